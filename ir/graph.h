@@ -35,6 +35,23 @@ class Graph {
 // Node i is BlockId{i}. Removed blocks have no edges; unreachable ones keep theirs.
 Graph control_flow_graph(const Function& function);
 
+// A depth-first search from the entry, which tries a node's successors from last to first. The
+// search *numbers* the reachable nodes as it meets them, so a node's descendants in the search tree
+// have the numbers that directly follow its own.
+struct DepthFirstSearch {
+  struct Visit {
+    Node node = 0;
+    std::uint32_t parent = no_index;  // By its number.
+    std::uint32_t end = 0;            // One past the number of its last descendant.
+  };
+
+  explicit DepthFirstSearch(const Graph& graph);
+
+  std::vector<std::uint32_t> numbers;  // By node; no_index for the unreachable.
+  std::vector<Visit> visits;           // By number.
+  std::vector<Node> reverse_postorder;
+};
+
 // The reachable nodes, each before its successors except along edges that close a cycle. A
 // node's first successor comes as early as it can.
 std::vector<Node> reverse_postorder(const Graph& graph);

@@ -49,6 +49,8 @@ class Loops {
   std::uint32_t place(Node node) const { return place_[node]; }  // In order(), or no_index.
 
  private:
+  void mark_irreducible_loops(const Graph& graph);
+
   Table<LoopId, Loop> loops_;
   std::vector<LoopId> innermost_;
   std::vector<Node> order_;
