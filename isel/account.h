@@ -1,0 +1,126 @@
+// What selection decided and why, as plain data for pictures and explanations.
+// Value ids are those of the IR function that selection was given.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/function.h"
+#include "ir/machine/function.h"
+#include "isel/options.h"
+#include "isel/steps/relocation_record.h"
+
+namespace rootwalk::isel {
+
+// A copy of one DAG, without its dead nodes. A node's inputs are places in the same list.
+struct DagPicture {
+  enum class EdgeKind : std::uint8_t {
+    Value,
+    Chain,  // Orders side effects.
+    Glue,   // Nothing may come between the two nodes.
+  };
+  struct Input {
+    std::uint32_t node = 0;
+    std::uint32_t result = 0;
+    EdgeKind kind = EdgeKind::Value;
+  };
+  struct Node {
+    std::string operation;  // `add`, `load`, `STATEPOINT`, `CopyFromReg`
+    std::string detail;     // `8`, `@f`, `v3`, `[base + 16]`, `ne`
+    std::string type;       // Of its results: `i64`, `ref`, `ref, ref`; empty if it has none.
+    bool is_reference = false;
+    bool is_statepoint = false;
+    bool is_machine = false;  // It has been selected, and is one machine instruction.
+    ir::ValueId origin;
+    std::vector<Input> inputs;
+    std::vector<std::string> folded;  // The operations that selection folded into it.
+    std::uint32_t place = no_index;   // Among the scheduled instructions, if it is one.
+  };
+  std::vector<Node> nodes;  // The last is the root.
+};
+
+struct Combination {
+  ir::ValueId origin;
+  std::string_view rule;  // `x * 2^n is x << n`
+};
+
+// One DAG: a whole block, or under the fast selector, an instruction that it declined.
+struct DagAccount {
+  ir::BlockId block;
+  DagPicture combined;
+  DagPicture selected;
+  std::vector<Combination> combinations;
+  std::uint32_t shared_nodes = 0;  // Nodes that were asked for again, and reused.
+};
+
+enum class Placement : std::uint8_t {
+  Constant,      // In the record itself.
+  FrameAddress,  // An alloca's address, which the record gives as a register and an offset.
+  Slot,          // Stored before the statepoint, and loaded after it.
+  Home,          // Lives in its slot, which the allocator writes once and reads where it must.
+  Register,      // Left to the allocator, which keeps it in a register if it can.
+};
+
+enum class StoreReason : std::uint8_t {
+  NeedsNoSlot,
+  // A store is made.
+  NewSlot,         // The policy never reuses one.
+  NoPreviousSlot,  // The search found no slot that holds it.
+  FirstVisitHome,  // The one store of the value to its home.
+  // A store is saved.
+  FoundPreviousSlot,
+  AlreadyHome,
+};
+
+constexpr bool is_stored(StoreReason reason) {
+  return reason >= StoreReason::NewSlot && reason <= StoreReason::FirstVisitHome;
+}
+
+// Where one value is during one statepoint.
+struct PlacedValue {
+  ir::ValueId value;
+  bool is_root = false;  // The collector updates it. Otherwise it is only deopt state.
+  Placement placement = Placement::Constant;
+  StoreReason reason = StoreReason::NeedsNoSlot;
+  std::uint32_t slot = no_index;  // The policy's numbering, from 0.
+};
+
+struct SlotsAccount {
+  struct Statepoint {
+    ir::ValueId call;
+    std::vector<PlacedValue> values;
+  };
+  std::vector<Statepoint> statepoints;  // In reverse postorder.
+  std::vector<std::uint32_t> slot_sizes;
+};
+
+struct RelocationAccount {
+  ir::ValueId relocate;
+  ir::ValueId statepoint;  // Also the origin of the machine Call that has the record.
+  ir::ValueId base;        // These two are the origins of a pair in that record.
+  ir::ValueId derived;
+  steps::RecordKind kind = steps::RecordKind::NoRelocation;
+  machine::SlotId slot;                 // For a spill slot.
+  machine::VirtualId virtual_register;  // For a result or a virtual register.
+};
+
+// Why a call marked `tail` or `musttail` did or didn't become a jump.
+struct TailCallAccount {
+  ir::ValueId call;
+  bool is_tail_call = false;
+  std::string_view reason;
+};
+
+struct Account {
+  std::vector<DagAccount> dags;
+  SlotPolicy policy = SlotPolicy::Home;
+  std::array<SlotsAccount, 3> slots;  // What each policy would do, in the order of SlotPolicy.
+  std::vector<machine::SlotId> frame_slots;  // For each slot of the chosen policy.
+  std::vector<RelocationAccount> relocations;
+  std::vector<TailCallAccount> tail_calls;
+};
+
+}  // namespace rootwalk::isel

@@ -1,0 +1,22 @@
+// Three policies for giving slots to the values that statepoints record.
+//
+// Any policy must give values of different families different slots at each statepoint, each slot
+// as large as its value, and may leave out a store only where the slot holds the value already.
+#pragma once
+
+#include "isel/steps/previous_slot.h"
+#include "isel/steps/slot_problem.h"
+
+namespace rootwalk::steps {
+
+// A new slot and a store for every need.
+SlotAssignment assign_fresh_slots(const SlotProblem& problem);
+
+// LLVM's: one pool of slots, all free again at each statepoint. Values that are found in a slot
+// keep it, and the rest take the first free slot of their size.
+SlotAssignment assign_pooled_slots(const SlotProblem& problem, FindPreviousSlot find_previous);
+
+// One slot for each family, stored once.
+SlotAssignment assign_home_slots(const SlotProblem& problem);
+
+}  // namespace rootwalk::steps
