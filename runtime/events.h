@@ -1,0 +1,176 @@
+// What the runtime does, told as plain data with real addresses.
+//
+// The log, the explorer's recording and the heap picture are all made from these events. One
+// collection is told in this order:
+//
+//   CollectionBegan
+//   for each frame, innermost first:  FrameVisited, RootRead..., ObjectCopied..., RootRewritten...
+//   for the globals:                  RootRead..., ObjectCopied..., RootRewritten...
+//   for each field of each copy:      ObjectCopied if it is the first to see that, FieldScanned
+//   CollectionEnded
+//
+// Spans are valid only during the call of the sink. Function names, tables and records last.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "runtime/format/stack_map.h"
+
+namespace rootwalk::runtime {
+
+using Address = std::uintptr_t;
+
+// The exit status of a run that the runtime stops.
+enum class StopStatus : std::uint8_t {
+  StaleOrUnwalkable = 3,
+  BadReference = 4,  // A root or a field is neither null nor a base.
+  OutOfMemory = 5,   // Heap or stack.
+  UncaughtThrow = 6,
+  Misuse = 7,  // The runtime was given something it can't act on.
+  Signal = 8,
+};
+
+// Objects fill [begin, top), each after an 8-byte header.
+struct Space {
+  Address begin = 0;
+  Address top = 0;
+  Address end = 0;
+};
+
+struct Object {
+  Address address = 0;
+  std::size_t pointer_fields = 0;
+  std::span<const Address> words;  // The pointer fields, then the raw data.
+};
+
+// Lists CollectionBegan's `from` or CollectionEnded's `to`, while the sink is being called.
+std::vector<Object> objects_in(const Space& space);
+
+// A place in the code: a call's return address, or an instruction that faulted.
+struct CodePoint {
+  Address address = 0;
+  bool is_return_address = true;
+  std::string_view function;  // Empty if unknown.
+  Address function_address = 0;
+  const stack_map::Table* table = nullptr;  // Both are null where there is no record.
+  const stack_map::Record* record = nullptr;
+};
+
+enum class RootKind : std::uint8_t { Pair, Cell, Global, Payload };
+
+// For all but a Pair, base and derived are one and the same. A register's slot is the place where
+// some callee saved it.
+struct Root {
+  RootKind kind = RootKind::Pair;
+  std::uint32_t base_location = 0;  // Pair and Cell: indices among the record's locations.
+  std::uint32_t derived_location = 0;
+  std::uint32_t lane = 0;  // Within a vector.
+  Address base_slot = 0;
+  Address derived_slot = 0;
+  Address base = 0;  // What the slots held before the collection.
+  Address derived = 0;
+};
+
+enum class Cause : std::uint8_t { HeapFull, Stress, Requested, Poll };
+
+struct Allocated {
+  Object object;
+  CodePoint caller;
+};
+
+struct CollectionBegan {
+  std::uint64_t number = 0;  // From 1.
+  Cause cause = Cause::Requested;
+  Space from;
+  Space to;
+};
+
+struct FrameVisited {
+  CodePoint call;
+  Address stack_pointer = 0;  // At the call.
+  Address frame_end = 0;      // Just above the frame's own return address.
+};
+
+struct RootRead {
+  Root root;
+};
+
+struct ObjectCopied {
+  Address from = 0;
+  Object copy;  // Its fields still point into the old space.
+};
+
+struct RootRewritten {
+  Root root;
+  Address new_base = 0;
+  Address new_derived = 0;
+};
+
+struct FieldScanned {
+  Address object = 0;  // The copy.
+  std::size_t field = 0;
+  Address before = 0;  // Both are null if the field is.
+  Address after = 0;
+};
+
+struct CollectionEnded {
+  std::uint64_t number = 0;
+  Space from;
+  Space to;
+  std::size_t frames = 0;
+  std::size_t frames_without_record = 0;
+  std::size_t roots = 0;
+};
+
+struct Deoptimized {
+  FrameVisited dropped;
+  CodePoint resume;
+  std::span<const std::int64_t> values;
+};
+
+struct Patched {
+  CodePoint sled_end;
+  CodePoint target;
+  std::span<const std::uint8_t> before;
+  std::span<const std::uint8_t> after;
+};
+
+struct Thrown {
+  Address payload = 0;
+  CodePoint thrower;
+};
+
+struct Caught {
+  Address payload = 0;
+  CodePoint catcher;  // The call of rw_catch.
+};
+
+// Comes after the report is printed and before Stopped, so a sink can add notes to the report.
+struct StaleUse {
+  Address pointer = 0;
+  std::span<const CodePoint> stack;  // Now, from the innermost function of the program outwards.
+  const Root* root = nullptr;        // If the collector found it in a root, and not the program.
+  CodePoint root_frame;              // The frame of that root, if it is a Pair or a Cell.
+  std::uint64_t collection = 0;      // The one that left it behind, or 0 if that is forgotten.
+  std::span<const CodePoint> stack_then;  // The distinct calls on the stack at that collection.
+};
+
+// The last event of a run that the runtime stops: the process exits when the sink returns.
+struct Stopped {
+  StopStatus status = StopStatus::Misuse;
+  std::string_view report;
+};
+
+using Event = std::variant<Allocated, CollectionBegan, FrameVisited, RootRead, ObjectCopied,
+                           RootRewritten, FieldScanned, CollectionEnded, Deoptimized, Patched,
+                           Thrown, Caught, StaleUse, Stopped>;
+
+using EventSink = std::function<void(const Event&)>;
+
+}  // namespace rootwalk::runtime

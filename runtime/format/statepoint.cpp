@@ -1,0 +1,90 @@
+#include "runtime/format/statepoint.h"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/format/dwarf_registers.h"
+
+namespace rootwalk::stack_map {
+namespace {
+
+constexpr std::size_t leading_constants = 3;
+
+// Nothing marks where the pairs end. But cells are Direct, and a pair that starts with a Direct
+// location is the address of a stack cell, which never moves: so the cells are the Direct tail.
+std::size_t count_paired(std::span<const Location> roots) {
+  std::size_t count = roots.size();
+  while (count > 0 && roots[count - 1].kind == LocationKind::Direct) --count;
+  return count + count % 2;
+}
+
+}  // namespace
+
+Role Statepoint::role(std::size_t index) const {
+  if (index < leading_constants) return static_cast<Role>(index);
+  index -= leading_constants;
+  if (index < deopt.size()) return Role::Deopt;
+  index -= deopt.size();
+  if (index < pairs.size()) return index % 2 == 0 ? Role::Base : Role::Derived;
+  return Role::Cell;
+}
+
+std::span<const Location> locations_of(const Table& table, const Record& record) {
+  return std::span(table.locations).subspan(record.first_location, record.location_count);
+}
+
+std::span<const Record> records_of(const Table& table, std::size_t function) {
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < function; ++i) first += table.functions[i].record_count;
+  return std::span(table.records).subspan(first, table.functions[function].record_count);
+}
+
+std::optional<Statepoint> as_statepoint(const Table& table, const Record& record) {
+  const std::span<const Location> all = locations_of(table, record);
+  const auto is_count = [](const Location& location) {
+    return location.kind == LocationKind::Constant && location.offset >= 0;
+  };
+  if (all.size() < leading_constants ||
+      !std::all_of(all.begin(), all.begin() + leading_constants, is_count)) {
+    return std::nullopt;
+  }
+
+  const std::size_t deopt_count = all[2].offset;
+  if (deopt_count > all.size() - leading_constants) return std::nullopt;
+  const std::span<const Location> roots = all.subspan(leading_constants + deopt_count);
+  const std::size_t paired = count_paired(roots);
+  if (paired > roots.size()) return std::nullopt;
+  return Statepoint{.convention = static_cast<std::uint64_t>(all[0].offset),
+                    .flags = static_cast<std::uint64_t>(all[1].offset),
+                    .deopt = all.subspan(leading_constants, deopt_count),
+                    .pairs = roots.first(paired),
+                    .cells = roots.subspan(paired)};
+}
+
+std::optional<std::int64_t> constant_of(const Table& table, const Location& location) {
+  if (location.kind == LocationKind::Constant) return location.offset;
+  if (location.kind == LocationKind::ConstantIndex) return table.constants[location.offset];
+  return std::nullopt;
+}
+
+std::string_view name_of(Role role) {
+  constexpr std::array names = {"convention", "flags",   "deopt count", "deopt",
+                                "base",       "derived", "cell"};
+  return names[static_cast<std::size_t>(role)];
+}
+
+std::string_view name_of(LocationKind kind) {
+  constexpr std::array names = {"Register", "Direct", "Indirect", "Constant", "ConstantIndex"};
+  return names[static_cast<std::size_t>(kind) - 1];
+}
+
+std::string to_string(const Table& table, const Location& location) {
+  if (const auto constant = constant_of(table, location)) return std::to_string(*constant);
+  std::string text = dwarf::register_name(location.dwarf_register);
+  if (location.kind == LocationKind::Register) return text;
+  if (location.offset >= 0) text += '+';
+  text += std::to_string(location.offset);
+  return location.kind == LocationKind::Direct ? text : '[' + text + ']';
+}
+
+}  // namespace rootwalk::stack_map

@@ -1,0 +1,48 @@
+// A record's locations, sorted by what they mean.
+//
+// The format stores a flat list of locations. That some are deopt values, some pairs and some stack
+// cells is a convention of statepoints, which this view applies.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "runtime/format/stack_map.h"
+
+namespace rootwalk::stack_map {
+
+inline constexpr std::uint64_t gc_transition_flag = 1;
+inline constexpr std::uint64_t deopt_live_in_flag = 2;
+
+enum class Role : std::uint8_t { Convention, Flags, DeoptCount, Deopt, Base, Derived, Cell };
+
+struct Statepoint {
+  std::uint64_t convention = 0;
+  std::uint64_t flags = 0;
+  std::span<const Location> deopt;
+  std::span<const Location> pairs;  // A base, its derived pointer, the next base, ...
+  std::span<const Location> cells;
+
+  // The role of the record's location with this index.
+  Role role(std::size_t index) const;
+};
+
+std::span<const Location> locations_of(const Table& table, const Record& record);
+std::span<const Record> records_of(const Table& table, std::size_t function);  // Linear time.
+
+// Nothing if the record isn't shaped like a statepoint's, as llvm.experimental.stackmap's aren't.
+std::optional<Statepoint> as_statepoint(const Table& table, const Record& record);
+
+// The value of a Constant or ConstantIndex location; nothing for the other kinds.
+std::optional<std::int64_t> constant_of(const Table& table, const Location& location);
+
+std::string_view name_of(Role role);          // "base", "deopt count", ...
+std::string_view name_of(LocationKind kind);  // "Indirect", ...
+
+// "rbx", "rsp+8" (Direct), "[rsp+8]" (Indirect) or "42".
+std::string to_string(const Table& table, const Location& location);
+
+}  // namespace rootwalk::stack_map

@@ -1,0 +1,66 @@
+// The runtime's interface to a *host*: a program, like `rootwalk run`, that loads compiled code
+// into its own memory. A linked executable needs none of this.
+//
+// The host resolves the code's symbols with find_symbol, gives its unwind tables to
+// __register_frame, calls add_module, and then run_main. There is one heap in a process, and a run
+// that goes wrong ends the process, so a host that must outlive the program forks first.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/events.h"
+#include "runtime/steps/decode_stack_map.h"
+#include "runtime/steps/update_roots.h"
+
+namespace rootwalk::runtime {
+
+struct Hooks {
+  steps::DecodeStackMap decode_stack_map = steps::decode_stack_map;
+  steps::UpdateRoots update_roots = steps::update_roots;
+  EventSink sink;
+
+  // These let the log and the reports speak of the source. Either may be unset, or return "".
+  std::function<std::string(const CodePoint&)> describe_code;  // "list.ll:14:3"
+  std::function<std::string(const CodePoint&, std::uint32_t location)> describe_location;  // "%p"
+};
+
+struct Options {
+  std::uint64_t stress = 0;          // Collect at every Nth allocation or poll; 0 for no stress.
+  bool log = false;                  // Narrate on stderr.
+  std::size_t heap_limit = 1 << 30;  // In bytes, for each of the two spaces.
+  Hooks hooks;
+};
+
+// The options that ROOTWALK_GC_STRESS, ROOTWALK_GC_LOG and ROOTWALK_HEAP_LIMIT ask for.
+Options options_from_environment();
+
+struct LoadedFunction {
+  std::string name;  // Without the @.
+  Address address = 0;
+  std::size_t size = 0;
+};
+
+// The code and its stack maps must stay loaded. Code pages must hold only code and be readable and
+// executable, which is how rw_patch_call leaves them.
+struct LoadedModule {
+  std::span<const std::uint8_t> stack_maps;  // With the functions' real addresses. May be empty.
+  std::vector<LoadedFunction> functions;
+};
+
+// The address of a function or variable of rootwalk.h, or of __gxx_personality_v0 or
+// _Unwind_Resume; null for any other name.
+void* find_symbol(std::string_view name);
+
+void add_module(LoadedModule module);
+
+// Calls main(argc, argv, environ) and returns its result, with stdout flushed. Neither stack walks
+// nor exceptions go past this call. `arguments` starts with the program's name. Call it once.
+int run_main(void* main, std::span<const std::string> arguments, Options options);
+
+}  // namespace rootwalk::runtime

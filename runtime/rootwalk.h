@@ -1,0 +1,60 @@
+/* The runtime's interface to compiled programs, as C sees it.
+ *
+ * Compiled code needs nothing else from a collector, so any collector that offers these functions
+ * and reads LLVM's stack maps can stand in for ours. A *leaf* never collects. Any other function
+ * may move every object, so a call to it must be a statepoint. */
+#ifndef ROOTWALK_H
+#define ROOTWALK_H
+
+#include <stdint.h>
+
+/* Marks a pointer as a reference: `ptr addrspace(1)` in the IR that clang makes of C. */
+#if defined(__clang__) && !defined(__cplusplus)
+#define RW_GC __attribute__((address_space(1)))
+#else
+#define RW_GC
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* A zeroed, 8-aligned object. The pointer fields come first, and each holds null or a base. */
+void RW_GC* rw_alloc(int64_t pointer_fields, int64_t raw_bytes);
+
+void rw_collect(void);
+
+/* A poll calls rw_safepoint when the flag is not 0. The flag rests at 0, or at 2 under stress; a
+ * program stores 1 to ask for a collection. */
+extern volatile uint8_t rw_poll_requested;
+void rw_safepoint(void);
+
+/* Registers a global that holds a reference. Leaf. */
+void rw_add_root(void* slot);
+
+/* Each prints one line. Leaves. */
+void rw_print_i64(int64_t value);
+void rw_print_f64(double value);
+
+/* Unwinds to the nearest `catch ptr null`, where rw_catch, a leaf, returns the payload. The payload
+ * stays a root until the next throw. */
+__attribute__((noreturn)) void rw_throw(void RW_GC* payload);
+void RW_GC* rw_catch(void);
+
+/* Prints the deopt values of the statepoint that calls it, sign-extended, on one line. */
+void rw_print_deopt_state(void);
+
+/* Turns each sled with this id and size (13 bytes or more) into a call of the target. Leaf. */
+void rw_patch_call(int64_t id, int64_t bytes, void* target);
+
+/* What llvm.experimental.deoptimize calls. Drops the calling frame and runs resume(deopt values...)
+ * in its place, with up to six integer or pointer values. */
+__attribute__((noreturn)) void __llvm_deoptimize(void* resume);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

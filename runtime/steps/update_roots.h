@@ -1,0 +1,30 @@
+// Step: rewrite one frame's roots while the objects they point to move.
+//
+// A root is a pair of slots. The *base* slot holds the address of an object, or null. The *derived*
+// slot holds an address computed from that base, which may be inside the object or outside it. Only
+// a base can be moved; a derived pointer must keep its distance from its base.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace rootwalk::steps {
+
+// The two are the same slot for an ordinary reference. One slot can be in many pairs, and a base
+// need not have a pair of its own.
+struct RootPair {
+  std::uintptr_t* base = nullptr;
+  std::uintptr_t* derived = nullptr;
+};
+
+// Copies the object at `base` unless that is done already, and returns its new address. Stops the
+// program if `base` is not the address of an object.
+using MoveObject = std::uintptr_t (*)(std::uintptr_t base);
+
+// Afterwards every base slot holds its object's new address, and every derived slot is as far from
+// its base as it was before. A pair whose base is null is left alone.
+void update_roots(std::span<const RootPair> pairs, MoveObject move);
+
+using UpdateRoots = decltype(&update_roots);
+
+}  // namespace rootwalk::steps
