@@ -1,0 +1,1 @@
+rootwalk_library(passes rootwalk_ir)

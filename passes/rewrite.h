@@ -1,0 +1,36 @@
+// The `rewrite-statepoints` pass: makes every move of an object explicit in the IR.
+//
+//     call void @f()               %token = statepoint @f() ["gc-live"(%obj)]
+//     load i64, %obj        =>     %obj.relocated = gc.relocate %token, %obj, %obj
+//                                  load i64, %obj.relocated
+//
+// Afterwards no reference is live across a call that may collect, so no later stage can keep a
+// stale one by accident.
+#pragma once
+
+#include "ir/module.h"
+#include "passes/rewrite_account.h"
+#include "passes/steps/bases.h"
+#include "passes/steps/lanes.h"
+#include "passes/steps/liveness.h"
+#include "passes/steps/relocation.h"
+
+namespace rootwalk::passes {
+
+// A wrong step gives an Error, or valid IR that does the wrong thing.
+struct RewriteSteps {
+  decltype(&steps::find_liveness) find_liveness = steps::find_liveness;
+  decltype(&steps::follow_lane) follow_lane = steps::follow_lane;
+  decltype(&steps::find_bases) find_bases = steps::find_bases;
+  decltype(&steps::plan_relocations) plan_relocations = steps::plan_relocations;
+
+  bool operator==(const RewriteSteps&) const = default;
+};
+
+using RewriteAccounts = Table<ir::FunctionId, RewriteAccount>;
+
+// Takes a verified module. `accounts` may be null; otherwise it gets an entry for each function.
+void rewrite_statepoints(ir::Module& module, const RewriteSteps& steps, Diagnostics& warnings,
+                         RewriteAccounts* accounts);
+
+}  // namespace rootwalk::passes
