@@ -1,0 +1,1 @@
+rootwalk_library(viz rootwalk_passes rootwalk_emit nlohmann_json::nlohmann_json)

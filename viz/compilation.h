@@ -1,0 +1,36 @@
+// All that is kept of one compilation for looking at it afterwards.
+//
+// The driver fills this in as the pipeline runs, as far as it runs. Nothing in viz/ decides
+// anything: it only renders what the stages said of themselves here.
+#pragma once
+
+#include "emit/account.h"
+#include "emit/image.h"
+#include "ir/machine/function.h"
+#include "ir/module.h"
+#include "isel/account.h"
+#include "passes/rewrite_account.h"
+#include "regalloc/account.h"
+
+namespace rootwalk::viz {
+
+// What the back end made of one function.
+struct CompiledFunction {
+  isel::Account selection;
+  machine::Function selected;  // On virtual registers.
+  regalloc::Account allocation;
+  machine::Function allocated;
+  emit::Account emission;
+};
+
+// A table that is too short to have a function's entry means that the stage never saw the function,
+// and so does an entry that was left as it was made.
+struct Compilation {
+  ir::Module parsed;
+  ir::Module module;  // After the passes, and with the constants that selection added.
+  Table<ir::FunctionId, passes::RewriteAccount> rewrites;
+  Table<ir::FunctionId, CompiledFunction> functions;
+  emit::Image image;  // For the bytes of the code and of the stack map.
+};
+
+}  // namespace rootwalk::viz
