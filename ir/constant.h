@@ -71,6 +71,9 @@ class Constants {
   ValueId string(TypeId type, std::string_view bytes);
 
  private:
+  ValueId add(const Constant& constant);
+  ValueId& bucket_of(const Constant& constant);
+
   std::vector<Constant> constants_;
   std::vector<ValueId> buckets_;  // An open-addressed hash table over `constants_`.
   Pool<ValueId> elements_;

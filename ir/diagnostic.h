@@ -67,7 +67,8 @@ class Error : public std::exception {
   Diagnostics diagnostics_;
 };
 
-// `file:line:column: error: text`, the source line and a caret; or `file: error: text`.
+// `file:line:column: error: text`, the source line and a caret; or `file: error: text`. Ends
+// with a newline.
 std::string render(const Source& source, const Diagnostic& diagnostic);
 
 }  // namespace rootwalk

@@ -42,4 +42,17 @@ std::optional<Intrinsic> find_intrinsic(std::string_view name);
 // For a MathLibrary intrinsic, the C function that takes doubles: `fmin` for `llvm.minnum.f64`.
 std::string_view math_function(std::string_view name);
 
+// The signatures that a supported intrinsic may have, as a letter for its result and one for each
+// parameter; `|` separates alternatives. The first parameter written I, F, P or V is "the type".
+//   I, F, P  the type: an integer, a floating-point number or a pointer, or a vector of them
+//   V        the type: a vector, of integers if the result is `e` and of floats if it is `f`
+//   e, f     one lane of the type
+//   J, M     integers, or i1s, with as many lanes as the type
+//   O        a struct of the type and an M
+//   v, p, i  void, any pointer, any integer
+//   1, 8     i1, i8
+//   k        a constant integer
+//   *        anything; as the last parameter, any number of them
+std::string_view intrinsic_shapes(std::string_view name);
+
 }  // namespace rootwalk::ir

@@ -137,6 +137,8 @@ inline Intrinsic intrinsic_of(const Module& module, const Function& function, Va
 bool call_has(const Module& module, const Function& function, ValueId call, Attribute attribute);
 
 // The bytes that a getelementptr adds, if all its indices are scalar numbers.
+std::optional<std::int64_t> constant_offset(const Module& module, TypeId indexed,
+                                            std::span<const ValueId> indices);
 std::optional<std::int64_t> constant_offset(const Module& module, const Function& function,
                                             ValueId getelementptr);
 

@@ -31,6 +31,7 @@ enum class TypeKind : std::uint8_t {
 };
 
 inline constexpr std::uint32_t reference_address_space = 1;
+inline constexpr std::uint64_t saturated = std::uint64_t{1} << 60;  // Where sizes and counts stop.
 
 struct Type {
   TypeKind kind = TypeKind::Void;
@@ -50,6 +51,9 @@ struct Type {
   std::vector<std::uint64_t> offsets;  // Of a Struct's fields.
   std::uint64_t scalar_count = 0;      // Integers, floats and pointers inside; saturates.
   bool holds_references = false;       // Is a reference, or has one anywhere inside.
+  bool is_sized = false;               // Can be held in memory.
+  std::uint64_t part_count = 1;        // Itself and its members at every depth; saturates.
+  std::uint32_t depth = 0;             // Of members within members.
 
   bool is_aggregate() const { return kind == TypeKind::Array || kind == TypeKind::Struct; }
   bool is_floating() const { return kind == TypeKind::Float || kind == TypeKind::Double; }
@@ -86,15 +90,20 @@ class Types {
   TypeId lane_type(TypeId id) const {
     return types_[id].kind == TypeKind::Vector ? types_[id].element : id;
   }
+  // How many fields, elements or lanes a type has.
+  std::uint64_t member_count(TypeId id) const {
+    return types_[id].kind == TypeKind::Struct ? types_[id].members.size() : types_[id].count;
+  }
   // The type of field, element or lane `index`, and its offset in bytes.
   TypeId member_type(TypeId id, std::uint64_t index) const;
   std::uint64_t member_offset(TypeId id, std::uint64_t index) const;
 
  private:
-  TypeId intern(Type type);
+  TypeId intern(Type type, std::span<const TypeId> members = {});
 
   Table<TypeId, Type> types_;
   std::map<std::vector<std::uint64_t>, TypeId> interned_;
+  std::vector<std::uint64_t> key_;  // Reused, so that finding a type allocates nothing.
 };
 
 }  // namespace rootwalk::ir

@@ -1,0 +1,29 @@
+#include "ir/function.h"
+
+namespace rootwalk::ir {
+
+Table<ValueId, ValueId> statepoints_of_tokens(const Function& function) {
+  Table<ValueId, ValueId> statepoints(function.values.size());
+  Table<BlockId, ValueId> last_invoke(function.blocks.size());
+  Table<BlockId, std::uint32_t> invoke_count(function.blocks.size());
+  for (const BlockId block : function.layout) {
+    for (const ValueId id : function.blocks[block].instructions) {
+      if (function.is_statepoint(id)) statepoints[id] = id;
+      if (function[id].opcode != Opcode::Invoke) continue;
+      const BlockId pad = function.targets(id)[1];
+      last_invoke[pad] = id;
+      ++invoke_count[pad];
+    }
+  }
+  for (const BlockId block : function.layout) {
+    if (invoke_count[block] != 1) continue;
+    for (const ValueId id : function.blocks[block].instructions) {
+      if (function[id].opcode == Opcode::LandingPad) {
+        statepoints[id] = statepoints[last_invoke[block]];
+      }
+    }
+  }
+  return statepoints;
+}
+
+}  // namespace rootwalk::ir

@@ -1,0 +1,88 @@
+#include "ir/module.h"
+
+namespace rootwalk::ir {
+
+ValueId Module::number(TypeId type, std::int64_t value) {
+  const std::uint32_t bits = types[type].bits;
+  Constant constant{.type = type, .low = static_cast<std::uint64_t>(value)};
+  if (bits < 64) constant.low &= (std::uint64_t{1} << bits) - 1;
+  if (bits > 64 && value < 0) constant.high = UINT64_MAX >> (128 - bits);
+  return constants.intern(constant);
+}
+
+ValueId Module::zero(TypeId type) {
+  const bool is_scalar = types[type].bits != 0;
+  return constants.intern(
+      {.kind = is_scalar ? ConstantKind::Number : ConstantKind::Zero, .type = type});
+}
+
+ValueId Module::poison(TypeId type) {
+  return constants.intern({.kind = ConstantKind::Poison, .type = type});
+}
+
+ValueId Module::address_of(GlobalId global) {
+  const std::uint32_t space = globals[global].address_space;
+  const TypeId type = space == 0 ? types::pointer : types.pointer(space);
+  return constants.intern({.kind = ConstantKind::Address, .type = type, .global = global});
+}
+
+ValueId Module::member_of(ValueId constant, std::uint64_t index) {
+  const Constant whole = constants[constant];
+  const TypeId type = types.member_type(whole.type, index);
+  if (whole.kind == ConstantKind::Aggregate) return constants.elements(whole)[index];
+  if (whole.kind == ConstantKind::Bytes) return number(type, constants.bytes(whole)[index]);
+  return whole.is_undefined() ? constants.intern({.kind = whole.kind, .type = type}) : zero(type);
+}
+
+GlobalId Module::find_global(std::string_view name) const {
+  for (const GlobalId id : globals.ids()) {
+    if (globals[id].name == name) return id;
+  }
+  return {};
+}
+
+GlobalId Module::declare_function(std::string_view name, TypeId signature) {
+  if (const GlobalId found = find_global(name)) return found;
+  return globals.add({.name = std::string(name),
+                      .kind = GlobalKind::Function,
+                      .type = signature,
+                      .intrinsic = find_intrinsic(name).value_or(Intrinsic::None)});
+}
+
+std::int64_t signed_value(const Module& module, ValueId number) {
+  const Constant& constant = module.constants[number];
+  const std::uint32_t bits = module.types[constant.type].bits;
+  const std::uint32_t spare = bits < 64 ? 64 - bits : 0;
+  return static_cast<std::int64_t>(constant.low << spare) >> spare;
+}
+
+bool call_has(const Module& module, const Function& function, ValueId call, Attribute attribute) {
+  if (module.attribute_lists[function.call(call).attributes].function.has(attribute)) return true;
+  const GlobalId callee = direct_callee(module, function, call);
+  return callee &&
+         module.attribute_lists[module.globals[callee].attributes].function.has(attribute);
+}
+
+std::optional<std::int64_t> constant_offset(const Module& module, TypeId indexed,
+                                            std::span<const ValueId> indices) {
+  std::uint64_t offset = 0;  // Unsigned, because address arithmetic wraps.
+  for (std::size_t at = 0; at < indices.size(); ++at) {
+    if (!is_number(module, indices[at])) return std::nullopt;
+    const std::uint64_t index = signed_value(module, indices[at]);
+    if (at == 0) {
+      offset = index * module.types[indexed].size;
+    } else {
+      offset += module.types.member_offset(indexed, index);
+      indexed = module.types.member_type(indexed, index);
+    }
+  }
+  return static_cast<std::int64_t>(offset);
+}
+
+std::optional<std::int64_t> constant_offset(const Module& module, const Function& function,
+                                            ValueId getelementptr) {
+  return constant_offset(module, function[getelementptr].element_type,
+                         function.operands(getelementptr).subspan(1));
+}
+
+}  // namespace rootwalk::ir
