@@ -1,0 +1,95 @@
+#include "passes/safety/epochs.h"
+
+#include "ir/dominators.h"
+#include "passes/control_flow.h"
+
+namespace rootwalk::passes {
+
+using namespace ir;
+
+Epochs::Epochs(const Module& module, const Function& function, std::span<const ValueId> safepoints)
+    : module_(module),
+      function_(function),
+      before_(function.values.size()),
+      after_(function.values.size()) {
+  // Epochs are numbered so: 0 is none, then one for the start of each block, then the safepoints.
+  const auto start_of = [](Node block) { return block + 1; };
+  openers_.assign(1 + function.blocks.size());
+  for (const ValueId safepoint : safepoints) after_[safepoint] = openers_.add(safepoint);
+
+  // Give every block a phi, and then see through those that only pass one epoch along.
+  const Graph graph = feasible_graph(module, function);
+  const std::vector<Node> reachable = reverse_postorder(graph);
+  std::vector<Graph::Edge> flow{{0, start_of(0)}};
+  for (const Node block : reachable) {
+    Node last = start_of(block);
+    for (const ValueId instruction : function.blocks[BlockId{block}].instructions) {
+      if (after_[instruction]) last = after_[instruction].index;
+    }
+    if (last != start_of(block)) flow.emplace_back(0, last);
+    for (const Node successor : graph.successors(block)) {
+      flow.emplace_back(last, start_of(successor));
+    }
+  }
+  const std::vector<Node> originals = find_originals(Graph(openers_.size(), flow));
+
+  for (ValueId parameter{0}; parameter.index < function.parameter_count; ++parameter.index) {
+    after_[parameter] = Epoch{start_of(0)};
+  }
+  for (const Node block : reachable) {
+    Epoch epoch{originals[start_of(block)]};
+    for (const ValueId instruction : function.blocks[BlockId{block}].instructions) {
+      before_[instruction] = epoch;
+      if (after_[instruction]) epoch = after_[instruction];
+      after_[instruction] = epoch;
+    }
+  }
+  find_openers_of_joins(graph);
+}
+
+Epoch Epochs::at_start(Node block) const {
+  return before_[function_.blocks[BlockId{block}].instructions.front()];
+}
+
+Epoch Epochs::at_end(Node block) const {
+  const ValueId terminator = function_.terminator(BlockId{block});
+  return before_[terminator] ? after_[terminator] : Epoch{};
+}
+
+Epoch Epochs::at(Use use) const {
+  if (function_[use.user].opcode != Opcode::Phi) return before_[use.user];
+  const BlockId source = function_.targets(use.user)[use.operand];
+  const std::span<const BlockId> next = feasible_successors(module_, function_, source);
+  const bool is_taken = next.size() != 1 || next[0] == function_[use.user].block;
+  return is_taken ? at_end(source.index) : Epoch{};
+}
+
+// A join takes its opener from an incoming epoch that began after the join's immediate dominator.
+void Epochs::find_openers_of_joins(const Graph& graph) {
+  const Dominators dominators(graph);
+  std::vector<Groups<Epoch>::Entry> entries;
+  std::vector<Epoch> opened;
+  for (const Node block : dominators.preorder().subspan(1)) {
+    const Epoch inherited = at_end(dominators.immediate(block));
+    for (const Node predecessor : graph.predecessors(block)) {
+      const Epoch incoming = at_end(predecessor);
+      if (!incoming || incoming == inherited) continue;
+      entries.emplace_back(incoming.index, at_start(block));
+      if (openers_[incoming]) opened.push_back(incoming);
+    }
+  }
+  const Groups<Epoch> joins(openers_.size(), entries);
+  Table<Epoch, bool> is_done(openers_.size());
+  for (std::size_t i = 0; i < opened.size(); ++i) {
+    const Epoch epoch = opened[i];
+    if (is_done[epoch]) continue;
+    is_done[epoch] = true;
+    for (const Epoch join : joins[epoch.index]) {
+      if (openers_[join]) continue;
+      openers_[join] = openers_[epoch];
+      opened.push_back(join);
+    }
+  }
+}
+
+}  // namespace rootwalk::passes

@@ -1,0 +1,92 @@
+// Whether a safepoint can come between two points of a function, in constant time.
+//
+// Think of the heap's arrangement as a variable that every safepoint assigns, and put it in SSA
+// form. Each of its values is an *epoch*: one begins on entry, at each safepoint, and at each join
+// where different epochs meet. If a definition dominates a use, then some path from the one to the
+// other passes a safepoint exactly when they lie in different epochs. So there are no sets of
+// valid values to carry from block to block.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "ir/graph.h"
+#include "ir/module.h"
+
+namespace rootwalk::passes {
+
+using Epoch = Id<struct EpochTag>;
+
+// One operand of an instruction.
+struct Use {
+  ir::ValueId user;
+  std::uint32_t operand = 0;
+};
+
+class Epochs {
+ public:
+  Epochs(const ir::Module& module, const ir::Function& function,
+         std::span<const ir::ValueId> safepoints);
+
+  // The epoch in which an instruction starts; absent if it can't be reached.
+  Epoch before(ir::ValueId instruction) const { return before_[instruction]; }
+  // The epoch in which a parameter or instruction gets its value.
+  Epoch after(ir::ValueId value) const { return after_[value]; }
+  // A phi reads an operand at the end of the block that it comes from. Absent if that never
+  // happens.
+  Epoch at(Use use) const;
+
+  // A safepoint that can come just before `epoch`, and after any point that dominates it from
+  // another epoch. Absent for the epoch that begins on entry.
+  ir::ValueId opener(Epoch epoch) const { return openers_[epoch]; }
+
+  // A safepoint that a local operand may have crossed on its way to `use`, if there is one.
+  ir::ValueId crossed(Use use) const {
+    const Epoch epoch = at(use);
+    const ir::ValueId operand = function_.operands(use.user)[use.operand];
+    return epoch && epoch != after(operand) ? opener(epoch) : ir::ValueId{};
+  }
+
+ private:
+  void find_openers_of_joins(const ir::Graph& graph);
+  Epoch at_start(ir::Node block) const;
+  Epoch at_end(ir::Node block) const;
+
+  const ir::Module& module_;
+  const ir::Function& function_;
+  Table<ir::ValueId, Epoch> before_;
+  Table<ir::ValueId, Epoch> after_;
+  Table<Epoch, ir::ValueId> openers_;
+};
+
+// The uses of the local values that `is_wanted`, by value.
+template <class Predicate>
+Groups<Use> find_uses(const ir::Function& function, Predicate is_wanted) {
+  std::vector<Groups<Use>::Entry> entries;
+  for (const ir::BlockId block : function.layout) {
+    for (const ir::ValueId user : function.blocks[block].instructions) {
+      const std::span<const ir::ValueId> operands = function.operands(user);
+      for (std::uint32_t i = 0; i < operands.size(); ++i) {
+        if (operands[i].is_local() && is_wanted(operands[i])) {
+          entries.emplace_back(operands[i].index, Use{user, i});
+        }
+      }
+    }
+  }
+  return {function.values.size(), entries};
+}
+
+// The instructions that `is_wanted`, in layout order.
+template <class Predicate>
+std::vector<ir::ValueId> find_instructions(const ir::Function& function, Predicate is_wanted) {
+  std::vector<ir::ValueId> found;
+  for (const ir::BlockId block : function.layout) {
+    for (const ir::ValueId instruction : function.blocks[block].instructions) {
+      if (is_wanted(instruction)) found.push_back(instruction);
+    }
+  }
+  return found;
+}
+
+}  // namespace rootwalk::passes
