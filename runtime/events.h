@@ -60,6 +60,7 @@ struct CodePoint {
   Address function_address = 0;
   const stack_map::Table* table = nullptr;  // Both are null where there is no record.
   const stack_map::Record* record = nullptr;
+  bool in_program = false;  // And not in the runtime, the host or the C library.
 };
 
 enum class RootKind : std::uint8_t { Pair, Cell, Global, Payload };

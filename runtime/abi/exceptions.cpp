@@ -1,0 +1,80 @@
+// rw_throw and rw_catch, on the system's unwinder.
+//
+// The unwinder restores callee-saved registers from the same slots that the collector rewrites, so
+// a landing pad sees current roots with no help from us. To C++ our exceptions are *foreign*: a
+// `catch ptr null` takes them, and nothing has to be called to finish with one.
+#include <unwind.h>
+
+#include <deque>
+#include <vector>
+
+#include "runtime/heap/heap.h"
+#include "runtime/process.h"
+#include "runtime/report/stop.h"
+#include "runtime/rootwalk.h"
+#include "runtime/stack/frame.h"
+
+namespace rootwalk::runtime {
+namespace {
+
+constexpr std::uint64_t exception_class = 0x524F4F5457414C4B;  // "ROOTWALK"
+
+// The unwinder keeps its state in an exception object, and a cleanup may throw and catch while
+// another exception waits for its `resume`, so one object isn't enough. Nobody tells us when one is
+// finished. But each notes the frame that will catch it, and it is certainly finished once a later
+// exception has been aimed at that frame or beyond.
+class Exceptions {
+ public:
+  Exceptions() { add_global_root({&payload, RootKind::Payload}); }
+
+  _Unwind_Exception* take() {
+    reclaim();
+    if (free_.empty()) free_.push_back(&storage_.emplace_back());
+    _Unwind_Exception* exception = unfinished_.emplace_back(free_.back());
+    free_.pop_back();
+    *exception = {.exception_class = exception_class};
+    return exception;
+  }
+
+  Address payload = 0;
+
+ private:
+  static Address catching_frame(const _Unwind_Exception* exception) { return exception->private_2; }
+
+  void reclaim() {
+    while (unfinished_.size() >= 2) {
+      const auto earlier = unfinished_.end() - 2;
+      if (catching_frame(*earlier) > catching_frame(unfinished_.back())) break;
+      free_.push_back(*earlier);
+      unfinished_.erase(earlier);
+    }
+  }
+
+  std::deque<_Unwind_Exception> storage_;
+  std::vector<_Unwind_Exception*> unfinished_;  // Oldest first.
+  std::vector<_Unwind_Exception*> free_;
+};
+
+}  // namespace
+
+extern "C" void rootwalk_on_throw(Registers& registers) {
+  Exceptions& exceptions = the<Exceptions>();
+  exceptions.payload = registers.general[dwarf::rdi];
+  if (is_watched()) emit(Thrown{exceptions.payload, Frame(registers).site().point});
+  _Unwind_RaiseException(exceptions.take());
+
+  // The unwinder also gives up, without saying so, at a frame that has no table.
+  walk_stack(registers, [](const Frame&) {});
+  stop(StopStatus::UncaughtThrow, "uncaught exception: no caller has a handler for this rw_throw");
+}
+
+extern "C" void* rw_catch() {
+  const Address payload = the<Exceptions>().payload;
+  if (is_watched()) {
+    emit(Caught{payload,
+                call_site_at(reinterpret_cast<Address>(__builtin_return_address(0))).point});
+  }
+  return word_at(payload);
+}
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,96 @@
+// rw_patch_call: writing a call into a sled of nops.
+//
+// A patchable statepoint's record is at the sled's *end*. So the call goes last in the sled: its
+// return address is then the one that the collector will look up.
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "runtime/process.h"
+#include "runtime/report/stop.h"
+#include "runtime/report/words.h"
+#include "runtime/rootwalk.h"
+#include "runtime/stack/modules.h"
+
+namespace rootwalk::runtime {
+namespace {
+
+using Code = std::span<std::uint8_t>;
+
+// r11 is the one scratch register that carries no argument.
+constexpr std::array<std::uint8_t, 2> move_to_r11 = {0x49, 0xBB};
+constexpr std::array<std::uint8_t, 3> call_r11 = {0x41, 0xFF, 0xD3};
+constexpr std::size_t call_size = move_to_r11.size() + sizeof(Address) + call_r11.size();
+constexpr std::uint8_t short_nop = 0x90;
+
+// The length of the nop that the code starts with, or 0. A long one is 0F 1F and a memory operand.
+std::size_t nop_length(Code code) {
+  std::size_t at = 0;
+  while (at < code.size() && (code[at] == 0x66 || code[at] == 0x2E)) ++at;
+  if (at < code.size() && code[at] == short_nop) return at + 1;
+  if (at + 3 > code.size() || code[at] != 0x0F || code[at + 1] != 0x1F) return 0;
+  constexpr std::array<std::size_t, 4> displacement_sizes = {0, 1, 4, 0};
+  const std::uint8_t operand = code[at + 2];
+  const std::size_t length = at + 3 + ((operand & 7) == 4) + displacement_sizes[operand >> 6];
+  return length <= code.size() ? length : 0;
+}
+
+// A record doesn't say how long its sled is, or that it has one. The bytes do.
+bool is_sled(Code code) {
+  while (const std::size_t length = nop_length(code)) code = code.subspan(length);
+  return code.empty() ||
+         (code.size() == call_size && std::ranges::equal(code.first(2), move_to_r11) &&
+          std::ranges::equal(code.last(3), call_r11));
+}
+
+void protect(Code code, int access) {
+  constexpr Address page = 4096;
+  const auto begin = reinterpret_cast<Address>(code.data());
+  if (mprotect(code.data() - begin % page, begin % page + code.size(), access) != 0) {
+    stop(StopStatus::Misuse, "rw_patch_call: the system does not let the program change its code");
+  }
+}
+
+void write_call(Code sled, Address target) {
+  // The pages stay executable, because this very function may be on one of them.
+  protect(sled, PROT_READ | PROT_WRITE | PROT_EXEC);
+  std::ranges::fill(sled, short_nop);
+  const Code call = sled.last(call_size);
+  std::ranges::copy(move_to_r11, call.begin());
+  std::memcpy(&call[move_to_r11.size()], &target, sizeof target);
+  std::ranges::copy(call_r11, call.last(call_r11.size()).begin());
+  protect(sled, PROT_READ | PROT_EXEC);
+}
+
+bool patch(const CodePoint& end, std::size_t size, Address target) {
+  if (size > end.record->return_offset) return false;
+  const Code sled(reinterpret_cast<std::uint8_t*>(end.address - size), size);
+  if (!is_sled(sled)) return false;
+  const std::vector<std::uint8_t> before(sled.begin(), sled.end());
+  write_call(sled, target);
+  if (is_watched()) emit(Patched{end, find_instruction(target), before, sled});
+  return true;
+}
+
+}  // namespace
+
+extern "C" void rw_patch_call(std::int64_t id, std::int64_t bytes, void* target) {
+  if (bytes < static_cast<std::int64_t>(call_size)) {
+    stop(StopStatus::Misuse,
+         text("rw_patch_call: a call needs a sled of %zu bytes, not %ld", call_size, bytes));
+  }
+  // Ordinary calls may share the id. No record at all is fine too: the sled was dead code.
+  const std::vector<CodePoint> records = find_records(id);
+  bool patched = false;
+  for (const CodePoint& end : records)
+    patched |= patch(end, bytes, reinterpret_cast<Address>(target));
+  if (!patched && !records.empty()) {
+    stop(StopStatus::Misuse,
+         text("rw_patch_call: no statepoint with id %ld has a sled of %ld bytes", id, bytes));
+  }
+}
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,32 @@
+// What the collections so far left behind, for the reports.
+//
+// A stale pointer is found long after the mistake that made it. Its address tells which space it
+// points into, hence which collection emptied that space; the calls on the stack at that collection
+// are the suspects.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "runtime/stack/call_site.h"
+
+namespace rootwalk::runtime {
+
+using Calls = std::vector<const CallSite*>;
+
+struct PastCollection {
+  std::uint64_t number = 0;  // 0 if it is too long ago.
+  std::vector<CodePoint> calls;
+};
+
+// `calls` are the distinct calls on the stack, innermost first.
+void remember_collection(std::uint64_t number, const Space& emptied, const Calls& calls);
+
+// The latest collection that emptied a space around this address.
+std::optional<PastCollection> collection_that_emptied(Address address);
+
+// The calls that a collection has found on the stack with no record.
+std::vector<CodePoint> calls_without_record();
+
+}  // namespace rootwalk::runtime

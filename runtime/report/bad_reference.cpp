@@ -1,0 +1,65 @@
+#include "runtime/report/bad_reference.h"
+
+#include "runtime/heap/heap.h"
+#include "runtime/heap/history.h"
+#include "runtime/process.h"
+#include "runtime/report/stop.h"
+#include "runtime/report/words.h"
+
+namespace rootwalk::runtime {
+namespace {
+
+void stop_if_stale(const std::string& sighting, StaleUse use) {
+  const std::optional<PastCollection> past = collection_that_emptied(use.pointer);
+  if (!past) return;
+  use.collection = past->number;
+  use.stack_then = past->calls;
+
+  const std::string collection =
+      past->number == 0 ? "an early collection" : text("collection %lu", past->number);
+  std::string notes;
+  if (!past->calls.empty()) {
+    notes = text("note: the pointer was not updated by %s, when these calls were on the stack:\n%s",
+                 collection.c_str(), list_calls(past->calls, true).c_str());
+  }
+  stop(StopStatus::StaleOrUnwalkable,
+       text("stale pointer: %s %#lx, which %s left behind", sighting.c_str(), use.pointer,
+            collection.c_str()),
+       notes, &use);
+}
+
+[[noreturn]] void stop_on_bad_value(const std::string& holder, StaleUse use, const Space& from) {
+  const bool in_heap = use.pointer >= from.begin && use.pointer <= from.top;
+  if (!in_heap) stop_if_stale(holder + " holds", use);
+  stop(StopStatus::BadReference,
+       text("bad reference: %s holds %#lx, which is neither null nor the base of an object; it "
+            "points %s",
+            holder.c_str(), use.pointer, in_heap ? "into the middle of one" : "outside the heap"),
+       options().stress ? "" : "note: a run under stress finds such faults earlier and exactly\n");
+}
+
+}  // namespace
+
+void stop_if_stale_access(Address address) {
+  if (!is_in_current_space(address)) stop_if_stale("the program used", {address});
+}
+
+void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from) {
+  std::string holder = base_of(root, frame);
+  if (frame.record) holder += text(", a root of %s,", place_of(frame).c_str());
+  stop_on_bad_value(holder, {.pointer = root.base, .root = &root, .root_frame = frame}, from);
+}
+
+void stop_on_bad_field(Address value, Address object, std::size_t field, const Space& from) {
+  stop_on_bad_value(text("field %zu of the object now at %#lx", field, object), {value}, from);
+}
+
+void stop_on_bad_move(Address value, const CodePoint& frame) {
+  const std::string roots = frame.record ? place_of(frame) : "the globals";
+  stop(StopStatus::BadReference,
+       text("bad reference: the root updater asked to move %#lx, which is no base among the roots "
+            "of %s",
+            value, roots.c_str()));
+}
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,24 @@
+// The reports on references that aren't what they should be.
+//
+// A *stale* pointer points into a space that a collection has emptied: its object moved, and the
+// pointer wasn't updated. Anything else that is neither null nor a base is just bad.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/events.h"
+
+namespace rootwalk::runtime {
+
+// For a fault at this address. Returns if no collection is to blame.
+void stop_if_stale_access(Address address);
+
+// For what the collector found while it was emptying `from`.
+[[noreturn]] void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from);
+[[noreturn]] void stop_on_bad_field(Address value, Address object, std::size_t field,
+                                    const Space& from);
+
+// For a root updater that asked to move something that is no pair's base.
+[[noreturn]] void stop_on_bad_move(Address value, const CodePoint& frame);
+
+}  // namespace rootwalk::runtime

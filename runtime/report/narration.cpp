@@ -1,0 +1,173 @@
+#include "runtime/report/narration.h"
+
+#include <array>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/heap/object.h"
+#include "runtime/report/words.h"
+
+namespace rootwalk::runtime {
+namespace {
+
+class Narrator {
+ public:
+  explicit Narrator(std::FILE* out) : out_(out) {}
+
+  void operator()(const Event& event) {
+    std::visit([this](const auto& happening) { tell(happening); }, event);
+  }
+
+ private:
+  void tell(const Allocated& event) {
+    const Object& object = event.object;
+    numbers_[object.address] = ++allocations_;
+    say(0,
+        text("%s allocates object #%lu at %#lx: %s, %s", name_of(event.caller).c_str(),
+             allocations_, object.address, counted(object.pointer_fields, "pointer field").c_str(),
+             counted((object.words.size() - object.pointer_fields) * word_size, "raw byte")
+                 .c_str()));
+  }
+
+  void tell(const CollectionBegan& event) {
+    constexpr std::array causes = {"the heap is full", "stress", "the program called rw_collect",
+                                   "a poll found the flag set"};
+    old_numbers_ = std::exchange(numbers_, {});
+    heading_ = {};
+    say(0, text("collection %lu (%s): the heap has %s", event.number,
+                causes[static_cast<std::size_t>(event.cause)],
+                counted(old_numbers_.size(), "object").c_str()));
+  }
+
+  void tell(const FrameVisited& event) {
+    frame_ = event.call;
+    say(1, text("frame %s%s%s", place_of(frame_).c_str(), frame_.record ? "" : ": ",
+                frame_.record ? "" : no_record));
+  }
+
+  void tell(const RootRead& event) {
+    const Root& root = event.root;
+    if (root.kind == RootKind::Global || root.kind == RootKind::Payload) begin_part("globals");
+    const std::string base = base_of(root, frame_);
+    if (is_derived(root)) {
+      say(2, text("%s is derived from %s: %s", derived_of(root, frame_).c_str(), base.c_str(),
+                  root.base == 0 ? "null, so it is left alone" : target_of(root).c_str()));
+    } else {
+      say(2, text("%s %s %s", base.c_str(), root.base == 0 ? "is" : "points to",
+                  object_at(root.base).c_str()));
+    }
+  }
+
+  void tell(const ObjectCopied& event) {
+    numbers_[event.copy.address] = old_numbers_[event.from];
+    copies_.push_back(text("copy %s: %#lx -> %#lx", object_at(event.from).c_str(), event.from,
+                           event.copy.address));
+  }
+
+  void tell(const RootRewritten& event) {
+    const Root& root = event.root;
+    tell_copies();
+    if (root.base == 0) return;
+    say(2, text("rewrite %s: %#lx -> %#lx%s", derived_of(root, frame_).c_str(), root.derived,
+                event.new_derived,
+                is_derived(root) ? text(" (new base %#lx %+ld)", event.new_base,
+                                        static_cast<long>(event.new_derived - event.new_base))
+                                       .c_str()
+                                 : ""));
+  }
+
+  void tell(const FieldScanned& event) {
+    if (event.before == 0) return;
+    begin_part("fields of the copies");
+    const std::string field = text("field %zu of %s", event.field, object_at(event.object).c_str());
+    say(2, text("%s points to %s%s", field.c_str(), object_at(event.before).c_str(),
+                copies_.empty() ? ", which is already copied" : ""));
+    tell_copies();
+    say(2, text("rewrite %s: %#lx -> %#lx", field.c_str(), event.before, event.after));
+  }
+
+  void tell(const CollectionEnded& event) {
+    const std::size_t live = event.to.top - event.to.begin;
+    say(1, text("done: %s, %s; %s moved (%zu bytes), %zu freed (%zu bytes)",
+                counted(event.frames, "frame").c_str(), counted(event.roots, "root").c_str(),
+                counted(numbers_.size(), "object").c_str(), live,
+                old_numbers_.size() - numbers_.size(), event.from.top - event.from.begin - live));
+    old_numbers_.clear();
+  }
+
+  void tell(const Deoptimized& event) {
+    std::string values;
+    for (const std::int64_t value : event.values) {
+      if (!values.empty()) values += ", ";
+      values += numbers_.contains(value) ? object_at(value) : std::to_string(value);
+    }
+    say(0,
+        text("%s deoptimizes: its frame is dropped, and %s(%s) runs in its place",
+             place_of(event.dropped.call).c_str(), name_of(event.resume).c_str(), values.c_str()));
+  }
+
+  void tell(const Patched& event) {
+    say(0, text("the %zu-byte sled that ends at %s now calls %s", event.after.size(),
+                place_of(event.sled_end).c_str(), name_of(event.target).c_str()));
+  }
+
+  void tell(const Thrown& event) {
+    say(0, place_of(event.thrower) + " throws " + object_at(event.payload));
+  }
+
+  void tell(const Caught& event) {
+    say(0, place_of(event.catcher) + " catches " + object_at(event.payload));
+  }
+
+  // The report has told these already.
+  void tell(const StaleUse& /*event*/) {}
+  void tell(const Stopped& /*event*/) {}
+
+  static bool is_derived(const Root& root) { return root.base_slot != root.derived_slot; }
+
+  std::string object_at(Address address) const {
+    if (address == 0) return "null";
+    for (const Numbers* numbers : {&numbers_, &old_numbers_}) {
+      const auto found = numbers->find(address);
+      if (found != numbers->end()) return text("object #%lu", found->second);
+    }
+    return text("%#lx", address);
+  }
+
+  std::string target_of(const Root& root) const {
+    return text("%s, offset %ld", object_at(root.base).c_str(),
+                static_cast<long>(root.derived - root.base));
+  }
+
+  void begin_part(std::string_view heading) {
+    if (std::exchange(heading_, heading) != heading) say(1, std::string(heading));
+  }
+
+  // A copy happens before we learn which field asked for it, and reads better after.
+  void tell_copies() {
+    for (const std::string& line : copies_) say(2, line);
+    copies_.clear();
+  }
+
+  void say(int depth, const std::string& line) const {
+    std::fflush(stdout);  // Keeps the story in step with the program's own output.
+    std::fprintf(out_, "[gc] %*s%s\n", 2 * depth, "", line.c_str());
+  }
+
+  using Numbers = std::unordered_map<Address, std::uint64_t>;
+
+  std::FILE* out_;
+  std::uint64_t allocations_ = 0;
+  Numbers numbers_;
+  Numbers old_numbers_;  // During a collection, by address in the old space.
+  CodePoint frame_;
+  std::string_view heading_;
+  std::vector<std::string> copies_;
+};
+
+}  // namespace
+
+EventSink narration(std::FILE* out) { return Narrator(out); }
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,15 @@
+// The log: the runtime's events told in words, for someone watching a collector for the first time.
+//
+// Addresses are long and change at every collection, so objects are also numbered in the order of
+// their allocation, and keep their number when they move.
+#pragma once
+
+#include <cstdio>
+
+#include "runtime/events.h"
+
+namespace rootwalk::runtime {
+
+EventSink narration(std::FILE* out);
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,31 @@
+// Everything a stack walk needs to know about one return address, worked out once.
+//
+// A program has few call sites and visits them very often. With the record and the unwind rule
+// digested here, a step of the walk is one hash lookup and a few additions.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/stack/unwind_rule.h"
+
+namespace rootwalk::runtime {
+
+// One root of a record: a pair, one lane of a pair of vectors, or a stack cell. Both locations are
+// Register or Indirect, and one word wide.
+struct RootLocations {
+  stack_map::Location base;
+  stack_map::Location derived;
+  Root identity;  // Without slots and values, which differ from frame to frame.
+};
+
+struct CallSite {
+  UnwindRule rule;
+  std::vector<RootLocations> roots;
+  std::uint64_t last_collection = 0;  // The latest that found this call on the stack.
+  CodePoint point;
+};
+
+CallSite& call_site_at(Address return_address);
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,73 @@
+#include "runtime/stack/frame.h"
+
+#include "runtime/report/stop.h"
+#include "runtime/report/words.h"
+
+namespace rootwalk::runtime {
+namespace {
+
+// The outermost frame of main, since main may call itself. If there is none to be found, walks go
+// on to the thread's first frame, which is slower and just as right.
+Address find_end_of_main(Registers& registers) {
+  Address end = UINTPTR_MAX;
+  Frame frame(registers);
+  for (; frame.can_step(); frame.step_to_caller()) {
+    if (frame.site().point.function == "main") end = frame.description().frame_end;
+  }
+  return frame.site().rule.unwinding == Unwinding::Outermost ? end : UINTPTR_MAX;
+}
+
+const char* why_unwalkable(Unwinding unwinding) {
+  if (unwinding == Unwinding::NoTable) {
+    return "it has no unwind table (LLVM makes none for a nounwind function without uwtable)";
+  }
+  if (unwinding == Unwinding::SignalHandler) {
+    return "a signal interrupted the program there, and that is no safepoint";
+  }
+  return "its unwind table does not say, in a way the runtime supports, where its caller is";
+}
+
+}  // namespace
+
+Frame::Frame(Registers& registers)
+    : stack_pointer_(registers.general[dwarf::rsp]),
+      site_(&call_site_at(registers.general[dwarf::return_address])) {
+  for (std::size_t number = 0; number < slots_.size(); ++number) {
+    slots_[number] = &registers.general[number];
+  }
+}
+
+Address Frame::end() const {
+  const UnwindRule& rule = site_->rule;
+  const Address place = value_of(rule.frame_end.base) + rule.frame_end.offset;
+  return rule.frame_end_is_stored ? *word_at(place) : place;
+}
+
+void Frame::step_to_caller() {
+  const UnwindRule& rule = site_->rule;
+  const Address frame_end = end();
+
+  // A slot may be given relative to a register that is itself saved, so find all, then assign.
+  std::array<Address*, std::tuple_size_v<decltype(rule.saved)>> found;
+  for (std::size_t i = 0; i < rule.saved_count; ++i) {
+    const auto [base, offset] = rule.saved[i].slot;
+    found[i] = word_at((base == frame_end_base ? frame_end : value_of(base)) + offset);
+  }
+  for (std::size_t i = 0; i < rule.saved_count; ++i) slots_[rule.saved[i].number] = found[i];
+
+  stack_pointer_ = frame_end;
+  site_ = &call_site_at(word_at(frame_end)[-1]);
+}
+
+void Frame::stop_unwalkable() const {
+  stop(StopStatus::StaleOrUnwalkable,
+       text("unwalkable frame of %s: %s", name_of(site_->point).c_str(),
+            why_unwalkable(site_->rule.unwinding)));
+}
+
+Address end_of_program_stack(Registers& registers) {
+  static const Address end = find_end_of_main(registers);
+  return end;
+}
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,72 @@
+// A cursor over the stopped frames, from the runtime's caller outwards.
+//
+//            |  the caller's frame  |
+//   end ->   +----------------------+
+//            |  return address      |   finds the caller's record and unwind rule
+//            |  saved registers     |   may hold the *caller's* roots
+//            |  spill slots, cells  |   hold this frame's roots
+//   rsp ->   +----------------------+
+//
+// When a record says that a root is in rbx, it means what rbx held at the call. Since then some
+// callee has put that value in its own frame, to restore it on return. So the cursor tracks, for
+// each callee-saved register, the *slot* that holds this frame's value; the collector rewrites the
+// slot, and an ordinary return, or an exception, carries the new value back into the register.
+#pragma once
+
+#include <array>
+
+#include "runtime/stack/call_site.h"
+#include "runtime/stack/registers.h"
+
+namespace rootwalk::runtime {
+
+class Frame {
+ public:
+  explicit Frame(Registers& registers);
+
+  CallSite& site() const { return *site_; }
+  Address stack_pointer() const { return stack_pointer_; }
+  FrameVisited description() const { return {site_->point, stack_pointer_, end()}; }
+
+  // For the stack pointer and the callee-saved registers.
+  Address value_of(std::uint16_t number) const {
+    return number == dwarf::rsp ? stack_pointer_ : *slots_[number];
+  }
+
+  Address* slot_of(const stack_map::Location& location) const {
+    if (location.kind == stack_map::LocationKind::Register) return slots_[location.dwarf_register];
+    return word_at(value_of(location.dwarf_register) + location.offset);
+  }
+
+  bool can_step() const { return site_->rule.unwinding == Unwinding::Possible; }
+
+  // Stops the run unless can_step(). Ending the walk quietly would lose every root beyond.
+  void require_walkable() const {
+    if (!can_step()) stop_unwalkable();
+  }
+
+  void step_to_caller();
+
+ private:
+  Address end() const;
+  [[noreturn]] void stop_unwalkable() const;
+
+  Address stack_pointer_;
+  CallSite* site_;
+  std::array<Address*, dwarf::r15 + 1> slots_;
+};
+
+// The end of main's frame, above which there is only the code that started the program.
+Address end_of_program_stack(Registers& registers);
+
+template <typename Visit>
+void walk_stack(Registers& registers, Visit visit) {
+  const Address end = end_of_program_stack(registers);
+  for (Frame frame(registers); frame.stack_pointer() < end; frame.step_to_caller()) {
+    if (frame.site().rule.unwinding == Unwinding::Outermost) break;
+    frame.require_walkable();
+    visit(frame);
+  }
+}
+
+}  // namespace rootwalk::runtime
