@@ -1,0 +1,52 @@
+// Small things that all parts of the rewrite share.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "ir/module.h"
+
+namespace rootwalk::passes {
+
+// A new instruction that takes its name, position and origin from `model`.
+inline ir::Value standing_for(const ir::Value& model, ir::Opcode opcode, ir::TypeId type,
+                              ir::Suffix suffix) {
+  return {.opcode = opcode,
+          .suffix = suffix,
+          .name = model.name,
+          .type = type,
+          .position = model.position,
+          .origin = model.origin};
+}
+
+// Creates `address + offset`, a getelementptr in bytes that stands for `model`.
+inline ir::ValueId create_offset(ir::Module& module, ir::Function& function, ir::ValueId model,
+                                 ir::Suffix suffix, ir::ValueId address, std::int64_t offset) {
+  ir::Value sum = standing_for(function[model], ir::Opcode::GetElementPtr,
+                               module.type_of(function, address), suffix);
+  sum.element_type = ir::types::i8;
+  return function.create(sum, std::array{address, module.number(ir::types::i64, offset)});
+}
+
+// Lets a part of the rewrite pass quickly over the many functions that don't concern it.
+inline bool has_instruction(const ir::Function& function, ir::Opcode opcode) {
+  return std::ranges::any_of(function.values, [&](const ir::Value& value) {
+    return value.opcode == opcode && value.block;
+  });
+}
+
+inline bool is_lifetime_marker(const ir::Module& module, const ir::Function& function,
+                               ir::ValueId instruction) {
+  const ir::Intrinsic intrinsic = intrinsic_of(module, function, instruction);
+  return function[instruction].opcode == ir::Opcode::Call &&
+         (intrinsic == ir::Intrinsic::LifetimeStart || intrinsic == ir::Intrinsic::LifetimeEnd);
+}
+
+// A step may be a learner's, so nothing in its answer is used as an index unchecked.
+inline void check_answer(bool holds, std::string_view step, std::string_view fault) {
+  if (!holds) throw Error("the " + std::string(step) + " step " + std::string(fault));
+}
+
+}  // namespace rootwalk::passes
