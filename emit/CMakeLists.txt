@@ -1,0 +1,2 @@
+rootwalk_library(emit rootwalk_ir)
+target_link_libraries(rootwalk_emit PRIVATE asmjit::asmjit)

@@ -1,0 +1,162 @@
+#include "emit/encoder.h"
+
+#include <asmjit/x86.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "ir/diagnostic.h"
+
+namespace rootwalk::emit {
+namespace {
+
+namespace x86 = asmjit::x86;
+using machine::Anchor;
+using machine::Argument;
+using machine::Assembly;
+using machine::Mnemonic;
+using machine::Register;
+
+constexpr std::size_t plain_mnemonic_count = static_cast<std::size_t>(Mnemonic::Set);
+
+// asmjit doesn't say where it put a displacement, so a hole is encoded as this and then looked for.
+// Its bytes can't be a prefix, an opcode and the ModRM byte of a rip-relative address.
+constexpr std::int32_t hole_marker = 0x7F7F7F7F;
+
+asmjit::Operand register_operand(Register reg, unsigned size) {
+  const unsigned id = machine::number(reg) % 16;
+  if (machine::bank_of(reg) == machine::Bank::Sse) return x86::xmm(id);
+  switch (size) {
+    case 1: return x86::gpb(id);
+    case 2: return x86::gpw(id);
+    case 4: return x86::gpd(id);
+    default: return x86::gpq(id);
+  }
+}
+
+asmjit::Operand memory_operand(const Argument& memory) {
+  if (memory.anchor != Anchor::None) return x86::ptr(x86::rip, hole_marker, memory.size);
+  const auto offset = static_cast<std::int32_t>(memory.value);
+  const x86::Gp base = x86::gpq(machine::number(memory.reg));
+  if (memory.index == Register::None) return x86::ptr(base, offset, memory.size);
+  const x86::Gp index = x86::gpq(machine::number(memory.index));
+  const unsigned shift = std::countr_zero(memory.scale);
+  if (memory.reg != Register::None) return x86::ptr(base, index, shift, offset, memory.size);
+  return x86::ptr_abs(static_cast<std::uint64_t>(memory.value), index, shift, memory.size);
+}
+
+asmjit::Operand operand(const Argument& argument) {
+  switch (argument.kind) {
+    case Argument::Kind::Register: return register_operand(argument.reg, argument.size);
+    case Argument::Kind::Immediate: return asmjit::Imm(argument.value);
+    case Argument::Kind::Memory: return memory_operand(argument);
+    default: return {};
+  }
+}
+
+}  // namespace
+
+void append_nops(std::vector<std::uint8_t>& bytes, std::uint32_t count) {
+  constexpr std::uint32_t longest = 10;
+  static constexpr std::uint8_t nops[longest][longest] = {
+      {0x90},
+      {0x66, 0x90},
+      {0x0F, 0x1F, 0x00},
+      {0x0F, 0x1F, 0x40, 0x00},
+      {0x0F, 0x1F, 0x44, 0x00, 0x00},
+      {0x66, 0x0F, 0x1F, 0x44, 0x00, 0x00},
+      {0x0F, 0x1F, 0x80, 0x00, 0x00, 0x00, 0x00},
+      {0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00},
+      {0x66, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00},
+      {0x66, 0x2E, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00}};
+  while (count != 0) {
+    const std::uint32_t length = std::min(count, longest);
+    bytes.insert(bytes.end(), nops[length - 1], nops[length - 1] + length);
+    count -= length;
+  }
+}
+
+struct Encoder::State {
+  asmjit::CodeHolder code;
+  x86::Assembler assembler;
+  std::array<asmjit::InstId, plain_mnemonic_count> ids{};
+  std::uint32_t loop_top = 0;
+
+  std::uint32_t offset() const { return static_cast<std::uint32_t>(assembler.offset()); }
+
+  asmjit::InstId id_of(const Assembly& assembly) const {
+    const auto condition = static_cast<x86::CondCode>(assembly.condition);
+    if (assembly.mnemonic == Mnemonic::Set) return x86::Inst::setccFromCond(condition);
+    if (assembly.mnemonic == Mnemonic::Cmov) return x86::Inst::cmovccFromCond(condition);
+    return ids[static_cast<std::size_t>(assembly.mnemonic)];
+  }
+
+  std::uint32_t clear_marker(std::uint32_t from) const {
+    std::uint8_t* const bytes = assembler.bufferData();
+    while (std::memcmp(bytes + from, &hole_marker, 4) != 0) ++from;
+    std::memset(bytes + from, 0, 4);
+    return from;
+  }
+
+  std::uint32_t encode_with_asmjit(const Assembly& assembly) {
+    const std::uint32_t start = offset();
+    const auto& [first, second, third] = assembly.arguments;
+    const asmjit::Error error =
+        assembler.emit(id_of(assembly), operand(first), operand(second), operand(third));
+    if (error != asmjit::kErrorOk) {
+      throw Error(fmt::format("internal error: can't encode `{}`: {}", name(assembly.mnemonic),
+                              asmjit::DebugUtils::errorAsString(error)));
+    }
+    const bool has_hole = first.anchor != Anchor::None || second.anchor != Anchor::None;
+    return has_hole ? clear_marker(start) : no_index;
+  }
+};
+
+Encoder::Encoder(bool validate) : state_(std::make_unique<State>()) {
+  state_->code.init(asmjit::Environment(asmjit::Arch::kX64));
+  state_->code.attach(&state_->assembler);
+  if (validate) {
+    state_->assembler.addDiagnosticOptions(asmjit::DiagnosticOptions::kValidateAssembler);
+  }
+  for (std::size_t i = 0; i < plain_mnemonic_count; ++i) {
+    const std::string_view text = name(static_cast<Mnemonic>(i));
+    state_->ids[i] = asmjit::InstAPI::stringToInstId(asmjit::Arch::kX64, text.data(), text.size());
+  }
+}
+
+Encoder::~Encoder() = default;
+
+std::uint32_t Encoder::encode(const Assembly& assembly) {
+  x86::Assembler& assembler = state_->assembler;
+  const Argument& first = assembly.arguments[0];
+  if (first.kind == Argument::Kind::Symbol) {
+    const std::uint8_t opcode = assembly.mnemonic == Mnemonic::Call ? 0xE8 : 0xE9;
+    const std::uint8_t call[5] = {opcode};
+    assembler.embed(call, sizeof call);
+    return offset() - 4;
+  }
+  if (assembly.mnemonic < Mnemonic::J) return state_->encode_with_asmjit(assembly);
+
+  std::vector<std::uint8_t> bytes;
+  if (assembly.mnemonic == Mnemonic::LoopTop) state_->loop_top = offset();
+  if (assembly.mnemonic == Mnemonic::Nop) append_nops(bytes, first.value);
+  if (assembly.mnemonic == Mnemonic::J) {
+    bytes.push_back(0x70 + static_cast<std::uint8_t>(assembly.condition));
+    bytes.push_back(state_->loop_top - (offset() + 2));
+  }
+  assembler.embed(bytes.data(), bytes.size());
+  return no_index;
+}
+
+std::uint32_t Encoder::offset() const { return state_->offset(); }
+
+std::span<const std::uint8_t> Encoder::bytes() const {
+  return {state_->assembler.bufferData(), offset()};
+}
+
+void Encoder::clear() { state_->assembler.setOffset(0); }
+
+}  // namespace rootwalk::emit

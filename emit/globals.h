@@ -1,0 +1,12 @@
+// The module's variables, aliases and lists of constructors, as bytes and symbols.
+#pragma once
+
+#include "emit/image_builder.h"
+#include "ir/module.h"
+
+namespace rootwalk::emit {
+
+// The functions must be in the image already, since an alias may name one.
+void add_globals(const ir::Module& module, ImageBuilder& image);
+
+}  // namespace rootwalk::emit

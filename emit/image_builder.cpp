@@ -1,0 +1,123 @@
+#include "emit/image_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rootwalk::emit {
+namespace {
+
+constexpr std::uint8_t breakpoint = 0xCC;
+
+Binding binding_of(ir::Linkage linkage) {
+  switch (linkage) {
+    case ir::Linkage::External:
+    case ir::Linkage::AvailableExternally: return Binding::Global;
+    case ir::Linkage::Weak:
+    case ir::Linkage::WeakOdr:
+    case ir::Linkage::ExternWeak: return Binding::Weak;
+    case ir::Linkage::Common: return Binding::Common;
+    case ir::Linkage::Internal:
+    case ir::Linkage::Private:
+    case ir::Linkage::Appending: break;
+  }
+  return Binding::Local;
+}
+
+// A leading \01 tells LLVM to use the rest of the name as it is, which on ELF it would anyway.
+std::string linker_name(const std::string& name) {
+  return name.starts_with('\1') ? name.substr(1) : name;
+}
+
+}  // namespace
+
+ImageBuilder::ImageBuilder(const ir::Module& module) : module_(module) {
+  image_.symbols.reserve(module.globals.size() + 16);
+  for (const ir::Global& global : module.globals) {
+    const bool is_function = global.kind == ir::GlobalKind::Function;
+    image_.symbols.add({.name = linker_name(global.name),
+                        .kind = is_function ? SymbolKind::Function : SymbolKind::Data,
+                        .binding = binding_of(global.linkage),
+                        .visibility = global.visibility,
+                        .position = global.position});
+  }
+  add_section(".text", SectionKind::Code);
+  add_section(".rodata", SectionKind::ReadOnly);
+  add_section(".data.rel.ro", SectionKind::Relocated);
+  add_section(".data", SectionKind::Writable);
+  add_section(".bss", SectionKind::Zero);
+  add_section(".llvm_stackmaps", SectionKind::Relocated);
+  add_section(".eh_frame", SectionKind::UnwindTable);
+  add_section(".gcc_except_table", SectionKind::ReadOnly);
+}
+
+SectionId ImageBuilder::add_section(std::string name, SectionKind kind) {
+  const SectionId id{image_.sections.size()};
+  const SymbolId start = image_.symbols.add({.kind = SymbolKind::SectionStart, .section = id});
+  sections_by_name_.emplace(name, id);
+  return image_.sections.add({.name = std::move(name), .kind = kind, .start = start});
+}
+
+SectionId ImageBuilder::find_or_add_section(const std::string& name, SectionKind kind) {
+  const auto found = sections_by_name_.find(name);
+  return found != sections_by_name_.end() ? found->second : add_section(name, kind);
+}
+
+SectionId ImageBuilder::section_for(const ir::Global& global, SectionId usual) {
+  const std::string& name = global.section;
+  if (name.empty()) return usual;
+  // Whatever else joins it later, a named section of data can hold if it is writable.
+  SectionKind kind = usual == sections::code ? SectionKind::Code : SectionKind::Writable;
+  if (name.starts_with(".init_array")) kind = SectionKind::Constructors;
+  if (name.starts_with(".fini_array")) kind = SectionKind::Destructors;
+  const SectionId id = find_or_add_section(name, kind);
+  if (id == usual || image_.sections[id].kind == kind) return id;
+  if (id < sections::stack_maps) return usual;
+  throw Error(
+      global.position,
+      fmt::format("section \"{}\" holds something of another kind than @{}", name, global.name));
+}
+
+std::uint32_t ImageBuilder::align(SectionId id, std::uint32_t alignment) {
+  Section& section = image_.sections[id];
+  section.alignment = std::max(section.alignment, alignment);
+  section.zero_bytes = align_up(section.zero_bytes, alignment);
+  writer(id).align(alignment, section.kind == SectionKind::Code ? breakpoint : 0);
+  return section.size();
+}
+
+SymbolId ImageBuilder::external_symbol(std::string_view name, Position user) {
+  const auto found = external_symbols_.find(name);
+  if (found != external_symbols_.end()) return found->second;
+  const ir::GlobalId global = module_.find_global(name);
+  const bool is_visible = global && image_.symbols[symbol_of(global)].binding != Binding::Local;
+  const SymbolId symbol = is_visible ? symbol_of(global)
+                                     : image_.symbols.add({.name = std::string(name),
+                                                           .kind = SymbolKind::Function,
+                                                           .binding = Binding::Global,
+                                                           .position = user});
+  external_symbols_.emplace(name, symbol);
+  return symbol;
+}
+
+SymbolId ImageBuilder::symbol_for(const machine::Symbol& symbol, Position user) {
+  return symbol.global ? symbol_of(symbol.global) : external_symbol(symbol.library_name, user);
+}
+
+void ImageBuilder::append_hole(SectionId id, FixupKind kind, Target target) {
+  ByteWriter out = writer(id);
+  image_.sections[id].fixups.push_back({out.offset(), kind, target.symbol, target.addend});
+  out.u32(0);
+  if (kind == FixupKind::Absolute64 || kind == FixupKind::Relative64) out.u32(0);
+}
+
+Target ImageBuilder::pointer_to(Target target) {
+  const auto [entry, is_new] = pointers_.try_emplace(target);
+  if (is_new) {
+    entry->second = place(sections::relocated, align(sections::relocated, 8));
+    append_hole(sections::relocated, FixupKind::Absolute64, target);
+  }
+  return entry->second;
+}
+
+}  // namespace rootwalk::emit

@@ -1,0 +1,210 @@
+#include "emit/loader.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "emit/bytes.h"
+
+extern "C" void __register_frame(void* table);
+extern "C" void __deregister_frame(void* table);
+
+namespace rootwalk::emit {
+namespace {
+
+constexpr std::uint64_t page_bytes = 4096;
+constexpr std::uint64_t stub_bytes = 8;
+
+// Each segment is whole pages with one protection.
+enum class Segment : std::uint8_t { Code, Constant, Writable };
+
+Segment segment_of(SectionKind kind) {
+  if (kind == SectionKind::Code) return Segment::Code;
+  return kind < SectionKind::Writable ? Segment::Constant : Segment::Writable;
+}
+
+bool fits_32_bits(std::uint64_t value) {
+  return static_cast<std::int64_t>(value) == static_cast<std::int32_t>(value);
+}
+
+// Where everything goes, as offsets. A symbol that may be too far away for 32 bits to reach has a
+// *link*: a word of the global offset table (GOT) with its address, and a stub that jumps there.
+struct Plan {
+  Table<SectionId, std::uint64_t> sections;
+  Table<SymbolId, std::uint32_t> links;
+  std::uint32_t link_count = 0;
+  std::uint64_t stubs = 0;
+  std::uint64_t got = 0;
+  std::uint64_t constants = 0;  // The starts of the second and third segments.
+  std::uint64_t writables = 0;
+  std::uint64_t size = 0;
+  std::uint64_t alignment = page_bytes;
+
+  explicit Plan(const Image& image)
+      : sections(image.sections.size()), links(image.symbols.size(), no_index) {
+    for (const Section& section : image.sections) {
+      for (const Fixup& fixup : section.fixups) {
+        const bool needs_link =
+            fixup.kind == FixupKind::Got || !image.symbols[fixup.symbol].section;
+        if (needs_link && links[fixup.symbol] == no_index) links[fixup.symbol] = link_count++;
+      }
+    }
+    stubs = reserve(stub_bytes * link_count, 16);
+    place(image, Segment::Code);
+    constants = size;
+    got = reserve(8 * std::uint64_t{link_count}, 8);
+    place(image, Segment::Constant);
+    writables = size;
+    place(image, Segment::Writable);
+  }
+
+  std::uint64_t reserve(std::uint64_t bytes, std::uint64_t wanted_alignment) {
+    alignment = std::max(alignment, wanted_alignment);
+    size = align_up(size, wanted_alignment) + bytes;
+    return size - bytes;
+  }
+
+  void place(const Image& image, Segment segment) {
+    for (const SectionId id : image.sections.ids()) {
+      const Section& section = image.sections[id];
+      if (segment_of(section.kind) != segment) continue;
+      // The unwinder reads entries until it meets a length of zero.
+      const std::uint64_t terminator = section.kind == SectionKind::UnwindTable ? 4 : 0;
+      sections[id] = reserve(section.size() + terminator, section.alignment);
+    }
+    size = align_up(size, page_bytes);
+  }
+};
+
+// Asks for memory near this program, so that calls to the runtime in it need no stub.
+std::shared_ptr<std::uint8_t> map_memory(std::uint64_t size) {
+  constexpr std::uint64_t gap = 256 << 20;
+  const std::uintptr_t here = align_up(reinterpret_cast<std::uintptr_t>(&map_memory), page_bytes);
+  void* const hint = here > gap + size ? reinterpret_cast<void*>(here - gap - size) : nullptr;
+  void* const memory =
+      mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) throw Error(fmt::format("can't map {} bytes for the program", size));
+  return {static_cast<std::uint8_t*>(memory), [size](void* start) { munmap(start, size); }};
+}
+
+template <class T>
+void write(std::uintptr_t address, T value) {
+  std::memcpy(reinterpret_cast<void*>(address), &value, sizeof value);
+}
+
+struct Linker {
+  const Image& image;
+  const Plan& plan;
+  std::uintptr_t base;
+  Table<SymbolId, std::uintptr_t>& addresses;
+
+  std::uintptr_t stub(SymbolId id) const { return base + plan.stubs + stub_bytes * plan.links[id]; }
+  std::uintptr_t got_entry(SymbolId id) const { return base + plan.got + 8 * plan.links[id]; }
+
+  void bind(SymbolId id, const Resolver& resolve) const {
+    const Symbol& symbol = image.symbols[id];
+    if (symbol.section) addresses[id] = base + plan.sections[symbol.section] + symbol.offset;
+    if (plan.links[id] == no_index) return;
+    if (!symbol.section) addresses[id] = reinterpret_cast<std::uintptr_t>(resolve(symbol.name));
+    if (addresses[id] == 0 && symbol.binding != Binding::Weak) {
+      throw Error(symbol.position, fmt::format("unresolved symbol @{}: it is not defined here, in "
+                                               "the runtime or in the C library",
+                                               symbol.name));
+    }
+    write(got_entry(id), addresses[id]);
+    write<std::uint16_t>(stub(id), 0x25FF);  // jmp [rip + ...]
+    write<std::uint32_t>(stub(id) + 2, got_entry(id) - (stub(id) + 6));
+  }
+
+  void fill(std::uintptr_t hole, const Fixup& fixup) const {
+    const std::uint64_t absolute = addresses[fixup.symbol] + fixup.addend;
+    std::uint64_t value = absolute - hole;
+    switch (fixup.kind) {
+      case FixupKind::Absolute64: return write(hole, absolute);
+      case FixupKind::Relative64: return write(hole, value);
+      case FixupKind::Absolute32: value = absolute; break;
+      case FixupKind::Relative32: break;
+      case FixupKind::Got: value = got_entry(fixup.symbol) + fixup.addend - hole; break;
+      case FixupKind::Call:
+        if (!fits_32_bits(value)) value = stub(fixup.symbol) + fixup.addend - hole;
+        break;
+    }
+    if (!fits_32_bits(value)) {
+      const Symbol& symbol = image.symbols[fixup.symbol];
+      throw Error(
+          symbol.position,
+          fmt::format("the address of @{} is used where 32 bits can't hold it", symbol.name));
+    }
+    write<std::uint32_t>(hole, value);
+  }
+
+  void load(SectionId id) const {
+    const Section& section = image.sections[id];
+    const std::uintptr_t start = base + plan.sections[id];
+    std::ranges::copy(section.bytes, reinterpret_cast<std::uint8_t*>(start));
+    for (const Fixup& fixup : section.fixups) fill(start + fixup.offset, fixup);
+  }
+
+  // By priority, which ends a section's name. A section with none comes last.
+  std::vector<LoadedImage::Procedure> procedures(SectionKind kind) const {
+    std::vector<SectionId> lists;
+    for (const SectionId id : image.sections.ids()) {
+      if (image.sections[id].kind == kind) lists.push_back(id);
+    }
+    std::ranges::sort(lists, {}, [&](SectionId id) { return image.sections[id].name + "~"; });
+    std::vector<LoadedImage::Procedure> result;
+    for (const SectionId id : lists) {
+      const auto* first = reinterpret_cast<LoadedImage::Procedure*>(base + plan.sections[id]);
+      result.insert(result.end(), first, first + image.sections[id].size() / 8);
+    }
+    return result;
+  }
+};
+
+}  // namespace
+
+LoadedImage::LoadedImage(const Image& image, const Resolver& resolve)
+    : addresses_(image.symbols.size()) {
+  const Plan plan(image);
+  memory_ = map_memory(plan.size + plan.alignment);
+  const Linker linker{image, plan,
+                      align_up(reinterpret_cast<std::uintptr_t>(memory_.get()), plan.alignment),
+                      addresses_};
+  for (const SymbolId id : image.symbols.ids()) linker.bind(id, resolve);
+  for (const SectionId id : image.sections.ids()) linker.load(id);
+
+  auto* const base = reinterpret_cast<std::uint8_t*>(linker.base);
+  if (mprotect(base, plan.constants, PROT_READ | PROT_EXEC) != 0 ||
+      mprotect(base + plan.constants, plan.writables - plan.constants, PROT_READ) != 0) {
+    throw Error("the system doesn't allow running code from memory");
+  }
+
+  for (const SymbolId id : image.symbols.ids()) {
+    const Symbol& symbol = image.symbols[id];
+    if (symbol.kind == SymbolKind::Function && symbol.section) {
+      functions_.push_back({symbol.name, address_of(id), symbol.size});
+    }
+  }
+  stack_maps_ = {base + plan.sections[sections::stack_maps],
+                 image.sections[sections::stack_maps].size()};
+  constructors_ = linker.procedures(SectionKind::Constructors);
+  destructors_ = linker.procedures(SectionKind::Destructors);
+  std::ranges::reverse(destructors_);
+  unwind_table_ = base + plan.sections[sections::unwind_table];
+  __register_frame(unwind_table_);
+}
+
+LoadedImage::~LoadedImage() { __deregister_frame(unwind_table_); }
+
+void* LoadedImage::address_of(SymbolId symbol) const {
+  return reinterpret_cast<void*>(addresses_[symbol]);
+}
+
+void* LoadedImage::find_function(std::string_view name) const {
+  const auto found = std::ranges::find(functions_, name, &LoadedFunction::name);
+  return found != functions_.end() ? found->address : nullptr;
+}
+
+}  // namespace rootwalk::emit

@@ -1,0 +1,144 @@
+#include "emit/stack_map_builder.h"
+
+#include <fmt/core.h>
+
+namespace rootwalk::emit {
+namespace {
+
+using machine::Recorded;
+using stack_map::LocationKind;
+using stack_map::Role;
+
+constexpr std::uint32_t header_bytes = 16;
+constexpr std::uint32_t function_entry_bytes = 24;
+
+LocationAccount in_frame(const machine::Frame& frame, LocationKind kind, std::uint32_t size,
+                         machine::SlotId slot, std::int64_t offset) {
+  const machine::FrameAddress address = frame.address_of(slot);
+  return {.location = {kind, static_cast<std::uint16_t>(size), dwarf_number(address.base),
+                       static_cast<std::int32_t>(address.offset + offset)},
+          .slot = slot};
+}
+
+void check_limit(std::uint64_t amount, std::string_view what, Position position) {
+  if (amount <= UINT16_MAX) return;
+  throw Error(position, fmt::format("this safepoint needs {} {}, and a stack map record has a "
+                                    "limit of {}",
+                                    amount, what, UINT16_MAX));
+}
+
+}  // namespace
+
+void StackMapBuilder::add(const FunctionCode& code, Account* account) {
+  const machine::Function& function = code.function();
+  const machine::Frame& frame = function.frame;
+  const std::uint64_t stack_size =
+      frame.has_frame_pointer() ? stack_map::unknown_stack_size : frame.size();
+  if (account) account->stack_size = stack_size;
+
+  const std::size_t first_record = table_.records.size();
+  for (const CallSite& site : code.calls()) {
+    if (function.calls[site.instruction->call].has_record) add_record(code, site, account);
+  }
+  if (table_.records.size() == first_record) return;
+  table_.functions.push_back({0, stack_size, table_.records.size() - first_record});
+  function_starts_.push_back(code.start());
+}
+
+void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site, Account* account) {
+  const machine::Function& function = code.function();
+  const machine::Instruction& instruction = *site.instruction;
+  const machine::Call& call = function.calls[instruction.call];
+  const Position position = instruction.origin.is_local()
+                                ? module_.functions[function.origin][instruction.origin].position
+                                : Position{};
+  const std::uint32_t count = 3 + call.deopt.count + call.pairs.count + call.cells.count;
+  check_limit(count, "locations", position);
+
+  const auto index = static_cast<std::uint32_t>(table_.records.size());
+  const std::uint32_t return_offset = code.offset_of(site.end);
+  table_.records.push_back(
+      {call.id, return_offset, static_cast<std::uint32_t>(table_.locations.size()), count});
+  if (account) {
+    account->records.push_back(
+        {instruction.call, instruction.origin, index, call.id, return_offset});
+  }
+
+  const auto put = [&](Role role, LocationAccount located, ir::ValueId origin = {}) {
+    table_.locations.push_back(located.location);
+    if (!account) return;
+    located.role = role, located.origin = origin;
+    account->records.back().locations.push_back(located);
+  };
+  const auto put_recorded = [&](Role role, const Recorded& recorded) {
+    check_limit(recorded.size, "bytes for one value", position);
+    put(role, locate(function, instruction, recorded), recorded.origin);
+  };
+  put(Role::Convention, constant(static_cast<std::int64_t>(call.convention)));
+  put(Role::Flags, constant(call.flags));
+  put(Role::DeoptCount, constant(call.deopt.count));
+  for (const Recorded& value : function.recorded[call.deopt]) put_recorded(Role::Deopt, value);
+  const std::span<const Recorded> pairs = function.recorded[call.pairs];
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    put_recorded(i % 2 == 0 ? Role::Base : Role::Derived, pairs[i]);
+  }
+  for (const Recorded& cell : function.recorded[call.cells]) put_recorded(Role::Cell, cell);
+}
+
+LocationAccount StackMapBuilder::locate(const machine::Function& function,
+                                        const machine::Instruction& call,
+                                        const Recorded& recorded) {
+  const machine::Frame& frame = function.frame;
+  switch (recorded.kind) {
+    case Recorded::Kind::Constant: return constant(recorded.value);
+    case Recorded::Kind::SlotAddress:
+      return in_frame(frame, LocationKind::Direct, 8, recorded.slot, recorded.value);
+    case Recorded::Kind::InSlot:
+      return in_frame(frame, LocationKind::Indirect, recorded.size, recorded.slot, 0);
+    case Recorded::Kind::Operand: break;
+  }
+  const machine::Operand& operand = function.operands(call)[recorded.value];
+  if (operand.reg != machine::Register::None) {
+    const auto size = static_cast<std::uint16_t>(recorded.size);
+    return {.location = {LocationKind::Register, size, dwarf_number(operand.reg), 0}};
+  }
+  const machine::Virtual& value = function.virtuals[operand.value];
+  return in_frame(frame, LocationKind::Indirect, recorded.size, value.slot, value.slot_offset);
+}
+
+// A location has room for 32 bits. A larger constant goes in the table's pool, once.
+LocationAccount StackMapBuilder::constant(std::int64_t value) {
+  const auto narrow = static_cast<std::int32_t>(value);
+  if (narrow == value) {
+    return {.location = {LocationKind::Constant, 8, 0, narrow}, .constant = value};
+  }
+  const auto [entry, is_new] = constant_indices_.try_emplace(value, table_.constants.size());
+  if (is_new) table_.constants.push_back(value);
+  return {.location = {LocationKind::ConstantIndex, 8, 0, entry->second}, .constant = value};
+}
+
+void StackMapBuilder::finish(ImageBuilder& image, steps::EncodeStackMap encode) const {
+  // A module that declares the table's symbol gets its own table, however empty.
+  const ir::GlobalId declared = module_.find_global("__LLVM_StackMaps");
+  const bool is_wanted = declared && !module_.globals[declared].is_defined();
+  if (table_.records.empty() && !is_wanted) return;
+
+  Section& section = image[sections::stack_maps];
+  section.alignment = 8;
+  section.is_retained = true;
+  section.bytes = encode(table_);
+  std::uint32_t offset = header_bytes;
+  if (section.size() < offset + function_entry_bytes * function_starts_.size()) {
+    throw Error("the encoded stack map is too short to hold its functions");
+  }
+  for (const auto& [symbol, addend] : function_starts_) {
+    section.fixups.push_back({offset, FixupKind::Absolute64, symbol, addend});
+    offset += function_entry_bytes;
+  }
+
+  if (declared && !is_wanted) return;
+  Symbol& symbol = image[image.external_symbol("__LLVM_StackMaps", {})];
+  symbol = {.name = symbol.name, .section = sections::stack_maps, .size = section.size()};
+}
+
+}  // namespace rootwalk::emit

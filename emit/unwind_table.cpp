@@ -1,0 +1,113 @@
+#include "emit/unwind_table.h"
+
+#include <algorithm>
+
+#include "emit/dwarf.h"
+#include "emit/exception_table.h"
+#include "runtime/format/dwarf_registers.h"
+
+namespace rootwalk::emit {
+namespace {
+
+constexpr SectionId table = sections::unwind_table;
+
+// An entry starts with its length, which is known when it ends.
+std::uint32_t begin_entry(ImageBuilder& image) {
+  const std::uint32_t start = image.align(table, 8);
+  image.writer(table).u32(0);
+  return start;
+}
+
+void end_entry(ByteWriter& out, std::uint32_t start) {
+  out.align(8);  // Zero is the instruction that does nothing.
+  out.overwrite_u32(start, out.offset() - start - 4);
+}
+
+void advance(ByteWriter& out, std::uint32_t bytes) {
+  if (bytes == 0) return;
+  if (bytes < 64) return out.u8(cfa::advance | bytes);
+  if (bytes <= UINT8_MAX) return out.u8(cfa::advance_1), out.u8(bytes);
+  if (bytes <= UINT16_MAX) return out.u8(cfa::advance_2), out.u16(bytes);
+  out.u8(cfa::advance_4), out.u32(bytes);
+}
+
+void describe_change(ByteWriter& out, const machine::Frame& frame, FrameState from, FrameState to) {
+  if (from.uses_frame_pointer != to.uses_frame_pointer) {
+    out.u8(cfa::define);
+    out.unsigned_leb(to.uses_frame_pointer ? dwarf::rbp : dwarf::rsp);
+    out.unsigned_leb(to.depth);
+  } else if (from.depth != to.depth) {
+    out.u8(cfa::define_offset);
+    out.unsigned_leb(to.depth);
+  }
+  for (std::uint32_t i = from.saved; i < to.saved; ++i) {
+    out.u8(cfa::offset | dwarf_number(frame.saved[i]));
+    out.unsigned_leb(2 + i);  // In words below the frame address; the return address is the first.
+  }
+  for (std::uint32_t i = to.saved; i < from.saved; ++i) {
+    out.u8(cfa::restore | dwarf_number(frame.saved[i]));
+  }
+}
+
+Target personality_of(const ir::Module& module, const machine::Function& function) {
+  const auto has_pad = [](const machine::Call& call) { return bool{call.landing_pad}; };
+  const ir::ValueId personality = module.functions[function.origin].personality;
+  if (!personality || std::ranges::none_of(function.calls, has_pad)) return {};
+  return {symbol_of(module.constants[personality].global)};
+}
+
+}  // namespace
+
+std::uint32_t UnwindTable::common_entry(Target personality) {
+  const auto [entry, is_new] = common_entries_.try_emplace(personality);
+  if (!is_new) return entry->second;
+  entry->second = begin_entry(image_);
+  ByteWriter out = image_.writer(table);
+  out.u32(0);  // Marks a CIE.
+  out.u8(1);   // Version.
+  // Which extra data follow: their size, the personality, and how FDEs encode the addresses of the
+  // exception table and the code.
+  for (const char letter : std::string_view(personality.symbol ? "zPLR" : "zR")) out.u8(letter);
+  out.u8(0);
+  out.unsigned_leb(1);  // The unit of code addresses,
+  out.signed_leb(-8);   // and of offsets from the frame address.
+  out.u8(dwarf::return_address);
+  out.unsigned_leb(personality.symbol ? 7 : 1);
+  if (personality.symbol) {
+    out.u8(encoding::indirect_relative_32);
+    image_.append_hole(table, FixupKind::Relative32, image_.pointer_to(personality));
+    out.u8(encoding::relative_32);
+  }
+  out.u8(encoding::relative_32);
+  // On entry, the frame is only the return address.
+  out.u8(cfa::define), out.unsigned_leb(dwarf::rsp), out.unsigned_leb(8);
+  out.u8(cfa::offset | dwarf::return_address), out.unsigned_leb(1);
+  end_entry(out, entry->second);
+  return entry->second;
+}
+
+void UnwindTable::add(const FunctionCode& code) {
+  const Target personality = personality_of(module_, code.function());
+  const std::uint32_t common = common_entry(personality);
+  const std::uint32_t start = begin_entry(image_);
+  ByteWriter out = image_.writer(table);
+  out.u32(out.offset() - common);
+  image_.append_hole(table, FixupKind::Relative32, code.start());
+  out.u32(code.size());
+  out.unsigned_leb(personality.symbol ? 4 : 0);
+  if (personality.symbol) {
+    image_.append_hole(table, FixupKind::Relative32, add_exception_table(module_, code, image_));
+  }
+
+  std::uint32_t offset = 0;
+  FrameState state;
+  for (const FrameChange& change : code.frame_changes()) {
+    advance(out, code.offset_of(change.from) - offset);
+    describe_change(out, code.function().frame, state, change.state);
+    offset = code.offset_of(change.from);
+    state = change.state;
+  }
+  end_entry(out, start);
+}
+
+}  // namespace rootwalk::emit
