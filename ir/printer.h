@@ -24,7 +24,7 @@ enum class Style : std::uint8_t {
 };
 
 // Gives each value and block of a function a unique name, and prints with those names. Values
-// removed by a pass are named too.
+// removed by a pass keep their names, which the values that replace them may share.
 class FunctionPrinter {
  public:
   FunctionPrinter(const Module& module, const Function& function);
@@ -36,10 +36,16 @@ class FunctionPrinter {
   std::string text(Style style) const;  // The whole definition.
 
  private:
+  friend class InstructionWriter;
+
+  void choose_names();
+
   const Module& module_;
   const Function& function_;
   Table<ValueId, std::string> value_names_;
   Table<BlockId, std::string> block_names_;
+  Table<ValueId, ValueId> statepoints_;  // Of tokens.
+  bool has_token_pads_;
 };
 
 }  // namespace rootwalk::ir

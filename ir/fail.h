@@ -1,0 +1,18 @@
+// Throws an Error with a formatted message.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "ir/diagnostic.h"
+
+namespace rootwalk {
+
+template <class... Arguments>
+[[noreturn]] void fail_at(Position position, fmt::format_string<Arguments...> format,
+                          Arguments&&... arguments) {
+  throw Error(position, fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+}  // namespace rootwalk
