@@ -1,11 +1,18 @@
 cmake_minimum_required(VERSION 3.25)
 project(rootwalk VERSION 0.1.0 LANGUAGES CXX ASM)
 
+option(ROOTWALK_TESTS "Build the tests and benchmarks" ON)
+option(ROOTWALK_SANITIZE "Build with sanitizers, and build the fuzzers (needs clang)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 
@@ -16,7 +23,6 @@ foreach(folder ir runtime passes isel regalloc emit verify viz driver)
   endif()
 endforeach()
 
-option(ROOTWALK_TESTS "Build the tests" ON)
 if(ROOTWALK_TESTS)
   enable_testing()
   add_subdirectory(tests)

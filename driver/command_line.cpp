@@ -1,0 +1,297 @@
+// The command line's grammar and its help. This is the one file that includes CLI11, which is slow
+// to compile.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "driver/commands.h"
+#include "driver/invocation.h"
+#include "driver/near_matches.h"
+
+namespace rootwalk::driver {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::string joined(const Names& names, std::string_view separator) {
+  std::string text;
+  for (const std::string& name : names) (text += text.empty() ? "" : separator) += name;
+  return text;
+}
+
+std::size_t index_of(std::string_view kind, const std::string& name, const Names& names) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) throw CLI::ValidationError(no_such(kind, name, names));
+  return found - names.begin();
+}
+
+std::uint32_t number_from(const std::string& option, const std::string& text, std::uint32_t least) {
+  std::uint32_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size() && number >= least) return number;
+  throw CLI::ValidationError(
+      fmt::format("{} takes a whole number of {} or more, not '{}'", option, least, text));
+}
+
+// An option with a value. Given twice, the last counts.
+CLI::Option* add_value(CLI::App& app, const std::string& option, const std::string& value,
+                       const std::string& help,
+                       const std::function<void(const std::string&)>& take) {
+  return app.add_option_function<std::string>(option, take, help)->type_name(value)->take_last();
+}
+
+CLI::Option* add_text(CLI::App& app, const std::string& option, const std::string& value,
+                      const std::string& help, std::string& text) {
+  return add_value(app, option, value, help, [&text](const std::string& given) { text = given; });
+}
+
+CLI::Option* add_number(CLI::App& app, const std::string& option, const std::string& help,
+                        std::uint32_t least, std::uint32_t& number) {
+  return add_value(app, option, "N", help, [=, &number](const std::string& given) {
+    number = number_from(option, given, least);
+  });
+}
+
+// The names are in the order of the enumerators.
+template <class Enum>
+CLI::Option* add_choice(CLI::App& app, const std::string& option, const Names& names,
+                        const std::string& help, Enum& choice) {
+  return add_value(app, option, joined(names, "|"), help, [=, &choice](const std::string& given) {
+    choice = static_cast<Enum>(index_of("choice of " + option, given, names));
+  });
+}
+
+void add_input(CLI::App& app, Invocation& invocation, const std::string& name,
+               const std::string& help) {
+  const auto take = [&invocation](const std::string& path) { invocation.inputs = {path}; };
+  app.add_option_function<std::string>(name, take, help)->type_name("")->required();
+}
+
+CLI::Option* add_output(CLI::App& app, Invocation& invocation, const std::string& help) {
+  return add_text(app, "-o,--output", "OUT", help, invocation.output);
+}
+
+void add_compile_options(CLI::App& app, Invocation& invocation) {
+  CompileOptions& options = invocation.compile;
+  isel::Options& selection = options.selection;
+  const auto take_passes = [&options](const std::string& list) {
+    options.passes = list == "none" ? Names() : CLI::detail::split(list, ',');
+    for (const std::string& name : options.passes) index_of("pass", name, pass_names());
+  };
+  const auto take_gc = [&options](const std::string& strategy) {
+    index_of("strategy", strategy, {"statepoint-example", "coreclr"});
+    options.gc = strategy;
+  };
+
+  app.option_defaults()->group("Compiling");
+  add_value(app, "--passes", "A,B|none",
+            "The passes, in order (default: rewrite-statepoints):\n" + joined(pass_names(), "\n"),
+            take_passes);
+  add_value(app, "--gc", "STRATEGY", "Mark every function `gc \"statepoint-example\"`, say",
+            take_gc);
+  add_choice(app, "--isel", {"dag", "fast"}, "The instruction selector (default: dag)",
+             selection.selector);
+  add_choice(app, "--spill-slots", {"fresh", "llvm", "home"},
+             "How statepoints get their slots (default: home)", selection.slots);
+  add_number(app, "--gc-registers", "Let N references per statepoint stay in registers", 0,
+             selection.gc_registers);
+  app.add_flag("--deopt-registers", selection.deopt_registers, "Let deopt values do so too");
+  app.add_flag("--landing-pad-registers", selection.landing_pad_registers,
+               "And references that a landing pad uses");
+  app.add_flag("--verify", options.verify, "Check every stage's result");
+  app.add_flag("--stats", invocation.prints_statistics, "Print counts, and the time of each stage");
+}
+
+enum class Form : std::uint8_t { Text, Picture };
+
+// Returns the list of stages, for the help.
+std::string add_focus_options(CLI::App& app, Invocation& invocation, Form form) {
+  Names names;
+  std::string list = "Stages:\n";
+  for (const viz::Stage& stage : viz::stages()) {
+    if (form == Form::Picture && !stage.draw) continue;
+    names.emplace_back(stage.name);
+    list += fmt::format("  {:<13}{}\n", stage.name, stage.description);
+  }
+  add_value(app, "--stage", "STAGE", "One of the stages below",
+            [names, form, &invocation](const std::string& name) {
+              index_of(form == Form::Text ? "stage" : "picture of the stage", name, names);
+              invocation.stage = name;
+            })
+      ->required(form == Form::Text);
+  add_text(app, "--function", "NAME", "Only this function", invocation.function);
+  add_text(app, "--block", "NAME", "Only this block", invocation.block);
+  return list;
+}
+
+constexpr const char* source_help = "LLVM IR as text, or - for standard input";
+constexpr const char* instead_help = "Write here instead of to standard output";
+
+void describe_run(CLI::App& app, Invocation& invocation) {
+  add_input(app, invocation, "FILE", source_help);
+  app.add_flag("--gc-stress{1}")
+      ->description("Collect at every allocation and poll; =N for every Nth")
+      ->each([&invocation](const std::string& period) {
+        invocation.stress = number_from("--gc-stress", period, 1);
+      });
+  app.add_flag("--gc-log", invocation.logs, "Narrate each collection on standard error");
+  add_compile_options(app, invocation);
+  app.footer(
+      R"(Words after -- are the program's arguments. The exit status is the program's, or 3 if
+it is stopped on a stale pointer.
+
+Examples:
+  rootwalk run --gc-stress --gc-log list.ll      Watch every object move
+  rootwalk run --gc-stress --passes=none list.ll See what happens without statepoints
+  rootwalk run trees.ll -- 8000                  Pass an argument)");
+}
+
+void describe_build(CLI::App& app, Invocation& invocation) {
+  app.add_option("FILE", invocation.inputs, "LLVM IR as text, objects and archives")
+      ->type_name("")
+      ->required();
+  add_output(app, invocation, "The file to make")->required();
+  app.add_flag("-c", invocation.object_only, "Make an object file of one input, and don't link");
+  add_compile_options(app, invocation);
+  app.callback([&invocation] {
+    if (invocation.object_only && invocation.inputs.size() > 1) {
+      throw CLI::ValidationError("-c makes one object file, so it takes one input");
+    }
+  });
+  app.footer(R"(Examples:
+  rootwalk build list.ll -o list && ROOTWALK_GC_STRESS=1 ./list
+  rootwalk build -c list.ll -o list.o
+  rootwalk build main.ll from-llc.o -o program)");
+}
+
+void describe_opt(CLI::App& app, Invocation& invocation) {
+  add_input(app, invocation, "FILE", source_help);
+  add_output(app, invocation, instead_help);
+  add_compile_options(app, invocation);
+  app.footer(R"(Examples:
+  rootwalk opt list.ll
+  rootwalk opt list.ll --passes=place-safepoints,rewrite-statepoints
+  rootwalk opt hand-written.ll --passes=verify-safepoints -o /dev/null)");
+}
+
+void describe_show(CLI::App& app, Invocation& invocation) {
+  add_input(app, invocation, "FILE", source_help);
+  add_output(app, invocation, instead_help);
+  const std::string stages = add_focus_options(app, invocation, Form::Text);
+  app.add_flag("--json", invocation.json, "Print JSON");
+  add_compile_options(app, invocation);
+  app.footer(stages + R"(
+Examples:
+  rootwalk show list.ll --stage=bases --function=largest
+  rootwalk show list.ll --stage=asm --gc-registers=2)");
+}
+
+void describe_viz(CLI::App& app, Invocation& invocation) {
+  add_input(app, invocation, "FILE", source_help);
+  add_output(app, invocation, "A .svg, .png, .pdf or .dot file, or FOLDER/ for every picture")
+      ->required()
+      ->each([](const std::string& output) {
+        if (!picture_form(output).empty()) return;
+        throw CLI::ValidationError("the name must end in .svg, .png, .pdf, .dot or /");
+      });
+  const std::string stages = add_focus_options(app, invocation, Form::Picture);
+  add_number(app, "--page", "Which part of a picture that is too large for one", 1,
+             invocation.page);
+  add_compile_options(app, invocation);
+  app.footer(stages + R"(
+Examples:
+  rootwalk viz list.ll -o pictures/
+  rootwalk viz list.ll --stage=dag --function=largest --block=loop -o dag.svg)");
+}
+
+void describe_stackmap(CLI::App& app, Invocation& invocation) {
+  add_input(app, invocation, "OBJECT", "An x86-64 ELF object, executable or shared library");
+  add_output(app, invocation, instead_help);
+  CLI::Option* json = app.add_flag("--json", invocation.json, "Print JSON");
+  app.add_flag("--hex", invocation.hex, "Print each byte beside its meaning")->excludes(json);
+  app.footer(R"(Examples:
+  rootwalk build -c list.ll -o list.o && rootwalk stackmap list.o
+  rootwalk stackmap --hex from-llc.o)");
+}
+
+struct Command {
+  const char* name;
+  const char* summary;
+  void (*describe)(CLI::App&, Invocation&);
+  void (*perform)(Session&, const Invocation&);
+};
+
+constexpr Command commands[] = {
+    {"run", "Compile in memory, and run main under a moving collector", describe_run, run_command},
+    {"build", "Make an executable or an object file", describe_build, build_command},
+    {"opt", "Print the IR after the passes", describe_opt, opt_command},
+    {"show", "Print one stage of the compilation", describe_show, show_command},
+    {"viz", "Draw stages of the compilation", describe_viz, viz_command},
+    {"stackmap", "Decode the stack maps of an ELF file", describe_stackmap, stackmap_command},
+};
+
+std::string overview() {
+  std::string text =
+      "rootwalk compiles LLVM IR and shows how a moving garbage collector finds its roots.\n\n"
+      "Usage: rootwalk COMMAND [OPTIONS] FILE\n\nCommands:\n";
+  for (const Command& command : commands) {
+    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  }
+  return text + R"(
+Examples:
+  rootwalk run --gc-stress --gc-log list.ll
+  rootwalk viz list.ll -o pictures/
+
+'rootwalk COMMAND --help' lists a command's options; 'rootwalk --version' prints the version.
+)";
+}
+
+int complain(std::string_view problem, std::string_view program) {
+  fmt::print(stderr, "rootwalk: error: {}\nTry '{} --help'.\n", problem, program);
+  return bad_usage;
+}
+
+// Only the options of the command that is used are ever built, which keeps start-up short.
+std::variant<Invocation, int> parse_options(const Command& command, Names words) {
+  Invocation invocation{.command = command.perform};
+  if (command.perform == run_command) {
+    const auto dashes = std::find(words.begin(), words.end(), "--");
+    if (dashes != words.end()) invocation.program_arguments.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+  CLI::App app(command.summary, fmt::format("rootwalk {}", command.name));
+  app.get_formatter()->column_width(34);
+  command.describe(app, invocation);
+  try {
+    app.parse(Names(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return success;
+  } catch (const CLI::ParseError& error) {
+    return complain(error.what(), app.get_name());
+  }
+  return invocation;
+}
+
+}  // namespace
+
+std::variant<Invocation, int> parse_command_line(int count, const char* const* words) {
+  if (count < 2) {
+    fmt::print(stderr, "{}", overview());
+    return bad_usage;
+  }
+  const std::string_view first = words[1];
+  if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
+    fmt::print("{}", first == "--version" ? "rootwalk " ROOTWALK_VERSION "\n" : overview());
+    return success;
+  }
+  Names names;
+  for (const Command& command : commands) {
+    if (first == command.name) return parse_options(command, Names(words + 2, words + count));
+    names.emplace_back(command.name);
+  }
+  return complain(no_such("command", first, names), "rootwalk");
+}
+
+}  // namespace rootwalk::driver

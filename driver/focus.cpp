@@ -1,0 +1,52 @@
+#include "driver/focus.h"
+
+#include <algorithm>
+
+#include "driver/near_matches.h"
+
+namespace rootwalk::driver {
+namespace {
+
+bool is_spelled(std::string_view name, char sigil, std::string_view given) {
+  return given == name || (given.starts_with(sigil) && given.substr(1) == name);
+}
+
+std::vector<viz::Focus> find_functions(const ir::Module& module, std::string_view wanted) {
+  std::vector<viz::Focus> foci;
+  std::vector<std::string> names;
+  for (const ir::FunctionId id : module.functions.ids()) {
+    if (!module.globals[module.functions[id].global].is_defined()) continue;
+    names.push_back(function_name(module, id));
+    if (wanted.empty() || is_spelled(names.back(), '@', wanted)) foci.push_back({id});
+  }
+  if (names.empty()) throw Error("there is nothing to show: the module defines no function");
+  if (foci.empty()) throw Error(no_such("function", wanted, names));
+  return foci;
+}
+
+}  // namespace
+
+const std::string& function_name(const ir::Module& module, ir::FunctionId function) {
+  return module.globals[module.functions[function].global].name;
+}
+
+std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::string_view function,
+                                  std::string_view block) {
+  std::vector<viz::Focus> functions = find_functions(compilation.module, function);
+  if (block.empty()) return functions;
+
+  std::vector<viz::Focus> blocks;
+  std::vector<std::string> names;
+  for (const viz::Focus& focus : functions) {
+    for (const auto& [name, id] : viz::named_blocks(compilation, focus.function)) {
+      if (is_spelled(name, '%', block)) blocks.push_back({focus.function, id});
+      names.push_back(name);
+    }
+  }
+  if (!blocks.empty()) return blocks;
+  std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  throw Error(no_such("block", block, names));
+}
+
+}  // namespace rootwalk::driver

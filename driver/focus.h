@@ -1,0 +1,18 @@
+// From the names given with --function and --block to what they stand for.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "viz/stages.h"
+
+namespace rootwalk::driver {
+
+// Every function that fits. An empty name fits all, and a name may have its `@` or `%`. If nothing
+// fits, throws an Error that lists the near matches.
+std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::string_view function,
+                                  std::string_view block);
+
+const std::string& function_name(const ir::Module& module, ir::FunctionId function);
+
+}  // namespace rootwalk::driver

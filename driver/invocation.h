@@ -1,0 +1,50 @@
+// What the command line asks for, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "driver/pipeline.h"
+
+namespace rootwalk::driver {
+
+// Exit statuses. A run passes on the program's, or one of runtime::StopStatus.
+inline constexpr int success = 0;
+inline constexpr int bad_input = 1;
+inline constexpr int bad_usage = 2;
+
+class Session;
+
+struct Invocation {
+  void (*command)(Session&, const Invocation&) = nullptr;
+  std::vector<std::string> inputs;  // Only `build` takes more than one.
+  std::string output = "-";
+
+  CompileOptions compile;
+  bool prints_statistics = false;
+
+  // run
+  std::vector<std::string> program_arguments;
+  std::uint64_t stress = 0;
+  bool logs = false;
+
+  // build
+  bool object_only = false;
+
+  // show and viz; each may be empty
+  std::string stage;
+  std::string function;
+  std::string block;
+  std::uint32_t page = 0;  // 0 if not given.
+
+  // show and stackmap
+  bool json = false;
+  bool hex = false;
+};
+
+// Gives an exit status instead if it has printed help, the version or a complaint.
+std::variant<Invocation, int> parse_command_line(int count, const char* const* words);
+
+}  // namespace rootwalk::driver

@@ -1,0 +1,192 @@
+#include "driver/pipeline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "driver/near_matches.h"
+#include "ir/parser.h"
+#include "ir/verifier.h"
+#include "passes/verify_safepoints.h"
+#include "passes/warnings.h"
+
+namespace rootwalk::driver {
+namespace {
+
+using viz::Phase;
+
+// A stage gives its account only if it is handed somewhere to put it.
+template <class Account>
+Account* account(Work& work, Keep level, Account viz::CompiledFunction::* member) {
+  return work.goal.keep >= level ? &(work.result.functions[work.current].*member) : nullptr;
+}
+
+void parse(Work& work) {
+  work.result.module = ir::parse(work.source, work.warnings);
+  for (ir::Function& function : work.result.module.functions) {
+    if (function.gc.empty()) function.gc = work.options.gc;
+  }
+}
+
+void verify_ir(Work& work) { ir::verify(work.result.module); }
+
+void verify_safepoints(Work& work) { passes::verify_safepoints(work.result.module); }
+
+void verify_rewritten(Work& work) {
+  verify_ir(work);
+  verify_safepoints(work);
+}
+
+void place_safepoints(Work& work) {
+  passes::place_safepoints(work.result.module, nullptr, work.options.steps.place_polls);
+}
+
+void warn(Work& work) { passes::warn_about_stale_references(work.result.module, work.warnings); }
+
+void rewrite_statepoints(Work& work) {
+  passes::rewrite_statepoints(work.result.module, work.options.steps.rewriting, work.warnings,
+                              work.goal.keep == Keep::Everything ? &work.result.rewrites : nullptr);
+}
+
+void select(Work& work) {
+  work.selector->select(work.current, work.function,
+                        account(work, Keep::Everything, &viz::CompiledFunction::selection));
+}
+
+void allocate(Work& work) {
+  work.allocator->allocate(work.function,
+                           account(work, Keep::Everything, &viz::CompiledFunction::allocation));
+}
+
+void emit(Work& work) {
+  work.emitter->add(work.function, account(work, Keep::Code, &viz::CompiledFunction::emission));
+}
+
+void finish(Work& work) { work.result.image = work.emitter->finish(); }
+
+void keep_parsed(Work& work) {
+  if (work.goal.keep == Keep::Everything) work.result.parsed = work.result.module;
+}
+void keep_selected(Work& work) {
+  if (auto* kept = account(work, Keep::Everything, &viz::CompiledFunction::selected)) {
+    *kept = work.function;
+  }
+}
+void keep_allocated(Work& work) {
+  if (auto* kept = account(work, Keep::Code, &viz::CompiledFunction::allocated)) {
+    *kept = work.function;
+  }
+}
+
+struct Stage {
+  std::string_view name;
+  Phase phase;
+  void (*run)(Work&);
+  void (*check)(Work&);  // For --verify.
+  void (*snapshot)(Work&);
+};
+
+// clang-format off
+constexpr Stage stages[] = {
+  // name                 phase            run                  check             snapshot
+  {"parse",               Phase::Parse,    parse,               nullptr,          keep_parsed},
+  // Every later stage trusts the IR, so this check is not optional.
+  {"verify-input",        Phase::Parse,    verify_ir,           nullptr,          nullptr},
+  // The user chooses among the passes, and orders them.
+  {"place-safepoints",    Phase::Passes,   place_safepoints,    verify_ir,        nullptr},
+  {"rewrite-statepoints", Phase::Passes,   rewrite_statepoints, verify_rewritten, nullptr},
+  {"verify-safepoints",   Phase::Passes,   verify_safepoints,   nullptr,          nullptr},
+  // This always runs: just before the rewrite, when the polls are in, or else after the passes.
+  {"warn",                Phase::Passes,   warn,                nullptr,          nullptr},
+  // A function goes through these three before the next begins, so it stays in the cache.
+  {"select",              Phase::Select,   select,              nullptr,          keep_selected},
+  {"allocate",            Phase::Allocate, allocate,            nullptr,          keep_allocated},
+  {"emit",                Phase::Emit,     emit,                nullptr,          nullptr},
+  {"finish",              Phase::Emit,     finish,              nullptr,          nullptr},
+};
+// clang-format on
+
+constexpr const Stage* find_stage(std::string_view name, std::span<const Stage> among = stages) {
+  for (const Stage& stage : among) {
+    if (stage.name == name) return &stage;
+  }
+  return nullptr;
+}
+
+// The stages from `first` up to `end`, which is left out.
+constexpr std::span<const Stage> between(std::string_view first, std::string_view end) {
+  return {find_stage(first), find_stage(end)};
+}
+
+void run_timed(Work& work, std::string_view name, void (*action)(Work&)) {
+  const auto start = std::chrono::steady_clock::now();
+  action(work);
+  auto entry = std::find_if(work.times.begin(), work.times.end(),
+                            [&](const StageTime& time) { return time.stage == name; });
+  if (entry == work.times.end()) entry = work.times.insert(entry, {name});
+  entry->time += std::chrono::steady_clock::now() - start;
+}
+
+void check_stage(Work& work, const Stage& stage) {
+  try {
+    run_timed(work, "--verify", stage.check);
+  } catch (const Error& error) {
+    Diagnostics diagnostics = error.diagnostics();
+    diagnostics.push_back({.severity = Severity::Note,
+                           .text = fmt::format("--verify found this after '{}'", stage.name)});
+    throw Error(std::move(diagnostics));
+  }
+}
+
+void run_stage(Work& work, const Stage& stage) {
+  if (stage.phase > work.goal.last) return;
+  run_timed(work, stage.name, stage.run);
+  if (stage.check && work.options.verify) check_stage(work, stage);
+  if (stage.snapshot) stage.snapshot(work);
+}
+
+constexpr std::span<const Stage> selectable_passes = between("place-safepoints", "warn");
+
+void run_passes(Work& work) {
+  std::vector<const Stage*> order;
+  for (const std::string& name : work.options.passes) {
+    const Stage* pass = find_stage(name, selectable_passes);
+    if (!pass) throw Error(no_such("pass", name, pass_names()));
+    order.push_back(pass);
+  }
+  const auto rewrite = std::find(order.begin(), order.end(), find_stage("rewrite-statepoints"));
+  order.insert(rewrite, find_stage("warn"));
+  for (const Stage* stage : order) run_stage(work, *stage);
+}
+
+void run_back_end(Work& work) {
+  ir::Module& module = work.result.module;
+  const CompileOptions& options = work.options;
+  work.selector.emplace(module, options.selection, options.steps.selection);
+  work.allocator.emplace();
+  work.emitter.emplace(module, emit::Options{.validate = options.verify}, options.steps.emission);
+  if (work.goal.keep != Keep::Nothing) work.result.functions.resize(module.functions.size());
+
+  for (const ir::FunctionId id : module.functions.ids()) {
+    if (!module.globals[module.functions[id].global].is_defined()) continue;
+    work.current = id;
+    for (const Stage& stage : between("select", "finish")) run_stage(work, stage);
+  }
+  run_stage(work, *find_stage("finish"));
+}
+
+}  // namespace
+
+void compile(Work& work) {
+  for (const Stage& stage : between("parse", "place-safepoints")) run_stage(work, stage);
+  run_passes(work);
+  if (work.goal.last >= Phase::Select) run_back_end(work);
+}
+
+std::vector<std::string> pass_names() {
+  std::vector<std::string> names;
+  for (const Stage& pass : selectable_passes) names.emplace_back(pass.name);
+  return names;
+}
+
+}  // namespace rootwalk::driver

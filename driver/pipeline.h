@@ -1,0 +1,75 @@
+// The pipeline: from the text of a module to an image, one stage after another.
+//
+//     parse -> verify-input -> the passes -> ( select -> allocate -> emit )* -> finish
+//                                              one function at a time
+//
+// pipeline.cpp has the table of stages, and the one place where a stage is run, timed, checked and
+// kept for looking at.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/steps.h"
+#include "regalloc/allocate.h"
+#include "viz/compilation.h"
+#include "viz/stages.h"
+
+namespace rootwalk::driver {
+
+struct CompileOptions {
+  std::vector<std::string> passes{"rewrite-statepoints"};
+  std::string gc;  // If not empty, the strategy of each function that names none.
+  isel::Options selection;
+  bool verify = false;
+  Steps steps;
+};
+
+// What to keep besides the module and the image.
+enum class Keep : std::uint8_t {
+  Nothing,
+  Code,        // Each function's allocated code and where it was emitted.
+  Everything,  // Every snapshot and account.
+};
+
+struct Goal {
+  viz::Phase last = viz::Phase::Emit;
+  Keep keep = Keep::Nothing;
+};
+
+struct StageTime {
+  std::string_view stage;
+  std::chrono::nanoseconds time{};
+};
+
+// One compilation: what the stages read and write. `result` is as far along as the goal asks.
+struct Work {
+  std::shared_ptr<const Source> source;
+  CompileOptions options;
+  Goal goal;
+
+  viz::Compilation result;
+  Diagnostics warnings;
+  std::vector<StageTime> times;
+
+  // The back end, and the function that is passing through it.
+  std::optional<isel::Selector> selector;
+  std::optional<regalloc::Allocator> allocator;
+  std::optional<emit::Emitter> emitter;
+  ir::FunctionId current;
+  machine::Function function;
+};
+
+// Takes a Work with its first three members filled in. Throws if the input is bad or a check
+// fails; the warnings found by then remain.
+void compile(Work& work);
+
+// What CompileOptions::passes may hold.
+std::vector<std::string> pass_names();
+
+}  // namespace rootwalk::driver

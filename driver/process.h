@@ -1,0 +1,31 @@
+// Running another program: with no shell in between, so no word is ever interpreted, and with a
+// time limit.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rootwalk::driver {
+
+struct Process {
+  std::vector<std::string> words;  // The first is the program, looked up in PATH.
+  std::string input;
+  std::vector<std::string> environment;  // NAME=VALUE, besides or instead of our own.
+  std::uint32_t time_limit = 60;         // In seconds.
+};
+
+struct Outcome {
+  int status = 0;  // 128 plus the signal's number, if one ended it.
+  bool timed_out = false;
+  std::string out;
+  std::string err;
+  double cpu_seconds = 0;
+  std::uint64_t peak_kilobytes = 0;
+};
+
+// Nothing if there is no such program.
+std::optional<Outcome> run_process(const Process& process);
+
+}  // namespace rootwalk::driver

@@ -1,0 +1,74 @@
+#include "driver/run.h"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+#include "driver/source_terms.h"
+#include "emit/loader.h"
+
+namespace rootwalk::driver {
+namespace {
+
+using Main = int (*)(int, char**, char**);
+
+void* resolve(const std::string& name) {
+  if (void* address = runtime::find_symbol(name)) return address;
+  // The C library leaves this one to the linker, so it can't be found by name.
+  if (name == "atexit") return reinterpret_cast<void*>(&atexit);
+  return dlsym(RTLD_DEFAULT, name.c_str());
+}
+
+// Constructors may allocate, so they too must run under the runtime, which calls one plain
+// function. There is one program in a process, and these are its parts.
+Main program_main = nullptr;
+std::span<const emit::LoadedImage::Procedure> program_constructors;
+
+int construct_and_call_main(int count, char** arguments, char** environment) {
+  for (const auto constructor : program_constructors) constructor();
+  return program_main(count, arguments, environment);
+}
+
+}  // namespace
+
+void require_runnable_host() {
+#if !defined(__x86_64__) || !defined(__linux__)
+  throw Error(
+      "this machine can't run the code, which is for x86-64 Linux; 'opt', 'show', 'viz' and "
+      "'build -c' work anywhere");
+#endif
+}
+
+void run_program(const Work& work, std::span<const std::string> arguments,
+                 runtime::Options options) {
+  const emit::LoadedImage image(work.result.image, resolve);
+  program_main = reinterpret_cast<Main>(image.find_function("main"));
+  if (!program_main) throw Error("there is nothing to run: the module does not define @main");
+  program_constructors = image.constructors();
+  for (std::size_t left = image.destructors().size(); left > 0; --left) {
+    std::atexit(image.destructors()[left - 1]);
+  }
+
+  runtime::LoadedModule module{.stack_maps = image.stack_maps()};
+  for (const emit::LoadedFunction& function : image.functions()) {
+    module.functions.push_back(
+        {function.name, reinterpret_cast<runtime::Address>(function.address), function.size});
+  }
+  runtime::add_module(std::move(module));
+
+  const SourceTerms terms(work.result, image);
+  options.hooks.decode_stack_map = work.options.steps.decode_stack_map;
+  options.hooks.update_roots = work.options.steps.update_roots;
+  options.hooks.describe_code = [&](const runtime::CodePoint& point) {
+    return terms.describe_code(point);
+  };
+  options.hooks.describe_location = [&](const runtime::CodePoint& point, std::uint32_t location) {
+    return terms.describe_location(point, location);
+  };
+
+  // Exiting from here keeps the code loaded for whatever the program left to `atexit`.
+  const Main entry = program_constructors.empty() ? program_main : construct_and_call_main;
+  std::exit(runtime::run_main(reinterpret_cast<void*>(entry), arguments, std::move(options)));
+}
+
+}  // namespace rootwalk::driver

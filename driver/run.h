@@ -1,0 +1,21 @@
+// Running a compiled module in this process.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "driver/pipeline.h"
+#include "runtime/host.h"
+
+namespace rootwalk::driver {
+
+// Throws, with the reason, if this machine can't run what rootwalk makes.
+void require_runnable_host();
+
+// Loads the image, calls its `main`, and exits with the result as a C program does. The work must
+// have kept its code, so that the log and the reports can speak of source lines and values.
+// Throws, before anything has run, if a symbol is unresolved or there is no `main`.
+[[noreturn]] void run_program(const Work& work, std::span<const std::string> arguments,
+                              runtime::Options options);
+
+}  // namespace rootwalk::driver

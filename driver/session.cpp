@@ -1,0 +1,52 @@
+#include "driver/session.h"
+
+#include <cstdio>
+
+#include "driver/files.h"
+#include "driver/statistics.h"
+
+namespace rootwalk::driver {
+namespace {
+
+void print_message(std::string text) {
+  if (!text.ends_with('\n')) text += '\n';
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+}  // namespace
+
+const Work& Session::compile(const Invocation& invocation, const std::string& path,
+                             std::string bytes, Goal goal) {
+  const std::string name = path == "-" ? "<stdin>" : path;
+  work_ = std::make_unique<Work>();
+  work_->options = invocation.compile;
+  work_->goal = goal;
+  try {
+    work_->source = std::make_shared<const Source>(name, std::move(bytes));
+  } catch (const Error& error) {
+    throw Error("'" + name + "': " + error.what());
+  }
+  try {
+    driver::compile(*work_);
+  } catch (const Error&) {
+    report(work_->warnings);
+    throw;
+  }
+  report(work_->warnings);
+  if (invocation.prints_statistics) print_message(describe_statistics(*work_));
+  return *work_;
+}
+
+const Work& Session::compile(const Invocation& invocation, Goal goal) {
+  const std::string& path = invocation.inputs.front();
+  return compile(invocation, path, read_file(path), goal);
+}
+
+void Session::report(const Diagnostics& diagnostics) const {
+  const Source tool("rootwalk", "");
+  for (const Diagnostic& diagnostic : diagnostics) {
+    print_message(render(diagnostic.position ? *work_->source : tool, diagnostic));
+  }
+}
+
+}  // namespace rootwalk::driver

@@ -1,0 +1,27 @@
+// One use of the tool: compiles the files that a command asks for, and prints the messages.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "driver/invocation.h"
+#include "driver/pipeline.h"
+
+namespace rootwalk::driver {
+
+class Session {
+ public:
+  // Prints the warnings and any statistics. The result lasts until the next call.
+  const Work& compile(const Invocation& invocation, const std::string& path, std::string bytes,
+                      Goal goal);
+  // The same for a command's one input.
+  const Work& compile(const Invocation& invocation, Goal goal);
+
+  // Prints each message, against the file last compiled if it has a position.
+  void report(const Diagnostics& diagnostics) const;
+
+ private:
+  std::unique_ptr<Work> work_;
+};
+
+}  // namespace rootwalk::driver

@@ -1,0 +1,23 @@
+// Every replaceable algorithm in one place, each defaulting to ours.
+//
+// A planted bug or a learner's exercise is a Steps with one member changed. No stage knows.
+#pragma once
+
+#include "emit/emitter.h"
+#include "isel/select.h"
+#include "passes/polls.h"
+#include "passes/rewrite.h"
+#include "runtime/host.h"
+
+namespace rootwalk::driver {
+
+struct Steps {
+  steps::PlacePolls place_polls = steps::place_polls;
+  passes::RewriteSteps rewriting;
+  isel::Steps selection;
+  emit::Steps emission;
+  steps::DecodeStackMap decode_stack_map = steps::decode_stack_map;
+  steps::UpdateRoots update_roots = steps::update_roots;
+};
+
+}  // namespace rootwalk::driver

@@ -1,0 +1,106 @@
+// `rootwalk viz`: one picture in a file, or all of them in a folder.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "driver/commands.h"
+#include "driver/files.h"
+#include "driver/focus.h"
+#include "driver/graphviz.h"
+
+namespace rootwalk::driver {
+namespace {
+
+constexpr std::string_view default_stage = "rewritten";
+
+void note(const Session& session, std::string text) {
+  session.report({{.severity = Severity::Note, .text = std::move(text)}});
+}
+
+void draw_one(Session& session, const Invocation& invocation, const std::string& form) {
+  const viz::Stage& stage =
+      *viz::find_stage(invocation.stage.empty() ? default_stage : invocation.stage);
+  const viz::Compilation& compilation =
+      session.compile(invocation, {stage.needs, Keep::Everything}).result;
+  const auto foci = find_foci(compilation, invocation.function, invocation.block);
+  const auto main = std::find_if(foci.begin(), foci.end(), [&](const viz::Focus& focus) {
+    return function_name(compilation.module, focus.function) == "main";
+  });
+  viz::Focus focus = main == foci.end() ? foci.front() : *main;
+  focus.page = std::max(invocation.page, 1U);
+
+  const viz::Picture picture = viz::picture(compilation, stage, focus);
+  write_file(invocation.output, form == "dot" ? picture.dot : lay_out({&picture.dot, 1}, form)[0]);
+  if (foci.size() > 1 || invocation.stage.empty()) {
+    note(session, fmt::format("drew the stage '{}' of @{}; choose with --stage and --function",
+                              stage.name, function_name(compilation.module, focus.function)));
+  }
+  if (picture.page_count > 1 && invocation.page == 0) {
+    note(session, fmt::format("drew page 1 of {}; choose with --page", picture.page_count));
+  }
+}
+
+// Different functions' names may come out the same once they are safe, or on a file system that
+// ignores case.
+std::string unused_stem(std::string_view function, std::set<std::string>& used) {
+  const std::string stem = safe_file_name(function);
+  std::string folded = stem;
+  for (char& c : folded) c = static_cast<char>(std::tolower(c));
+  if (used.insert(folded).second) return stem;
+  used.insert(fmt::format("{}-{}", folded, used.size()));
+  return fmt::format("{}-{}", stem, used.size());
+}
+
+// Files are called `main.04-rewritten.svg`, so that a listing has them in the pipeline's order.
+void draw_all(Session& session, const Invocation& invocation) {
+  const viz::Stage* only = viz::find_stage(invocation.stage);
+  const viz::Compilation& compilation =
+      session.compile(invocation, {only ? only->needs : viz::Phase::Emit, Keep::Everything}).result;
+
+  std::vector<std::string> paths;
+  std::vector<std::string> graphs;
+  std::set<std::string> stems;
+  for (viz::Focus focus : find_foci(compilation, invocation.function, invocation.block)) {
+    const std::string stem = unused_stem(function_name(compilation.module, focus.function), stems);
+    for (const viz::Stage& stage : viz::stages()) {
+      if (!stage.draw || (only && only != &stage)) continue;
+      std::uint32_t last_page = focus.page = std::max(invocation.page, 1U);
+      for (; focus.page <= last_page; ++focus.page) {
+        viz::Picture picture = viz::picture(compilation, stage, focus);
+        if (invocation.page == 0) last_page = picture.page_count;
+        graphs.push_back(std::move(picture.dot));
+        paths.push_back(fmt::format("{}{}.{:02}-{}{}.svg", invocation.output, stem,
+                                    &stage - viz::stages().data() + 1, stage.name,
+                                    focus.page > 1 ? fmt::format(".{}", focus.page) : ""));
+        refuse_to_overwrite(paths.back(), invocation.inputs);
+      }
+    }
+  }
+
+  const std::vector<std::string> files = lay_out(graphs, "svg");
+  make_folder(invocation.output);
+  for (std::size_t index = 0; index < files.size(); ++index) write_file(paths[index], files[index]);
+}
+
+}  // namespace
+
+std::string_view picture_form(std::string_view output) {
+  if (output.ends_with('/')) return "/";
+  if (output == "-") return "dot";
+  for (const std::string_view ending : {".dot", ".svg", ".png", ".pdf"}) {
+    if (output.ends_with(ending)) return ending.substr(1);
+  }
+  return {};
+}
+
+void viz_command(Session& session, const Invocation& invocation) {
+  const std::string form(picture_form(invocation.output));
+  if (form == "/") {
+    draw_all(session, invocation);
+  } else {
+    draw_one(session, invocation, form);
+  }
+}
+
+}  // namespace rootwalk::driver
