@@ -1,0 +1,244 @@
+// The benchmarks: rootwalk and LLVM 22, measured side by side in one run.
+//
+// Times are CPU time, user and system, of whole processes: the least of a few runs, since noise
+// only adds.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "driver/files.h"
+#include "driver/process.h"
+#include "ir/diagnostic.h"
+#include "tests/benchmarks/report.h"
+#include "tests/benchmarks/workloads.h"
+
+namespace rootwalk::benchmark {
+namespace {
+
+using Words = std::vector<std::string>;
+using Reports = std::vector<Report>;
+using Scratch = driver::TemporaryFolder;
+
+constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--chart=FILE.svg]
+       scripts/benchmark workload SHAPE SIZE FILE.ll
+
+Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed.
+Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
+)";
+
+struct Cost {
+  double milliseconds = 0;
+  double megabytes = 0;
+};
+
+driver::Outcome succeed(const Words& words) {
+  const auto outcome = driver::run_process({.words = words, .time_limit = 600});
+  if (!outcome) throw Error("cannot find " + words[0]);
+  if (outcome->status != 0) throw Error(words[0] + " failed: " + outcome->err);
+  return *outcome;
+}
+
+Cost measure(const Words& words, int runs) {
+  Cost least{1e18, 1e18};
+  for (int run = 0; run < runs; ++run) {
+    const driver::Outcome outcome = succeed(words);
+    least = {std::min(least.milliseconds, outcome.cpu_seconds * 1000),
+             std::min(least.megabytes, outcome.peak_kilobytes / 1024.0)};
+  }
+  return least;
+}
+
+Cost compile_with_rootwalk(const std::string& source, const std::string& object, Words options,
+                           int runs) {
+  options.insert(options.begin(), {ROOTWALK_TOOL, "build", "-c", source, "-o", object});
+  return measure(options, runs);
+}
+
+// The time of both programs, and the memory of llc.
+Cost compile_with_llvm(const std::string& source, const std::string& object, Words options,
+                       int runs) {
+  const std::string bitcode = object + ".bc";
+  const Cost rewriting =
+      measure({"opt-22", "-passes=rewrite-statepoints-for-gc", source, "-o", bitcode}, runs);
+  options.insert(options.begin(), {"llc-22", "-mtriple=x86_64-pc-linux-gnu", "-filetype=obj",
+                                   "-relocation-model=pic", bitcode, "-o", object});
+  const Cost lowering = measure(options, runs);
+  return {rewriting.milliseconds + lowering.milliseconds, lowering.megabytes};
+}
+
+// A child's peak memory starts at its parent's, so another process makes the large texts.
+std::string workload(const Shape& shape, int size, const Scratch& scratch) {
+  std::string path = scratch / "workload.ll";
+  succeed({"/proc/self/exe", "workload", std::string(shape.name), std::to_string(size), path});
+  return path;
+}
+
+Reports compile_speed(const Scratch& scratch) {
+  const Words times = {"rootwalk, ms", "opt + llc, ms"};
+  Report dag{"Compile speed: --isel=dag against llc -O2", times, "times as fast"};
+  Report fast{"Compile speed: --isel=fast against llc -O0", times, "times as fast"};
+  Report memory{"Peak memory against llc -O2", {"rootwalk, MB", "llc, MB"}, "share of LLVM's"};
+  for (const Shape& shape : shapes()) {
+    const std::string name = fmt::format("{} {}", shape.name, shape.size);
+    const std::string source = workload(shape, shape.size, scratch);
+    const auto compare = [&](Report& report, const char* selector, const char* level) {
+      const Cost ours = compile_with_rootwalk(source, scratch / "a.o", {selector}, 7);
+      const Cost theirs = compile_with_llvm(source, scratch / "a.o", {level}, 2);
+      report.rows.push_back({name,
+                             {ours.milliseconds, theirs.milliseconds},
+                             theirs.milliseconds / ours.milliseconds});
+      return Row{name, {ours.megabytes, theirs.megabytes}, ours.megabytes / theirs.megabytes};
+    };
+    memory.rows.push_back(compare(dag, "--isel=dag", "-O2"));
+    compare(fast, "--isel=fast", "-O0");
+  }
+  return {dag, fast, memory};
+}
+
+Reports growth(const Scratch& scratch) {
+  Report time{"Time for ten times the input", {"ms", "ms for ten times"}, "growth"};
+  Report memory{"Memory for ten times the input", {"MB", "MB for ten times"}, "growth"};
+  for (const Shape& shape : shapes()) {
+    const std::string name = fmt::format("{} {}", shape.name, shape.size);
+    const auto cost = [&](int size) {
+      return compile_with_rootwalk(workload(shape, size, scratch), scratch / "a.o", {}, 3);
+    };
+    const Cost small = cost(shape.size);
+    const Cost large = cost(10 * shape.size);
+    time.rows.push_back(
+        {name, {small.milliseconds, large.milliseconds}, large.milliseconds / small.milliseconds});
+    memory.rows.push_back(
+        {name, {small.megabytes, large.megabytes}, large.megabytes / small.megabytes});
+  }
+  return {time, memory};
+}
+
+Reports start_up(const Scratch& scratch) {
+  const std::string source = ROOTWALK_SOURCE_DIR "/tutorials/examples/list.ll";
+  const double ours = measure({ROOTWALK_TOOL, "run", source}, 50).milliseconds;
+  const double theirs = compile_with_llvm(source, scratch / "a.o", {"-O2"}, 10).milliseconds;
+  return {{"Start-up",
+           {"rootwalk run, ms", "opt + llc alone, ms"},
+           "times as fast",
+           {{"list.ll", {ours, theirs}, theirs / ours}}}};
+}
+
+// Those programs of tests/programs that have a `; bench-args:` line and a .bench.out file.
+std::vector<std::filesystem::path> timed_programs() {
+  std::vector<std::filesystem::path> programs;
+  for (std::filesystem::path path :
+       std::filesystem::directory_iterator(ROOTWALK_SOURCE_DIR "/tests/programs")) {
+    if (path.string().ends_with(".bench.out")) programs.push_back(path.replace_extension());
+  }
+  std::sort(programs.begin(), programs.end());
+  return programs;
+}
+
+Row race(std::filesystem::path program, const Words& our_options, const Words& their_options,
+         const Scratch& scratch) {
+  const std::string expected = driver::read_file(program.string() + ".out");
+  const std::string source = program.replace_extension(".ll");
+  const std::string text = driver::read_file(source);
+  constexpr std::string_view key = "; bench-args: ";
+  const std::string scale = std::to_string(std::stol(text.substr(text.find(key) + key.size())));
+
+  const std::string executables[] = {scratch / "ours", scratch / "theirs"};
+  compile_with_rootwalk(source, executables[0] + ".o", our_options, 1);
+  compile_with_llvm(source, executables[1] + ".o", their_options, 1);
+  for (const std::string& path : executables) {
+    succeed({ROOTWALK_TOOL, "build", path + ".o", "-o", path});
+  }
+  Row row{program.stem(), {1e18, 1e18}};
+  for (int turn = 0; turn < 10; ++turn) {
+    const driver::Outcome outcome = succeed({executables[turn % 2], scale});
+    if (outcome.out != expected) throw Error(source + " printed the wrong thing");
+    row.figures[turn % 2] = std::min(row.figures[turn % 2], outcome.cpu_seconds * 1000);
+  }
+  row.ratio = row.figures[0] / row.figures[1];
+  return row;
+}
+
+Reports code_speed(const Scratch& scratch) {
+  const Words times = {"rootwalk's code, ms", "llc -O2's code, ms"};
+  Report slots{"Run time, with roots in slots", times, "share of LLVM's"};
+  Report registers{"Run time, with up to four roots in registers", times, "share of LLVM's"};
+  for (const std::filesystem::path& program : timed_programs()) {
+    slots.rows.push_back(race(program, {}, {"-O2"}, scratch));
+    registers.rows.push_back(
+        race(program, {"--gc-registers=4"},
+             {"-O2", "-max-registers-for-gc-values=4", "-fixup-allow-gcptr-in-csr"}, scratch));
+  }
+  return {slots, registers};
+}
+
+Reports check_workloads(const Scratch& scratch) {
+  for (const Shape& shape : shapes()) {
+    const std::string source = workload(shape, 20, scratch);
+    compile_with_rootwalk(source, scratch / "a.o", {"--verify"}, 1);
+    compile_with_llvm(source, scratch / "a.o", {"-O0"}, 1);
+  }
+  return {};
+}
+
+struct Benchmark {
+  std::string_view name;
+  Reports (*run)(const Scratch&);
+};
+
+constexpr Benchmark benchmarks[] = {{"compile-speed", compile_speed},
+                                    {"growth", growth},
+                                    {"start-up", start_up},
+                                    {"code-speed", code_speed},
+                                    {"check", check_workloads}};
+
+template <class Item>
+const Item& find_named(std::span<const Item> items, const std::string& name) {
+  for (const Item& item : items) {
+    if (item.name == name) return item;
+  }
+  throw Error(fmt::format("'{}' is unknown\n{}", name, usage));
+}
+
+void run_benchmarks(const Words& words) {
+  std::string chart;
+  std::vector<Benchmark> chosen;
+  for (const std::string& word : words) {
+    if (word.starts_with("--chart=")) {
+      chart = word.substr(word.find('=') + 1);
+    } else {
+      chosen.push_back(find_named<Benchmark>(benchmarks, word));
+    }
+  }
+  if (chosen.empty()) chosen.assign(std::begin(benchmarks), std::end(benchmarks));
+
+  const Scratch scratch;
+  Reports all;
+  for (const Benchmark& benchmark : chosen) {
+    for (const Report& report : benchmark.run(scratch)) {
+      driver::write_file("-", as_markdown(report));
+      all.push_back(report);
+    }
+  }
+  if (!chart.empty()) driver::write_file(chart, as_chart(all));
+}
+
+}  // namespace
+}  // namespace rootwalk::benchmark
+
+int main(int count, char** arguments) try {
+  using namespace rootwalk::benchmark;
+  const Words words(arguments + 1, arguments + count);
+  if (words == Words{"--help"}) {
+    fmt::print("{}", usage);
+  } else if (words.size() == 4 && words[0] == "workload") {
+    const int size = std::max(1, std::stoi(words[2]));
+    rootwalk::driver::write_file(words[3], make_workload(find_named(shapes(), words[1]), size));
+  } else {
+    run_benchmarks(words);
+  }
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "benchmark: error: {}\n", error.what());
+  return 1;
+}
