@@ -1,0 +1,1 @@
+rootwalk_tests(rewrite rootwalk_passes test_support)
