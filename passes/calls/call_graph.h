@@ -1,0 +1,68 @@
+// Who may call whom, and which of those calls may end in a collection.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ir/module.h"
+#include "passes/calls/points_to.h"
+#include "passes/leaf_calls.h"
+#include "passes/steps/may_collect.h"
+
+namespace rootwalk::passes {
+
+// A call of anything but an ordinary intrinsic.
+struct CallSite {
+  Site site;
+  CallKind kind = CallKind::External;
+  Range targets;                    // In CallGraph::targets.
+  bool has_unknown_target = false;  // It may go elsewhere too.
+  // It is a statepoint, or has a bundle or a statepoint attribute. The runtime wants its record, or
+  // will redirect it, whatever it calls.
+  bool is_pinned = false;
+  bool may_collect = false;
+};
+
+enum class CollectReason : std::uint8_t {
+  Never,
+  Calls,  // A function that may collect.
+  Collector,
+  Declared,
+  Replaceable,
+  Polls,
+  UnknownTarget,
+  PinnedCall,
+};
+
+struct CollectVerdict {
+  CollectReason reason = CollectReason::Never;
+  ir::ValueId call;   // For Calls, UnknownTarget and PinnedCall.
+  ir::GlobalId next;  // For Calls. Following these gives a shortest path to one of the others.
+};
+
+struct CallGraph {
+  std::vector<CallSite> sites;  // By function, in layout order.
+  Table<ir::FunctionId, Range> sites_of;
+  Pool<ir::GlobalId> targets;
+  // What its body really does, even if it is marked as a leaf. Calls believe the mark.
+  Table<ir::GlobalId, CollectVerdict> verdicts;
+
+  std::span<const CallSite> calls_in(ir::FunctionId function) const {
+    return std::span(sites).subspan(sites_of[function].first, sites_of[function].count);
+  }
+};
+
+struct CallGraphOptions {
+  bool polls_will_be_placed = false;  // `place-safepoints` is still to run.
+  steps::FindCollecting find_collecting = steps::find_collecting;
+};
+
+// If `points_to` is null and there are indirect calls, the analysis is run for them.
+CallGraph build_call_graph(const ir::Module& module, const PointsTo* points_to = nullptr,
+                           const CallGraphOptions& options = {});
+
+// "@f calls @g, which calls @rw_alloc, which is the collector". A long path is cut short.
+std::string describe_path(const ir::Module& module, const CallGraph& graph, ir::GlobalId function);
+
+}  // namespace rootwalk::passes

@@ -1,0 +1,233 @@
+// A walk down the dominator tree remembers the latest load or store of each place. A later load of
+// that place then searches backward, along every path to the earlier access, for anything that may
+// write there. Each search is bounded, which keeps the pass linear.
+#include "passes/forward_loads.h"
+
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "ir/dominators.h"
+#include "ir/edit.h"
+#include "passes/leaf_calls.h"
+
+namespace rootwalk::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr int longest_search = 128;  // In edges and queries.
+
+struct ModuleFacts {
+  const Module& module;
+  const LeafCalls leaves{module};
+  const Signatures signatures{module};
+  const AliasMetadata metadata{module};
+};
+
+bool is_plain_access(const Value& value) {
+  return (value.opcode == Opcode::Load || value.opcode == Opcode::Store) && !value.is_volatile &&
+         value.ordering <= Ordering::Unordered;
+}
+
+// The values that end up stored or made a pointer with their bits much as they were. An optimizer
+// copies a small struct as one integer, so such a value may be a reference in disguise.
+Table<ValueId, bool> find_raw_copies(const Function& function) {
+  Table<ValueId, bool> is_copied(function.values.size());
+  std::vector<ValueId> pending;
+  for (const ValueId value : function.values.ids()) {
+    const Opcode opcode = function[value].opcode;
+    if (function[value].block && (opcode == Opcode::Store || opcode == Opcode::IntToPtr)) {
+      pending.push_back(function.operands(value)[0]);
+    }
+  }
+  while (!pending.empty()) {
+    const ValueId value = pending.back();
+    pending.pop_back();
+    if (!value.is_local() || is_copied[value]) continue;
+    is_copied[value] = true;
+    const Opcode opcode = function[value].opcode;
+    const bool keeps_bits = opcode == Opcode::Phi || opcode == Opcode::Select ||
+                            opcode == Opcode::Freeze || opcode == Opcode::BitCast ||
+                            opcode == Opcode::And || opcode == Opcode::Or ||
+                            (opcode >= Opcode::ExtractElement && opcode <= Opcode::InsertValue);
+    if (!keeps_bits) continue;
+    for (const ValueId operand : function.operands(value)) pending.push_back(operand);
+  }
+  return is_copied;
+}
+
+class Forwarder {
+ public:
+  Forwarder(const ModuleFacts& facts, Function& function, FunctionId id, LoadCounts& counts,
+            LoadAccount* account)
+      : facts_(facts),
+        function_(function),
+        id_(id),
+        counts_(counts),
+        account_(account),
+        graph_(control_flow_graph(function)),
+        dominators_(graph_),
+        replacements_(function.values.size()),
+        shadowed_(function.values.size()),
+        writer_before_(function.values.size()),
+        searched_for_(function.blocks.size()) {}
+
+  void run() {
+    link_writers();
+    for (const Node block : dominators_.preorder()) {
+      for (const ValueId instruction : function_.blocks[BlockId{block}].instructions) {
+        // Replacing as we go shows that two addresses loaded from one place are the same.
+        for (ValueId& operand : function_.operands(instruction)) {
+          if (operand.is_local() && replacements_[operand]) operand = replacements_[operand];
+        }
+        if (is_plain_access(function_[instruction])) visit(instruction);
+      }
+    }
+    if (removed_.empty()) return;
+    counts_.forwarded += removed_.size();
+    remove_instructions(function_, removed_);
+    replace_uses(function_, std::move(replacements_));
+  }
+
+ private:
+  bool may_write(ValueId instruction) const {
+    const Value& value = function_[instruction];
+    return value.opcode == Opcode::Store || value.is_call() || value.ordering > Ordering::Unordered;
+  }
+
+  void link_writers() {
+    for (const BlockId block : function_.layout) {
+      ValueId last;
+      for (const ValueId instruction : function_.blocks[block].instructions) {
+        writer_before_[instruction] = last;
+        if (may_write(instruction)) last = instruction;
+      }
+    }
+  }
+
+  ValueId value_of(ValueId access) const {
+    if (function_[access].opcode == Opcode::Store) return function_.operands(access)[0];
+    return replacements_[access] ? replacements_[access] : access;
+  }
+
+  void visit(ValueId access) {
+    const Location location = location_of(facts_.module, function_, access);
+    const TypeId type = facts_.module.type_of(function_, value_of(access));
+    ValueId& latest = latest_[{location.base, location.offset, type}];
+    while (latest &&
+           !dominators_.dominates(function_[latest].block.index, function_[access].block.index)) {
+      latest = shadowed_[latest];
+    }
+    const ValueId earlier = shadowed_[access] = std::exchange(latest, access);
+    if (!earlier || function_[access].opcode != Opcode::Load ||
+        function_[earlier].ordering < function_[access].ordering) {
+      return;
+    }
+
+    if (!mod_ref_) {
+      mod_ref_.emplace(facts_.module, facts_.signatures, facts_.metadata, function_, Loops(graph_));
+      is_copied_ = find_raw_copies(function_);
+    }
+    LoadDecision decision{id_, access, earlier, value_of(earlier)};
+    decision.outcome = search(decision, location);
+    if (decision.outcome == LoadOutcome::Forwarded) {
+      replacements_[access] = decision.value;
+      removed_.push_back(access);
+    }
+    if (account_ != nullptr) account_->push_back(std::move(decision));
+  }
+
+  LoadOutcome search(LoadDecision& decision, const Location& location) {
+    const BlockId goal = function_[decision.earlier].block;
+    int budget = longest_search;
+    // Each entry is a block, and the last writer in it that can come before the load.
+    pending_.assign(1, {function_[decision.load].block, writer_before_[decision.load]});
+    while (!pending_.empty()) {
+      auto [block, writer] = pending_.back();
+      pending_.pop_back();
+      for (; writer; writer = writer_before_[writer]) {
+        if (block == goal && mod_ref_->number(writer) <= mod_ref_->number(decision.earlier)) break;
+        if (--budget < 0) return LoadOutcome::TooFar;
+        const LoadOutcome outcome = cross(writer, decision, location);
+        if (outcome == LoadOutcome::Forwarded) continue;
+        decision.obstacle = writer;
+        return outcome;
+      }
+      if (block == goal) continue;
+      for (const Node node : graph_.predecessors(block.index)) {
+        if (--budget < 0) return LoadOutcome::TooFar;
+        const BlockId source{node};
+        if (!dominators_.is_reachable(node) ||
+            std::exchange(searched_for_[source], decision.load) == decision.load) {
+          continue;
+        }
+        const ValueId last = function_.terminator(source);
+        pending_.emplace_back(source, may_write(last) ? last : writer_before_[last]);
+      }
+    }
+    return LoadOutcome::Forwarded;
+  }
+
+  LoadOutcome cross(ValueId writer, LoadDecision& decision, const Location& location) {
+    if (would_go_stale(decision, writer)) return LoadOutcome::MayMove;
+    const Provider provider = mod_ref_->query(writer, location, Access::Write).provider;
+    ++counts_.answers[static_cast<std::size_t>(provider)];
+    if (account_ != nullptr) decision.queries.push_back({writer, provider});
+    return provider == Provider::Nobody ? LoadOutcome::Overwritten : LoadOutcome::Forwarded;
+  }
+
+  bool would_go_stale(const LoadDecision& decision, ValueId instruction) const {
+    if (!decision.value.is_local() || !facts_.leaves.is_safepoint(function_, instruction)) {
+      return false;
+    }
+    const Type& type = facts_.module.types[function_[decision.load].type];
+    if (type.holds_references) {
+      return function_.is_statepoint(instruction) || !function_.uses_statepoints();
+    }
+    return type.size >= sizeof(std::uint64_t) && is_copied_[decision.load];
+  }
+
+  const ModuleFacts& facts_;
+  Function& function_;
+  const FunctionId id_;
+  LoadCounts& counts_;
+  LoadAccount* const account_;
+  const Graph graph_;
+  const Dominators dominators_;
+  std::optional<ModRef> mod_ref_;  // Made, like `is_copied_`, when the first search needs it.
+  Table<ValueId, bool> is_copied_;
+
+  std::map<std::tuple<Anchor, std::uint64_t, TypeId>, ValueId> latest_;
+  Table<ValueId, ValueId> replacements_;
+  Table<ValueId, ValueId> shadowed_;       // The access of the same place that dominates this one.
+  Table<ValueId, ValueId> writer_before_;  // In the same block.
+  Table<BlockId, ValueId> searched_for_;
+  std::vector<std::pair<BlockId, ValueId>> pending_;
+  std::vector<ValueId> removed_;
+};
+
+}  // namespace
+
+std::string_view describe(LoadOutcome outcome) {
+  switch (outcome) {
+    case LoadOutcome::Forwarded: return "nothing in between can write the location";
+    case LoadOutcome::Overwritten: return "something in between may write the location";
+    case LoadOutcome::MayMove:
+      return "it may read a reference, and nothing would relocate the earlier copy";
+    case LoadOutcome::TooFar: return "too much lies in between to check";
+  }
+  return {};
+}
+
+LoadCounts forward_loads(Module& module, LoadAccount* account) {
+  const ModuleFacts facts{module};
+  LoadCounts counts;
+  for (const FunctionId id : module.functions.ids()) {
+    Forwarder(facts, module.functions[id], id, counts, account).run();
+  }
+  return counts;
+}
+
+}  // namespace rootwalk::passes
