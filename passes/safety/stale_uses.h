@@ -27,4 +27,8 @@ std::vector<StaleUse> find_stale_uses(const ir::Module& module, const ir::Functi
 // The same, where only the statepoints are safepoints.
 std::vector<StaleUse> find_unrelocated_uses(const ir::Module& module, const ir::Function& function);
 
+// Adds a message at the use, and a note at the statepoint that says what to do.
+void report_unrelocated_use(const ir::Module& module, const ir::Function& function,
+                            const StaleUse& use, Severity severity, Diagnostics& diagnostics);
+
 }  // namespace rootwalk::passes

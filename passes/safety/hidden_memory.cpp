@@ -1,0 +1,157 @@
+#include "passes/safety/hidden_memory.h"
+
+#include <algorithm>
+
+#include "passes/calls/location.h"
+
+namespace rootwalk::passes {
+
+using namespace ir;
+
+bool is_unrooted_slot(const Module& module, const Function& function, ValueId value) {
+  return value.is_local() && function[value].opcode == Opcode::Alloca &&
+         !(function.uses_statepoints() &&
+           module.types[function[value].element_type].holds_references);
+}
+
+HiddenMemory::HiddenMemory(Inspection& inspection, const Groups<Site>& callers)
+    : inspection_(inspection),
+      points_to_(inspection.points_to()),
+      callers_(callers),
+      is_root_(points_to_.objects().size()) {
+  constexpr std::int64_t steps_per_value = 64;
+  const Module& module = inspection.module();
+  std::vector<Groups<Site>::Entry> readers;
+  std::vector<Groups<ValueId>::Entry> returns;
+  for (const FunctionId id : module.functions.ids()) {
+    const Function& function = module.functions[id];
+    steps_left_ += steps_per_value * function.values.size();
+    for (const ValueId value : function.values.ids()) {
+      if (!function[value].block) continue;
+      const auto objects = [&](ValueId pointer) { return points_to_.targets({id, pointer}); };
+      const auto add_reader = [&](ValueId pointer) {
+        for (const ObjectId object : objects(pointer))
+          readers.push_back({object.index, {id, value}});
+      };
+      const auto add_root = [&](ValueId pointer) {
+        for (const ObjectId object : objects(pointer)) is_root_[object] = true;
+      };
+      if (function[value].opcode == Opcode::Return) returns.emplace_back(id.index, value);
+      if (function[value].opcode == Opcode::Load) add_reader(function.operands(value)[0]);
+      if (!function[value].is_call()) continue;
+      const CallOperands call = function.call_operands(value);
+      const Signature signature = inspection.signatures().of_call(function, value);
+      if (signature.memory == MemoryFlow::Copy) add_reader(call.arguments[1]);
+      if (signature.adds_root) add_root(call.arguments[0]);
+      for (const ValueId live : call.live) {
+        if (!inspection.type_of({id, live}).holds_references) add_root(live);
+      }
+    }
+  }
+  is_root_[unknown_object] = false;
+  readers_.assign(is_root_.size(), readers);
+  returns_.assign(module.functions.size(), returns);
+}
+
+bool HiddenMemory::is_unrooted(ObjectId object) const {
+  const Site site = points_to_.objects()[object].site;
+  const Module& module = inspection_.module();
+  return site.value && is_unrooted_slot(module, module.functions[site.function], site.value);
+}
+
+// Of a load or store. A plain pointer from elsewhere may already be past the start of its object;
+// but unknown memory has no start, so there any anchor has to do.
+HiddenMemory::Offset HiddenMemory::offset_of(Site access, ObjectId object) const {
+  if (inspection_[access].is_call()) return std::nullopt;
+  const Function& function = inspection_.module().functions[access.function];
+  const Location location = location_of(inspection_.module(), function, access.value);
+  if (location.base != location.object) return std::nullopt;
+  const Site anchor{access.function, location.object.value};
+  const bool is_start = object == unknown_object || location.object.global ||
+                        anchor == points_to_.objects()[object].site ||
+                        inspection_.type_of(anchor).is_reference();
+  return is_start ? Offset(location.offset) : std::nullopt;
+}
+
+void HiddenMemory::write(Site writer, const Trace& trace) {
+  const bool is_reference = inspection_.module().types[trace.carrier].holds_references;
+  // Operand 1 is both a store's address and a copy's destination.
+  for (const ObjectId object : points_to_.targets(inspection_.operand(writer, 1))) {
+    if (is_root_[object] || (is_reference && !is_unrooted(object))) continue;
+    const bool is_aggregate = !inspection_[writer].is_call() &&
+                              inspection_.type_of(inspection_.operand(writer, 0)).scalar_count > 1;
+    const Place place{object, is_aggregate ? std::nullopt : offset_of(writer, object),
+                      trace.carrier, trace.is_stale()};
+    Contents& contents = places_.try_emplace(place, Contents{trace}).first->second;
+    if (contents.writers.contains(writer)) continue;
+    spread_write(writer, contents);
+    changed_.insert(place);
+  }
+}
+
+void HiddenMemory::spread_write(Site writer, Contents& contents) {
+  std::vector<Site> pending{writer};
+  while (!pending.empty() && spend()) {
+    const Site site = pending.back();
+    pending.pop_back();
+    if (!contents.writers.insert(site).second) continue;
+    const Epochs& epochs = inspection_.epochs(site.function);
+    const Epoch epoch = epochs.after(site.value);
+    const auto [first, is_new] = contents.first_write.try_emplace({site.function, epoch});
+    first->second = std::min(first->second, inspection_[site].position);
+    const auto is_current = [&](ValueId exit) { return spend() && epochs.before(exit) == epoch; };
+    if (is_new && std::ranges::any_of(returns_[site.function.index], is_current)) {
+      for (const Site call : callers_[site.function.index]) pending.push_back(call);
+    }
+  }
+}
+
+bool HiddenMemory::may_read(Site reader, const Place& place) const {
+  const bool is_known = place.object != unknown_object;
+  if (inspection_[reader].is_call()) return is_known;
+  const Type& type = inspection_.type_of(reader);
+  // Anywhere else, what is loaded as a reference is one that the collector keeps up to date.
+  if (type.is_relocatable() && !is_unrooted(place.object)) return false;
+  if (type.scalar_count > 1) return is_known;
+  const bool is_same_type = inspection_[reader].type == place.carrier;
+  const Offset offset = offset_of(reader, place.object);
+  if (!offset || !place.offset) return is_known && is_same_type;
+  return offset == place.offset && (is_known || is_same_type);
+}
+
+// A call that may collect between the last write and `reader`, if there is one.
+Site HiddenMemory::find_collection_before(Site reader, const Contents& contents) {
+  std::vector<Site> pending{reader};
+  std::set<FunctionId> left;
+  while (!pending.empty() && spend()) {
+    const Site site = pending.back();
+    pending.pop_back();
+    const Epochs& epochs = inspection_.epochs(site.function);
+    const Epoch epoch = epochs.before(site.value);
+    const auto write = contents.first_write.find({site.function, epoch});
+    const bool is_written =
+        write != contents.first_write.end() && write->second <= inspection_[site].position;
+    if (!epoch || is_written) continue;
+    if (epochs.opener(epoch)) return {site.function, epochs.opener(epoch)};
+    if (!left.insert(site.function).second) continue;
+    for (const Site call : callers_[site.function.index]) pending.push_back(call);
+  }
+  return {};
+}
+
+std::vector<HiddenMemory::Read> HiddenMemory::take_reads() {
+  std::vector<Read> reads;
+  for (const Place& place : std::exchange(changed_, {})) {
+    const Contents& contents = places_[place];
+    for (const Site reader : readers_[place.object.index]) {
+      if (!spend()) return reads;
+      if (!may_read(reader, place)) continue;
+      Trace trace = contents.trace;
+      if (!trace.is_stale()) trace.safepoint = find_collection_before(reader, contents);
+      reads.push_back({reader, trace});
+    }
+  }
+  return reads;
+}
+
+}  // namespace rootwalk::passes
