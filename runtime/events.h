@@ -159,7 +159,8 @@ struct StaleUse {
   const Root* root = nullptr;        // If the collector found it in a root, and not the program.
   CodePoint root_frame;              // The frame of that root, if it is a Pair or a Cell.
   std::uint64_t collection = 0;      // The one that left it behind, or 0 if that is forgotten.
-  std::span<const CodePoint> stack_then;  // The distinct calls on the stack at that collection.
+  std::span<const CodePoint> stack_then;     // The distinct calls on the stack at that collection.
+  std::span<const std::uint16_t> registers;  // On a fault: those that point into the same space.
 };
 
 // The last event of a run that the runtime stops: the process exits when the sink returns.

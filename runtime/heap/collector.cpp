@@ -83,7 +83,7 @@ class Collector {
   static Address move_root(Address base) {
     Collector& collector = the<Collector>();
     if (const Address moved = collector.move(base)) return moved;
-    // Two frames can list one stack cell, and a global can be registered twice.
+    // A stack cell that two frames list is already up to date the second time.
     if (looks_like_object(collector.to_, base)) return base;
     collector.stop_on_root(base);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <unordered_set>
 #include <vector>
 
 #include "runtime/heap/object.h"
@@ -33,7 +34,11 @@ constinit Address fast_limit = 0;
 constinit std::uint64_t collections = 0;
 constinit std::uint64_t stress_points = 0;
 
-struct GlobalRoots : std::vector<GlobalRoot> {};
+// A function that registers its global may be called any number of times.
+struct GlobalRoots {
+  std::vector<GlobalRoot> in_order;
+  std::unordered_set<Address*> slots;
+};
 
 std::size_t words_for(std::uint64_t pointer_fields, std::uint64_t raw_bytes) {
   return pointer_fields + (raw_bytes + word_size - 1) / word_size;
@@ -73,7 +78,7 @@ void collect_now(Registers& registers, Cause cause, std::size_t request = 0) {
   const Space from = space;
   const Space to = open_space(space_wanted(from.top - from.begin, request, frames));
   const CollectionEnded result =
-      collect({++collections, cause, from, to}, registers, the<GlobalRoots>());
+      collect({++collections, cause, from, to}, registers, the<GlobalRoots>().in_order);
   close_space(from);
 
   space = result.to;
@@ -113,7 +118,10 @@ void zero_ahead(std::size_t needed) {
 
 }  // namespace
 
-void add_global_root(GlobalRoot root) { the<GlobalRoots>().push_back(root); }
+void add_global_root(GlobalRoot root) {
+  GlobalRoots& roots = the<GlobalRoots>();
+  if (roots.slots.insert(root.slot).second) roots.in_order.push_back(root);
+}
 
 void rest_poll_flag() { rw_poll_requested = options().stress ? poll_under_stress : 0; }
 

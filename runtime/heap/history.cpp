@@ -72,11 +72,11 @@ std::optional<PastCollection> collection_that_emptied(Address address) {
   const History& history = the<History>();
   for (const Entry& entry : history.entries) {
     if (address >= entry.begin && address <= entry.end) {
-      return PastCollection{entry.number, points_of(entry.calls->first)};
+      return PastCollection{entry.number, entry.begin, entry.end, points_of(entry.calls->first)};
     }
   }
   if (address >= history.forgotten_begin && address <= history.forgotten_end)
-    return PastCollection{};
+    return PastCollection{0, history.forgotten_begin, history.forgotten_end};
   return std::nullopt;
 }
 

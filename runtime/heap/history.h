@@ -17,6 +17,8 @@ using Calls = std::vector<const CallSite*>;
 
 struct PastCollection {
   std::uint64_t number = 0;  // 0 if it is too long ago.
+  Address begin = 0;         // Of the space it emptied.
+  Address end = 0;
   std::vector<CodePoint> calls;
 };
 

@@ -1,5 +1,6 @@
 #include "runtime/report/bad_reference.h"
 
+#include "runtime/format/dwarf_registers.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/history.h"
 #include "runtime/process.h"
@@ -40,8 +41,21 @@ void stop_if_stale(const std::string& sighting, StaleUse use) {
 
 }  // namespace
 
-void stop_if_stale_access(Address address) {
-  if (!is_in_current_space(address)) stop_if_stale("the program used", {address});
+void stop_if_stale_access(Address address, std::span<const Address> registers) {
+  const std::optional<PastCollection> past = collection_that_emptied(address);
+  if (!past || is_in_current_space(address)) return;
+
+  std::vector<std::uint16_t> holders;
+  std::string names;
+  for (std::size_t number = 0; number < registers.size(); ++number) {
+    if (registers[number] < past->begin || registers[number] > past->end) continue;
+    holders.push_back(number);
+    names +=
+        text("%s%s", names.empty() ? ", through " : " or ", dwarf::register_name(number).c_str());
+  }
+  const std::string sighting =
+      text("the program used%s%s", names.c_str(), names.empty() ? "" : ",");
+  stop_if_stale(sighting, {.pointer = address, .registers = holders});
 }
 
 void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from) {

@@ -5,13 +5,15 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "runtime/events.h"
 
 namespace rootwalk::runtime {
 
-// For a fault at this address. Returns if no collection is to blame.
-void stop_if_stale_access(Address address);
+// For a fault at this address, with the registers by DWARF number.
+// Returns if no collection is to blame.
+void stop_if_stale_access(Address address, std::span<const Address> registers);
 
 // For what the collector found while it was emptying `from`.
 [[noreturn]] void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from);

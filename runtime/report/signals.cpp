@@ -38,6 +38,15 @@ bool is_stack_overflow(Address address, Address stack_pointer) {
   return address + reach >= stack_pointer && address < stack_start;
 }
 
+std::array<Address, 16> by_dwarf_number(const greg_t* registers) {
+  constexpr std::array order = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                REG_R12, REG_R13, REG_R14, REG_R15};
+  std::array<Address, order.size()> values{};
+  for (std::size_t i = 0; i < order.size(); ++i) values[i] = registers[order[i]];
+  return values;
+}
+
 // After a call through a bad pointer there is no code to unwind from. Go back to the call.
 void undo_call(greg_t* registers) {
   registers[REG_RIP] = *reinterpret_cast<greg_t*>(registers[REG_RSP]) - 1;
@@ -55,7 +64,7 @@ void on_fatal_signal(int number, siginfo_t* signal, void* context) {
     greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
     const auto address = reinterpret_cast<Address>(signal->si_addr);
     if (address == static_cast<Address>(registers[REG_RIP])) undo_call(registers);
-    stop_if_stale_access(address);
+    stop_if_stale_access(address, by_dwarf_number(registers));
     if (is_stack_overflow(address, registers[REG_RSP])) {
       stop(StopStatus::OutOfMemory, "stack overflow (`ulimit -s` sets the stack's size)");
     }

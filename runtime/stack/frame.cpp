@@ -6,13 +6,15 @@
 namespace rootwalk::runtime {
 namespace {
 
-// The outermost frame of main, since main may call itself. If there is none to be found, walks go
-// on to the thread's first frame, which is slower and just as right.
+// If the program's outermost frame is not main's, as in a constructor or after a tail call, walks
+// go on to the thread's first frame, which is slower and just as right.
 Address find_end_of_main(Registers& registers) {
   Address end = UINTPTR_MAX;
   Frame frame(registers);
   for (; frame.can_step(); frame.step_to_caller()) {
-    if (frame.site().point.function == "main") end = frame.description().frame_end;
+    const CodePoint& call = frame.site().point;
+    if (call.in_program)
+      end = call.function == "main" ? frame.description().frame_end : UINTPTR_MAX;
   }
   return frame.site().rule.unwinding == Unwinding::Outermost ? end : UINTPTR_MAX;
 }
