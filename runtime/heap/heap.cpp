@@ -1,6 +1,7 @@
 #include "runtime/heap/heap.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <unordered_set>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "runtime/report/words.h"
 #include "runtime/rootwalk.h"
 #include "runtime/stack/call_site.h"
+#include "runtime/stack/modules.h"
 
 volatile std::uint8_t rw_poll_requested = 0;
 
@@ -71,6 +73,15 @@ void open_first_space() {
             options().heap_limit >> 20, space.top - space.begin, request));
 }
 
+// Linkers discard LLVM's section without a word, and the program would then fail at random.
+void warn_if_stack_maps_are_missing() {
+  if (is_hosted() || has_any_stack_map()) return;
+  std::fputs(
+      "rootwalk: warning: this program has no stack maps, so no frame holds a root; was it "
+      "linked from LLVM's objects with --gc-sections?\n",
+      stderr);
+}
+
 // Afterwards `request` bytes are free.
 void collect_now(Registers& registers, Cause cause, std::size_t request = 0) {
   static std::size_t frames = 0;  // The last collection's are the best guess for this one's.
@@ -80,6 +91,7 @@ void collect_now(Registers& registers, Cause cause, std::size_t request = 0) {
   const CollectionEnded result =
       collect({++collections, cause, from, to}, registers, the<GlobalRoots>().in_order);
   close_space(from);
+  if (collections == 1) warn_if_stack_maps_are_missing();
 
   space = result.to;
   frames = result.frames;

@@ -19,9 +19,15 @@ void stop_if_stale(const std::string& sighting, StaleUse use) {
   const std::string collection =
       past->number == 0 ? "an early collection" : text("collection %lu", past->number);
   std::string notes;
+  if (!use.registers.empty()) {
+    notes = "note: these registers point into the old space:";
+    for (const std::uint16_t number : use.registers) notes += ' ' + dwarf::register_name(number);
+    notes += '\n';
+  }
   if (!past->calls.empty()) {
-    notes = text("note: the pointer was not updated by %s, when these calls were on the stack:\n%s",
-                 collection.c_str(), list_calls(past->calls, true).c_str());
+    notes +=
+        text("note: the pointer was not updated by %s, when these calls were on the stack:\n%s",
+             collection.c_str(), list_calls(past->calls, true).c_str());
   }
   stop(StopStatus::StaleOrUnwalkable,
        text("stale pointer: %s %#lx, which %s left behind", sighting.c_str(), use.pointer,
@@ -46,16 +52,11 @@ void stop_if_stale_access(Address address, std::span<const Address> registers) {
   if (!past || is_in_current_space(address)) return;
 
   std::vector<std::uint16_t> holders;
-  std::string names;
   for (std::size_t number = 0; number < registers.size(); ++number) {
-    if (registers[number] < past->begin || registers[number] > past->end) continue;
-    holders.push_back(number);
-    names +=
-        text("%s%s", names.empty() ? ", through " : " or ", dwarf::register_name(number).c_str());
+    if (registers[number] >= past->begin && registers[number] <= past->end)
+      holders.push_back(number);
   }
-  const std::string sighting =
-      text("the program used%s%s", names.c_str(), names.empty() ? "" : ",");
-  stop_if_stale(sighting, {.pointer = address, .registers = holders});
+  stop_if_stale("the program used", {.pointer = address, .registers = holders});
 }
 
 void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from) {

@@ -42,7 +42,7 @@ class Narrator {
 
   void tell(const FrameVisited& event) {
     frame_ = event.call;
-    say(1, text("frame %s%s%s", place_of(frame_).c_str(), frame_.record ? "" : ": ",
+    say(1, text("frame of %s%s%s", place_of(frame_).c_str(), frame_.record ? "" : ": ",
                 frame_.record ? "" : no_record));
   }
 

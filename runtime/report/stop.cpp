@@ -3,7 +3,6 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#include <algorithm>
 #include <array>
 #include <csetjmp>
 #include <cstdio>
@@ -74,11 +73,17 @@ void abandon_program_stack() {
 
 std::string list_calls(std::span<const CodePoint> calls, bool mention_records) {
   std::string lines;
-  for (const CodePoint& call : calls.first(std::min(calls.size(), most_lines))) {
+  for (std::size_t shown = 0; !calls.empty() && shown < most_lines; ++shown) {
+    const CodePoint& call = calls.front();
     lines += text("    %s", place_of(call).c_str());
     lines += mention_records && !call.record ? text(": %s\n", no_record) : "\n";
+
+    std::size_t run = 1;
+    while (run < calls.size() && calls[run].address == call.address) ++run;
+    if (run > 1) lines += "      and the same call again, recursively\n";
+    calls = calls.subspan(run);
   }
-  if (calls.size() > most_lines) lines += "    and more\n";
+  if (!calls.empty()) lines += "    and more\n";
   return lines;
 }
 

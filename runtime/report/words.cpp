@@ -55,7 +55,7 @@ std::string counted(std::size_t count, const char* noun) {
 }
 
 std::string name_of(const CodePoint& point) {
-  if (point.function.empty()) return text("the code at %#lx", point.address);
+  if (point.function.empty()) return text("unnamed code at %#lx", point.address);
   return text("%s%s", point.in_program ? "@" : "", printable(point.function).c_str());
 }
 

@@ -184,6 +184,11 @@ CodePoint find_code(Address address, bool is_return_address) {
   return point;
 }
 
+bool has_any_stack_map() {
+  return std::ranges::any_of(the<Modules>(),
+                             [](const Module& module) { return !module.tables.empty(); });
+}
+
 std::vector<CodePoint> find_records(std::uint64_t id) {
   if (!is_hosted()) dl_iterate_phdr(add_loaded_file, nullptr);
   std::vector<Address> return_addresses;

@@ -20,6 +20,9 @@ CodePoint find_code(Address address, bool is_return_address);
 inline CodePoint find_call(Address return_address) { return find_code(return_address, true); }
 inline CodePoint find_instruction(Address address) { return find_code(address, false); }
 
+// Among the modules that an address has come up in so far.
+bool has_any_stack_map();
+
 // Every record with this id, in all modules.
 std::vector<CodePoint> find_records(std::uint64_t id);
 

@@ -11,8 +11,11 @@ function(runtime_runner name)
     set(out ${CMAKE_CURRENT_BINARY_DIR}/${stem}.${name})
     add_custom_command(OUTPUT ${out}.o DEPENDS ${program} ${prelude} VERBATIM
       COMMAND ${CMAKE_COMMAND} -E cat ${prelude} ${program} > ${out}.ll
-      COMMAND ${ROOTWALK_OPT} -passes=rewrite-statepoints-for-gc ${out}.ll -o ${out}.bc
-      COMMAND ${ROOTWALK_LLC} -O2 -relocation-model=pic -filetype=obj ${ARGN} ${out}.bc -o ${out}.o
+      # By default LLVM recomputes simple derived pointers, and the collector never sees them.
+      COMMAND ${ROOTWALK_OPT} -passes=rewrite-statepoints-for-gc -spp-rematerialization-threshold=0
+              ${out}.ll -o ${out}.bc
+      COMMAND ${ROOTWALK_LLC} -O2 -relocation-model=pic -filetype=obj -disable-cgp-gc-opts ${ARGN}
+              ${out}.bc -o ${out}.o
       # LLVM's section is read-only, though it needs relocating.
       COMMAND ${CMAKE_OBJCOPY} --set-section-flags .llvm_stackmaps=alloc,load,data ${out}.o)
     list(APPEND objects ${out}.o)
@@ -23,7 +26,8 @@ function(runtime_runner name)
 endfunction()
 
 runtime_runner(slots)
-runtime_runner(registers -max-registers-for-gc-values=4 -fixup-allow-gcptr-in-csr)
+runtime_runner(registers -max-registers-for-gc-values=4 -fixup-allow-gcptr-in-csr
+               -use-registers-for-gc-values-in-landing-pad)
 
 add_library(runtime_module MODULE ${CMAKE_CURRENT_BINARY_DIR}/hosted.slots.o)
 set_target_properties(runtime_module PROPERTIES LINKER_LANGUAGE CXX)

@@ -61,7 +61,7 @@ TEST(Host, LogUsesTheHostsWords) {
   options.hooks.describe_code = [](const CodePoint&) { return "list.ll:3\x1b"; };
   options.hooks.describe_location = [](const CodePoint&, std::uint32_t) { return "%value"; };
   EXPECT_EXIT(run("two_nodes", options), ExitedWithCode(42),
-              R"(frame @hosted.two_nodes\+0x[0-9a-f]+ \(list.ll:3\\1B\).*%value in \[rsp\+)");
+              R"(frame of @hosted.two_nodes\+0x[0-9a-f]+ \(list.ll:3\\1B\).*%value in \[rsp\+)");
 }
 
 TEST(Host, AnUpdaterThatForgetsLeavesAStalePointer) {

@@ -68,6 +68,17 @@ TEST_P(RuntimeProgram, DoesWhatItsCommentsSay) {
   }
 }
 
+TEST(RuntimeExecutable, WarnsWhenItsStackMapsAreGone) {
+  const test::TemporaryDirectory folder;
+  const std::string runner = folder / "runner";
+  ASSERT_EQ(test::run_command({"objcopy", "--rename-section", ".llvm_stackmaps=.lost",
+                               BUILD_FOLDER "/runtime_slots", runner})
+                .status,
+            0);
+  check({.name = "two_nodes", .out = "5 ", .err = {"warning: this program has no stack maps"}},
+        runner, "ROOTWALK_GC_STRESS=0");
+}
+
 INSTANTIATE_TEST_SUITE_P(All, RuntimeProgram, testing::ValuesIn(read_cases()),
                          testing::PrintToStringParamName());
 

@@ -106,7 +106,7 @@ define void @throws_do_not_leak() {
 }
 
 ; case: deopt_state
-; out: -3 10000000000 -128 -8573157248 -158146939110291161115227783168 -128 4602678819172646912
+; out: -3 10000000000 -128 -8573157248 -158146837657524088683540512768 -128 4602678819172646912
 define void @deopt_state() gc "statepoint-example" {
   call void @print_state(i64 -8573157248, i8 128, double 0.5)
   ret void

@@ -5,7 +5,7 @@
 ; out: 5
 ; err: @cons allocates object #3 at 0x
 ; err: collection 1 (the program called rw_collect): the heap has 3 objects
-; err: frame @two_nodes+0x
+; err: frame of @two_nodes+0x
 ; err: object #3, offset 8
 ; err: field 0 of object #3 points to object #2
 ; err: copy object #2: 0x

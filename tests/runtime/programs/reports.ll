@@ -4,7 +4,8 @@
 ; env: ROOTWALK_GC_STRESS=1
 ; status: 3
 ; out: 1
-; err: in @show: stale pointer: the program used, through r
+; err: in @show: stale pointer: the program used 0x
+; err: these registers point into the old space: r
 ; err: which collection 2 left behind
 ; err: @stale_use+0x
 ; err: no stack map record
@@ -193,6 +194,7 @@ define void @bad_environment() {
 ; case: endless_recursion
 ; status: 5
 ; err: in @endless_recursion: stack overflow
+; err: the same call again
 define void @endless_recursion() gc "statepoint-example" {
   call void @endless_recursion()
   ret void
