@@ -38,7 +38,9 @@ void verify_rewritten(Work& work) {
 }
 
 void place_safepoints(Work& work) {
-  passes::place_safepoints(work.result.module, nullptr, work.options.steps.place_polls);
+  passes::place_safepoints(work.result.module,
+                           work.goal.keep == Keep::Everything ? &work.result.polls : nullptr,
+                           work.options.steps.place_polls);
 }
 
 void warn(Work& work) { passes::warn_about_stale_references(work.result.module, work.warnings); }

@@ -9,6 +9,7 @@
 #include "ir/machine/function.h"
 #include "ir/module.h"
 #include "isel/account.h"
+#include "passes/polls.h"
 #include "passes/rewrite_account.h"
 #include "regalloc/account.h"
 
@@ -28,6 +29,7 @@ struct CompiledFunction {
 struct Compilation {
   ir::Module parsed;
   ir::Module module;  // After the passes, and with the constants that selection added.
+  passes::PollAccount polls;
   Table<ir::FunctionId, passes::RewriteAccount> rewrites;
   Table<ir::FunctionId, CompiledFunction> functions;
   emit::Image image;  // For the bytes of the code and of the stack map.

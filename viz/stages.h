@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,14 +40,18 @@ struct Line {
   std::vector<ir::ValueId> sources;  // The one that it is mainly about comes first.
 };
 
+class Drawing;
+class Listing;
 class Subject;
 
 struct Stage {
   std::string_view name;
+  std::string_view title;
   std::string_view description;  // One sentence.
   Phase needs = Phase::Parse;
-  Picture (*draw)(const Subject&) = nullptr;  // Null for `asm`, which is only text.
-  std::vector<Line> (*list)(const Subject&) = nullptr;
+  void (*draw)(const Subject&, Drawing&) = nullptr;  // Null for `asm`, which is only text.
+  void (*list)(const Subject&, Listing&) = nullptr;
+  void (*write)(const Subject&, nlohmann::ordered_json&) = nullptr;
 };
 
 std::span<const Stage> stages();  // In the pipeline's order.

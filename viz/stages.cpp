@@ -1,0 +1,116 @@
+#include "viz/stages.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "viz/escape.h"
+#include "viz/views/views.h"
+
+namespace rootwalk::viz {
+namespace {
+
+constexpr Stage table[] = {
+    {"ir", "The input",
+     "The function as written: a collection may move every object during each marked call.",
+     Phase::Passes, draw_ir, list_ir, write_ir},
+    {"liveness", "Liveness",
+     "A reference is live from its definition to its last use; one that is live across a "
+     "safepoint is a root there.",
+     Phase::Passes, draw_liveness, list_liveness, write_liveness},
+    {"bases", "Base pointers",
+     "A derived pointer can be moved only with its base; where different bases meet, the compiler "
+     "adds a value to hold it.",
+     Phase::Passes, draw_bases, list_bases, write_bases},
+    {"rewritten", "Statepoints",
+     "Each safepoint now lists its roots, and later code uses only the relocated copies that it "
+     "gives back.",
+     Phase::Passes, draw_rewritten, list_rewritten, write_rewritten},
+    {"dag", "The selection DAG",
+     "One block as a graph of operations, in no order but what values, chains and glue demand.",
+     Phase::Select, draw_dag, list_dag, write_dag},
+    {"selected", "The selected DAG",
+     "Each node is now one x86-64 instruction, with addresses and constants folded in, and has a "
+     "place in the schedule.",
+     Phase::Select, draw_selected, list_selected, write_selected},
+    {"slots", "Spill slots",
+     "A root waits out each safepoint in a slot of the frame; a good policy sees when it is there "
+     "already.",
+     Phase::Select, draw_slots, list_slots, write_slots},
+    {"relocations", "Relocation records",
+     "A gc.relocate makes no code of its own: its record says where the collector left the new "
+     "address.",
+     Phase::Emit, draw_relocations, list_relocations, write_relocations},
+    {"machine", "Machine code",
+     "x86-64 instructions on virtual registers, each of which knows whether it holds a reference.",
+     Phase::Select, draw_machine, list_machine, write_machine},
+    {"intervals", "Live intervals",
+     "Where the allocator keeps each virtual register for as long as it is live: in a register, "
+     "or in its slot.",
+     Phase::Allocate, draw_intervals, list_intervals, write_intervals},
+    {"frame", "The stack frame",
+     "What the function keeps on the stack, from high addresses down to the stack pointer.",
+     Phase::Allocate, draw_frame, list_frame, write_frame},
+    {"stackmap", "The stack map",
+     "The collector finds a record by its return address, and updates each pair of base and "
+     "derived pointer that it lists.",
+     Phase::Emit, draw_stack_map, list_stack_map, write_stack_map},
+    {"asm", "Assembly", "The final bytes and instructions, with each record beside its call.",
+     Phase::Emit, nullptr, list_assembly, write_assembly},
+};
+
+constexpr std::string_view not_compiled =
+    "No code is generated for this function: its definition is only available externally.";
+
+}  // namespace
+
+std::span<const Stage> stages() { return table; }
+
+const Stage* find_stage(std::string_view name) {
+  const Stage* stage = std::ranges::find(table, name, &Stage::name);
+  return stage == std::end(table) ? nullptr : stage;
+}
+
+std::vector<NamedBlock> named_blocks(const Compilation& compilation, ir::FunctionId id) {
+  const ir::Function& function = compilation.module.functions[id];
+  const ir::FunctionPrinter printer(compilation.module, function);
+  std::vector<NamedBlock> blocks;
+  blocks.reserve(function.layout.size());
+  for (const ir::BlockId block : function.layout) {
+    blocks.push_back({printer.name(block).substr(1), block});
+  }
+  return blocks;
+}
+
+Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
+  const Subject subject(compilation, focus);
+  Drawing drawing(subject, stage);
+  if (subject.reached(stage.needs)) {
+    stage.draw(subject, drawing);
+  } else {
+    drawing.say(std::string(not_compiled));
+  }
+  return drawing.finish();
+}
+
+std::vector<Line> lines(const Compilation& compilation, const Stage& stage, const Focus& focus) {
+  const Subject subject(compilation, focus);
+  Listing listing(subject);
+  if (subject.reached(stage.needs)) {
+    stage.list(subject, listing);
+  } else {
+    listing.say(not_compiled);
+  }
+  return listing.finish();
+}
+
+std::string text(const Compilation& compilation, const Stage& stage, const Focus& focus) {
+  const ir::Module& module = compilation.module;
+  std::string result =
+      fmt::format("; {}: {}\n", stage.title,
+                  printable(ir::global_name(module, module.functions[focus.function].global)));
+  for (const Line& line : lines(compilation, stage, focus)) result += line.text + "\n";
+  return result;
+}
+
+}  // namespace rootwalk::viz
