@@ -37,6 +37,24 @@ inline bool has_instruction(const ir::Function& function, ir::Opcode opcode) {
   });
 }
 
+inline bool is_single_alloca(const ir::Module& module, const ir::Function& function,
+                             ir::ValueId value) {
+  if (function[value].opcode != ir::Opcode::Alloca || !function[value].block) return false;
+  const ir::ValueId count = function.operands(value)[0];
+  return is_number(module, count) && signed_value(module, count) == 1;
+}
+
+// What an instruction loads or stores through one of its operands. Absent if it does anything else
+// with it, or is volatile.
+inline ir::TypeId type_accessed_through(const ir::Module& module, const ir::Function& function,
+                                        ir::ValueId instruction, std::size_t operand) {
+  const ir::Value& access = function[instruction];
+  if (access.is_volatile) return {};
+  if (access.opcode == ir::Opcode::Load) return access.type;
+  if (access.opcode != ir::Opcode::Store || operand != 1) return {};
+  return module.type_of(function, function.operands(instruction)[0]);
+}
+
 inline bool is_lifetime_marker(const ir::Module& module, const ir::Function& function,
                                ir::ValueId instruction) {
   const ir::Intrinsic intrinsic = intrinsic_of(module, function, instruction);
@@ -44,9 +62,13 @@ inline bool is_lifetime_marker(const ir::Module& module, const ir::Function& fun
          (intrinsic == ir::Intrinsic::LifetimeStart || intrinsic == ir::Intrinsic::LifetimeEnd);
 }
 
+[[noreturn]] inline void reject_answer(std::string_view step, std::string_view fault) {
+  throw Error("the " + std::string(step) + " step " + std::string(fault));
+}
+
 // A step may be a learner's, so nothing in its answer is used as an index unchecked.
 inline void check_answer(bool holds, std::string_view step, std::string_view fault) {
-  if (!holds) throw Error("the " + std::string(step) + " step " + std::string(fault));
+  if (!holds) reject_answer(step, fault);
 }
 
 }  // namespace rootwalk::passes

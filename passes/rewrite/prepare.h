@@ -19,7 +19,11 @@ void lower_deoptimize(ir::Module& module, ir::Function& function);
 // place for what must happen on each of its edges.
 void isolate_invokes(ir::Function& function);
 
-// Turns the allocas that are only loaded and stored into SSA values, and returns them.
+// Where an alloca of a struct or array that holds references is only used member by member, gives
+// each member an alloca of its own.
+void split_allocas(ir::Module& module, ir::Function& function);
+
+// Splits allocas, turns those that are only loaded and stored into SSA values, and returns them.
 std::vector<ir::ValueId> promote_allocas(ir::Module& module, ir::Function& function);
 
 // Replaces each struct or array value that holds references by its members, and returns them.

@@ -66,10 +66,7 @@ class Promoter {
   // Each alloca's users in program order, with the alloca itself among them.
   Groups<ValueId> find_accesses() {
     for (const ValueId value : variables_.ids()) {
-      if (function_[value].opcode != Opcode::Alloca || !function_[value].block) continue;
-      const ValueId count = function_.operands(value)[0];
-      variables_[value].is_promotable =
-          is_number(module_, count) && signed_value(module_, count) == 1;
+      variables_[value].is_promotable = is_single_alloca(module_, function_, value);
     }
     std::vector<Groups<ValueId>::Entry> accesses;
     for (const BlockId block : function_.layout) {
@@ -88,12 +85,9 @@ class Promoter {
 
   bool is_plain_access(ValueId alloca, ValueId user, std::size_t operand) {
     if (is_lifetime_marker(module_, function_, user)) return true;
-    const Value& access = function_[user];
-    const bool is_store = access.opcode == Opcode::Store && operand == 1;
-    if ((!is_store && access.opcode != Opcode::Load) || access.is_volatile) return false;
-    const TypeId type = module_.type_of(function_, is_store ? function_.operands(user)[0] : user);
+    const TypeId type = type_accessed_through(module_, function_, user, operand);
     if (!variables_[alloca].type) variables_[alloca].type = type;
-    return type == variables_[alloca].type;
+    return type && type == variables_[alloca].type;
   }
 
   void trace_variable(ValueId variable, std::span<const ValueId> accesses) {
@@ -198,6 +192,7 @@ class Promoter {
 
 std::vector<ValueId> promote_allocas(Module& module, Function& function) {
   if (!has_instruction(function, Opcode::Alloca)) return {};
+  split_allocas(module, function);
   return Promoter(module, function).run();
 }
 

@@ -153,6 +153,9 @@ ValueId StatepointWriter::value_of(std::uint32_t reference, Version version) con
 
 // Every relocate becomes an instruction, but a merge only if different versions reach it.
 void StatepointWriter::create_versions() {
+  // Room for the relocates and statepoints at once saves copying the table as it grows.
+  function_->values.reserve(function_->values.size() + plan_.relocates.size() +
+                            plan_.merges.size() + flow_.view().safepoints.size());
   names_.assign(flow_.view().references.size(), {});
   versions_.assign(1, {});
   for (std::uint32_t i = 0; i < names_.size(); ++i) versions_.push_back(flow_.reference(i));

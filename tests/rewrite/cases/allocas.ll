@@ -28,6 +28,31 @@ join:
   ret ptr addrspace(1) %obj
 }
 
+; A struct that is only used member by member may hold a derived pointer too.
+define i64 @members(ptr addrspace(1) %array, i64 %i) gc "statepoint-example" {
+  %iterator = alloca { i64, [2 x ptr addrspace(1)] }
+  call void @llvm.lifetime.start.p0(ptr %iterator)
+  %ends = getelementptr { i64, [2 x ptr addrspace(1)] }, ptr %iterator, i32 0, i32 1
+  %last = getelementptr ptr addrspace(1), ptr %ends, i32 1
+  %element = getelementptr i64, ptr addrspace(1) %array, i64 %i
+  store i64 %i, ptr %iterator
+  store ptr addrspace(1) %element, ptr %last
+  call void @collect()
+  %p = load ptr addrspace(1), ptr %last
+  %n = load i64, ptr %iterator
+  store i64 %n, ptr addrspace(1) %p
+  ret i64 %n
+}
+
+; Reading half of a member keeps the struct in memory.
+define i32 @part_of_member() gc "statepoint-example" {
+  %pair = alloca { i64, ptr addrspace(1) }
+  store i64 1, ptr %pair
+  call void @collect()
+  %half = load i32, ptr %pair
+  ret i32 %half
+}
+
 ; The cells are roots even at the call that comes before the alloca.
 define void @escaping() gc "statepoint-example" {
   call void @collect()
