@@ -61,7 +61,8 @@ class Reservation {
     std::size_t size = std::size_t{64} << 30;
     void* memory = nullptr;
     while ((memory = mmap(nullptr, size, PROT_NONE, anonymous, -1, 0)) == MAP_FAILED) {
-      if ((size /= 2) < large_page) stop_on_refusal(size);
+      size /= 2;
+      if (size < large_page) stop_on_refusal(size);
     }
     begin_ = checked(memory, size);
     end_ = begin_ + size;

@@ -96,6 +96,9 @@ class CallSites {
     // The outermost frame is never visited, and its name isn't worth reading a file for.
     const bool is_outermost = site.rule.unwinding == Unwinding::Outermost;
     site.point = is_outermost ? CodePoint{return_address} : find_call(return_address);
+    // A static executable doesn't register its entry point's table.
+    if (site.rule.unwinding == Unwinding::NoTable && site.point.function == "_start")
+      site.rule = {Unwinding::Outermost};
     if (site.point.record) site.roots = list_roots(site.point);
     insert(site);
     return site;

@@ -70,11 +70,12 @@ TEST_P(RuntimeProgram, DoesWhatItsCommentsSay) {
 
 TEST(RuntimeExecutable, WarnsWhenItsStackMapsAreGone) {
   const test::TemporaryDirectory folder;
+  const std::string original = BUILD_FOLDER "/runtime_slots";
   const std::string runner = folder / "runner";
-  ASSERT_EQ(test::run_command({"objcopy", "--rename-section", ".llvm_stackmaps=.lost",
-                               BUILD_FOLDER "/runtime_slots", runner})
-                .status,
-            0);
+  ASSERT_EQ(
+      test::run_command({"objcopy", "--rename-section", ".llvm_stackmaps=.lost", original, runner})
+          .status,
+      0);
   check({.name = "two_nodes", .out = "5 ", .err = {"warning: this program has no stack maps"}},
         runner, "ROOTWALK_GC_STRESS=0");
 }
