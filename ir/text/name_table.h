@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,19 @@ constexpr Name hashed(std::string_view text) {
   Name name{text};
   for (const char letter : text) name.hash = extend_hash(name.hash, letter);
   return name;
+}
+
+// For a short name, two overlapping words cover it, and comparing them beats calling memcmp.
+inline bool same_text(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  const auto ends_match = [&](std::size_t width) {
+    return std::memcmp(a.data(), b.data(), width) == 0 &&
+           std::memcmp(&a[size - width], &b[size - width], width) == 0;
+  };
+  if (size != b.size() || size == 0 || size > 16) return a == b;
+  if (size >= 8) return ends_match(8);
+  if (size >= 4) return ends_match(4);
+  return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
 }
 
 template <class T>
@@ -70,7 +84,7 @@ class NameTable {
       const std::uint32_t index = slots_[at & mask];
       if (index == no_index) return at & mask;
       const Name& other = entries_[index].name;
-      if (other.hash == name.hash && other.text == name.text) return at & mask;
+      if (other.hash == name.hash && same_text(other.text, name.text)) return at & mask;
     }
   }
 

@@ -38,6 +38,7 @@ void Reader::read_body() {
   Table<BlockId, Block> blocks = std::move(function_.blocks);
   function_.blocks = {};
   const FunctionId id = module_.functions.add(function_);
+  function_.blocks.reserve(blocks.size());
   module_.functions[id].blocks = std::move(blocks);
   module_.globals[function_.global].body = id;
 }

@@ -11,6 +11,11 @@ bool is_dropped(std::string_view intrinsic) {
   return intrinsic.starts_with("llvm.dbg.") || intrinsic == "llvm.experimental.noalias.scope.decl";
 }
 
+// Questions for an optimizer, to which "unknown" is always a right answer.
+bool is_query(std::string_view intrinsic) {
+  return intrinsic.starts_with("llvm.is.constant") || intrinsic.starts_with("llvm.objectsize");
+}
+
 }  // namespace
 
 bool Reader::read_call(Value& value, TailMarker tail) {
@@ -55,8 +60,10 @@ bool Reader::read_call(Value& value, TailMarker tail) {
     make_projection(value, Opcode::GcResult);
   } else if (intrinsic.starts_with(relocate_intrinsic)) {
     make_projection(value, Opcode::GcRelocate);
+  } else if (is_query(intrinsic)) {
+    answer_query(value, intrinsic);
   } else {
-    call.signature = is_signature ? written : signature_of(written, call_.arguments);
+    call.signature = is_signature ? written : signature_of(written, call_.arguments, callee);
     if (is_intrinsic) callee = intrinsic_callee(name, call.signature);
     finish_call(value, call, callee, call_.arguments);
   }
@@ -67,11 +74,22 @@ bool Reader::read_call(Value& value, TailMarker tail) {
 void Reader::refuse_unknown_intrinsic(const Token& name) const {
   const std::string_view text = name.text;
   if (text.starts_with(relocate_intrinsic) || text.starts_with(statepoint_intrinsic) ||
-      text.starts_with(result_intrinsic) || is_dropped(text) || globals_.find(name) != no_index ||
-      find_intrinsic(text)) {
+      text.starts_with(result_intrinsic) || is_dropped(text) || is_query(text) ||
+      globals_.find(name) != no_index || find_intrinsic(text)) {
     return;
   }
   fail_at(name.position, "unsupported intrinsic @{}", text);
+}
+
+// Not a constant; and a size of at least 0 or at most -1, as the second argument asks.
+void Reader::answer_query(Value& value, std::string_view intrinsic) {
+  if (value.opcode == Opcode::Invoke || module_.types[value.type].kind != TypeKind::Integer) {
+    fail_at(value.position, "@{} must be called, and gives an integer", intrinsic);
+  }
+  const bool wants_most = intrinsic.starts_with("llvm.objectsize") &&
+                          constant_argument(value, 1, "the choice of bound", 1) == 0;
+  value.opcode = Opcode::Freeze;
+  operands_.push_back(module_.number(value.type, wants_most ? -1 : 0));
 }
 
 void Reader::read_arguments() {
@@ -118,9 +136,22 @@ void Reader::read_bundles(std::string_view intrinsic) {
   });
 }
 
-TypeId Reader::signature_of(TypeId result, std::span<const Operand> arguments) {
+// The signature that a callee was declared with, if it is a function declared so far.
+TypeId Reader::declared_signature(ValueId callee) const {
+  const GlobalId id = callee.is_constant() ? module_.constants[callee].global : GlobalId{};
+  return id && module_.globals[id].kind == GlobalKind::Function ? module_.globals[id].type
+                                                                : TypeId{};
+}
+
+TypeId Reader::signature_of(TypeId result, std::span<const Operand> arguments, ValueId callee) {
   parameter_types_.clear();
   for (const Operand& argument : arguments) parameter_types_.push_back(argument.type);
+  // Nearly always the declared one, which saves a search.
+  if (const TypeId declared = declared_signature(callee)) {
+    const Type& type = module_.types[declared];
+    if (type.element == result && type.members == parameter_types_ && !type.variadic)
+      return declared;
+  }
   return module_.types.function(result, parameter_types_);
 }
 

@@ -5,6 +5,19 @@
 #include "ir/text/reader.h"
 
 namespace rootwalk::ir {
+namespace {
+
+// Big-endian, or with plain pointers or references that are not 64 bits wide.
+bool is_foreign_layout(std::string_view layout) {
+  const std::string text = fmt::format("-{}", layout);
+  for (const std::string_view pointer : {"-p:", "-p0:", "-p1:"}) {
+    const std::size_t at = text.find(pointer);
+    if (at != std::string::npos && text.compare(at + pointer.size(), 2, "64") != 0) return true;
+  }
+  return text.find("-E") != std::string::npos;
+}
+
+}  // namespace
 
 Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings) {
   Module module{.source = std::move(source)};
@@ -60,6 +73,9 @@ void Reader::read_target() {
       !value.text.starts_with("amd64")) {
     warn(value.position,
          fmt::format("the target '{}' is not x86-64; compiling for x86-64 Linux", value.text));
+  }
+  if (!is_triple && is_foreign_layout(value.text)) {
+    warn(value.position, "this data layout is ignored; pointers are 64 bits and little-endian");
   }
 }
 

@@ -92,14 +92,9 @@ TypeId Reader::wrapped_signature(std::span<const Operand> arguments, WrittenStat
     fail_at(callee.position, "a statepoint's callee must have a function type, not '{}'",
             type_name(callee.pointee));
   }
-  if (callee.value.is_constant()) {
-    const GlobalId global = module_.constants[callee.value].global;
-    if (global && module_.globals[global].kind == GlobalKind::Function) {
-      return module_.globals[global].type;
-    }
-  }
+  if (const TypeId declared = declared_signature(callee.value)) return declared;
   written.infers_result = true;
-  return signature_of(types::void_type, arguments);
+  return signature_of(types::void_type, arguments, {});
 }
 
 // A gc.result or gc.relocate. Its statepoint may come later in the text.
@@ -169,8 +164,13 @@ std::uint32_t Reader::live_index(ValueId statepoint, std::uint32_t written_index
             written_index);
   }
   if (written_index >= written.indexed.size()) return written_index - written.indexed.size();
-  written.extra_live.push_back(written.indexed[written_index]);
-  return live_count + written.extra_live.size() - 1;
+  written.live_places.resize(written.indexed.size(), no_index);
+  std::uint32_t& place = written.live_places[written_index];
+  if (place == no_index) {
+    place = live_count + written.extra_live.size();
+    written.extra_live.push_back(written.indexed[written_index]);
+  }
+  return place;
 }
 
 }  // namespace rootwalk::ir

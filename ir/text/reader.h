@@ -190,7 +190,9 @@ class Reader {
   bool read_call(Value& value, TailMarker tail);
   void read_arguments();
   void read_bundles(std::string_view intrinsic);
-  TypeId signature_of(TypeId result, std::span<const Operand> arguments);
+  TypeId declared_signature(ValueId callee) const;
+  TypeId signature_of(TypeId result, std::span<const Operand> arguments, ValueId callee);
+  void answer_query(Value& value, std::string_view intrinsic);
   void refuse_unknown_intrinsic(const Token& name) const;
   ValueId intrinsic_callee(Token name, TypeId signature);
   void finish_call(Value& value, Call& call, ValueId callee, std::span<const Operand> arguments);
@@ -200,6 +202,7 @@ class Reader {
     bool infers_result = false;
     std::vector<ValueId> indexed;     // Without the bundle: the operands before the live ones.
     std::vector<ValueId> extra_live;  // Those of `indexed` that are relocated.
+    std::vector<std::uint32_t> live_places;  // Where each of `indexed` went, if it did.
   };
   std::uint64_t constant_argument(const Value& call, std::size_t index, std::string_view role,
                                   std::uint64_t most) const;

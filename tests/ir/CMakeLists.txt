@@ -1,0 +1,1 @@
+rootwalk_tests(ir rootwalk_ir test_support)

@@ -1,0 +1,186 @@
+; Each paragraph is read on its own, and must be refused.
+
+@a = alias i8, ptr @b
+@b = alias i8, ptr @a
+
+@a = alias i8, ptr @b
+@b = external global i8
+
+define void @f(i32 %x, ptr %p) {
+  %y = fadd i32 %x, %x
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = zext i32 %x to i8
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = bitcast ptr %p to ptr addrspace(1)
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = select i32 %x, i8 1, i8 2
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  store i32 1, i32 %x
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = load atomic i32, ptr %p release, align 4
+  ret void
+}
+
+%t = type opaque
+define void @f(i32 %x, ptr %p) {
+  %y = alloca %t
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = getelementptr { i8 }, ptr %p, i32 0, i32 %x
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = getelementptr i8, ptr %p, i32 0, i32 0
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = shufflevector <1 x i8> undef, <1 x i8> undef, <1 x i32> <i32 2>
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  ret i32 %x
+}
+
+define void @f(i32 %x, ptr %p) {
+  switch i32 %x, label %b [ i32 1, label %b i32 1, label %b ]
+b:
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  call void (i8) @f(i32 %x)
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  call void (i8) @f()
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = call i32 @llvm.smax(i32 %x, i64 1)
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  call void @llvm.prefetch(ptr %p, i32 %x, i32 0, i32 1)
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = call i8 @llvm.bswap(i8 1)
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  call void (...) @llvm.experimental.deoptimize()
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  musttail call void @f(i32 %x, ptr %p)
+  unreachable
+}
+
+define void @f(i32 %x, ptr %p) {
+a:
+  br label %a
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = add i32 %y, 1
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  br i1 true, label %a, label %b
+a:
+  %y = add i32 1, 1
+  br label %b
+b:
+  %z = add i32 %y, 1
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  br label %b
+b:
+  %y = add i32 1, 1
+  %z = phi i32 [ 1, %0 ]
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  br i1 true, label %b, label %b
+b:
+  %y = phi i32 [ 1, %0 ]
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  br i1 true, label %b, label %b
+b:
+  %y = phi i32 [ 1, %0 ], [ 2, %0 ]
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  br label %b
+b:
+  %y = phi i32 [ 1, %0 ], [ 1, %b ]
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) personality ptr null {
+  invoke void @f() to label %a unwind label %b
+a:
+  ret void
+b:
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) personality ptr null {
+  br label %b
+b:
+  %e = landingpad token cleanup
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  invoke void @f() to label %a unwind label %b
+a:
+  ret void
+b:
+  %e = landingpad token cleanup
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) personality ptr null {
+  %y = invoke i32 @f() to label %a unwind label %b
+b:
+  %e = landingpad token cleanup
+  br label %a
+a:
+  %z = add i32 %y, 1
+  ret void
+}

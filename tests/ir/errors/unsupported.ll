@@ -1,0 +1,86 @@
+; Each paragraph is read on its own, and must be refused.
+
+@g = global x86_fp80 zeroinitializer
+
+@g = global i129 0
+
+@g = external global <vscale x 2 x i8>
+
+@g = thread_local global i8 0
+
+@g = global ptr blockaddress(@f, %b)
+
+@g = global i8 ptrtoint (ptr @g to i8)
+
+module asm "nop"
+
+declare cc 42 void @f()
+
+declare swiftcc void @f()
+
+define void @f(i32 %x, ...) {
+  ret void
+}
+
+define void @f() personality i8 0 {
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  call void asm "nop", ""()
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = atomicrmw add ptr %p, i32 1 seq_cst
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = cleanuppad within none []
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %box = alloca i64, addrspace(1)
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = udiv i128 1, 1
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  %y = load atomic i128, ptr %p acquire, align 16
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) personality ptr null {
+  resume token undef
+}
+
+define void @f(i32 %x, ptr %p) {
+  call void @llvm.memcpy.element.unordered.atomic(ptr %p, ptr %p, i32 8, i32 8)
+  ret void
+}
+
+define void @f(i32 %x, ptr %p) {
+  store ptr @llvm.trap, ptr %p
+  ret void
+}
+
+define void @f(i32 %x, ptr addrspace(1) %p) gc "statepoint-example" personality ptr null {
+  %t = call token (...) @llvm.experimental.gc.statepoint(i64 0, i32 0, ptr elementtype(i32 (...)) @f, i32 0, i32 0, i32 0, i32 0) [ "gc-live"(ptr addrspace(1) %p, i32 %x) ]
+  ret void
+}
+
+define void @f(i32 %x, ptr addrspace(1) %p) gc "statepoint-example" personality ptr null {
+  %t = invoke token (...) @llvm.experimental.gc.statepoint(i64 0, i32 0, ptr elementtype(void ()) @f, i32 0, i32 0, i32 0, i32 0) [ "gc-live"(ptr addrspace(1) %p) ] to label %done unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  %r = call ptr addrspace(1) @llvm.experimental.gc.relocate({ ptr, i32 } %e, i32 0, i32 0)
+  resume { ptr, i32 } %e
+done:
+  ret void
+}
