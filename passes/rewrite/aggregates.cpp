@@ -53,8 +53,8 @@ class Splitter {
  private:
   // The result of a musttail call must reach the return untouched.
   bool is_split(ValueId value) const {
-    return value.is_local() && needs_splitting(module_.types[function_[value].type]) &&
-           !(function_[value].is_call() && function_.call(value).tail == TailMarker::MustTail);
+    if (!value.is_local() || !needs_splitting(module_.types[function_[value].type])) return false;
+    return !function_[value].is_call() || function_.call(value).tail != TailMarker::MustTail;
   }
 
   void split_block(BlockId block) {

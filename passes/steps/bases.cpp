@@ -64,8 +64,9 @@ void find_bases(std::span<const PointerNode> nodes, std::span<BaseState> states,
     }
   }
 
-  for (std::size_t next = 0; next < moves.size(); ++next) {
-    const BaseMove news = moves[next];
+  std::size_t told = 0;
+  while (told < moves.size()) {
+    const BaseMove news = moves[told++];
     for (const std::uint32_t user : nodes[news.node].users) {
       if (!is_derived[user]) continue;
       const BaseState state = meet(states[user], news.state);
