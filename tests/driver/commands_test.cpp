@@ -31,7 +31,8 @@ class Command : public testing::Test {
 
   Words files_made() const {
     Words names;
-    for (const Path path : std::filesystem::recursive_directory_iterator(scratch_.path())) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(scratch_.path())) {
+      const Path& path = entry.path();
       if (!is_directory(path)) names.push_back(path.lexically_relative(scratch_.path()));
     }
     std::sort(names.begin(), names.end());

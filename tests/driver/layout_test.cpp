@@ -16,7 +16,8 @@ struct Include {
 std::vector<Include> includes_in(const std::string& folder) {
   std::vector<Include> includes;
   if (!exists(project_path(folder))) return includes;
-  for (const Path path : std::filesystem::recursive_directory_iterator(project_path(folder))) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(project_path(folder))) {
+    const Path& path = entry.path();
     if (path.extension() != ".h" && path.extension() != ".cpp") continue;
     const std::string file = folder / path.lexically_relative(project_path(folder));
     std::istringstream lines(read_file(path));

@@ -1,0 +1,18 @@
+file(GLOB sources CONFIGURE_DEPENDS generator/*.cpp)
+add_library(rootwalk_random STATIC ${sources})
+target_link_libraries(rootwalk_random PUBLIC rootwalk_options fmt::fmt)
+target_compile_options(rootwalk_random PRIVATE -O1)
+
+add_library(random_oracle STATIC oracle/runtime.cpp)
+set_target_properties(random_oracle PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_executable(rootwalk-random main.cpp)
+target_link_libraries(rootwalk-random PRIVATE rootwalk_random rootwalk_driver)
+add_dependencies(rootwalk-random rootwalk random_oracle)
+target_compile_definitions(rootwalk-random PRIVATE
+  ROOTWALK_TOOL="$<TARGET_FILE:rootwalk>" ROOTWALK_ORACLE="$<TARGET_FILE:random_oracle>")
+set_target_properties(rootwalk-random PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+foreach(first 0 100 200 300)
+  add_test(NAME Random.ProgramsFrom${first} COMMAND rootwalk-random check ${first} 100)
+endforeach()
