@@ -4,6 +4,15 @@ target_include_directories(rootwalk_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(rootwalk_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare>)
 
+if(ROOTWALK_SANITIZE)
+  # The runtime is left plain: it is linked into users' programs, and reads other functions' frames.
+  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function
+    -fno-sanitize-recover=all)
+  set(is_runtime $<STREQUAL:$<TARGET_PROPERTY:NAME>,rootwalk_runtime>)
+  target_compile_options(rootwalk_options INTERFACE "$<$<NOT:${is_runtime}>:${sanitizers}>")
+  target_link_options(rootwalk_options INTERFACE -fsanitize=address,undefined)
+endif()
+
 # rootwalk_library(NAME [LIBRARY...]) makes the static library rootwalk_NAME of every source file
 # below the current folder.
 function(rootwalk_library name)

@@ -1,0 +1,17 @@
+// Fuzzes `rootwalk stackmap`: the ELF reader, the stack map decoder and the three printers.
+#include <stdexcept>
+
+#include "driver/stack_map_dump.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  rootwalk::stack_map::ElfFile file;
+  try {
+    file = rootwalk::stack_map::read_elf({data, size});
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
+  rootwalk::driver::stack_maps_as_text(file);
+  rootwalk::driver::stack_maps_as_json(file);
+  rootwalk::driver::stack_maps_as_hex(file);
+  return 0;
+}
