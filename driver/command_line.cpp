@@ -8,6 +8,7 @@
 #include "driver/commands.h"
 #include "driver/invocation.h"
 #include "driver/near_matches.h"
+#include "driver/sabotage.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -72,6 +73,18 @@ CLI::Option* add_output(CLI::App& app, Invocation& invocation, const std::string
   return add_text(app, "-o,--output", "OUT", help, invocation.output);
 }
 
+void add_sabotage(CLI::App& app, Steps& steps) {
+  Names names;
+  std::string help = "Plant a classic compiler bug:";
+  for (const Bug& bug : bugs()) {
+    names.emplace_back(bug.name);
+    help += fmt::format("\n{}: {}", bug.name, bug.description);
+  }
+  add_value(app, "--sabotage", "BUG", help, [names, &steps](const std::string& name) {
+    bugs()[index_of("bug", name, names)].plant(steps);
+  });
+}
+
 void add_compile_options(CLI::App& app, Invocation& invocation) {
   CompileOptions& options = invocation.compile;
   isel::Options& selection = options.selection;
@@ -100,6 +113,7 @@ void add_compile_options(CLI::App& app, Invocation& invocation) {
   app.add_flag("--landing-pad-registers", selection.landing_pad_registers,
                "And references that a landing pad uses");
   app.add_flag("--verify", options.verify, "Check every stage's result");
+  add_sabotage(app, options.steps);
   app.add_flag("--stats", invocation.prints_statistics, "Print counts, and the time of each stage");
 }
 

@@ -1,0 +1,2 @@
+# Of the runtime, it uses only the stack map format.
+rootwalk_library(verify rootwalk_ir rootwalk_runtime)

@@ -1,0 +1,133 @@
+#include "verify/bases.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+#include <vector>
+
+namespace rootwalk::verify {
+namespace {
+
+using Kind = ReferenceSource::Kind;
+using GoalId = Id<struct GoalTag>;
+using ProofId = Id<struct ProofTag>;
+
+// The author of a statepoint may know what the code doesn't show: that a pointer which comes from
+// outside is derived, and from what.
+bool has_written_statepoints(const ir::Function& function) {
+  return std::ranges::any_of(function.values, [&](const ir::Value& value) {
+    return value.is_call() && function.calls[value.call].is_statepoint && value.block &&
+           value.suffix != ir::Suffix::Token;
+  });
+}
+
+class BaseProver {
+ public:
+  BaseProver(const Code& code, const Provenance& provenance)
+      : provenance_(provenance), trusts_outsiders_(has_written_statepoints(code.source)) {}
+
+  GoalId ask(Lineage base, Lineage derived) {
+    const auto [entry, is_new] =
+        ids_.try_emplace({base.source, base.has_offset, derived.source}, GoalId{goals_.size()});
+    if (is_new) goals_.add({base, derived});
+    return entry->second;
+  }
+
+  void solve() {
+    std::vector<GoalId> refuted;
+    for (GoalId id{0}; id.index < goals_.size(); ++id.index) {
+      add_proofs(id);
+      if (!holds(id)) refuted.push_back(id);
+    }
+    const Groups<ProofId> dependents(goals_.size(), dependencies_);
+    while (!refuted.empty()) {
+      const GoalId id = refuted.back();
+      refuted.pop_back();
+      for (const ProofId proof : dependents[id.index]) {
+        const GoalId goal = std::exchange(proofs_[proof], {});
+        if (goal && --goals_[goal].standing_proofs == 0) refuted.push_back(goal);
+      }
+    }
+  }
+
+  bool holds(GoalId id) const { return goals_[id].standing_proofs != 0; }
+
+ private:
+  struct Goal {
+    Lineage base;
+    Lineage derived;
+    std::uint32_t standing_proofs = 0;
+  };
+
+  // A proof stands while all the goals that it needs hold.
+  void begin_proof(GoalId id) {
+    ++goals_[id].standing_proofs;
+    proofs_.add(id);
+  }
+  void need(Lineage base, Lineage derived) {
+    dependencies_.emplace_back(ask(base, derived).index, ProofId{proofs_.size() - 1});
+  }
+
+  void add_proofs(GoalId id) {
+    const Goal goal = goals_[id];
+    const ReferenceSource& base = provenance_[goal.base.source];
+    const ReferenceSource& derived = provenance_[goal.derived.source];
+    if (!derived.may_move || derived.kind == Kind::Unknown || base.kind == Kind::Unknown) {
+      return begin_proof(id);
+    }
+    if (goal.base.has_offset) return;
+    if (derived.kind == Kind::Base &&
+        (trusts_outsiders_ || goal.base.source == goal.derived.source)) {
+      return begin_proof(id);
+    }
+
+    if (base.kind == Kind::Merge && base.time == derived.time) {
+      begin_proof(id);
+      for (std::size_t i = 0; i < base.inputs.size(); ++i) need(base.inputs[i], derived.inputs[i]);
+      return;
+    }
+    if (base.kind == Kind::Choice && derived.kind == Kind::Choice) {
+      const bool is_reversed = base.condition == negated(derived.condition);
+      begin_proof(id);
+      need(base.inputs[0], derived.inputs[is_reversed ? 1 : 0]);
+      need(base.inputs[1], derived.inputs[is_reversed ? 0 : 1]);
+    }
+    // The earlier of the two keeps its value while the later one's fork is taken.
+    if (base.is_fork() && base.time > derived.time) {
+      begin_proof(id);
+      for (const Lineage input : base.inputs) need(input, goal.derived);
+    } else if (derived.is_fork() && (derived.time > base.time || trusts_outsiders_)) {
+      begin_proof(id);
+      for (const Lineage input : derived.inputs) need(goal.base, input);
+    }
+  }
+
+  const Provenance& provenance_;
+  bool trusts_outsiders_;
+  std::map<std::tuple<SourceId, bool, SourceId>, GoalId> ids_;
+  Table<GoalId, Goal> goals_;
+  Table<ProofId, GoalId> proofs_;  // The goal that each proves, or none once it has fallen.
+  std::vector<Groups<ProofId>::Entry> dependencies_;
+};
+
+}  // namespace
+
+void check_bases(const Code& code, const Provenance& provenance) {
+  BaseProver prover(code, provenance);
+  for (const RecordedPair& recorded : provenance.pairs())
+    prover.ask(recorded.base, recorded.derived);
+  prover.solve();
+  for (const auto& [safepoint, pair, base, derived] : provenance.pairs()) {
+    if (prover.holds(prover.ask(base, derived))) continue;
+    code.fail({.fault = Fault::WrongBase,
+               .value = pair->derived.name.origin,
+               .other = pair->base.name.origin,
+               .place = pair->derived.place,
+               .other_place = pair->base.place,
+               .use = safepoint,
+               .culprit = safepoint,
+               .safepoint = safepoint});
+  }
+}
+
+}  // namespace rootwalk::verify

@@ -1,0 +1,29 @@
+// The proof that every operand reads the value that it names, and no stale one.
+//
+// Each operand makes a *demand*: "just before me, this place holds this value". A demand for a
+// reference may also ask that it be *current*, which is to say not stale. Demands flow backward,
+// along every path, until they are met or refuted. Going up past an instruction, a demand on a
+// place that the instruction doesn't write is unchanged. Otherwise:
+//
+//     move, spill, reload   becomes a demand on the source, whatever value that claims to be
+//     a definition          is met if the value is the one defined, and refuted if not
+//     address arithmetic    likewise, and if it is for a current value, demands a current input
+//     a call                is refuted in a register that calls destroy
+//     a safepoint           if for a current value, is refuted unless the record updates the place
+//     an edge               if for a block parameter, becomes a demand for the edge's argument
+//     the function's start  is refuted
+//
+// So a stale reference may be copied, offset and merged, and it is an error only to use the result.
+// The state at a point is a set of demands, one for each live copy of a value, so it is sparse;
+// and sets only grow, so the worklist ends.
+#pragma once
+
+#include "verify/code.h"
+#include "verify/provenance.h"
+#include "verify/safepoint.h"
+
+namespace rootwalk::verify {
+
+void check_demands(const Code& code, const Safepoints& safepoints, const Provenance& provenance);
+
+}  // namespace rootwalk::verify

@@ -1,0 +1,127 @@
+#include "verify/failure.h"
+
+#include <fmt/core.h>
+
+#include "ir/machine/printer.h"
+#include "ir/printer.h"
+
+namespace rootwalk::verify {
+namespace {
+
+std::string place_name(Place place) {
+  if (!place.is_memory) return std::string(name(place.reg));
+  return fmt::format("[{}{:+}]", name(place.reg), place.offset);
+}
+
+class Wording {
+ public:
+  Wording(const ir::Module& module, const machine::Function& function, const Failure& failure)
+      : module_(module),
+        function_(function),
+        source_(module.functions[function.origin]),
+        failure_(failure) {}
+
+  Diagnostics diagnostics() const {
+    const Point first = failure_.use ? failure_.use : failure_.culprit;
+    Diagnostics all{{Severity::Error, position_of(first),
+                     fmt::format("in {}, {}", global_name(module_, source_.global), headline())}};
+    if (failure_.safepoint && failure_.safepoint != first) {
+      all.push_back({Severity::Note, position_of(failure_.safepoint), about_safepoint()});
+    }
+    if (failure_.culprit && failure_.culprit != first && failure_.culprit != failure_.safepoint) {
+      all.push_back({Severity::Note, position_of(failure_.culprit),
+                     fmt::format("{} is written by `{}`, for this", place_name(failure_.place),
+                                 text_of(failure_.culprit))});
+    }
+    return all;
+  }
+
+ private:
+  const machine::Instruction& at(Point point) const {
+    return function_.instructions(point.block)[point.place];
+  }
+  std::string text_of(Point point) const {
+    return print(module_, function_, point.block, at(point));
+  }
+
+  Position position_of(Point point) const {
+    const ir::ValueId origin = point ? at(point).origin : ir::ValueId{};
+    const Position position = origin.is_local() ? source_[origin].position : Position{};
+    return position ? position : module_.globals[source_.global].position;
+  }
+
+  std::string value_name(ir::ValueId value) const {
+    if (!value) return "a temporary";
+    const std::string name = source_name(module_, source_, value);
+    const bool is_base = value.is_local() && source_[value].suffix == ir::Suffix::Base;
+    return is_base ? "the base of " + name : name;
+  }
+
+  std::string safepoint_name() const {
+    const ir::ValueId call = at(failure_.safepoint).origin;
+    const bool is_call = call.is_local() && source_[call].is_call();
+    const ir::GlobalId callee = is_call ? direct_callee(module_, source_, call) : ir::GlobalId{};
+    return callee ? "the safepoint that calls " + global_name(module_, callee) : "the safepoint";
+  }
+
+  std::string reader() const {
+    if (failure_.use == failure_.safepoint) return safepoint_name();
+    const std::string text = text_of(failure_.use);
+    return text.empty() ? "this use" : "`" + text + "`";
+  }
+
+  std::string headline() const {
+    const std::string value = value_name(failure_.value);
+    const std::string place = place_name(failure_.place);
+    switch (failure_.fault) {
+      case Fault::MissingRoot:
+      case Fault::StaleCopy:
+        return fmt::format("{} may be stale when {} reads it{}", value, reader(),
+                           failure_.is_on_unwind_edge ? " after an exception" : "");
+      case Fault::MovedNumber:
+        return fmt::format("{} is no reference, but is kept in {}, which the collector updates",
+                           value, place);
+      case Fault::WrongValue:
+        return fmt::format("{} needs {}, but gets {} from {}", reader(), value,
+                           value_name(failure_.other), place);
+      case Fault::Destroyed:
+        return fmt::format("{} needs {}, which is lost from {} on the way", reader(), value, place);
+      case Fault::NeverWritten:
+        return fmt::format("{} needs {}, which may never have been put in {}", reader(), value,
+                           place);
+      case Fault::WrongBase:
+        return fmt::format("{} records {} as derived from {}, which is not its base", reader(),
+                           value, value_name(failure_.other));
+      case Fault::BrokenRule: break;
+    }
+    return fmt::format("`{}` {}", text_of(failure_.culprit), failure_.rule);
+  }
+
+  std::string about_safepoint() const {
+    const std::string value = value_name(failure_.value);
+    if (failure_.fault == Fault::MissingRoot) {
+      return fmt::format("{} may move its object, but has no root for {}, which is in {}",
+                         safepoint_name(), value, place_name(failure_.place));
+    }
+    if (failure_.fault == Fault::StaleCopy) {
+      return fmt::format("{} updates {} in {}, but the code goes on with the old copy in {}",
+                         safepoint_name(), value, place_name(failure_.other_place),
+                         place_name(failure_.place));
+    }
+    return fmt::format("{} is live across {}", value, safepoint_name());
+  }
+
+  const ir::Module& module_;
+  const machine::Function& function_;
+  const ir::Function& source_;
+  const Failure& failure_;
+};
+
+}  // namespace
+
+RootError::RootError(const ir::Module& module, const machine::Function& function, Failure failure)
+    : Error(Wording(module, function, failure).diagnostics()), failure_(std::move(failure)) {
+  failure_.function = function.origin;
+}
+
+}  // namespace rootwalk::verify

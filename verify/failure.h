@@ -1,0 +1,58 @@
+// What the root checker found wrong: as plain data to draw, and as a message.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "ir/diagnostic.h"
+#include "ir/machine/function.h"
+#include "ir/module.h"
+#include "verify/place.h"
+
+namespace rootwalk::verify {
+
+// An instruction of the allocated function. May be absent.
+struct Point {
+  machine::BlockId block;
+  std::uint32_t place = 0;  // Among the block's instructions.
+
+  explicit operator bool() const { return bool{block}; }
+  auto operator<=>(const Point&) const = default;
+};
+
+enum class Fault : std::uint8_t {
+  MissingRoot,   // The safepoint's record doesn't have `value`.
+  StaleCopy,     // It has `value` in `other_place`, but the code goes on with the copy in `place`.
+  MovedNumber,   // The collector updates `place`, though `value` is no reference.
+  WrongValue,    // The culprit put `other` in `place`, where `value` is expected.
+  Destroyed,     // The culprit leaves nothing, or only a part of `value`, in `place`.
+  NeverWritten,  // On some path, nothing puts `value` in `place`.
+  WrongBase,     // The record pairs `value` with `other`, which isn't its base.
+  BrokenRule,    // The culprit or its record is malformed, as `rule` says.
+};
+
+struct Failure {
+  Fault fault = Fault::BrokenRule;
+  ir::FunctionId function;
+  ir::ValueId value;
+  ir::ValueId other;
+  Place place;
+  Place other_place;
+  Point use;                       // The instruction that needs the value.
+  Point culprit;                   // The instruction at which it is lost.
+  Point safepoint;                 // The first one from the culprit to the use, both included.
+  bool is_on_unwind_edge = false;  // The use is reached by unwinding from that safepoint.
+  std::string rule;
+};
+
+class RootError : public Error {
+ public:
+  RootError(const ir::Module& module, const machine::Function& function, Failure failure);
+
+  const Failure& failure() const { return failure_; }
+
+ private:
+  Failure failure_;
+};
+
+}  // namespace rootwalk::verify

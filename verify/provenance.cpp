@@ -1,0 +1,165 @@
+#include "verify/provenance.h"
+
+namespace rootwalk::verify {
+
+using machine::BlockId;
+using machine::Opcode;
+using machine::Operand;
+using machine::Role;
+using machine::VirtualId;
+using Kind = ReferenceSource::Kind;
+
+Provenance::Provenance(const Code& code, const Safepoints& safepoints)
+    : code_(code),
+      block_times_(code.function.blocks.size()),
+      lineages_(code.function.virtuals.size()) {
+  const machine::Function& function = code.function;
+  fixed_ = add(Kind::Fixed, 0);
+  unknown_ = add(Kind::Unknown, 0);
+  // In this order a definition comes before all its uses but those on edges, which wait till last.
+  for (const BlockId block : code.order()) {
+    block_times_[block] = ++time_;
+    const std::span<const VirtualId> parameters = function.parameters(block);
+    for (std::uint32_t i = 0; i < parameters.size(); ++i) {
+      if (!function.virtuals[parameters[i]].is_reference) continue;
+      lineages_[parameters[i]] = open_merge({.block = block, .parameter = i});
+    }
+    Point point{block, 0};
+    for (const machine::Instruction& instruction : function.instructions(block)) {
+      if (instruction.opcode == Opcode::Call) {
+        for (const Pair& pair : safepoints[instruction.call].pairs) {
+          pairs_.push_back({point, &pair, claimed(block, pair.base), claimed(block, pair.derived)});
+        }
+      }
+      if (!is_transfer(instruction.opcode)) follow(block, instruction);
+      ++point.place;
+    }
+  }
+  close_merges();
+  find_what_moves();
+}
+
+bool Provenance::may_move(VirtualId value) const {
+  return code_.function.virtuals[value].is_reference && sources_[lineage_of(value).source].may_move;
+}
+
+Lineage Provenance::add(Kind kind, std::uint32_t time) {
+  return {sources_.add({.kind = kind, .time = time})};
+}
+
+Lineage Provenance::open_merge(OpenMerge merge) {
+  merge.source = add(Kind::Merge, block_times_[merge.block]).source;
+  open_merges_.push_back(merge);
+  return {merge.source};
+}
+
+Lineage Provenance::lineage_of(VirtualId value) const {
+  if (!value || code_.function.virtuals[value].is_constant()) return fixed_;
+  return lineages_[value].source ? lineages_[value] : unknown_;
+}
+
+// A slot that its block hasn't stored to holds what the edges into the block bring.
+Lineage Provenance::in_slot(BlockId block, Place slot) {
+  const auto [entry, is_new] = slots_.try_emplace({block, slot});
+  if (is_new) entry->second = open_merge({.block = block, .slot = slot});
+  return entry->second;
+}
+
+Lineage Provenance::claimed(BlockId block, const Claim& claim) {
+  if (claim.is_constant) return fixed_;
+  return claim.name.value ? lineage_of(claim.name.value) : in_slot(block, claim.place);
+}
+
+void Provenance::follow(BlockId block, const machine::Instruction& instruction) {
+  const std::span<const Operand> operands = code_.function.operands(instruction);
+  const std::optional<Place> slot =
+      code_.has_root_slot_operand(instruction) ? code_.frame_operand(instruction) : std::nullopt;
+  if (slot && instruction.opcode == Opcode::Store) {
+    slots_[{block, *slot}] = instruction.has_immediate ? fixed_ : lineage_of(operands[0].value);
+    if (instruction.size == 16) slots_[{block, *slot + 8}] = unknown_;
+    return;
+  }
+  for (const Operand& result : operands) {
+    if (result.role != Role::Result) break;
+    if (!code_.function.virtuals[result.value].is_reference) continue;
+    if (slot) {
+      lineages_[result.value] =
+          instruction.opcode == Opcode::Load ? in_slot(block, *slot) : unknown_;
+    } else {
+      lineages_[result.value] =
+          code_.derives_reference(instruction) ? derive(instruction) : add(Kind::Base, ++time_);
+    }
+  }
+}
+
+Lineage Provenance::derive(const machine::Instruction& instruction) {
+  const std::span<const Operand> operands = code_.function.operands(instruction);
+  if (instruction.opcode == Opcode::ConditionalMove) {
+    if (instruction.has_memory()) return unknown_;
+    const Lineage choice = add(Kind::Choice, ++time_);
+    sources_[choice.source].condition = instruction.condition;
+    sources_[choice.source].inputs = {lineage_of(operands[1].value), lineage_of(operands[2].value)};
+    return choice;
+  }
+
+  // The registers of an address lead to memory, unless the address itself is the result.
+  const bool is_lea = instruction.opcode == Opcode::Lea;
+  VirtualId parent;
+  for (const Operand& operand : operands.subspan(1)) {
+    const bool is_address = operand.role == Role::Base || operand.role == Role::Index;
+    if (is_address != is_lea || !code_.function.virtuals[operand.value].is_reference) continue;
+    if (parent) return unknown_;
+    parent = operand.value;
+  }
+  const ir::ValueId origin = code_.function.virtuals[operands[0].value].origin;
+  const bool is_address_arithmetic =
+      origin.is_local() && code_.source[origin].opcode == ir::Opcode::GetElementPtr;
+  if (!parent) {
+    const bool is_from_constant =
+        instruction.opcode == Opcode::Copy
+            ? code_.function.virtuals[operands[1].value].is_constant()
+            : is_lea && instruction.address.kind != machine::AddressKind::Registers;
+    if (is_from_constant) return fixed_;
+    if (instruction.has_memory() && !is_lea) return unknown_;
+    return is_address_arithmetic ? fixed_ : add(Kind::Base, ++time_);
+  }
+
+  const bool adds_nothing = operands.size() == 2 && instruction.opcode != Opcode::And &&
+                            instruction.immediate == 0 && instruction.address.offset == 0 &&
+                            (is_lea || !instruction.has_memory());
+  const Lineage lineage = lineage_of(parent);
+  return {lineage.source, lineage.has_offset || !adds_nothing};
+}
+
+// Closing a merge for a slot may open others, further up.
+void Provenance::close_merges() {
+  while (!open_merges_.empty()) {
+    const OpenMerge merge = open_merges_.back();
+    open_merges_.pop_back();
+    for (const IncomingEdge& incoming : code_.edges_into(merge.block)) {
+      const Lineage input =
+          merge.parameter == no_index
+              ? in_slot(incoming.from, merge.slot)
+              : lineage_of(code_.function.arguments(*incoming.edge)[merge.parameter]);
+      sources_[merge.source].inputs.push_back(input);
+    }
+  }
+}
+
+void Provenance::find_what_moves() {
+  std::vector<Groups<SourceId>::Entry> uses;
+  std::vector<SourceId> worklist;
+  for (const SourceId id : sources_.ids()) {
+    for (const Lineage input : sources_[id].inputs) uses.emplace_back(input.source.index, id);
+    if (sources_[id].kind == Kind::Base || id == unknown_.source) worklist.push_back(id);
+  }
+  const Groups<SourceId> users(sources_.size(), uses);
+  while (!worklist.empty()) {
+    const SourceId id = worklist.back();
+    worklist.pop_back();
+    if (std::exchange(sources_[id].may_move, true)) continue;
+    worklist.insert(worklist.end(), users[id.index].begin(), users[id.index].end());
+  }
+}
+
+}  // namespace rootwalk::verify

@@ -1,0 +1,92 @@
+// Where each reference comes from, worked out from the machine instructions alone.
+//
+// Following copies and address arithmetic backward, a reference leads to a *source*: an instruction
+// that yields a base, a constant, or a fork where it is one of several others. The slots that
+// selection stores to and loads from are followed too, as if they were variables in SSA form, so no
+// gc.relocate is believed.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "verify/code.h"
+#include "verify/safepoint.h"
+
+namespace rootwalk::verify {
+
+using SourceId = Id<struct SourceTag>;
+
+// A reference is the value of a source, perhaps plus an offset.
+struct Lineage {
+  SourceId source;
+  bool has_offset = false;
+};
+
+struct ReferenceSource {
+  enum class Kind : std::uint8_t {
+    Base,     // A parameter, a load, a call's result or an integer made into a reference.
+    Fixed,    // A constant, or an address that no collection changes.
+    Unknown,  // It was made in a way that the checker doesn't follow.
+    Merge,    // One input for each edge into a block.
+    Choice,   // A conditional move: the second input if the condition holds, or else the first.
+  };
+  Kind kind = Kind::Base;
+  machine::Condition condition = machine::Condition::Equal;
+  // Sources are ordered so that one comes after those that dominate it. A block's merges are equal.
+  std::uint32_t time = 0;
+  bool may_move = false;  // Not all that leads to it is Fixed.
+  std::vector<Lineage> inputs;
+
+  bool is_fork() const { return kind == Kind::Merge || kind == Kind::Choice; }
+};
+
+struct RecordedPair {
+  Point safepoint;
+  const Pair* pair = nullptr;
+  Lineage base;
+  Lineage derived;
+};
+
+class Provenance {
+ public:
+  Provenance(const Code& code, const Safepoints& safepoints);
+
+  const ReferenceSource& operator[](SourceId id) const { return sources_[id]; }
+  const std::vector<RecordedPair>& pairs() const { return pairs_; }
+  // Whether a virtual register holds a reference that a collection can make stale.
+  bool may_move(machine::VirtualId value) const;
+
+ private:
+  struct OpenMerge {
+    SourceId source;
+    machine::BlockId block;
+    std::uint32_t parameter = no_index;  // Or else it is for a slot:
+    Place slot;
+  };
+
+  Lineage add(ReferenceSource::Kind kind, std::uint32_t time);
+  Lineage open_merge(OpenMerge merge);
+  Lineage lineage_of(machine::VirtualId value) const;
+  Lineage in_slot(machine::BlockId block, Place slot);
+  Lineage claimed(machine::BlockId block, const Claim& claim);
+  void follow(machine::BlockId block, const machine::Instruction& instruction);
+  Lineage derive(const machine::Instruction& instruction);
+  void close_merges();
+  void find_what_moves();
+
+  const Code& code_;
+  Table<SourceId, ReferenceSource> sources_;
+  Lineage fixed_;
+  Lineage unknown_;
+  std::uint32_t time_ = 0;
+  Table<machine::BlockId, std::uint32_t> block_times_;
+  Table<machine::VirtualId, Lineage> lineages_;
+  // What each slot holds, as far as its block has been followed.
+  std::map<std::pair<machine::BlockId, Place>, Lineage> slots_;
+  std::vector<OpenMerge> open_merges_;
+  std::vector<RecordedPair> pairs_;
+};
+
+}  // namespace rootwalk::verify
