@@ -50,7 +50,8 @@ constexpr Entry entries[] = {
     {"log", MathLibrary, "FF"}, {"log2", MathLibrary, "FF"}, {"log10", MathLibrary, "FF"},
     {"pow", MathLibrary, "FFF"}, {"atan2", MathLibrary, "FFF"}, {"fma", MathLibrary, "FFFF"},
     {"minnum", MathLibrary, "FFF", "fmin"}, {"maxnum", MathLibrary, "FFF", "fmax"},
-    {"ldexp", MathLibrary, "FFJ"},
+    {"ldexp", MathLibrary, "FFW"}, {"lround", MathLibrary, "WF"}, {"llround", MathLibrary, "WF"},
+    {"lrint", MathLibrary, "WF"}, {"llrint", MathLibrary, "WF"},
 
     {"vector.reduce.add", ReduceAdd, "eV"}, {"vector.reduce.mul", ReduceMul, "eV"},
     {"vector.reduce.and", ReduceAnd, "eV"}, {"vector.reduce.or", ReduceOr, "eV"},

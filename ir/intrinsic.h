@@ -48,6 +48,7 @@ std::string_view math_function(std::string_view name);
 //   V        the type: a vector, of integers if the result is `e` and of floats if it is `f`
 //   e, f     one lane of the type
 //   J, M     integers, or i1s, with as many lanes as the type
+//   W        a J of i32 or i64
 //   O        a struct of the type and an M
 //   v, p, i  void, any pointer, any integer
 //   1, 8     i1, i8

@@ -28,6 +28,7 @@ bool fits_letter(const Types& types, char letter, TypeId id, TypeId the_type) {
     case 'e': return id == types[the_type].element && type.kind == TypeKind::Integer;
     case 'f': return id == types[the_type].element && type.is_floating();
     case 'J': return lane.kind == TypeKind::Integer && has_same_lanes(id);
+    case 'W': return fits_letter(types, 'J', id, the_type) && (lane.bits == 32 || lane.bits == 64);
     case 'M': return is_mask(id);
     case 'O':
       return type.kind == TypeKind::Struct && type.members.size() == 2 &&

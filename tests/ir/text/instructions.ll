@@ -23,6 +23,7 @@ define internal range(i32 0, 9) i32 @scalars(i32, i32 %7, float %f, ptr %p) unna
   call fastcc void @fill(ptr sret({ i64, i64 }) %cell, ptr byval([4 x i32]) %p) #2
   %small = call i32 @llvm.smax(i32 %0, i32 1)
   %large = call i64 @llvm.smax(i64 %fixed, i64 1)
+  %rounded = call i64 @llvm.lround.i64.f32(float %f)
   %known = call i1 @llvm.is.constant.i32(i32 %0)
   %most = call i64 @llvm.objectsize.i64.p0(ptr %p, i1 false, i1 true, i1 false)
   call void @llvm.assume(i1 true) [ "align"(ptr %p, i64 8) ]
