@@ -101,6 +101,7 @@ void add_compile_options(CLI::App& app, Invocation& invocation) {
   add_value(app, "--passes", "A,B|none",
             "The passes, in order (default: rewrite-statepoints):\n" + joined(pass_names(), "\n"),
             take_passes);
+  app.add_flag("-O", options.optimize, "Run forward-loads and infer-leaves before the rewrite");
   add_value(app, "--gc", "STRATEGY", "Mark every function `gc \"statepoint-example\"`, say",
             take_gc);
   add_choice(app, "--isel", {"dag", "fast"}, "The instruction selector (default: dag)",

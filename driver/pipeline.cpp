@@ -7,6 +7,7 @@
 #include "driver/near_matches.h"
 #include "ir/parser.h"
 #include "ir/verifier.h"
+#include "passes/infer_leaves.h"
 #include "passes/verify_safepoints.h"
 #include "passes/warnings.h"
 
@@ -43,6 +44,20 @@ void place_safepoints(Work& work) {
                            work.options.steps.place_polls);
 }
 
+bool is_chosen(const Work& work, std::string_view pass) {
+  return std::ranges::find(work.options.passes, pass) != work.options.passes.end();
+}
+
+passes::CallGraphOptions call_graph_options(const Work& work) {
+  return {is_chosen(work, "place-safepoints"), work.options.steps.find_collecting};
+}
+
+void forward_loads(Work& work) { work.load_counts = passes::forward_loads(work.result.module); }
+
+void infer_leaves(Work& work) {
+  work.inferred_leaves = passes::infer_leaves(work.result.module, call_graph_options(work));
+}
+
 void warn(Work& work) { passes::warn_about_stale_references(work.result.module, work.warnings); }
 
 void rewrite_statepoints(Work& work) {
@@ -68,6 +83,10 @@ void finish(Work& work) { work.result.image = work.emitter->finish(); }
 
 void keep_parsed(Work& work) {
   if (work.goal.keep == Keep::Everything) work.result.parsed = work.result.module;
+}
+void keep_calls(Work& work) {
+  if (work.goal.keep != Keep::Everything) return;
+  work.result.calls = passes::account_for_calls(work.result.module, call_graph_options(work));
 }
 void keep_selected(Work& work) {
   if (auto* kept = account(work, Keep::Everything, &viz::CompiledFunction::selected)) {
@@ -96,10 +115,12 @@ constexpr Stage stages[] = {
   {"verify-input",        Phase::Parse,    verify_ir,           nullptr,          nullptr},
   // The user chooses among the passes, and orders them.
   {"place-safepoints",    Phase::Passes,   place_safepoints,    verify_ir,        nullptr},
+  {"forward-loads",       Phase::Passes,   forward_loads,       verify_ir,        nullptr},
+  {"infer-leaves",        Phase::Passes,   infer_leaves,        verify_ir,        nullptr},
   {"rewrite-statepoints", Phase::Passes,   rewrite_statepoints, verify_rewritten, nullptr},
   {"verify-safepoints",   Phase::Passes,   verify_safepoints,   nullptr,          nullptr},
-  // This always runs: just before the rewrite, when the polls are in, or else after the passes.
-  {"warn",                Phase::Passes,   warn,                nullptr,          nullptr},
+  // This always runs: when the polls are in, and before the optimizations and the rewrite.
+  {"warn",                Phase::Passes,   warn,                nullptr,          keep_calls},
   // A function goes through these three before the next begins, so it stays in the cache.
   {"select",              Phase::Select,   select,              nullptr,          keep_selected},
   {"allocate",            Phase::Allocate, allocate,            nullptr,          keep_allocated},
@@ -156,8 +177,14 @@ void run_passes(Work& work) {
     if (!pass) throw Error(no_such("pass", name, pass_names()));
     order.push_back(pass);
   }
-  const auto rewrite = std::find(order.begin(), order.end(), find_stage("rewrite-statepoints"));
-  order.insert(rewrite, find_stage("warn"));
+  constexpr auto optimizations = between("forward-loads", "rewrite-statepoints");
+  auto place = std::ranges::find(order, find_stage("rewrite-statepoints"));
+  for (const Stage& pass : optimizations) {
+    if (work.options.optimize && !is_chosen(work, pass.name))
+      place = order.insert(place, &pass) + 1;
+  }
+  while (place != order.begin() && find_stage(place[-1]->name, optimizations)) --place;
+  order.insert(place, find_stage("warn"));
   for (const Stage* stage : order) run_stage(work, *stage);
 }
 

@@ -24,7 +24,8 @@ namespace rootwalk::driver {
 
 struct CompileOptions {
   std::vector<std::string> passes{"rewrite-statepoints"};
-  std::string gc;  // If not empty, the strategy of each function that names none.
+  bool optimize = false;  // Adds `forward-loads` and `infer-leaves`, before the rewrite.
+  std::string gc;         // If not empty, the strategy of each function that names none.
   isel::Options selection;
   bool verify = false;
   Steps steps;
@@ -56,6 +57,8 @@ struct Work {
   viz::Compilation result;
   Diagnostics warnings;
   std::vector<StageTime> times;
+  std::optional<passes::LoadCounts> load_counts;  // These are absent if their pass didn't run.
+  std::optional<std::uint32_t> inferred_leaves;
 
   // The back end, and the function that is passing through it.
   std::optional<isel::Selector> selector;

@@ -29,6 +29,14 @@ std::string describe_counts(const Work& work) {
   row(module.functions.size(), "functions");
   row(count_instructions(module, std::mem_fn(&ir::Function::is_statepoint)), "statepoints");
   row(count_instructions(module, is_relocate), "relocations");
+  if (work.inferred_leaves) row(*work.inferred_leaves, "calls found to be leaves");
+  if (work.load_counts) {
+    row(work.load_counts->forwarded, "loads forwarded");
+    for (std::size_t i = 0; i < passes::provider_count; ++i) {
+      row(work.load_counts->answers[i],
+          fmt::format("mod/ref queries settled by: {}", name_of(static_cast<passes::Provider>(i))));
+    }
+  }
   if (work.goal.last < viz::Phase::Select) return text;
 
   const isel::Statistics& selection = work.selector->statistics();

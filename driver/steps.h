@@ -7,12 +7,14 @@
 #include "isel/select.h"
 #include "passes/polls.h"
 #include "passes/rewrite.h"
+#include "passes/steps/may_collect.h"
 #include "runtime/host.h"
 
 namespace rootwalk::driver {
 
 struct Steps {
   steps::PlacePolls place_polls = steps::place_polls;
+  steps::FindCollecting find_collecting = steps::find_collecting;
   passes::RewriteSteps rewriting;
   isel::Steps selection;
   emit::Steps emission;

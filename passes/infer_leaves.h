@@ -11,9 +11,7 @@
 
 namespace rootwalk::passes {
 
-// Returns the number of statepoints saved. The call graph is the pass's account: the calls marked
-// are those that are no leaves by their `kind`, and yet may not collect.
-std::uint32_t infer_leaves(ir::Module& module, const CallGraphOptions& options = {},
-                           CallGraph* account = nullptr);
+// Returns the number of statepoints saved. passes/calls_account.h has the reasons.
+std::uint32_t infer_leaves(ir::Module& module, const CallGraphOptions& options = {});
 
 }  // namespace rootwalk::passes

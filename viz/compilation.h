@@ -4,11 +4,14 @@
 // anything: it only renders what the stages said of themselves here.
 #pragma once
 
+#include <optional>
+
 #include "emit/account.h"
 #include "emit/image.h"
 #include "ir/machine/function.h"
 #include "ir/module.h"
 #include "isel/account.h"
+#include "passes/calls_account.h"
 #include "passes/polls.h"
 #include "passes/rewrite_account.h"
 #include "regalloc/account.h"
@@ -30,6 +33,7 @@ struct Compilation {
   ir::Module parsed;
   ir::Module module;  // After the passes, and with the constants that selection added.
   passes::PollAccount polls;
+  std::optional<passes::CallsAccount> calls;  // With the polls in, and before any other pass.
   Table<ir::FunctionId, passes::RewriteAccount> rewrites;
   Table<ir::FunctionId, CompiledFunction> functions;
   emit::Image image;  // For the bytes of the code and of the stack map.

@@ -107,8 +107,7 @@ class CallGraphBuilder {
     if (signatures_[id].collects) return {CollectReason::Collector};
     if (!global.is_defined()) return {is_marked ? CollectReason::Never : CollectReason::Declared};
     if (!is_marked && is_replaceable(global)) return {CollectReason::Replaceable};
-    if (!is_marked && options_.polls_will_be_placed &&
-        module_.functions[global.body].uses_statepoints()) {
+    if (!is_marked && options_.has_polls && module_.functions[global.body].uses_statepoints()) {
       return {CollectReason::Polls};
     }
     for (const CallSite& call : graph_.calls_in(global.body)) {

@@ -54,7 +54,7 @@ struct CallGraph {
 };
 
 struct CallGraphOptions {
-  bool polls_will_be_placed = false;  // `place-safepoints` is still to run.
+  bool has_polls = false;  // `place-safepoints` has run, or is still to.
   steps::FindCollecting find_collecting = steps::find_collecting;
 };
 

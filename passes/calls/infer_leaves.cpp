@@ -4,8 +4,8 @@ namespace rootwalk::passes {
 
 using namespace ir;
 
-std::uint32_t infer_leaves(Module& module, const CallGraphOptions& options, CallGraph* account) {
-  CallGraph graph = build_call_graph(module, nullptr, options);
+std::uint32_t infer_leaves(Module& module, const CallGraphOptions& options) {
+  const CallGraph graph = build_call_graph(module, nullptr, options);
   Table<AttributeListId, AttributeListId> with_mark(module.attribute_lists.size());
   std::uint32_t marked = 0;
   for (const CallSite& call : graph.sites) {
@@ -20,7 +20,6 @@ std::uint32_t infer_leaves(Module& module, const CallGraphOptions& options, Call
     attributes = with_mark[attributes];
     ++marked;
   }
-  if (account != nullptr) *account = std::move(graph);
   return marked;
 }
 

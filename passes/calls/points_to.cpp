@@ -114,6 +114,9 @@ class PointsTo::Builder {
         operands = function.call_operands(tokens[operands[0]])
                        .live.subspan(function[value].derived_index, 1);
         break;
+      case Opcode::Select: operands = operands.subspan(1); break;
+      case Opcode::ExtractElement:
+      case Opcode::InsertElement: operands = operands.first(operands.size() - 1); break;
       case Opcode::ICmp:
       case Opcode::FCmp:
       case Opcode::Branch:
