@@ -26,9 +26,7 @@ Text highlight(std::string_view text, const LooksByName& looks) {
   while (!text.empty()) {
     const std::string_view token = text.substr(0, token_length(text));
     const auto found = looks.find(token);
-    const Look look = found == looks.end() ? Look::Plain : found->second;
-    if (runs.empty() || runs.back().look != look) runs.push_back({"", look});
-    runs.back().text += token;
+    add_run(runs, token, found == looks.end() ? Look::Plain : found->second);
     text.remove_prefix(token.size());
   }
   return runs;

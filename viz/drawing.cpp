@@ -18,7 +18,7 @@ struct Pen {
 
 // In the order of Stroke.
 constexpr Pen pens[] = {
-    {"", "───"}, {" style=dashed", "- - -"}, {" style=dotted", "·····"}, {" penwidth=3", "▬▬▬"},
+    {"", "───"}, {" style=dashed", "- - -"}, {" style=dotted", "·····"}, {" penwidth=2.5", "▬▬▬"},
     {"", "═══"}, {" style=invis", ""},
 };
 
@@ -144,7 +144,9 @@ Grid Drawing::legend() const {
   }
   keys.insert(keys.end(), keys_.begin(), keys_.end());
 
-  constexpr std::size_t keys_in_a_row = 4;
+  constexpr std::size_t most_in_a_row = 5;
+  const std::size_t rows = keys.size() / (most_in_a_row + 1) + 1;
+  const std::size_t keys_in_a_row = (keys.size() + rows - 1) / rows;
   Grid grid{.rows = {{gap(0, 12)}}, .has_border = false};
   for (std::size_t index = 0; index < keys.size(); ++index) {
     if (index % keys_in_a_row == 0) grid.rows.emplace_back();

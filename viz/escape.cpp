@@ -8,8 +8,6 @@
 namespace rootwalk::viz {
 namespace {
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 // XML has no place for the last two, and the marks that reorder text could disguise a name.
 bool can_be_shown(std::uint32_t code) {
   const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);

@@ -10,6 +10,8 @@
 
 namespace rootwalk::viz {
 
+constexpr bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+
 // Valid UTF-8 without control characters: any other byte is spelled `\1B`, as LLVM spells it.
 std::string printable(std::string_view text);
 

@@ -7,43 +7,46 @@
 namespace rootwalk::viz {
 namespace {
 
-// A run's words, each with the space that follows it.
-std::vector<std::string_view> words_of(std::string_view text) {
-  std::vector<std::string_view> words;
-  while (!text.empty()) {
-    const std::size_t space = text.find(' ');
-    words.push_back(text.substr(0, space == std::string_view::npos ? space : space + 1));
-    text.remove_prefix(words.back().size());
+// One character of a cell's text.
+struct Glyph {
+  std::string character;
+  Look look = Look::Plain;
+};
+
+// No more than the cell could show, and one over.
+std::vector<Glyph> glyphs_of(const Cell& cell) {
+  const std::size_t most = cell.line_length * cell.line_count + 1;
+  std::vector<Glyph> glyphs;
+  for (const Run& run : cell.text) {
+    if (glyphs.size() > most) break;
+    for (const char byte : shortened(run.text, most + 1)) {
+      if (!continues_character(byte)) glyphs.push_back({"", run.look});
+      glyphs.back().character += byte;
+    }
   }
-  return words;
+  return glyphs;
 }
 
 // Breaks the cell's text at spaces, and cuts it where its last line is full.
 std::vector<Text> wrap(const Cell& cell) {
-  constexpr std::string_view indent = "    ";
-  std::vector<Text> lines(1);
-  std::size_t room = cell.line_length;
-  bool may_break = false;
-  for (const Run& run : cell.text) {
-    for (const std::string_view raw : words_of(run.text)) {
-      const std::string word = shortened(raw, cell.line_length + 1);
-      if (width_of(word) > room && may_break && lines.size() < cell.line_count) {
-        const bool is_indented = cell.font == Font::Code && cell.align == Align::Left;
-        lines.push_back(is_indented ? Text{{std::string(indent)}} : Text{});
-        room = cell.line_length - (is_indented ? indent.size() : 0);
-      }
-      Text& line = lines.back();
-      if (line.empty() || line.back().look != run.look) line.push_back({"", run.look});
-      // Punctuation may hang over the edge rather than start a line.
-      const bool is_last = lines.size() == cell.line_count || width_of(word) > 4;
-      if (width_of(word) > room && is_last) {
-        line.back().text += shortened(word + "…", std::max<std::size_t>(room, 1));
-        return lines;
-      }
-      line.back().text += word;
-      room -= std::min(room, width_of(word));
-      may_break = word.ends_with(' ');
+  const std::vector<Glyph> glyphs = glyphs_of(cell);
+  const bool is_indented = cell.font == Font::Code && cell.align == Align::Left;
+  std::vector<Text> lines;
+  for (std::span rest = glyphs; !rest.empty() && lines.size() < cell.line_count;) {
+    const std::size_t indent = is_indented && !lines.empty() ? 4 : 0;
+    const std::size_t room = cell.line_length - indent;
+    const bool is_cut = rest.size() > room && lines.size() + 1 == cell.line_count;
+    std::size_t length = std::min(rest.size(), is_cut ? room - 1 : room);
+    if (!is_cut && length < rest.size()) {
+      std::size_t space = length;
+      while (space > 0 && rest[space - 1].character != " ") --space;
+      if (space > 0) length = space;
     }
+    Text& line = lines.emplace_back();
+    add_run(line, std::string(indent, ' '), Look::Plain);
+    for (const Glyph& glyph : rest.first(length)) add_run(line, glyph.character, glyph.look);
+    if (is_cut) add_run(line, "…", Look::Plain);
+    rest = rest.subspan(length);
   }
   return lines;
 }
@@ -89,10 +92,20 @@ std::string markup_of(const Subject& subject, const Cell& cell, Looks& used) {
       used.set(static_cast<std::size_t>(run.look));
     }
   }
+  // Graphviz sets text of one plain run on a lower baseline than any other.
+  const bool is_one_plain_run =
+      lines.size() == 1 && lines[0].size() == 1 && lines[0][0].look <= Look::Muted;
+  if (is_one_plain_run) markup += R"(<font point-size="1"> </font>)";
   return markup + "</td>";
 }
 
 }  // namespace
+
+void add_run(Text& text, std::string_view more, Look look) {
+  if (more.empty()) return;
+  if (text.empty() || text.back().look != look) text.push_back({"", look});
+  text.back().text += more;
+}
 
 std::string plain(const Text& text) {
   std::string result;

@@ -20,6 +20,7 @@ struct Run {
 };
 using Text = std::vector<Run>;
 
+void add_run(Text& text, std::string_view more, Look look);  // Joins runs of one look.
 std::string plain(const Text& text);
 
 enum class Font : std::uint8_t { Code, Prose, Title };

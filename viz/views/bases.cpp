@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "viz/code.h"
 #include "viz/views/views.h"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t most_lanes = 8;
 constexpr std::size_t most_inputs = 8;
+constexpr std::size_t most_stops = 8;
 
 std::string describe(const Subject& subject, const passes::LatticeStep& step) {
   std::string state(words(step.level).name);
@@ -61,13 +63,15 @@ class FlowGraph {
     }
   }
 
-  void add(const passes::BaseAccount& account, const passes::LaneSearch* search);
+  // Searches go first: where one has joined two nodes, no other arrow does.
+  void add(const passes::LaneSearch& search);
+  void add(const passes::BaseAccount& account);
   bool has(ir::ValueId value) const { return nodes_.contains(value); }
 
  private:
   NodeId node(ir::ValueId value);
   End lane_end(const passes::LaneStop& stop, std::string_view side);
-  std::vector<Row> lanes(ir::ValueId vector) const;
+  std::vector<Cell> lanes(ir::ValueId vector) const;
   std::string lane_content(ir::ValueId vector, std::uint64_t lane) const;
   std::optional<std::int64_t> number(ir::ValueId value) const {
     if (!ir::is_number(subject_.module, value)) return std::nullopt;
@@ -85,6 +89,7 @@ class FlowGraph {
   Groups<const passes::LatticeStep*> steps_;
   Table<ir::ValueId, const passes::BaseAccount*> accounts_;
   std::map<ir::ValueId, NodeId> nodes_;
+  std::set<std::pair<NodeId, NodeId>> joined_;
 };
 
 // What the instruction says that it puts in the lane.
@@ -93,7 +98,7 @@ std::string FlowGraph::lane_content(ir::ValueId vector, std::uint64_t lane) cons
   if (function_[vector].opcode == ir::Opcode::InsertElement) {
     const std::optional<std::int64_t> index = number(operands[2]);
     if (!index) return "perhaps " + subject_.name(operands[1]);
-    return *index == lane ? subject_.name(operands[1]) : "as in " + subject_.name(operands[0]);
+    return *index == lane ? subject_.name(operands[1]) : "unchanged";
   }
   if (function_[vector].opcode != ir::Opcode::ShuffleVector) return "";
   const ir::Constant& mask = subject_.module.constants[operands[2]];
@@ -107,16 +112,17 @@ std::string FlowGraph::lane_content(ir::ValueId vector, std::uint64_t lane) cons
   return fmt::format("lane {} of {}", *from % width, subject_.name(operands[*from >= width]));
 }
 
-std::vector<Row> FlowGraph::lanes(ir::ValueId vector) const {
-  std::vector<Row> rows;
+std::vector<Cell> FlowGraph::lanes(ir::ValueId vector) const {
+  std::vector<Cell> cells;
   const std::uint64_t count = lane_count(vector);
   for (std::uint64_t lane = 0; lane < std::min<std::uint64_t>(count, most_lanes); ++lane) {
     std::string text = fmt::format("lane {}", lane);
     append(text, lane_content(vector, lane), ": ");
-    rows.push_back({code(text).boxed().at(fmt::format("lane{}", lane)).within(32)});
+    cells.push_back(
+        code(text).filled(Look::Muted).boxed().at(fmt::format("lane{}", lane)).within(32));
   }
-  if (count > most_lanes) rows.push_back({prose(fmt::format("… of {} lanes", count), Look::Muted)});
-  return rows;
+  if (count > most_lanes) cells.push_back(prose(fmt::format("… of {} lanes", count), Look::Muted));
+  return cells;
 }
 
 NodeId FlowGraph::node(ir::ValueId value) {
@@ -125,63 +131,78 @@ NodeId FlowGraph::node(ir::ValueId value) {
     const Cell name = code(subject_.name(value)).within(32, 2);
     return nodes_[value] = drawing_.add(Grid{.rows = {{name}}, .border = Look::Muted});
   }
-  const Look look = subject_.look(value);
-  const passes::BaseAccount* account = accounts_[value];
-  Text text = printer_.line(value).text;
-  text.insert(text.begin(), marked("", account ? look : Look::Added));
+  const auto definition = [&](ir::ValueId defined, Look look) {
+    Text text = printer_.line(defined).text;
+    text.insert(text.begin(), marked("", look));
+    return code(text).filled(look).within(32, 4).about(defined);
+  };
+  Grid grid{.rows = {{definition(value, subject_.look(value))}},
+            .border = subject_.look(value),
+            .padding = 3};
+  for (Cell& lane : lanes(value)) grid.rows.push_back({std::move(lane).about(value)});
 
-  Grid grid{.border = account ? look : Look::Added, .padding = 3};
-  grid.rows.push_back({code(text).filled(grid.border).within(36, 4).at("name")});
-  if (account) {
-    const std::vector<Row> lane_rows = lanes(value);
-    grid.rows.insert(grid.rows.end(), lane_rows.begin(), lane_rows.end());
-    // One step says no more than the verdict.
-    const auto steps = steps_[value.index];
-    for (const passes::LatticeStep* step : steps.size() > 1 ? steps : steps.first(0)) {
-      grid.rows.push_back({prose(describe(subject_, *step), Look::Muted).within(44)});
+  // One step says no more than the verdict.
+  const auto steps = steps_[value.index];
+  for (const passes::LatticeStep* step : steps.size() > 1 ? steps : steps.first(0)) {
+    grid.rows.push_back({prose(describe(subject_, *step), Look::Muted).within(38).about(value)});
+  }
+  if (const passes::BaseAccount* account = accounts_[value]) {
+    grid.rows.push_back({prose(explain(subject_, *account)).within(36, 2).about(value)});
+    if (account->reason == passes::BaseReason::Added) {
+      grid.rows.push_back({definition(account->base, Look::Added)});
     }
   }
-  const std::string verdict = account ? explain(subject_, *account) : "added to hold a base";
-  grid.rows.push_back({prose(verdict, Look::Heading).within(44, 2)});
-  for (Row& row : grid.rows) row[0].value = value;
   return nodes_[value] = drawing_.add(grid);
 }
 
 End FlowGraph::lane_end(const passes::LaneStop& stop, std::string_view side) {
   const std::optional<std::int64_t> lane = number(stop.lane);
-  const bool has_cell = stop.value.is_local() && accounts_[stop.value] && lane && *lane >= 0 &&
+  const bool has_cell = stop.value.is_local() && lane && *lane >= 0 &&
                         *lane < std::min<std::uint64_t>(lane_count(stop.value), most_lanes);
   return {node(stop.value), has_cell ? fmt::format("lane{}:{}", *lane, side) : std::string(side)};
 }
 
-void FlowGraph::add(const passes::BaseAccount& account, const passes::LaneSearch* search) {
-  const NodeId user = node(account.reference);
-  for (const ir::ValueId input : inputs_of(subject_, account)) {
-    drawing_.add(Arrow{.from = {node(input)}, .to = {user}, .value = input});
-    drawing_.explain(Stroke::Solid, Look::Plain, "flows into");
-  }
-  if (account.reason == passes::BaseReason::Added) {
-    drawing_.add(Arrow{.from = {user},
-                       .to = {node(account.base)},
-                       .look = Look::Added,
-                       .stroke = Stroke::Dashed,
-                       .value = account.reference});
-    drawing_.explain(Stroke::Dashed, Look::Added, "gets as its base");
-  }
-  if (!search) return;
-  End reader{user, "w"};
-  for (const passes::LaneStop& stop : search->stops) {
-    if (&stop - search->stops.data() == most_lanes)
-      return drawing_.left_out(1, "lane search's end");
+void FlowGraph::add(const passes::LaneSearch& search) {
+  End reader{node(search.extract), "w"};
+  const std::span<const passes::LaneStop> stops = search.stops;
+  for (const passes::LaneStop& stop : stops.first(std::min(stops.size(), most_stops))) {
+    joined_.emplace(node(stop.value), reader.node);
     drawing_.add(Arrow{.from = lane_end(stop, "e"),
                        .to = reader,
                        .look = Look::Base,
                        .stroke = Stroke::Thick,
-                       .value = account.reference,
+                       .value = search.extract,
                        .points_back = true});
     reader = lane_end(stop, "w");
   }
+  if (stops.size() > most_stops) {
+    drawing_.left_out(stops.size() - most_stops,
+                      "stops of the search from " + subject_.name(search.extract));
+  }
   drawing_.explain(Stroke::Thick, Look::Base, "the search for one lane");
+}
+
+void FlowGraph::add(const passes::BaseAccount& account) {
+  const NodeId user = node(account.reference);
+  for (const ir::ValueId input : inputs_of(subject_, account)) {
+    if (!joined_.emplace(node(input), user).second) continue;
+    drawing_.add(Arrow{.from = {node(input)}, .to = {user}, .value = input});
+    drawing_.explain(Stroke::Solid, Look::Plain, "flows into");
+  }
+}
+
+Grid lattice() {
+  const auto level = [](std::string name) {
+    return prose(std::move(name)).filled(Look::Muted).boxed().centered();
+  };
+  const auto down = [] { return code("↓", Look::Muted).centered(); };
+  return {.rows = {{prose("The lattice", Look::Heading).centered().across(3)},
+                   {level("unknown").across(3)},
+                   {down(), down(), down()},
+                   {level("base %a"), level("base %b"), level("…")},
+                   {down(), down(), down()},
+                   {level("conflict").across(3)}},
+          .has_border = false};
 }
 
 }  // namespace
@@ -196,18 +217,15 @@ void draw_bases(const Subject& subject, Drawing& drawing) {
   }
   if (sources.empty() && others.empty()) return drawing.say("There are no references here.");
 
-  drawing.lead_right(0.45);
-  if (!others.empty()) {
-    drawing.note(
-        "Each reference moves down the lattice round by round: unknown → one base → conflict.");
-  }
+  drawing.lead_right(subject.rewrite.lane_searches.empty() ? 0.4 : 0.7);
+  if (!others.empty()) drawing.add(lattice());
   FlowGraph graph(subject, drawing);
-  const std::vector<passes::LaneSearch>& searches = subject.rewrite.lane_searches;
-  for (const passes::BaseAccount* account : drawing.page_of(others, 14, "references")) {
-    const auto search =
-        std::ranges::find(searches, account->reference, &passes::LaneSearch::extract);
-    graph.add(*account, search == searches.end() ? nullptr : &*search);
+  const auto page = drawing.page_of(others, 14, "references");
+  for (const passes::LaneSearch& search : subject.rewrite.lane_searches) {
+    const auto is_read = [&](const auto* account) { return account->reference == search.extract; };
+    if (std::ranges::any_of(page, is_read)) graph.add(search);
   }
+  for (const passes::BaseAccount* account : page) graph.add(*account);
 
   std::erase_if(sources, [&](const auto* account) { return graph.has(account->reference); });
   if (sources.empty() || subject.focus.page > 1) return;

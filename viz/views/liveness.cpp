@@ -26,6 +26,16 @@ class Chart {
     for (const passes::SafepointAccount& safepoint : subject.rewrite.safepoints) {
       across_[safepoint.call] = &safepoint.live;
     }
+    std::vector<Groups<ir::ValueId>::Entry> inputs;
+    for (const ir::ValueId phi : function_.values.ids()) {
+      const bool is_phi = function_[phi].opcode == ir::Opcode::Phi && function_[phi].block;
+      for (std::size_t edge = 0; is_phi && edge < function_.operands(phi).size(); ++edge) {
+        const ir::ValueId input = function_.operands(phi)[edge];
+        if (is_reference(subject.look(input)))
+          inputs.emplace_back(function_.targets(phi)[edge].index, input);
+      }
+    }
+    phi_inputs_.assign(function_.blocks.size(), inputs);
   }
 
   // Those that are live somewhere in the places, roots first.
@@ -35,6 +45,9 @@ class Chart {
 
   const passes::BlockLiveness& liveness(const CodeBlock& block) const {
     return subject_.rewrite.blocks[ir::BlockId{block.number}];
+  }
+  std::span<const ir::ValueId> phi_inputs(const CodeBlock& block) const {
+    return phi_inputs_[block.number];
   }
   const LiveSet* across(const CodeLine& line) const { return across_[line.value]; }
 
@@ -46,7 +59,9 @@ class Chart {
   }
   bool is_live_at_start(const CodeBlock& block, ir::ValueId reference) const;
   bool is_live_after(const Place& place, ir::ValueId reference) const;
-  bool feeds_phi(const CodeBlock& block, ir::ValueId reference) const;
+  bool feeds_phi(const CodeBlock& block, ir::ValueId reference) const {
+    return std::ranges::count(phi_inputs(block), reference) > 0;
+  }
   Cell bar(ir::ValueId reference, std::string text, Look ink) const {
     return code(std::move(text), ink).filled(subject_.look(reference)).centered().about(reference);
   }
@@ -54,6 +69,7 @@ class Chart {
   const Subject& subject_;
   const ir::Function& function_;
   Table<ir::ValueId, const LiveSet*> across_;
+  Groups<ir::ValueId> phi_inputs_;  // By the block that they come from.
 };
 
 std::vector<ir::ValueId> Chart::references(std::span<const Place> places) const {
@@ -90,23 +106,9 @@ bool Chart::is_live_after(const Place& place, ir::ValueId reference) const {
   const auto is_use = [&](const CodeLine& line) { return uses(line, reference); };
   const bool has_begun = is_live_at_start(*place.block, reference) ||
                          std::ranges::any_of(lines.first(place.index() + 1), is_definition);
-  return has_begun && (has(liveness(*place.block).live_out, reference) ||
-                       std::ranges::any_of(lines.subspan(place.index() + 1), is_use));
-}
-
-bool Chart::feeds_phi(const CodeBlock& block, ir::ValueId reference) const {
-  for (const CodeBlock::Exit& exit : block.exits) {
-    for (const ir::ValueId phi : function_.blocks[ir::BlockId{exit.target}].instructions) {
-      if (function_[phi].opcode != ir::Opcode::Phi) break;
-      for (std::size_t input = 0; input < function_.operands(phi).size(); ++input) {
-        if (function_.operands(phi)[input] == reference &&
-            function_.targets(phi)[input].index == block.number) {
-          return true;
-        }
-      }
-    }
-  }
-  return false;
+  return has_begun &&
+         (has(liveness(*place.block).live_out, reference) || feeds_phi(*place.block, reference) ||
+          std::ranges::any_of(lines.subspan(place.index() + 1), is_use));
 }
 
 Cell Chart::at_start(const Place& first, ir::ValueId reference) const {
@@ -190,6 +192,11 @@ void list_liveness(const Subject& subject, Listing& listing) {
                                 subject.name(live.reference), mark, explain(subject, live)),
                     {live.reference, line.value});
       }
+    }
+    for (const ir::ValueId input : chart.phi_inputs(block)) {
+      listing.add(
+          fmt::format("      ; {} is used here, as the input of a phi", subject.name(input)),
+          {input});
     }
     list_set(subject, "live out", chart.liveness(block).live_out, listing);
   }
