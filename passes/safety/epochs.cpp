@@ -64,6 +64,19 @@ Epoch Epochs::at(Use use) const {
   return is_taken ? at_end(source.index) : Epoch{};
 }
 
+// Of several, the first is the one to blame; but a message is worth only so long a search.
+ValueId Epochs::crossed(Use use) const {
+  constexpr int longest_search = 32;
+  const Epoch defined = after(function_.operands(use.user)[use.operand]);
+  Epoch epoch = at(use);
+  ValueId safepoint;
+  for (int step = 0; step < longest_search && epoch && epoch != defined; ++step) {
+    safepoint = opener(epoch);
+    epoch = before(safepoint);
+  }
+  return safepoint;
+}
+
 // A join takes its opener from an incoming epoch that began after the join's immediate dominator.
 void Epochs::find_openers_of_joins(const Graph& graph) {
   const Dominators dominators(graph);

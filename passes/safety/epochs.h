@@ -42,11 +42,7 @@ class Epochs {
   ir::ValueId opener(Epoch epoch) const { return openers_[epoch]; }
 
   // A safepoint that a local operand may have crossed on its way to `use`, if there is one.
-  ir::ValueId crossed(Use use) const {
-    const Epoch epoch = at(use);
-    const ir::ValueId operand = function_.operands(use.user)[use.operand];
-    return epoch && epoch != after(operand) ? opener(epoch) : ir::ValueId{};
-  }
+  ir::ValueId crossed(Use use) const;
 
  private:
   void find_openers_of_joins(const ir::Graph& graph);

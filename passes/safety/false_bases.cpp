@@ -31,6 +31,7 @@ std::span<const ValueId> handed_on(const Function& function, ValueId instruction
 struct Leak {
   ValueId interior;
   ValueId sink;
+  std::uint32_t argument = 0;  // If the sink is a call.
 };
 
 // Searches backward from each sink for address arithmetic. No lane of a value is visited twice, so
@@ -44,12 +45,8 @@ class LeakFinder {
   std::vector<Leak> run(MayCollect may_collect) {
     for (const BlockId block : function_.layout) {
       for (const ValueId sink : function_.blocks[block].instructions) {
-        for (const ValueId value : handed_on(function_, sink, may_collect)) reach(value, all_lanes);
-        while (!pending_.empty()) {
-          const auto [value, lanes] = pending_.back();
-          pending_.pop_back();
-          step_back(value, lanes, sink);
-        }
+        const std::span<const ValueId> values = handed_on(function_, sink, may_collect);
+        for (std::uint32_t i = 0; i < values.size(); ++i) search({values[i], sink, i});
       }
     }
     return std::move(leaks_);
@@ -64,6 +61,16 @@ class LeakFinder {
     return count >= 64 ? all_lanes : (Lanes{1} << count) - 1;
   }
 
+  void search(Leak suspect) {
+    reach(suspect.interior, all_lanes);
+    while (!pending_.empty()) {
+      const auto [value, lanes] = pending_.back();
+      pending_.pop_back();
+      suspect.interior = value;
+      step_back(suspect, lanes);
+    }
+  }
+
   void reach(ValueId value, Lanes lanes) {
     if (!value.is_local() || !type_of(value).holds_references) return;
     const Opcode opcode = function_[value].opcode;
@@ -74,7 +81,8 @@ class LeakFinder {
     if (lanes != 0) pending_.emplace_back(value, lanes);
   }
 
-  void step_back(ValueId value, Lanes lanes, ValueId sink) {
+  void step_back(const Leak& suspect, Lanes lanes) {
+    const ValueId value = suspect.interior;
     const std::span<const ValueId> operands = function_.operands(value);
     switch (function_[value].opcode) {
       case Opcode::GetElementPtr: {
@@ -84,7 +92,7 @@ class LeakFinder {
           return reach(location.base.value, type_of(location.base.value).count ? lanes : all_lanes);
         }
         visited_[value] = all_lanes;
-        return leaks_.push_back({value, sink});
+        return leaks_.push_back(suspect);
       }
       case Opcode::Phi:
       case Opcode::Select:
@@ -107,7 +115,7 @@ class LeakFinder {
       }
       case Opcode::ShuffleVector: return step_through_shuffle(operands, lanes);
       case Opcode::GcRelocate:
-        if (names_other_base(value)) leaks_.push_back({value, sink});
+        if (names_other_base(value)) leaks_.push_back(suspect);
         return;
       default: return;
     }
@@ -172,6 +180,25 @@ std::string describe_sink(const Inspection& inspection, Site sink) {
   return fmt::format("stored through {}", inspection.name(inspection.operand(sink, 1)));
 }
 
+// Points at a place where a known callee uses an argument after a collection.
+void note_later_use(Inspection& inspection, Site call, std::uint32_t argument) {
+  constexpr std::size_t longest_search = 64;
+  const Module& module = inspection.module();
+  const GlobalId callee = direct_callee(module, module.functions[call.function], call.value);
+  const FunctionId body = callee ? module.globals[callee].body : FunctionId{};
+  if (!body || argument >= module.functions[body].parameter_count) return;
+  const Site parameter{body, ValueId{argument}};
+  const std::span<const Use> uses = inspection.uses(parameter);
+  for (const Use use : uses.first(std::min(uses.size(), longest_search))) {
+    const ValueId crossed = inspection.epochs(body).crossed(use);
+    if (!crossed) continue;
+    return inspection.note(
+        {body, use.user},
+        fmt::format("it arrives as {}, and is used here after the call to {}",
+                    inspection.name(parameter), inspection.callee_name({body, crossed})));
+  }
+}
+
 }  // namespace
 
 bool may_leak_interior_pointer(const Module& module, const LeafCalls& leaves,
@@ -190,6 +217,7 @@ void warn_of_interior_pointers(Inspection& inspection, FunctionId id) {
                     fmt::format("the interior pointer {} is {}; from there on it is taken for the "
                                 "start of an object",
                                 name, describe_sink(inspection, sink)));
+    if (inspection[sink].is_call()) note_later_use(inspection, sink, leak.argument);
     inspection.note({id, leak.interior},
                     fmt::format("{} is computed here; hand on the object and the offset instead, "
                                 "and add them where the address is needed",

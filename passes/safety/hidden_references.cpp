@@ -237,7 +237,7 @@ class Tracker {
     const std::string reference = inspection_.name(inspection_.operand(trace.hider, 0));
     const std::string disguise =
         is_stored
-            ? fmt::format("in {}, a stack slot that is no root",
+            ? fmt::format("in the stack slot {}",
                           inspection_.name(inspection_.operand(trace.hider, 1)))
             : fmt::format(
                   "as the {} {}",

@@ -105,7 +105,9 @@ class StaleUseFinder {
       if (!exists || !is_reference(value)) continue;
       const std::span<const ValueId> inputs = ingredients(value, tokens);
       if (inputs.empty()) makeups_[value] = Makeup::Objects;
-      for (const ValueId input : inputs) {
+      for (std::uint32_t i = 0; i < inputs.size(); ++i) {
+        const ValueId input = inputs[i];
+        if (!epochs_.at({value, i})) continue;
         makeups_[value] = std::max(makeups_[value], makeup_of(input));
         if (input.is_local()) entries.emplace_back(input.index, value);
       }

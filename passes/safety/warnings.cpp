@@ -193,9 +193,7 @@ void warn_of_casts(Inspection& inspection, std::span<const Suspicions> suspects)
   }
 }
 
-}  // namespace
-
-void warn_about_stale_references(const Module& module, Diagnostics& warnings) {
+void find_warnings(const Module& module, Diagnostics& warnings) {
   const LeafCalls leaves(module);
   const Signatures signatures(module);
   std::vector<Suspicions> suspects;
@@ -215,6 +213,21 @@ void warn_about_stale_references(const Module& module, Diagnostics& warnings) {
     warn_of_false_leaves(inspection, leaves);
   }
   warn_of_casts(inspection, suspects);
+}
+
+}  // namespace
+
+// The warnings come in the order of the source, each with its notes.
+void warn_about_stale_references(const Module& module, Diagnostics& warnings) {
+  Diagnostics found;
+  find_warnings(module, found);
+  std::vector<std::pair<Position, std::size_t>> order;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const bool is_note = found[i].severity == Severity::Note;
+    order.emplace_back(is_note ? order.back().first : found[i].position, i);
+  }
+  std::ranges::sort(order);
+  for (const auto& [position, index] : order) warnings.push_back(std::move(found[index]));
 }
 
 }  // namespace rootwalk::passes

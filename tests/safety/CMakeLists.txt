@@ -1,0 +1,1 @@
+rootwalk_tests(safety rootwalk_passes test_support)
