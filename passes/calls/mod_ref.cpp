@@ -124,8 +124,8 @@ bool ModRef::is_invisible(ValueId instruction, const Location& location) const {
   if (!function_[instruction].is_call()) return false;
   const Signature signature = signatures_.of_call(function_, instruction);
   const GlobalId global = location.object.global;
-  return signature.is_invisible &&
-         !(signature.collects && global && !module_.globals[global].is_defined());
+  const bool may_be_its_own = signature.collects && global && !module_.globals[global].is_defined();
+  return signature.is_invisible && !may_be_its_own;
 }
 
 bool ModRef::is_immutable(const Location& location) const {

@@ -93,8 +93,9 @@ class Tracker {
     }
     // Subtractions and loads wait, as each is judged better the more is known about other values.
     do {
-      for (std::size_t done = 0; done < pending_.size(); ++done) spread(pending_[done]);
-      pending_.clear();
+      while (!pending_.empty()) {
+        for (const Holder& holder : std::exchange(pending_, {})) spread(holder);
+      }
       for (const Holder& difference : std::exchange(subtractions_, {})) {
         if (!is_address(inspection_.operand(difference.site, 1))) reach(difference);
       }
@@ -139,7 +140,7 @@ class Tracker {
     }
   }
 
-  void spread(Holder from) {  // By value, as `pending_` grows meanwhile.
+  void spread(const Holder& from) {
     const FunctionId id = from.site.function;
     const Epochs& epochs = inspection_.epochs(id);
     for (const Use use : inspection_.uses(from.site)) {

@@ -32,6 +32,7 @@ TEST_P(Program, RunsWithoutWarnings) {
 TEST_P(Program, RunsUnderStressInEveryMode) {
   for (const Words& mode : std::vector<Words>{
            {},
+           {"-O"},
            {"--isel=fast"},
            {"--spill-slots=fresh"},
            {"--spill-slots=llvm"},

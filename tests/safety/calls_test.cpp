@@ -76,6 +76,7 @@ TEST(ModRef, ComparesCallsWithCalls) {
       ret void
     })"));
   std::vector<std::pair<Access, Provider>> answers;
+  answers.reserve(account.call_pairs.size());
   for (const CallPairQuery& query : account.call_pairs) {
     answers.emplace_back(query.answer.access, query.answer.provider);
   }

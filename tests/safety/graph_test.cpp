@@ -125,6 +125,7 @@ TEST(Loops, KeepFirstSuccessorsEarlyAndLoopsTogether) {
 TEST(Loops, NestDeeperThanTheStackCould) {
   constexpr std::uint32_t depth = 100'000;
   std::vector<Graph::Edge> edges;
+  edges.reserve(3 * depth);
   for (Node node = 0; node < 2 * depth; ++node) edges.emplace_back(node, node + 1);
   for (Node header = 1; header <= depth; ++header) {
     edges.emplace_back(2 * depth + 1 - header, header);
