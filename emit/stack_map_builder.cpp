@@ -94,7 +94,7 @@ LocationAccount StackMapBuilder::locate(const machine::Function& function,
     case Recorded::Kind::SlotAddress:
       return in_frame(frame, LocationKind::Direct, 8, recorded.slot, recorded.value);
     case Recorded::Kind::InSlot:
-      return in_frame(frame, LocationKind::Indirect, recorded.size, recorded.slot, 0);
+      return in_frame(frame, LocationKind::Indirect, recorded.size, recorded.slot, recorded.value);
     case Recorded::Kind::Operand: break;
   }
   const machine::Operand& operand = function.operands(call)[recorded.value];

@@ -67,7 +67,7 @@ class Expander {
       case Opcode::Copy:
       case Opcode::Move: return move(real(0), real(1), value_size());
       case Opcode::MoveBits: return move(real(0), real(1), size_);
-      case Opcode::Spill: return store(real(0), value_size());
+      case Opcode::Spill: return store(real(0), size_);
       case Opcode::Reload: return load(real(0), memory(value_size()));
       case Opcode::Materialize: return materialize();
       case Opcode::Load: return load(real(0), memory(size_));
@@ -247,7 +247,9 @@ class Expander {
         if (global && surroundings_.module.globals[global].is_defined()) {
           return put(Lea, in(to), at(Anchor::Symbol, recipe.id, recipe.value, 0));
         }
-        return put(Mov, in(to), at(Anchor::GotEntry, recipe.id, 0, 8));
+        put(Mov, in(to), at(Anchor::GotEntry, recipe.id, 0, 8));
+        if (recipe.value != 0) put(Lea, in(to), at(to, static_cast<std::int32_t>(recipe.value), 0));
+        return;
       }
     }
   }

@@ -49,6 +49,8 @@ struct Frame {
   std::uint32_t outgoing_bytes = 0;
   std::uint32_t alignment = 16;
   bool is_dynamic = false;
+  bool may_resume_twice =
+      false;  // It calls `setjmp`, so no slot is ever known to be finished with.
 
   // Set by allocation and frame layout.
   std::vector<Register> saved;

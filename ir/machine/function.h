@@ -31,7 +31,7 @@ struct Recipe {
     None,
     Number,   // `value`, in a general register
     Literal,  // entry `id` of the function's literals, in an SSE register
-    Symbol,   // the address of symbol `id`, plus `value` if this module defines it
+    Symbol,   // the address of symbol `id`, plus `value`
     Slot,     // the address of slot `id`, plus `value`
   };
   Kind kind = Kind::None;
@@ -64,7 +64,7 @@ struct Recorded {
   enum class Kind : std::uint8_t {
     Constant,     // `value`
     SlotAddress,  // the address of `slot`, plus `value`
-    InSlot,       // stored in `slot`
+    InSlot,       // stored in `slot`, at offset `value`
     Operand,      // wherever the call's operand number `value` is: a register, or its slot
   };
   Kind kind = Kind::Constant;

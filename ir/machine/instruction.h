@@ -27,7 +27,7 @@ enum class Opcode : std::uint8_t {
   // that are about to be read.
   Copy,         // d = a, of one bank. No code if they share a register.
   Move,         // The same, where d and a are one virtual register; banks may not differ.
-  Spill,        // m = a, in a's own size
+  Spill,        // m = a, in `size` bytes
   Reload,       // d = m, in d's own size, zero-extended
   Materialize,  // d = the constant that d stands for; see Recipe
   MoveBits,     // d = a, from one bank to the other

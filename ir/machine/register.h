@@ -78,8 +78,7 @@ inline constexpr RegisterSet callee_saved = {Register::Rbx, Register::Rbp, Regis
 
 // Never allocated. They hold a value only within one run of moves or one instruction's expansion.
 inline constexpr Register general_scratch = Register::R11;
-inline constexpr Register sse_scratch = Register::Xmm14;
-inline constexpr Register memory_scratch = Register::Xmm15;  // For a move from slot to slot.
+inline constexpr Register sse_scratch = Register::Xmm15;
 
 // The register's number in stack maps and unwind tables.
 constexpr std::uint16_t dwarf_number(Register reg) {

@@ -1,0 +1,1 @@
+rootwalk_library(isel rootwalk_ir)

@@ -1,0 +1,58 @@
+#include "isel/calls/convention.h"
+
+#include <array>
+
+namespace rootwalk::isel {
+namespace {
+
+using machine::Register;
+
+constexpr std::array general_arguments = {Register::Rdi, Register::Rsi, Register::Rdx,
+                                          Register::Rcx, Register::R8,  Register::R9};
+// C needs only the first two. LLVM uses the third for a larger struct value, and so must we.
+constexpr std::array general_results = {Register::Rax, Register::Rdx, Register::Rcx};
+constexpr unsigned sse_argument_count = 8;
+
+constexpr Register xmm(unsigned index) {
+  return static_cast<Register>(number(Register::Xmm0) + index);
+}
+
+}  // namespace
+
+Place Convention::place_argument(Kind kind, PieceFlags flags) {
+  if (flags.is_nest && !has_nest_) {
+    has_nest_ = true;
+    return {Register::R10};
+  }
+  if (bank_of(kind) == machine::Bank::Sse) {
+    if (sse_arguments_ < sse_argument_count) return {xmm(sse_arguments_++)};
+    return place_on_stack(size_of(kind), size_of(kind));
+  }
+  if (flags.begins_pair) is_pair_on_stack_ = general_arguments_ + 2 > general_arguments.size();
+  const bool is_in_pair = flags.begins_pair || flags.ends_pair;
+  if (general_arguments_ < general_arguments.size() && !(is_in_pair && is_pair_on_stack_)) {
+    return {general_arguments[general_arguments_++]};
+  }
+  return place_on_stack(8, flags.begins_pair ? 16 : 8);
+}
+
+Place Convention::place_on_stack(std::uint32_t size, std::uint32_t alignment) {
+  const std::uint32_t offset = align_up(stack_bytes_, std::max(alignment, 8U));
+  stack_bytes_ = offset + align_up(size, 8);
+  return {.offset = offset};
+}
+
+Register Convention::callee_register(bool is_variadic) const {
+  if (!has_nest_) return Register::R10;
+  return is_variadic ? Register::Rbx : Register::Rax;
+}
+
+Register Convention::place_result(Kind kind) {
+  if (bank_of(kind) == machine::Bank::Sse) {
+    return sse_results_ < (kind == Kind::Bytes16 ? 4U : 2U) ? xmm(sse_results_++) : Register::None;
+  }
+  return general_results_ < general_results.size() ? general_results[general_results_++]
+                                                   : Register::None;
+}
+
+}  // namespace rootwalk::isel

@@ -1,0 +1,102 @@
+#include "isel/calls/tail_call.h"
+
+#include <algorithm>
+
+namespace rootwalk::isel {
+namespace {
+
+using ir::Attribute;
+using ir::Opcode;
+
+// A cast that leaves the register as it is.
+bool is_no_op_cast(Context& context, ValueId id) {
+  const Opcode opcode = context[id].opcode;
+  if (opcode != Opcode::BitCast && opcode != Opcode::PtrToInt && opcode != Opcode::IntToPtr &&
+      opcode != Opcode::AddrSpaceCast) {
+    return false;
+  }
+  const std::vector<Part>& from = context.shape_of(context.function().operands(id)[0]).parts;
+  const std::vector<Part>& to = context.shape_of(id).parts;
+  return from.size() == 1 && to.size() == 1 && from[0].bits == to[0].bits &&
+         bank_of(from[0].kind) == bank_of(to[0].kind);
+}
+
+bool is_marker(const Context& context, ValueId id) {
+  const ir::Intrinsic intrinsic = ir::intrinsic_of(context.module, context.function(), id);
+  return intrinsic == ir::Intrinsic::LifetimeEnd || intrinsic == ir::Intrinsic::Assume ||
+         intrinsic == ir::Intrinsic::Marker;
+}
+
+// Why the call isn't the last thing that the function does; empty if it is.
+std::string_view check_position(Context& context, ValueId call,
+                                const CallDescription& description) {
+  const ir::Function& function = context.function();
+  const std::vector<ValueId>& block = function.blocks[function[call].block].instructions;
+  const ValueId last = block.back();
+  if (function[last].opcode != Opcode::Return) return "its block does not end by returning";
+  for (auto at = block.rbegin() + 1; *at != call; ++at) {
+    if (!is_marker(context, *at) && !is_no_op_cast(context, *at)) {
+      return "another instruction comes between it and the return";
+    }
+  }
+  if (function.operands(last).empty()) return {};
+
+  ValueId returned = function.operands(last)[0];
+  while (returned.is_local() && is_no_op_cast(context, returned)) {
+    returned = function.operands(returned)[0];
+  }
+  if (returned == call) return {};
+  if (returned.is_constant() && context.module.constants[returned].is_undefined()) return {};
+  const auto arguments = function.call_operands(call).arguments;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Passed& argument = description.arguments[index];
+    if (argument.attributes.has(Attribute::Returned) && arguments[index] == returned &&
+        argument.type == description.result.type) {
+      return {};
+    }
+  }
+  return "the function returns something other than the call's result";
+}
+
+std::string_view find_obstacle(Context& context, const CallLowering& lowering, ValueId call,
+                               const CallDescription& description, const CallLayout& layout) {
+  if (context.values[call].statepoint != no_index) {
+    return "a statepoint's record is found by its return address, and describes this frame";
+  }
+  if (context.function().call(call).tail == ir::TailMarker::MustTail) return {};
+  if (context[call].opcode == Opcode::Invoke) return "its landing pad needs this frame";
+  if (const auto reason = check_position(context, call, description); !reason.empty())
+    return reason;
+
+  const ir::Attributes& promised = lowering.own_description().result.attributes;
+  for (const Attribute extension : {Attribute::SignExt, Attribute::ZeroExt}) {
+    if (promised.has(extension) && !description.result.attributes.has(extension)) {
+      return "the function promises to extend its result, and the callee does not";
+    }
+  }
+  if (context.result_address || layout.has_result_in_memory) return "a result goes through memory";
+  if (layout.stack_bytes > 0) return "it passes arguments on the stack";
+  if (ir::call_has(context.module, context.function(), call, Attribute::ReturnsTwice)) {
+    return "the callee may return twice";
+  }
+  return {};
+}
+
+}  // namespace
+
+bool is_tail_call(Context& context, const CallLowering& lowering, ValueId call,
+                  const CallDescription& description, const CallLayout& layout) {
+  const ir::TailMarker marker = context.function().call(call).tail;
+  if (marker != ir::TailMarker::Tail && marker != ir::TailMarker::MustTail) return false;
+  std::string_view reason = find_obstacle(context, lowering, call, description, layout);
+  const bool is_jump = reason.empty();
+  if (is_jump) {
+    reason = marker == ir::TailMarker::MustTail ? "`musttail` guarantees it"
+                                                : "nothing is left to do after it";
+  }
+  context.statistics.tail_calls += is_jump ? 1 : 0;
+  if (context.account) context.account->tail_calls.push_back({call, is_jump, reason});
+  return is_jump;
+}
+
+}  // namespace rootwalk::isel

@@ -1,0 +1,74 @@
+// How an IR value is cut into *parts*, each of which fits one register.
+//
+// This is the back end's one answer to structs, arrays, vectors and wide integers: a value is the
+// list of its scalars, and an integer of more than 64 bits is two of them, low then high.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "ir/machine/register.h"
+#include "ir/type.h"
+
+namespace rootwalk::isel {
+
+// What a register holds. An integer of any other width is kept zero-extended to the next of these.
+enum class Kind : std::uint8_t { None, I32, I64, Reference, F32, F64, Bytes16 };
+
+constexpr Kind integer_kind(unsigned bits) { return bits <= 32 ? Kind::I32 : Kind::I64; }
+constexpr machine::Bank bank_of(Kind kind) {
+  return kind >= Kind::F32 ? machine::Bank::Sse : machine::Bank::General;
+}
+constexpr std::uint8_t size_of(Kind kind) {
+  if (kind == Kind::Bytes16) return 16;
+  return kind == Kind::I32 || kind == Kind::F32 ? 4 : 8;
+}
+constexpr unsigned bits_of(Kind kind) { return 8U * size_of(kind); }
+constexpr std::uint64_t low_mask(unsigned bits) {
+  return bits >= 64 ? UINT64_MAX : (std::uint64_t{1} << bits) - 1;
+}
+
+struct Part {
+  Kind kind = Kind::None;
+  std::uint8_t bits = 0;
+  std::uint32_t bit_offset = 0;   // In the value as it lies in memory.
+  std::uint32_t slot_offset = 0;  // In bytes, in a slot that holds the whole value.
+
+  std::uint8_t slot_size() const {
+    return static_cast<std::uint8_t>(std::bit_ceil((bits + 7U) / 8));
+  }
+  bool fills_register() const { return bits == bits_of(kind); }
+};
+
+struct Shape {
+  std::vector<Part> parts;
+  std::uint32_t store_size = 0;  // The bytes that a store writes.
+  std::uint32_t slot_size = 0;
+  bool is_bit_packed = false;  // Some part shares a byte with another, as in <8 x i1>.
+};
+
+// Each type's shape, worked out when first asked for.
+class Shapes {
+ public:
+  explicit Shapes(const ir::Types& types) : types_(types), shapes_(types.ids().count) {}
+
+  const Shape& operator[](ir::TypeId type) {
+    if (shapes_[type].parts.empty()) work_out(type);
+    return shapes_[type];
+  }
+
+ private:
+  void work_out(ir::TypeId type);
+  void add_parts(Shape& shape, ir::TypeId id, std::uint32_t bit_offset) const;
+
+  const ir::Types& types_;
+  Table<ir::TypeId, Shape> shapes_;
+};
+
+constexpr std::uint32_t align_up(std::uint32_t offset, std::uint32_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
+}  // namespace rootwalk::isel

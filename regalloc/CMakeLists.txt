@@ -1,0 +1,1 @@
+rootwalk_library(regalloc rootwalk_ir)

@@ -1,0 +1,19 @@
+// Puts the allocated function together: the scanned code, the stores, and the moves that carry the
+// registers at the end of each block over to those at the start of the next.
+#pragma once
+
+#include <span>
+
+#include "ir/machine/function.h"
+#include "regalloc/intervals.h"
+#include "regalloc/moves.h"
+#include "regalloc/scan.h"
+
+namespace rootwalk::regalloc {
+
+// Replaces the function's instructions. The entry block begins with a Prologue. An edge that needs
+// moves and leaves a fork gets a block of its own, added after all the others.
+void assemble(machine::Function& function, const Flow& flow, const Intervals& intervals,
+              const Scanned& scanned, std::span<const Sighting> stores, Mover& mover);
+
+}  // namespace rootwalk::regalloc

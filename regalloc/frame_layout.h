@@ -1,0 +1,14 @@
+// Frame layout: gives each slot its offset, and says which registers the prologue saves.
+// ir/machine/frame.h draws the result.
+#pragma once
+
+#include "ir/machine/function.h"
+#include "regalloc/intervals.h"
+
+namespace rootwalk::regalloc {
+
+// `used` is every register that the code writes.
+void lay_out_frame(machine::Function& function, const Flow& flow, const Intervals& intervals,
+                   machine::RegisterSet used);
+
+}  // namespace rootwalk::regalloc
