@@ -60,6 +60,7 @@ class Assembler {
     const auto arguments = function_.arguments(edge);
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       const VirtualId parameter = function_.parameters(edge.target)[index];
+      if (!intervals_.is_used(parameter)) continue;
       mover_.add_parallel({parameter, scanned_.definitions[parameter].reg},
                           {arguments[index], at_exit_[arguments[index]]});
     }

@@ -66,6 +66,7 @@ class Intervals {
   std::uint32_t size() const { return lives_.size(); }
   std::span<const LiveRange> ranges(VirtualId value) const { return ranges_[lives_[value].ranges]; }
   std::span<const Use> uses(VirtualId value) const { return uses_[value.index]; }
+  bool is_used(VirtualId value) const { return !uses(value).empty(); }
   LiveRange span_of(BlockId block) const { return spans_[block]; }
   LiveRange span_of(const Flow& flow, ir::LoopId loop) const {
     const ir::Loop& blocks = flow.loops[loop];

@@ -274,7 +274,7 @@ void Scan::define(const Instruction& instruction) {
     hold(value, reg);
     hints_.note_choice(value, reg);
     result_.definitions[value] = {value, reg, block_, result_.code.size()};
-    if (intervals_.uses(value).empty()) unused.add(reg);
+    if (!intervals_.is_used(value)) unused.add(reg);
   }
   if (account_) record_stays(point_ + 1);
   for (const Register reg : unused) release(reg);

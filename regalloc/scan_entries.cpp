@@ -117,10 +117,11 @@ void Scan::place_parameters(BlockId primary) {
     const bool is_suitable = callee_saved.contains(reg) || loop_.begin != point_ ||
                              !wants_callee_saved(parameters[index], point_) ||
                              !intervals_.has_call(loop_);
-    if (free_registers().contains(reg) && is_suitable) hold(parameters[index], reg);
+    if (free_registers().contains(reg) && is_suitable && intervals_.is_used(parameters[index]))
+      hold(parameters[index], reg);
   }
   for (const VirtualId parameter : parameters) {
-    if (where_[parameter] != Register::None) continue;
+    if (where_[parameter] != Register::None || !intervals_.is_used(parameter)) continue;
     Register reg = pick_free(parameter, allocatable_);
     if (reg == Register::None) {
       reg = farthest_used(occupied_ & machine::registers_of(info(parameter).bank), point_);

@@ -63,7 +63,17 @@ std::string_view find_obstacle(Context& context, const CallLowering& lowering, V
   if (context.values[call].statepoint != no_index) {
     return "a statepoint's record is found by its return address, and describes this frame";
   }
-  if (context.function().call(call).tail == ir::TailMarker::MustTail) return {};
+  if (context.function().call(call).tail == ir::TailMarker::MustTail) {
+    const CallLayout& own = lowering.own_layout();
+    if (layout.stack_bytes <= own.stack_bytes &&
+        layout.has_result_in_memory == own.has_result_in_memory &&
+        !machine::callee_saved.contains(layout.callee_register)) {
+      return {};
+    }
+    throw Error(context[call].position,
+                "this `musttail` call can't be a jump: its arguments and result must fit where "
+                "this function's own are");
+  }
   if (context[call].opcode == Opcode::Invoke) return "its landing pad needs this frame";
   if (const auto reason = check_position(context, call, description); !reason.empty())
     return reason;
