@@ -1,0 +1,35 @@
+// Watching a child process: pipes to hear it through, and a time limit.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "driver/descriptor.h"
+#include "driver/process.h"
+#include "ir/diagnostic.h"
+
+namespace rootwalk::driver {
+
+Error failure(std::string_view action, int cause = errno);  // "cannot make a pipe: ..."
+
+Descriptor not_inherited(int number);
+
+struct Pipe {
+  Descriptor reader;
+  Descriptor writer;
+};
+
+Pipe make_pipe();
+
+struct Stream {
+  const Descriptor& reader;
+  std::string& text;
+  std::size_t most_bytes = SIZE_MAX;  // The rest is read and dropped.
+};
+
+// Reads the streams to their ends and waits for the child, or kills it once the seconds are up.
+// Fills in all of the outcome but its texts.
+void watch(pid_t child, std::span<const Stream> streams, std::uint32_t seconds, Outcome& outcome);
+
+}  // namespace rootwalk::driver
