@@ -17,7 +17,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 
 # Each folder may use only those before it; its CMakeLists.txt says which.
-foreach(folder ir runtime passes isel regalloc emit verify viz driver)
+foreach(folder ir runtime passes isel regalloc emit verify viz random driver)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

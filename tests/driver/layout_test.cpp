@@ -32,6 +32,7 @@ std::vector<Include> includes_in(const std::string& folder) {
 const std::map<std::string, Words> may_include = {
     {"ir", {}},
     {"runtime", {}},
+    {"random", {}},
     {"passes", {"ir/"}},
     {"isel", {"ir/"}},
     {"regalloc", {"ir/"}},

@@ -1,8 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS generator/*.cpp)
-add_library(rootwalk_random STATIC ${sources})
-target_link_libraries(rootwalk_random PUBLIC rootwalk_options fmt::fmt)
-target_compile_options(rootwalk_random PRIVATE -O1)
-
 add_library(random_oracle STATIC oracle/runtime.cpp)
 set_target_properties(random_oracle PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

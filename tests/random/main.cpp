@@ -10,7 +10,7 @@
 #include "driver/files.h"
 #include "driver/process.h"
 #include "ir/diagnostic.h"
-#include "tests/random/generator/generator.h"
+#include "random/generator.h"
 
 namespace rootwalk::random {
 namespace {

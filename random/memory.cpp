@@ -1,7 +1,7 @@
 // Statements on references, the heap, stack cells and globals.
 #include <algorithm>
 
-#include "tests/random/generator/statements.h"
+#include "random/statements.h"
 
 namespace rootwalk::random {
 namespace {

@@ -1,5 +1,5 @@
 // Statements that branch, loop, leave early and catch. Every loop has a counter, and ends soon.
-#include "tests/random/generator/statements.h"
+#include "random/statements.h"
 
 namespace rootwalk::random {
 namespace {

@@ -1,8 +1,8 @@
-#include "tests/random/generator/generator.h"
+#include "random/generator.h"
 
 #include <fmt/core.h>
 
-#include "tests/random/generator/statements.h"
+#include "random/statements.h"
 
 namespace rootwalk::random {
 namespace {

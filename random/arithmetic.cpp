@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "tests/random/generator/statements.h"
+#include "random/statements.h"
 
 namespace rootwalk::random {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/random/generator/builder.h"
+#include "random/builder.h"
 
 #include <fmt/core.h>
 

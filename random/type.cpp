@@ -1,4 +1,4 @@
-#include "tests/random/generator/type.h"
+#include "random/type.h"
 
 #include <fmt/core.h>
 

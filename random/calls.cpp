@@ -1,5 +1,5 @@
 // Statements that call: the program's own functions, the C library, and the runtime.
-#include "tests/random/generator/statements.h"
+#include "random/statements.h"
 
 namespace rootwalk::random {
 namespace {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tests/random/generator/dice.h"
-#include "tests/random/generator/generator.h"
-#include "tests/random/generator/type.h"
+#include "random/dice.h"
+#include "random/generator.h"
+#include "random/type.h"
 
 namespace rootwalk::random {
 

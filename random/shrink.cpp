@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "tests/random/generator/generator.h"
+#include "random/generator.h"
 
 namespace rootwalk::random {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/random/generator/dice.h"
+#include "random/dice.h"
 
 namespace rootwalk::random {
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "tests/random/generator/builder.h"
+#include "random/builder.h"
 
 namespace rootwalk::random {
 

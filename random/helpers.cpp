@@ -2,7 +2,7 @@
 // that a shrunk program is short.
 #include <stdexcept>
 
-#include "tests/random/generator/builder.h"
+#include "random/builder.h"
 
 namespace rootwalk::random {
 namespace {

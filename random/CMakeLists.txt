@@ -1,0 +1,1 @@
+rootwalk_library(random fmt::fmt)
