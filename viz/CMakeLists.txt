@@ -1,1 +1,1 @@
-rootwalk_library(viz rootwalk_passes rootwalk_emit nlohmann_json::nlohmann_json)
+rootwalk_library(viz rootwalk_passes rootwalk_emit rootwalk_verify nlohmann_json::nlohmann_json)

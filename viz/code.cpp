@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "ir/machine/printer.h"
 #include "viz/words.h"
@@ -18,7 +19,7 @@ std::size_t token_length(std::string_view text) {
   if (text.starts_with("%\"") || text.starts_with("@\"")) {
     return std::min(text.find('"', 2), text.size() - 1) + 1;
   }
-  return std::clamp<std::size_t>(text.find_first_of(" ,()[]<>{}*;="), 1, text.size());
+  return std::clamp<std::size_t>(text.find_first_of(" ,()[]<>{}*;:="), 1, text.size());
 }
 
 Text highlight(std::string_view text, const LooksByName& looks) {
@@ -70,6 +71,47 @@ LooksByName register_looks(const Subject& subject, const machine::Function& func
   return looks;
 }
 
+Run run_of(const Subject& subject, const machine::Function& function,
+           const machine::Instruction& call, const machine::Recorded& entry) {
+  const auto slot = [&](machine::SlotId id) {
+    return function.is_allocated ? fmt::format("[{}]", name(function.frame.address_of(id)))
+                                 : name(id);
+  };
+  const Look look = subject.look(entry.origin);
+  switch (entry.kind) {
+    case machine::Recorded::Kind::Constant: return {std::to_string(entry.value)};
+    case machine::Recorded::Kind::SlotAddress: return {"&" + slot(entry.slot)};
+    case machine::Recorded::Kind::InSlot: return {slot(entry.slot), look};
+    case machine::Recorded::Kind::Operand: break;
+  }
+  const machine::Operand& operand = function.operands(call)[entry.value];
+  if (!function.is_allocated) return {name(operand.value), look};
+  if (operand.reg != machine::Register::None)
+    return {std::string(machine::name(operand.reg)), look};
+  return {slot(function.virtuals[operand.value].slot), look};
+}
+
+// ` deopt(7) pair(v0, v1) cells(&slot2)`
+void add_record(const Subject& subject, const machine::Function& function,
+                const machine::Instruction& instruction, Text& text) {
+  const auto add = [&](std::string_view title, Range range) {
+    if (range.count == 0) return;
+    std::string before = fmt::format(" {}(", title);
+    for (const machine::Recorded& entry : function.recorded[range]) {
+      const Run run = run_of(subject, function, instruction, entry);
+      add_run(text, std::exchange(before, ", "), Look::Plain);
+      add_run(text, run.text, run.look);
+    }
+    add_run(text, ")", Look::Plain);
+  };
+  const machine::Call& call = function.calls[instruction.call];
+  add("deopt", call.deopt);
+  for (std::uint32_t base = 0; base < call.pairs.count; base += 2) {
+    add("pair", {call.pairs.first + base, 2});
+  }
+  add("cells", call.cells);
+}
+
 Grid block_grid(const Subject& subject, std::span<const Place> places, const CodeLine* header) {
   const bool has_remarks =
       std::ranges::any_of(places, [](const Place& place) { return !place.line->remark.empty(); });
@@ -80,7 +122,8 @@ Grid block_grid(const Subject& subject, std::span<const Place> places, const Cod
   for (const Place& place : places) {
     Row row = row_of(subject, *place.line, 68, 3);
     if (has_remarks) {
-      row.push_back(code(" " + place.line->remark, Look::Muted)
+      row.push_back(code(" " + place.line->remark,
+                         place.line->look == Look::Fault ? Look::Fault : Look::Muted)
                         .filled(place.line->look)
                         .about(place.line->value)
                         .within(34, 2));
@@ -212,7 +255,9 @@ CodeBlock machine_block(const Subject& subject, const machine::Function& functio
   machine::BlockId landing_pad;
   for (const machine::Instruction& instruction : function.instructions(id)) {
     block.lines.push_back(machine_line(subject, function, id, instruction));
-    if (instruction.call) landing_pad = function.calls[instruction.call].landing_pad;
+    if (!instruction.call) continue;
+    landing_pad = function.calls[instruction.call].landing_pad;
+    add_record(subject, function, instruction, block.lines.back().text);
   }
   for (const machine::Edge& edge : function.successors(id)) {
     const bool unwinds = edge.target == landing_pad;
@@ -223,7 +268,12 @@ CodeBlock machine_block(const Subject& subject, const machine::Function& functio
 
 std::vector<CodeBlock> machine_blocks(const Subject& subject, const machine::Function& function) {
   std::vector<CodeBlock> blocks;
-  for (const machine::BlockId id : function.layout) {
+  // Blocks have no order until they are allocated.
+  std::vector<machine::BlockId> order = function.layout;
+  if (order.empty()) {
+    for (const machine::BlockId id : function.blocks.ids()) order.push_back(id);
+  }
+  for (const machine::BlockId id : order) {
     if (subject.shows(function.blocks[id].origin)) {
       blocks.push_back(machine_block(subject, function, id));
     }

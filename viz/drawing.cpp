@@ -56,12 +56,6 @@ void Drawing::add(const Arrow& arrow) {
   body_ += "]\n";
 }
 
-void Drawing::align(std::span<const NodeId> nodes) {
-  body_ += "  { rank=same";
-  for (const NodeId node : nodes) body_ += " " + name_of({node});
-  body_ += " }\n";
-}
-
 void Drawing::say(std::string message) {
   add(Grid{.rows = {{prose(std::move(message)).filled(Look::Muted).within(90, 4)}},
            .border = Look::Muted,

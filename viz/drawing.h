@@ -51,7 +51,6 @@ class Drawing {
 
   NodeId add(const Grid& grid);
   void add(const Arrow& arrow);
-  void align(std::span<const NodeId> nodes);  // Puts them in one rank.
 
   void say(std::string message);  // In place of a picture of nothing.
   void note(std::string text);    // Below the caption.

@@ -7,6 +7,7 @@
 
 #include "viz/code.h"
 #include "viz/stages.h"
+#include "viz/views/calls.h"
 #include "viz/views/frame.h"
 #include "viz/views/views.h"
 #include "viz/words.h"
@@ -333,6 +334,50 @@ void write_assembly(const Subject& subject, Json& out) {
                 {"line", source_line(subject, line.value)}};
       });
   write_stack_map(subject, out);
+}
+
+void write_calls(const Subject& subject, Json& out) {
+  const CallsInFocus calls(subject);
+  const passes::CallGraph& graph = calls.account.graph;
+  const auto names = [&](auto ids) { return each(ids, [&](auto id) { return calls.name(id); }); };
+  const auto provider = [](passes::Provider settled_by) {
+    return settled_by == passes::Provider::Nobody ? Json() : Json(passes::name_of(settled_by));
+  };
+  out["may_collect"] = graph.verdicts[calls.function.global].reason != passes::CollectReason::Never;
+  out["reason"] = passes::describe_path(calls.account.module, graph, calls.function.global);
+  out["calls"] = each(calls.sites, [&](const passes::CallSite* site) -> Json {
+    return {{"call", value(subject, site->site.value)},
+            {"kind", words(site->kind).name},
+            {"targets", names(graph.targets[site->targets])},
+            {"unknown_target", site->has_unknown_target},
+            {"pinned", site->is_pinned},
+            {"may_collect", site->may_collect}};
+  });
+  out["pointers"] = each(calls.pointers, [&](ir::ValueId pointer) -> Json {
+    return {{"value", value(subject, pointer)}, {"targets", names(calls.targets(pointer))}};
+  });
+  out["objects"] = each(calls.objects, [&](passes::ObjectId object) -> Json {
+    return {{"name", calls.name(object)},
+            {"escapes", calls.account.points_to.has_escaped(object)},
+            {"contents", names(calls.account.points_to.contents(object))}};
+  });
+  const auto query = [&](const passes::LoadQuery& asked) -> Json {
+    return {{"instruction", value(subject, asked.instruction)},
+            {"provider", provider(asked.settled_by)}};
+  };
+  out["loads"] = each(calls.loads, [&](const passes::LoadDecision* load) -> Json {
+    return {{"load", value(subject, load->load)},
+            {"earlier", value(subject, load->earlier)},
+            {"forwarded", load->outcome == passes::LoadOutcome::Forwarded},
+            {"reason", passes::describe(load->outcome)},
+            {"queries", each(load->queries, query)}};
+  });
+  out["call_pairs"] = each(calls.pairs, [&](const passes::CallPairQuery* pair) -> Json {
+    return {{"call", value(subject, pair->call)},
+            {"next_call", value(subject, pair->next_call)},
+            {"access", name(pair->answer.access)},
+            {"provider", provider(pair->answer.provider)}};
+  });
 }
 
 std::string json(const Compilation& compilation, const Stage& stage, std::span<const Focus> foci) {

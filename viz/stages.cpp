@@ -55,6 +55,10 @@ constexpr Stage table[] = {
      "The collector finds a record by its return address, and updates each pair of base and "
      "derived pointer that it lists.",
      Phase::Emit, draw_stack_map, list_stack_map, write_stack_map},
+    {"calls", "What calls can do",
+     "A call needs no statepoint if nothing that it reaches may collect, and spares a load if it "
+     "can't write there.",
+     Phase::Passes, draw_calls, list_calls, write_calls},
     {"asm", "Assembly", "The final bytes and instructions, with each record beside its call.",
      Phase::Emit, nullptr, list_assembly, write_assembly},
 };

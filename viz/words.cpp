@@ -80,8 +80,8 @@ Words words(isel::Placement placement) {
   switch (placement) {
     case Constant: return {"constant", "is a constant, written in the record"};
     case FrameAddress: return {"frame address", "is an address in the frame"};
-    case Slot: return {"slot", "is in slot"};
-    case Home: return {"home", "is at home in slot"};
+    case Slot: return {"slot", "is in"};
+    case Home: return {"home", "is at home in"};
     case Register: return {"register", "may stay in a register"};
   }
   return {};

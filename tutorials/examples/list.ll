@@ -47,6 +47,8 @@ loop:
   br i1 %at.end, label %done, label %compare
 
 compare:
+  ; %best and its base are in the frame already, so a good compiler doesn't store them again.
+  call void @rw_collect()
   %field = getelementptr i8, ptr addrspace(1) %next, i64 8
   %number = load i64, ptr addrspace(1) %field
   %higher = icmp sgt i64 %number, %high

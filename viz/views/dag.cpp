@@ -24,7 +24,8 @@ std::string why_no_dags(const Subject& subject) {
 
 Look look_of(const Subject& subject, const Dag::Node& node) {
   if (node.is_statepoint) return Look::Safepoint;
-  if (!node.is_reference) return Look::Plain;
+  const bool is_constant = node.inputs.empty() && !node.origin.is_local();
+  if (!node.is_reference || is_constant) return Look::Plain;
   return is_reference(subject.look(node.origin)) ? subject.look(node.origin) : Look::Reference;
 }
 
@@ -84,8 +85,7 @@ Arrow arrow_of(const Subject& subject, const Dag& dag, const Dag::Input& input) 
   const Dag::Node& source = dag.nodes[input.node];
   switch (input.kind) {
     case Dag::EdgeKind::Chain: return {.stroke = Stroke::Dashed};
-    case Dag::EdgeKind::Glue:
-      return {.look = Look::Safepoint, .stroke = Stroke::Double, .weight = 4};
+    case Dag::EdgeKind::Glue: return {.stroke = Stroke::Double, .weight = 4};
     case Dag::EdgeKind::Value: break;
   }
   const Look look = look_of(subject, source);
@@ -112,8 +112,7 @@ void draw_nodes(const Subject& subject, const Dag& dag, Range range, Drawing& dr
       arrow.from = {nodes[input.node]};
       arrow.to = {user};
       drawing.add(arrow);
-      drawing.explain(arrow.stroke, is_reference(arrow.look) ? Look::Plain : arrow.look,
-                      std::string(words(input.kind).phrase));
+      drawing.explain(arrow.stroke, Look::Plain, std::string(words(input.kind).phrase));
     }
   }
   if (left_out > 0) drawing.left_out(left_out, "edges");

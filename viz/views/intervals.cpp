@@ -92,7 +92,7 @@ class Bar {
     return code(Text{marked(name(interval_.value), look_)}).centered().about(origin_).sized(38);
   }
   Cell subheading(const Subject& subject) const {
-    return code(subject.source_name(origin_), Look::Muted).centered().about(origin_).within(10);
+    return code(subject.source_name(origin_), Look::Muted).centered().about(origin_).within(12);
   }
 
   Cell at_start(Point point) {

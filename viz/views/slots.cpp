@@ -45,6 +45,13 @@ std::string totals(const isel::SlotsAccount& account) {
                      counted(made, "store"), saved);
 }
 
+// The frame may have other slots ahead of these. Every policy's are numbered as if it were in use.
+std::string slot_name(const Subject& subject, std::uint32_t slot) {
+  const std::vector<machine::SlotId>& in_frame = subject.compiled.selection.frame_slots;
+  if (slot < in_frame.size()) return name(in_frame[slot]);
+  return name(machine::SlotId{slot + (in_frame.empty() ? 0 : in_frame.front().index)});
+}
+
 std::string title_of(const Subject& subject, isel::SlotPolicy policy) {
   const bool is_chosen = policy == subject.compiled.selection.policy;
   return fmt::format("{}{}", words(policy).name, is_chosen ? " (in use)" : "");
@@ -92,7 +99,7 @@ std::vector<Row> timeline(const Subject& subject, isel::SlotPolicy policy,
   drawing.keep_first(slots, most_slots, fmt::format("slots of the {} policy", words(policy).name));
 
   for (const std::uint32_t slot : slots) {
-    Row& row = rows.emplace_back(Row{code(fmt::format("slot {}", slot), Look::Muted)});
+    Row& row = rows.emplace_back(Row{code(slot_name(subject, slot), Look::Muted)});
     for (const std::uint32_t place : places) {
       row.push_back(cell_of(subject, account.statepoints[place], slot));
     }
@@ -100,9 +107,9 @@ std::vector<Row> timeline(const Subject& subject, isel::SlotPolicy policy,
   return rows;
 }
 
-std::string describe(const isel::PlacedValue& value) {
+std::string describe(const Subject& subject, const isel::PlacedValue& value) {
   std::string text(words(value.placement).phrase);
-  if (value.slot != no_index) text += fmt::format(" {}", value.slot);
+  if (value.slot != no_index) text += " " + slot_name(subject, value.slot);
   append(text, words(value.reason).phrase, ": ");
   return text;
 }
@@ -121,6 +128,8 @@ void draw_slots(const Subject& subject, Drawing& drawing) {
     timelines.push_back(timeline(subject, policy, places, drawing));
     height = std::max(height, timelines.back().size());
   }
+  drawing.lead_right(0.2);
+  std::vector<NodeId> panels;
   // All are made as tall as the tallest, so that they line up.
   for (const isel::SlotPolicy policy : policies) {
     std::vector<Row>& rows = timelines[static_cast<std::size_t>(policy)];
@@ -129,7 +138,10 @@ void draw_slots(const Subject& subject, Drawing& drawing) {
                         .filled(Look::Muted)
                         .centered()
                         .across(width)});
-    drawing.add(Grid{.rows = std::move(rows), .padding = 4});
+    panels.push_back(drawing.add(Grid{.rows = std::move(rows), .padding = 4}));
+    if (panels.size() == 1) continue;
+    drawing.add(
+        Arrow{.from = {panels.end()[-2]}, .to = {panels.back()}, .stroke = Stroke::Invisible});
   }
 
   drawing.explain(code(std::string(stored_mark), Look::Heading).boxed(), "a store is made");
@@ -151,7 +163,7 @@ void list_slots(const Subject& subject, Listing& listing) {
       listing.add("  " + subject.describe_call(statepoint.call), {statepoint.call});
       for (const isel::PlacedValue& value : statepoint.values) {
         listing.add(fmt::format("    {}{} {}", subject.name(value.value),
-                                value.is_root ? "" : " (deopt)", describe(value)),
+                                value.is_root ? "" : " (deopt)", describe(subject, value)),
                     {value.value});
       }
     }

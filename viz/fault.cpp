@@ -1,0 +1,79 @@
+#include "viz/fault.h"
+
+#include <algorithm>
+
+#include "viz/code.h"
+
+namespace rootwalk::viz {
+namespace {
+
+constexpr std::size_t most_lines = 48;
+constexpr std::uint32_t context_lines = 4;
+
+void mark(const Subject& subject, const verify::Failure& failure, CodeBlock& block) {
+  const std::string value = failure.value ? subject.name(failure.value) : "the value";
+  const auto add = [&](verify::Point point, Look look, const std::string& remark) {
+    if (point.block.index != block.number) return;
+    CodeLine& line = block.lines[point.place];
+    if (line.look != Look::Fault) line.remark.clear();
+    append(line.remark, remark, "; ");
+    if (line.look != Look::Fault) line.look = look;
+  };
+  add(failure.culprit, Look::Fault,
+      failure.fault == verify::Fault::WrongBase    ? value + " has the wrong base"
+      : failure.fault == verify::Fault::BrokenRule ? "this is malformed"
+                                                   : value + " is lost here");
+  add(failure.use, Look::Fault, value + " is needed here");
+  add(failure.safepoint, Look::Safepoint, "every object may move");
+}
+
+// Of a long function, only the marked lines and their neighbours are kept.
+void keep_marked(const verify::Failure& failure, std::vector<CodeBlock>& blocks) {
+  for (CodeBlock& block : blocks) {
+    std::vector<CodeLine> kept;
+    bool has_mark = false;
+    bool is_skipping = false;
+    for (std::uint32_t place = 0; place < block.lines.size(); ++place) {
+      const auto is_near = [&](verify::Point point) {
+        return point.block.index == block.number &&
+               std::max(place, point.place) - std::min(place, point.place) <= context_lines;
+      };
+      const bool is_kept =
+          is_near(failure.culprit) || is_near(failure.safepoint) || is_near(failure.use);
+      if (is_kept) kept.push_back(block.lines[place]);
+      if (!is_kept && !is_skipping) kept.push_back({.text = {{"…", Look::Muted}}});
+      is_skipping = !is_kept;
+      has_mark |= is_kept;
+    }
+    block.lines = has_mark ? std::move(kept) : std::vector<CodeLine>();
+  }
+  std::erase_if(blocks, [](const CodeBlock& block) { return block.lines.empty(); });
+}
+
+}  // namespace
+
+std::string picture_of_fault(const Compilation& compilation, const verify::RootError& error) {
+  const verify::Failure& failure = error.failure();
+  const Subject subject(compilation, {failure.function});
+  const Stage stage{
+      .name = "asm", .title = "The root checker's finding", .description = error.what()};
+  Drawing drawing(subject, stage);
+
+  std::vector<CodeBlock> blocks = machine_blocks(subject, subject.compiled.allocated);
+  for (CodeBlock& block : blocks) mark(subject, failure, block);
+  if ((failure.culprit || failure.use) && places_of(blocks).size() > most_lines) {
+    keep_marked(failure, blocks);
+    drawing.note(
+        "Only the code around the fault is drawn; `rootwalk show --stage=asm` has it all.");
+  }
+  // Some instructions need no code.
+  for (CodeBlock& block : blocks) {
+    for (CodeLine& line : block.lines) {
+      if (line.text.empty()) line.text = {{"(no code)", Look::Muted}};
+    }
+  }
+  draw_code(subject, blocks, drawing);
+  return drawing.finish().dot;
+}
+
+}  // namespace rootwalk::viz

@@ -1,0 +1,15 @@
+// A picture of what the root checker found wrong: the allocated code, with the place where a value
+// is lost, the safepoint and the use marked in it.
+#pragma once
+
+#include <string>
+
+#include "verify/failure.h"
+#include "viz/compilation.h"
+
+namespace rootwalk::viz {
+
+// For Graphviz. The compilation must have run to its end.
+std::string picture_of_fault(const Compilation& compilation, const verify::RootError& error);
+
+}  // namespace rootwalk::viz
