@@ -145,10 +145,10 @@ constexpr const char* instead_help = "Write here instead of to standard output";
 
 void describe_run(CLI::App& app, Invocation& invocation) {
   add_input(app, invocation, "FILE", source_help);
-  app.add_flag("--gc-stress{1}")
+  app.add_flag("--gc-stress")
       ->description("Collect at every allocation and poll; =N for every Nth")
       ->each([&invocation](const std::string& period) {
-        invocation.stress = number_from("--gc-stress", period, 1);
+        invocation.stress = period == "true" ? 1 : number_from("--gc-stress", period, 1);
       });
   app.add_flag("--gc-log", invocation.logs, "Narrate each collection on standard error");
   add_compile_options(app, invocation);

@@ -42,6 +42,26 @@ void binary(Builder& b) {
   b.keep(b.emit(left.type, "$0 $1, #2", {opcode, left, right}));
 }
 
+// The promises hold, because the operands are widened first.
+void binary_with_flags(Builder& b) {
+  const Type type = integer(b.dice.among({16, 32, 32, 64, 64, 65, 128}));
+  const bool is_signed = b.dice.chance(50);
+  const auto widened = [&] {
+    const Value narrow = b.operand(integer(b.dice.among({1, type.bits / 4, type.bits / 2})));
+    return b.emit(type, "$0 $1 to $2", {is_signed ? "sext" : "zext", narrow, type});
+  };
+  if (b.dice.chance(70)) {
+    const char* opcode = is_signed ? b.dice.among({"add nsw", "sub nsw", "mul nsw"})
+                                   : b.dice.among({"add nuw", "mul nuw", "sub nsw"});
+    b.keep(b.emit(type, "$0 $1, #2", {opcode, widened(), widened()}));
+    return;
+  }
+  const Value scaled = b.emit(type, "shl $0 $1, 3", {is_signed ? "nsw" : "nuw", widened()});
+  const char* opcode =
+      b.dice.among({"or disjoint", "ashr exact", type.bits > 64 ? "lshr exact" : "sdiv exact"});
+  b.keep(b.emit(type, "$0 $1, 2", {opcode, scaled}));
+}
+
 void shift(Builder& b) {
   const Value left = any_integer(b);
   const Type& type = left.type;
@@ -176,6 +196,24 @@ void floating_arithmetic(Builder& b) {
   }
 }
 
+// Adding zero leaves no negative zero and no signalling NaN, for which the answer is not specified.
+void floating_extreme(Builder& b) {
+  const auto tamed = [&](const Value& x) {
+    return b.emit(x.type, "fadd $0, zeroinitializer", {x});
+  };
+  const Value x = tamed(any_floating(b));
+  if (x.type.lanes && b.dice.chance(50)) {
+    const char* name = b.dice.among({"vector.reduce.fmin.", "vector.reduce.fmax."});
+    b.keep(b.call_intrinsic(x.type.lane(), name + x.type.mangled(), {x}));
+  } else if (b.dice.chance(70)) {
+    const char* name = b.dice.among({"minnum", "maxnum"});
+    call_overloaded(b, name, {x, tamed(b.operand(x.type))});
+  } else {
+    const Value classes = number(integer(32), 4 * b.dice.below(256) + b.dice.among({0, 3}));
+    b.keep(b.call_intrinsic(flags_for(x), "is.fpclass." + x.type.mangled(), {x, classes}));
+  }
+}
+
 void to_floating(Builder& b) {
   const Value x = b.dice.chance(60) ? any_integer(b) : any_floating(b);
   const bool is_integer = x.type.kind == Kind::Integer;
@@ -256,12 +294,26 @@ void use_member(Builder& b) {
 }
 
 constexpr Statement statements[] = {
-    {16, binary},       {6, shift},      {4, divide},
-    {4, compare},       {8, select},     {1, freeze},
-    {4, resize},        {2, bit_cast},   {5, integer_intrinsic},
-    {2, with_overflow}, {1, markers},    {6, floating_arithmetic},
-    {2, to_floating},   {2, to_integer}, {6, use_lane},
-    {3, shuffle},       {1, reduce},     {3, use_member},
+    {16, binary},
+    {4, binary_with_flags},
+    {1, floating_extreme},
+    {6, shift},
+    {4, divide},
+    {4, compare},
+    {8, select},
+    {1, freeze},
+    {4, resize},
+    {2, bit_cast},
+    {5, integer_intrinsic},
+    {2, with_overflow},
+    {1, markers},
+    {6, floating_arithmetic},
+    {2, to_floating},
+    {2, to_integer},
+    {6, use_lane},
+    {3, shuffle},
+    {1, reduce},
+    {3, use_member},
 };
 
 }  // namespace

@@ -33,6 +33,12 @@ Value number(const Type& type, std::int64_t value) {
   return {type, '<' + typed_list(std::vector(type.lanes, number(type.lane(), value))) + '>'};
 }
 
+std::string Parameter::text(const std::string& value) const {
+  constexpr const char* patterns[] = {"$0 $1", "$0 signext $1", "$0 zeroext $1",
+                                      "ptr byval($0) $1"};
+  return fill(patterns[static_cast<int>(passing)], {type, value});
+}
+
 bool Program::includes(Key part) {
   if (recipe.omitted.contains(part)) return false;
   module.parts.push_back(part);
@@ -44,8 +50,15 @@ Builder::Builder(Program& program, Signature signature)
       signature(std::move(signature)),
       dice(mix(this->signature.key, 0)),
       cells(program.globals),
-      scope(this->signature.parameters),
-      key_(mix(this->signature.key, 0)) {}
+      key_(mix(this->signature.key, 0)) {
+  for (const Parameter& parameter : this->signature.parameters) {
+    if (parameter.passing == Passing::ByValue) {
+      cells.push_back({parameter.key, parameter.type, parameter.name});
+    } else {
+      scope.push_back(parameter);
+    }
+  }
+}
 
 void Builder::within(Key number, const std::function<void()>& write) {
   const Key outer_key = std::exchange(key_, mix(key_, number));
@@ -93,6 +106,12 @@ Value Builder::call_intrinsic(Type result, const std::string& name,
   program.declarations.insert(fill("declare $0 @llvm.$1($2)", {result, name, types}));
   const Piece type = result;
   return emit(std::move(result), "call $0 @llvm.$1($2)", {type, name, typed_list(arguments)});
+}
+
+std::string Builder::stack_cell(const std::string& type) {
+  std::string name = fresh({}).name;
+  allocas.push_back(name + " = alloca " + type);
+  return name;
 }
 
 std::string Builder::helper(std::string_view name) {
@@ -179,6 +198,10 @@ Value Builder::any_pointer() {
 Value Builder::condition() {
   const Type flag = integer(1);
   if (dice.chance(20)) return operand(flag);
+  if (dice.chance(8)) {
+    const Value is_null = emit(flag, "icmp eq $0, null", {operand(base_or_null())});
+    return emit(flag, "$0 $1, #2", {dice.among({"and", "or", "xor"}), is_null, condition()});
+  }
   if (dice.chance(15)) {
     const Type type = floating(dice.among({32, 64}));
     const char* predicate = dice.among({"oeq", "one", "olt", "oge", "ord", "une", "ugt", "ule"});
@@ -239,7 +262,7 @@ Value Builder::digest(const Value& value) {
   }
   if (type.kind == Kind::BaseOrNull) {
     const Value is_null = emit(integer(1), "icmp eq $0, null", {value});
-    return digest(emit(base(), "select $0, $1, $2", {is_null, signature.parameters[0], value}));
+    return digest(emit(base(), "select $0, $1, $2", {is_null, scope[0], value}));
   }
   if (type.is_reference()) return emit(word, "load i64, $0, align 1", {raw_address(value, 8)});
   if (type.kind == Kind::Floating) {

@@ -1,6 +1,7 @@
 // Writes one random function, and knows which values may be used at the point it has reached.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -37,13 +38,27 @@ using Pieces = std::initializer_list<Piece>;
 std::string fill(std::string_view pattern, Pieces pieces);
 std::string typed_list(const std::vector<Value>& values);  // `i32 %a, i8 7`
 
+enum class Passing : std::uint8_t { Plain, SignExtended, ZeroExtended, ByValue };
+
+struct Parameter : Value {
+  Passing passing = Passing::Plain;  // ByValue: its name is the address of a copy.
+
+  std::string text(const std::string& value) const;  // The same at the definition and each call.
+};
+
 struct Signature {
   Key key = 0;
   std::string name;
   std::string convention;
   bool is_leaf = false;
   Type result;
-  std::vector<Value> parameters;  // The first is a base.
+  std::vector<Parameter> parameters;  // The first is a base.
+
+  bool copies_arguments() const {
+    return std::any_of(parameters.begin(), parameters.end(), [](const Parameter& parameter) {
+      return parameter.passing == Passing::ByValue;
+    });
+  }
 };
 
 // Memory that is only ever used as one type: a stack cell or a global.
@@ -81,8 +96,10 @@ class Builder {
   const Signature signature;
   Dice dice;
   std::vector<Cell> cells;
-  std::vector<Value> scope;  // Each dominates this point, and is neither poison nor undef.
-  int depth = 0;             // Of statements.
+  std::vector<std::string> allocas;  // For the start of the entry block.
+  std::vector<Value> scope;          // Each dominates this point, and is neither poison nor undef.
+  int flatness = 82;                 // The percentage of outermost statements that hold no others.
+  int depth = 0;                     // Of statements.
   int loop_depth = 0;
   bool is_unwinding = false;  // In a cleanup, which must reach its `resume`.
 
@@ -98,7 +115,8 @@ class Builder {
   void differ(std::string text, std::string oracle_text);
   void keep(Value value);
   Value call_intrinsic(Type result, const std::string& name, const std::vector<Value>& arguments);
-  std::string helper(std::string_view name);  // Declares it, and gives `@name`.
+  std::string stack_cell(const std::string& type);  // Gives its address.
+  std::string helper(std::string_view name);        // Declares it, and gives `@name`.
 
   std::string new_label(std::string_view kind);
   void start_block(const std::string& label);

@@ -7,10 +7,15 @@ namespace {
 std::optional<CallText> prepare_call_of(Builder& b, const std::optional<Signature>& callee) {
   if (!callee) return std::nullopt;
   std::string arguments;
-  for (const Value& parameter : callee->parameters) {
+  for (const Parameter& parameter : callee->parameters) {
     b.within(parameter.key, [&] {
-      const std::string name = b.operand(parameter.type).name;
-      arguments += (arguments.empty() ? "" : ", ") + parameter_text(parameter, name);
+      const Value value = b.operand(parameter.type);
+      std::string name = value.name;
+      if (parameter.passing == Passing::ByValue) {
+        name = b.stack_cell(value.type.text());
+        b.effect("store $0, ptr $1", {value, name});
+      }
+      arguments += (arguments.empty() ? "" : ", ") + parameter.text(name);
     });
   }
   // Only the callee's name tells that it is a leaf.
@@ -103,16 +108,10 @@ std::optional<CallText> prepare_call(Builder& b) {
       b, b.pick(b.program.functions, [&](const Signature& callee) { return may_call(b, callee); }));
 }
 
-std::string parameter_text(const Value& parameter, const std::string& name) {
-  const Type& type = parameter.type;
-  const bool is_narrow = type.kind == Kind::Integer && type.lanes == 0 && type.bits < 32;
-  const char* extension = Dice(parameter.key).among({"", "signext ", "zeroext "});
-  return fill("$0 $1$2", {type, is_narrow ? extension : "", name});
-}
-
 void write_return(Builder& b) {
   const auto callee = b.pick(b.program.functions, [&](const Signature& callee) {
-    return may_call(b, callee) && callee.result.fits(b.signature.result);
+    return may_call(b, callee) && callee.result.fits(b.signature.result) &&
+           !callee.copies_arguments();
   });
   const auto call = b.dice.chance(60) ? prepare_call_of(b, callee) : std::nullopt;
   b.effect("ret $0", {call ? b.emit(call->result, "tail call $0", {call->text})

@@ -270,8 +270,17 @@ void attempt(Builder& b) {
   join.start();
 }
 
+// Nothing leads to this block, but it leads to the join.
+void dead_end(Builder& b) {
+  Join join(b, "join", random_types(b));
+  write_arm(b, 0, b.scope.size(), join);
+  b.start_block(b.new_label("dead"));
+  write_arm(b, 1, b.scope.size(), join);
+  join.start();
+}
+
 constexpr Statement statements[] = {
-    {14, branch},          {3, multiway},    {9, loop},
+    {1, dead_end},         {14, branch},     {3, multiway},      {9, loop},
     {3, irreducible_loop}, {3, leave_early}, {5, attempt, true},
 };
 
@@ -286,7 +295,7 @@ const Statement& choose(Builder& b, std::span<const Statement> among) {
 }
 
 void write_statement(Builder& b) {
-  if (b.dice.chance(82 + 6 * b.depth)) {
+  if (b.dice.chance(b.flatness + 6 * b.depth)) {
     const auto group = b.dice.among({arithmetic_statements, arithmetic_statements,
                                      memory_statements, memory_statements, call_statements});
     choose(b, group()).write(b);

@@ -8,7 +8,7 @@ namespace rootwalk::random {
 namespace {
 
 // The numbers of a program's parts, and of a function's. Functions and parameters are 1 and up.
-enum : Key { body = 0, first_cell = 100, ending = 200, start };
+enum : Key { body = 0, first_cell = 100, ending = 200, forwarder, start };
 
 constexpr const char* attributes =
     R"(gc "statepoint-example" personality ptr @__gxx_personality_v0)";
@@ -25,33 +25,52 @@ void append(Module& module, const std::string& text) {
   module.oracle_text += text;
 }
 
+// Sometimes the blocks after the entry are in reverse, so that uses come before definitions.
 void append_function(Builder& b, const std::string& head) {
-  Module& module = b.program.module;
-  append(module, "\ndefine " + head + " {\nentry:\n");
+  std::vector<Line> blocks(1);
   const auto add = [](std::string& text, const std::string& line) {
     if (!line.empty()) text += (line.ends_with(':') ? "" : "  ") + line + '\n';
   };
   for (const Line& line : b.lines()) {
-    add(module.text, line.text);
-    add(module.oracle_text, line.oracle_text);
+    if (line.text.ends_with(':')) blocks.emplace_back();
+    add(blocks.back().text, line.text);
+    add(blocks.back().oracle_text, line.oracle_text);
+  }
+  if (b.dice.chance(15)) std::reverse(blocks.begin() + 1, blocks.end());
+
+  Module& module = b.program.module;
+  append(module, "\ndefine " + head + " {\nentry:\n");
+  for (const std::string& line : b.allocas) append(module, "  " + line + '\n');
+  for (const Line& block : blocks) {
+    module.text += block.text;
+    module.oracle_text += block.oracle_text;
   }
   append(module, "}\n");
+}
+
+Parameter random_parameter(Key key, int index, bool is_mostly_floating) {
+  Dice dice(key);
+  const Type type =
+      is_mostly_floating && dice.chance(75) ? random_floating(dice) : random_type(dice);
+  Parameter parameter{{type.without_derived(), fill("%a$0", {index}), key}};
+  if (dice.chance(type.is_aggregate() ? 40 : 2)) {
+    parameter.passing = Passing::ByValue;
+  } else if (type.kind == Kind::Integer && type.lanes == 0 && type.bits < 32) {
+    parameter.passing = dice.among({Passing::Plain, Passing::SignExtended, Passing::ZeroExtended});
+  }
+  return parameter;
 }
 
 Signature random_signature(Program& program, Key key, std::string name) {
   Dice dice(key);
   Signature signature{key, std::move(name), dice.among({"", "", "", "fastcc "}), dice.chance(15)};
   signature.result = dice.chance(40) ? integer(64) : random_type(dice).without_derived();
-  signature.parameters = {{base(), "%object", mix(key, 1)}, {integer(64), "%n", mix(key, 2)}};
+  signature.parameters = {{{base(), "%object", mix(key, 1)}}, {{integer(64), "%n", mix(key, 2)}}};
   const int count = dice.chance(15) ? dice.between(8, 20) : dice.between(2, 5);
   const bool is_mostly_floating = dice.chance(20);
   for (int index = 3; index <= count; ++index) {
     if (!program.includes(mix(key, index))) continue;
-    Dice own(mix(key, index));
-    const Type type =
-        is_mostly_floating && own.chance(75) ? random_floating(own) : random_type(own);
-    signature.parameters.push_back(
-        {type.without_derived(), fill("%a$0", {index}), mix(key, index)});
+    signature.parameters.push_back(random_parameter(mix(key, index), index, is_mostly_floating));
   }
   return signature;
 }
@@ -60,9 +79,8 @@ Signature random_signature(Program& program, Key key, std::string name) {
 void add_stack_cell(Builder& b) {
   const Type type = b.dice.among({random_type, random_reference, random_aggregate})(b.dice);
   Cell cell{b.dice.next(), type.without_derived(), "", b.dice.chance(20)};
-  cell.name = b.emit({}, cell.is_array ? "alloca [2 x $0]$1" : "alloca $0$1",
-                     {cell.type, b.dice.chance(6) ? ", align 256" : ""})
-                  .name;
+  cell.name = b.stack_cell(fill(cell.is_array ? "[2 x $0]$1" : "$0$1",
+                                {cell.type, b.dice.chance(6) ? ", align 256" : ""}));
   b.effect("store $0, ptr $1", {b.operand(cell.type), cell.name});
   if (cell.is_array) {
     const Value second = b.emit({}, "getelementptr $0, ptr $1, i64 1", {cell.type, cell.name});
@@ -71,23 +89,46 @@ void add_stack_cell(Builder& b) {
   b.cells.push_back(std::move(cell));
 }
 
+// `fastcc i64 @f(i8 %a)`, which serves as a definition's head and as a call that passes all on.
+std::string prototype_of(const Signature& signature) {
+  std::string parameters;
+  for (const Parameter& parameter : signature.parameters) {
+    parameters += (parameters.empty() ? "" : ", ") + parameter.text(parameter.name);
+  }
+  return fill("$0$1 $2($3)", {signature.convention, signature.result, signature.name, parameters});
+}
+
+std::string head_of(const Signature& signature) {
+  return prototype_of(signature) + ' ' + (signature.is_leaf ? R"("gc-leaf-function")" : attributes);
+}
+
+// A function that collects, and then jumps to the one given. The oracle may as well call it.
+Signature write_forwarder(Program& program, const Signature& target) {
+  Signature signature = target;
+  signature.name += ".forward";
+  Builder b(program, signature);
+  if (!target.is_leaf) b.effect("call void $0()", {b.helper("rw_collect")});
+  b.differ("%result = musttail call " + prototype_of(target),
+           "%result = call " + prototype_of(target));
+  b.effect("ret $0 %result", {target.result});
+  append_function(b, head_of(signature));
+  return signature;
+}
+
 void write_function(Program& program, const Signature& signature) {
   Builder b(program, signature);
+  b.flatness = b.dice.among({68, 82, 82, 82, 82, 95});
   for (int left = b.dice.among({0, 0, 1, 2, 3}); left > 0; --left) {
     b.part(first_cell + left, [&] { add_stack_cell(b); });
   }
   write_statements(b, body, 2, b.dice.chance(10) ? 24 : 9);
   b.observe(0);
   b.within(ending, [&] { write_return(b); });
+  append_function(b, head_of(signature));
 
-  std::string parameters;
-  for (const Value& parameter : signature.parameters) {
-    parameters += (parameters.empty() ? "" : ", ") + parameter_text(parameter, parameter.name);
-  }
-  append_function(
-      b, fill("$0$1 $2($3) $4", {signature.convention, signature.result, signature.name, parameters,
-                                 signature.is_leaf ? R"("gc-leaf-function")" : attributes}));
-  program.functions.push_back(signature);
+  const bool is_forwarded =
+      b.dice.chance(10) && !signature.copies_arguments() && b.part(forwarder, [] {});
+  program.functions.push_back(is_forwarded ? write_forwarder(program, signature) : signature);
 }
 
 void add_global(Program& program, Key key, const std::string& name) {
@@ -103,14 +144,11 @@ void add_global(Program& program, Key key, const std::string& name) {
 // Calls each function, and catches whatever it throws.
 void write_start(Program& program, Key key, const std::string& name) {
   const Value object{base(), "%object"};
-  Builder b(program, {.key = key, .parameters = {object}});
-  b.effect("%object = call $0 $1(i64 $2)", {base(), b.helper("new"), b.dice.below(1 << 30)});
+  Builder b(program, {.key = key, .parameters = {{object}}});
+  b.effect("%object = call $0 $1(i64 %input)", {base(), b.helper("new")});
   const Value word = b.emit(integer(64), "load i64, $0, align 1", {b.raw_address(object, 8)});
   b.keep(word);
-  for (const Cell& global : program.globals) {
-    if (global.type.is_reference())
-      b.effect("call void $0(ptr $1)", {b.helper("rw_add_root"), global.name});
-  }
+
   const std::vector<Signature> functions = program.functions;
   for (const Signature& callee : functions) {
     b.part(callee.key, [&] {
@@ -135,10 +173,12 @@ void write_start(Program& program, Key key, const std::string& name) {
     });
   }
   b.effect("ret void");
-  append_function(b, fill("void $0() $1", {name, attributes}));
+  append_function(b, fill("void $0(i64 %input) $1", {name, attributes}));
 }
 
-void write_program(Program& program, const std::string& name) {
+// Returns its lines of `main`, which run it on a few inputs so that more of its paths are taken.
+std::string write_program(Program& program) {
+  const std::string name = fmt::format("@p{}", program.recipe.seed);
   const Key key = mix(0, program.recipe.seed);
   Dice dice(key);
   const int globals = dice.between(0, 2);
@@ -153,6 +193,18 @@ void write_program(Program& program, const std::string& name) {
     write_function(program, random_signature(program, part, fill("$0.f$1", {name, index})));
   }
   write_start(program, mix(key, start), name);
+
+  std::string calls;
+  for (const Cell& global : program.globals) {
+    if (!global.type.is_reference()) continue;
+    declare_helper(program.declarations, "rw_add_root");
+    calls += fill("  call void @rw_add_root(ptr $0)\n", {global.name});
+  }
+  for (int run = 1; run <= 3; ++run) {
+    const Key part = mix(key, start + run);
+    if (program.includes(part)) calls += fmt::format("  call void {}(i64 {})\n", name, part >> 40);
+  }
+  return calls;
 }
 
 }  // namespace
@@ -167,9 +219,7 @@ Module generate(std::span<const Recipe> programs) {
   std::string calls;
   for (const Recipe& recipe : programs) {
     Program program{recipe, module, declarations};
-    const std::string name = fmt::format("@p{}", recipe.seed);
-    write_program(program, name);
-    calls += fill("  call void $0()\n", {name});
+    calls += write_program(program);
   }
   append(module,
          "\ndefine i32 @main() gc \"statepoint-example\" {\n" + calls + "  ret i32 0\n}\n\n");

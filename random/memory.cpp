@@ -186,6 +186,36 @@ void use_cell(Builder& b) {
   }
 }
 
+// Plain pointers, which may pass through integers, and constant expressions.
+void use_table(Builder& b) {
+  b.program.declarations.insert(
+      "@table = internal constant [4 x i32] [i32 8, i32 12, i32 4, i32 0]");
+  std::string address = fill("getelementptr (i32, ptr @table, i64 $0)", {b.dice.below(4)});
+  const int way = b.dice.below(4);
+  if (way == 0) {
+    const Value offset = b.emit(integer(64), "shl $0, 2", {b.small_number(3)});
+    const Value sum = b.emit(integer(64), "add $0, ptrtoint (ptr @table to i64)", {offset});
+    address = b.emit({}, "inttoptr $0 to ptr", {sum}).name;
+  } else if (way == 1) {
+    address = b.emit({}, "call ptr $0(ptr @table, i32 $1)",
+                     {b.helper("llvm.load.relative.i32"), 4 * b.dice.below(4)})
+                  .name;
+  } else if (way == 2) {
+    address = b.emit({}, "select $0, ptr @table, ptr $1", {b.condition(), address}).name;
+  }
+  b.keep(b.emit(integer(32), "load i32, ptr $0", {address}));
+}
+
+void use_short_lived_cell(Builder& b) {
+  const Type type = random_type(b.dice).without_derived();
+  const std::string cell = b.stack_cell(type.text());
+  b.effect("call void $0(ptr $1)", {b.helper("llvm.lifetime.start.p0"), cell});
+  b.effect("store $0$1, ptr $2", {b.dice.among({"", "volatile "}), b.operand(type), cell});
+  b.effect("call void $0()", {b.helper("rw_collect")});
+  b.keep(b.emit(type, "load $0, ptr $1", {type, cell}));
+  b.effect("call void $0(ptr $1)", {b.helper("llvm.lifetime.end.p0"), cell});
+}
+
 // More values at once than there are registers.
 void crowd(Builder& b) {
   const Type type = b.dice.among({integer(64), integer(32), floating(64), base().moved(0, 32)});
@@ -218,6 +248,8 @@ constexpr Statement statements[] = {
     {1, use_dynamic_buffer, true},
     {10, use_cell},
     {2, crowd},
+    {1, use_table},
+    {1, use_short_lived_cell, true},
 };
 
 }  // namespace

@@ -28,9 +28,6 @@ struct CallText {
 };
 std::optional<CallText> prepare_call(Builder& builder);
 
-// `i8 signext %x`: the same at the definition and at each call.
-std::string parameter_text(const Value& parameter, const std::string& name);
-
 void write_return(Builder& builder);
 void write_deoptimization(Builder& builder);  // Ends its block.
 

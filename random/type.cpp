@@ -88,7 +88,9 @@ int random_width(Dice& dice) {
   return dice.chance(22) ? dice.between(1, 128) : dice.among({1, 8, 16, 32, 32, 64, 64, 64, 128});
 }
 
-int random_lanes(Dice& dice) { return dice.among({1, 2, 2, 2, 2, 2, 3, 4, 4, 8}); }
+int random_lanes(Dice& dice) {
+  return dice.chance(3) ? 16 : dice.among({1, 2, 2, 2, 2, 2, 3, 4, 4, 8});
+}
 
 Type random_integer(Dice& dice) {
   if (dice.chance(88)) return integer(random_width(dice));

@@ -187,7 +187,8 @@ define i32 @main(i32 %count, ptr %arguments) {
 TEST_F(Command, TheLogSpeaksOfTheSource) {
   const driver::Outcome outcome = attempt(tool({"run", "--gc-stress", "--gc-log", list}));
   EXPECT_EQ(outcome.out, "7\n");
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("%rest"), HasSubstr("%best"), HasSubstr("list.ll:")));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("%rest"), HasSubstr("derived from %best.base"),
+                                 HasSubstr("list.ll:")));
   const driver::Outcome calmer = attempt(tool({"run", "--gc-stress=2", "--gc-log", list}));
   EXPECT_LT(calmer.err.size(), outcome.err.size());
 }

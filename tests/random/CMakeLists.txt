@@ -11,3 +11,9 @@ set_target_properties(rootwalk-random PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 foreach(first 0 100 200 300)
   add_test(NAME Random.ProgramsFrom${first} COMMAND rootwalk-random check ${first} 100)
 endforeach()
+
+# The comparison must be able to fail, and to shrink what fails, without the help of --verify.
+add_test(NAME Random.FindsAndShrinksAPlantedBug
+  COMMAND rootwalk-random check 3 1 planted --sabotage=drop-root)
+set_tests_properties(Random.FindsAndShrinksAPlantedBug PROPERTIES
+  PASS_REGULAR_EXPRESSION "FAILED, in [0-9]?[0-9] lines: .*stale")

@@ -17,23 +17,24 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* usage = R"(usage: rootwalk-random check FIRST COUNT [FOLDER]
+constexpr const char* usage = R"(usage: rootwalk-random check FIRST COUNT [FOLDER [OPTION...]]
        rootwalk-random print SEED
 
 check  Compares rootwalk with llc on the programs with these seeds. Shrinks each that fails into
        FOLDER (default: the current one), with its right output beside it. Stops after five.
+       The options, such as --sabotage=drop-root, replace --verify in each run of rootwalk.
 print  Prints one program.
 )";
 
 constexpr std::size_t programs_in_a_module = 100;
 constexpr int most_failures = 5;
 
-const std::vector<Words> modes = {
+const std::vector<Words> all_modes = {
     {},
     {"--isel=fast"},
     {"--spill-slots=fresh", "--passes=place-safepoints,rewrite-statepoints"},
-    {"--spill-slots=llvm"},
-    {"--gc-registers=4"},
+    {"--spill-slots=llvm", "--passes=rewrite-statepoints,rewrite-statepoints"},
+    {"--gc-registers=4", "-O"},
     {"--gc-registers=6", "--deopt-registers", "--landing-pad-registers"},
     {"--isel=fast", "--spill-slots=llvm", "--gc-registers=2", "--deopt-registers"},
 };
@@ -45,7 +46,7 @@ driver::Outcome attempt(const Words& words, const std::string& input = {}) {
 }
 
 struct Failure {
-  const Words* mode = nullptr;  // Null if it was the oracle that failed.
+  Words mode;
   std::string symptom;
 
   // A smaller program shows the same fault if it fails in the same way, names and numbers aside.
@@ -72,7 +73,7 @@ driver::Outcome ask_oracle(const Module& module) {
 }
 
 driver::Outcome ask_rootwalk(const Module& module, Words mode) {
-  mode.insert(mode.begin(), {ROOTWALK_TOOL, "run", "-", "--gc-stress", "--verify"});
+  mode.insert(mode.begin(), {ROOTWALK_TOOL, "run", "-", "--gc-stress"});
   return attempt(mode, module.text);
 }
 
@@ -88,17 +89,13 @@ std::optional<Failure> find_failure(const Module& module, std::span<const Words>
   std::optional<driver::Outcome> right;
   for (const Words& mode : among) {
     const driver::Outcome ours = ask_rootwalk(module, mode);
-    if (const auto complaint = complaint_in(ours)) return Failure{&mode, *complaint};
+    if (const auto complaint = complaint_in(ours)) return Failure{mode, *complaint};
     if (!right) right = ask_oracle(module);
     if (const auto complaint = complaint_in(*right))
-      return Failure{nullptr, "the oracle: " + *complaint};
-    if (ours.out != right->out) return Failure{&mode, "wrong output"};
+      return Failure{mode, "the oracle: " + *complaint};
+    if (ours.out != right->out) return Failure{mode, "wrong output"};
   }
   return std::nullopt;
-}
-
-std::span<const Words> modes_to_repeat(const Failure& failure) {
-  return {failure.mode ? failure.mode : modes.data(), 1};
 }
 
 void report(std::span<const Recipe> programs, const std::string& folder, const Failure& failure) {
@@ -108,10 +105,11 @@ void report(std::span<const Recipe> programs, const std::string& folder, const F
   driver::write_file(stem + ".ll", module.text);
   driver::write_file(stem + ".oracle.ll", module.oracle_text);
   driver::write_file(stem + ".out", ask_oracle(module).out);
-  std::string command = "rootwalk run --gc-stress --verify";
-  for (const std::string& word : modes_to_repeat(failure)[0]) command += ' ' + word;
-  fmt::print(stderr, "FAILED: {} {}.ll\n{}\n", command, stem,
-             find_failure(module, modes_to_repeat(failure)).value_or(failure).symptom);
+  std::string command = "rootwalk run --gc-stress";
+  for (const std::string& word : failure.mode) command += ' ' + word;
+  fmt::print(stderr, "FAILED, in {} lines: {} {}.ll\n{}\n",
+             std::count(module.text.begin(), module.text.end(), '\n'), command, stem,
+             find_failure(module, {&failure.mode, 1}).value_or(failure).symptom);
 }
 
 // Finds a program that fails, and reports it. Returns how many of the programs are dealt with.
@@ -120,7 +118,7 @@ std::size_t hunt(std::span<const Recipe> programs, const std::string& folder, Fa
   while (programs.size() > 1) {
     const std::size_t size = programs.size();
     for (const auto half : {programs.first(size / 2), programs.subspan(size / 2)}) {
-      if (const auto again = find_failure(generate(half), modes_to_repeat(failure))) {
+      if (const auto again = find_failure(generate(half), {&failure.mode, 1})) {
         programs = half;
         failure = *again;
         break;
@@ -130,7 +128,7 @@ std::size_t hunt(std::span<const Recipe> programs, const std::string& folder, Fa
   }
   if (programs.size() == 1) {
     const Recipe smallest = shrink(programs[0], [&](const Module& module) {
-      const auto again = find_failure(module, modes_to_repeat(failure));
+      const auto again = find_failure(module, {&failure.mode, 1});
       return again && again->kind() == failure.kind();
     });
     report({&smallest, 1}, folder, failure);
@@ -140,7 +138,10 @@ std::size_t hunt(std::span<const Recipe> programs, const std::string& folder, Fa
   return programs.data() + programs.size() - first;
 }
 
-int check(std::uint64_t first, std::uint64_t count, const std::string& folder) {
+int check(std::uint64_t first, std::uint64_t count, const std::string& folder,
+          const Words& options) {
+  std::vector<Words> modes = all_modes;
+  for (Words& mode : modes) mode.insert(mode.end(), options.begin(), options.end());
   int failures = 0;
   std::uint64_t done = 0;
   while (done < count && failures < most_failures) {
@@ -168,8 +169,9 @@ int main(int count, char** arguments) try {
     rootwalk::driver::write_file("-", generate({&recipe, 1}).text);
     return 0;
   }
-  if ((words.size() == 3 || words.size() == 4) && words[0] == "check") {
-    return check(std::stoull(words[1]), std::stoull(words[2]), words.size() == 4 ? words[3] : ".");
+  if (words.size() >= 3 && words[0] == "check") {
+    return check(std::stoull(words[1]), std::stoull(words[2]), words.size() > 3 ? words[3] : ".",
+                 words.size() > 4 ? Words(words.begin() + 4, words.end()) : Words{"--verify"});
   }
   fmt::print(stderr, "{}", usage);
   return 2;
