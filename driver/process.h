@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,10 +27,5 @@ struct Outcome {
 
 // Nothing if there is no such program.
 std::optional<Outcome> run_process(const Process& process);
-
-// Calls `action` in a copy of this process, which then exits with 0, so that it may crash, hang or
-// exit and harm nothing. The caller must have no other threads. Of each stream, only the first
-// megabyte is kept.
-Outcome run_forked(const std::function<void()>& action, std::uint32_t time_limit);
 
 }  // namespace rootwalk::driver
