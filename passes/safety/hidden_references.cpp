@@ -126,6 +126,13 @@ class Tracker {
            (next != visited_.end() && std::get<Site>(*next) == site);
   }
 
+  bool is_current_address(Site user, std::uint32_t operand) {
+    const Site cast = inspection_.operand(user, operand);
+    return cast.value.is_local() && inspection_[cast].opcode == Opcode::PtrToInt &&
+           inspection_.type_of(inspection_.operand(cast, 0)).holds_references &&
+           !inspection_.epochs(user.function).crossed({user.value, operand});
+  }
+
   void reach(Holder holder) {
     const TypeId scalar = module_.types.lane_type(inspection_[holder.site].type);
     const Type& type = module_.types[scalar];
@@ -159,6 +166,9 @@ class Tracker {
     if (value.opcode == Opcode::Store) {
       if (operand == 0) return memory().write(user.site, user.trace);
       return report(user.trace, user.site, "written through");
+    }
+    if (value.opcode == Opcode::Sub && is_current_address(user.site, 1 - operand)) {
+      report(user.trace, user.site, "measured against a new one");
     }
     const Function& function = module_.functions[user.site.function];
     if (!carries_address(module_, function, {user.site.value, operand})) return;

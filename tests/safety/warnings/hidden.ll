@@ -90,3 +90,12 @@ define ptr addrspace(1) @in_a_buffer(ptr addrspace(1) %buried) gc "statepoint-ex
   %back = load ptr addrspace(1), ptr %second
   ret ptr addrspace(1) %back
 }
+
+define i64 @in_a_difference(ptr addrspace(1) %start, i64 %n) gc "statepoint-example" {
+  %cursor = getelementptr i8, ptr addrspace(1) %start, i64 %n
+  %before = ptrtoint ptr addrspace(1) %start to i64
+  call void @rw_collect()
+  %after = ptrtoint ptr addrspace(1) %cursor to i64
+  %length = sub i64 %after, %before
+  ret i64 %length
+}
