@@ -131,11 +131,27 @@ void ControlFlow::end_block() {
   collect_edge_arguments();
   switch (function[terminator].opcode) {
     case Opcode::Jump: jump(std::array{edge_to(targets[0])}); break;
-    case Opcode::Branch: close(std::array{edge_to(targets[0]), edge_to(targets[1])}); break;
+    case Opcode::Branch: end_branch(targets); break;
     case Opcode::Switch: lower_switch(terminator); break;
     case Opcode::Invoke: end_invoke(terminator); break;
     default: close({}); break;
   }
+}
+
+// The selector may have branched more than once. Each Branch but the last leaves early, for the
+// target that its immediate names, and ends a machine block.
+void ControlFlow::end_branch(std::span<const ir::BlockId> targets) {
+  machine::Function& out = context_.out();
+  for (std::uint32_t at = first_instruction_; at + 1 < out.instruction_pool.size(); ++at) {
+    const machine::Instruction& early = out.instruction_pool[Range{at, 1}][0];
+    if (early.opcode != machine::Opcode::Branch) continue;
+    const Edge rest{add_block(block_)};
+    close(std::array{edge_to(targets[early.immediate]), rest});
+    out.blocks[open_block_].instructions.count = at + 1 - first_instruction_;
+    open_block_ = rest.target;
+    first_instruction_ = at + 1;
+  }
+  close(std::array{edge_to(targets[0]), edge_to(targets[1])});
 }
 
 // The unwinder lands in a block of the invoke's own, which takes the exception from its registers

@@ -45,6 +45,7 @@ class ControlFlow {
   void close(std::span<const machine::Edge> successors);
   void jump(std::span<const machine::Edge> successors);
 
+  void end_branch(std::span<const ir::BlockId> targets);
   void end_invoke(ValueId invoke);
   void lower_switch(ValueId terminator);
   void lower_cases(std::span<const Case> cases);

@@ -6,6 +6,7 @@
 #include "regalloc/hints.h"
 #include "regalloc/intervals.h"
 #include "regalloc/moves.h"
+#include "regalloc/prologue.h"
 #include "regalloc/scan.h"
 #include "regalloc/stores.h"
 
@@ -62,6 +63,7 @@ void Allocator::allocate(machine::Function& function, Account* account) {
   assemble(function, flow, intervals, scanned, stores, mover);
   lay_out_frame(function, flow, intervals, scanned.used);
   lay_out_blocks(function, flow);
+  place_prologues(function);
 
   function.is_allocated = true;
   if (account)

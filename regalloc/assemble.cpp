@@ -26,10 +26,7 @@ class Assembler {
     for (const Location& held : scanned_.held[scanned.at_exit]) at_exit_[held.value] = held.reg;
 
     const std::uint32_t first = code_.size();
-    if (block == machine::entry_block) {
-      function_.blocks[block].has_frame = false;
-      code_.push({.opcode = Opcode::Prologue});
-    }
+
     for (std::uint32_t index = 0; index < instructions.size(); ++index) {
       for (; !stores.empty() && stores[0].at == scanned.code.first + index;
            stores = stores.subspan(1)) {

@@ -11,7 +11,7 @@
 
 namespace rootwalk::regalloc {
 
-// Replaces the function's instructions. The entry block begins with a Prologue. An edge that needs
+// Replaces the function's instructions. An edge that needs
 // moves and leaves a fork gets a block of its own, added after all the others.
 void assemble(machine::Function& function, const Flow& flow, const Intervals& intervals,
               const Scanned& scanned, std::span<const Sighting> stores, Mover& mover);

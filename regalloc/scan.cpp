@@ -55,6 +55,7 @@ void Scan::scan_block() {
   loop_ = loop ? intervals_.span_of(*flow_, loop) : LiveRange{};
   is_tight_ = loop && flow_->loops[loop].is_innermost && !intervals_.has_call(loop_);
   point_ = intervals_.span_of(block_).begin;
+  has_met_call_ = intervals_.has_call({0, intervals_.span_of(block_).end});
   const std::uint32_t first = result_.code.size();
   enter_block();
   result_.blocks[block_].at_entry = snapshot();
@@ -136,6 +137,8 @@ Register Scan::farthest_used(RegisterSet among, Point point) const {
 bool Scan::wants_callee_saved(VirtualId value, Point point) const {
   const machine::Virtual& held = info(value);
   if (held.bank == machine::Bank::Sse || held.is_constant()) return false;
+  // Until a path is bound to make a call, it may yet return without building a frame.
+  if (!has_met_call_ && loop_.end == 0) return false;
   if (!held.is_reference || !held.slot || intervals_[value].is_updated_in_register) {
     return intervals_[value].crosses_call;
   }

@@ -113,9 +113,10 @@ class Scan {
   RegisterSet occupied_;
 
   BlockId block_;
-  Point point_ = 0;        // Where the current instruction reads.
-  LiveRange loop_;         // The innermost loop around the block; empty if there is none.
-  bool is_tight_ = false;  // That loop has no calls and no inner loops.
+  Point point_ = 0;            // Where the current instruction reads.
+  bool has_met_call_ = false;  // There is a call in this block or one before it.
+  LiveRange loop_;             // The innermost loop around the block; empty if there is none.
+  bool is_tight_ = false;      // That loop has no calls and no inner loops.
 };
 
 }  // namespace rootwalk::regalloc

@@ -90,9 +90,7 @@ bool DagBuilder::build(ValueId instruction) {
     case Opcode::Invoke: return build_call();
     case Opcode::Store: build_store(); break;
     case Opcode::Fence: machine_effect(machine::Opcode::Fence); break;
-    case Opcode::Branch:
-      dag_.effect({.op = Op::Branch}, std::array{Input{node_of(operand(0))}});
-      break;
+    case Opcode::Branch: build_branch(); break;
     case Opcode::Return: build_return(); break;
     case Opcode::Resume:
       if (parts_of(operand(0)).count == 0 || dag_.kind(node_of(operand(0))) != Kind::I64) {
@@ -109,6 +107,28 @@ bool DagBuilder::build(ValueId instruction) {
     default: define(instruction, compute()); break;
   }
   return true;
+}
+
+// Branching on `a & b` is leaving early if not `a`, and then branching on `b`; so neither need be
+// made into a number. Likewise for `a | b`.
+void DagBuilder::build_branch() {
+  const auto branch = [&](NodeId condition, int successor) {
+    dag_.effect({.op = Op::Branch, .value = successor}, std::array{Input{condition}});
+  };
+  NodeId condition = node_of(operand(0));
+  while ((dag_[condition].op == Op::And || dag_[condition].op == Op::Or) &&
+         !dag_[condition].is_pinned && dag_[condition].last_call == dag_.last_call()) {
+    const bool is_and = dag_[condition].op == Op::And;
+    NodeId first = dag_.input(condition, 0);
+    NodeId rest = dag_.input(condition, 1);
+    if (dag_[first].op != Op::Compare) std::swap(first, rest);
+    if (dag_[first].op != Op::Compare || dag_[first].last_call != dag_.last_call() ||
+        dag_[rest].width > 1)
+      break;
+    branch(is_and ? dag_.binary(Op::Xor, first, 1) : first, is_and ? 1 : 0);
+    condition = rest;
+  }
+  branch(condition, 0);
 }
 
 DagBuilder::Parts DagBuilder::compute() {

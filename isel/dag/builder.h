@@ -71,6 +71,7 @@ class DagBuilder {
     for (const Scalar scalar : lanes_) push(scalar);
     return parts_.since(first);
   }
+  void build_branch();
   Parts compute();
   Scalar compute_lane(std::uint32_t index);
   Scalar compute_cast(Scalar value);

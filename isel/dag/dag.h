@@ -51,7 +51,7 @@ enum class Op : std::uint8_t {
   OutgoingAddress,        // of the stack argument at offset `value`
   Load,                   // address; `size` bytes, zero-extended
   Store,                  // value, address
-  Branch,                 // condition
+  Branch,                 // condition; if it holds, to the IR branch's successor `value`
   Transition,             // the "gc-transition" values; `value` is 0 before the call, 1 after
   Machine,                // `instruction`, with its inputs for operands
 };

@@ -175,7 +175,9 @@ class Matcher {
         pattern.add(input(2), Role::Tied);
         pattern.add(input(1));
         return match_flags(pattern, input(0));
-      case Op::Branch: return match_flags(pattern, input(0));
+      case Op::Branch:
+        pattern.instruction.immediate = static_cast<std::int32_t>(dag_[root_].value);
+        return match_flags(pattern, input(0));
       case Op::OutgoingAddress: return add_address(pattern, root_);
       case Op::Load:
         if (dag_[root_].size < pattern.instruction.size) {

@@ -1,0 +1,205 @@
+// Selection, statepoint lowering and allocation, seen from outside: the code that they make, and
+// whether LLVM agrees about records and calls.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include "runtime/format/elf_file.h"
+#include "runtime/format/statepoint.h"
+#include "tests/support/support.h"
+
+namespace rootwalk::test {
+namespace {
+
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+std::string succeed(const Words& command, std::string_view input = {}) {
+  const Outcome outcome = run_command(command, input);
+  EXPECT_EQ(outcome.status, 0) << testing::PrintToString(command) << '\n' << outcome.err;
+  return outcome.out;
+}
+
+Words with(Words command, const std::string& options) {
+  std::istringstream words(options);
+  for (std::string word; words >> word;) command.push_back(word);
+  return command;
+}
+
+void compile_with_llvm(const Path& source, const Path& object) {
+  const std::string rewritten =
+      succeed({"opt-22", "-S", "-passes=rewrite-statepoints-for-gc", source});
+  succeed({"llc-22", "-mtriple=x86_64-pc-linux-gnu", "-relocation-model=pic", "-filetype=obj", "-o",
+           object},
+          rewritten);
+}
+
+// Each `; show: OPTIONS` line of a file adds that output to what is expected of it.
+TEST(BackEnd, MakesTheExpectedCode) {
+  for (const Path& file : files_in("tests/back_end/code", ".ll")) {
+    const std::string text = read_file(file);
+    std::istringstream lines(text);
+    std::string shown;
+    for (std::string line; std::getline(lines, line) && line.starts_with("; show:");) {
+      shown += line + '\n' +
+               succeed(with({ROOTWALK_TOOL, "show", "-", "--verify"}, line.substr(7)), text);
+    }
+    expect_golden(Path(file).replace_extension(".expected"), shown);
+  }
+}
+
+// Each record in words, without what a compiler is free to choose: the order of records and pairs,
+// and where a value is kept.
+Words summarize_records(const Path& object) {
+  const std::string bytes = read_file(object);
+  const stack_map::ElfFile file =
+      stack_map::read_elf({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+  const stack_map::Table& table = file.tables.at(0);
+  const auto describe = [&](const stack_map::Location& location) {
+    if (const auto constant = stack_map::constant_of(table, location))
+      return fmt::format("{}", *constant);
+    return location.kind == stack_map::LocationKind::Direct
+               ? "address"
+               : fmt::format("{}-bytes", location.size);
+  };
+  Words summaries;
+  for (const stack_map::Record& record : table.records) {
+    const stack_map::Statepoint roles = stack_map::as_statepoint(table, record).value();
+    std::string text = fmt::format("id {} convention {} flags {} cells {} deopt", record.id,
+                                   roles.convention, roles.flags, roles.cells.size());
+    for (const stack_map::Location& value : roles.deopt) text += ' ' + describe(value);
+    std::multiset<std::string> pairs;
+    for (std::size_t at = 0; at < roles.pairs.size(); at += 2) {
+      const bool is_base = roles.pairs[at] == roles.pairs[at + 1];
+      pairs.insert(describe(roles.pairs[at]) + (is_base ? " base" : " derived"));
+    }
+    for (const std::string& pair : pairs) text += ", " + pair;
+    summaries.push_back(text);
+  }
+  std::sort(summaries.begin(), summaries.end());
+  return summaries;
+}
+
+TEST(BackEnd, RecordsWhatLlvmRecords) {
+  const TemporaryDirectory folder;
+  for (const Path& file : files_in("tests/back_end/records", ".ll")) {
+    compile_with_llvm(file, folder / "theirs.o");
+    const Words theirs = summarize_records(folder / "theirs.o");
+    ASSERT_FALSE(theirs.empty());
+    for (const char* mode : {"", "--isel=fast", "--spill-slots=fresh", "--spill-slots=llvm",
+                             "--gc-registers=4 --deopt-registers --landing-pad-registers"}) {
+      succeed(
+          with({ROOTWALK_TOOL, "build", "-c", "--verify", file, "-o", folder / "ours.o"}, mode));
+      EXPECT_EQ(summarize_records(folder / "ours.o"), theirs) << file << ' ' << mode;
+    }
+  }
+}
+
+TEST(BackEnd, CallsAndIsCalledByLlvmsCode) {
+  const TemporaryDirectory folder;
+  const Path caller = project_path("tests/back_end/abi/caller.ll");
+  const Path callee = project_path("tests/back_end/abi/callee.ll");
+  for (const auto& [ours, theirs] : {std::pair{caller, callee}, {callee, caller}}) {
+    compile_with_llvm(theirs, folder / "theirs.o");
+    for (const char* selector : {"--isel=dag", "--isel=fast"}) {
+      succeed({ROOTWALK_TOOL, "build", "--verify", selector, ours, folder / "theirs.o", "-o",
+               folder / "a"});
+      EXPECT_EQ(succeed({folder / "a"}), "21 14\n4.5 7.25\n11 0.5 -12 13\n44 5\n40 3 1\n") << ours;
+    }
+  }
+}
+
+// The multiplications that stand in for a division, against the processor's own division.
+TEST(BackEnd, DividesByConstantsExactly) {
+  std::string module = "@divisor = global i64 0\n";
+  std::string calls;
+  int count = 0;
+  for (const char* operation : {"udiv", "sdiv", "urem", "srem"}) {
+    for (const int bits : {8, 32, 47, 64}) {
+      for (const std::int64_t divisor : {1L, 2L, 3L, 7L, 10L, 14L, 64L, 127L, -2L, -7L, -128L,
+                                         0x7FFFFFFFL, 0x123456789ABL, INT64_MAX}) {
+        module += fmt::format(R"(
+define i32 @check{0}(i64 %wide, i32 %errors) {{
+  store volatile i64 {1}, ptr @divisor
+  %unknown = load volatile i{2}, ptr @divisor
+  %known = {4} i64 {1} to i{2}
+  %x = {4} i64 %wide to i{2}
+  %odd = or i{2} %x, 1
+  %is_minus_one = icmp eq i{2} %unknown, -1
+  %dividend = select i1 %is_minus_one, i{2} %odd, i{2} %x
+  %expected = {3} i{2} %dividend, %unknown
+  %actual = {3} i{2} %dividend, %known
+  %differs = icmp ne i{2} %expected, %actual
+  %result = select i1 %differs, i32 1, i32 %errors
+  ret i32 %result
+}})",
+                              count, divisor, bits, operation, bits == 64 ? "bitcast" : "trunc");
+        calls +=
+            fmt::format("  %e{} = call i32 @check{}(i64 %x, i32 %e{})\n", count + 1, count, count);
+        ++count;
+      }
+    }
+  }
+  // The dividends lie around each power of two and its negation, where rounding goes wrong first.
+  module += fmt::format(R"(
+define i32 @main() {{
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %e0 = phi i32 [ 0, %entry ], [ %e{1}, %loop ]
+  %shift = and i64 %i, 63
+  %factor.bit = and i64 %i, 64
+  %is_negative = icmp ne i64 %factor.bit, 0
+  %factor = select i1 %is_negative, i64 -1, i64 1
+  %power = shl i64 %factor, %shift
+  %step = lshr i64 %i, 7
+  %near = add i64 %power, %step
+  %x = sub i64 %near, 16
+{0}
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 4096
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %e{1}
+}})",
+                        calls, count);
+  succeed({ROOTWALK_TOOL, "run", "-"}, module);
+}
+
+TEST(BackEnd, CountsWhatTheFastSelectorDeclines) {
+  const Outcome outcome = run_command(
+      {ROOTWALK_TOOL, "build", "-c", "-", "-o", "/dev/null", "--isel=fast", "--stats"}, R"(
+declare void @collect()
+define i7 @f(ptr addrspace(1) %p) gc "statepoint-example" {
+  call void @collect()
+  %odd = load i7, ptr addrspace(1) %p
+  ret i7 %odd
+})");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr(" 2  instructions that it left to the DAG"));
+}
+
+TEST(BackEnd, RefusesWhatItCannotCompile) {
+  const auto error_of = [](std::string_view text) {
+    const Outcome outcome =
+        run_command({ROOTWALK_TOOL, "build", "-c", "-", "-o", "/dev/null"}, text);
+    EXPECT_EQ(outcome.status, 1);
+    return outcome.err;
+  };
+  EXPECT_THAT(error_of("define i65 @f(i65 %a) {\n  %b = udiv i65 %a, %a\n  ret i65 %b\n}"),
+              testing::ContainsRegex(":2:[0-9]+: error: unsupported"));
+  EXPECT_THAT(error_of("define void @f() {\n  %a = alloca [900000000 x i8]\n  %b = alloca "
+                       "[900000000 x i8]\n  ret void\n}"),
+              HasSubstr(":3:3: error: %b makes the frame larger"));
+  EXPECT_THAT(error_of("declare void @g([7 x i64])\ndefine void @f() {\n"
+                       "  musttail call void @g([7 x i64] zeroinitializer)\n  ret void\n}"),
+              HasSubstr(":3:3: error: this `musttail` call can't be a jump"));
+}
+
+}  // namespace
+}  // namespace rootwalk::test
