@@ -34,6 +34,21 @@ void add_edge_evictions(const machine::Function& function, const Flow& flow,
   }
 }
 
+// What follows an invoke's call in its block is not on the way to the landing pad.
+bool follows_invoke(const machine::Function& function, const Scanned& scanned,
+                    const Sighting& moment) {
+  const Range code = scanned.blocks[moment.block].code;
+  const auto instructions = scanned.code[code];
+  const bool has_pad = instructions.back().opcode == machine::Opcode::Jump &&
+                       function.successors(moment.block).size() == 2;
+  if (!has_pad) return false;
+  std::uint32_t call = code.count - 1;
+  while (call > 0 &&
+         !(instructions[call].call && function.calls[instructions[call].call].landing_pad))
+    --call;
+  return moment.at > code.first + call;
+}
+
 struct Evicted {
   ir::Node dominator = no_index;
   bool is_everywhere_cold = true;
@@ -82,7 +97,7 @@ std::vector<Sighting> place_stores(const machine::Function& function, const Flow
                           !flow.loops.contains(loop, definition.block.index);) {
       block = flow.dominators.immediate(flow.loops[loop].header);
     }
-    if (block == eviction.block.index) {
+    if (block == eviction.block.index && !follows_invoke(function, scanned, eviction)) {
       stores.push_back(eviction);
     } else if (block == definition.block.index) {
       stores.push_back(definition);
