@@ -71,8 +71,11 @@ LooksByName register_looks(const Subject& subject, const machine::Function& func
   return looks;
 }
 
+// The virtual registers that a call wants in their slots.
+using Homes = std::map<machine::SlotId, machine::VirtualId>;
+
 Run run_of(const Subject& subject, const machine::Function& function,
-           const machine::Instruction& call, const machine::Recorded& entry) {
+           const machine::Instruction& call, const Homes& homes, const machine::Recorded& entry) {
   const auto slot = [&](machine::SlotId id) {
     return function.is_allocated ? fmt::format("[{}]", name(function.frame.address_of(id)))
                                  : name(id);
@@ -81,7 +84,8 @@ Run run_of(const Subject& subject, const machine::Function& function,
   switch (entry.kind) {
     case machine::Recorded::Kind::Constant: return {std::to_string(entry.value)};
     case machine::Recorded::Kind::SlotAddress: return {"&" + slot(entry.slot)};
-    case machine::Recorded::Kind::InSlot: return {slot(entry.slot), look};
+    case machine::Recorded::Kind::InSlot:
+      return {homes.contains(entry.slot) ? name(homes.at(entry.slot)) : slot(entry.slot), look};
     case machine::Recorded::Kind::Operand: break;
   }
   const machine::Operand& operand = function.operands(call)[entry.value];
@@ -94,11 +98,16 @@ Run run_of(const Subject& subject, const machine::Function& function,
 // ` deopt(7) pair(v0, v1) cells(&slot2)`
 void add_record(const Subject& subject, const machine::Function& function,
                 const machine::Instruction& instruction, Text& text) {
+  Homes homes;
+  for (const machine::Operand& operand : function.operands(instruction)) {
+    if (function.is_allocated || operand.role != machine::Role::InSlot) continue;
+    homes.emplace(function.virtuals[operand.value].slot, operand.value);
+  }
   const auto add = [&](std::string_view title, Range range) {
     if (range.count == 0) return;
     std::string before = fmt::format(" {}(", title);
     for (const machine::Recorded& entry : function.recorded[range]) {
-      const Run run = run_of(subject, function, instruction, entry);
+      const Run run = run_of(subject, function, instruction, homes, entry);
       add_run(text, std::exchange(before, ", "), Look::Plain);
       add_run(text, run.text, run.look);
     }
@@ -227,6 +236,8 @@ CodeLine machine_line(const Subject& subject, const machine::Function& function,
   line.text = highlight(machine::print(subject.module, function, block, instruction), looks);
   if (instruction.call && function.calls[instruction.call].has_record) {
     line.look = Look::Safepoint;
+  } else if (instruction.opcode == machine::Opcode::Entry) {
+    for (const ir::ValueId parameter : line.operands) append(line.remark, subject.name(parameter));
   } else if (instruction.origin.is_local() && !subject.function.is_statepoint(instruction.origin)) {
     line.remark = subject.name(instruction.origin);
   }

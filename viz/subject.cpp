@@ -13,6 +13,18 @@ const Account& entry_of(const Table<ir::FunctionId, Account>& accounts, ir::Func
   return function.index < accounts.size() ? accounts[function] : empty;
 }
 
+// The parameters and the reachable instructions, each after those that dominate it.
+std::vector<ir::ValueId> values_in_order(const ir::Function& function) {
+  std::vector<ir::ValueId> order;
+  for (const ir::ValueId value : IdRange<ir::ValueId>{function.parameter_count})
+    order.push_back(value);
+  for (const ir::Node block : ir::reverse_postorder(ir::control_flow_graph(function))) {
+    const std::vector<ir::ValueId>& instructions = function.blocks[ir::BlockId{block}].instructions;
+    order.insert(order.end(), instructions.begin(), instructions.end());
+  }
+  return order;
+}
+
 }  // namespace
 
 Subject::Subject(const Compilation& compilation, const Focus& focus)
@@ -26,7 +38,9 @@ Subject::Subject(const Compilation& compilation, const Focus& focus)
       printer_(module, function),
       statepoints_(ir::statepoints_of_tokens(function)) {
   number_safepoints();
-  find_looks();
+  const std::vector<ir::ValueId> order = values_in_order(function);
+  find_originals(order);
+  find_looks(order);
   records_.assign(function.values.size(), nullptr);
   for (const emit::RecordAccount& record : compiled.emission.records) {
     if (record.origin.is_local()) records_[record.origin] = &record;
@@ -48,9 +62,28 @@ void Subject::number_safepoints() {
   }
 }
 
-// The base search has the last word. What it never saw is judged by its definition, in an order
-// that reaches a value before its relocations.
-void Subject::find_looks() {
+void Subject::find_originals(std::span<const ir::ValueId> order) {
+  originals_.resize(function.values.size());
+  for (const passes::SafepointAccount& safepoint : rewrite.safepoints) {
+    for (const passes::RelocationAccount& root : safepoint.relocated) {
+      originals_[root.relocate] = root.reference;
+    }
+  }
+  for (const passes::Recomputation& pointer : rewrite.recomputations) {
+    for (const ir::ValueId copy : pointer.copies) originals_[copy] = pointer.reference;
+  }
+  for (const ir::ValueId value : order) {
+    if (function[value].suffix == ir::Suffix::Merged) {
+      for (const ir::ValueId version : function.operands(value)) {
+        if (version.is_local() && originals_[version]) originals_[value] = originals_[version];
+      }
+    }
+    if (!originals_[value]) originals_[value] = value;
+  }
+}
+
+// The base search has the last word. What it never saw is judged by its definition.
+void Subject::find_looks(std::span<const ir::ValueId> order) {
   looks_.assign(function.values.size(), Look::Plain);
   for (const ir::ValueId value : function.values.ids()) {
     if (module.types[function[value].type].holds_references) looks_[value] = Look::Reference;
@@ -60,14 +93,13 @@ void Subject::find_looks() {
   }
   for (const ir::ValueId value : rewrite.added_bases) looks_[value] = Look::Base;
 
-  const auto judge = [&](ir::ValueId value) {
-    if (looks_[value] == Look::Reference || function[value].opcode == ir::Opcode::GcRelocate) {
+  for (const ir::ValueId value : order) {
+    const bool is_relocate = function[value].opcode == ir::Opcode::GcRelocate;
+    if (original(value) != value) {
+      looks_[value] = look(original(value));
+    } else if (looks_[value] == Look::Reference || is_relocate) {
       looks_[value] = look_by_definition(value);
     }
-  };
-  for (const ir::ValueId value : IdRange<ir::ValueId>{function.parameter_count}) judge(value);
-  for (const ir::Node block : ir::reverse_postorder(ir::control_flow_graph(function))) {
-    for (const ir::ValueId value : function.blocks[ir::BlockId{block}].instructions) judge(value);
   }
 }
 
@@ -83,13 +115,8 @@ Look Subject::look_by_definition(ir::ValueId value) const {
       const auto [base, derived] = relocated_by(value);
       return base == derived ? Look::Base : Look::Derived;
     }
-    default: break;
+    default: return Look::Reference;
   }
-  if (definition.suffix != ir::Suffix::Merged) return Look::Reference;
-  for (const ir::ValueId version : function.operands(value)) {
-    if (version.is_local() && looks_[version] != Look::Reference) return looks_[version];
-  }
-  return Look::Reference;
 }
 
 std::string Subject::name() const { return ir::global_name(module, function.global); }
@@ -99,10 +126,8 @@ std::string Subject::name(ir::ValueId value) const {
   return printer_.name(value);
 }
 
-std::string Subject::source_name(ir::ValueId value) const {
-  // An added base has the origin of the pointer that it serves, but is another object's address.
-  const ir::ValueId original = source(value);
-  return name(original && look(original) == look(value) ? original : value);
+ir::ValueId Subject::original(ir::ValueId value) const {
+  return value.is_local() && originals_[value] ? originals_[value] : value;
 }
 
 ir::ValueId Subject::source(ir::ValueId value) const {

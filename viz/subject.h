@@ -38,7 +38,10 @@ class Subject {
   std::string name() const;                   // `@f`
   std::string name(ir::ValueId value) const;  // `%obj.relocated`; empty if it has no result.
   std::string name(ir::BlockId block) const { return printer_.name(block); }
-  std::string source_name(ir::ValueId value) const;  // `%obj`, for all of its relocations too.
+
+  // The value that this one is a relocated, merged or recomputed version of; or else itself.
+  ir::ValueId original(ir::ValueId value) const;
+  std::string source_name(ir::ValueId value) const { return name(original(value)); }
 
   // The value of the input that this one leads back to. Absent for a constant.
   ir::ValueId source(ir::ValueId value) const;
@@ -67,11 +70,13 @@ class Subject {
   bool shows(ir::ValueId value) const;
 
  private:
-  void find_looks();
+  void find_originals(std::span<const ir::ValueId> order);
+  void find_looks(std::span<const ir::ValueId> order);
   Look look_by_definition(ir::ValueId value) const;
   void number_safepoints();
 
   ir::FunctionPrinter printer_;
+  Table<ir::ValueId, ir::ValueId> originals_;
   Table<ir::ValueId, Look> looks_;
   Table<ir::ValueId, ir::ValueId> statepoints_;  // Of tokens, and of the calls that were wrapped.
   Table<ir::ValueId, std::uint32_t> safepoint_numbers_;

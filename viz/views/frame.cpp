@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include "viz/views/views.h"
 #include "viz/words.h"
@@ -18,9 +18,9 @@ using machine::SlotId;
 Table<SlotId, std::vector<ir::ValueId>> occupants_of(const Subject& subject) {
   const machine::Function& function = subject.compiled.allocated;
   Table<SlotId, std::vector<ir::ValueId>> occupants(function.frame.slots.size());
-  std::set<std::tuple<SlotId, ir::ValueId, Look>> seen;
+  std::set<std::pair<SlotId, ir::ValueId>> seen;
   const auto add = [&](SlotId slot, ir::ValueId value) {
-    if (slot && value && seen.emplace(slot, subject.source(value), subject.look(value)).second) {
+    if (slot && value && seen.emplace(slot, subject.original(value)).second) {
       occupants[slot].push_back(value);
     }
   };
@@ -52,8 +52,8 @@ class Column {
   }
 
  private:
-  void add_unsized(std::string_view kind, std::string purpose) {
-    cells_.push_back({"", 0, kind, std::move(purpose)});
+  void add_unsized(std::string kind, std::string purpose) {
+    cells_.push_back({"", 0, std::move(kind), std::move(purpose)});
   }
 
   void add_saved() {
@@ -64,8 +64,9 @@ class Column {
     };
     cells_.push_back({address(0), 8, "return address", "finds the caller's record"});
     for (std::size_t index = 0; index < frame_.saved.size(); ++index) {
-      cells_.push_back({address(index + 1), 8, "saved",
-                        fmt::format("the caller's {}", machine::name(frame_.saved[index]))});
+      const std::string_view reg = machine::name(frame_.saved[index]);
+      cells_.push_back(
+          {address(index + 1), 8, fmt::format("saved {}", reg), "the caller's, to be restored"});
     }
   }
 
@@ -90,7 +91,8 @@ class Column {
       const std::string address = name(frame_.address_of(id));
       if (cells_.empty() || cells_.back().slots.empty() || cells_.back().address != address) {
         if (!incoming) pad_down_to(slot.offset + slot.size);
-        cells_.push_back({address, 0, words(slot.kind).name, std::string(words(slot.kind).phrase)});
+        cells_.push_back(
+            {address, 0, std::string(words(slot.kind).name), std::string(words(slot.kind).phrase)});
       }
       FrameCell& cell = cells_.back();
       cell.size = std::max(cell.size, slot.size);
@@ -107,7 +109,7 @@ class Column {
 };
 
 Text contents_of(const Subject& subject, const FrameCell& cell) {
-  if (cell.values.empty()) return {{std::string(cell.kind), Look::Muted}};
+  if (cell.values.empty()) return {{cell.kind, Look::Muted}};
   Text text;
   for (const ir::ValueId value : cell.values) {
     if (!text.empty()) text.push_back({", "});

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
+
 #include <vector>
 
 #include "viz/grid.h"
@@ -14,7 +14,7 @@ namespace rootwalk::viz {
 struct FrameCell {
   std::string address;     // Of its lowest byte.
   std::uint32_t size = 8;  // 0 if it isn't known until run time.
-  std::string_view kind;
+  std::string kind;
   std::string purpose;
   std::vector<machine::SlotId> slots;  // Several, if they are never in use together.
   std::vector<ir::ValueId> values;     // All that it holds at one time or another.

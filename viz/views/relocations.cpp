@@ -42,82 +42,86 @@ std::string record_of(Relocation relocation) {
   return text;
 }
 
-Grid relocates_grid(const Subject& subject, std::span<const Relocation> relocations) {
-  const ir::ValueId call = relocations.front()->statepoint;
-  Grid grid{.border = Look::Safepoint, .padding = 4};
-  grid.rows.push_back(
-      {code(subject.describe_call(call), Look::Safepoint).filled(Look::Safepoint).about(call)});
-  for (const Relocation relocation : relocations) {
-    const auto run = [&](ir::ValueId value) {
-      return Run{subject.name(value), subject.look(value)};
-    };
-    const Text text = {
-        marked(subject.name(relocation->relocate), subject.look(relocation->relocate)),
-        {" = gc.relocate "},
-        run(relocation->base),
-        {", "},
-        run(relocation->derived)};
-    grid.rows.push_back({code(text)
-                             .within(60, 2)
-                             .sized(0, 26)
-                             .about(relocation->relocate)
-                             .at(fmt::format("r{}", relocation->relocate.index))});
-  }
-  return grid;
+std::string port_of(ir::ValueId relocate) { return fmt::format("r{}", relocate.index); }
+
+// `%p.relocated = gc.relocate %obj, %p  →  spill slot: slot2`
+Row row_of(const Subject& subject, Relocation relocation) {
+  const ir::ValueId value = relocation->relocate;
+  const auto run = [&](ir::ValueId operand) {
+    return Run{subject.source_name(operand), subject.look(operand)};
+  };
+  const Text text = {marked(subject.name(value), subject.look(value)),
+                     {" = gc.relocate "},
+                     run(relocation->base),
+                     {", "},
+                     run(relocation->derived)};
+  return {code(text).within(64, 2).about(value), code("→").centered().sized(30),
+          code(record_of(relocation))
+              .filled(subject.look(value))
+              .boxed()
+              .about(value)
+              .at(port_of(value))};
 }
 
-Grid location_grid(const emit::LocationAccount& entry) {
-  return {.rows = {{code(name(entry), Look::Heading).filled(Look::Heading).centered().sized(80)},
-                   {prose(std::string(stack_map::name_of(entry.location.kind)), Look::Muted)
-                        .centered()}},
-          .padding = 4};
-}
+// The locations of a page, each once, in the order in which they are first needed.
+class Locations {
+ public:
+  std::string port_of(const emit::LocationAccount& entry) {
+    const auto [place, is_new] = places_.emplace(name(entry), places_.size());
+    std::string port = fmt::format("l{}", place->second);
+    if (!is_new) return port;
+    grid.rows.push_back({gap(0, 10).across(2)});
+    grid.rows.push_back({code(name(entry), Look::Heading).filled(Look::Heading).boxed().at(port),
+                         prose(std::string(stack_map::name_of(entry.location.kind)), Look::Muted)});
+    return port;
+  }
+
+  Grid grid{.rows = {{prose("In the stack map", Look::Heading).across(2)}},
+            .has_border = false,
+            .padding = 4};
+
+ private:
+  std::map<std::string, std::size_t> places_;
+};
 
 }  // namespace
 
 void draw_relocations(const Subject& subject, Drawing& drawing) {
   const std::vector<Relocation> all = relocations_in_focus(subject);
   if (all.empty()) return drawing.say(why_no_relocations(subject));
-  std::span<const Relocation> rest = drawing.page_of(all, 14, "relocations");
 
-  drawing.lead_right(0.7);
-  const auto heading = [&](std::string text) {
-    return drawing.add(
-        Grid{.rows = {{prose(std::move(text), Look::Heading)}}, .has_border = false});
-  };
-  const NodeId headings[] = {heading("In the IR"), heading("Its record"),
-                             heading("In the stack map")};
-  for (const std::size_t column : {0, 1}) {
-    drawing.add(Arrow{
-        .from = {headings[column]}, .to = {headings[column + 1]}, .stroke = Stroke::Invisible});
+  Grid grid{
+      .rows = {{prose("In the IR", Look::Heading).across(2), prose("Its record", Look::Heading)}},
+      .has_border = false,
+      .padding = 4};
+  Locations locations;
+  std::vector<Arrow> arrows;
+  ir::ValueId call;
+  for (const Relocation relocation : drawing.page_of(all, 14, "relocations")) {
+    if (std::exchange(call, relocation->statepoint) != relocation->statepoint) {
+      grid.rows.push_back({gap(0, 8).across(3)});
+      grid.rows.push_back({code(subject.describe_call(call), Look::Safepoint)
+                               .filled(Look::Safepoint)
+                               .about(call)
+                               .across(3)});
+    }
+    grid.rows.push_back(row_of(subject, relocation));
+    const Words kind = words(relocation->kind);
+    drawing.explain(code(fmt::format("{}:", kind.name)), std::string(kind.phrase));
+    if (const emit::LocationAccount* entry = subject.location_of(*relocation)) {
+      const ir::ValueId value = relocation->relocate;
+      arrows.push_back(pointer({{}, port_of(value) + ":e"}, {{}, locations.port_of(*entry) + ":w"},
+                               subject.look(value), value));
+    }
   }
 
-  std::map<std::string, NodeId> locations;
-  while (!rest.empty()) {
-    const auto is_elsewhere = [&](Relocation next) {
-      return next->statepoint != rest[0]->statepoint;
-    };
-    const auto group = rest.first(std::ranges::find_if(rest, is_elsewhere) - rest.begin());
-    const NodeId relocates = drawing.add(relocates_grid(subject, group));
-    for (const Relocation relocation : group) {
-      const ir::ValueId value = relocation->relocate;
-      const Look look = subject.look(value);
-      const NodeId record = drawing.add(
-          Grid{.rows = {{code(record_of(relocation)).filled(look).about(value).sized(140)}},
-               .border = look,
-               .padding = 4});
-      drawing.add(
-          pointer({relocates, fmt::format("r{}:e", value.index)}, {record, "w"}, look, value));
-      drawing.explain(code(std::string(words(relocation->kind).name)),
-                      std::string(words(relocation->kind).phrase));
-
-      const emit::LocationAccount* entry = subject.location_of(*relocation);
-      if (!entry) continue;
-      NodeId& location = locations[name(*entry)];
-      if (!location) location = drawing.add(location_grid(*entry));
-      drawing.add(pointer({record, "e"}, {location}, look, value));
-    }
-    rest = rest.subspan(group.size());
+  drawing.lead_right(1.2);
+  const NodeId records = drawing.add(grid);
+  const NodeId places = drawing.add(locations.grid);
+  for (Arrow& arrow : arrows) {
+    arrow.from.node = records;
+    arrow.to.node = places;
+    drawing.add(arrow);
   }
 }
 

@@ -16,6 +16,7 @@ constexpr isel::SlotPolicy policies[] = {isel::SlotPolicy::Fresh, isel::SlotPoli
                                          isel::SlotPolicy::Home};
 constexpr std::size_t most_statepoints = 4;
 constexpr std::size_t most_slots = 20;
+constexpr std::uint32_t row_height = 24;
 constexpr std::string_view stored_mark = "▼";
 constexpr std::string_view saved_mark = "=";
 
@@ -99,7 +100,8 @@ std::vector<Row> timeline(const Subject& subject, isel::SlotPolicy policy,
   drawing.keep_first(slots, most_slots, fmt::format("slots of the {} policy", words(policy).name));
 
   for (const std::uint32_t slot : slots) {
-    Row& row = rows.emplace_back(Row{code(slot_name(subject, slot), Look::Muted)});
+    Row& row =
+        rows.emplace_back(Row{code(slot_name(subject, slot), Look::Muted).sized(0, row_height)});
     for (const std::uint32_t place : places) {
       row.push_back(cell_of(subject, account.statepoints[place], slot));
     }
@@ -133,7 +135,7 @@ void draw_slots(const Subject& subject, Drawing& drawing) {
   // All are made as tall as the tallest, so that they line up.
   for (const isel::SlotPolicy policy : policies) {
     std::vector<Row>& rows = timelines[static_cast<std::size_t>(policy)];
-    rows.resize(height, {code(" ").across(width)});
+    rows.resize(height, {gap(0, row_height).across(width)});
     rows.push_back({prose(totals(account_of(subject, policy)), Look::Heading)
                         .filled(Look::Muted)
                         .centered()

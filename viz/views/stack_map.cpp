@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "viz/views/frame.h"
 #include "viz/views/views.h"
@@ -72,6 +73,7 @@ class Map {
 
  private:
   std::string port_of(const Entry& entry) const;  // Empty for a constant.
+  std::vector<const Entry*> in_frame_order(std::span<const Entry> entries) const;
   Row row_of(const Entry& entry, const std::string& port, bool is_on_left) const;
   void add_registers(std::span<const Part> parts, Grid& grid) const;
 
@@ -100,7 +102,7 @@ Map::Map(const Subject& subject, std::span<const Part> parts, Drawing& drawing)
       if (!entry.slot) continue;
       std::vector<ir::ValueId>& values = held[cell_of_[entry.slot]];
       const auto is_same = [&](ir::ValueId value) {
-        return subject.source_name(value) == subject.source_name(entry.origin);
+        return subject.original(value) == subject.original(entry.origin);
       };
       if (std::ranges::none_of(values, is_same)) values.push_back(entry.origin);
     }
@@ -141,6 +143,18 @@ void Map::add_registers(std::span<const Part> parts, Grid& grid) const {
   }
 }
 
+// The order of a record's pairs means nothing, so they are sorted to keep the arrows from crossing.
+std::vector<const Entry*> Map::in_frame_order(std::span<const Entry> entries) const {
+  std::vector<const Entry*> order;
+  for (const Entry& entry : entries) order.push_back(&entry);
+  std::ranges::sort(order, {}, [&](const Entry* entry) {
+    const Entry* derived = entry->role == Role::Base ? entry + 1 : entry;
+    const bool has_cell = derived->slot && derived->role != Role::Deopt;
+    return std::tuple(derived->role, has_cell ? cell_of_[derived->slot] : no_index, entry);
+  });
+  return order;
+}
+
 Row Map::row_of(const Entry& entry, const std::string& port, bool is_on_left) const {
   const Look look = look_of(entry.role);
   const std::string_view role = is_own_pair(entry) ? "base = derived" : name_of(entry.role);
@@ -166,8 +180,9 @@ void Map::add(const Part& part, bool is_on_left) {
   if (part.entries.empty()) add_line(prose("no roots"));
 
   std::vector<Arrow> arrows;
-  for (const Entry& entry : part.entries) {
-    if (entry.role == Role::Derived && is_own_pair(*(&entry - 1))) continue;
+  for (const Entry* next : in_frame_order(part.entries)) {
+    const Entry& entry = *next;
+    if (entry.role == Role::Derived && is_own_pair(*(next - 1))) continue;
     // A gap sets each pair apart.
     if (entry.role != Role::Derived) add_line(gap(0, 4));
     const std::string port = fmt::format("entry{}", arrows.size());
