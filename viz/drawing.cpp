@@ -76,10 +76,11 @@ void Drawing::explain(Stroke stroke, Look look, std::string meaning) {
 }
 
 void Drawing::explain_call(ir::ValueId safepoint) {
+  std::string call = subject_.callee(safepoint);
+  if (subject_.line(safepoint)) call += fmt::format(", line {}", subject_.line(safepoint));
   keys_.push_back(
       {code(subject_.safepoint_mark(safepoint), Look::Safepoint).centered().about(safepoint),
-       prose(fmt::format("{}, line {}", subject_.callee(safepoint), subject_.line(safepoint)))
-           .within(32)});
+       prose(std::move(call)).within(32)});
 }
 
 std::uint32_t Drawing::choose_page(std::size_t count) {

@@ -30,8 +30,8 @@ constexpr Stage table[] = {
      "One block as a graph of operations, in no order but what values, chains and glue demand.",
      Phase::Select, draw_dag, list_dag, write_dag},
     {"selected", "The selected DAG",
-     "Each node is now one x86-64 instruction, with addresses and constants folded in, and has a "
-     "place in the schedule.",
+     "Each numbered node is now one x86-64 instruction, with addresses and constants folded into "
+     "it.",
      Phase::Select, draw_selected, list_selected, write_selected},
     {"slots", "Spill slots",
      "A root waits out each safepoint in a slot of the frame; a good policy sees when it is there "

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "viz/views/views.h"
 #include "viz/words.h"
@@ -101,10 +102,11 @@ void draw_nodes(const Subject& subject, const Dag& dag, Range range, Drawing& dr
   }
   std::size_t left_out = 0;
   for (const auto& [index, user] : nodes) {
-    std::size_t drawn = 0;
+    // The node's text says if it takes a value twice. Two arrows would look like glue.
+    std::set<std::pair<std::uint32_t, Dag::EdgeKind>> drawn;
     for (const Dag::Input& input : dag.nodes[index].inputs) {
-      if (!nodes.contains(input.node)) continue;
-      if (++drawn > most_inputs) {
+      if (!nodes.contains(input.node) || !drawn.emplace(input.node, input.kind).second) continue;
+      if (drawn.size() > most_inputs) {
         ++left_out;
         continue;
       }

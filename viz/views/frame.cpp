@@ -142,7 +142,7 @@ std::vector<FrameCell> frame_cells(const Subject& subject) { return Column(subje
 
 Cell box_of(const Subject& subject, const FrameCell& cell) {
   const ir::ValueId first = cell.values.empty() ? ir::ValueId{} : cell.values.front();
-  const Look look = cell.slots.empty() ? Look::Muted : subject.look(first);
+  const Look look = cell.values.empty() ? Look::Muted : subject.look(first);
   return code(contents_of(subject, cell))
       .filled(look)
       .boxed()

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "viz/views/views.h"
@@ -95,6 +96,7 @@ void draw_relocations(const Subject& subject, Drawing& drawing) {
       .has_border = false,
       .padding = 4};
   Locations locations;
+  std::set<steps::RecordKind> kinds;
   std::vector<Arrow> arrows;
   ir::ValueId call;
   for (const Relocation relocation : drawing.page_of(all, 14, "relocations")) {
@@ -106,13 +108,19 @@ void draw_relocations(const Subject& subject, Drawing& drawing) {
                                .across(3)});
     }
     grid.rows.push_back(row_of(subject, relocation));
-    const Words kind = words(relocation->kind);
-    drawing.explain(code(fmt::format("{}:", kind.name)), std::string(kind.phrase));
+
+    kinds.insert(relocation->kind);
     if (const emit::LocationAccount* entry = subject.location_of(*relocation)) {
       const ir::ValueId value = relocation->relocate;
       arrows.push_back(pointer({{}, port_of(value) + ":e"}, {{}, locations.port_of(*entry) + ":w"},
                                subject.look(value), value));
     }
+  }
+
+  grid.rows.push_back({gap(0, 8).across(3)});
+  for (const steps::RecordKind kind : kinds) {
+    const std::string meaning = fmt::format("{}: {}", words(kind).name, words(kind).phrase);
+    grid.rows.push_back({prose(meaning, Look::Muted).within(90).right().across(3)});
   }
 
   drawing.lead_right(1.2);

@@ -21,6 +21,7 @@ using Entry = emit::LocationAccount;
 constexpr std::size_t leading_constants = 3;
 constexpr std::size_t most_entries = 12;  // In one table; even, so as to part no pair.
 constexpr std::size_t most_cells = 16;
+constexpr std::size_t most_tables = 6;
 
 std::span<const Entry> entries_of(const emit::RecordAccount& record) {
   return std::span(record.locations).subspan(leading_constants);
@@ -118,7 +119,8 @@ Map::Map(const Subject& subject, std::span<const Part> parts, Drawing& drawing)
     is_skipping = !is_shown;
     if (!is_shown) continue;
     FrameCell cell = cells[index];
-    if (!held[index].empty()) cell.values = held[index];
+    cell.values = held[index];
+    if (!cell.slots.empty()) cell.kind = "not recorded here";
     grid.rows.push_back(
         {code(cell.address).boxed().filled(Look::Muted).at(fmt::format("wcell{}", index)),
          box_of(subject, cell).at(fmt::format("ecell{}", index))});
@@ -231,7 +233,7 @@ void list_record(const Subject& subject, const emit::RecordAccount& record, std:
 void draw_stack_map(const Subject& subject, Drawing& drawing) {
   const std::vector<Part> all = parts_of(subject);
   if (all.empty()) return drawing.say(why_no_safepoints(subject) + " So it has no record.");
-  const std::span<const Part> parts = drawing.page_of(all, 4, "tables");
+  const std::span<const Part> parts = drawing.page_of(all, most_tables, "tables");
   drawing.lead_right(1.1);
   Map map(subject, parts, drawing);
   for (std::size_t index = 0; index < parts.size(); ++index) {

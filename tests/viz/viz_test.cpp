@@ -1,0 +1,239 @@
+// Text is compared with golden files. Pictures are checked for what can be checked without eyes:
+// Graphviz takes them, names stay text, values link to their sources, and pages stay small.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "driver/focus.h"
+#include "driver/pipeline.h"
+#include "tests/support/support.h"
+#include "viz/escape.h"
+#include "viz/palette.h"
+#include "viz/stages.h"
+
+namespace rootwalk::viz {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+Compilation compile(std::string text, const driver::CompileOptions& options = {}) {
+  driver::Work work{.source = std::make_shared<const Source>("test.ll", std::move(text)),
+                    .options = options,
+                    .goal = {Phase::Emit, driver::Keep::Everything}};
+  driver::compile(work);
+  return std::move(work.result);
+}
+
+std::string read(std::string_view path) { return test::read_file(test::project_path(path)); }
+std::string cursor() { return read("tests/viz/cases/cursor.ll"); }
+
+std::vector<Focus> everything(const Compilation& compilation) {
+  return driver::find_foci(compilation, "", "");
+}
+
+std::string draw(const Compilation& compilation, std::string_view stage, const Focus& focus) {
+  return picture(compilation, *find_stage(stage), focus).dot;
+}
+
+std::string draw_all_pages(const Compilation& compilation) {
+  std::string graphs;
+  for (Focus focus : everything(compilation)) {
+    for (const Stage& stage : stages()) {
+      std::uint32_t pages = stage.draw ? 1 : 0;
+      for (focus.page = 1; focus.page <= pages; ++focus.page) {
+        const Picture page = picture(compilation, stage, focus);
+        pages = page.page_count;
+        graphs += page.dot;
+      }
+    }
+  }
+  return graphs;
+}
+
+// Graphviz reports some faults only as warnings, such as an arrow to a cell that isn't there.
+std::string svg_of(const std::string& graphs) {
+  const test::Outcome outcome = test::run_command({"dot", "-Tsvg"}, graphs);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.err, "");
+  return outcome.out;
+}
+
+// Each `; show: OPTIONS` line of a case is run, and the outputs make up NAME.out.
+TEST(Show, MatchesGoldenText) {
+  for (test::Path path : test::files_in("tests/viz/cases", ".ll")) {
+    constexpr std::string_view prefix = "; show: ";
+    std::istringstream file(test::read_file(path));
+    std::string output;
+    for (std::string line; std::getline(file, line) && line.starts_with(prefix);) {
+      std::vector<std::string> command = {ROOTWALK_TOOL, "show", path};
+      std::istringstream options(line.substr(prefix.size()));
+      for (std::string option; options >> option;) command.push_back(option);
+      const test::Outcome outcome = test::run_command(command);
+      EXPECT_EQ(outcome.status, 0) << line << '\n' << outcome.err;
+      output += fmt::format("==== {}\n{}\n", line.substr(prefix.size()), outcome.out);
+    }
+    test::expect_golden(path.replace_extension(".out"), output);
+  }
+}
+
+TEST(Escape, SpellsOutWhatCannotBeShown) {
+  EXPECT_EQ(printable("é→\x1b[0m\n"), "é→\\1B[0m\\0A");
+  EXPECT_EQ(printable("\xff\xc3"), "\\FF\\C3");
+  EXPECT_EQ(printable("\xc0\x80"), "\\C0\\80") << "overlong";
+  EXPECT_EQ(printable("\xed\xa0\x80"), "\\ED\\A0\\80") << "a surrogate";
+  EXPECT_EQ(printable("\xef\xbf\xbf"), "\\EF\\BF\\BF") << "not a character in XML";
+  EXPECT_EQ(escaped("<a b=\"&\">]\\N"), "&lt;a b=&quot;&amp;&quot;&gt;&#93;\\\\N");
+}
+
+TEST(Escape, ShortensByCharacters) {
+  EXPECT_EQ(shortened("éééé", 4), "éééé");
+  EXPECT_EQ(shortened("ééééé", 4), "ééé…");
+  EXPECT_EQ(shortened(std::string(100000, 'x'), 3), "xx…");
+}
+
+TEST(Pictures, AreValidForGraphviz) {
+  for (const char* name : {"vector_shuffle", "invoke_throw", "stack_cells", "deopt_state"}) {
+    SCOPED_TRACE(name);
+    const Compilation compilation = compile(read(fmt::format("tests/programs/{}.ll", name)));
+    EXPECT_THAT(svg_of(draw_all_pages(compilation)), HasSubstr("The stack map: @main"));
+  }
+  const Compilation in_registers = compile(cursor(), {.selection = {.gc_registers = 4}});
+  EXPECT_THAT(svg_of(draw_all_pages(in_registers)), HasSubstr("Registers"));
+}
+
+TEST(Pictures, KeepNamesAsText) {
+  const Compilation compilation = compile(fmt::format(R"(
+    declare void @"<u>\1B\FF"()
+    define i8 @"<u>]\5CG"(ptr addrspace(1) %"<u>&amp;\5CN", ptr addrspace(1) %{0}) gc "coreclr" {{
+    "<u>|{{}}":
+      call void @"<u>\1B\FF"()
+      store i8 0, ptr addrspace(1) %{0}
+      %v = load i8, ptr addrspace(1) %"<u>&amp;\5CN"
+      ret i8 %v
+    }})",
+                                                      std::string(40000, 'x')));
+  const std::string graphs = draw_all_pages(compilation);
+  EXPECT_THAT(graphs, Not(HasSubstr("<u>")));
+  EXPECT_THAT(svg_of(graphs), HasSubstr("&lt;u&gt;&amp;amp;\\5CN"));
+  for (const Stage& stage : stages()) {
+    EXPECT_TRUE(nlohmann::json::accept(json(compilation, stage, everything(compilation))));
+    for (const Line& line : lines(compilation, stage, everything(compilation)[0])) {
+      EXPECT_EQ(line.text, printable(line.text));
+    }
+  }
+}
+
+TEST(Pictures, UseOnlyThePalette) {
+  std::vector<std::string_view> colors;
+  for (const Style& style : palette)
+    colors.insert(colors.end(), {style.ink, style.line, style.fill});
+  const std::string graphs = draw_all_pages(compile(cursor()));
+  constexpr std::string_view attribute = "color=\"";
+  for (std::size_t at = 0; (at = graphs.find(attribute, at)) != std::string::npos;) {
+    at += attribute.size();
+    ASSERT_THAT(colors, Contains(graphs.substr(at, paper.size())));
+  }
+}
+
+TEST(Sources, FollowOnePointerThroughEveryStage) {
+  const Compilation compilation = compile(cursor());
+  const Focus focus = driver::find_foci(compilation, "read", "join")[0];
+  const ir::ValueId phi =
+      compilation.parsed.functions[focus.function].blocks[focus.block].instructions[0];
+  for (const Stage& stage : stages()) {
+    SCOPED_TRACE(stage.name);
+    EXPECT_THAT(lines(compilation, stage, focus),
+                Contains(testing::Field(&Line::sources, Contains(phi))));
+    if (!stage.draw) continue;
+    // The call graph has no pointers in it; the next page does.
+    const Focus page = {focus.function, focus.block, stage.name == "calls" ? 2U : 1U};
+    EXPECT_THAT(svg_of(draw(compilation, stage.name, page)),
+                HasSubstr(fmt::format("xlink:href=\"#v{}\"", phi.index)));
+  }
+}
+
+TEST(Pictures, SayWhyTheyAreEmpty) {
+  const auto first = [](const Compilation& compilation, std::string_view stage) {
+    return draw(compilation, stage, everything(compilation)[0]);
+  };
+  const Compilation unmarked = compile("define void @f() {\n ret void\n}");
+  EXPECT_THAT(first(unmarked, "liveness"), HasSubstr("is not marked gc"));
+  const Compilation bare = compile("define void @f() gc \"coreclr\" {\n ret void\n}");
+  EXPECT_THAT(first(bare, "bases"), HasSubstr("no references"));
+  EXPECT_THAT(first(bare, "stackmap"), HasSubstr("has no safepoint"));
+  EXPECT_THAT(first(compile(cursor(), {.passes = {}}), "bases"), HasSubstr("did not run"));
+  EXPECT_THAT(svg_of(draw_all_pages(unmarked) + draw_all_pages(bare)), HasSubstr("needs no frame"));
+}
+
+TEST(Pictures, OfALargeFunctionComeInSmallPages) {
+  constexpr int count = 60;
+  std::string text = "declare ptr addrspace(1) @make()\ndefine void @f() gc \"coreclr\" {\n";
+  for (int i = 0; i < count; ++i) text += fmt::format("%r{} = call ptr addrspace(1) @make()\n", i);
+  for (int i = 0; i < count; ++i) text += fmt::format("store i8 0, ptr addrspace(1) %r{}\n", i);
+  const Compilation compilation = compile(text + "ret void\n}");
+
+  for (const Stage& stage : stages()) {
+    if (!stage.draw) continue;
+    SCOPED_TRACE(stage.name);
+    Focus focus = everything(compilation)[0];
+    const Picture page = picture(compilation, stage, focus);
+    EXPECT_LT(page.dot.size(), 300'000U);
+    if (page.page_count > 1) {
+      EXPECT_THAT(page.dot, HasSubstr("--page=N"));
+    }
+    focus.page = page.page_count;
+    svg_of(picture(compilation, stage, focus).dot);
+    ++focus.page;
+    EXPECT_THROW(picture(compilation, stage, focus), Error);
+  }
+  EXPECT_THAT(draw(compilation, "liveness", everything(compilation)[0]),
+              AllOf(HasSubstr("page 1 of 4"), HasSubstr("Left out: 20 more references")));
+}
+
+nlohmann::json json_of(const Compilation& compilation, const Stage& stage) {
+  return nlohmann::json::parse(json(compilation, stage, everything(compilation)));
+}
+
+TEST(Json, GivesTheAccounts) {
+  const Compilation compilation = compile(cursor());
+  const nlohmann::json bases = json_of(compilation, *find_stage("bases"));
+  EXPECT_EQ(bases["version"], 1);
+  const nlohmann::json& phi = bases["functions"][0]["bases"].back();
+  EXPECT_EQ(phi["reference"]["name"], "%cursor");
+  EXPECT_EQ(phi["base"]["name"], "%cursor.base");
+  EXPECT_EQ(phi["reason"], "added");
+
+  const nlohmann::json map = json_of(compilation, *find_stage("stackmap"));
+  const nlohmann::json& deopt = map["functions"][0]["records"][1]["locations"][3];
+  EXPECT_EQ(deopt["role"], "deopt");
+  EXPECT_EQ(deopt["text"], "7");
+}
+
+void expect_documented(const nlohmann::json& value, const std::string& manual) {
+  if (!value.is_structured()) return;
+  for (const auto& member : value.items()) {
+    if (value.is_object()) {
+      EXPECT_TRUE(manual.find("`" + member.key() + "`") != std::string::npos) << member.key();
+    }
+    expect_documented(member.value(), manual);
+  }
+}
+
+TEST(Json, HasNoUndocumentedField) {
+  const std::string manual = read("docs/json.md");
+  const driver::CompileOptions polls{.passes = {"place-safepoints", "rewrite-statepoints"}};
+  for (const Compilation& compilation :
+       {compile(cursor()), compile(read("tests/viz/cases/lanes.ll")),
+        compile(read("tests/viz/cases/reasons.ll"), polls)}) {
+    for (const Stage& stage : stages()) expect_documented(json_of(compilation, stage), manual);
+  }
+}
+
+}  // namespace
+}  // namespace rootwalk::viz
