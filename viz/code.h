@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -30,9 +31,14 @@ struct CodeBlock {
   };
   std::uint32_t number = 0;
   Text heading;
-  std::vector<CodeLine> lines;  // One for each instruction.
+  std::vector<CodeLine> parameters;  // What a machine block has in place of phis.
+  std::vector<CodeLine> lines;       // One for each instruction.
   std::vector<Exit> exits;
 };
+
+// Gives each of the names in a line of code its look.
+using LooksByName = std::map<std::string, Look, std::less<>>;
+Text highlight(std::string_view text, const LooksByName& looks);
 
 // Prints one snapshot of the subject's IR.
 class IrPrinter {
@@ -47,6 +53,7 @@ class IrPrinter {
   const Subject& subject_;
   const ir::Function& function_;
   ir::FunctionPrinter printer_;
+  Table<ir::ValueId, ir::ValueId> statepoints_;  // Of tokens.
 };
 
 CodeLine machine_line(const Subject& subject, const machine::Function& function,

@@ -27,6 +27,15 @@ std::vector<ir::ValueId> values_in_order(const ir::Function& function) {
 
 }  // namespace
 
+std::pair<ir::ValueId, ir::ValueId> relocated_by(const ir::Function& function,
+                                                 const Table<ir::ValueId, ir::ValueId>& statepoints,
+                                                 ir::ValueId relocate) {
+  const ir::ValueId token = function.operands(relocate)[0];
+  if (!token.is_local() || !statepoints[token]) return {};
+  const std::span<const ir::ValueId> live = function.call_operands(statepoints[token]).live;
+  return {live[function[relocate].base_index], live[function[relocate].derived_index]};
+}
+
 Subject::Subject(const Compilation& compilation, const Focus& focus)
     : compilation(compilation),
       focus(focus),
@@ -112,7 +121,7 @@ Look Subject::look_by_definition(ir::ValueId value) const {
     case ir::Opcode::GcResult: return Look::Base;
     case ir::Opcode::GetElementPtr: return Look::Derived;
     case ir::Opcode::GcRelocate: {
-      const auto [base, derived] = relocated_by(value);
+      const auto [base, derived] = relocated_by(function, statepoints_, value);
       return base == derived ? Look::Base : Look::Derived;
     }
     default: return Look::Reference;
@@ -171,14 +180,6 @@ std::string Subject::describe_call(ir::ValueId call) const {
   std::string text = callee(call);
   if (safepoint_number(call)) text = fmt::format("{} {}", safepoint_mark(call), text);
   return line(call) ? fmt::format("{}, line {}", text, line(call)) : text;
-}
-
-std::pair<ir::ValueId, ir::ValueId> Subject::relocated_by(ir::ValueId relocate) const {
-  const ir::Value& value = function[relocate];
-  const ir::ValueId token = function.operands(relocate)[0];
-  if (!value.block || !token.is_local() || !statepoints_[token]) return {};
-  const std::span<const ir::ValueId> live = function.call_operands(statepoints_[token]).live;
-  return {live[value.base_index], live[value.derived_index]};
 }
 
 std::vector<passes::PollDecision> Subject::polls() const {

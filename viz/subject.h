@@ -17,6 +17,11 @@
 
 namespace rootwalk::viz {
 
+// A gc.relocate's base and derived pointer, given the statepoints of the function's tokens.
+std::pair<ir::ValueId, ir::ValueId> relocated_by(const ir::Function& function,
+                                                 const Table<ir::ValueId, ir::ValueId>& statepoints,
+                                                 ir::ValueId relocate);
+
 class Subject {
  public:
   Subject(const Compilation& compilation, const Focus& focus);
@@ -56,9 +61,6 @@ class Subject {
   std::string safepoint_mark(ir::ValueId call) const;  // `♦2`
   std::string callee(ir::ValueId call) const;
   std::string describe_call(ir::ValueId call) const;  // `♦2 @rw_alloc, line 14`
-
-  // A gc.relocate's base and derived pointer.
-  std::pair<ir::ValueId, ir::ValueId> relocated_by(ir::ValueId relocate) const;
 
   std::vector<passes::PollDecision> polls() const;  // Those in focus.
   // Where the stack map has the derived pointer; null if it has no such pair.

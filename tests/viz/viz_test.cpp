@@ -158,6 +158,26 @@ TEST(Sources, FollowOnePointerThroughEveryStage) {
   }
 }
 
+TEST(Show, PrintsEachSnapshotWithItsOwnOperands) {
+  // The rewrite changes what the second statepoint lists.
+  const Compilation compilation = compile(R"(
+    declare void @collect()
+    declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
+    declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
+    define ptr addrspace(1) @f(ptr addrspace(1) %p) gc "coreclr" {
+      call void @collect()
+      %t = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0,
+          i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0)
+          ["gc-live"(ptr addrspace(1) %p)]
+      %q = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %t, i32 0, i32 0)
+      ret ptr addrspace(1) %q
+    })");
+  const Focus focus = everything(compilation)[0];
+  EXPECT_THAT(text(compilation, *find_stage("ir"), focus), HasSubstr("%t (%p, %p)"));
+  EXPECT_THAT(text(compilation, *find_stage("rewritten"), focus),
+              HasSubstr("%t (%p.relocated, %p.relocated)"));
+}
+
 TEST(Pictures, SayWhyTheyAreEmpty) {
   const auto first = [](const Compilation& compilation, std::string_view stage) {
     return draw(compilation, stage, everything(compilation)[0]);
