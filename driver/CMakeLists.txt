@@ -1,12 +1,28 @@
 find_package(Threads REQUIRED)
 rootwalk_library(driver
   rootwalk_ir rootwalk_runtime rootwalk_passes rootwalk_isel rootwalk_regalloc rootwalk_emit
-  rootwalk_viz fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  rootwalk_viz rootwalk_random fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(rootwalk_driver PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 file(RELATIVE_PATH libraries_from_tool ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(rootwalk_driver PRIVATE
   ROOTWALK_VERSION="${PROJECT_VERSION}" ROOTWALK_LIBRARIES_FROM_TOOL="${libraries_from_tool}")
+
+# The course travels inside the tool: see learn/material.h.
+set(root ${PROJECT_SOURCE_DIR})
+file(GLOB step_headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*/steps/*.h)
+list(APPEND step_headers runtime/format/stack_map.h)
+file(GLOB material CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*/steps/*.cpp
+  ${root}/tutorials/exercises/*.ll ${root}/tutorials/exercises/*.md ${root}/tutorials/exercises/*/*)
+list(FILTER material EXCLUDE REGEX "/[.#]|~$")
+list(APPEND material ${step_headers} emit/bytes.h)
+list(TRANSFORM material PREPEND ${root}/ OUTPUT_VARIABLE material_files)
+set(material_source ${CMAKE_CURRENT_BINARY_DIR}/all_material.cpp)
+add_custom_command(OUTPUT ${material_source}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${material}" -DOUTPUT=${material_source}
+    -P driver/learn/material.cmake
+  DEPENDS learn/material.cmake ${material_files} WORKING_DIRECTORY ${root} VERBATIM)
+target_sources(rootwalk_driver PRIVATE ${material_source})
 
 add_executable(rootwalk main.cpp)
 target_link_libraries(rootwalk PRIVATE rootwalk_driver)
@@ -14,3 +30,7 @@ set_target_properties(rootwalk PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 
 install(TARGETS rootwalk rootwalk_runtime)
 install(FILES ${PROJECT_SOURCE_DIR}/runtime/rootwalk.h TYPE INCLUDE)
+foreach(header ${step_headers})
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${root}/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rootwalk/${folder})
+endforeach()

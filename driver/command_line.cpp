@@ -7,6 +7,7 @@
 
 #include "driver/commands.h"
 #include "driver/invocation.h"
+#include "driver/learn/commands.h"
 #include "driver/near_matches.h"
 #include "driver/sabotage.h"
 
@@ -230,6 +231,46 @@ void describe_stackmap(CLI::App& app, Invocation& invocation) {
   rootwalk stackmap --hex from-llc.o)");
 }
 
+void describe_init(CLI::App& app, Invocation& invocation) {
+  add_text(app, "FOLDER", "", "Where to make it; no file there is ever replaced",
+           invocation.workspace)
+      ->required();
+}
+
+void add_workspace(CLI::App& app, Invocation& invocation) {
+  add_text(app, "--workspace", "FOLDER", "Use this one, not the one around the current folder",
+           invocation.workspace);
+}
+
+void describe_list(CLI::App& app, Invocation& invocation) {
+  add_workspace(app, invocation);
+  app.add_flag("--json", invocation.json, "Print JSON");
+}
+
+void describe_any_exercise(CLI::App& app, Invocation& invocation) {
+  add_text(app, "NAME", "", "The exercise (default: the first that doesn't pass)",
+           invocation.exercise);
+  add_workspace(app, invocation);
+}
+
+void describe_one_exercise(CLI::App& app, Invocation& invocation) {
+  add_text(app, "NAME", "", "The exercise", invocation.exercise)->required();
+  add_workspace(app, invocation);
+}
+
+void describe_check(CLI::App& app, Invocation& invocation) {
+  describe_any_exercise(app, invocation);
+  app.add_flag("--all", invocation.all, "Grade every exercise")->excludes("NAME");
+  CLI::Option* json = app.add_flag("--json", invocation.json, "Print JSON");
+  app.add_flag("--junit", invocation.junit, "Print JUnit XML")->excludes(json);
+  add_output(app, invocation, instead_help);
+  app.footer(R"(The exit status is 0 only if all that is graded passes.
+
+Examples:
+  rootwalk learn check liveness
+  rootwalk learn check --all --junit --workspace=handed-in/ada -o ada.xml)");
+}
+
 struct Command {
   const char* name;
   const char* summary;
@@ -244,16 +285,42 @@ constexpr Command commands[] = {
     {"show", "Print one stage of the compilation", describe_show, show_command},
     {"viz", "Draw stages of the compilation", describe_viz, viz_command},
     {"stackmap", "Decode the stack maps of an ELF file", describe_stackmap, stackmap_command},
+    {"learn", "Do the course's exercises", nullptr, nullptr},  // Has commands of its own:
 };
 
-std::string overview() {
-  std::string text =
-      "rootwalk compiles LLVM IR and shows how a moving garbage collector finds its roots.\n\n"
-      "Usage: rootwalk COMMAND [OPTIONS] FILE\n\nCommands:\n";
-  for (const Command& command : commands) {
+constexpr Command learn_commands[] = {
+    {"init", "Make a workspace, with a file for each exercise", describe_init, learn::init_command},
+    {"list", "List the exercises, and how far each is", describe_list, learn::list_command},
+    {"check", "Grade an answer", describe_check, learn::check_command},
+    {"watch", "Grade each answer as it is saved", describe_any_exercise, learn::watch_command},
+    {"hint", "Give one more hint", describe_any_exercise, learn::hint_command},
+    {"solution", "Print our answer", describe_one_exercise, learn::solution_command},
+    {"reset", "Start an exercise again, and keep a copy of the answer", describe_one_exercise,
+     learn::reset_command},
+};
+
+std::string list_commands(std::span<const Command> among) {
+  std::string text = "Commands:\n";
+  for (const Command& command : among) {
     text += fmt::format("  {:<10}{}\n", command.name, command.summary);
   }
-  return text + R"(
+  return text;
+}
+
+std::string learn_overview() {
+  return "Exercises in which your code takes the place of a part of the compiler.\n\n"
+         "Usage: rootwalk learn COMMAND [OPTIONS] [NAME]\n\n" +
+         list_commands(learn_commands) + R"(
+Examples:
+  rootwalk learn init ~/course && cd ~/course && rootwalk learn watch
+  rootwalk learn hint liveness
+)";
+}
+
+std::string overview() {
+  return "rootwalk compiles LLVM IR and shows how a moving garbage collector finds its roots.\n\n"
+         "Usage: rootwalk COMMAND [OPTIONS] FILE\n\n" +
+         list_commands(commands) + R"(
 Examples:
   rootwalk run --gc-stress --gc-log list.ll
   rootwalk viz list.ll -o pictures/
@@ -268,14 +335,15 @@ int complain(std::string_view problem, std::string_view program) {
 }
 
 // Only the options of the command that is used are ever built, which keeps start-up short.
-std::variant<Invocation, int> parse_options(const Command& command, Names words) {
+std::variant<Invocation, int> parse_options(std::string_view program, const Command& command,
+                                            Names words) {
   Invocation invocation{.command = command.perform};
   if (command.perform == run_command) {
     const auto dashes = std::find(words.begin(), words.end(), "--");
     if (dashes != words.end()) invocation.program_arguments.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
-  CLI::App app(command.summary, fmt::format("rootwalk {}", command.name));
+  CLI::App app(command.summary, fmt::format("{} {}", program, command.name));
   app.get_formatter()->column_width(34);
   command.describe(app, invocation);
   try {
@@ -289,24 +357,34 @@ std::variant<Invocation, int> parse_options(const Command& command, Names words)
   return invocation;
 }
 
+std::variant<Invocation, int> parse_command(std::string_view program,
+                                            std::span<const Command> among, std::string (*help)(),
+                                            const Names& words) {
+  if (words.empty()) {
+    fmt::print(stderr, "{}", help());
+    return bad_usage;
+  }
+  const std::string& first = words[0];
+  if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
+    fmt::print("{}", first == "--version" ? "rootwalk " ROOTWALK_VERSION "\n" : help());
+    return success;
+  }
+  const Names rest(words.begin() + 1, words.end());
+  Names names;
+  for (const Command& command : among) {
+    names.emplace_back(command.name);
+    if (first != command.name) continue;
+    return command.perform ? parse_options(program, command, rest)
+                           : parse_command("rootwalk learn", learn_commands, learn_overview, rest);
+  }
+  return complain(no_such("command", first, names), program);
+}
+
 }  // namespace
 
 std::variant<Invocation, int> parse_command_line(int count, const char* const* words) {
-  if (count < 2) {
-    fmt::print(stderr, "{}", overview());
-    return bad_usage;
-  }
-  const std::string_view first = words[1];
-  if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
-    fmt::print("{}", first == "--version" ? "rootwalk " ROOTWALK_VERSION "\n" : overview());
-    return success;
-  }
-  Names names;
-  for (const Command& command : commands) {
-    if (first == command.name) return parse_options(command, Names(words + 2, words + count));
-    names.emplace_back(command.name);
-  }
-  return complain(no_such("command", first, names), "rootwalk");
+  return parse_command("rootwalk", commands, overview,
+                       Names(words + std::min(count, 1), words + count));
 }
 
 }  // namespace rootwalk::driver

@@ -42,6 +42,12 @@ struct Invocation {
   // show and stackmap
   bool json = false;
   bool hex = false;
+
+  // learn, which also takes `json`; the first two may be empty
+  std::string workspace;
+  std::string exercise;
+  bool all = false;
+  bool junit = false;
 };
 
 // Gives an exit status instead if it has printed help, the version or a complaint.

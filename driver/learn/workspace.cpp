@@ -1,0 +1,155 @@
+#include "driver/learn/workspace.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "driver/files.h"
+#include "driver/graphviz.h"
+#include "driver/learn/material.h"
+
+namespace rootwalk::driver::learn {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view marker = "rootwalk-workspace";
+constexpr std::string_view format = "format 1";
+
+std::string note_path(const Exercise& exercise, std::string_view kind) {
+  return fmt::format(".rootwalk/{}.{}", exercise.name, kind);
+}
+
+std::string verdict_note(Status status, const std::string& answer) {
+  return fmt::format("{} {}\n{}", name_of(status), ROOTWALK_VERSION, answer);
+}
+
+}  // namespace
+
+Workspace::Workspace(const std::string& folder)
+    : prefix_(folder.empty() || folder.ends_with('/') ? folder : folder + '/') {}
+
+Workspace Workspace::open(const std::string& folder) {
+  Workspace workspace(folder);
+  if (folder.empty()) {
+    for (fs::path above = fs::current_path(); !workspace.has(marker) && above.has_relative_path();
+         above = above.parent_path()) {
+      workspace.prefix_ += "../";
+    }
+  }
+  const std::optional<std::string> text = workspace.read(marker);
+  if (!text) {
+    throw Error(fmt::format(
+        "{}; go to one, or make one with 'rootwalk learn init FOLDER'",
+        folder.empty() ? "you are not in a workspace" : "'" + folder + "' is not a workspace"));
+  }
+  if (text->substr(0, text->find_first_of("\r\n")) != format) {
+    throw Error(fmt::format("'{}' does not say '{}'; the workspace needs a later rootwalk",
+                            workspace.path(marker), format));
+  }
+  return workspace;
+}
+
+std::size_t Workspace::create(const std::string& folder) {
+  if (folder.empty()) throw Error("the folder's name is empty");
+  const Workspace workspace(folder);
+  if (workspace.has(marker)) open(folder);
+  std::size_t added = 0;
+  const auto add = [&](std::string_view file, std::string_view text) {
+    if (workspace.has(file)) return;
+    workspace.write(file, text);
+    ++added;
+  };
+  add(marker, fmt::format("{}\n", format));
+  add("README.md", material("tutorials/exercises/workspace.md"));
+  add("compile_flags.txt", "-xc++\n-std=c++20\n-Iinclude\n");
+  add(".gitignore", "/.rootwalk/\n/failures/\n");
+  for (const auto& [path, text] : public_headers()) add(fmt::format("include/{}", path), text);
+  for (const Exercise& exercise : exercises()) add(exercise.file_name(), starting_text(exercise));
+  return added;
+}
+
+std::optional<std::string> Workspace::answer(const Exercise& exercise) const {
+  return read(exercise.file_name());
+}
+
+std::string Workspace::reset(const Exercise& exercise) const {
+  const std::string start = starting_text(exercise);
+  std::string backup;
+  if (const auto work = answer(exercise); work && *work != start) {
+    for (int number = 1; backup.empty() || has(backup); ++number) {
+      backup = fmt::format("backups/{}-{}", number, exercise.file_name());
+    }
+    write(backup, *work);
+  }
+  write(exercise.file_name(), start);
+  return backup.empty() ? backup : path(backup);
+}
+
+std::optional<Status> Workspace::recall(const Exercise& exercise, const std::string& answer) const {
+  const std::optional<std::string> note = read(note_path(exercise, "verdict"));
+  for (const Status status : {Status::Failing, Status::Passing}) {
+    if (note == verdict_note(status, answer)) return status;
+  }
+  return std::nullopt;
+}
+
+void Workspace::remember(const std::string& answer, const Verdict& verdict) const {
+  try_to_write(note_path(*verdict.exercise, "verdict"), verdict_note(verdict.status, answer));
+}
+
+Workspace::Evidence Workspace::save_failure(const Verdict& verdict) const {
+  for (const char* extension : {"ll", "svg", "dot"}) {
+    std::error_code ignored;
+    fs::remove(path(failure_path(*verdict.exercise, extension)), ignored);
+  }
+  const auto save = [&](std::string_view extension, const std::string& text) {
+    const std::string file = failure_path(*verdict.exercise, extension);
+    return !text.empty() && try_to_write(file, text) ? path(file) : "";
+  };
+  Evidence evidence{.program = save("ll", verdict.program)};
+  if (verdict.picture.dot.empty()) return evidence;
+  try {
+    evidence.picture = save("svg", lay_out({&verdict.picture.dot, 1}, "svg")[0]);
+  } catch (const Error&) {
+    evidence.picture = save("dot", verdict.picture.dot);  // A verdict doesn't wait on Graphviz.
+  }
+  return evidence;
+}
+
+std::size_t Workspace::count_hint(const Exercise& exercise) const {
+  const std::string file = note_path(exercise, "hints");
+  const std::size_t count = std::max(0L, std::atol(read(file).value_or("").c_str()) % 1000) + 1;
+  write(file, std::to_string(count));
+  return count;
+}
+
+std::optional<std::string> Workspace::read(std::string_view file) const {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path(file), ignored)) return std::nullopt;
+  return read_file(path(file));
+}
+
+void Workspace::write(std::string_view file, std::string_view text) const {
+  const fs::path whole = path(file);
+  if (whole.has_parent_path()) make_folder(whole.parent_path());
+  write_file(whole, text);
+}
+
+// A workspace that has been handed in may be read-only, and can still be graded.
+bool Workspace::try_to_write(std::string_view file, std::string_view text) const {
+  try {
+    write(file, text);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool Workspace::has(std::string_view file) const {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path(file), ignored));
+}
+
+}  // namespace rootwalk::driver::learn

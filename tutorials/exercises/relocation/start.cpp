@@ -1,0 +1,15 @@
+// relocation (chapter 6). Plan the new versions of each reference: a Relocate for each reference
+// that is live across each safepoint, a Merge where versions may meet, and for each use the version
+// that it reads. Read include/passes/steps/flow.h and relocation.h first.
+//
+// Be generous with merges: the pass makes no phi for one that sees a single version.
+#include "passes/steps/relocation.h"
+
+namespace rootwalk::steps {
+
+void plan_relocations(const Flow& flow, const LiveSets& live, Relocations& answer) {
+  // A version is {VersionKind::Original}, {VersionKind::Relocated, index into answer.relocates} or
+  // {VersionKind::Merged, index into answer.merges}.
+}
+
+}  // namespace rootwalk::steps
