@@ -65,7 +65,8 @@ std::optional<std::string> build_step(const Exercise& exercise, const std::strin
 
 std::vector<std::string> fixed_programs() {
   std::vector<Material> files = materials("tutorials/exercises/programs/");
-  std::ranges::stable_sort(files, {}, [](const Material& file) { return file.text.size(); });
+  std::ranges::sort(files, {},
+                    [](const Material& file) { return std::pair(file.text.size(), file.path); });
   const std::string support = material("tutorials/exercises/support.ll");
   std::vector<std::string> programs;
   programs.reserve(files.size());
