@@ -10,6 +10,7 @@
 #include "driver/learn/commands.h"
 #include "driver/near_matches.h"
 #include "driver/sabotage.h"
+#include "viz/run/heap.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -123,10 +124,14 @@ enum class Form : std::uint8_t { Text, Picture };
 
 // Returns the list of stages, for the help.
 std::string add_focus_options(CLI::App& app, Invocation& invocation, Form form) {
+  std::vector<viz::Stage> stages(viz::stages().begin(), viz::stages().end());
+  if (form == Form::Picture) {
+    std::erase_if(stages, [](const viz::Stage& stage) { return !stage.draw; });
+    stages.push_back(viz::heap_stage);
+  }
   Names names;
   std::string list = "Stages:\n";
-  for (const viz::Stage& stage : viz::stages()) {
-    if (form == Form::Picture && !stage.draw) continue;
+  for (const viz::Stage& stage : stages) {
     names.emplace_back(stage.name);
     list += fmt::format("  {:<13}{}\n", stage.name, stage.description);
   }
@@ -144,13 +149,17 @@ std::string add_focus_options(CLI::App& app, Invocation& invocation, Form form) 
 constexpr const char* source_help = "LLVM IR as text, or - for standard input";
 constexpr const char* instead_help = "Write here instead of to standard output";
 
-void describe_run(CLI::App& app, Invocation& invocation) {
-  add_input(app, invocation, "FILE", source_help);
+void add_stress(CLI::App& app, Invocation& invocation) {
   app.add_flag("--gc-stress")
       ->description("Collect at every allocation and poll; =N for every Nth")
       ->each([&invocation](const std::string& period) {
         invocation.stress = period == "true" ? 1 : number_from("--gc-stress", period, 1);
       });
+}
+
+void describe_run(CLI::App& app, Invocation& invocation) {
+  add_input(app, invocation, "FILE", source_help);
+  add_stress(app, invocation);
   app.add_flag("--gc-log", invocation.logs, "Narrate each collection on standard error");
   add_compile_options(app, invocation);
   app.footer(
@@ -203,22 +212,59 @@ Examples:
   rootwalk show list.ll --stage=asm --gc-registers=2)");
 }
 
+void check_viz_options(const Invocation& invocation) {
+  const auto require = [](bool holds, const char* complaint) {
+    if (!holds) throw CLI::ValidationError(complaint);
+  };
+  const std::string_view form = picture_form(invocation.output);
+  const bool is_heap = invocation.stage == viz::heap_stage.name;
+  const bool shapes_run =
+      invocation.collection != 0 || invocation.stress != 0 || !invocation.program_arguments.empty();
+  require(!is_heap || (form != "html" && form != "/"),
+          "--stage=heap makes one picture; for the explorer, use --run");
+  require(!invocation.records_run || form == "html" || is_heap,
+          "--run needs an .html file; for a picture of a run, use --stage=heap");
+  require(!shapes_run || invocation.records_run || is_heap,
+          "--collection, --gc-stress and the program's arguments need --run or --stage=heap");
+}
+
 void describe_viz(CLI::App& app, Invocation& invocation) {
   add_input(app, invocation, "FILE", source_help);
-  add_output(app, invocation, "A .svg, .png, .pdf or .dot file, or FOLDER/ for every picture")
+  add_output(app, invocation,
+             "The explorer (.html), a picture (.svg, .png, .pdf, .dot), or FOLDER/ for all")
       ->required()
       ->each([](const std::string& output) {
         if (!picture_form(output).empty()) return;
-        throw CLI::ValidationError("the name must end in .svg, .png, .pdf, .dot or /");
+        throw CLI::ValidationError("the name must end in .html, .svg, .png, .pdf, .dot or /");
       });
   const std::string stages = add_focus_options(app, invocation, Form::Picture);
   add_number(app, "--page", "Which part of a picture that is too large for one", 1,
              invocation.page);
+  app.add_flag("--run", invocation.records_run, "Add a run to the explorer, recorded under stress");
+  add_stress(app, invocation);
+  add_number(app, "--collection", "The collection to draw, or the first to record", 1,
+             invocation.collection);
+  app.callback([&invocation] { check_viz_options(invocation); });
   add_compile_options(app, invocation);
   app.footer(stages + R"(
+Words after -- are the arguments of the program that is run.
+
 Examples:
+  rootwalk viz list.ll --run -o list.html
+  rootwalk viz list.ll --stage=heap --collection=3 -o heap.svg
   rootwalk viz list.ll -o pictures/
   rootwalk viz list.ll --stage=dag --function=largest --block=loop -o dag.svg)");
+}
+
+void describe_explain(CLI::App& app, Invocation& invocation) {
+  add_input(app, invocation, "FILE", source_help);
+  add_output(app, invocation, instead_help);
+  add_text(app, "--value", "NAME", "The value", invocation.value)->required();
+  add_text(app, "--function", "NAME", "Only in this function", invocation.function);
+  add_compile_options(app, invocation);
+  app.footer(R"(Examples:
+  rootwalk explain list.ll --function=largest --value=best
+  rootwalk explain list.ll --value=rest --gc-registers=1)");
 }
 
 void describe_stackmap(CLI::App& app, Invocation& invocation) {
@@ -283,7 +329,8 @@ constexpr Command commands[] = {
     {"build", "Make an executable or an object file", describe_build, build_command},
     {"opt", "Print the IR after the passes", describe_opt, opt_command},
     {"show", "Print one stage of the compilation", describe_show, show_command},
-    {"viz", "Draw stages of the compilation", describe_viz, viz_command},
+    {"viz", "Draw the stages, or make a page to explore them in", describe_viz, viz_command},
+    {"explain", "Tell one value's story in words", describe_explain, explain_command},
     {"stackmap", "Decode the stack maps of an ELF file", describe_stackmap, stackmap_command},
     {"learn", "Do the course's exercises", nullptr, nullptr},  // Has commands of its own:
 };
@@ -323,7 +370,7 @@ std::string overview() {
          list_commands(commands) + R"(
 Examples:
   rootwalk run --gc-stress --gc-log list.ll
-  rootwalk viz list.ll -o pictures/
+  rootwalk viz list.ll --run -o list.html
 
 'rootwalk COMMAND --help' lists a command's options; 'rootwalk --version' prints the version.
 )";
@@ -338,7 +385,7 @@ int complain(std::string_view problem, std::string_view program) {
 std::variant<Invocation, int> parse_options(std::string_view program, const Command& command,
                                             Names words) {
   Invocation invocation{.command = command.perform};
-  if (command.perform == run_command) {
+  if (command.perform == run_command || command.perform == viz_command) {
     const auto dashes = std::find(words.begin(), words.end(), "--");
     if (dashes != words.end()) invocation.program_arguments.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());

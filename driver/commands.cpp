@@ -11,6 +11,7 @@
 #include "driver/stack_map_dump.h"
 #include "emit/elf_writer.h"
 #include "ir/printer.h"
+#include "viz/story.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -76,6 +77,19 @@ void show_command(Session& session, const Invocation& invocation) {
     for (const viz::Focus& focus : foci) {
       text += (text.empty() ? "" : "\n") + viz::text(work.result, stage, focus);
     }
+  }
+  write_file(invocation.output, text);
+}
+
+void explain_command(Session& session, const Invocation& invocation) {
+  const viz::Compilation& compilation =
+      session.compile(invocation, {.keep = Keep::Everything}).result;
+  std::string text;
+  for (const auto& [function, value] :
+       find_values(compilation, invocation.function, invocation.value)) {
+    const viz::Subject subject(compilation, {function});
+    text += text.empty() ? "" : "\n";
+    text += viz::story_text(subject, value, viz::stories(subject, SIZE_MAX)[value]);
   }
   write_file(invocation.output, text);
 }

@@ -13,10 +13,11 @@ void build_command(Session& session, const Invocation& invocation);
 void opt_command(Session& session, const Invocation& invocation);
 void show_command(Session& session, const Invocation& invocation);
 void viz_command(Session& session, const Invocation& invocation);
+void explain_command(Session& session, const Invocation& invocation);
 void stackmap_command(Session& session, const Invocation& invocation);
 
-// What `viz` makes of an output's name: `dot`, `svg`, `png`, `pdf`, `/` for a folder, or "" if it
-// is none of these.
+// What `viz` makes of an output's name: `dot`, `svg`, `png`, `pdf`, `html`, `/` for a folder, or ""
+// if it is none of these.
 std::string_view picture_form(std::string_view output);
 
 }  // namespace rootwalk::driver

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/near_matches.h"
+#include "viz/subject.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -22,6 +23,12 @@ std::vector<viz::Focus> find_functions(const ir::Module& module, std::string_vie
   if (names.empty()) throw Error("there is nothing to show: the module defines no function");
   if (foci.empty()) throw Error(no_such("function", wanted, names));
   return foci;
+}
+
+std::vector<std::string> each_once(std::vector<std::string> names) {
+  std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
 }
 
 }  // namespace
@@ -44,9 +51,25 @@ std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::stri
     }
   }
   if (!blocks.empty()) return blocks;
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  throw Error(no_such("block", block, names));
+  throw Error(no_such("block", block, each_once(std::move(names))));
+}
+
+std::vector<NamedValue> find_values(const viz::Compilation& compilation, std::string_view function,
+                                    std::string_view value) {
+  std::vector<NamedValue> found;
+  std::vector<std::string> names;
+  for (const viz::Focus& focus : find_functions(compilation.module, function)) {
+    const viz::Subject subject(compilation, focus);
+    for (const ir::ValueId id : subject.function.values.ids()) {
+      if (!subject.source(id) || subject.name(id).empty()) continue;
+      names.push_back(subject.name(id).substr(1));
+      if (!is_spelled(names.back(), '%', value)) continue;
+      found.push_back({focus.function, subject.source(id)});
+      break;
+    }
+  }
+  if (found.empty()) throw Error(no_such("value", value, each_once(std::move(names))));
+  return found;
 }
 
 }  // namespace rootwalk::driver

@@ -1,4 +1,4 @@
-// From the names given with --function and --block to what they stand for.
+// From the names given with --function, --block and --value to what they stand for.
 #pragma once
 
 #include <string_view>
@@ -12,6 +12,16 @@ namespace rootwalk::driver {
 // fits, throws an Error that lists the near matches.
 std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::string_view function,
                                   std::string_view block);
+
+struct NamedValue {
+  ir::FunctionId function;
+  ir::ValueId value;  // Of the input.
+};
+
+// The value of this name in each of the functions that has one. A name that a pass made stands for
+// the value that it leads back to. Throws likewise.
+std::vector<NamedValue> find_values(const viz::Compilation& compilation, std::string_view function,
+                                    std::string_view value);
 
 const std::string& function_name(const ir::Module& module, ir::FunctionId function);
 

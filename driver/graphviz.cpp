@@ -1,19 +1,24 @@
 #include "driver/graphviz.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <future>
 
 #include "driver/process.h"
+#include "driver/progress.h"
 #include "ir/diagnostic.h"
 
 namespace rootwalk::driver {
 namespace {
 
 constexpr std::uint32_t seconds_for_a_picture = 60;
+
+// Starting `dot` takes longer than laying out most pictures, so it is given several at once where
+// its answers can be told apart.
+constexpr std::size_t most_in_a_batch = 24;
+constexpr std::string_view end_of_svg = "</svg>\n";
 
 std::string run_dot(const std::string& graph, const std::string& format) {
   std::optional<Outcome> outcome = run_process(
@@ -33,17 +38,36 @@ std::string run_dot(const std::string& graph, const std::string& format) {
   return std::move(outcome->out);
 }
 
+void lay_out_batch(std::span<const std::string> graphs, const std::string& format,
+                   std::span<std::string> files) {
+  std::string input;
+  for (const std::string& graph : graphs) input += graph;
+  const std::string output = run_dot(input, format);
+  std::size_t start = 0;
+  for (std::string& file : files.first(graphs.size() - 1)) {
+    const std::size_t end = output.find(end_of_svg, start);
+    if (end == std::string::npos) throw Error("'dot' left out a picture");
+    file = output.substr(start, end + end_of_svg.size() - start);
+    start += file.size();
+  }
+  files[graphs.size() - 1] = output.substr(start);
+}
+
 }  // namespace
 
 std::vector<std::string> lay_out(std::span<const std::string> graphs, const std::string& format) {
   std::vector<std::string> files(graphs.size());
   std::atomic<std::size_t> next = 0;
-  const bool shows_progress = graphs.size() > 1 && isatty(STDERR_FILENO);
+  const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
+  const std::size_t batch =
+      format == "svg" ? std::min(graphs.size() / (2 * cores) + 1, most_in_a_batch) : 1;
+  const Progress progress;
   const auto take_turns = [&] {
     try {
-      for (std::size_t index = next++; index < graphs.size(); index = next++) {
-        if (shows_progress) fmt::print(stderr, "drawing {} of {}\r", index + 1, graphs.size());
-        files[index] = run_dot(graphs[index], format);
+      for (std::size_t first = 0; (first = next.fetch_add(batch)) < graphs.size();) {
+        progress.show(fmt::format("drawing {} of {}", first + 1, graphs.size()));
+        const std::size_t count = std::min(batch, graphs.size() - first);
+        lay_out_batch(graphs.subspan(first, count), format, std::span(files).subspan(first));
       }
     } catch (...) {
       next = graphs.size();  // The other workers need not go on.
@@ -51,11 +75,9 @@ std::vector<std::string> lay_out(std::span<const std::string> graphs, const std:
     }
   };
 
-  const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
   std::vector<std::future<void>> workers(std::min(cores, graphs.size()));
   for (auto& worker : workers) worker = std::async(std::launch::async, take_turns);
   for (auto& worker : workers) worker.get();
-  if (shows_progress) fmt::print(stderr, "\x1b[K");
   return files;
 }
 

@@ -25,7 +25,7 @@ struct Invocation {
   CompileOptions compile;
   bool prints_statistics = false;
 
-  // run
+  // run, and a run that viz records
   std::vector<std::string> program_arguments;
   std::uint64_t stress = 0;
   bool logs = false;
@@ -38,6 +38,13 @@ struct Invocation {
   std::string function;
   std::string block;
   std::uint32_t page = 0;  // 0 if not given.
+
+  // viz
+  bool records_run = false;
+  std::uint32_t collection = 0;  // 0 if not given.
+
+  // explain
+  std::string value;
 
   // show and stackmap
   bool json = false;

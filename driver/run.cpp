@@ -39,8 +39,8 @@ void require_runnable_host() {
 #endif
 }
 
-void run_program(const Work& work, std::span<const std::string> arguments,
-                 runtime::Options options) {
+void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
+                 const Observer& observe) {
   const emit::LoadedImage image(work.result.image, resolve);
   program_main = reinterpret_cast<Main>(image.find_function("main"));
   if (!program_main) throw Error("there is nothing to run: the module does not define @main");
@@ -65,6 +65,7 @@ void run_program(const Work& work, std::span<const std::string> arguments,
   options.hooks.describe_location = [&](const runtime::CodePoint& point, std::uint32_t location) {
     return terms.describe_location(point, location);
   };
+  if (observe) options.hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
 
   // Exiting from here keeps the code loaded for whatever the program left to `atexit`.
   const Main entry = program_constructors.empty() ? program_main : construct_and_call_main;

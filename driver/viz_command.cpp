@@ -1,4 +1,4 @@
-// `rootwalk viz`: one picture in a file, or all of them in a folder.
+// `rootwalk viz`: one picture in a file, all of them in a folder, or the explorer.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +8,9 @@
 #include "driver/files.h"
 #include "driver/focus.h"
 #include "driver/graphviz.h"
+#include "driver/recorder.h"
+#include "viz/explorer/page.h"
+#include "viz/run/heap.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -18,20 +21,28 @@ void note(const Session& session, std::string text) {
   session.report({{.severity = Severity::Note, .text = std::move(text)}});
 }
 
+viz::Focus main_or_first(const viz::Compilation& compilation, const std::vector<viz::Focus>& foci) {
+  const auto main = std::find_if(foci.begin(), foci.end(), [&](const viz::Focus& focus) {
+    return function_name(compilation.module, focus.function) == "main";
+  });
+  return main == foci.end() ? foci.front() : *main;
+}
+
+void write_picture(const std::string& path, const viz::Picture& picture, const std::string& form) {
+  write_file(path, form == "dot" ? picture.dot : lay_out({&picture.dot, 1}, form)[0]);
+}
+
 void draw_one(Session& session, const Invocation& invocation, const std::string& form) {
   const viz::Stage& stage =
       *viz::find_stage(invocation.stage.empty() ? default_stage : invocation.stage);
   const viz::Compilation& compilation =
       session.compile(invocation, {stage.needs, Keep::Everything}).result;
   const auto foci = find_foci(compilation, invocation.function, invocation.block);
-  const auto main = std::find_if(foci.begin(), foci.end(), [&](const viz::Focus& focus) {
-    return function_name(compilation.module, focus.function) == "main";
-  });
-  viz::Focus focus = main == foci.end() ? foci.front() : *main;
+  viz::Focus focus = main_or_first(compilation, foci);
   focus.page = std::max(invocation.page, 1U);
 
   const viz::Picture picture = viz::picture(compilation, stage, focus);
-  write_file(invocation.output, form == "dot" ? picture.dot : lay_out({&picture.dot, 1}, form)[0]);
+  write_picture(invocation.output, picture, form);
   if (foci.size() > 1 || invocation.stage.empty()) {
     note(session, fmt::format("drew the stage '{}' of @{}; choose with --stage and --function",
                               stage.name, function_name(compilation.module, focus.function)));
@@ -83,12 +94,47 @@ void draw_all(Session& session, const Invocation& invocation) {
   for (std::size_t index = 0; index < files.size(); ++index) write_file(paths[index], files[index]);
 }
 
+viz::Recording record(const Work& work, const Invocation& invocation) {
+  return record_run(work,
+                    {invocation.program_arguments, std::max<std::uint64_t>(invocation.stress, 1),
+                     std::max(invocation.collection, 1U)});
+}
+
+void draw_heap(Session& session, const Invocation& invocation, const std::string& form) {
+  const Work& work = session.compile(invocation, {.keep = Keep::Everything});
+  const auto foci = find_foci(work.result, invocation.function, invocation.block);
+  const viz::Recording recording = record(work, invocation);
+  const viz::Collection* chosen = nullptr;
+  for (const viz::Collection& collection : recording.collections) {
+    const bool is_wanted = invocation.collection == 0
+                               ? !chosen || viz::interest(collection) > viz::interest(*chosen)
+                               : collection.number == invocation.collection;
+    if (collection.is_finished && is_wanted) chosen = &collection;
+  }
+  if (!chosen) throw Error("there is no such collection to draw. " + recording.ending);
+  write_picture(
+      invocation.output,
+      viz::heap_picture(work.result, main_or_first(work.result, foci), recording, *chosen), form);
+}
+
+void make_page(Session& session, const Invocation& invocation) {
+  const Work& work = session.compile(invocation, {.keep = Keep::Everything});
+  const auto foci = find_foci(work.result, invocation.function, invocation.block);
+  std::optional<viz::Recording> recording;
+  if (invocation.records_run) recording = record(work, invocation);
+  const viz::PageRequest request{
+      foci, viz::find_stage(invocation.stage), recording ? &*recording : nullptr,
+      [](std::span<const std::string> graphs) { return lay_out(graphs, "svg"); }};
+  write_file(invocation.output, viz::explorer_page(work.result, request));
+  if (recording && recording->has_failed) note(session, recording->ending);
+}
+
 }  // namespace
 
 std::string_view picture_form(std::string_view output) {
   if (output.ends_with('/')) return "/";
   if (output == "-") return "dot";
-  for (const std::string_view ending : {".dot", ".svg", ".png", ".pdf"}) {
+  for (const std::string_view ending : {".html", ".dot", ".svg", ".png", ".pdf"}) {
     if (output.ends_with(ending)) return ending.substr(1);
   }
   return {};
@@ -98,6 +144,10 @@ void viz_command(Session& session, const Invocation& invocation) {
   const std::string form(picture_form(invocation.output));
   if (form == "/") {
     draw_all(session, invocation);
+  } else if (form == "html") {
+    make_page(session, invocation);
+  } else if (invocation.stage == viz::heap_stage.name) {
+    draw_heap(session, invocation, form);
   } else {
     draw_one(session, invocation, form);
   }

@@ -1,1 +1,8 @@
 rootwalk_library(viz rootwalk_passes rootwalk_emit rootwalk_verify nlohmann_json::nlohmann_json)
+
+file(GLOB assets CONFIGURE_DEPENDS explorer/script/*.js explorer/styles/*.css)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedExplorer.cmake)
+add_custom_command(OUTPUT assets.cpp DEPENDS ${assets} ${embed}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/explorer -DOUTPUT=assets.cpp
+    -P ${embed})
+target_sources(rootwalk_viz PRIVATE assets.cpp)

@@ -104,7 +104,7 @@ Range Drawing::choose_range(std::size_t count, std::size_t most, std::string_vie
 }
 
 void Drawing::note_page(const std::string& contents) {
-  if (page_count_ == 1) return note(contents + ".");
+  if (page_count_ == 1 || !subject_.focus.has_caption) return note(contents + ".");
   note(fmt::format("{}. This is page {} of {}: --page=N shows another{}.", contents,
                    subject_.focus.page, page_count_,
                    subject_.focus.block ? "" : ", and --block=NAME one block"));
@@ -165,9 +165,10 @@ Picture Drawing::finish() {
 {}  }}
 }}
 )",
-      stage_.name, layout_, paper, label_of(subject_, heading(), unused),
+      stage_.name, layout_, paper,
+      subject_.focus.has_caption ? label_of(subject_, heading(), unused) : R"("")",
       label_of(subject_, legend(), unused), body_);
-  return {dot, page_count_};
+  return {dot, page_count_, notes_};
 }
 
 }  // namespace rootwalk::viz

@@ -28,11 +28,13 @@ struct Focus {
   // A picture holds only as much as can be laid out quickly and read, and says what it left out.
   // The rest is on further pages, counted from 1. Text and JSON are always whole.
   std::uint32_t page = 1;
+  bool has_caption = true;  // The explorer sets the title and the notes in its own type.
 };
 
 struct Picture {
   std::string dot;
   std::uint32_t page_count = 1;
+  std::vector<std::string> notes;  // Those of the caption.
 };
 
 struct Line {

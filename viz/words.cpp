@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "viz/listing.h"
+
 namespace rootwalk::viz {
 
 Words words(passes::CallKind kind) {
@@ -135,6 +137,20 @@ std::string name(machine::FrameAddress address) {
 std::string name(const emit::LocationAccount& entry) {
   const bool is_pooled = entry.location.kind == stack_map::LocationKind::ConstantIndex;
   return is_pooled ? std::to_string(entry.constant) : stack_map::to_string({}, entry.location);
+}
+
+// The frame may have other slots ahead of these. Every policy's are numbered as if it were in use.
+std::string slot_name(const Subject& subject, std::uint32_t slot) {
+  const std::vector<machine::SlotId>& in_frame = subject.compiled.selection.frame_slots;
+  if (slot < in_frame.size()) return name(in_frame[slot]);
+  return name(machine::SlotId{slot + (in_frame.empty() ? 0 : in_frame.front().index)});
+}
+
+std::string explain(const Subject& subject, const isel::PlacedValue& value) {
+  std::string text(words(value.placement).phrase);
+  if (value.slot != no_index) text += " " + slot_name(subject, value.slot);
+  append(text, words(value.reason).phrase, ": ");
+  return text;
 }
 
 std::string explain(const passes::CallAccount& call) {

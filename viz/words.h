@@ -24,13 +24,15 @@ Words words(isel::StoreReason reason);
 Words words(isel::DagPicture::EdgeKind kind);
 Words words(machine::SlotKind kind);
 
-std::string name(machine::VirtualId value);            // `v3`
-std::string name(machine::SlotId slot);                // `slot2`
-std::string name(machine::BlockId block);              // `bb1`
-std::string name(machine::FrameAddress address);       // `rsp+8`
-std::string name(const emit::LocationAccount& entry);  // `[rsp+8]`, `rbx`, `42`
+std::string name(machine::VirtualId value);                         // `v3`
+std::string name(machine::SlotId slot);                             // `slot2`
+std::string name(machine::BlockId block);                           // `bb1`
+std::string name(machine::FrameAddress address);                    // `rsp+8`
+std::string name(const emit::LocationAccount& entry);               // `[rsp+8]`, `rbx`, `42`
+std::string slot_name(const Subject& subject, std::uint32_t slot);  // Takes a policy's number.
 
 std::string explain(const passes::CallAccount& call);  // `a safepoint, because ...`
+std::string explain(const Subject& subject, const isel::PlacedValue& value);  // `is in slot2: ...`
 std::string explain(const Subject& subject, const passes::BaseAccount& base);
 std::string explain(const Subject& subject, const passes::LiveReference& live);
 

@@ -46,13 +46,6 @@ std::string totals(const isel::SlotsAccount& account) {
                      counted(made, "store"), saved);
 }
 
-// The frame may have other slots ahead of these. Every policy's are numbered as if it were in use.
-std::string slot_name(const Subject& subject, std::uint32_t slot) {
-  const std::vector<machine::SlotId>& in_frame = subject.compiled.selection.frame_slots;
-  if (slot < in_frame.size()) return name(in_frame[slot]);
-  return name(machine::SlotId{slot + (in_frame.empty() ? 0 : in_frame.front().index)});
-}
-
 std::string title_of(const Subject& subject, isel::SlotPolicy policy) {
   const bool is_chosen = policy == subject.compiled.selection.policy;
   return fmt::format("{}{}", words(policy).name, is_chosen ? " (in use)" : "");
@@ -109,13 +102,6 @@ std::vector<Row> timeline(const Subject& subject, isel::SlotPolicy policy,
   return rows;
 }
 
-std::string describe(const Subject& subject, const isel::PlacedValue& value) {
-  std::string text(words(value.placement).phrase);
-  if (value.slot != no_index) text += " " + slot_name(subject, value.slot);
-  append(text, words(value.reason).phrase, ": ");
-  return text;
-}
-
 }  // namespace
 
 void draw_slots(const Subject& subject, Drawing& drawing) {
@@ -165,7 +151,7 @@ void list_slots(const Subject& subject, Listing& listing) {
       listing.add("  " + subject.describe_call(statepoint.call), {statepoint.call});
       for (const isel::PlacedValue& value : statepoint.values) {
         listing.add(fmt::format("    {}{} {}", subject.name(value.value),
-                                value.is_root ? "" : " (deopt)", describe(subject, value)),
+                                value.is_root ? "" : " (deopt)", explain(subject, value)),
                     {value.value});
       }
     }

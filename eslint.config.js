@@ -1,0 +1,19 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  js.configs.recommended,
+  { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
+  {
+    files: ['viz/explorer/**'],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      // Names from the input must stay text.
+      'no-restricted-properties': [
+        'error',
+        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({ property })),
+      ],
+    },
+  },
+  { files: ['tests/explorer/**'], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,102 @@
+#include "viz/explorer/gallery.h"
+
+#include <algorithm>
+
+namespace rootwalk::viz {
+namespace {
+
+// A picture costs the bytes of its graph, which tell both its SVG's size and Graphviz's time, and
+// something for each value of its function, all of which are looked at to draw any page.
+constexpr std::size_t budget = 8'000'000;
+constexpr std::size_t cost_of_a_value = 4;
+
+struct Abbreviation {
+  std::string_view from;
+  std::string_view to;
+};
+
+// The page's styles supply what these drop. Text in the SVG has its quotes and brackets escaped,
+// so it can't match any of them.
+constexpr Abbreviation abbreviations[] = {
+    {R"( text-anchor="start")", ""},
+    {R"( font-family="Courier,monospace")", ""},
+    {R"( font-family="Helvetica,sans-Serif")", " class='prose'"},
+    {R"( font-size="10.00")", ""},
+    {R"( stroke="transparent")", ""},
+    {R"(<a xlink:href="#v)", "<g data-v='"},
+    {"<a ", "<g "},
+    {"</a>", "</g>"},
+    {"\"", "'"},  // Shorter in JSON.
+};
+
+void drop_attribute(std::string& line, std::string_view opening) {
+  const std::size_t start = line.find(opening);
+  if (start == std::string::npos) return;
+  line.erase(start, line.find('"', start + opening.size()) + 1 - start);
+}
+
+std::string compact_line(std::string line) {
+  const bool is_invisible = line.starts_with("<!--") || line.starts_with("<title>") ||
+                            line.find(R"(font-size="1.00")") != std::string::npos;
+  if (is_invisible) return "";
+  drop_attribute(line, R"( id=")");
+  drop_attribute(line, R"( xlink:title=")");
+  for (const auto& [from, to] : abbreviations) {
+    for (std::size_t at = 0; (at = line.find(from, at)) != std::string::npos; at += to.size()) {
+      line.replace(at, from.size(), to);
+    }
+  }
+  return line;
+}
+
+std::string compact(std::string_view svg) {
+  std::string result;
+  for (svg.remove_prefix(svg.find("<svg")); !svg.empty();) {
+    const std::string_view line = svg.substr(0, svg.find('\n'));
+    result += compact_line(std::string(line));
+    svg.remove_prefix(std::min(svg.size(), line.size() + 1));
+  }
+  return result;
+}
+
+}  // namespace
+
+// Every album gets its first page before any gets its second.
+std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
+                                            const PageRequest& request) {
+  std::vector albums(request.foci.size(), std::vector<Album>(stages().size()));
+  struct Turn {
+    Focus focus;
+    const Stage* stage = nullptr;
+    Album* album = nullptr;
+  };
+  std::vector<Turn> turns;
+  for (std::size_t function = 0; function < albums.size(); ++function) {
+    for (std::size_t index = 0; index < stages().size(); ++index) {
+      const Stage& stage = stages()[index];
+      if (!stage.draw || (request.stage && request.stage != &stage)) continue;
+      turns.push_back({request.foci[function], &stage, &albums[function][index]});
+      turns.back().focus.has_caption = false;
+    }
+  }
+
+  std::vector<std::string> graphs;
+  for (std::size_t spent = 0; graphs.size() < turns.size() && spent < budget;) {
+    Turn turn = turns[graphs.size()];
+    Picture drawn = picture(compilation, *turn.stage, turn.focus);
+    spent += drawn.dot.size() +
+             cost_of_a_value * compilation.module.functions[turn.focus.function].values.size();
+    turn.album->page_count = drawn.page_count;
+    turn.album->sheets.push_back({"", std::move(drawn.notes)});
+    graphs.push_back(std::move(drawn.dot));
+    if (++turn.focus.page <= drawn.page_count) turns.push_back(turn);
+  }
+
+  const std::vector<std::string> files = request.lay_out(graphs);
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    turns[index].album->sheets[turns[index].focus.page - 1].svg = compact(files[index]);
+  }
+  return albums;
+}
+
+}  // namespace rootwalk::viz

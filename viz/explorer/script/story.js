@@ -1,0 +1,121 @@
+// The panel at the side: the followed value's story, or else the values worth following.
+/** @import {Chapter, Func, Value} from './types.js' */
+import { command, counted, page, stageNamed } from './data.js';
+import { html, iconButton } from './dom.js';
+import { openStage } from './stages.js';
+import { go } from './state.js';
+import { marked, note, prose } from './values.js';
+
+const mostChips = 60;
+
+/** @param {Value} value */
+const lookOf = (value) => (value.is_safepoint && value.look === 'plain' ? 'safepoint' : value.look);
+
+/** @param {Chapter} chapter @param {Func} func @param {Value} value */
+function chapterView({ stage, sentences, left_out: leftOut }, func, value) {
+  const name = value.name.replace(/^%"(.*)"$|^%(.*)$/, '$1$2');
+  const rest = name && ` ${command('explain', func, { value: name })} tells it all.`;
+  const onclick = () => openStage('right', stage);
+  return html(
+    'li',
+    {},
+    html(
+      'button',
+      { id: `chapter-${stage}`, class: 'link', title: 'Show this stage', onclick },
+      stageNamed(stage).title,
+    ),
+    ...sentences.map((sentence) => html('p', {}, ...prose(sentence, func))),
+    leftOut > 0 && note(`And ${leftOut} more.${rest}`),
+  );
+}
+
+/** @param {Func} func @param {Value} value */
+export function storyPanel(func, value) {
+  const look = lookOf(value);
+  return [
+    html(
+      'div',
+      { class: 'bar' },
+      html('h2', { class: `name ${look}` }, marked(value.name || `Line ${value.line}`, look)),
+      html(
+        'span',
+        { class: 'gap quiet' },
+        value.name ? `${func.name}, line ${value.line}` : func.name,
+      ),
+      iconButton('forget', '×', 'Stop following (Esc)', () => go({ value: '' })),
+    ),
+    html(
+      'div',
+      { class: 'viewport panel' },
+      html(
+        'ol',
+        { class: 'story' },
+        ...value.story.map((chapter) => chapterView(chapter, func, value)),
+      ),
+      value.story.length === 0 && note('No stage has anything to say of this instruction.'),
+    ),
+  ];
+}
+
+/** @param {Func} func @param {string} look @param {string} title @param {string} meaning */
+function valueGroup(func, look, title, meaning) {
+  const members = [...func.values.entries()].filter(([, value]) =>
+    look === 'safepoint' ? value.is_safepoint : value.look === look,
+  );
+  const chips = members
+    .slice(0, mostChips)
+    .map(([number, { name, line }]) =>
+      html(
+        'button',
+        { class: `chip ${look}`, 'data-v': number },
+        look === 'safepoint' ? `line ${line}` : name,
+      ),
+    );
+  return (
+    chips.length > 0 &&
+    html(
+      'section',
+      {},
+      html('h3', {}, html('span', { class: `name ${look}` }, page.marks[look]), ` ${title}`),
+      html('p', { class: 'quiet' }, meaning),
+      html('div', { class: 'chips' }, ...chips),
+      members.length > mostChips &&
+        note(`And ${members.length - mostChips} more; search for them.`),
+    )
+  );
+}
+
+/** @param {Func} func */
+export function welcomePanel(func) {
+  const values = func.value_count - func.values.length;
+  const functions = page.function_count - page.functions.length;
+  return [
+    html('div', { class: 'bar' }, html('h2', {}, 'Follow a value')),
+    html(
+      'div',
+      { class: 'viewport panel' },
+      html(
+        'p',
+        {},
+        'A collection moves every object, so it must find every pointer. Click one, here or anywhere, to see how the compiler keeps track of it.',
+      ),
+      valueGroup(
+        func,
+        'derived',
+        'Derived pointers',
+        'Point inside an object, and move with their base.',
+      ),
+      valueGroup(func, 'base', 'Base references', 'Point at the start of an object.'),
+      valueGroup(func, 'reference', 'References', 'Not known to be either base or derived.'),
+      valueGroup(func, 'safepoint', 'Safepoints', 'Calls during which a collection may happen.'),
+      values > 0 &&
+        note(
+          `Left out: the stories of the last ${counted(values, 'value')}. \`rootwalk explain\` tells any.`,
+        ),
+      functions > 0 &&
+        note(
+          `Left out: ${counted(functions, 'more function')}. \`--function=NAME\` makes a page of any.`,
+        ),
+    ),
+  ];
+}

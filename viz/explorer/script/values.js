@@ -1,0 +1,116 @@
+// Following a value. Whatever stands for value 12 has `data-v="12"`, in a picture, a listing or a
+// sentence alike; within a `data-f`, it is a value of that function.
+/** @import {Func} from './types.js' */
+import { absent, functionWithId, page } from './data.js';
+import { html, reveal, svg } from './dom.js';
+import { currentFunction, currentValue, go, state } from './state.js';
+
+/** @type {Map<Func, Map<string, {value: number, look: string}>>} */
+const knownNames = new Map();
+
+/** @param {Func} func */
+export function namesIn(func) {
+  const known = knownNames.get(func) ?? new Map();
+  if (!knownNames.has(func)) {
+    for (const [name, value, look] of func.aliases) known.set(name, { value, look });
+    func.values.forEach(({ name, look }, value) => name && known.set(name, { value, look }));
+    knownNames.set(func, known);
+  }
+  return known;
+}
+
+/** @param {number} value */
+export const about = (value) => (value === absent ? undefined : value);
+
+/** @param {string} name @param {string} look */
+export const marked = (name, look) => `${page.marks[look]} ${name}`.trim();
+
+/**
+ * The text, with each name of one of the function's values made into a link.
+ * @param {string} text @param {Func | undefined} func
+ */
+export function withNames(text, func) {
+  return text.split(/(%"[^"]*"|%[\w$-]+(?:\.+[\w$-]+)*|♦\d*)/).map((part, index) => {
+    if (index % 2 === 0) return part;
+    if (part.startsWith('♦')) return html('span', { class: 'name safepoint' }, part);
+    const known = func && namesIn(func).get(part);
+    return known
+      ? html('span', { class: `name ${known.look}`, 'data-v': known.value }, part)
+      : part;
+  });
+}
+
+/** Likewise, and what is in backquotes is code. @param {string} text @param {Func} [func] */
+export const prose = (text, func) =>
+  text
+    .split(/`([^`]*)`/)
+    .flatMap((part, index) => (index % 2 ? [html('code', {}, part)] : withNames(part, func)));
+
+/** @param {string} text */
+export const note = (text) => html('p', { class: 'note' }, ...prose(text));
+
+/** Shows the first page of each picture that has the value on it. @param {Func} func @param {number} value */
+export function follow(func, value) {
+  /** @param {'left' | 'right'} side */
+  const pageFor = (side) => {
+    const sheets = func.albums[state[side]]?.sheets ?? [];
+    const holds = sheets.map((sheet) => sheet.svg.includes(`data-v='${value}'`));
+    const shown = func === currentFunction() ? state[`${side}Page`] : '1';
+    return holds[Number(shown) - 1] || !holds.includes(true) ? shown : `${holds.indexOf(true) + 1}`;
+  };
+  go({
+    function: func.name,
+    value: `${value}`,
+    leftPage: pageFor('left'),
+    rightPage: pageFor('right'),
+  });
+}
+
+/** @param {Element} element */
+function functionOf(element) {
+  const id = element.closest('[data-f]')?.getAttribute('data-f');
+  return id ? functionWithId(Number(id)) : currentFunction();
+}
+
+/** @param {MouseEvent} event */
+export function followClicked(event) {
+  const element = /** @type {Element} */ (event.target).closest('[data-v]');
+  const func = element && functionOf(element);
+  if (!func || getSelection()?.isCollapsed === false) return;
+  follow(func, parseInt(element.getAttribute('data-v') ?? ''));
+}
+
+/** A cell of a picture may be no more than text, so it is given a box. @param {SVGGElement} cell @param {string} kind */
+function addHalo(cell, kind) {
+  const { x, y, width, height } = cell.getBBox();
+  cell.append(svg('rect', { class: `halo ${kind}`, x, y, width, height, rx: 2 }));
+}
+
+/** @param {number} value @param {string} kind */
+function lightUp(value, kind) {
+  for (const element of document.querySelectorAll(`[data-v~="${value}"]`)) {
+    if (functionOf(element) !== currentFunction()) continue;
+    element.classList.add(kind);
+    if (element instanceof SVGGElement && !element.querySelector('path')) addHalo(element, kind);
+  }
+}
+
+/** Lights up the value wherever it is shown, and more faintly its base. */
+export function showFollowed() {
+  for (const halo of document.querySelectorAll('.halo')) halo.remove();
+  for (const element of document.querySelectorAll('.lit, .kin'))
+    element.classList.remove('lit', 'kin');
+  const value = currentValue();
+  if (value < 0) return;
+  lightUp(currentFunction().values[value].base, 'kin');
+  lightUp(value, 'lit');
+  for (const viewport of document.querySelectorAll('.follows')) {
+    const frame = viewport.getBoundingClientRect();
+    const lit = [...viewport.querySelectorAll('.lit')];
+    const isInSight = lit.some((element) => {
+      const { top, bottom, left, right } = element.getBoundingClientRect();
+      return top >= frame.top && bottom <= frame.bottom && right > frame.left && left < frame.right;
+    });
+    if (!isInSight) reveal(lit[0]);
+  }
+}

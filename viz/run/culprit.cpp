@@ -1,0 +1,110 @@
+#include "viz/run/culprit.h"
+
+#include <algorithm>
+
+#include "viz/escape.h"
+#include "viz/words.h"
+
+namespace rootwalk::viz {
+namespace {
+
+// A load may have been folded into the instruction that uses it.
+ir::ValueId address_used_by(const Subject& subject, ir::ValueId instruction) {
+  const ir::Function& function = subject.function;
+  if (!instruction || !instruction.is_local()) return {};
+  const std::span<const ir::ValueId> operands = function.operands(instruction);
+  if (function[instruction].opcode == ir::Opcode::Store) return operands[1];
+  for (const ir::ValueId operand : operands) {
+    if (is_reference(subject.look(operand))) return operand;
+    if (operand.is_local() && function[operand].opcode == ir::Opcode::Load) {
+      return function.operands(operand)[0];
+    }
+  }
+  return {};
+}
+
+// From the first to the last of the machine instructions that were made of the call.
+regalloc::LiveRange points_of(const CompiledFunction& compiled, ir::ValueId call) {
+  regalloc::LiveRange range{no_index, 0};
+  regalloc::Point point = 0;
+  for (const machine::BlockId block : compiled.allocation.order) {
+    for (const machine::Instruction& instruction : compiled.selected.instructions(block)) {
+      if (instruction.origin == call) range = {std::min(range.begin, point), point + 2};
+      point += 2;
+    }
+  }
+  return range;
+}
+
+// Empty if the value isn't live across the call.
+std::string place_during(const Subject& subject, ir::ValueId value, ir::ValueId call) {
+  const regalloc::LiveRange points = points_of(subject.compiled, call);
+  const auto covers = [&](const regalloc::LiveRange& range) {
+    return points.end > 0 && range.begin <= points.begin && range.end >= points.end;
+  };
+  const machine::Function& function = subject.compiled.allocated;
+  for (const regalloc::Interval& interval : subject.compiled.allocation.intervals) {
+    const machine::Virtual& held = function.virtuals[interval.value];
+    const bool is_the_value = subject.source_name(held.origin) == subject.source_name(value);
+    if (!is_the_value || std::ranges::none_of(interval.ranges, covers)) continue;
+    const auto stay = std::ranges::find_if(interval.stays, covers, &regalloc::Stay::range);
+    if (stay != interval.stays.end()) return std::string(machine::name(stay->reg));
+    if (held.slot) return "[" + name(function.frame.address_of(held.slot)) + "]";
+  }
+  return "";
+}
+
+// Follows the pointer back through address arithmetic, until a value that was live across one of
+// the calls. Leaves `value` at the last one that it tried.
+bool find_holder(const Subject& subject, const Recording& recording, const Incident& stale,
+                 ir::ValueId& value, Culprit& culprit) {
+  for (; value && value.is_local(); value = subject.function.operands(value)[0]) {
+    Culprit suspect{subject.focus.function, subject.source(value),
+                    printable(subject.source_name(value))};
+    if (culprit.name.empty()) culprit = suspect;
+    for (const std::uint32_t site : stale.stack_then) {
+      const Site& call = recording.sites[site];
+      if (call.function != subject.focus.function.index) continue;
+      suspect.site = site;
+      suspect.place = place_during(subject, value, ir::ValueId{call.instruction});
+      if (suspect.place.empty()) continue;
+      culprit = suspect;
+      return true;
+    }
+    const ir::Opcode opcode = subject.function[value].opcode;
+    if (opcode != ir::Opcode::GetElementPtr && opcode != ir::Opcode::BitCast) break;
+  }
+  return false;
+}
+
+}  // namespace
+
+Culprit find_culprit(const Compilation& compilation, const Recording& recording,
+                     const Incident& stale) {
+  if (stale.location != no_index) {
+    const Site& site = recording.sites[stale.site];
+    const Site::Location& root = site.locations[stale.location];
+    return {ir::FunctionId{site.function}, ir::ValueId{root.value}, root.name};
+  }
+  // A parameter was stale already in the caller, so the search goes on there.
+  Culprit culprit;
+  std::uint32_t parameter = no_index;
+  for (const std::uint32_t index : stale.stack) {
+    const Site& site = recording.sites[index];
+    if (site.function == no_index || site.instruction == no_index) break;
+    const Subject subject(compilation, {ir::FunctionId{site.function}});
+    const ir::ValueId instruction{site.instruction};
+    ir::ValueId value = address_used_by(subject, instruction);
+    if (parameter != no_index) {
+      if (!subject.function[instruction].is_call()) break;
+      const auto arguments = subject.function.call_operands(instruction).arguments;
+      value = parameter < arguments.size() ? arguments[parameter] : ir::ValueId{};
+    }
+    if (find_holder(subject, recording, stale, value, culprit)) break;
+    if (value.index >= subject.function.parameter_count) break;
+    parameter = value.index;
+  }
+  return culprit;
+}
+
+}  // namespace rootwalk::viz

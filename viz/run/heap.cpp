@@ -1,0 +1,170 @@
+#include "viz/run/heap.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "viz/drawing.h"
+#include "viz/listing.h"
+
+namespace rootwalk::viz {
+namespace {
+
+std::string address_text(Address address) {
+  return address == 0 ? "null" : fmt::format("{:#x}", address);
+}
+
+Cell address_cell(Address address, Look look, std::string port) {
+  return code(address_text(address), address == 0 ? Look::Muted : look)
+      .filled(address == 0 ? Look::Plain : look)
+      .right()
+      .at(std::move(port));
+}
+
+// One half of the picture: the roots, and the objects of one space.
+class Snapshot {
+ public:
+  Snapshot(const Recording& recording, const Collection& collection, bool is_after,
+           Drawing& drawing)
+      : recording_(recording), collection_(collection), is_after_(is_after), drawing_(drawing) {}
+
+  void draw() {
+    for (const RecordedObject& object : collection_.objects) {
+      if (!is_after_ || object.copy != 0) add_object(object);
+    }
+    add_roots();
+    for (const Pointer& pointer : pointers_) add_arrow(pointer);
+  }
+
+ private:
+  struct Pointer {
+    End from;
+    Address base = 0;
+    Address address = 0;
+  };
+  struct Target {
+    NodeId node;
+    std::size_t words = 0;  // Those that have a row.
+  };
+
+  void add_object(const RecordedObject& object) {
+    const Address address = is_after_ ? object.copy : object.address;
+    const std::vector<Address>& fields = is_after_ ? object.new_fields : object.fields;
+    const bool is_garbage = object.copy == 0;
+    const Look look = is_garbage ? Look::Muted : Look::Heading;
+    Grid grid{.border = is_garbage ? Look::Muted : Look::Plain, .padding = 3};
+    grid.rows.push_back(
+        {code(fmt::format("#{}{}", object.serial, is_garbage ? " garbage" : ""), look)
+             .filled(look)
+             .at("start"),
+         code(address_text(address), look).filled(look).right()});
+    const auto add_word = [&](std::size_t word, Cell cell) {
+      grid.rows.push_back(
+          {code(fmt::format("+{}", 8 * word), Look::Muted).at(fmt::format("word{}", word)),
+           std::move(cell)});
+    };
+    for (std::size_t field = 0; field < fields.size(); ++field) {
+      add_word(field, address_cell(fields[field], Look::Base, fmt::format("field{}", field)));
+    }
+    for (std::size_t word = 0; word < object.data.size(); ++word) {
+      add_word(fields.size() + word, code(object.data[word]).right());
+    }
+    const std::size_t words = grid.rows.size() - 1;
+    if (words < object.word_count) {
+      grid.rows.push_back(
+          {prose(counted(object.word_count - words, "more word"), Look::Muted).across(2)});
+    }
+    const NodeId node = drawing_.add(grid);
+    targets_[address] = {node, words};
+    for (std::size_t field = 0; field < fields.size(); ++field) {
+      pointers_.push_back({{node, fmt::format("field{}:e", field)}, fields[field], fields[field]});
+    }
+  }
+
+  void add_roots() {
+    Grid grid{.padding = 3};
+    grid.rows.push_back(
+        {Cell{.text = {{is_after_ ? "After" : "Before"}}, .font = Font::Title}.centered().across(
+            3)});
+    const std::size_t first = pointers_.size();
+    for (const RecordedFrame& frame : collection_.frames) add_frame(frame, grid);
+    const NodeId node = drawing_.add(grid);
+    for (Pointer& pointer : std::span(pointers_).subspan(first)) pointer.from.node = node;
+  }
+
+  void add_frame(const RecordedFrame& frame, Grid& grid) {
+    const Site* site = frame.site == no_index ? nullptr : &recording_.sites[frame.site];
+    std::string title = site ? site->name : "globals";
+    if (site && site->line) title += fmt::format(", line {}", site->line);
+    if (site && site->record == no_index) title += ": no record";
+    grid.rows.push_back({code(title, Look::Heading).filled(Look::Heading).within(48).across(3)});
+
+    std::map<Address, Row, std::greater<>> slots;
+    for (const RecordedRoot& root : frame.roots) {
+      const Address base = is_after_ ? root.new_base : root.base;
+      const auto add_slot = [&](Address slot, std::uint32_t location, Address address) {
+        if (slots.contains(slot)) return;
+        const Look look = slot == root.base_slot ? Look::Base : Look::Derived;
+        const Site::Location names =
+            site ? site->locations[location] : Site::Location{address_text(slot), root.kind};
+        const std::string port = fmt::format("root{}", pointers_.size());
+        slots[slot] = {code(names.place, Look::Muted),
+                       code(Text{marked(names.name, look)}).within(22),
+                       address_cell(address, look, port)};
+        pointers_.push_back({{{}, port + ":e"}, base, address});
+      };
+      add_slot(root.base_slot, root.base_location, base);
+      add_slot(root.derived_slot, root.derived_location,
+               is_after_ ? root.new_derived : root.derived);
+    }
+    for (auto& [slot, row] : slots) grid.rows.push_back(std::move(row));
+  }
+
+  void add_arrow(const Pointer& from) {
+    const auto found = targets_.find(from.base);
+    if (found == targets_.end()) return;
+    const auto [node, words] = found->second;
+    const Address word = (from.address - from.base) / 8;
+    const bool is_derived = from.address != from.base;
+    const std::string port = is_derived && word < words ? fmt::format("word{}:w", word) : "start:w";
+    drawing_.add(pointer(from.from, {node, port}, is_derived ? Look::Derived : Look::Base, {}));
+  }
+
+  const Recording& recording_;
+  const Collection& collection_;
+  bool is_after_;
+  Drawing& drawing_;
+  std::map<Address, Target> targets_;
+  std::vector<Pointer> pointers_;
+};
+
+}  // namespace
+
+Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
+                     const Collection& collection) {
+  const Subject subject(compilation, focus);
+  Drawing drawing(subject, heap_stage);
+  drawing.lead_right(0.6);
+  drawing.note(fmt::format("Collection {} of {} kept {} of {}. --collection=N shows another.",
+                           collection.number, recording.collection_count, collection.copy_count,
+                           counted(collection.object_count, "object")));
+  std::size_t frames = collection.frame_count;
+  std::size_t roots = 0;
+  for (const RecordedFrame& frame : collection.frames) {
+    frames -= frame.site != no_index;
+    roots += frame.root_count - frame.roots.size();
+  }
+  const std::size_t objects = collection.object_count - collection.objects.size();
+  if (frames + roots + objects > 0) {
+    drawing.note(fmt::format("Left out: {}, {} and {}. `rootwalk run --gc-log` lists them all.",
+                             counted(frames, "frame"), counted(roots, "root"),
+                             counted(objects, "object")));
+  }
+  // Graphviz puts the later of two separate graphs on top.
+  for (const bool is_after : {true, false}) {
+    Snapshot(recording, collection, is_after, drawing).draw();
+  }
+  return drawing.finish();
+}
+
+}  // namespace rootwalk::viz

@@ -1,0 +1,134 @@
+// What is kept of one run of the compiled program: a few collections in detail, and whatever else
+// the runtime did. Every address is real.
+//
+// The program runs in a child process, which may be killed at any time. So it sends its recording
+// in *parts*, a line of JSON each, and what has arrived is a recording too.
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/id.h"
+
+namespace rootwalk::viz {
+
+using Address = std::uint64_t;
+
+// A place in the code: a call's return address, or an instruction that faulted.
+struct Site {
+  struct Location {
+    std::string place;               // `[rsp+8]`
+    std::string name;                // `%cursor`
+    std::uint32_t value = no_index;  // Of the input.
+    bool is_deopt = false;
+  };
+  Address address = 0;
+  std::string name;                   // `@main`
+  std::uint64_t offset = 0;           // From the function's start.
+  std::uint32_t function = no_index;  // Absent outside the module, as are the rest.
+  std::uint32_t instruction = no_index;
+  std::uint32_t line = 0;
+  std::string mark;  // `♦2`
+  std::uint32_t record = no_index;
+  std::vector<Location> locations;
+};
+
+struct RecordedRoot {
+  std::string kind;                 // `pair`, `cell`, `global` or `payload`.
+  std::uint32_t base_location = 0;  // For a pair or a cell, among the site's locations.
+  std::uint32_t derived_location = 0;
+  Address base_slot = 0;
+  Address derived_slot = 0;
+  Address base = 0;
+  Address derived = 0;
+  Address new_base = 0;
+  Address new_derived = 0;
+};
+
+struct RecordedFrame {
+  std::uint32_t site = no_index;  // Absent for the globals, which come last.
+  Address stack_pointer = 0;
+  std::vector<RecordedRoot> roots;
+  std::uint32_t root_count = 0;  // With those that were left out, like each count below.
+};
+
+struct RecordedObject {
+  std::uint64_t serial = 0;  // It was the program's Nth allocation.
+  Address address = 0;
+  Address copy = 0;  // 0 if nothing reached it.
+  std::uint64_t field_count = 0;
+  std::uint64_t word_count = 0;
+  std::vector<Address> fields;      // The first few, before the collection
+  std::vector<Address> new_fields;  // and after.
+  std::vector<std::string> data;    // The first few raw words.
+};
+
+// `frame` visits frames[owner], and `read` and `rewrite` concern its roots[part]. `copy` copies
+// objects[owner], and `scan` updates its fields[part].
+struct CollectionStep {
+  std::string kind;
+  std::uint32_t owner = 0;
+  std::uint32_t part = 0;
+};
+
+struct Collection {
+  std::uint64_t number = 0;
+  std::string cause;  // Completes "because ...".
+  bool is_finished = false;
+  std::vector<RecordedFrame> frames;
+  std::vector<RecordedObject> objects;  // In the order of copying, then some garbage.
+  std::vector<CollectionStep> steps;
+  std::uint64_t frame_count = 0;
+  std::uint64_t object_count = 0;
+  std::uint64_t copy_count = 0;
+};
+
+//   kind         site                 other                pointer
+//   deoptimize   the dropped frame    what resumes
+//   patch        the sled's end       its target
+//   throw        the call                                  the payload
+//   catch        the call                                  the payload
+//   stale        the use, or the frame whose root it is    the stale pointer
+struct Incident {
+  std::string kind;
+  std::uint64_t collections_before = 0;
+  std::uint32_t site = no_index;
+  std::uint32_t other = no_index;
+  Address pointer = 0;
+  std::vector<std::string> values;  // The deopt values, or a sled's bytes before and after.
+
+  // For a stale pointer.
+  std::uint64_t collection = 0;       // The one that left it behind; 0 if that is forgotten.
+  std::uint32_t location = no_index;  // If the collector found it in a root.
+  std::vector<std::uint32_t> stack;   // Sites, innermost first.
+  std::vector<std::uint32_t> stack_then;
+};
+
+struct Recording {
+  std::vector<Site> sites;
+  std::vector<Collection> collections;
+  std::vector<Incident> incidents;
+  std::uint64_t collection_count = 0;
+  std::uint64_t incident_count = 0;
+  std::string refusal;  // Why the program could not be started.
+
+  // The parent process adds these.
+  std::string ending;  // A sentence.
+  bool has_failed = false;
+  std::string output;
+  std::string errors;
+};
+
+// How well it would serve as the first one to show: it has derived pointers, roots and objects to
+// move, but not too many.
+std::uint32_t interest(const Collection& collection);
+
+std::string as_part(const Recording& news);
+Recording from_parts(std::string_view parts);  // Ignores a part that was cut short.
+
+void to_json(nlohmann::json& json, const Recording& recording);
+
+}  // namespace rootwalk::viz
