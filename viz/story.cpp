@@ -54,10 +54,14 @@ class Teller {
     std::vector<Chapter>& chapters = stories_[source].chapters;
     if (chapters.empty() || chapters.back().stage != stage) chapters.push_back({stage});
     Chapter& chapter = chapters.back();
+    std::string sentence = printable(fmt::format(format, std::forward<Parts>(parts)...));
+    // A value and its base take turns, so a repeat is never far behind.
+    const auto recent = std::span(chapter.sentences).last(std::min(chapter.sentences.size(), 2UL));
+    if (std::ranges::count(recent, sentence) > 0) return;
     if (chapter.sentences.size() == most_sentences_) {
       ++chapter.left_out;
     } else {
-      chapter.sentences.push_back(printable(fmt::format(format, std::forward<Parts>(parts)...)));
+      chapter.sentences.push_back(std::move(sentence));
     }
   }
 
@@ -156,10 +160,14 @@ void Teller::tell_rewrite() {
     say("rewritten", safepoint.call, "The call becomes a statepoint with {}.",
         counted(safepoint.relocated.size(), "relocation"));
     for (const passes::RelocationAccount& relocation : safepoint.relocated) {
-      say("rewritten", relocation.reference, "{} relocates {}{}, because {}. Its new name is {}.",
-          subject_.safepoint_mark(safepoint.call), name(relocation.reference),
-          relocation.is_on_unwind_edge ? " for the landing pad" : "",
-          words(relocation.reason).phrase, name(relocation.relocate));
+      std::string reason;
+      if (relocation.reason != passes::RootReason::Live) {
+        reason = fmt::format(", because {}", words(relocation.reason).phrase);
+      }
+      say("rewritten", relocation.reference, "{} gives {}{}{}.",
+          subject_.safepoint_mark(safepoint.call),
+          relocation.is_on_unwind_edge ? "its landing pad " : "back ", name(relocation.relocate),
+          reason);
     }
   }
   for (const passes::Recomputation& account : rewrite_.recomputations) {
@@ -182,7 +190,7 @@ void Teller::tell_selection() {
   for (const ir::ValueId value : operations.ids()) {
     std::string list;
     for (const std::string_view operation : operations[value]) append(list, operation);
-    if (!list.empty()) say("selected", value, "Its nodes: {}.", list);
+    if (!list.empty()) say("selected", value, "Its nodes in the DAG: {}.", list);
   }
 }
 
@@ -199,8 +207,8 @@ void Teller::tell_slots() {
 
 void Teller::tell_relocations() {
   for (const isel::RelocationAccount& relocation : compiled_.selection.relocations) {
-    say("relocations", relocation.relocate, "For {}: {}.", name(relocation.relocate),
-        words(relocation.kind).phrase);
+    say("relocations", relocation.relocate, "To relocate {}: {}.",
+        subject_.source_name(relocation.derived), words(relocation.kind).phrase);
   }
 }
 

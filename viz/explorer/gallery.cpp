@@ -7,7 +7,7 @@ namespace {
 
 // A picture costs the bytes of its graph, which tell both its SVG's size and Graphviz's time, and
 // something for each value of its function, all of which are looked at to draw any page.
-constexpr std::size_t budget = 8'000'000;
+constexpr std::size_t budget = 7'000'000;
 constexpr std::size_t cost_of_a_value = 4;
 
 struct Abbreviation {
@@ -24,7 +24,7 @@ constexpr Abbreviation abbreviations[] = {
     {R"( font-size="10.00")", ""},
     {R"( stroke="transparent")", ""},
     {R"(<a xlink:href="#v)", "<g data-v='"},
-    {"<a ", "<g "},
+    {"<a", "<g"},
     {"</a>", "</g>"},
     {"\"", "'"},  // Shorter in JSON.
 };

@@ -160,8 +160,7 @@ Picture heap_picture(const Compilation& compilation, const Focus& focus, const R
                              counted(frames, "frame"), counted(roots, "root"),
                              counted(objects, "object")));
   }
-  // Graphviz puts the later of two separate graphs on top.
-  for (const bool is_after : {true, false}) {
+  for (const bool is_after : {false, true}) {
     Snapshot(recording, collection, is_after, drawing).draw();
   }
   return drawing.finish();
