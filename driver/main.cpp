@@ -1,4 +1,12 @@
 // The `rootwalk` tool.
+#ifdef __linux__
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+#include <climits>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -9,6 +17,23 @@
 
 namespace rootwalk::driver {
 namespace {
+
+// A compilation lasts milliseconds, and taking its memory from the kernel 4 KB at a time would be a
+// third of that. So ask for one large heap, in huge pages, and give nothing back.
+void take_memory_in_bulk() {
+#ifdef __GLIBC__
+  constexpr int heap_bytes = 128 << 20;
+  constexpr std::uintptr_t huge_page = 2 << 20;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  mallopt(M_TOP_PAD, heap_bytes);
+  const auto old_end = reinterpret_cast<std::uintptr_t>(sbrk(0));
+  void* volatile enough_to_grow = std::malloc(huge_page);
+  std::free(enough_to_grow);
+  const auto new_end = reinterpret_cast<std::uintptr_t>(sbrk(0));
+  madvise(reinterpret_cast<void*>(old_end), new_end - old_end, MADV_HUGEPAGE);
+#endif
+}
 
 int perform(Session& session, const Invocation& invocation) {
   try {
@@ -33,6 +58,7 @@ int main(int count, char** words) {
   const auto parsed = parse_command_line(count, words);
   if (const int* status = std::get_if<int>(&parsed)) return *status;
 
+  take_memory_in_bulk();
   // Unlike `return`, `exit` doesn't take the compilation apart piece by piece.
   Session session;
   std::exit(perform(session, std::get<Invocation>(parsed)));

@@ -104,8 +104,13 @@ void PointerGraph::describe_extract(std::uint32_t node, std::vector<LaneSearch>*
   const std::span<const ValueId> operands = function_->operands(values_[node]);
   const steps::Lane start{node_of(operands[0]), lane_index(operands[1])};
   std::vector<steps::Lane> trace;
-  const LaneStop end =
-      lane_stop(follow_lane_(lane_nodes_, start, searches ? &trace : nullptr), start.index);
+  const steps::Lane reached = follow_lane_(lane_nodes_, start, searches ? &trace : nullptr);
+  LaneStop end = lane_stop(reached, start.index);
+  // A search that stopped halfway has found nothing. Reading the base from the vector where it
+  // stopped would only keep that older vector's bases alive until here.
+  if (end.lane && lane_nodes_[reached.node].operation != LaneOperation::Opaque) {
+    end = lane_stop(start, start.index);
+  }
 
   describe(node, end.lane ? PointerKind::Rearrange : PointerKind::Forward, end.has_offset,
            {&end.value, 1});
