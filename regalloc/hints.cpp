@@ -31,9 +31,9 @@ void Hints::compute(const machine::Function& function, const Flow& flow,
           hints_[operand.value].wanted = operand.reg;
       }
       if (operands.size() < 2 || operands[0].role != Role::Result) continue;
-      const bool is_overwritten = operands[1].role == Role::Tied ||
-                                  instruction->opcode == Opcode::Copy ||
-                                  instruction->opcode == Opcode::Add;
+      const bool is_overwritten =
+          operands[1].role == Role::Tied || instruction->opcode == Opcode::Copy ||
+          instruction->opcode == Opcode::Add || instruction->opcode == Opcode::Lea;
       if (is_overwritten && !intervals.is_live(operands[1].value, point + 1)) {
         hints_[operands[1].value].leader = leader(operands[0].value);
       }

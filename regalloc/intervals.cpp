@@ -36,7 +36,7 @@ void Intervals::compute(const machine::Function& function, const Flow& flow) {
 void Intervals::number(const machine::Function& function, const Flow& flow) {
   use_list_.clear();
   use_list_.reserve(function.operand_pool.size() + function.value_pool.size());
-  calls_before_.assign(1, 0);
+  tallies_.assign(1, {});
   Point point = 0;
   for (const ir::Node node : flow.order()) {
     const BlockId block{node};
@@ -54,9 +54,14 @@ void Intervals::number(const machine::Function& function, const Flow& flow) {
         if (role == Role::Preserved)
           lives_[value].is_updated_in_register = function.virtuals[value].is_reference;
       }
-      const bool is_call =
-          instruction.opcode == machine::Opcode::Call && !function.blocks[block].is_cold;
-      calls_before_.push_back(calls_before_.back() + (is_call ? 1 : 0));
+      Tally tally = tallies_.back();
+      const machine::Opcode opcode = instruction.opcode;
+      if (opcode == machine::Opcode::Call && !function.blocks[block].is_cold) ++tally.calls;
+      if (destroys_rax_and_rdx(opcode)) ++tally.wide_operations;
+      if (opcode >= machine::Opcode::ShiftLeft && opcode <= machine::Opcode::RotateLeft &&
+          !instruction.has_immediate)
+        ++tally.shifts;
+      tallies_.push_back(tally);
       point += 2;
     }
     // An edge reads its arguments after the terminator.
@@ -100,6 +105,7 @@ void Intervals::find_ranges(VirtualId value, const Flow& flow) {
     if (range.end == 0) return;
     ranges_.push(range);
     life.crosses_call |= has_call(range);
+    life.unwelcome = life.unwelcome | claimed_in(range);
   };
   for (const ir::Node block : visited_) {
     const Point begin = block == home ? life.defined : spans_[BlockId{block}].begin;

@@ -43,6 +43,10 @@ struct Flow {
   ir::Loops loops;
 };
 
+constexpr bool destroys_rax_and_rdx(machine::Opcode opcode) {
+  return opcode >= machine::Opcode::MultiplyWide && opcode <= machine::Opcode::DivideSigned;
+}
+
 struct Use {
   Point point = 0;
   std::uint32_t block : 31 = 0;
@@ -53,6 +57,7 @@ struct Life {
   BlockId block;  // Where it is defined; absent for a constant.
   Point defined = 0;
   Range ranges;
+  machine::RegisterSet unwelcome;  // The registers that it would have to get out of.
   bool is_parameter = false;
   bool is_updated_in_register = false;  // A statepoint may change it where it is.
   bool crosses_call = false;            // One that is not cold.
@@ -87,9 +92,18 @@ class Intervals {
         std::partition_point(all.begin(), all.end(), [&](Use each) { return each.point < point; });
     return use == all.end() ? nullptr : &*use;
   }
+  // The registers that shifts, wide multiplications and divisions take over within the range.
+  machine::RegisterSet claimed_in(LiveRange range) const {
+    const Tally& before = tallies_[(range.begin + 1) / 2];
+    const Tally& after = tallies_[range.end / 2];
+    machine::RegisterSet claimed;
+    if (after.wide_operations > before.wide_operations) claimed = {Register::Rax, Register::Rdx};
+    if (after.shifts > before.shifts) claimed.add(Register::Rcx);
+    return claimed;
+  }
   // Whether a call that is not cold begins and ends within the range.
   bool has_call(LiveRange range) const {
-    return calls_before_[range.end / 2] > calls_before_[(range.begin + 1) / 2];
+    return tallies_[range.end / 2].calls > tallies_[(range.begin + 1) / 2].calls;
   }
 
  private:
@@ -100,7 +114,12 @@ class Intervals {
   Table<BlockId, LiveRange> spans_;
   Groups<Use> uses_;
   Pool<LiveRange> ranges_;
-  std::vector<std::uint32_t> calls_before_;  // For each instruction.
+  struct Tally {
+    std::uint32_t calls = 0;
+    std::uint32_t wide_operations = 0;
+    std::uint32_t shifts = 0;
+  };
+  std::vector<Tally> tallies_;  // For each instruction, of those before it.
 
   struct Visit {
     VirtualId value;  // The last one found live in the block,

@@ -14,10 +14,6 @@ namespace {
 // Leaving a loop, or needing no register at all, is farther than any use along the line.
 constexpr std::uint32_t far = 1U << 30;
 
-bool destroys_rax_and_rdx(Opcode opcode) {
-  return opcode >= Opcode::MultiplyWide && opcode <= Opcode::DivideSigned;
-}
-
 bool is_commutative(Opcode opcode) {
   return opcode == Opcode::Add || opcode == Opcode::And || opcode == Opcode::Or ||
          opcode == Opcode::Xor || opcode == Opcode::Multiply || opcode == Opcode::FloatAdd ||
@@ -152,6 +148,8 @@ bool Scan::wants_callee_saved(VirtualId value, Point point) const {
 Register Scan::pick_free(VirtualId value, RegisterSet among, Register suggested) const {
   among = among & machine::registers_of(info(value).bank) & free_registers();
   if (among.empty()) return Register::None;
+  const RegisterSet welcome = among - intervals_[value].unwelcome;
+  if (!(welcome - callee_saved).empty()) among = welcome;
   const Register hint = hints_.wanted(value);
   const RegisterSet paid_for = among & callee_saved & result_.used;
   if (wants_callee_saved(value, point_) && !(among & callee_saved).empty()) {

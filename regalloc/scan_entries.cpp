@@ -84,15 +84,23 @@ void Scan::thin_out_at_join() {
   }
 }
 
-// Whatever the loop would evict must be reloaded on every trip, so it had better go now.
+// Whatever the loop would evict or move must be put back on every trip, so it had better go now.
 void Scan::thin_out_at_loop(ir::LoopId loop) {
-  const bool has_call = intervals_.has_call(loop_);
-  for (const Register reg : occupied_) {
+  if (intervals_.has_call(loop_)) {
+    for (const Register reg : occupied_) {
+      const VirtualId value = holder(reg);
+      const bool is_idle = flow_->loops[loop].is_innermost && !is_used_in(value, loop_);
+      if (is_idle || !callee_saved.contains(reg) || !wants_callee_saved(value, point_))
+        release(reg);
+    }
+    return;
+  }
+  const RegisterSet claimed = intervals_.claimed_in(loop_);
+  for (const Register reg : occupied_& claimed) {
     const VirtualId value = holder(reg);
-    if (has_call && (!callee_saved.contains(reg) || !wants_callee_saved(value, point_)))
-      release(reg);
-    else if (has_call && flow_->loops[loop].is_innermost && !is_used_in(value, loop_))
-      release(reg);
+    release(reg);
+    const Register other = pick_free(value, allocatable_ - claimed);
+    if (other != Register::None) hold(value, other);
   }
 }
 
@@ -117,7 +125,8 @@ void Scan::place_parameters(BlockId primary) {
     const bool is_suitable = callee_saved.contains(reg) || loop_.begin != point_ ||
                              !wants_callee_saved(parameters[index], point_) ||
                              !intervals_.has_call(loop_);
-    if (free_registers().contains(reg) && is_suitable && intervals_.is_used(parameters[index]))
+    const RegisterSet welcome = free_registers() - intervals_[parameters[index]].unwelcome;
+    if (welcome.contains(reg) && is_suitable && intervals_.is_used(parameters[index]))
       hold(parameters[index], reg);
   }
   for (const VirtualId parameter : parameters) {
@@ -153,7 +162,9 @@ void Scan::preload_loop(ir::LoopId loop) {
     const bool is_constant = info(value).is_constant();
     if (is_constant ? !is_tight_ : intervals_[value].defined >= point_) return;
     if (has_call && !wants_callee_saved(value, point_)) return;
-    const RegisterSet among = has_call ? callee_saved : machine::registers_of(info(value).bank);
+    const RegisterSet among =
+        has_call ? callee_saved
+                 : machine::registers_of(info(value).bank) - intervals_.claimed_in(loop_);
     if (make_room(among, 1 + (has_call ? 0 : loop_temporaries)))
       hold(value, pick_free(value, among));
   };

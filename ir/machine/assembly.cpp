@@ -63,6 +63,7 @@ class Expander {
   }
 
   void expand() {
+    if (size_ == 16 && instruction_.source_size != 0) return arithmetic(packed_mnemonic());
     switch (instruction_.opcode) {
       case Opcode::Copy:
       case Opcode::Move: return move(real(0), real(1), value_size());
@@ -264,7 +265,8 @@ class Expander {
   bool flags_may_be_read() const {
     constexpr int look_ahead = 16;
     for (const Instruction* next = &instruction_; next < &instruction_ + look_ahead; ++next) {
-      if (next->opcode > Opcode::MoveBits) return reads_flags(next->opcode);
+      if (next->opcode > Opcode::MoveBits && next->opcode != Opcode::Lea)
+        return reads_flags(next->opcode);
     }
     return true;
   }
@@ -274,6 +276,21 @@ class Expander {
   void arithmetic(Mnemonic mnemonic) {
     if (has_result()) return put(mnemonic, result(), last_source());
     put(mnemonic, memory(size_), instruction_.has_immediate ? constant() : in(real(0), size_));
+  }
+
+  Mnemonic packed_mnemonic() const {
+    const unsigned lane_size = instruction_.source_size;
+    switch (instruction_.opcode) {
+      case Opcode::Add: return for_size(Paddd, lane_size);
+      case Opcode::Sub: return for_size(Psubd, lane_size);
+      case Opcode::FloatAdd: return for_size(Addps, lane_size);
+      case Opcode::FloatSub: return for_size(Subps, lane_size);
+      case Opcode::FloatMultiply: return for_size(Mulps, lane_size);
+      case Opcode::FloatDivide: return for_size(Divps, lane_size);
+      case Opcode::And: return Andps;
+      case Opcode::Or: return Orps;
+      default: return Xorps;
+    }
   }
 
   void add() {
@@ -365,7 +382,10 @@ class Expander {
   }
 
   void branch() {
-    const bool is_inverted = successor(0) == surroundings_.next_block;
+    // If neither successor is next, the one that takes a single jump should be the loop's.
+    const bool is_inverted =
+        successor(0) == surroundings_.next_block ||
+        (successor(1) != surroundings_.next_block && function_.blocks[successor(1)].is_aligned);
     const Condition condition = instruction_.condition;
     put_if(J, is_inverted ? negated(condition) : condition,
            {.kind = Kind::Block, .id = successor(is_inverted ? 1 : 0).index});
@@ -392,9 +412,11 @@ std::string_view name(Mnemonic mnemonic) {
       "add", "sub", "and", "or", "xor", "imul", "shl", "shr", "sar", "rol", "neg", "not", "bswap",
       "bsf", "bsr", "mul", "div", "idiv", "cdq", "cqo", "cmp", "test",
       "movaps", "movups", "movd", "movq", "pinsrb", "pinsrw", "pextrb", "pextrw", "punpcklqdq",
-      "pshufd", "andps", "xorps",
+      "pshufd", "andps", "orps", "xorps",
       "movss", "movsd", "addss", "addsd", "subss", "subsd", "mulss", "mulsd", "divss", "divsd",
-      "sqrtss", "sqrtsd", "ucomiss", "ucomisd", "cvtsi2ss", "cvtsi2sd", "cvttss2si", "cvttsd2si",
+      "sqrtss", "sqrtsd", "addps", "addpd", "subps", "subpd", "mulps", "mulpd", "divps", "divpd",
+      "paddd", "paddq", "psubd", "psubq",
+      "ucomiss", "ucomisd", "cvtsi2ss", "cvtsi2sd", "cvttss2si", "cvttsd2si",
       "cvtsd2ss", "cvtss2sd",
       "call", "jmp", "ret", "mfence", "ud2", "set", "cmov", "j", "nop", "1:"};
   // clang-format on

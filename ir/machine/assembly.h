@@ -20,9 +20,10 @@ enum class Mnemonic : std::uint8_t {
   Mov, Movzx, Movsx, Movsxd, Lea, Push, Pop,
   Add, Sub, And, Or, Xor, Imul, Shl, Shr, Sar, Rol, Neg, Not, Bswap, Bsf, Bsr,
   Mul, Div, Idiv, Cdq, Cqo, Cmp, Test,
-  Movaps, Movups, Movd, Movq, Pinsrb, Pinsrw, Pextrb, Pextrw, Punpcklqdq, Pshufd, Andps, Xorps,
-  // Each of these for a float is followed by its twin for a double.
+  Movaps, Movups, Movd, Movq, Pinsrb, Pinsrw, Pextrb, Pextrw, Punpcklqdq, Pshufd, Andps, Orps, Xorps,
+  // Each of these for 4 bytes is followed by its twin for 8.
   Movss, Movsd, Addss, Addsd, Subss, Subsd, Mulss, Mulsd, Divss, Divsd, Sqrtss, Sqrtsd,
+  Addps, Addpd, Subps, Subpd, Mulps, Mulpd, Divps, Divpd, Paddd, Paddq, Psubd, Psubq,
   Ucomiss, Ucomisd, Cvtsi2ss, Cvtsi2sd, Cvttss2si, Cvttsd2si, Cvtsd2ss, Cvtss2sd,
   Call, Jmp, Ret, Mfence, Ud2,
   // The names of these three end with their condition.

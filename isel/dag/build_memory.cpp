@@ -72,6 +72,8 @@ void DagBuilder::store(const Shape& shape, Parts parts, NodeId address) {
 }
 
 void DagBuilder::build_store() {
+  if (const NodeId packed = packed_form(operand(0)))
+    return dag_.store(packed, node_of(operand(1)), 16);
   const Parts parts = parts_of(operand(0));
   store(context_.shape_of(operand(0)), parts, node_of(operand(1)));
   // x86 orders every store as a release. Only a later load could overtake one.

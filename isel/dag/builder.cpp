@@ -104,7 +104,10 @@ bool DagBuilder::build(ValueId instruction) {
     case Opcode::LandingPad:
     case Opcode::Jump:
     case Opcode::Switch: break;  // See ControlFlow.
-    default: define(instruction, compute()); break;
+    default:
+      define(instruction, compute());
+      built_[instruction].packed = compute_packed();
+      break;
   }
   return true;
 }

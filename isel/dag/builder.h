@@ -2,7 +2,7 @@
 //
 // Each IR value becomes a list of nodes, one for each of its parts (isel/parts.h). A struct is only
 // such a list, and an operation on vectors is the same operation on each lane, so neither ever
-// reaches the DAG. The class is one job in six files, by the kind of instruction.
+// reaches the DAG. The class is one job in several files, by the kind of instruction.
 #pragma once
 
 #include <cstdint>
@@ -44,6 +44,7 @@ class DagBuilder {
   struct Built {
     std::uint32_t dag = 0;  // The DAG that `parts` belong to.
     Parts parts;
+    NodeId packed;  // See build_packed.cpp.
   };
 
   // builder.cpp: values, and instructions that compute.
@@ -89,6 +90,11 @@ class DagBuilder {
   Parts bitcast();
   Words to_words(Parts parts, std::span<const Part> shape);
   void push_from_words(const Words& words, std::span<const Part> shape);
+
+  // build_packed.cpp
+  NodeId packed_form(ValueId value) const;
+  NodeId pack_operand(ValueId value);
+  NodeId compute_packed();
 
   // build_memory.cpp
   NodeId frame_address(SlotId slot) {

@@ -114,6 +114,7 @@ NodeId Dag::combine_with_constant(Op op, NodeId a, NodeId b) {
       return rule("dividing by a constant is multiplying and shifting", divide_unsigned(a, bits));
     case Op::SDiv:
       if (bits == 0) break;
+      if (number > 0 && nodes_[a].width < bits_of(kind(a))) return binary(Op::UDiv, a, b);
       return rule("dividing by a constant is multiplying and shifting", divide_signed(a, number));
     case Op::URem:
       if (std::has_single_bit(bits)) return rule("x % 2^n is a mask", binary(Op::And, a, bits - 1));
@@ -140,12 +141,16 @@ NodeId Dag::combine_addition(NodeId a, std::int64_t b) {
   return {};
 }
 
-NodeId Dag::multiply_high(NodeId a, std::uint64_t factor, bool is_signed) {
-  if (kind(a) == Kind::I64)
-    return binary(is_signed ? Op::MulHighSigned : Op::MulHighUnsigned, a, factor);
+// The upper half of a product, shifted right by `shift`.
+NodeId Dag::multiply_high(NodeId a, std::uint64_t factor, bool is_signed, unsigned shift) {
+  if (kind(a) == Kind::I64) {
+    return binary(Op::LShr, binary(is_signed ? Op::MulHighSigned : Op::MulHighUnsigned, a, factor),
+                  shift);
+  }
   const NodeId wide = unary(is_signed ? Op::SignExtend : Op::ZeroExtend, Kind::I64, a, 4);
   factor = is_signed ? static_cast<std::int32_t>(factor) : factor & low_mask(32);
-  return unary(Op::Truncate, Kind::I32, binary(Op::LShr, binary(Op::Mul, wide, factor), 32));
+  return unary(Op::Truncate, Kind::I32,
+               binary(Op::LShr, binary(Op::Mul, wide, factor), 32 + shift));
 }
 
 // Granlund and Montgomery's method: multiply by 2^k / divisor, rounded up, and shift right by k.
@@ -157,7 +162,12 @@ NodeId Dag::divide_unsigned(NodeId a, std::uint64_t divisor) {
   const Wide power = Wide{1} << (bits + shift);
   const Wide factor = power / divisor + 1;
   if (factor * divisor - power <= Wide{1} << (shift + bits - nodes_[a].width)) {
-    return binary(Op::LShr, multiply_high(a, factor, false), shift);
+    return multiply_high(a, factor, false, shift);
+  }
+  // A narrower dividend never needs that bit, and an even divisor lets it be narrowed.
+  if (divisor % 2 == 0) {
+    const int zeros = std::countr_zero(divisor);
+    return divide_unsigned(binary(Op::LShr, a, zeros), divisor >> zeros);
   }
   const Wide excess = (((Wide{2} << shift) - divisor) << bits) / divisor + 1;
   const NodeId high = multiply_high(a, excess, false);

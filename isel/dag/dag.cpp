@@ -73,6 +73,7 @@ std::uint8_t Dag::known_width(const Node& node, std::initializer_list<NodeId> in
     case Op::Or:
     case Op::Xor: result = std::max(width(0), width(1)); break;
     case Op::Add: result = std::max(width(0), width(1)) + 1; break;
+    case Op::Mul: result = width(0) + width(1); break;
     case Op::Select: result = std::max(width(1), width(2)); break;
     case Op::LShr: result = width(0) - std::min(width(0), shift()); break;
     default: break;

@@ -130,6 +130,10 @@ class Dag {
   NodeId select(NodeId condition, NodeId if_true, NodeId if_false);
   void store(NodeId value, NodeId address, std::uint8_t size);
 
+  // The operation on each `lane_size` bytes of two SSE registers.
+  NodeId packed(Op op, std::uint8_t lane_size, NodeId a, NodeId b) {
+    return share({.op = op, .kind = Kind::Bytes16, .size = lane_size}, {a, b});
+  }
   NodeId load(Kind kind, NodeId address, std::uint8_t size, bool is_volatile = false);
   // Adds a node with a side effect to the end of the chain.
   NodeId effect(Node node, std::span<const Input> inputs = {});
@@ -154,7 +158,7 @@ class Dag {
   NodeId combine_addition(NodeId a, std::int64_t b);
   NodeId divide_unsigned(NodeId a, std::uint64_t divisor);
   NodeId divide_signed(NodeId a, std::int64_t divisor);
-  NodeId multiply_high(NodeId a, std::uint64_t factor, bool is_signed);
+  NodeId multiply_high(NodeId a, std::uint64_t factor, bool is_signed, unsigned shift = 0);
   NodeId without_mask(NodeId a, unsigned bits);
 
   Context& context_;

@@ -130,6 +130,12 @@ class Matcher {
 
   void match(Pattern& pattern) {
     const Op op = dag_[root_].op;
+    if (dag_.kind(root_) == Kind::Bytes16 && dag_[root_].inputs.count == 2) {
+      // SSE would insist that a memory operand be aligned, so none is folded.
+      pattern.instruction.source_size = dag_[root_].size;
+      pattern.add(input(0), Role::Tied);
+      return pattern.add(input(1));
+    }
     switch (op) {
       case Op::Add:
       case Op::Sub:
@@ -159,8 +165,7 @@ class Matcher {
         pattern.add(input(0), Role::Source, Register::Rax);
         return pattern.add(input(1));
       case Op::FAnd:
-      case Op::FXor:
-      case Op::JoinHalves: pattern.add(input(0), Role::Tied); return pattern.add(input(1));
+      case Op::FXor: pattern.add(input(0), Role::Tied); return pattern.add(input(1));
       case Op::ByteSwap:
       case Op::FSqrt: return pattern.add(input(0), Role::Tied);
       case Op::ZeroExtend:
@@ -260,6 +265,14 @@ class Matcher {
   void match_extension(Pattern& pattern, NodeId source, unsigned size) {
     machine::Instruction& instruction = pattern.instruction;
     instruction.source_size = size;
+    // A 32-bit operation has cleared the upper half already.
+    const Op made_by = dag_[source].op;
+    if (instruction.opcode == Opcode::ZeroExtend && size == 4 && dag_.kind(source) == Kind::I32 &&
+        ((made_by >= Op::Add && made_by <= Op::ByteSwap) || made_by == Op::Compare ||
+         made_by == Op::Select)) {
+      instruction.opcode = Opcode::Copy;
+      return pattern.add(source);
+    }
     if (instruction.opcode == Opcode::ZeroExtend && can_fold_load(source, dag_[source].size)) {
       instruction.source_size = std::min<unsigned>(size, dag_[source].size);
     } else if (!can_fold_load(source, size)) {
@@ -273,7 +286,7 @@ class Matcher {
     NodeId value = input(0);
     // Reading, changing and writing back one place is one instruction.
     for (const Op op : {Op::Add, Op::Sub, Op::And, Op::Or, Op::Xor}) {
-      if (!can_absorb(value, op) || dag_.kind(value) == Kind::Reference) continue;
+      if (!can_absorb(value, op) || dag_.kind(value) > Kind::I64) continue;
       for (std::size_t side = 0; side < (op == Op::Sub ? 1 : 2); ++side) {
         const NodeId old = dag_.input(value, side);
         if (!can_fold_load(old, size) || dag_.input(old, 0) != input(1)) continue;

@@ -1,5 +1,8 @@
 #include "isel/dag/schedule.h"
 
+#include <algorithm>
+#include <array>
+
 namespace rootwalk::isel {
 namespace {
 
@@ -34,6 +37,24 @@ Register result_register(Op op) {
   return is_upper ? Register::Rdx : Register::None;
 }
 
+// A *step* adds a constant to a value, for the next block's sake alone. Made last, it can overwrite
+// the old value, and then a loop needs no move on its back edge.
+bool is_step(const Dag& dag, const Node& node) {
+  return node.op == Op::Add && node.is_pinned && node.uses == 0 &&
+         node.last_call == dag.last_call() && node.instruction.opcode == machine::Opcode::Add &&
+         node.instruction.has_immediate && !node.instruction.has_memory();
+}
+
+// The one addition that may come between a compare and its branch, since it leaves the flags alone.
+void make_lea(Dag& dag, NodeId step) {
+  machine::Instruction& instruction = dag[step].instruction;
+  instruction = {.opcode = machine::Opcode::Lea,
+                 .size = instruction.size,
+                 .address = {machine::AddressKind::Registers, 1, instruction.immediate}};
+  dag[step].operands =
+      dag.add_operands(std::array{Input{dag.inputs(dag[step].operands)[0].node, Role::Base}});
+}
+
 void append(Context& context, Dag& dag, NodeId id) {
   const Node& node = dag[id];
   Pool<machine::Operand>& operands = context.out().operand_pool;
@@ -54,20 +75,62 @@ void append(Context& context, Dag& dag, NodeId id) {
   context.append(instruction, first);
 }
 
+class Scheduler {
+ public:
+  Scheduler(Context& context, Dag& dag, std::vector<NodeId>* order)
+      : context_(context), dag_(dag), order_(order) {}
+
+  void run() {
+    for (NodeId id{0}; id.index < dag_.size(); ++id.index) {
+      const Node& node = dag_[id];
+      if (!node.is_needed || !node.is_instruction() || node.is_scheduled || is_free(node)) continue;
+      if (is_step(dag_, node)) {
+        steps_.push_back(id);
+        continue;
+      }
+      if (node.instruction.is_terminator()) place_steps(node.glue);
+      if (node.glue) place(node.glue);
+      place(id);
+    }
+    place_steps({});
+  }
+
+ private:
+  void place(NodeId id) {
+    if (dag_[id].is_scheduled) return;
+    append(context_, dag_, id);
+    dag_[id].is_scheduled = true;
+    if (order_) order_->push_back(id);
+  }
+
+  // A step goes before the block's last compare, unless that still wants the old value.
+  void place_steps(NodeId compare) {
+    const auto is_compared = [&](NodeId step) {
+      const auto compared = dag_.inputs(compare ? dag_[compare].operands : Range{});
+      return std::ranges::find(compared, dag_.input(step, 0), &Input::node) != compared.end();
+    };
+    for (const NodeId step : steps_) {
+      if (!is_compared(step)) place(step);
+    }
+    for (const NodeId step : steps_) {
+      if (dag_[step].is_scheduled) continue;
+      place(compare);
+      make_lea(dag_, step);
+      place(step);
+    }
+    steps_.clear();
+  }
+
+  Context& context_;
+  Dag& dag_;
+  std::vector<NodeId>* order_;
+  std::vector<NodeId> steps_;
+};
+
 }  // namespace
 
 void schedule(Context& context, Dag& dag, std::vector<NodeId>* order) {
-  const auto place = [&](NodeId id) {
-    append(context, dag, id);
-    dag[id].is_scheduled = true;
-    if (order) order->push_back(id);
-  };
-  for (NodeId id{0}; id.index < dag.size(); ++id.index) {
-    const Node& node = dag[id];
-    if (!node.is_needed || !node.is_instruction() || node.is_scheduled || is_free(node)) continue;
-    if (node.glue && !dag[node.glue].is_scheduled) place(node.glue);
-    place(id);
-  }
+  Scheduler(context, dag, order).run();
 }
 
 }  // namespace rootwalk::isel
