@@ -18,8 +18,8 @@ class Hints {
     return hints_[value].leader ? hints_[value].leader : value;
   }
   Register wanted(VirtualId value) const {
-    const Register own = hints_[value].wanted;
-    return own != Register::None ? own : hints_[leader(value)].wanted;
+    const Register followed = hints_[leader(value)].wanted;
+    return followed != Register::None ? followed : hints_[value].wanted;
   }
   // The first of a group to get a register decides for the rest, until the leader gets its own.
   void note_choice(VirtualId value, Register reg) {
