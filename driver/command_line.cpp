@@ -75,15 +75,16 @@ CLI::Option* add_output(CLI::App& app, Invocation& invocation, const std::string
   return add_text(app, "-o,--output", "OUT", help, invocation.output);
 }
 
-void add_sabotage(CLI::App& app, Steps& steps) {
+void add_sabotage(CLI::App& app, Invocation& invocation) {
   Names names;
   std::string help = "Plant a classic compiler bug:";
   for (const Bug& bug : bugs()) {
     names.emplace_back(bug.name);
     help += fmt::format("\n{}: {}", bug.name, bug.description);
   }
-  add_value(app, "--sabotage", "BUG", help, [names, &steps](const std::string& name) {
-    bugs()[index_of("bug", name, names)].plant(steps);
+  add_value(app, "--sabotage", "BUG", help, [names, &invocation](const std::string& name) {
+    bugs()[index_of("bug", name, names)].plant(invocation.compile.steps);
+    invocation.is_sabotaged = true;
   });
 }
 
@@ -116,7 +117,7 @@ void add_compile_options(CLI::App& app, Invocation& invocation) {
   app.add_flag("--landing-pad-registers", selection.landing_pad_registers,
                "And references that a landing pad uses");
   app.add_flag("--verify", options.verify, "Check every stage's result");
-  add_sabotage(app, options.steps);
+  add_sabotage(app, invocation);
   app.add_flag("--stats", invocation.prints_statistics, "Print counts, and the time of each stage");
 }
 

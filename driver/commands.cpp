@@ -8,6 +8,7 @@
 #include "driver/focus.h"
 #include "driver/link.h"
 #include "driver/run.h"
+#include "driver/sabotage.h"
 #include "driver/stack_map_dump.h"
 #include "emit/elf_writer.h"
 #include "ir/printer.h"
@@ -31,6 +32,7 @@ void run_command(Session& session, const Invocation& invocation) {
   runtime::Options options = runtime::options_from_environment();
   if (invocation.stress != 0) options.stress = invocation.stress;
   if (invocation.logs) options.log = true;
+  if (invocation.is_sabotaged) explain_after_run(work, options.hooks);
   run_program(work, arguments, std::move(options));
 }
 

@@ -23,6 +23,7 @@ struct Invocation {
   std::string output = "-";
 
   CompileOptions compile;
+  bool is_sabotaged = false;
   bool prints_statistics = false;
 
   // run, and a run that viz records

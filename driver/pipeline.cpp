@@ -10,6 +10,7 @@
 #include "passes/infer_leaves.h"
 #include "passes/verify_safepoints.h"
 #include "passes/warnings.h"
+#include "verify/root_checker.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -81,6 +82,8 @@ void emit(Work& work) {
 
 void finish(Work& work) { work.result.image = work.emitter->finish(); }
 
+void verify_roots(Work& work) { check_roots(work.result); }
+
 void keep_parsed(Work& work) {
   if (work.goal.keep == Keep::Everything) work.result.parsed = work.result.module;
 }
@@ -125,7 +128,7 @@ constexpr Stage stages[] = {
   {"select",              Phase::Select,   select,              nullptr,          keep_selected},
   {"allocate",            Phase::Allocate, allocate,            nullptr,          keep_allocated},
   {"emit",                Phase::Emit,     emit,                nullptr,          nullptr},
-  {"finish",              Phase::Emit,     finish,              nullptr,          nullptr},
+  {"finish",              Phase::Emit,     finish,              verify_roots,     nullptr},
 };
 // clang-format on
 
@@ -207,9 +210,21 @@ void run_back_end(Work& work) {
 }  // namespace
 
 void compile(Work& work) {
+  if (work.options.verify) work.goal.keep = std::max(work.goal.keep, Keep::Code);
   for (const Stage& stage : between("parse", "place-safepoints")) run_stage(work, stage);
   run_passes(work);
   if (work.goal.last >= Phase::Select) run_back_end(work);
+}
+
+void check_roots(const viz::Compilation& compilation) {
+  std::vector<const machine::Function*> emitted;
+  for (const viz::CompiledFunction& function : compilation.functions) {
+    if (function.allocated.is_allocated) emitted.push_back(&function.allocated);
+  }
+  // A module with no records has no table.
+  const std::vector<stack_map::Table> tables = steps::decode_stack_map(
+      compilation.image.sections[emit::sections::stack_maps].bytes, nullptr);
+  verify::check_roots(compilation.module, emitted, tables.empty() ? stack_map::Table{} : tables[0]);
 }
 
 std::vector<std::string> pass_names() {

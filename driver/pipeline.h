@@ -72,6 +72,9 @@ struct Work {
 // fails; the warnings found by then remain.
 void compile(Work& work);
 
+// The last check of --verify, on a compilation that kept its code. Throws a verify::RootError.
+void check_roots(const viz::Compilation& compilation);
+
 // What CompileOptions::passes may hold.
 std::vector<std::string> pass_names();
 

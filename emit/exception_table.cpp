@@ -41,9 +41,9 @@ class ExceptionTable {
     out.append(sites_header);
     out.append(sites_);
     out.append(actions_);
-    for (auto type = types_.rbegin(); type != types_.rend(); ++type) {
-      if (type->symbol) {
-        image.append_hole(section, FixupKind::Relative32, image.pointer_to(*type));
+    for (std::size_t number = types_.size(); number > 0; --number) {
+      if (const Target type = types_[number - 1]; type.symbol) {
+        image.append_hole(section, FixupKind::Relative32, image.pointer_to(type));
       } else {
         out.u32(0);  // Null catches everything.
       }

@@ -16,7 +16,7 @@
 namespace rootwalk::emit {
 
 using SectionId = Id<struct SectionTag>;
-using SymbolId = Id<struct SymbolTag>;
+using SymbolId = Id<struct ImageSymbolTag>;
 
 // What goes in the hole. `target` is the symbol's address plus the addend.
 enum class FixupKind : std::uint8_t {

@@ -46,34 +46,38 @@ class RecordReader {
   }
 
   void read(const stack_map::Record& record, Safepoint& safepoint) const {
-    const std::optional<stack_map::Statepoint> decoded = as_statepoint(table_, record);
-    require(decoded && record.id == call_.id && decoded->flags == call_.flags &&
-                decoded->convention == static_cast<std::uint64_t>(call_.convention),
-            "has a record with the wrong id, convention or flags");
-    require(decoded->deopt.size() == call_.deopt.count &&
-                decoded->pairs.size() == call_.pairs.count &&
-                decoded->cells.size() == call_.cells.count,
+    const std::span<const Location> all = locations_of(table_, record);
+    require(all.size() == 3 + call_.deopt.count + call_.pairs.count + call_.cells.count,
             "has a record with the wrong number of locations");
-    safepoint.is_live_in = (decoded->flags & stack_map::deopt_live_in_flag) != 0;
+    require(record.id == call_.id &&
+                constant_of(table_, all[0]) == static_cast<std::int64_t>(call_.convention) &&
+                constant_of(table_, all[1]) == call_.flags &&
+                constant_of(table_, all[2]) == call_.deopt.count,
+            "has a record with the wrong id, convention, flags or deopt count");
+    safepoint.is_live_in = (call_.flags & stack_map::deopt_live_in_flag) != 0;
+    const stack_map::Statepoint decoded{
+        .deopt = all.subspan(3, call_.deopt.count),
+        .pairs = all.subspan(3 + call_.deopt.count, call_.pairs.count),
+        .cells = all.last(call_.cells.count)};
 
     const std::span<const Recorded> deopt = function_.recorded[call_.deopt];
     for (std::size_t i = 0; i < deopt.size(); ++i) {
       for (std::uint32_t offset = 0; offset < deopt[i].size; offset += 8) {
-        safepoint.deopt.push_back(claim(decoded->deopt[i], deopt[i], offset));
+        safepoint.deopt.push_back(claim(decoded.deopt[i], deopt[i], offset));
       }
     }
     const std::span<const Recorded> pairs = function_.recorded[call_.pairs];
     for (std::size_t i = 0; i < pairs.size(); i += 2) {
       for (std::uint32_t offset = 0; offset < pairs[i + 1].size; offset += 8) {
-        Pair pair{claim(decoded->pairs[i], pairs[i], offset),
-                  claim(decoded->pairs[i + 1], pairs[i + 1], offset)};
+        Pair pair{claim(decoded.pairs[i], pairs[i], offset),
+                  claim(decoded.pairs[i + 1], pairs[i + 1], offset)};
         pair.base.is_reference = pair.derived.is_reference = true;
         safepoint.pairs.push_back(pair);
       }
     }
     std::ranges::sort(safepoint.pairs, {}, derived_place);
     const std::span<const Recorded> cells = function_.recorded[call_.cells];
-    for (std::size_t i = 0; i < cells.size(); ++i) claim(decoded->cells[i], cells[i], 0);
+    for (std::size_t i = 0; i < cells.size(); ++i) claim(decoded.cells[i], cells[i], 0);
   }
 
  private:
@@ -106,8 +110,12 @@ class RecordReader {
     if (recorded.kind == Recorded::Kind::Operand && offset == 0) {
       return function_.operands(instruction_)[recorded.value].value;
     }
-    const auto found = at_home_.find(place);
-    return found != at_home_.end() ? found->second : machine::VirtualId{};
+    // Only a fault gives two operands one home. Then each claim goes with its own.
+    const auto [first, end] = at_home_.equal_range(place);
+    const auto own = std::find_if(first, end, [&](const auto& entry) {
+      return code_.are_one_family(function_.virtuals[entry.second].origin, recorded.origin);
+    });
+    return first == end ? machine::VirtualId{} : (own != end ? own : first)->second;
   }
 
   bool is_reference(ir::ValueId value) const {
@@ -120,7 +128,7 @@ class RecordReader {
   Point point_;
   const machine::Instruction& instruction_;
   const machine::Call& call_;
-  std::map<Place, machine::VirtualId> at_home_;
+  std::multimap<Place, machine::VirtualId> at_home_;
 };
 
 }  // namespace

@@ -32,7 +32,7 @@ void Transfer::step(Point point, std::span<const Demand> unwinding, bool adds_us
   const auto reg = [&](std::size_t operand) { return in_register(operands_[operand].reg); };
   const auto size = [&] { return std::uint32_t{function_.virtuals[operands_[0].value].size}; };
   if (opcode == Opcode::Move) return carry(reg(0), reg(1), std::max(size(), 4U));
-  if (opcode == Opcode::Spill && memory) return carry(*memory, reg(0), size());
+  if (opcode == Opcode::Spill && memory) return carry(*memory, reg(0), instruction_->size);
   if (opcode == Opcode::Reload && memory) return carry(reg(0), *memory, size());
   if (opcode == Opcode::Materialize) return materialize();
 
@@ -244,7 +244,9 @@ void Transfer::cross(const Safepoint& safepoint, Demand& demand) const {
   const ir::ValueId origin = value ? function_.virtuals[value].origin : demand.name.origin;
   const auto recorded = std::ranges::find_if(safepoint.pairs, [&](const Pair& pair) {
     const Name name = pair.derived.name;
-    return (value && name.value == value) || code_.are_one_family(name.origin, origin);
+    return (value && name.value == value) ||
+           (code_.are_one_family(name.origin, origin) &&
+            code_.source[name.origin].origin == code_.source[origin].origin);
   });
   const bool is_recorded = recorded != safepoint.pairs.end();
   code_.fail({.fault = is_recorded ? Fault::StaleCopy : Fault::MissingRoot,
@@ -275,11 +277,21 @@ void Transfer::demand_claim(const Claim& claim, bool is_current) {
 // Reads.
 
 void Transfer::add_uses() {
-  // These don't look at a reference's object. Comparisons are judged in demands.cpp.
+  // These don't look at a reference's object. Comparisons in registers are judged in demands.cpp;
+  // what comes from memory is current, so what is compared with it must be too.
   const Opcode opcode = instruction_->opcode;
-  const bool accepts_stale = opcode == Opcode::Compare || opcode == Opcode::Test ||
-                             code_.derives_reference(*instruction_) ||
-                             code_.has_root_slot_operand(*instruction_);
+  const bool uses_root_slot = code_.has_root_slot_operand(*instruction_);
+  const bool accepts_stale = (opcode == Opcode::Compare && !instruction_->has_memory()) ||
+                             (opcode == Opcode::Store && uses_root_slot) ||
+                             opcode == Opcode::Test || code_.derives_reference(*instruction_);
+  if (uses_root_slot && opcode != Opcode::Store && opcode != Opcode::Load &&
+      opcode != Opcode::Lea) {
+    // Selection has folded the load of a relocated value into its user.
+    demands_.add({.place = code_.frame_operand(*instruction_).value_or(Place{}),
+                  .size = 1,
+                  .is_current = true,
+                  .use = point_});
+  }
   for (const Operand& operand : operands_) {
     if (operand.role == Role::Result || operand.role >= Role::InSlot) continue;
     const bool is_dereferenced = is_address(operand) && opcode != Opcode::Lea;

@@ -225,7 +225,7 @@ class Printer {
     switch (recorded.kind) {
       case Recorded::Kind::Constant: return std::to_string(recorded.value);
       case Recorded::Kind::SlotAddress: return slot_address(recorded.slot, recorded.value);
-      case Recorded::Kind::InSlot: return "[" + slot_address(recorded.slot, 0) + "]";
+      case Recorded::Kind::InSlot: return "[" + slot_address(recorded.slot, recorded.value) + "]";
       case Recorded::Kind::Operand: break;
     }
     const Operand& operand = function_.operands(call)[recorded.value];

@@ -168,7 +168,9 @@ void CallLowering::begin_function() {
       context_.values[parameter].recipe = {Recipe::Kind::Slot, slot.index};
     } else if (attributes.parameter(piece.argument).has(Attribute::StructReturn) &&
                own_layout_.results.empty() && !own_layout_.has_result_in_memory) {
-      context_.note_use(parameter, ir::BlockId{});
+      // Every return gives it back, in whichever block.
+      context_.note_use(parameter, ir::entry_block);
+      context_.values[parameter].is_exported = true;
       context_.result_address = context_.virtual_of(parameter);
     }
   }

@@ -1,0 +1,189 @@
+// Emission, judged by running its code and by what LLVM's tools and the system's linker make of it.
+#include <fmt/core.h>
+
+#include <map>
+#include <sstream>
+
+#include "driver/pipeline.h"
+#include "emit/elf_writer.h"
+#include "emit/steps/encode_stack_map.h"
+#include "tests/driver/tool.h"
+
+namespace rootwalk::test {
+namespace {
+
+using testing::HasSubstr;
+
+const Words strict_link = {"c++", "-pie", "-Wl,-z,text,--gc-sections,--fatal-warnings"};
+
+class Emit : public testing::Test {
+ protected:
+  std::string object_of(const std::string& name, const std::string& text) const {
+    const std::string object = scratch_ / name;
+    succeed(tool({"build", "-c", "--verify", "-", "-o", object}, text));
+    return object;
+  }
+
+  std::string link_and_run(const Words& inputs) const {
+    const std::string executable = scratch_ / "program";
+    succeed({strict_link + inputs + Words{ROOTWALK_RUNTIME, "-o", executable}});
+    return succeed(stressed(executable));
+  }
+
+  static std::string refusal(const std::string& text) {
+    const driver::Outcome outcome = attempt(tool({"run", "-"}, text));
+    EXPECT_EQ(outcome.status, 1);
+    return outcome.err;
+  }
+
+  const TemporaryDirectory scratch_;
+};
+
+TEST_F(Emit, ProgramsRunInMemoryAndLinked) {
+  for (Path path : files_in("tests/emit/programs", ".ll")) {
+    SCOPED_TRACE(path);
+    const std::string text = read_file(path);
+    const std::string expected = read_file(path.replace_extension(".out"));
+    EXPECT_EQ(succeed(tool({"run", "--verify", "-"}, text)), expected);
+    EXPECT_EQ(link_and_run({object_of("a.o", text)}), expected);
+  }
+}
+
+TEST_F(Emit, UnwindsFromEveryInstruction) {
+  const std::string object =
+      object_of("a.o", read_file(project_path("tests/emit/stepping/frames.ll")));
+  EXPECT_EQ(link_and_run({object, "-xc", project_path("tests/emit/stepping/step.c"), "-xnone"}),
+            "result 20, many steps, 0 failures\n");
+}
+
+TEST_F(Emit, EachCopyOfAWeakFunctionKeepsItsOwnRecords) {
+  const auto module = [](const std::string& padding) {
+    return R"(declare ptr addrspace(1) @rw_alloc(i64, i64)
+      declare void @rw_collect()
+      define weak i32 @main() gc "statepoint-example" {)" +
+           padding + R"(
+        %box = call ptr addrspace(1) @rw_alloc(i64 0, i64 8)
+        call void @rw_collect()
+        %zero = load i32, ptr addrspace(1) %box
+        ret i32 %zero
+      })";
+  };
+  const std::string a = object_of("a.o", module("call void @rw_collect()"));
+  const std::string b = object_of("b.o", module(""));
+  EXPECT_EQ(link_and_run({a, b}), "");
+  EXPECT_EQ(link_and_run({b, a}), "");
+}
+
+// A sled of each length near the limit of a short jump, jumped over forward and backward.
+TEST_F(Emit, JumpsAreShortExactlyWhenTheyReach) {
+  std::string text = "declare void @f()\ndeclare void @rw_print_i64(i64)\n";
+  std::string calls, expected;
+  for (int bytes = 95; bytes < 140; ++bytes) {
+    text += fmt::format(R"(define i64 @over{0}(i64 %n) gc "statepoint-example" {{
+      entry:
+        br label %top
+      top:
+        %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+        %skips = icmp eq i64 %i, 1
+        br i1 %skips, label %latch, label %sled
+      sled:
+        call void @f() "statepoint-num-patch-bytes"="{0}"
+        br label %latch
+      latch:
+        %next = add i64 %i, 1
+        %more = icmp ult i64 %next, %n
+        br i1 %more, label %top, label %done
+      done:
+        ret i64 %next
+      }}
+      )",
+                        bytes);
+    calls += fmt::format("%r{0} = call i64 @over{0}(i64 {0})\ncall void @rw_print_i64(i64 %r{0})\n",
+                         bytes);
+    expected += fmt::format("{}\n", bytes);
+  }
+  text += "define i32 @main() {\n" + calls + "ret i32 0\n}\n";
+  EXPECT_EQ(succeed(tool({"run", "-"}, text)), expected);
+
+  const std::string listing = succeed({{"llvm-objdump-22", "-d", object_of("a.o", text)}});
+  const auto function = [&](const std::string& name) {
+    const std::size_t start = listing.find("<" + name + ">:");
+    return listing.substr(start, listing.find("\n\n", start) - start);
+  };
+  const auto has_long_branch = testing::ContainsRegex(": 0f 8[0-9a-f] ");
+  EXPECT_THAT(function("over95"), testing::Not(has_long_branch));
+  EXPECT_THAT(function("over139"), has_long_branch);
+}
+
+TEST_F(Emit, TheAccountAgreesWithLlvmsTools) {
+  for (const std::string name : {"interp", "nbody", "odd_widths", "patchable", "deopt_state"}) {
+    SCOPED_TRACE(name);
+    const std::string text = read_file(project_path("tests/programs/" + name + ".ll"));
+    driver::Work work{.source = std::make_shared<const Source>(name, text),
+                      .goal = {.keep = driver::Keep::Code}};
+    driver::compile(work);
+    const std::string object = scratch_ / "a.o";
+    write_file(object, emit::write_elf(work.result.image));
+
+    std::map<std::uint32_t, std::string> mnemonics;
+    std::istringstream lines(succeed({{"llvm-objdump-22", "-d", "--no-show-raw-insn", object}}));
+    for (std::string line, address, mnemonic; std::getline(lines, line);) {
+      if (!line.starts_with(' ')) continue;
+      std::istringstream(line) >> address >> mnemonic;
+      mnemonics[std::stoul(address, nullptr, 16)] = mnemonic;
+    }
+    const std::string records = succeed({{"llvm-readobj-22", "--stackmap", object}});
+
+    for (const viz::CompiledFunction& function : work.result.functions) {
+      const emit::Account& account = function.emission;
+      for (const emit::EncodedInstruction& encoded : account.instructions) {
+        const auto found = mnemonics.find(account.offset + encoded.offset);
+        ASSERT_NE(found, mnemonics.end());
+        EXPECT_NE(found->second, "<unknown>");
+      }
+      for (const emit::RecordAccount& record : account.records) {
+        EXPECT_LT(record.return_offset, account.size);
+        EXPECT_THAT(records, HasSubstr(fmt::format(
+                                 "Record ID: {}, instruction offset: {}\n    {} locations",
+                                 record.id, record.return_offset, record.locations.size())));
+      }
+    }
+  }
+}
+
+TEST_F(Emit, EncodesLlvmsStackMapsAsLlvmDoes) {
+  const std::string object = scratch_ / "llc.o", section = scratch_ / "section";
+  succeed({{"llc-22", "-filetype=obj", "-o", object},
+           succeed(tool({"opt", project_path("tests/programs/deopt_state.ll")}))});
+  succeed({{"llvm-objcopy-22", "--dump-section", ".llvm_stackmaps=" + section, object}});
+  const std::string file = read_file(section);
+  const std::vector<std::uint8_t> bytes(file.begin(), file.end());
+  EXPECT_EQ(steps::encode_stack_map(steps::decode_stack_map(bytes, nullptr).at(0)), bytes);
+}
+
+TEST_F(Emit, PoolsEachLargeConstantOnce) {
+  const std::string object = object_of("a.o", R"(declare void @f()
+    define void @g() gc "statepoint-example" {
+      call void @f() [ "deopt"(i64 2147483647, i64 2147483648, i64 -2147483648, i64 2147483648) ]
+      ret void
+    })");
+  const std::string records = succeed({{"llvm-readobj-22", "--stackmap", object}});
+  EXPECT_THAT(records, HasSubstr("Num Constants: 1\n  #1: 2147483648\n"));
+}
+
+TEST_F(Emit, RefusesARecordPastTheFormatsLimit) {
+  std::string values = "i32 0";
+  for (int i = 0; i < 65532; ++i) values += ", i32 0";
+  EXPECT_THAT(refusal("declare void @f()\ndefine void @main() {\ncall void @f() [\"deopt\"(" +
+                      values + ")]\nret void\n}"),
+              testing::ContainsRegex("<stdin>:3:.*65536 locations.*65535"));
+}
+
+TEST_F(Emit, NamesAnUnresolvedSymbolOnlyIfItIsUsed) {
+  EXPECT_THAT(refusal("declare void @unused()\ndeclare void @missing()\n"
+                      "define void @main() {\ncall void @missing()\nret void\n}"),
+              testing::ContainsRegex("<stdin>:2:.*unresolved symbol @missing"));
+}
+
+}  // namespace
+}  // namespace rootwalk::test

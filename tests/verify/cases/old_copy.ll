@@ -1,0 +1,12 @@
+; error: %object may be stale
+declare void @collect()
+declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
+declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
+
+define i64 @f(ptr addrspace(1) %object) gc "statepoint-example" {
+  %token = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0) [ "gc-live"(ptr addrspace(1) %object) ]
+  %new = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %token, i32 0, i32 0)
+  store i64 1, ptr addrspace(1) %new
+  %value = load i64, ptr addrspace(1) %object
+  ret i64 %value
+}
