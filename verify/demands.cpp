@@ -1,6 +1,8 @@
 #include "verify/demands.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -20,14 +22,13 @@ class Flow {
       : code_(code),
         function_(code.function),
         transfer_(code, safepoints, provenance, demands_),
-        blocks_(function_.blocks.size()),
-        parameter_places_(function_.virtuals.size()) {
+        blocks_(function_.blocks.size()) {
     for (std::uint32_t rank = 0; rank < code.order().size(); ++rank) {
       const BlockId block = code.order()[rank];
       blocks_[block].rank = rank;
       const std::span<const machine::VirtualId> parameters = function_.parameters(block);
       for (std::uint32_t i = 0; i < parameters.size(); ++i) {
-        parameter_places_[parameters[i]] = {block, i};
+        parameter_places_.emplace(std::pair(block, parameters[i]), i);
       }
     }
   }
@@ -107,9 +108,9 @@ class Flow {
   }
 
   void pass(const IncomingEdge& incoming, Demand demand) {
-    const Point parameter = demand.name.value ? parameter_places_[demand.name.value] : Point{};
-    if (parameter.block == incoming.edge->target) {
-      demand = transfer_.renamed(demand, function_.arguments(*incoming.edge)[parameter.place]);
+    const auto parameter = parameter_places_.find({incoming.edge->target, demand.name.value});
+    if (parameter != parameter_places_.end()) {
+      demand = transfer_.renamed(demand, function_.arguments(*incoming.edge)[parameter->second]);
     }
     const auto [entry, is_new] = passed_.emplace(incoming.from, incoming.is_unwind, demand.key());
     if (!is_new) return;
@@ -124,8 +125,9 @@ class Flow {
   DemandSet demands_;
   Transfer transfer_;
   Table<BlockId, BlockState> blocks_;
-  Table<machine::VirtualId, Point> parameter_places_;  // The block, and the place in its list.
-  std::set<std::uint32_t> worklist_;                   // Of ranks.
+  // By block too, since allocation may copy a block that returns.
+  std::map<std::pair<BlockId, machine::VirtualId>, std::uint32_t> parameter_places_;
+  std::set<std::uint32_t> worklist_;  // Of ranks.
   Passed passed_;
   std::vector<Passed::iterator> journal_;
 };

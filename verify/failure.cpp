@@ -25,7 +25,8 @@ class Wording {
     const Point first = failure_.use ? failure_.use : failure_.culprit;
     Diagnostics all{{Severity::Error, position_of(first),
                      fmt::format("in {}, {}", global_name(module_, source_.global), headline())}};
-    if (failure_.safepoint && failure_.safepoint != first) {
+    const bool is_stale = failure_.fault <= Fault::StaleCopy;
+    if (failure_.safepoint && (is_stale || failure_.safepoint != first)) {
       all.push_back({Severity::Note, position_of(failure_.safepoint), about_safepoint()});
     }
     if (failure_.culprit && failure_.culprit != first && failure_.culprit != failure_.safepoint) {

@@ -22,7 +22,7 @@ Provenance::Provenance(const Code& code, const Safepoints& safepoints)
     const std::span<const VirtualId> parameters = function.parameters(block);
     for (std::uint32_t i = 0; i < parameters.size(); ++i) {
       if (!function.virtuals[parameters[i]].is_reference) continue;
-      lineages_[parameters[i]] = open_merge({.block = block, .parameter = i});
+      define(parameters[i], open_merge({.block = block, .parameter = i}));
     }
     Point point{block, 0};
     for (const machine::Instruction& instruction : function.instructions(block)) {
@@ -39,8 +39,9 @@ Provenance::Provenance(const Code& code, const Safepoints& safepoints)
   find_what_moves();
 }
 
-bool Provenance::may_move(VirtualId value) const {
-  return code_.function.virtuals[value].is_reference && sources_[lineage_of(value).source].may_move;
+void Provenance::define(VirtualId value, Lineage lineage) {
+  lineages_[value] = lineage;
+  definitions_.emplace_back(value, lineage.source);
 }
 
 Lineage Provenance::add(Kind kind, std::uint32_t time) {
@@ -83,11 +84,10 @@ void Provenance::follow(BlockId block, const machine::Instruction& instruction) 
     if (result.role != Role::Result) break;
     if (!code_.function.virtuals[result.value].is_reference) continue;
     if (slot) {
-      lineages_[result.value] =
-          instruction.opcode == Opcode::Load ? in_slot(block, *slot) : unknown_;
+      define(result.value, instruction.opcode == Opcode::Load ? in_slot(block, *slot) : unknown_);
     } else {
-      lineages_[result.value] =
-          code_.derives_reference(instruction) ? derive(instruction) : add(Kind::Base, ++time_);
+      define(result.value,
+             code_.derives_reference(instruction) ? derive(instruction) : add(Kind::Base, ++time_));
     }
   }
 }
@@ -159,6 +159,15 @@ void Provenance::find_what_moves() {
     worklist.pop_back();
     if (std::exchange(sources_[id].may_move, true)) continue;
     worklist.insert(worklist.end(), users[id.index].begin(), users[id.index].end());
+  }
+
+  for (const VirtualId id : lineages_.ids()) {
+    const bool is_reference = code_.function.virtuals[id].is_reference;
+    may_move_.add(is_reference && sources_[lineage_of(id).source].may_move);
+  }
+  // A block that allocation has copied defines its values once more.
+  for (const auto& [value, source] : definitions_) {
+    if (sources_[source].may_move) may_move_[value] = true;
   }
 }
 

@@ -56,7 +56,7 @@ class Provenance {
   const ReferenceSource& operator[](SourceId id) const { return sources_[id]; }
   const std::vector<RecordedPair>& pairs() const { return pairs_; }
   // Whether a virtual register holds a reference that a collection can make stale.
-  bool may_move(machine::VirtualId value) const;
+  bool may_move(machine::VirtualId value) const { return may_move_[value]; }
 
  private:
   struct OpenMerge {
@@ -67,6 +67,7 @@ class Provenance {
   };
 
   Lineage add(ReferenceSource::Kind kind, std::uint32_t time);
+  void define(machine::VirtualId value, Lineage lineage);
   Lineage open_merge(OpenMerge merge);
   Lineage lineage_of(machine::VirtualId value) const;
   Lineage in_slot(machine::BlockId block, Place slot);
@@ -83,6 +84,8 @@ class Provenance {
   std::uint32_t time_ = 0;
   Table<machine::BlockId, std::uint32_t> block_times_;
   Table<machine::VirtualId, Lineage> lineages_;
+  std::vector<std::pair<machine::VirtualId, SourceId>> definitions_;
+  Table<machine::VirtualId, bool> may_move_;
   // What each slot holds, as far as its block has been followed.
   std::map<std::pair<machine::BlockId, Place>, Lineage> slots_;
   std::vector<OpenMerge> open_merges_;

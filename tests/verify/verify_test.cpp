@@ -145,7 +145,7 @@ const Planted planted[] = {
     {"share-live-slot", "many_live", Fault::WrongValue},
     {"derived-as-base", "derived_phi", Fault::WrongBase},
     {"skip-unwind-relocation", "invoke_throw", Fault::StaleCopy},
-    {"ignore-back-edges", "cursors", Fault::MissingRoot},
+    {"ignore-back-edges", "cursors", Fault::StaleCopy},
 };
 
 TEST(Sabotage, TheRootCheckerAloneCatchesEachBug) {
