@@ -15,6 +15,10 @@
 
 namespace rootwalk::driver::learn {
 
+// In an exercise's IR, and in the course's programs, this starts the line after which
+// the code is only there to support what comes before.
+inline constexpr std::string_view supporting_code = "; ---- ";
+
 struct Step {
   std::string_view source;    // Its header and source file, without `.h` or `.cpp`.
   std::string_view function;  // In namespace rootwalk::steps.

@@ -201,10 +201,11 @@ void drill_root_updates(const Steps& yours, const Announce& announce) {
     std::string listing;
     for (const auto& [base, derived] : frame.pairs) {
       pairs.push_back({&slots[base], &slots[derived]});
-      listing += fmt::format("\n  base: slot {} = {:#x}, derived: slot {} = {:#x}", base,
-                             slots[base], derived, slots[derived]);
+      listing +=
+          fmt::format("{}base in slot {} = {:#x}, derived in slot {} = {:#x}",
+                      listing.empty() ? "" : "; ", base, slots[base], derived, slots[derived]);
     }
-    announce(fmt::format("updating a frame with {}, as objects move from N to N * 0x10{}",
+    announce(fmt::format("updating a frame with {}, as objects move from N to N * 0x10 ({})",
                          frame.what, listing));
     yours.update_roots(pairs, move_object);
     for (std::size_t slot = 0; slot < slots.size(); ++slot) {

@@ -56,7 +56,8 @@ std::optional<std::string> build_step(const Exercise& exercise, const std::strin
   if (outcome->timed_out) return "The compiler did not finish in two minutes.\n";
   if (outcome->status == 0) return std::nullopt;
   std::string complaints = excerpt(replace_all(outcome->err, folder / "", ""), 40, "  ");
-  if (outcome->err.find(step_symbol) != std::string::npos) {
+  if (outcome->err.find("undefined") != std::string::npos &&
+      outcome->err.find(exercise.step.function) != std::string::npos) {
     complaints += fmt::format("Define rootwalk::steps::{} just as include/{}.h declares it.\n",
                               exercise.step.function, exercise.step.source);
   }

@@ -12,9 +12,6 @@
 
 namespace rootwalk::driver::learn {
 
-// In an exercise's IR, and in the course's programs, what follows this is not the point.
-inline constexpr std::string_view supporting_code = "; ---- ";
-
 enum class Status : std::uint8_t { NotStarted, Failing, Passing };
 
 std::string_view name_of(Status status);

@@ -99,7 +99,7 @@ void judge_bases(const Work& ours, const Work& yours) {
     const passes::RewriteAccount& given = yours.result.rewrites[id];
     if (given.added_bases.size() <= right.added_bases.size()) continue;
     const auto name = [&](ir::ValueId value) { return source_name(module, right.prepared, value); };
-    const std::string cost = fmt::format("it adds {} instructions for bases where {} will do",
+    const std::string cost = fmt::format("instructions added for bases: {}, where {} will do",
                                          given.added_bases.size(), right.added_bases.size());
     for (const passes::BaseAccount& base : given.bases) {
       const auto known = std::ranges::find(right.bases, base.reference,  //
@@ -109,10 +109,10 @@ void judge_bases(const Work& ours, const Work& yours) {
         continue;
       }
       fail_at(right.prepared[base.reference].position,
-              "your step has the compiler make a base for {}, which has one already; {}",
+              "your step has the compiler make a base for {}, which has one already ({})",
               name(base.reference), cost);
     }
-    fail_at(module.globals[right.prepared.global].position, "your step gives up too early: {}",
+    fail_at(module.globals[right.prepared.global].position, "your step gives up too early ({})",
             cost);
   }
 }
@@ -218,7 +218,8 @@ void judge_collecting(const Work& ours, const Work& yours) {
     if (calls == calls_to_collection(right.graph, global)) continue;
     throw Error({{Severity::Error, right.module.globals[global].position,
                   calls ? "your step's chain of calls from here to a collection is not the shortest"
-                        : "your step gives no chain of calls from here to a collection"},
+                        : "following your step's answers from here never reaches a function "
+                          "that has collects_itself"},
                  {Severity::Note, {}, describe_path(right.module, right.graph, global)}});
   }
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <map>
 
 #include "driver/child.h"
 #include "driver/focus.h"
@@ -40,6 +41,7 @@ void limit_this_process() {
   sigaction(SIGPROF, &action, nullptr);
   constexpr itimerval every_50_ms{{0, 50'000}, {0, 50'000}};
   setitimer(ITIMER_PROF, &every_50_ms, nullptr);
+  std::signal(SIGSEGV, SIG_DFL);  // A sanitizer would make a crash look like an exit.
   constexpr rlimit no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
 }
@@ -118,7 +120,7 @@ int try_answer(const Trial& trial, const Work& ours, const Descriptor& channel) 
   const Steps steps = load_answer(trial, channel);
   const Judge judge = trial.exercise->grading.judge;
 
-  tell(channel, Note::Doing, "compiling the program");
+  tell(channel, Note::Doing, "compiling the program with your answer");
   Work yours = prepare(trial, trial.program, steps);
   const Source& source = *yours.source;
   yours.options.verify = true;
@@ -195,26 +197,26 @@ std::optional<Failure> read_outcome(const ChildOutcome& outcome, std::string_vie
   } else {
     failure.problem = fmt::format("While {}:\n{}", doing, objections);
   }
-  if (!outcome.err.empty()) failure.problem += "It said:\n" + excerpt(outcome.err, 40, "  ");
+  if (!outcome.err.empty()) failure.problem += "On stderr:\n" + excerpt(outcome.err, 40, "  ");
   return failure;
 }
 
-// The one around the failure's position; or the one that the runtime stopped in; or the first.
-ir::FunctionId function_at_fault(const ir::Module& module, const Failure& failure) {
-  ir::FunctionId found;
-  Position start;
+// The one around the failure's position; or the one that the runtime stopped in, unless that is
+// supporting code; or else the first.
+ir::FunctionId function_at_fault(const Work& work, const Failure& failure) {
+  const ir::Module& module = work.result.parsed;
+  std::map<Position, ir::FunctionId> by_position;
   for (const ir::FunctionId id : module.functions.ids()) {
     const ir::Global& global = module.globals[module.functions[id].global];
-    if (!global.is_defined()) continue;
-    const bool is_better = failure.position
-                               ? global.position <= failure.position &&
-                                     (start > failure.position || start < global.position)
-                               : global.position < start;
-    if (!found || is_better) found = id, start = global.position;
-    if (!failure.position &&
-        failure.problem.find("in @" + global.name + ':') != std::string::npos) {
-      return id;
-    }
+    if (global.is_defined()) by_position.emplace(global.position, id);
+  }
+  ir::FunctionId found = by_position.begin()->second;
+  const std::size_t support = work.source->text().find(supporting_code);
+  for (const auto& [position, id] : by_position) {
+    const std::string mention = fmt::format("in @{}:", function_name(module, id));
+    const bool is_mentioned =
+        position.index < support && failure.problem.find(mention) != mention.npos;
+    if (failure.position ? position <= failure.position : is_mentioned) found = id;
   }
   return found;
 }
@@ -223,7 +225,7 @@ Illustration draw(const Trial& trial, const Failure& failure, Work work, std::st
   const viz::Stage& stage = *viz::find_stage(trial.exercise->grading.stage);
   work.goal.last = stage.needs;
   compile(work);
-  const ir::FunctionId function = function_at_fault(work.result.parsed, failure);
+  const ir::FunctionId function = function_at_fault(work, failure);
   return {fmt::format("the stage '{}' of @{}, {}", stage.name,
                       function_name(work.result.module, function), whose),
           viz::picture(work.result, stage, {function}).dot};

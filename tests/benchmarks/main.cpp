@@ -5,9 +5,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 
 #include "driver/files.h"
+#include "driver/learn/course.h"
 #include "driver/process.h"
 #include "ir/diagnostic.h"
 #include "tests/benchmarks/report.h"
@@ -23,7 +25,8 @@ using Scratch = driver::TemporaryFolder;
 constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--chart=FILE.svg]
        scripts/benchmark workload SHAPE SIZE FILE.ll
 
-Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed.
+Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed,
+verdict (on an exercise).
 Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
 )";
 
@@ -172,6 +175,32 @@ Reports code_speed(const Scratch& scratch) {
   return {slots, registers};
 }
 
+// A learner waits by the clock, so this one measures the clock. The starting file fails, which
+// costs a picture; the solution goes through every program.
+Reports verdict(const Scratch& scratch) {
+  Report report{"From a saved answer to its verdict",
+                {"starting file, ms", "solution, ms"},
+                "share of ten seconds"};
+  const std::string workspace = scratch / "workspace";
+  succeed({ROOTWALK_TOOL, "learn", "init", workspace});
+  for (const driver::learn::Exercise& exercise : driver::learn::exercises()) {
+    Row row{std::string(exercise.name)};
+    for (const std::string& answer : {starting_text(exercise), solution_text(exercise)}) {
+      const auto saved = std::chrono::steady_clock::now();
+      driver::write_file(workspace + '/' + exercise.file_name(), answer);
+      const auto outcome = driver::run_process(
+          {{ROOTWALK_TOOL, "learn", "check", row.name, "--workspace", workspace}});
+      const std::chrono::duration<double, std::milli> wait =
+          std::chrono::steady_clock::now() - saved;
+      if (!outcome || !outcome->out.starts_with(row.name)) throw Error("no verdict on " + row.name);
+      row.figures.push_back(wait.count());
+      row.ratio = std::max(row.ratio, wait.count() / 10'000);
+    }
+    report.rows.push_back(row);
+  }
+  return {report};
+}
+
 Reports check_workloads(const Scratch& scratch) {
   for (const Shape& shape : shapes()) {
     const std::string source = workload(shape, 20, scratch);
@@ -186,11 +215,9 @@ struct Benchmark {
   Reports (*run)(const Scratch&);
 };
 
-constexpr Benchmark benchmarks[] = {{"compile-speed", compile_speed},
-                                    {"growth", growth},
-                                    {"start-up", start_up},
-                                    {"code-speed", code_speed},
-                                    {"check", check_workloads}};
+constexpr Benchmark benchmarks[] = {
+    {"compile-speed", compile_speed}, {"growth", growth},   {"start-up", start_up},
+    {"code-speed", code_speed},       {"verdict", verdict}, {"check", check_workloads}};
 
 template <class Item>
 const Item& find_named(std::span<const Item> items, const std::string& name) {

@@ -7,6 +7,7 @@
 
 #include "driver/learn/course.h"
 #include "driver/learn/text.h"
+#include "random/generator.h"
 #include "tests/driver/tool.h"
 
 namespace rootwalk::test {
@@ -108,6 +109,16 @@ TEST_F(Learn, FailureShowsTheSmallestProgramAndAPicture) {
               AllOf(HasSubstr("One reference, across one collection"), HasSubstr("I was here")));
   EXPECT_THAT(read_file(folder_ / "failures/relocation-records.svg"), HasSubstr("<svg"));
   EXPECT_EQ(succeed(tool({"run", folder_ / "failures/relocation-records.ll"})), "10\n");
+}
+
+TEST_F(Learn, ARandomProgramIsShrunk) {
+  expect_failing("liveness", solution("liveness", R"(
+-   std::vector<Demand> worklist;
++   std::vector<Demand> worklist;
++   if (flow.references.size() > 9) return;)"));
+  const std::string program = read_file(folder_ / "failures/liveness.ll");
+  const random::Recipe recipe{std::stoull(program.substr(program.rfind("call void @p") + 12))};
+  EXPECT_LT(program.size(), random::generate({&recipe, 1}).text.size() / 2);
 }
 
 TEST_F(Learn, MisbehavingCodeIsAVerdict) {

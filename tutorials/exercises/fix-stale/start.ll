@@ -5,10 +5,10 @@
 ;   rootwalk run --passes=none fix-stale.ll
 ;   rootwalk run --passes=none --gc-stress fix-stale.ll
 ;
-; Mend @push by hand; the compiler gives no help here. The collector knows of one place outside the
-; heap, the global @saved, and updates the reference in it whenever that object moves.
+; Mend @push by hand: with --passes=none, the compiler gives no help. The collector knows of one
+; place outside the heap, the global @saved, and updates the reference in it when its object moves.
 
-define ptr addrspace(1) @push(ptr addrspace(1) %list, i64 %step) {
+define ptr addrspace(1) @push(ptr addrspace(1) %list, i64 %step) gc "statepoint-example" {
   %field = getelementptr i8, ptr addrspace(1) %list, i64 8
   %node = call ptr addrspace(1) @rw_alloc(i64 1, i64 8)
   store ptr addrspace(1) %list, ptr addrspace(1) %node
@@ -27,7 +27,7 @@ declare void @rw_add_root(ptr) "gc-leaf-function"
 
 @saved = global ptr addrspace(1) null
 
-define i32 @main() {
+define i32 @main() gc "statepoint-example" {
   call void @rw_add_root(ptr @saved)
   %zero = call ptr addrspace(1) @rw_alloc(i64 1, i64 8)
   %one = call ptr addrspace(1) @push(ptr addrspace(1) %zero, i64 7)

@@ -2,7 +2,7 @@
 // shortest chain of calls to a collection. Under -O, a call to any other function needs no
 // statepoint. Read include/passes/steps/may_collect.h first.
 //
-// What is here says that every function collects, which is safe and saves nothing.
+// What is here says that every function collects by itself, which is safe and saves nothing.
 #include "passes/steps/may_collect.h"
 
 namespace rootwalk::steps {

@@ -12,7 +12,9 @@ define void @lanes(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 %i) gc "statepo
 
 define i32 @main() gc "statepoint-example" {
   %a = call ptr addrspace(1) @box(i64 10)
+  %gap = call ptr addrspace(1) @box(i64 0)
   %b = call ptr addrspace(1) @box(i64 20)
+  call void @show(ptr addrspace(1) %gap)  ; Once it dies, %a and %b move by different distances.
   call void @lanes(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 0)
   call void @lanes(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 1)
   ret i32 0
