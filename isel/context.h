@@ -33,6 +33,7 @@ struct ValueInfo {
   std::uint8_t uses = 0;     // Counts no higher than 2.
   bool is_exported = false;  // Must be left in its virtual registers, for another DAG to read.
   bool needs_no_code = false;
+  bool is_undefined = false;  // Its recipe is the 0 that stands in for `undef`.
 };
 
 class Context {
@@ -51,6 +52,9 @@ class Context {
   // Whether every part of the value has a recipe; and if so, the recipe for one.
   bool is_constant(ValueId value) const {
     return value.is_constant() || values[value].recipe.kind != Recipe::Kind::None;
+  }
+  bool is_undefined(ValueId value) const {
+    return value.is_local() ? values[value].is_undefined : module.constants[value].is_undefined();
   }
   Recipe recipe_of(ValueId value, std::uint32_t part = 0);
   Recipe literal(std::uint64_t bits);

@@ -61,7 +61,7 @@ class Surveyor {
       case Opcode::AddrSpaceCast:
       case Opcode::IntToPtr:
         if (context_.module.types[value.type].kind != ir::TypeKind::Pointer) break;
-        info.recipe = fixed_recipe(context_, function_.operands(id)[0]);
+        stand_for(id, function_.operands(id)[0]);
         break;
       case Opcode::GetElementPtr: info.recipe = offset_in_frame(id); break;
       case Opcode::Call:
@@ -73,6 +73,12 @@ class Surveyor {
       default: break;
     }
     info.needs_no_code |= info.recipe.kind != Recipe::Kind::None;
+  }
+
+  // `id` has the same bits as `source`, and so is as fixed as that is.
+  void stand_for(ValueId id, ValueId source) {
+    context_.values[id].recipe = fixed_recipe(context_, source);
+    context_.values[id].is_undefined = context_.is_constant(id) && context_.is_undefined(source);
   }
 
   Recipe offset_in_frame(ValueId address) {
@@ -122,7 +128,7 @@ class Surveyor {
       info.defined_in = function_[statepoint].block;
     } else {
       const auto live = function_.call_operands(statepoint).live;
-      info.recipe = fixed_recipe(context_, live[function_[id].derived_index]);
+      stand_for(id, live[function_[id].derived_index]);
     }
   }
 

@@ -22,18 +22,18 @@ void Hints::compute(const machine::Function& function, const Flow& flow,
 
     Point point = intervals.span_of(block).end;
     const auto instructions = function.instructions(block);
-    for (auto instruction = instructions.rbegin(); instruction != instructions.rend();
-         ++instruction) {
+    for (std::size_t index = instructions.size(); index-- > 0;) {
+      const machine::Instruction& instruction = instructions[index];
       point -= 2;
-      const auto operands = function.operands(*instruction);
+      const auto operands = function.operands(instruction);
       for (const machine::Operand& operand : operands) {
         if (operand.role != Role::Result && operand.reg != Register::None)
           hints_[operand.value].wanted = operand.reg;
       }
       if (operands.size() < 2 || operands[0].role != Role::Result) continue;
       const bool is_overwritten =
-          operands[1].role == Role::Tied || instruction->opcode == Opcode::Copy ||
-          instruction->opcode == Opcode::Add || instruction->opcode == Opcode::Lea;
+          operands[1].role == Role::Tied || instruction.opcode == Opcode::Copy ||
+          instruction.opcode == Opcode::Add || instruction.opcode == Opcode::Lea;
       if (is_overwritten && !intervals.is_live(operands[1].value, point + 1)) {
         hints_[operands[1].value].leader = leader(operands[0].value);
       }

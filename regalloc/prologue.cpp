@@ -85,14 +85,14 @@ class ShrinkWrapper {
       for (const machine::Edge& edge : function_.successors(block))
         ++blocks_[edge.target].frameless_ways_in;
     }
-    for (auto block = found.rbegin(); block != found.rend(); ++block) {
-      const auto edges = function_.successors(*block);
-      blocks_[*block].is_frameless =
-          returns(*block) ||
-          std::any_of(edges.begin(), edges.end(), [&](const machine::Edge& edge) {
+    std::reverse(found.begin(), found.end());
+    for (const BlockId block : found) {
+      const auto edges = function_.successors(block);
+      blocks_[block].is_frameless =
+          returns(block) || std::any_of(edges.begin(), edges.end(), [&](const machine::Edge& edge) {
             return blocks_[edge.target].is_frameless || can_copy(edge.target);
           });
-      if (blocks_[*block].is_frameless) continue;
+      if (blocks_[block].is_frameless) continue;
       for (const machine::Edge& edge : edges) --blocks_[edge.target].frameless_ways_in;
     }
   }

@@ -166,6 +166,9 @@ void DagBuilder::copy_byval_arguments(const Outgoing& outgoing) {
       copy_memory(aside, source, dag_.constant(Kind::I64, piece.size), false);
       source = aside;
     }
+    std::uint32_t& alignment = context_.out().frame.alignment;
+    alignment =
+        std::max(alignment, outgoing.description.arguments[piece.argument].attributes.alignment);
     copies.emplace_back(&piece, source);
   }
   for (const auto& [piece, source] : copies) {

@@ -119,8 +119,7 @@ Placed& StatepointPlan::place_operand(std::uint32_t first, ValueId value, std::u
     const ir::Type& type = context_.module.types[context_.type_of(value)];
     const bool is_word = context_.shape_of(value).parts.size() == 1 && !type.is_aggregate() &&
                          type.kind != ir::TypeKind::Vector;
-    const bool is_undefined =
-        value.is_constant() && context_.module.constants[value].is_undefined();
+    const bool is_undefined = context_.is_undefined(value);
     const Recipe::Kind kind = is_word && context_.is_constant(value)
                                   ? context_.recipe_of(value).kind
                                   : Recipe::Kind::None;

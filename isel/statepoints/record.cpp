@@ -11,9 +11,9 @@ using machine::Recorded;
 constexpr std::int64_t undefined_pattern = 0xFEFEFEFE;
 
 std::int64_t recorded_constant(Context& context, ValueId value) {
+  if (context.is_undefined(value)) return undefined_pattern;
   if (value.is_local()) return context.values[value].recipe.value;
   const ir::Constant& constant = context.module.constants[value];
-  if (constant.is_undefined()) return undefined_pattern;
   if (constant.kind != ir::ConstantKind::Number) return 0;
   if (context.module.types[constant.type].is_floating()) {
     return static_cast<std::int64_t>(constant.low);

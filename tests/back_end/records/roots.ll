@@ -13,9 +13,11 @@ define ptr addrspace(1) @by_hand(ptr addrspace(1) %base, i64 %offset, <2 x ptr a
   %once = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %token, i32 0, i32 1)
   %twice = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %token, i32 0, i32 2)
   %lanes = call <2 x ptr addrspace(1)> @llvm.experimental.gc.relocate.v2p1(token %token, i32 3, i32 3)
-  %unused = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %token, i32 5, i32 5)
+  %undefined = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %token, i32 5, i32 5)
   store <2 x ptr addrspace(1)> %lanes, ptr addrspace(1) %once
-  ret ptr addrspace(1) %twice
+  store ptr addrspace(1) %twice, ptr %cell
+  call void @work() "gc-leaf-function" [ "deopt"(ptr addrspace(1) %undefined) ]
+  ret ptr addrspace(1) null
 }
 
 define ptr addrspace(1) @both_edges(ptr addrspace(1) %a, ptr addrspace(1) %b) gc "statepoint-example" personality ptr @personality {
