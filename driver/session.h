@@ -17,6 +17,8 @@ class Session {
   // The same for a command's one input.
   const Work& compile(const Invocation& invocation, Goal goal);
 
+  std::shared_ptr<const Source> source() const { return work_ ? work_->source : nullptr; }
+
   // Prints each message, against the file last compiled if it has a position.
   void report(const Diagnostics& diagnostics) const;
 

@@ -10,12 +10,14 @@
 #include "driver/graphviz.h"
 #include "driver/recorder.h"
 #include "viz/explorer/page.h"
+#include "viz/fault.h"
 #include "viz/run/heap.h"
 
 namespace rootwalk::driver {
 namespace {
 
 constexpr std::string_view default_stage = "rewritten";
+constexpr std::uint32_t most_pages = 10;  // Of one picture, in a folder.
 
 void note(const Session& session, std::string text) {
   session.report({{.severity = Severity::Note, .text = std::move(text)}});
@@ -32,11 +34,16 @@ void write_picture(const std::string& path, const viz::Picture& picture, const s
   write_file(path, form == "dot" ? picture.dot : lay_out({&picture.dot, 1}, form)[0]);
 }
 
+// The root checker needs the final code, whatever is to be drawn.
+Goal goal_for(const viz::Stage* only, const Invocation& invocation) {
+  return {only && !invocation.compile.verify ? only->needs : viz::Phase::Emit, Keep::Everything};
+}
+
 void draw_one(Session& session, const Invocation& invocation, const std::string& form) {
   const viz::Stage& stage =
       *viz::find_stage(invocation.stage.empty() ? default_stage : invocation.stage);
   const viz::Compilation& compilation =
-      session.compile(invocation, {stage.needs, Keep::Everything}).result;
+      session.compile(invocation, goal_for(&stage, invocation)).result;
   const auto foci = find_foci(compilation, invocation.function, invocation.block);
   viz::Focus focus = main_or_first(compilation, foci);
   focus.page = std::max(invocation.page, 1U);
@@ -67,11 +74,12 @@ std::string unused_stem(std::string_view function, std::set<std::string>& used) 
 void draw_all(Session& session, const Invocation& invocation) {
   const viz::Stage* only = viz::find_stage(invocation.stage);
   const viz::Compilation& compilation =
-      session.compile(invocation, {only ? only->needs : viz::Phase::Emit, Keep::Everything}).result;
+      session.compile(invocation, goal_for(only, invocation)).result;
 
   std::vector<std::string> paths;
   std::vector<std::string> graphs;
   std::set<std::string> stems;
+  bool was_cut = false;
   for (viz::Focus focus : find_foci(compilation, invocation.function, invocation.block)) {
     const std::string stem = unused_stem(function_name(compilation.module, focus.function), stems);
     for (const viz::Stage& stage : viz::stages()) {
@@ -79,7 +87,8 @@ void draw_all(Session& session, const Invocation& invocation) {
       std::uint32_t last_page = focus.page = std::max(invocation.page, 1U);
       for (; focus.page <= last_page; ++focus.page) {
         viz::Picture picture = viz::picture(compilation, stage, focus);
-        if (invocation.page == 0) last_page = picture.page_count;
+        if (invocation.page == 0) last_page = std::min(picture.page_count, most_pages);
+        was_cut |= invocation.page == 0 && picture.page_count > most_pages;
         graphs.push_back(std::move(picture.dot));
         paths.push_back(fmt::format("{}{}.{:02}-{}{}.svg", invocation.output, stem,
                                     &stage - viz::stages().data() + 1, stage.name,
@@ -92,6 +101,9 @@ void draw_all(Session& session, const Invocation& invocation) {
   const std::vector<std::string> files = lay_out(graphs, "svg");
   make_folder(invocation.output);
   for (std::size_t index = 0; index < files.size(); ++index) write_file(paths[index], files[index]);
+  if (was_cut)
+    note(session, fmt::format("drew at most {} pages of each picture; choose others with --page",
+                              most_pages));
 }
 
 viz::Recording record(const Work& work, const Invocation& invocation) {
@@ -129,6 +141,38 @@ void make_page(Session& session, const Invocation& invocation) {
   if (recording && recording->has_failed) note(session, recording->ending);
 }
 
+void draw(Session& session, const Invocation& invocation, const std::string& form) {
+  if (form == "/") {
+    draw_all(session, invocation);
+  } else if (form == "html") {
+    make_page(session, invocation);
+  } else if (invocation.stage == viz::heap_stage.name) {
+    draw_heap(session, invocation, form);
+  } else {
+    draw_one(session, invocation, form);
+  }
+}
+
+// An earlier check may have stopped the pipeline short of the root checker, so this compiles again
+// without them.
+void draw_fault(const Session& session, const Invocation& invocation, const std::string& form) {
+  Work work{.source = session.source(),
+            .options = invocation.compile,
+            .goal = {.keep = Keep::Everything}};
+  work.options.verify = false;
+  compile(work);
+  try {
+    check_roots(work.result);
+  } catch (const verify::RootError& error) {
+    const bool is_folder = form == "/";
+    const std::string path = invocation.output + (is_folder ? "fault.svg" : "");
+    refuse_to_overwrite(path, invocation.inputs);
+    if (is_folder) make_folder(invocation.output);
+    write_picture(path, viz::picture_of_fault(work.result, error), is_folder ? "svg" : form);
+    note(session, fmt::format("drew what the root checker found in '{}'", path));
+  }
+}
+
 }  // namespace
 
 std::string_view picture_form(std::string_view output) {
@@ -142,14 +186,12 @@ std::string_view picture_form(std::string_view output) {
 
 void viz_command(Session& session, const Invocation& invocation) {
   const std::string form(picture_form(invocation.output));
-  if (form == "/") {
-    draw_all(session, invocation);
-  } else if (form == "html") {
-    make_page(session, invocation);
-  } else if (invocation.stage == viz::heap_stage.name) {
-    draw_heap(session, invocation, form);
-  } else {
-    draw_one(session, invocation, form);
+  try {
+    draw(session, invocation, form);
+  } catch (const Error&) {
+    if (invocation.compile.verify && session.source() && form != "html")
+      draw_fault(session, invocation, form);
+    throw;
   }
 }
 

@@ -52,7 +52,7 @@ void keep_marked(const verify::Failure& failure, std::vector<CodeBlock>& blocks)
 
 }  // namespace
 
-std::string picture_of_fault(const Compilation& compilation, const verify::RootError& error) {
+Picture picture_of_fault(const Compilation& compilation, const verify::RootError& error) {
   const verify::Failure& failure = error.failure();
   const Subject subject(compilation, {failure.function});
   const Stage stage{
@@ -73,7 +73,7 @@ std::string picture_of_fault(const Compilation& compilation, const verify::RootE
     }
   }
   draw_code(subject, blocks, drawing);
-  return drawing.finish().dot;
+  return drawing.finish();
 }
 
 }  // namespace rootwalk::viz

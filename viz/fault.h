@@ -2,14 +2,12 @@
 // is lost, the safepoint and the use marked in it.
 #pragma once
 
-#include <string>
-
 #include "verify/failure.h"
-#include "viz/compilation.h"
+#include "viz/stages.h"
 
 namespace rootwalk::viz {
 
-// For Graphviz. The compilation must have run to its end.
-std::string picture_of_fault(const Compilation& compilation, const verify::RootError& error);
+// The compilation must have run to its end.
+Picture picture_of_fault(const Compilation& compilation, const verify::RootError& error);
 
 }  // namespace rootwalk::viz

@@ -216,6 +216,22 @@ TEST(Pictures, OfALargeFunctionComeInSmallPages) {
               AllOf(HasSubstr("page 1 of 4"), HasSubstr("Left out: 20 more references")));
 }
 
+TEST(Pictures, ShowWhatTheRootCheckerFound) {
+  const test::TemporaryDirectory folder;
+  const auto draw_with = [&](const std::string& option) {
+    return test::run_command(
+        {ROOTWALK_TOOL, "viz", "-", "--verify", option, "-o", folder / "a.dot"}, cursor());
+  };
+  EXPECT_EQ(draw_with("--stage=ir").status, 0);
+  EXPECT_THAT(test::read_file(folder / "a.dot"), HasSubstr("The input"));
+
+  const test::Outcome outcome = draw_with("--sabotage=drop-root");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("error: "));
+  EXPECT_THAT(svg_of(test::read_file(folder / "a.dot")),
+              AllOf(HasSubstr("is lost here"), HasSubstr("is needed here")));
+}
+
 nlohmann::json json_of(const Compilation& compilation, const Stage& stage) {
   return nlohmann::json::parse(json(compilation, stage, everything(compilation)));
 }
@@ -250,6 +266,7 @@ TEST(Json, HasNoUndocumentedField) {
   const driver::CompileOptions polls{.passes = {"place-safepoints", "rewrite-statepoints"}};
   for (const Compilation& compilation :
        {compile(cursor()), compile(read("tests/viz/cases/lanes.ll")),
+        compile(read("tests/viz/cases/calls.ll")),
         compile(read("tests/viz/cases/reasons.ll"), polls)}) {
     for (const Stage& stage : stages()) expect_documented(json_of(compilation, stage), manual);
   }

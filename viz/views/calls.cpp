@@ -29,8 +29,8 @@ std::string verdict_of(const passes::CallSite& site) {
 }
 
 std::string verdict_of(passes::Provider provider) {
-  if (provider == passes::Provider::Nobody) return "no provider could rule it out";
-  return fmt::format("no, by {}: {}", passes::name_of(provider), passes::describe(provider));
+  if (provider == passes::Provider::Nobody) return "perhaps: no provider rules it out";
+  return fmt::format("no ({}): {}", passes::name_of(provider), passes::describe(provider));
 }
 
 // One line of the table of queries.
@@ -38,7 +38,6 @@ struct Question {
   ir::ValueId instruction;
   bool is_heading = false;  // The load or call that the next lines are about.
   std::string answer;
-  bool is_settled = false;
 };
 
 std::vector<Question> questions_of(const CallsInFocus& calls) {
@@ -49,18 +48,17 @@ std::vector<Question> questions_of(const CallsInFocus& calls) {
                          fmt::format("{}: {}", is_removed ? "can be removed" : "must stay",
                                      passes::describe(load->outcome))});
     for (const passes::LoadQuery& query : load->queries) {
-      questions.push_back({query.instruction, false,
-                           "may it write there? " + verdict_of(query.settled_by),
-                           query.settled_by != passes::Provider::Nobody});
+      questions.push_back(
+          {query.instruction, false, "may it write there? " + verdict_of(query.settled_by)});
     }
   }
   for (const passes::CallPairQuery* pair : calls.pairs) {
     const bool is_settled = pair->answer.access == ir::Access::None;
     questions.push_back({pair->next_call, true, "could it notice the call before it?"});
-    questions.push_back({pair->call, false,
-                         is_settled ? verdict_of(pair->answer.provider)
-                                    : fmt::format("yes, that may {}", name(pair->answer.access)),
-                         is_settled});
+    questions.push_back(
+        {pair->call, false,
+         is_settled ? verdict_of(pair->answer.provider)
+                    : fmt::format("perhaps: that call may {}", name(pair->answer.access))});
   }
   return questions;
 }
@@ -207,7 +205,7 @@ void draw_questions(const Subject& subject, const CallsInFocus& calls,
     CodeLine line = printer.line(question.instruction);
     if (!question.is_heading) line.text.insert(line.text.begin(), {"    "});
     Row row = row_of(subject, line, 52, 2);
-    row.push_back(prose(question.answer, question.is_settled ? Look::Heading : Look::Plain)
+    row.push_back(prose(question.answer, question.is_heading ? Look::Heading : Look::Plain)
                       .within(64, 3)
                       .about(question.instruction));
     for (Cell& cell : row) cell.fill = question.is_heading ? Look::Heading : Look::Plain;
@@ -304,10 +302,10 @@ void draw_calls(const Subject& subject, Drawing& drawing) {
     drawing.note_page("The call graph");
     draw_call_graph(subject, calls, rows_on(page, calls.sites), drawing);
   } else if (page < first_questions) {
-    drawing.note_page("The points-to graph, with an object for each place that allocates");
+    drawing.note_page("The points-to graph");
     draw_points_to(subject, calls, rows_on(page - first_pointers, calls.pointers), drawing);
   } else {
-    drawing.note_page("Queries about memory, and the provider that settled each");
+    drawing.note_page("Queries, and the provider that settled each");
     draw_questions(subject, calls, rows_on(page - first_questions, questions), drawing);
   }
 }
