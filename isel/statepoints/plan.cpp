@@ -249,7 +249,25 @@ steps::SlotAssignment StatepointPlan::solve(const steps::SlotProblem& problem,
                 "slot assignment must give each need a slot that is large enough, and a home only "
                 "to a value that may have one");
   }
+  if (policy == SlotPolicy::Llvm) keep_pool_safe(problem, result);
   return result;
+}
+
+// The pool counts on every call that writes its slots to relocate all that is live. A plain call
+// with deopt state doesn't, so it stays out of the pool; and a value that has passed a statepoint
+// unrelocated may have lost the slot that the search finds it in.
+void StatepointPlan::keep_pool_safe(const steps::SlotProblem& problem,
+                                    steps::SlotAssignment& assignment) const {
+  for (const ValueId call : recorded_.calls) {
+    for (const Placed& value : placed(call)) {
+      if (value.placement != Placement::Slot) continue;
+      steps::SlotChoice& choice = assignment.choices[value.need];
+      const steps::SlotValue& facts = problem.values[value.member];
+      if (!context_.function().is_statepoint(call))
+        choice = {.slot = assignment.add_slot(facts.size)};
+      if (!facts.may_have_home) choice.is_stored = true;
+    }
+  }
 }
 
 void StatepointPlan::adopt(const steps::SlotAssignment& assignment) {

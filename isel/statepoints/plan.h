@@ -61,6 +61,7 @@ class StatepointPlan {
   bool may_stay_in_register(const Placed& value);
   steps::SlotProblem pose_problem();
   steps::SlotAssignment solve(const steps::SlotProblem& problem, SlotPolicy policy) const;
+  void keep_pool_safe(const steps::SlotProblem& problem, steps::SlotAssignment& assignment) const;
   void adopt(const steps::SlotAssignment& assignment);
   void share_virtuals(std::uint32_t member, SlotId home, bool is_root);
   void record_relocation(ValueId call, ValueId relocate);
