@@ -115,9 +115,11 @@ TEST_F(Learn, ARandomProgramIsShrunk) {
   expect_failing("liveness", solution("liveness", R"(
 -   std::vector<Demand> worklist;
 +   std::vector<Demand> worklist;
-+   if (flow.references.size() > 9) return;)"));
++   if (flow.blocks.size() > 8) return;)"));
   const std::string program = read_file(folder_ / "failures/liveness.ll");
-  const random::Recipe recipe{std::stoull(program.substr(program.rfind("call void @p") + 12))};
+  const std::size_t call = program.find("@p", program.find("@main"));  // @p7 has the seed 7.
+  ASSERT_NE(call, program.npos) << program;
+  const random::Recipe recipe{std::stoull(program.substr(call + 2))};
   EXPECT_LT(program.size(), random::generate({&recipe, 1}).text.size() / 2);
 }
 
