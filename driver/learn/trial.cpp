@@ -6,6 +6,7 @@
 #include <sys/time.h>
 
 #include <algorithm>
+#include <charconv>
 #include <csignal>
 #include <cstring>
 #include <map>
@@ -181,7 +182,8 @@ std::optional<Failure> read_outcome(const ChildOutcome& outcome, std::string_vie
       case Note::Doing: doing = text; break;
       case Note::Problem: objections += text; break;
       case Note::Position:
-        if (!failure.position) failure.position = Position(std::atoi(text.data()));
+        if (!failure.position)
+          std::from_chars(text.data(), text.data() + text.size(), failure.position.index);
         break;
     }
   }

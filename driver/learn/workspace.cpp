@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "driver/files.h"
@@ -120,9 +119,9 @@ Workspace::Evidence Workspace::save_failure(const Verdict& verdict) const {
 
 std::size_t Workspace::count_hint(const Exercise& exercise) const {
   const std::string file = note_path(exercise, "hints");
-  const std::size_t count = std::max(0L, std::atol(read(file).value_or("").c_str()) % 1000) + 1;
-  write(file, std::to_string(count));
-  return count;
+  const std::string tally = read(file).value_or("") + '|';
+  write(file, tally);
+  return tally.size();
 }
 
 std::optional<std::string> Workspace::read(std::string_view file) const {
