@@ -30,9 +30,12 @@ class Wording {
       all.push_back({Severity::Note, position_of(failure_.safepoint), about_safepoint()});
     }
     if (failure_.culprit && failure_.culprit != first && failure_.culprit != failure_.safepoint) {
+      // A parameter arrives in its register with no instruction to show.
+      const std::string writer = text_of(failure_.culprit);
+      const std::string how = writer.empty() ? "gets its value here"
+                                             : fmt::format("is written by `{}`, for this", writer);
       all.push_back({Severity::Note, position_of(failure_.culprit),
-                     fmt::format("{} is written by `{}`, for this", place_name(failure_.place),
-                                 text_of(failure_.culprit))});
+                     fmt::format("{} {}", place_name(failure_.place), how)});
     }
     return all;
   }
