@@ -142,7 +142,8 @@ void Transfer::store(Place to) {
         !code_.has_root_slot_operand(*instruction_)) {
       refute(demand, Fault::Destroyed, point_);
     }
-    if (!demand.name.value && code_.is_opaque(demand.name.origin) && stored.origin.is_local() &&
+    if (!demand.name.value && code_.is_opaque(demand.name.origin) &&
+        code_.is_opaque(stored.origin) &&
         !code_.are_one_family(demand.name.origin, stored.origin)) {
       refute(demand, Fault::WrongValue, point_, stored.origin);
     }
