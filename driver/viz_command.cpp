@@ -62,7 +62,7 @@ void draw_one(Session& session, const Invocation& invocation, const std::string&
 // Different functions' names may come out the same once they are safe, or on a file system that
 // ignores case.
 std::string unused_stem(std::string_view function, std::set<std::string>& used) {
-  const std::string stem = safe_file_name(function);
+  std::string stem = safe_file_name(function);
   std::string folded = stem;
   for (char& c : folded) c = static_cast<char>(std::tolower(c));
   if (used.insert(folded).second) return stem;

@@ -24,7 +24,7 @@ void mark(const Subject& subject, const verify::Failure& failure, CodeBlock& blo
       : failure.fault == verify::Fault::BrokenRule ? "this is malformed"
                                                    : value + " is lost here");
   add(failure.use, Look::Fault, value + " is needed here");
-  add(failure.safepoint, Look::Safepoint, "every object may move");
+  add(failure.safepoint, Look::Safepoint, "a safepoint");
 }
 
 // Of a long function, only the marked lines and their neighbours are kept.

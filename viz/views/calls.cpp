@@ -139,8 +139,8 @@ void draw_call_graph(const Subject& subject, const CallsInFocus& calls,
       drawing.explain(stroke, Look::Plain, is_direct ? "calls" : "may call, through a pointer");
     }
   }
-  for (std::size_t next = 0; next < nodes.drawn.size(); ++next) {
-    const ir::GlobalId function = nodes.drawn[next];
+  for (std::size_t done = 0; done < nodes.drawn.size();) {  // It grows meanwhile.
+    const ir::GlobalId function = nodes.drawn[done++];
     const ir::GlobalId callee = graph.verdicts[function].next;
     if (!callee) continue;
     join({node(function)}, callee, Look::Safepoint, Stroke::Thick, {});
@@ -187,8 +187,8 @@ void draw_points_to(const Subject& subject, const CallsInFocus& calls,
   for (const auto& [targets, grid] : groups) {
     join(drawing.add(grid), targets, Stroke::Solid, "may point to");
   }
-  for (std::size_t next = 0; next < nodes.drawn.size(); ++next) {
-    const ObjectId object = nodes.drawn[next];
+  for (std::size_t done = 0; done < nodes.drawn.size();) {  // It grows meanwhile.
+    const ObjectId object = nodes.drawn[done++];
     if (object == passes::unknown_object) continue;
     join(node(object), calls.account.points_to.contents(object), Stroke::Dashed,
          "may hold a pointer to");
@@ -263,8 +263,8 @@ CallsInFocus::CallsInFocus(const Subject& subject)
     pointers.push_back(value);
     reach(targets(value));
   }
-  for (std::size_t next = 0; next < objects.size(); ++next) {
-    reach(account.points_to.contents(objects[next]));
+  for (std::size_t done = 0; done < objects.size();) {
+    reach(account.points_to.contents(objects[done++]));
   }
 }
 
