@@ -203,8 +203,8 @@ std::optional<Failure> read_outcome(const ChildOutcome& outcome, std::string_vie
   return failure;
 }
 
-// The one around the failure's position; or the one that the runtime stopped in, unless that is
-// supporting code; or else the first.
+// The one around the failure's position, or that the runtime stopped in, or else the first.
+// Supporting code is passed over.
 ir::FunctionId function_at_fault(const Work& work, const Failure& failure) {
   const ir::Module& module = work.result.parsed;
   std::map<Position, ir::FunctionId> by_position;
@@ -215,10 +215,12 @@ ir::FunctionId function_at_fault(const Work& work, const Failure& failure) {
   ir::FunctionId found = by_position.begin()->second;
   const std::size_t support = work.source->text().find(supporting_code);
   for (const auto& [position, id] : by_position) {
+    if (position.index > support) break;
     const std::string mention = fmt::format("in @{}:", function_name(module, id));
-    const bool is_mentioned =
-        position.index < support && failure.problem.find(mention) != mention.npos;
-    if (failure.position ? position <= failure.position : is_mentioned) found = id;
+    const bool is_mentioned = failure.problem.find(mention) != mention.npos;
+    if (failure.position.index < support && failure.position ? position <= failure.position
+                                                             : is_mentioned)
+      found = id;
   }
   return found;
 }
@@ -237,10 +239,15 @@ Illustration draw(const Trial& trial, const Failure& failure, Work work, std::st
 
 std::optional<Failure> attempt(const Trial& trial) {
   Work ours = prepare(trial, trial.reference);
-  compile(ours);
+  ours.options.verify = true;
+  try {
+    compile(ours);
+  } catch (const Error& error) {
+    throw Error(fmt::format("the solution itself fails a program: {}", error.what()));
+  }
   const ChildOutcome right =
       run_in_child([&](const Descriptor&) -> int { run_under_stress(ours); }, limits);
-  if (right.status != 0) throw Error("the solution itself fails a program:\n" + right.err);
+  if (right.status != 0) throw Error("the solution itself fails a program: " + right.err);
   const auto work = [&](const Descriptor& channel) { return try_answer(trial, ours, channel); };
   return read_outcome(run_in_child(work, limits), right.out);
 }

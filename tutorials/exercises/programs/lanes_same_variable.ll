@@ -1,7 +1,7 @@
 ; The variable that chooses the lane to write also chooses the one to read.
-define void @lanes(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 %i) gc "statepoint-example" {
+define void @lanes(ptr addrspace(1) %b, i64 %i) gc "statepoint-example" {
   %field = getelementptr i64, ptr addrspace(1) %b, i64 1
-  %half = insertelement <2 x ptr addrspace(1)> poison, ptr addrspace(1) %a, i64 0
+  %half = insertelement <2 x ptr addrspace(1)> poison, ptr addrspace(1) %b, i64 0
   %both = insertelement <2 x ptr addrspace(1)> %half, ptr addrspace(1) %field, i64 1
   %last = insertelement <2 x ptr addrspace(1)> %both, ptr addrspace(1) %field, i64 %i
   %lane = extractelement <2 x ptr addrspace(1)> %last, i64 %i
@@ -11,8 +11,7 @@ define void @lanes(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 %i) gc "statepo
 }
 
 define i32 @main() gc "statepoint-example" {
-  %a = call ptr addrspace(1) @box(i64 10)
   %b = call ptr addrspace(1) @box(i64 20)
-  call void @lanes(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 0)
+  call void @lanes(ptr addrspace(1) %b, i64 0)
   ret i32 0
 }
