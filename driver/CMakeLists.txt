@@ -28,6 +28,17 @@ add_executable(rootwalk main.cpp)
 target_link_libraries(rootwalk PRIVATE rootwalk_driver)
 set_target_properties(rootwalk PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Loading the shared C++ library takes a fifth of a small file's run. The unwinder stays shared,
+# so that the tool and whatever it loads have the same one.
+include(CheckLinkerFlag)
+check_linker_flag(CXX "-static-libstdc++;LINKER:--as-needed" can_link_statically)
+if(can_link_statically AND NOT ROOTWALK_SANITIZE)
+  target_link_options(rootwalk PRIVATE -static-libstdc++ LINKER:--as-needed)
+  if(fmt_VERSION MATCHES "^9\\.")
+    target_sources(rootwalk PRIVATE ${PROJECT_SOURCE_DIR}/cmake/fmt_in_tool.cpp)
+  endif()
+endif()
+
 install(TARGETS rootwalk rootwalk_runtime)
 install(FILES ${PROJECT_SOURCE_DIR}/runtime/rootwalk.h TYPE INCLUDE)
 foreach(header ${step_headers})

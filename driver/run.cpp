@@ -16,7 +16,10 @@ void* resolve(const std::string& name) {
   if (void* address = runtime::find_symbol(name)) return address;
   // The C library leaves this one to the linker, so it can't be found by name.
   if (name == "atexit") return reinterpret_cast<void*>(&atexit);
-  return dlsym(RTLD_DEFAULT, name.c_str());
+  if (void* address = dlsym(RTLD_DEFAULT, name.c_str())) return address;
+  // An executable gets this library too, and through it the math library.
+  void* library = dlopen("libstdc++.so.6", RTLD_LAZY);
+  return library ? dlsym(library, name.c_str()) : nullptr;
 }
 
 // Constructors may allocate, so they too must run under the runtime, which calls one plain

@@ -184,6 +184,26 @@ define i32 @main(i32 %count, ptr %arguments) {
   }
 }
 
+TEST_F(Command, RunFindsTheCppLibraryAsBuildDoes) {
+  const std::string text = R"(
+@_ZTIi = external constant ptr
+declare ptr @__cxa_allocate_exception(i64)
+declare void @__cxa_throw(ptr, ptr, ptr)
+declare i32 @__gxx_personality_v0(...)
+define i32 @main() personality ptr @__gxx_personality_v0 {
+  %thrown = call ptr @__cxa_allocate_exception(i64 4)
+  invoke void @__cxa_throw(ptr %thrown, ptr @_ZTIi, ptr null) to label %never unwind label %pad
+never:
+  unreachable
+pad:
+  %caught = landingpad { ptr, i32 } catch ptr @_ZTIi
+  ret i32 42
+})";
+  EXPECT_EQ(attempt(tool({"run", "-"}, text)).status, 42);
+  succeed(tool({"build", "-", "-o", out_}, text));
+  EXPECT_EQ(attempt({{out_}}).status, 42);
+}
+
 TEST_F(Command, TheLogSpeaksOfTheSource) {
   const driver::Outcome outcome = attempt(tool({"run", "--gc-stress", "--gc-log", list}));
   EXPECT_EQ(outcome.out, "7\n");
