@@ -1,5 +1,5 @@
 # Without libFuzzer the targets are still compiled, so that they can't rot.
-add_library(fuzz_targets OBJECT compiler.cpp elf_reader.cpp)
+add_library(fuzz_targets OBJECT compiler.cpp elf_reader.cpp text_mutator.cpp)
 target_link_libraries(fuzz_targets PRIVATE rootwalk_driver)
 if(NOT ROOTWALK_SANITIZE)
   return()
@@ -9,7 +9,7 @@ endif()
 file(GLOB readers ${PROJECT_SOURCE_DIR}/runtime/format/*.cpp)
 add_executable(fuzz-elf elf_reader.cpp ${readers}
   ${PROJECT_SOURCE_DIR}/runtime/steps/decode_stack_map.cpp)
-add_executable(fuzz-compiler compiler.cpp)
+add_executable(fuzz-compiler compiler.cpp text_mutator.cpp)
 foreach(fuzzer fuzz-compiler fuzz-elf)
   target_link_libraries(${fuzzer} PRIVATE rootwalk_driver)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
