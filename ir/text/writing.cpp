@@ -262,6 +262,8 @@ std::string spell_prototype(const Module& module, GlobalId function,
   if (is_brief) return text;
   if (global.address_space != 0) text += fmt::format(" addrspace({})", global.address_space);
   text += spell_function_attributes(module, attributes);
+  // A collector must be able to walk every frame, and LLVM gives a `nounwind` one no table unasked.
+  if (global.body && attributes.function.has(Attribute::NoUnwind)) text += " uwtable";
   if (!global.section.empty()) text += " section " + in_quotes(global.section);
   if (global.alignment != 0) text += fmt::format(" align {}", global.alignment);
   return text;
