@@ -1,6 +1,5 @@
 #include "runtime/stack/modules.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <deque>
 #include <stdexcept>
 #include <system_error>
@@ -49,13 +49,15 @@ struct Module {
 // A deque, because code points refer into the modules.
 struct Modules : std::deque<Module> {};
 
-// The mapping stays: it costs only addresses.
+// The mapping stays: it costs only addresses. C's own functions open the file, because a program
+// is free to have an `open` or a `close` that does something else.
 Bytes map_file(const std::string& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) throw std::system_error(errno, std::generic_category());
-  const std::size_t size = lseek(file, 0, SEEK_END);
-  const void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
+  std::FILE* file = std::fopen(path.c_str(), "re");
+  if (!file) throw std::system_error(errno, std::generic_category());
+  std::fseek(file, 0, SEEK_END);
+  const std::size_t size = std::ftell(file);
+  const void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+  std::fclose(file);
   if (bytes == MAP_FAILED) throw std::system_error(errno, std::generic_category());
   return {static_cast<const std::uint8_t*>(bytes), size};
 }
