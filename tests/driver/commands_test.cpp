@@ -232,7 +232,7 @@ TEST_F(Command, OptRunsTheChosenPasses) {
 
 TEST_F(Command, StatisticsCoverTheStagesThatRan) {
   EXPECT_THAT(attempt(tool({"opt", list, "--stats"})).err,
-              AllOf(HasSubstr(" 5  statepoints"), HasSubstr("ms parse"), Not(HasSubstr("select"))));
+              AllOf(HasSubstr(" 6  statepoints"), HasSubstr("ms parse"), Not(HasSubstr("select"))));
   EXPECT_THAT(attempt(tool({"run", list, "--stats", "--isel=fast", "--verify"})).err,
               AllOf(HasSubstr("reloads"), HasSubstr("fast selector"), HasSubstr("ms --verify")));
 }
