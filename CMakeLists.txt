@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(rootwalk VERSION 0.1.0 LANGUAGES CXX ASM)
 
 option(ROOTWALK_TESTS "Build the tests and benchmarks" ON)
-option(ROOTWALK_SANITIZE "Build with sanitizers, and build the fuzzers (needs clang)" OFF)
+option(ROOTWALK_SANITIZE "Build with sanitizers (needs clang)" OFF)
+option(ROOTWALK_FUZZ "With ROOTWALK_SANITIZE, also build the fuzzers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
   set(CMAKE_BUILD_TYPE Release)

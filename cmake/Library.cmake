@@ -6,8 +6,10 @@ target_compile_options(rootwalk_options INTERFACE
 
 if(ROOTWALK_SANITIZE)
   # The runtime is left plain: it is linked into users' programs, and reads other functions' frames.
-  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function
-    -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
+  if(ROOTWALK_FUZZ)
+    list(APPEND sanitizers -fsanitize=fuzzer-no-link)
+  endif()
   set(is_runtime $<STREQUAL:$<TARGET_PROPERTY:NAME>,rootwalk_runtime>)
   target_compile_options(rootwalk_options INTERFACE "$<$<NOT:${is_runtime}>:${sanitizers}>")
   target_link_options(rootwalk_options INTERFACE -fsanitize=address,undefined)
