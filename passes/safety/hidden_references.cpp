@@ -85,10 +85,10 @@ class Tracker {
 
   std::set<Site> run(std::span<const Site> hiders) {
     for (const Site hider : hiders) {
-      if (inspection_[hider].opcode == Opcode::Store) {
-        memory().write(hider, {hider, {}, types::reference});
-      } else {
+      if (inspection_[hider].opcode != Opcode::Store) {
         reach({hider, {hider}});
+      } else if (inspection_.may_collect_in(hider.function)) {
+        memory().write(hider, {hider, {}, types::reference});
       }
     }
     // Subtractions and loads wait, as each is judged better the more is known about other values.

@@ -27,6 +27,7 @@ class Inspection {
   // The call graph's entry for an instruction, or null.
   const CallSite* call_site(Site site) { return facts(site.function).call_sites[site.value]; }
   bool may_collect(Site site) { return call_site(site) != nullptr && call_site(site)->may_collect; }
+  bool may_collect_in(ir::FunctionId function) { return !facts(function).collecting.empty(); }
   // The safepoints that matter: the calls that may really collect.
   std::span<const ir::ValueId> collecting_calls(ir::FunctionId id) { return facts(id).collecting; }
   const Epochs& epochs(ir::FunctionId function);

@@ -64,9 +64,14 @@ struct Failure {
 // What the module should print, or why that can't be said.
 driver::Outcome ask_oracle(const Module& module) {
   const driver::TemporaryFolder folder;
-  driver::Outcome outcome =
-      attempt({"llc-22", "-O0", "-relocation-model=pic", "-filetype=obj", "-o", folder / "a.o"},
-              module.oracle_text);
+  driver::Outcome outcome;
+  // Now and then llc aborts on a valid program, but seldom at both levels.
+  for (const char* level : {"-O0", "-O1"}) {
+    outcome =
+        attempt({"llc-22", level, "-relocation-model=pic", "-filetype=obj", "-o", folder / "a.o"},
+                module.oracle_text);
+    if (outcome.status == 0) break;
+  }
   if (outcome.status == 0)
     outcome = attempt({"c++", folder / "a.o", ROOTWALK_ORACLE, "-o", folder / "a"});
   return outcome.status == 0 ? attempt({folder / "a"}) : outcome;

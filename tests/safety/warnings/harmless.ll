@@ -116,3 +116,27 @@ define void @true_leaf() "gc-leaf-function" {
   %same = call i64 @identity(i64 1)
   ret void
 }
+
+; @reads_slot sees both slots, but only the one that is a root ever meets a collection.
+define i64 @reads_slot(ptr %slot) "gc-leaf-function" {
+  %obj = load ptr addrspace(1), ptr %slot
+  %value = load i64, ptr addrspace(1) %obj
+  ret i64 %value
+}
+
+define i64 @slot_in_leaf(ptr addrspace(1) %obj) "gc-leaf-function" {
+  %slot = alloca ptr addrspace(1)
+  store ptr addrspace(1) %obj, ptr %slot
+  %value = call i64 @reads_slot(ptr %slot)
+  ret i64 %value
+}
+
+declare ptr addrspace(1) @fresh_object()
+
+define i64 @slot_that_is_a_root() gc "statepoint-example" {
+  %slot = alloca ptr addrspace(1)
+  %obj = call ptr addrspace(1) @fresh_object()
+  store ptr addrspace(1) %obj, ptr %slot
+  %value = call i64 @reads_slot(ptr %slot)
+  ret i64 %value
+}
