@@ -221,13 +221,11 @@ class Expander {
     if (bank_of(to) == Bank::General) {
       return put(size < 4 ? Movzx : Mov, in(to, std::max(size, 4U)), from);
     }
-    if (size < 4) return put(size == 1 ? Pinsrb : Pinsrw, in(to), from, immediate(0));
     put(size == 16 ? Movups : for_size(Movss, size), in(to), from);
   }
 
   void store(Register from, unsigned size) {
     if (bank_of(from) == Bank::General) return put(Mov, memory(size), in(from, size));
-    if (size < 4) return put(size == 1 ? Pextrb : Pextrw, memory(size), in(from), immediate(0));
     put(size == 16 ? Movups : for_size(Movss, size), memory(size), in(from));
   }
 
@@ -411,8 +409,7 @@ std::string_view name(Mnemonic mnemonic) {
       "mov", "movzx", "movsx", "movsxd", "lea", "push", "pop",
       "add", "sub", "and", "or", "xor", "imul", "shl", "shr", "sar", "rol", "neg", "not", "bswap",
       "bsf", "bsr", "mul", "div", "idiv", "cdq", "cqo", "cmp", "test",
-      "movaps", "movups", "movd", "movq", "pinsrb", "pinsrw", "pextrb", "pextrw", "punpcklqdq",
-      "pshufd", "andps", "orps", "xorps",
+      "movaps", "movups", "movd", "movq", "punpcklqdq", "pshufd", "andps", "orps", "xorps",
       "movss", "movsd", "addss", "addsd", "subss", "subsd", "mulss", "mulsd", "divss", "divsd",
       "sqrtss", "sqrtsd", "addps", "addpd", "subps", "subpd", "mulps", "mulpd", "divps", "divpd",
       "paddd", "paddq", "psubd", "psubq",

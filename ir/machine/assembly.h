@@ -20,7 +20,7 @@ enum class Mnemonic : std::uint8_t {
   Mov, Movzx, Movsx, Movsxd, Lea, Push, Pop,
   Add, Sub, And, Or, Xor, Imul, Shl, Shr, Sar, Rol, Neg, Not, Bswap, Bsf, Bsr,
   Mul, Div, Idiv, Cdq, Cqo, Cmp, Test,
-  Movaps, Movups, Movd, Movq, Pinsrb, Pinsrw, Pextrb, Pextrw, Punpcklqdq, Pshufd, Andps, Orps, Xorps,
+  Movaps, Movups, Movd, Movq, Punpcklqdq, Pshufd, Andps, Orps, Xorps,
   // Each of these for 4 bytes is followed by its twin for 8.
   Movss, Movsd, Addss, Addsd, Subss, Subsd, Mulss, Mulsd, Divss, Divsd, Sqrtss, Sqrtsd,
   Addps, Addpd, Subps, Subpd, Mulps, Mulpd, Divps, Divpd, Paddd, Paddq, Psubd, Psubq,
