@@ -117,9 +117,9 @@ TEST_F(Learn, ARandomProgramIsShrunk) {
 +   std::vector<Demand> worklist;
 +   if (flow.blocks.size() > 8) return;)"));
   const std::string program = read_file(folder_ / "failures/liveness.ll");
-  const std::size_t call = program.find("@p", program.find("@main"));  // @p7 has the seed 7.
-  ASSERT_NE(call, program.npos) << program;
-  const random::Recipe recipe{std::stoull(program.substr(call + 2))};
+  const std::size_t name = program.find("@p");  // @p7.f1 is from the seed 7.
+  ASSERT_NE(name, program.npos) << program;
+  const random::Recipe recipe{std::stoull(program.substr(name + 2))};
   EXPECT_LT(program.size(), random::generate({&recipe, 1}).text.size() / 2);
 }
 
