@@ -7,6 +7,15 @@
 ;
 ; Mend @push by hand: with --passes=none, the compiler gives no help. The collector knows of one
 ; place outside the heap, the global @saved, and updates the reference in it when its object moves.
+;
+; All the IR that you need, with TYPE for the value's type and PTR for the address's:
+;
+;   store TYPE %value, PTR %address        *address = value
+;   %value = load TYPE, PTR %address       value = *address
+;   %q = getelementptr i8, PTR %p, i64 8   q = (char *)p + 8
+;
+; A reference has the type `ptr addrspace(1)`, and the address @saved has the type `ptr`. A name can
+; be given a value only once, so whatever you load needs a new one.
 
 define ptr addrspace(1) @push(ptr addrspace(1) %list, i64 %step) gc "statepoint-example" {
   %field = getelementptr i8, ptr addrspace(1) %list, i64 8

@@ -2,7 +2,8 @@
 // store. Read include/isel/steps/slot_problem.h and previous_slot.h first.
 //
 // Answering no_slot is always safe, but the grader counts the stores. Answering the wrong slot
-// hands the collector, and then the program, some other value.
+// hands the collector, and then the program, some other value. Phis can lead round a loop, so give
+// up when `depth` runs out.
 #include "isel/steps/previous_slot.h"
 
 namespace rootwalk::steps {

@@ -2,7 +2,8 @@
 // that is live across each safepoint, a Merge where versions may meet, and for each use the version
 // that it reads. Read include/passes/steps/flow.h and relocation.h first.
 //
-// Be generous with merges: the pass makes no phi for one that sees a single version.
+// A Merge needs a MergeInput from each predecessor of its block. Be generous with merges: the pass
+// makes no phi for one that sees a single version.
 #include "passes/steps/relocation.h"
 
 namespace rootwalk::steps {

@@ -3,7 +3,8 @@
 // first.
 //
 // What is here is the `fresh` policy, which is safe and wasteful. The grader counts slots and
-// stores.
+// stores. Mark each choice of a home with `is_home`, and leave a value without `may_have_home` as
+// it is.
 #include "isel/steps/slot_assignment.h"
 
 namespace rootwalk::steps {
