@@ -88,8 +88,8 @@ void CollectionRecorder::take(const runtime::RootRead& event) {
   if (++frame.root_count > most_roots) return;
   add_step("read", collection_.frames.size() - 1, frame.roots.size());
   frame.roots.push_back({root_kinds[static_cast<std::size_t>(root.kind)], root.base_location,
-                         root.derived_location, root.base_slot, root.derived_slot, root.base,
-                         root.derived});
+                         root.derived_location, root.lane, root.base_slot, root.derived_slot,
+                         root.base, root.derived});
 }
 
 void CollectionRecorder::take(const runtime::ObjectCopied& event) {

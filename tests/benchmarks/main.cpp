@@ -26,7 +26,7 @@ constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--char
        scripts/benchmark workload SHAPE SIZE FILE.ll
 
 Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed,
-verdict (on an exercise).
+verdict (on an exercise), explorer.
 Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
 )";
 
@@ -201,6 +201,29 @@ Reports verdict(const Scratch& scratch) {
   return {report};
 }
 
+// Graphviz runs on every core, so this one is timed by the clock on the wall.
+Reports explorer(const Scratch& scratch) {
+  struct Target {
+    std::filesystem::path program;
+    double seconds = 0;
+  };
+  Report report{"Making the explorer, with a run", {"seconds", "MB"}, "share of the time allowed"};
+  const std::filesystem::path root = ROOTWALK_SOURCE_DIR;
+  for (const auto& [program, allowed] :
+       {Target{"tutorials/examples/list.ll", 2}, Target{"tests/programs/avlmap.ll", 15}}) {
+    std::chrono::duration<double> least = std::chrono::hours(1);
+    for (int run = 0; run < 3; ++run) {
+      const auto start = std::chrono::steady_clock::now();
+      succeed({ROOTWALK_TOOL, "viz", root / program, "--run", "-o", scratch / "a.html"});
+      least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);
+    }
+    const double megabytes = std::filesystem::file_size(scratch / "a.html") / 1e6;
+    report.rows.push_back(
+        {program.filename(), {least.count(), megabytes}, least.count() / allowed});
+  }
+  return {report};
+}
+
 Reports check_workloads(const Scratch& scratch) {
   for (const Shape& shape : shapes()) {
     const std::string source = workload(shape, 20, scratch);
@@ -217,7 +240,8 @@ struct Benchmark {
 
 constexpr Benchmark benchmarks[] = {
     {"compile-speed", compile_speed}, {"growth", growth},   {"start-up", start_up},
-    {"code-speed", code_speed},       {"verdict", verdict}, {"check", check_workloads}};
+    {"code-speed", code_speed},       {"verdict", verdict}, {"explorer", explorer},
+    {"check", check_workloads}};
 
 template <class Item>
 const Item& find_named(std::span<const Item> items, const std::string& name) {

@@ -190,11 +190,6 @@ Json functions_of(const Compilation& compilation, PageRequest request) {
 
 Json run_of(const Compilation& compilation, const Recording& recording) {
   Json run = recording;
-  for (std::size_t index = 0; index < recording.sites.size(); ++index) {
-    const std::uint32_t line = recording.sites[index].line;
-    run["sites"][index]["text"] =
-        line ? shortened(compilation.module.source->line(line), longest_line) : "";
-  }
   for (std::size_t index = 0; index < recording.collections.size(); ++index) {
     run["collections"][index]["interest"] = interest(recording.collections[index]);
   }

@@ -174,7 +174,7 @@ Walkthrough slots(const Subject& subject, isel::SlotPolicy policy) {
       {.name = fmt::format("slots-{}", name),
        .title = fmt::format("Slots: {}", name),
        .stage = "slots",
-       .idea = fmt::format("Each root waits out a safepoint in a slot. This policy{} is: {}. "
+       .idea = fmt::format("Each root waits out a safepoint in a slot. This policy{} uses {}. "
                            "▼ marks a store, and = a store that is saved.",
                            policy == selection.policy ? ", the one in use," : "", phrase),
        .excuse = account.statepoints.empty() ? why_no_safepoints(subject)

@@ -105,8 +105,9 @@ class Snapshot {
       const auto add_slot = [&](Address slot, std::uint32_t location, Address address) {
         if (slots.contains(slot)) return;
         const Look look = slot == root.base_slot ? Look::Base : Look::Derived;
-        const Site::Location names =
+        Site::Location names =
             site ? site->locations[location] : Site::Location{address_text(slot), root.kind};
+        if (root.lane > 0) names.name += fmt::format("[{}]", root.lane);
         const std::string port = fmt::format("root{}", pointers_.size());
         slots[slot] = {code(names.place, Look::Muted),
                        code(Text{marked(names.name, look)}).within(22),

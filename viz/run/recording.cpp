@@ -9,8 +9,8 @@ namespace rootwalk::viz {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site::Location, place, name, value, is_deopt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, address, name, offset, function, instruction, line, mark,
                                    record, locations)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedRoot, kind, base_location, derived_location, base_slot,
-                                   derived_slot, base, derived, new_base, new_derived)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedRoot, kind, base_location, derived_location, lane,
+                                   base_slot, derived_slot, base, derived, new_base, new_derived)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, stack_pointer, roots, root_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedObject, serial, address, copy, field_count, word_count,
                                    fields, new_fields, data)

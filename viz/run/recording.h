@@ -40,6 +40,7 @@ struct RecordedRoot {
   std::string kind;                 // `pair`, `cell`, `global` or `payload`.
   std::uint32_t base_location = 0;  // For a pair or a cell, among the site's locations.
   std::uint32_t derived_location = 0;
+  std::uint32_t lane = 0;  // Within a vector.
   Address base_slot = 0;
   Address derived_slot = 0;
   Address base = 0;

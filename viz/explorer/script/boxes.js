@@ -8,6 +8,7 @@ import { about } from './values.js';
 export const sceneWidth = 1000;
 const rowHeight = 23;
 const boxGap = 14;
+const bridge = 40; // The height at which arrows cross the stack.
 const characterWidth = 7.3;
 
 /** @param {string} text @param {number} room */
@@ -18,7 +19,7 @@ function cutTo(text, room) {
 }
 
 export class Column {
-  y = 44;
+  y = bridge + 12;
   box = svg('g');
   boxTop = 0;
 
@@ -101,21 +102,30 @@ export function arrowHeads(looks) {
 }
 
 /**
- * Within a column, an arrow loops round the outer side.
- * @param {Anchor} from @param {Anchor} to @param {string} look @param {boolean} isNow
+ * Within a column, an arrow loops round the outer side. From one space to the other, it goes over
+ * the top of the stack.
+ * @param {Anchor} from @param {Anchor} to
  */
-export function arrowView(from, to, look, isNow) {
-  let [start, end] = from.left < to.left ? [from.right, to.left] : [from.left, to.right];
-  let bends = [(start + end) / 2, (start + end) / 2];
+function route(from, to) {
   if (from.left === to.left) {
-    const isOnLeft = from.left < sceneWidth / 2;
     const reach = Math.min(54, 26 + Math.abs(to.y - from.y) / 10);
-    start = end = isOnLeft ? from.left : from.right;
-    bends = bends.map(() => (isOnLeft ? start - reach : start + reach));
+    const [x, bend] = from.left < sceneWidth / 2 ? [from.left, -reach] : [from.right, reach];
+    return `M${x},${from.y} C${x + bend},${from.y} ${x + bend},${to.y} ${x},${to.y}`;
   }
+  const [start, end] = from.left < to.left ? [from.right, to.left] : [from.left, to.right];
+  if (start - end > sceneWidth / 4) {
+    const climb = `M${start},${from.y} h-14 q-8,0 -8,-8 V${bridge + 8} q0,-8 -8,-8`;
+    return `${climb} H${end + 30} q-8,0 -8,8 V${to.y - 8} q0,8 -8,8 H${end}`;
+  }
+  const middle = (start + end) / 2;
+  return `M${start},${from.y} C${middle},${from.y} ${middle},${to.y} ${end},${to.y}`;
+}
+
+/** @param {Anchor} from @param {Anchor} to @param {string} look @param {boolean} isNow */
+export function arrowView(from, to, look, isNow) {
   return svg('path', {
     class: classes('arrow', look, isNow && 'bold'),
-    d: `M${start},${from.y} C${bends[0]},${from.y} ${bends[1]},${to.y} ${end},${to.y}`,
+    d: route(from, to),
     'marker-end': `url(#head-${look})`,
   });
 }

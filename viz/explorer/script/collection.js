@@ -76,17 +76,19 @@ function tellEnd({ is_finished: isFinished, copy_count: copies, object_count: ob
   return `Done: ${counted(copies, 'object')} moved, and ${objects - copies} left behind as garbage. The old space is given up, and the program resumes with the new addresses.`;
 }
 
-/** The steps of the recording, between a first that begins it and a last that ends it.
+/**
+ * The steps of the recording, between a first that begins it and a last that ends it.
  * @param {Run} run @param {Collection} collection @returns {Episode}
  */
 export function collectionEpisode(run, collection) {
   const { number, steps, frames } = collection;
-  /** @param {number} count  Of the recorded steps that are done. */
+  /** The frame that the walk is in. @param {number} count  Of the recorded steps that are done. */
   const siteAfter = (count) => {
-    const visits = steps.slice(0, count).filter(({ kind }) => kind === 'frame');
-    const isPastStack =
-      count > steps.length || steps.slice(0, count).some(({ kind }) => kind === 'scan');
-    return isPastStack ? undefined : run.sites[frames[Math.max(visits.length - 1, 0)]?.site];
+    const visits = steps.slice(0, count).filter(({ kind }) => kind === 'frame').length;
+    // In the end, the program resumes where it stopped.
+    if (count > steps.length || visits === 0) return run.sites[frames[0]?.site];
+    const isScanning = steps.slice(0, count).some(({ kind }) => kind === 'scan');
+    return isScanning ? undefined : run.sites[frames[visits - 1].site];
   };
   const beginning = `Collection ${number} begins, because ${collection.cause}. The old space holds ${counted(collection.object_count, 'object')}. The collector will copy those that the program can still reach.`;
   const first = run.sites[frames[0]?.site];

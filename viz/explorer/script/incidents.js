@@ -57,13 +57,13 @@ function patch(run, { site, other, values }) {
         title: 'The sled',
         site: sled,
         facts: before,
-        caption: `The compiler left ${counted(values[0].split(' ').length, 'byte')} in ${sled.name} in place of a call. The runtime finds them by the id of record ${sled.record}.`,
+        caption: `The compiler left a sled of ${counted(values[0].split(' ').length, 'byte')} in ${sled.name} in place of a call. The runtime finds it by the id of record ${sled.record}.`,
       },
       {
         title: `A call of ${target.name}`,
         site: sled,
         facts: [...after, ['target', `\`${hex(target.address)}\``]],
-        caption: `It writes a call of ${target.name} over them. The call returns to the sled's end, so the same record still describes the frame.`,
+        caption: `It writes a call of ${target.name} over the sled. The call returns to its end, so the same record still describes the frame.`,
       },
     ],
   };

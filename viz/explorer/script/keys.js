@@ -28,7 +28,7 @@ const keys = [
     ids: [['*-in'], ['*-out'], ['*-all']],
     help: 'Zoom in, out, and to fit; or Ctrl and the wheel',
   },
-  { keys: ['w'], ids: [['*-alone']], help: 'Widen one side' },
+  { keys: ['w'], ids: [['*-alone']], help: 'Show one stage alone' },
   { keys: ['/'], ids: [['search']], help: 'Find a value, function or stage' },
   { keys: ['Escape'], ids: [['forget']], help: 'Stop following the value' },
   { keys: ['?'], ids: [['help']], help: 'This list' },
@@ -64,7 +64,7 @@ export function helpDialog() {
     html(
       'p',
       { class: 'quiet' },
-      'Keys act on the right side, unless the focus is on the left. Drag a picture to pan it. The address always links to what you see.',
+      'Keys act on the second stage, unless the focus is in the first. Drag a picture to pan it. The address always links to what you see.',
     ),
     html('form', { method: 'dialog' }, html('button', { class: 'icon' }, 'Close')),
   );

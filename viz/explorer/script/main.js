@@ -1,7 +1,7 @@
 // The explorer: a header, two panes and a panel, redrawn from the state whenever it changes.
 import { showAlgorithm } from './algorithms.js';
 import { page } from './data.js';
-import { fill, html, iconButton, menu, switcher } from './dom.js';
+import { fill, html, iconButton, menu, reveal, switcher } from './dom.js';
 import { helpDialog, pressKey } from './keys.js';
 import { runPanel, showRun } from './run.js';
 import { openFunction, searchBox } from './search.js';
@@ -19,18 +19,30 @@ const views = [
 const navigation = html('nav');
 const leftPane = html('section', { id: 'left' });
 const rightPane = html('section', { id: 'right' });
+const panes = html('div', {}, leftPane, rightPane);
 const panel = html('aside', { id: 'panel', class: 'pane' });
+
+const layouts = [
+  { name: 'stacked', title: 'Stacked' },
+  { name: 'beside', title: 'Side by side' },
+];
+
+/** Code and most pictures are too wide for half of a laptop's screen. */
+const currentLayout = () => state.layout || (innerWidth < 1700 ? 'stacked' : 'beside');
 
 function showNavigation() {
   const { name } = currentFunction();
   const functions = page.functions.map(({ name }) => ({ name, title: name }));
-  fill(navigation, [state.view, name], () => [
+  fill(navigation, [state.view, name, currentLayout()], () => [
     switcher('view', views, state.view, (view) => go({ view, step: '0' })),
     state.view !== 'run' && menu('function', 'Function', functions, name, openFunction),
+    state.view === 'stages' &&
+      switcher('layout', layouts, currentLayout(), (layout) => go({ layout })),
   ]);
 }
 
 function showPanes() {
+  panes.className = `panes ${state.view === 'stages' ? currentLayout() : 'beside'}`;
   leftPane.hidden = state.view === 'run' || (state.view === 'stages' && state.alone === 'right');
   rightPane.hidden = state.view === 'stages' && state.alone === 'left';
   if (state.view === 'run') {
@@ -50,6 +62,7 @@ function showPanel() {
   if (value >= 0) fill(panel, [func.id, value], () => storyPanel(func, func.values[value]));
   else if (state.view === 'run' && run) fill(panel, ['run', state.episode], () => runPanel(run));
   else fill(panel, [func.id], () => welcomePanel(func));
+  reveal(panel.querySelector('[aria-pressed=true]'));
 }
 
 function show() {
@@ -83,11 +96,7 @@ function start() {
     ),
     iconButton('help', '?', 'Keys (?)', () => help.showModal()),
   );
-  document.body.append(
-    header,
-    html('main', { onclick: followClicked }, leftPane, rightPane, panel),
-    help,
-  );
+  document.body.append(header, html('main', { onclick: followClicked }, panes, panel), help);
   addEventListener('keydown', pressKey);
   addEventListener('hashchange', show);
   show();

@@ -4,8 +4,8 @@ import { clamp } from './data.js';
 import { html, iconButton } from './dom.js';
 
 const zoomFactor = 1.25;
-const smallestFit = 0.8; // Any smaller, and the text can't be read.
-const largestFit = 1.6;
+const smallestFit = 0.9; // Any smaller, and the text can't be read.
+const largestFit = 0.1; // For each pixel of the page's own text.
 
 /** @param {HTMLElement} viewport */
 function panByDragging(viewport) {
@@ -43,7 +43,14 @@ export function pictureView(id, text) {
     zoomTo(clamp(scale * factor, 0.1, 6), x, y);
   };
   const fitWidth = () =>
-    zoomTo(clamp((viewport.clientWidth - 1) / width, smallestFit, largestFit), 0);
+    zoomTo(
+      clamp(
+        (viewport.clientWidth - 1) / width,
+        smallestFit,
+        largestFit * parseFloat(getComputedStyle(viewport).fontSize),
+      ),
+      0,
+    );
   const showAll = () =>
     zoomBy(Math.min(viewport.offsetWidth / width, viewport.offsetHeight / height) / scale / 1.01);
 

@@ -1,12 +1,13 @@
 // The view of the recorded run: its episodes, and the one that is being stepped through.
-/** @import {Episode, Moment, Run} from './types.js' */
+/** @import {Episode, Moment, Run, Site} from './types.js' */
 import { collectionEpisode } from './collection.js';
 import { absent, best, counted, functionWithId, page } from './data.js';
-import { classes, fill, html, menu } from './dom.js';
+import { classes, fill, html, menu, reveal } from './dom.js';
 import { incidentEpisodes } from './incidents.js';
+import { listingView } from './listing.js';
 import { playerParts, showStep } from './player.js';
 import { go, state } from './state.js';
-import { note, prose, withNames } from './values.js';
+import { note, prose } from './values.js';
 
 /** @param {Run} run */
 const episodesOf = (run) =>
@@ -23,19 +24,29 @@ const currentEpisode = (episodes) =>
 const openEpisode = (episode) => go({ episode, step: '0' });
 
 /** @param {Moment} moment */
-function captionOf({ caption, site, owner = site?.function ?? absent }) {
-  const parts = [html('p', { 'data-f': owner }, ...prose(caption, functionWithId(owner)))];
-  if (!site?.line) return parts;
-  const code = withNames(site.text.trim(), functionWithId(site.function));
-  const where = html('span', { class: 'quiet' }, `${site.name}, line ${site.line}  `);
-  return [...parts, html('p', { class: 'quote', 'data-f': site.function }, where, ...code)];
+const captionOf = ({ caption, site, owner = site?.function ?? absent }) =>
+  html('p', { 'data-f': owner }, ...prose(caption, functionWithId(owner)));
+
+/**
+ * Shows the site's function, and marks its line. Without a site, the last function stays.
+ * @param {HTMLElement} element @param {Site | undefined} site
+ */
+function showSite(element, site) {
+  element.querySelector('.here')?.classList.remove('here');
+  const func = site && functionWithId(site.function);
+  if (!func) return;
+  element.dataset.f = `${func.id}`;
+  fill(element, [func.id], () => [listingView(func, 'source')]);
+  const line = element.querySelectorAll('.line')[site.line - (func.source.first_line ?? 0)];
+  line?.classList.add('here');
+  queueMicrotask(() => reveal(line)); // Once the scene above it has taken its room.
 }
 
 /** @param {HTMLElement} pane */
 export function showRun(pane) {
   const { run } = page;
   const episodes = run ? episodesOf(run) : [];
-  pane.className = 'pane';
+  pane.className = 'pane run';
   if (episodes.length === 0) {
     const excuse =
       run?.ending ?? 'No run was recorded. Make the page again with `--run` to step through one.';
@@ -44,12 +55,14 @@ export function showRun(pane) {
   }
   const episode = currentEpisode(episodes);
   fill(pane, ['run', episode.name], () => {
+    const source = html('div', { class: 'source' });
     const [controls, ...rest] = playerParts(episode.length, (step) => {
       const moment = episode.at(step);
-      return { caption: captionOf(moment), scene: moment.scene };
+      showSite(source, moment.site);
+      return { caption: [captionOf(moment)], scene: moment.scene };
     });
     const choice = menu('episode', 'The part of the run', episodes, episode.name, openEpisode);
-    return [html('div', { class: 'bar' }, choice, controls), ...rest];
+    return [html('div', { class: 'bar' }, choice, controls), ...rest, source];
   });
   showStep();
 }
@@ -61,7 +74,7 @@ export function runPanel(run) {
     const { name, title, summary } = episode;
     const traits = {
       id: `episode-${name}`,
-      class: classes('episode', name.startsWith('stale') && 'fault'),
+      class: classes('episode', name.replace(/-.*/, '')),
       'aria-pressed': String(episode === currentEpisode(episodes)),
       onclick: () => openEpisode(name),
     };

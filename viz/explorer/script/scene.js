@@ -13,13 +13,15 @@ import { marked, note } from './values.js';
  */
 
 /** @param {Root} root @param {Site | undefined} site @param {number} location @returns {Place} */
-export const placeOf = (root, site, location) =>
-  site?.locations[location] ?? {
+export function placeOf(root, site, location) {
+  const place = site?.locations[location] ?? {
     place: hex(root.base_slot),
     name: root.kind === 'payload' ? 'the payload' : 'the global',
     value: absent,
     is_deopt: false,
   };
+  return root.lane ? { ...place, name: `${place.name}[${root.lane}]` } : place;
+}
 
 class Scene {
   /** @type {Pointer[]} */ pointers = [];
@@ -195,7 +197,7 @@ class Scene {
     frames.forEach((frame, index) => this.addFrame(frame, index));
 
     const columns = [this.oldSpace, this.stack, this.newSpace];
-    const height = Math.max(200, ...columns.map(({ y }) => y));
+    const height = Math.max(140, ...columns.map(({ y }) => y));
     return svg(
       'svg',
       { class: 'scene', viewBox: `0 0 ${sceneWidth} ${height + 8}` },

@@ -5,19 +5,17 @@ import { fill, html, iconButton, menu, switcher } from './dom.js';
 import { diffView, listingView } from './listing.js';
 import { pictureView } from './picture.js';
 import { currentFunction, currentValue, go, numberIn, state } from './state.js';
-import { note } from './values.js';
+import { note, pageWith } from './values.js';
 
 /** @typedef {'left' | 'right'} Side */
 
 /** Where a stage's text is an earlier one's with changes. @type {Record<string, string>} */
 const earlierText = { rewritten: 'ir' };
 
-/** Opens at the first page that has the followed value on it. @param {Side} side @param {string} stage */
+/** @param {Side} side @param {string} stage */
 export function openStage(side, stage) {
-  const sheets = currentFunction().albums[stage]?.sheets ?? [];
-  const found = sheets.findIndex((sheet) => sheet.svg.includes(`data-v='${currentValue()}'`));
-  const alone = state.alone && side;
-  go({ view: 'stages', alone, [side]: stage, [`${side}Page`]: `${Math.max(found, 0) + 1}` });
+  const number = pageWith(currentFunction(), stage, currentValue());
+  go({ view: 'stages', alone: state.alone && side, [side]: stage, [`${side}Page`]: number });
 }
 
 /** @param {Stage} stage */
@@ -46,13 +44,13 @@ function stageBar(side, stage, form) {
       openStage(side, name),
     ),
     neighbour('later', '›', 'The stage after (→)', stages[place + 1]),
-    html('span', { class: 'gap' }),
+    html('div', { class: 'gap' }, html('p', { class: 'idea' }, stage.description)),
     forms.length > 1 &&
       switcher(`${side}-form`, forms, form, (name) => go({ [`${side}Form`]: name })),
     iconButton(
       `${side}-alone`,
       state.alone ? '◫' : '⤢',
-      state.alone ? 'Show both sides (w)' : 'Widen (w)',
+      state.alone ? 'Show both (w)' : 'Show only this (w)',
       () => go({ alone: state.alone ? '' : side }),
     ),
   );

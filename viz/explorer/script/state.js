@@ -12,6 +12,7 @@ const defaults = {
   right: page.first_stage,
   rightForm: 'picture',
   rightPage: '1',
+  layout: '', // 'beside' or 'stacked'; by default, what suits the window.
   alone: '', // The side that fills the window.
   algorithm: 'liveness',
   episode: '',

@@ -6,7 +6,7 @@ import { openStage } from './stages.js';
 import { go } from './state.js';
 import { marked, note, prose } from './values.js';
 
-const mostChips = 60;
+const mostChips = 16;
 
 /** @param {Value} value */
 const lookOf = (value) => (value.is_safepoint && value.look === 'plain' ? 'safepoint' : value.look);
@@ -62,6 +62,7 @@ function valueGroup(func, look, title, meaning) {
   const members = [...func.values.entries()].filter(([, value]) =>
     look === 'safepoint' ? value.is_safepoint : value.look === look,
   );
+  members.sort(([, a], [, b]) => b.story.length - a.story.length); // Roots have the most to tell.
   const chips = members
     .slice(0, mostChips)
     .map(([number, { name, line }]) =>

@@ -2,7 +2,8 @@
 // sentence alike; within a `data-f`, it is a value of that function.
 /** @import {Func} from './types.js' */
 import { absent, functionWithId, page } from './data.js';
-import { html, reveal, svg } from './dom.js';
+import { html, reveal } from './dom.js';
+import { addHalos } from './halos.js';
 import { currentFunction, currentValue, go, state } from './state.js';
 
 /** @type {Map<Func, Map<string, {value: number, look: string}>>} */
@@ -49,20 +50,24 @@ export const prose = (text, func) =>
 /** @param {string} text */
 export const note = (text) => html('p', { class: 'note' }, ...prose(text));
 
-/** Shows the first page of each picture that has the value on it. @param {Func} func @param {number} value */
+/**
+ * A page of the stage's picture that has the value on it: the one shown, if that will do.
+ * @param {Func} func @param {string} stage @param {number} value @param {string} shown
+ */
+export function pageWith(func, stage, value, shown = '1') {
+  const sheets = func.albums[stage]?.sheets ?? [];
+  const holds = sheets.map((sheet) => sheet.svg.includes(`data-v='${value}'`));
+  return holds[Number(shown) - 1] || !holds.includes(true) ? shown : `${holds.indexOf(true) + 1}`;
+}
+
+/** @param {Func} func @param {number} value */
 export function follow(func, value) {
-  /** @param {'left' | 'right'} side */
-  const pageFor = (side) => {
-    const sheets = func.albums[state[side]]?.sheets ?? [];
-    const holds = sheets.map((sheet) => sheet.svg.includes(`data-v='${value}'`));
-    const shown = func === currentFunction() ? state[`${side}Page`] : '1';
-    return holds[Number(shown) - 1] || !holds.includes(true) ? shown : `${holds.indexOf(true) + 1}`;
-  };
+  const isSame = func === currentFunction();
   go({
     function: func.name,
     value: `${value}`,
-    leftPage: pageFor('left'),
-    rightPage: pageFor('right'),
+    leftPage: pageWith(func, state.left, value, isSame ? state.leftPage : '1'),
+    rightPage: pageWith(func, state.right, value, isSame ? state.rightPage : '1'),
   });
 }
 
@@ -80,19 +85,12 @@ export function followClicked(event) {
   follow(func, parseInt(element.getAttribute('data-v') ?? ''));
 }
 
-/** A cell of a picture may be no more than text, so it is given a box. @param {SVGGElement} cell @param {string} kind */
-function addHalo(cell, kind) {
-  const { x, y, width, height } = cell.getBBox();
-  cell.append(svg('rect', { class: `halo ${kind}`, x, y, width, height, rx: 2 }));
-}
-
 /** @param {number} value @param {string} kind */
 function lightUp(value, kind) {
   for (const element of document.querySelectorAll(`[data-v~="${value}"]`)) {
-    if (functionOf(element) !== currentFunction()) continue;
-    element.classList.add(kind);
-    if (element instanceof SVGGElement && !element.querySelector('path')) addHalo(element, kind);
+    if (functionOf(element) === currentFunction()) element.classList.add(kind);
   }
+  for (const picture of document.querySelectorAll('svg')) addHalos(picture, kind);
 }
 
 /** Lights up the value wherever it is shown, and more faintly its base. */
@@ -104,7 +102,7 @@ export function showFollowed() {
   if (value < 0) return;
   lightUp(currentFunction().values[value].base, 'kin');
   lightUp(value, 'lit');
-  for (const viewport of document.querySelectorAll('.follows')) {
+  for (const viewport of document.querySelectorAll('.follows:not(.run *)')) {
     const frame = viewport.getBoundingClientRect();
     const lit = [...viewport.querySelectorAll('.lit')];
     const isInSight = lit.some((element) => {

@@ -1,0 +1,9 @@
+# These run on Node.js, with the packages that scripts/setup installs. They record runs, whose
+# faults a sanitizer would take for its own.
+if(NOT ROOTWALK_SANITIZE)
+  foreach(suite commands page)
+    add_test(NAME Explorer.${suite} COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/${suite}.test.js)
+    set_tests_properties(Explorer.${suite} PROPERTIES
+      ENVIRONMENT ROOTWALK_TOOL=$<TARGET_FILE:rootwalk>)
+  endforeach()
+endif()

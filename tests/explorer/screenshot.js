@@ -1,0 +1,17 @@
+// usage: node tests/explorer/screenshot.js
+// Makes docs/images/explorer.png: a derived pointer has just been rewritten, and is being followed.
+import { join } from 'node:path';
+import { launch, makePage, open, root } from './browser.js';
+
+const browser = await launch();
+const address = `${makePage(['tutorials/examples/list.ll', '--run'])}#view=run`;
+const page = await open(browser, address, {
+  viewport: { width: 1320, height: 740 },
+  deviceScaleFactor: 1.5,
+});
+while (!(await page.textContent('#caption')).startsWith('Rewrite the pair'))
+  await page.click('#step-on');
+await page.locator('#caption').getByText('%best', { exact: true }).click();
+await page.mouse.move(0, 0);
+await page.screenshot({ path: join(root, 'docs/images/explorer.png') });
+await browser.close();
