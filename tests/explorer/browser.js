@@ -40,7 +40,7 @@ export async function open(browser, address, options = {}) {
   page.on('console', (message) => page.complaints.push(message.text()));
   page.on('pageerror', (error) => page.complaints.push(error.stack));
   page.on('request', (request) => {
-    if (request.url() !== address.split('#')[0]) page.complaints.push(request.url());
+    if (request.url().split('#')[0] !== address.split('#')[0]) page.complaints.push(request.url());
   });
   await page.goto(address);
   return page;

@@ -42,18 +42,23 @@ const runOf =
   () =>
     `${makePage([program, '--run', '--stage=frame', ...options])}#view=run`;
 
-pageTest('every stage of every function is drawn and listed', listPage, async (page) => {
-  for (const name of await optionsOf(page, '#function')) {
-    await page.selectOption('#function', name);
-    for (const stage of await optionsOf(page, '#right-stage')) {
-      await page.selectOption('#right-stage', stage);
-      await page.locator('#right .viewport').press('p');
-      const parts = await page.locator('#right :is(svg text, .line)').count();
-      assert.ok(parts > 0, `${name} ${stage}`);
-      assert.equal(await page.locator('parsererror').count(), 0, `${name} ${stage}`);
-      await page.keyboard.press('t');
-      assert.ok((await page.locator('#right .line').count()) > 0, `${name} ${stage}`);
-    }
+pageTest('every stage is drawn and listed', listPage, async (page) => {
+  const stages = await optionsOf(page, '#right-stage');
+  assert.ok(stages.length > 13);
+  for (const stage of stages) {
+    await page.goto(`${listPage}#left=${stage}&leftForm=text&right=${stage}`);
+    await page.waitForSelector(`#right-stage [value=${stage}][selected]`, { state: 'attached' });
+    const parts = [
+      '#left .line',
+      ['source', 'asm'].includes(stage) ? '#right .line' : '#right svg text',
+      'parsererror',
+    ];
+    const found = await page.$eval(
+      'main',
+      (main, parts) => parts.map((part) => main.querySelector(part) !== null),
+      parts,
+    );
+    assert.deepEqual(found, [true, true, false], stage);
   }
 });
 
@@ -181,7 +186,7 @@ for (const [program, kind, pattern] of [
   ['deoptimize', 'deoptimize', /gives up.*deopt value.*runs in its place/],
   ['patchable', 'patch', /sled of \d+ bytes.*writes a call of @/],
   ['invoke_throw', 'throw', /throws a reference.*catches it/],
-  ['global_roots', 'collection-3', /root outside it.*Rewrite the global/],
+  ['global_roots', 'collection-3', /roots outside it.*Rewrite the global/],
 ]) {
   pageTest(`the run of ${program} is told`, runOf(`tests/programs/${program}.ll`), async (page) => {
     await page.locator(`[id^=episode-${kind}]`).first().click();

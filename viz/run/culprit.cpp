@@ -47,7 +47,10 @@ std::string place_during(const Subject& subject, ir::ValueId value, ir::ValueId 
     const machine::Virtual& held = function.virtuals[interval.value];
     const bool is_the_value = subject.source_name(held.origin) == subject.source_name(value);
     if (!is_the_value || std::ranges::none_of(interval.ranges, covers)) continue;
-    const auto stay = std::ranges::find_if(interval.stays, covers, &regalloc::Stay::range);
+    // A value that must leave its register for the call is in its new one from the call's end.
+    const auto stay = std::ranges::find_if(interval.stays, [&](const regalloc::Stay& stay) {
+      return stay.range.begin < points.end && stay.range.end >= points.end;
+    });
     if (stay != interval.stays.end()) return std::string(machine::name(stay->reg));
     if (held.slot) return "[" + name(function.frame.address_of(held.slot)) + "]";
   }

@@ -1,7 +1,9 @@
 // A picture that can be panned and zoomed. Panning is scrolling, so the keyboard, the wheel and a
 // finger all work as they do anywhere.
+/** @import {Func} from './types.js' */
 import { clamp } from './data.js';
 import { html, iconButton } from './dom.js';
+import { linkNames } from './values.js';
 
 const zoomFactor = 1.25;
 const smallestFit = 0.9; // Any smaller, and the text can't be read.
@@ -19,10 +21,11 @@ function panByDragging(viewport) {
   viewport.onclick = (event) => distance > 4 && event.stopPropagation(); // A drag is no click.
 }
 
-/** @param {string} id @param {string} text  SVG, as Graphviz laid it out. */
-export function pictureView(id, text) {
+/** @param {string} id @param {Func} func @param {string} text  SVG, as Graphviz laid it out. */
+export function pictureView(id, func, text) {
   const parsed = new DOMParser().parseFromString(text, 'image/svg+xml');
   const picture = /** @type {SVGSVGElement} */ (parsed.querySelector('svg'));
+  linkNames(picture, func);
   const { width, height } = picture.viewBox.baseVal;
   const viewport = html('div', { class: 'viewport follows picture', tabindex: 0 }, picture);
   let scale = 1;

@@ -81,7 +81,7 @@ function albumView(side, func, stage) {
   return [
     (count > 1 || notes.length > 0) &&
       html('div', { class: 'notes' }, count > 1 && pager(side, number, count), ...notes.map(note)),
-    sheet ? pictureView(side, sheet.svg) : listingView(func, stage.name),
+    sheet ? pictureView(side, func, sheet.svg) : listingView(func, stage.name),
   ];
 }
 

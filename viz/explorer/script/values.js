@@ -2,7 +2,7 @@
 // sentence alike; within a `data-f`, it is a value of that function.
 /** @import {Func} from './types.js' */
 import { absent, functionWithId, page } from './data.js';
-import { html, reveal } from './dom.js';
+import { html, reveal, svg } from './dom.js';
 import { addHalos } from './halos.js';
 import { currentFunction, currentValue, go, state } from './state.js';
 
@@ -41,7 +41,21 @@ export function withNames(text, func) {
   });
 }
 
-/** Likewise, and what is in backquotes is code. @param {string} text @param {Func} [func] */
+/**
+ * A cell of a picture links to one value, but may name others: operands, or those that share a slot.
+ * @param {SVGSVGElement} picture @param {Func} func
+ */
+export function linkNames(picture, func) {
+  for (const text of picture.querySelectorAll('text')) {
+    const known = namesIn(func).get((text.textContent ?? '').replace(/^[^\w%]*/, '').trim());
+    if (!known || text.closest(`[data-v="${known.value}"]`)) continue;
+    const link = svg('g', { 'data-v': known.value });
+    text.replaceWith(link);
+    link.append(text);
+  }
+}
+
+/** Text with names, in which backquotes mark code. @param {string} text @param {Func} [func] */
 export const prose = (text, func) =>
   text
     .split(/`([^`]*)`/)
