@@ -89,6 +89,7 @@ class Recorder {
   void take(const runtime::StaleUse& event) {
     viz::Incident incident{.kind = "stale",
                            .pointer = event.pointer,
+                           .is_use = !event.registers.empty(),
                            .collection = event.collection,
                            .stack = sites(event.stack),
                            .stack_then = sites(event.stack_then)};

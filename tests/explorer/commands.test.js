@@ -112,3 +112,14 @@ test('a late stale pointer is traced through a callee, and its collection is kep
   assert.match(run.culprit.place, /^(r\w+|\[rsp\+\d+\])$/);
   assert.deepEqual([run.incidents[0].collection, run.collections.at(-1).number], [42, 42]);
 });
+
+test('a stale pointer in a field is put down to the one reference that was not listed', () => {
+  const { run } = dataOf([
+    'tutorials/examples/list.ll',
+    '--run',
+    '--sabotage=drop-root',
+    '--stage=frame',
+  ]);
+  assert.deepEqual([run.culprit.name, run.culprit.is_inferred], ['%rest', true]);
+  assert.equal(run.sites[run.culprit.site].name, '@cons');
+});

@@ -200,7 +200,8 @@ Json run_of(const Compilation& compilation, const Recording& recording) {
                       {"value", culprit.value.index},
                       {"name", culprit.name},
                       {"site", culprit.site},
-                      {"place", culprit.place}};
+                      {"place", culprit.place},
+                      {"is_inferred", culprit.is_inferred}};
   }
   return run;
 }

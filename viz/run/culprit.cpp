@@ -36,25 +36,38 @@ regalloc::LiveRange points_of(const CompiledFunction& compiled, ir::ValueId call
   return range;
 }
 
-// Empty if the value isn't live across the call.
-std::string place_during(const Subject& subject, ir::ValueId value, ir::ValueId call) {
-  const regalloc::LiveRange points = points_of(subject.compiled, call);
+struct Holding {
+  ir::ValueId value;
+  std::string place;
+};
+
+// The references that are live across the call, and where each waits.
+std::vector<Holding> held_during(const Subject& subject, const Site& call) {
+  const regalloc::LiveRange points = points_of(subject.compiled, ir::ValueId{call.instruction});
   const auto covers = [&](const regalloc::LiveRange& range) {
     return points.end > 0 && range.begin <= points.begin && range.end >= points.end;
   };
   const machine::Function& function = subject.compiled.allocated;
+  std::vector<Holding> holdings;
   for (const regalloc::Interval& interval : subject.compiled.allocation.intervals) {
     const machine::Virtual& held = function.virtuals[interval.value];
-    const bool is_the_value = subject.source_name(held.origin) == subject.source_name(value);
-    if (!is_the_value || std::ranges::none_of(interval.ranges, covers)) continue;
+    if (!held.is_reference || std::ranges::none_of(interval.ranges, covers)) continue;
     // A value that must leave its register for the call is in its new one from the call's end.
     const auto stay = std::ranges::find_if(interval.stays, [&](const regalloc::Stay& stay) {
       return stay.range.begin < points.end && stay.range.end >= points.end;
     });
-    if (stay != interval.stays.end()) return std::string(machine::name(stay->reg));
-    if (held.slot) return "[" + name(function.frame.address_of(held.slot)) + "]";
+    if (stay != interval.stays.end()) {
+      holdings.push_back({held.origin, std::string(machine::name(stay->reg))});
+    } else if (held.slot) {
+      holdings.push_back({held.origin, "[" + name(function.frame.address_of(held.slot)) + "]"});
+    }
   }
-  return "";
+  return holdings;
+}
+
+Culprit culprit_of(const Subject& subject, const Holding& holding, std::uint32_t site = no_index) {
+  return {subject.focus.function, subject.source(holding.value),
+          printable(subject.source_name(holding.value)), site, holding.place};
 }
 
 // Follows the pointer back through address arithmetic, until a value that was live across one of
@@ -62,17 +75,14 @@ std::string place_during(const Subject& subject, ir::ValueId value, ir::ValueId 
 bool find_holder(const Subject& subject, const Recording& recording, const Incident& stale,
                  ir::ValueId& value, Culprit& culprit) {
   for (; value && value.is_local(); value = subject.function.operands(value)[0]) {
-    Culprit suspect{subject.focus.function, subject.source(value),
-                    printable(subject.source_name(value))};
-    if (culprit.name.empty()) culprit = suspect;
+    if (culprit.name.empty()) culprit = culprit_of(subject, {value});
     for (const std::uint32_t site : stale.stack_then) {
-      const Site& call = recording.sites[site];
-      if (call.function != subject.focus.function.index) continue;
-      suspect.site = site;
-      suspect.place = place_during(subject, value, ir::ValueId{call.instruction});
-      if (suspect.place.empty()) continue;
-      culprit = suspect;
-      return true;
+      if (recording.sites[site].function != subject.focus.function.index) continue;
+      for (const Holding& holding : held_during(subject, recording.sites[site])) {
+        if (subject.source_name(holding.value) != subject.source_name(value)) continue;
+        culprit = culprit_of(subject, holding, site);
+        return true;
+      }
     }
     const ir::Opcode opcode = subject.function[value].opcode;
     if (opcode != ir::Opcode::GetElementPtr && opcode != ir::Opcode::BitCast) break;
@@ -80,15 +90,8 @@ bool find_holder(const Subject& subject, const Recording& recording, const Incid
   return false;
 }
 
-}  // namespace
-
-Culprit find_culprit(const Compilation& compilation, const Recording& recording,
-                     const Incident& stale) {
-  if (stale.location != no_index) {
-    const Site& site = recording.sites[stale.site];
-    const Site::Location& root = site.locations[stale.location];
-    return {ir::FunctionId{site.function}, ir::ValueId{root.value}, root.name};
-  }
+Culprit trace_use(const Compilation& compilation, const Recording& recording,
+                  const Incident& stale) {
   // A parameter was stale already in the caller, so the search goes on there.
   Culprit culprit;
   std::uint32_t parameter = no_index;
@@ -108,6 +111,37 @@ Culprit find_culprit(const Compilation& compilation, const Recording& recording,
     parameter = value.index;
   }
   return culprit;
+}
+
+// The references that were live during the collection, in places that no record lists.
+std::vector<Culprit> unlisted(const Compilation& compilation, const Recording& recording,
+                              const Incident& stale) {
+  std::vector<Culprit> suspects;
+  for (const std::uint32_t index : stale.stack_then) {
+    const Site& site = recording.sites[index];
+    if (site.function == no_index) continue;
+    const Subject subject(compilation, {ir::FunctionId{site.function}});
+    for (const Holding& holding : held_during(subject, site)) {
+      if (std::ranges::count(site.locations, holding.place, &Site::Location::place) > 0) continue;
+      suspects.push_back(culprit_of(subject, holding, index));
+      suspects.back().is_inferred = true;
+    }
+  }
+  return suspects;
+}
+
+}  // namespace
+
+Culprit find_culprit(const Compilation& compilation, const Recording& recording,
+                     const Incident& stale) {
+  Culprit traced = stale.is_use ? trace_use(compilation, recording, stale) : Culprit{};
+  if (traced.site != no_index) return traced;
+  const std::vector<Culprit> suspects = unlisted(compilation, recording, stale);
+  if (suspects.size() == 1) return suspects.front();
+  if (stale.location == no_index) return traced;
+  const Site& site = recording.sites[stale.site];
+  const Site::Location& root = site.locations[stale.location];
+  return {ir::FunctionId{site.function}, ir::ValueId{root.value}, root.name};
 }
 
 }  // namespace rootwalk::viz

@@ -18,7 +18,8 @@ struct Culprit {
 
   // Where it was during the collection that left it behind, if that can be told.
   std::uint32_t site = no_index;
-  std::string place;  // `rbx`, `[rsp+8]`
+  std::string place;         // `rbx`, `[rsp+8]`
+  bool is_inferred = false;  // No trace led to it, but no other live reference was left unlisted.
 };
 
 Culprit find_culprit(const Compilation& compilation, const Recording& recording,

@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CollectionStep, kind, owner, part)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Collection, number, cause, is_finished, frames, objects, steps,
                                    frame_count, object_count, copy_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Incident, kind, collections_before, site, other, pointer, values,
-                                   collection, location, stack, stack_then)
+                                   is_use, collection, location, stack, stack_then)
 
 void to_json(nlohmann::json& json, const Recording& recording) {
   json = {{"sites", recording.sites},

@@ -102,7 +102,8 @@ struct Incident {
   std::vector<std::string> values;  // The deopt values, or a sled's bytes before and after.
 
   // For a stale pointer.
-  std::uint64_t collection = 0;       // The one that left it behind; 0 if that is forgotten.
+  bool is_use = false;           // The program faulted on it. Otherwise the collector came upon it.
+  std::uint64_t collection = 0;  // The one that left it behind; 0 if that is forgotten.
   std::uint32_t location = no_index;  // If the collector found it in a root.
   std::vector<std::uint32_t> stack;   // Sites, innermost first.
   std::vector<std::uint32_t> stack_then;

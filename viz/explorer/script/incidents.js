@@ -106,13 +106,14 @@ function exception(run, incident) {
 }
 
 /** @param {Run} run @param {Incident} incident @returns {Telling} */
-function stalePointer(run, { site, pointer, collection: number, location }) {
+function stalePointer(run, { site, pointer, collection: number, location, is_use: isUse }) {
   const culprit = run.culprit ?? {
     function: absent,
     value: absent,
     name: '',
     site: absent,
     place: '',
+    is_inferred: false,
   };
   const [use, holder] = [run.sites[site], run.sites[culprit.site]];
   const name = culprit.name || 'a pointer';
@@ -127,6 +128,12 @@ function stalePointer(run, { site, pointer, collection: number, location }) {
     holder?.record === absent
       ? 'That call has no stack map record'
       : `Record ${holder?.record} does not list that place`;
+  const finding = isUse
+    ? 'the program used a pointer'
+    : `the collector found, in ${root ? `\`${root.place}\`` : 'memory'}, a pointer`;
+  const verdict = culprit.is_inferred
+    ? `It most likely came from ${name}, the one reference that was live then and not listed.`
+    : culprit.name && `That is ${name}.`;
   const unknown = root
     ? `${name} was no root of that collection, and went stale before it was stored in \`${root.place}\`.`
     : `No root led to ${name} when its object moved. It may have been in memory, or hidden in an integer.`;
@@ -142,11 +149,11 @@ function stalePointer(run, { site, pointer, collection: number, location }) {
           ['address', `\`${hex(pointer)}\``],
           ['found in', use ? spot(use) : 'the heap'],
         ],
-        caption: `The run was stopped: ${root ? `the collector found ${name} in \`${root.place}\`` : `${name} was used`} while it pointed into a space that had been given up.`,
+        caption: `The run was stopped: ${finding} into a space that had been given up. ${verdict}`,
       },
       {
         title: 'Where it was held',
-        site: holder,
+        site: holder ?? use,
         scene: scene(0),
         facts: holder
           ? [
@@ -160,7 +167,7 @@ function stalePointer(run, { site, pointer, collection: number, location }) {
       },
       {
         title: 'What left it behind',
-        site: holder,
+        site: holder ?? use,
         scene: scene(Infinity),
         facts: [
           ['collection', number ? `${number}` : 'forgotten'],

@@ -50,7 +50,7 @@ export function pictureView(id, func, text) {
       clamp(
         (viewport.clientWidth - 1) / width,
         smallestFit,
-        largestFit * parseFloat(getComputedStyle(viewport).fontSize),
+        largestFit * parseFloat(getComputedStyle(document.body).fontSize),
       ),
       0,
     );

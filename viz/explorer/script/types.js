@@ -70,8 +70,9 @@
  *            object_count: number, copy_count: number, interest: number}} Collection
  * @typedef {{kind: 'deoptimize' | 'patch' | 'throw' | 'catch' | 'stale',
  *            collections_before: number, site: number, other: number, pointer: number,
- *            values: string[], collection: number, location: number}} Incident
- * @typedef {{function: number, value: number, name: string, site: number, place: string}} Culprit
+ *            values: string[], is_use: boolean, collection: number, location: number}} Incident
+ * @typedef {{function: number, value: number, name: string, site: number, place: string,
+ *            is_inferred: boolean}} Culprit
  */
 
 /**
