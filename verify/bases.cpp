@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -68,6 +69,21 @@ class BaseProver {
     dependencies_.emplace_back(ask(base, derived).index, ProofId{proofs_.size() - 1});
   }
 
+  // Whichever lane a variable reads, a write by the same variable went to that lane.
+  void need_for_lanes_read(Lineage base, Lineage read, ir::ValueId index) {
+    std::set<SourceId> visited;
+    for (std::vector<Lineage> lanes{read}; !lanes.empty();) {
+      const Lineage lane = lanes.back();
+      lanes.pop_back();
+      const ReferenceSource& source = provenance_[lane.source];
+      if (source.lane_read == index && visited.insert(lane.source).second) {
+        lanes.insert(lanes.end(), source.inputs.begin(), source.inputs.end());
+      } else if (source.lane_read != index) {
+        need(base, source.lane_written == index ? source.inputs[1] : lane);
+      }
+    }
+  }
+
   void add_proofs(GoalId id) {
     const Goal goal = goals_[id];
     const ReferenceSource& base = provenance_[goal.base.source];
@@ -91,6 +107,10 @@ class BaseProver {
       begin_proof(id);
       need(base.inputs[0], derived.inputs[is_reversed ? 1 : 0]);
       need(base.inputs[1], derived.inputs[is_reversed ? 0 : 1]);
+    }
+    if (derived.lane_read) {
+      begin_proof(id);
+      need_for_lanes_read(goal.base, goal.derived, derived.lane_read);
     }
     // The earlier of the two keeps its value while the later one's fork is taken.
     if (base.is_fork() && base.time > derived.time) {

@@ -6,6 +6,7 @@
 //     d is a base                  holds if b is the same source
 //     both merge at one block      holds if it does for the two inputs on each edge
 //     both are choices             holds if it does for the inputs that are chosen together
+//     d reads a variable lane      holds if it does for what the same variable wrote to each lane
 //     the later one is a fork      holds if it does for each of that one's inputs
 //
 // Round a loop a goal depends on itself. That is induction on the trips, so every goal is taken to

@@ -99,6 +99,12 @@ Lineage Provenance::derive(const machine::Instruction& instruction) {
     const Lineage choice = add(Kind::Choice, ++time_);
     sources_[choice.source].condition = instruction.condition;
     sources_[choice.source].inputs = {lineage_of(operands[1].value), lineage_of(operands[2].value)};
+    if (instruction.origin.is_local()) {
+      const ir::Opcode opcode = code_.source[instruction.origin].opcode;
+      const std::span<const ir::ValueId> written = code_.source.operands(instruction.origin);
+      if (opcode == ir::Opcode::ExtractElement) sources_[choice.source].lane_read = written[1];
+      if (opcode == ir::Opcode::InsertElement) sources_[choice.source].lane_written = written[2];
+    }
     return choice;
   }
 

@@ -38,6 +38,10 @@ struct ReferenceSource {
   std::uint32_t time = 0;
   bool may_move = false;  // Not all that leads to it is Fixed.
   std::vector<Lineage> inputs;
+  // For a Choice that is part of reading, or of writing, a vector's lane: the variable that names
+  // it.
+  ir::ValueId lane_read;
+  ir::ValueId lane_written;
 
   bool is_fork() const { return kind == Kind::Merge || kind == Kind::Choice; }
 };
