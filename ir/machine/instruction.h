@@ -21,7 +21,7 @@ using CallId = Id<struct CallTag>;
 
 // `d` is the result, `a` a register source, `x` a register, memory or immediate, and `m` memory.
 // "Tied" means that `a` has role Tied: x86 overwrites it with the result. Only Compare, Test and
-// FloatCompare leave flags that are read, and between them and the reader come only moves.
+// FloatCompare leave flags that are read; only moves and Lea come between them and the reader.
 enum class Opcode : std::uint8_t {
   // Moves. Allocation adds Move, Spill, Reload and Materialize; none of these may change flags
   // that are about to be read.
@@ -40,8 +40,8 @@ enum class Opcode : std::uint8_t {
 
   // d = a op x, tied. With no result, m = m op (a or immediate), in 1, 2, 4 or 8 bytes.
   Add,  // Not tied unless x is memory: it becomes `lea` where d is neither source.
-  Sub,
-  And,
+  Sub,  // With size 16 these five, and FloatAdd to FloatDivide, work on SSE registers, tied,
+  And,  // in lanes of `source_size` bytes.
   Or,
   Xor,
   Multiply,  // Not tied if x is an immediate.
