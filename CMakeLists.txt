@@ -19,9 +19,7 @@ include(cmake/Library.cmake)
 
 # Each folder may use only those before it; its CMakeLists.txt says which.
 foreach(folder ir runtime passes isel regalloc emit verify viz random driver)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(ROOTWALK_TESTS)

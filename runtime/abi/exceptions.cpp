@@ -68,7 +68,7 @@ extern "C" void rootwalk_on_throw(Registers& registers) {
   stop(StopStatus::UncaughtThrow, "uncaught exception: no caller has a handler for this rw_throw");
 }
 
-extern "C" void* rw_catch() {
+extern "C" [[gnu::visibility("default")]] void* rw_catch() {
   const Address payload = the<Exceptions>().payload;
   if (is_watched()) {
     emit(Caught{payload,

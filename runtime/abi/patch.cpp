@@ -77,7 +77,8 @@ bool patch(const CodePoint& end, std::size_t size, Address target) {
 
 }  // namespace
 
-extern "C" void rw_patch_call(std::int64_t id, std::int64_t bytes, void* target) {
+extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, std::int64_t bytes,
+                                                             void* target) {
   if (bytes < static_cast<std::int64_t>(call_size)) {
     stop(StopStatus::Misuse,
          text("rw_patch_call: a call needs a sled of %zu bytes, not %ld", call_size, bytes));

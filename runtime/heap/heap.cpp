@@ -139,7 +139,8 @@ void rest_poll_flag() { rw_poll_requested = options().stress ? poll_under_stress
 
 bool is_in_current_space(Address address) { return address >= space.begin && address < space.end; }
 
-extern "C" void* rw_alloc(std::int64_t pointer_fields, std::int64_t raw_bytes) {
+extern "C" [[gnu::visibility("default")]] void* rw_alloc(std::int64_t pointer_fields,
+                                                         std::int64_t raw_bytes) {
   // One comparison rules out both negative sizes and sums that overflow.
   const bool is_small = static_cast<std::uint64_t>(pointer_fields | raw_bytes) < zeroed_at_once;
   const std::size_t words = words_for(pointer_fields, raw_bytes);
@@ -181,7 +182,7 @@ extern "C" void rootwalk_on_safepoint(Registers& registers) {
   }
 }
 
-extern "C" void rw_add_root(void* slot) {
+extern "C" [[gnu::visibility("default")]] void rw_add_root(void* slot) {
   if (!slot || is_in_current_space(reinterpret_cast<Address>(slot))) {
     stop(StopStatus::Misuse, "rw_add_root needs the address of a global");
   }
