@@ -102,7 +102,7 @@ TEST(RootChecker, NoticesAnyChangedLocation) {
       for (stack_map::Location& location : subject.table.locations) {
         if (location.kind == stack_map::LocationKind::ConstantIndex) continue;
         stack_map::Location wrong = location;
-        wrong.offset += 4096;
+        wrong.offset ^= 4096;
         if (location.kind == stack_map::LocationKind::Register) wrong.dwarf_register = 0;
         EXPECT_TRUE(subject.objects_to(location, wrong)) << name;
       }
