@@ -5,9 +5,9 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
-#include "driver/commands.h"
-#include "driver/invocation.h"
-#include "driver/learn/commands.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/invocation.h"
+#include "driver/commands/learn.h"
 #include "driver/near_matches.h"
 #include "driver/sabotage.h"
 #include "viz/run/heap.h"
@@ -322,7 +322,7 @@ struct Command {
   const char* name;
   const char* summary;
   void (*describe)(CLI::App&, Invocation&);
-  void (*perform)(Session&, const Invocation&);
+  void (*perform)(ReportingCompiler&, const Invocation&);
 };
 
 constexpr Command commands[] = {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "driver/files.h"
-#include "driver/process.h"
+#include "driver/system/files.h"
+#include "driver/system/process.h"
 #include "ir/diagnostic.h"
 
 namespace rootwalk::driver {

@@ -11,9 +11,9 @@
 #include <cstdlib>
 #include <new>
 
-#include "driver/files.h"
-#include "driver/invocation.h"
-#include "driver/session.h"
+#include "driver/commands/invocation.h"
+#include "driver/commands/reporting_compiler.h"
+#include "driver/system/files.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -35,17 +35,17 @@ void take_memory_in_bulk() {
 #endif
 }
 
-int perform(Session& session, const Invocation& invocation) {
+int perform(ReportingCompiler& compiler, const Invocation& invocation) {
   try {
     refuse_to_overwrite(invocation.output, invocation.inputs);
-    invocation.command(session, invocation);
+    invocation.command(compiler, invocation);
     return success;
   } catch (const Error& error) {
-    session.report(error.diagnostics());
+    compiler.report(error.diagnostics());
   } catch (const std::bad_alloc&) {
     std::fputs("rootwalk: error: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    session.report(Error(error.what()).diagnostics());
+    compiler.report(Error(error.what()).diagnostics());
   }
   return bad_input;
 }
@@ -60,6 +60,6 @@ int main(int count, char** words) {
 
   take_memory_in_bulk();
   // Unlike `return`, `exit` doesn't take the compilation apart piece by piece.
-  Session session;
-  std::exit(perform(session, std::get<Invocation>(parsed)));
+  ReportingCompiler compiler;
+  std::exit(perform(compiler, std::get<Invocation>(parsed)));
 }

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "driver/source_terms.h"
+#include "driver/run/source_terms.h"
 #include "emit/loader.h"
 
 namespace rootwalk::driver {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "driver/pipeline.h"
-#include "driver/source_terms.h"
+#include "driver/run/source_terms.h"
 #include "runtime/host.h"
 
 namespace rootwalk::driver {

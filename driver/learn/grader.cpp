@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "driver/files.h"
 #include "driver/learn/material.h"
 #include "driver/learn/text.h"
-#include "driver/process.h"
 #include "driver/run.h"
+#include "driver/system/files.h"
+#include "driver/system/process.h"
 #include "random/generator.h"
 
 namespace rootwalk::driver::learn {

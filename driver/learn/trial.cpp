@@ -11,11 +11,11 @@
 #include <cstring>
 #include <map>
 
-#include "driver/child.h"
-#include "driver/focus.h"
-#include "driver/invocation.h"
+#include "driver/commands/focus.h"
+#include "driver/commands/invocation.h"
 #include "driver/learn/text.h"
 #include "driver/run.h"
+#include "driver/system/child.h"
 
 namespace rootwalk::driver::learn {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "driver/files.h"
-#include "driver/graphviz.h"
 #include "driver/learn/material.h"
+#include "driver/system/files.h"
+#include "driver/system/graphviz.h"
 
 namespace rootwalk::driver::learn {
 namespace {

@@ -8,9 +8,9 @@
 #include <chrono>
 #include <filesystem>
 
-#include "driver/files.h"
 #include "driver/learn/course.h"
-#include "driver/process.h"
+#include "driver/system/files.h"
+#include "driver/system/process.h"
 #include "ir/diagnostic.h"
 #include "tests/benchmarks/report.h"
 #include "tests/benchmarks/workloads.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/process.h"
+#include "driver/system/process.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::test {

@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "driver/files.h"
 #include "driver/pipeline.h"
+#include "driver/system/files.h"
 #include "emit/elf_writer.h"
 #include "runtime/format/elf_file.h"
 

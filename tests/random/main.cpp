@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "driver/files.h"
-#include "driver/process.h"
+#include "driver/system/files.h"
+#include "driver/system/process.h"
 #include "ir/diagnostic.h"
 #include "random/generator.h"
 

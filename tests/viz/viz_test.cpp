@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "driver/focus.h"
+#include "driver/commands/focus.h"
 #include "driver/pipeline.h"
 #include "tests/support/support.h"
 #include "viz/escape.h"

@@ -1,4 +1,4 @@
-#include "driver/graphviz.h"
+#include "driver/system/graphviz.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <atomic>
 #include <future>
 
-#include "driver/process.h"
-#include "driver/progress.h"
+#include "driver/system/process.h"
+#include "driver/system/progress.h"
 #include "ir/diagnostic.h"
 
 namespace rootwalk::driver {

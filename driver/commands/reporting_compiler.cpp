@@ -1,9 +1,9 @@
-#include "driver/session.h"
+#include "driver/commands/reporting_compiler.h"
 
 #include <cstdio>
 
-#include "driver/files.h"
 #include "driver/statistics.h"
+#include "driver/system/files.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -15,8 +15,8 @@ void print_message(std::string text) {
 
 }  // namespace
 
-const Work& Session::compile(const Invocation& invocation, const std::string& path,
-                             std::string bytes, Goal goal) {
+const Work& ReportingCompiler::compile(const Invocation& invocation, const std::string& path,
+                                       std::string bytes, Goal goal) {
   const std::string name = path == "-" ? "<stdin>" : path;
   work_ = std::make_unique<Work>();
   work_->options = invocation.compile;
@@ -37,12 +37,12 @@ const Work& Session::compile(const Invocation& invocation, const std::string& pa
   return *work_;
 }
 
-const Work& Session::compile(const Invocation& invocation, Goal goal) {
+const Work& ReportingCompiler::compile(const Invocation& invocation, Goal goal) {
   const std::string& path = invocation.inputs.front();
   return compile(invocation, path, read_file(path), goal);
 }
 
-void Session::report(const Diagnostics& diagnostics) const {
+void ReportingCompiler::report(const Diagnostics& diagnostics) const {
   const Source tool("rootwalk", "");
   for (const Diagnostic& diagnostic : diagnostics) {
     print_message(render(diagnostic.position ? *work_->source : tool, diagnostic));

@@ -6,8 +6,8 @@
 #include <functional>
 #include <string>
 
-#include "driver/descriptor.h"
-#include "driver/process.h"
+#include "driver/system/descriptor.h"
+#include "driver/system/process.h"
 
 namespace rootwalk::driver {
 

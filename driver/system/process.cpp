@@ -1,4 +1,4 @@
-#include "driver/process.h"
+#include "driver/system/process.h"
 
 #include <fmt/core.h>
 #include <spawn.h>
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "driver/watch.h"
+#include "driver/system/supervise.h"
 
 extern char** environ;
 

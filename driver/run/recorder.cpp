@@ -1,4 +1,4 @@
-#include "driver/recorder.h"
+#include "driver/run/recorder.h"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <map>
 #include <unordered_map>
 
-#include "driver/child.h"
-#include "driver/collection_recorder.h"
-#include "driver/progress.h"
 #include "driver/run.h"
+#include "driver/run/collection_recorder.h"
+#include "driver/system/child.h"
+#include "driver/system/progress.h"
 #include "viz/escape.h"
 #include "viz/listing.h"
 #include "viz/words.h"

@@ -15,10 +15,10 @@ inline constexpr int success = 0;
 inline constexpr int bad_input = 1;
 inline constexpr int bad_usage = 2;
 
-class Session;
+class ReportingCompiler;
 
 struct Invocation {
-  void (*command)(Session&, const Invocation&) = nullptr;
+  void (*command)(ReportingCompiler&, const Invocation&) = nullptr;
   std::vector<std::string> inputs;  // Only `build` takes more than one.
   std::string output = "-";
 

@@ -1,4 +1,4 @@
-#include "driver/collection_recorder.h"
+#include "driver/run/collection_recorder.h"
 
 #include <fmt/core.h>
 

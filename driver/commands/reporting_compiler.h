@@ -1,15 +1,15 @@
-// One use of the tool: compiles the files that a command asks for, and prints the messages.
+// The pipeline as a command uses it: reads the input, compiles it, and prints the messages.
 #pragma once
 
 #include <memory>
 #include <string>
 
-#include "driver/invocation.h"
+#include "driver/commands/invocation.h"
 #include "driver/pipeline.h"
 
 namespace rootwalk::driver {
 
-class Session {
+class ReportingCompiler {
  public:
   // Prints the warnings and any statistics. The result lasts until the next call.
   const Work& compile(const Invocation& invocation, const std::string& path, std::string bytes,

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <set>
 
-#include "driver/commands.h"
-#include "driver/files.h"
-#include "driver/focus.h"
-#include "driver/graphviz.h"
-#include "driver/recorder.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/focus.h"
+#include "driver/run/recorder.h"
+#include "driver/system/files.h"
+#include "driver/system/graphviz.h"
 #include "viz/explorer/page.h"
 #include "viz/fault.h"
 #include "viz/run/heap.h"
@@ -19,8 +19,8 @@ namespace {
 constexpr std::string_view default_stage = "rewritten";
 constexpr std::uint32_t most_pages = 10;  // Of one picture, in a folder.
 
-void note(const Session& session, std::string text) {
-  session.report({{.severity = Severity::Note, .text = std::move(text)}});
+void note(const ReportingCompiler& compiler, std::string text) {
+  compiler.report({{.severity = Severity::Note, .text = std::move(text)}});
 }
 
 viz::Focus main_or_first(const viz::Compilation& compilation, const std::vector<viz::Focus>& foci) {
@@ -39,11 +39,11 @@ Goal goal_for(const viz::Stage* only, const Invocation& invocation) {
   return {only && !invocation.compile.verify ? only->needs : viz::Phase::Emit, Keep::Everything};
 }
 
-void draw_one(Session& session, const Invocation& invocation, const std::string& form) {
+void draw_one(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
   const viz::Stage& stage =
       *viz::find_stage(invocation.stage.empty() ? default_stage : invocation.stage);
   const viz::Compilation& compilation =
-      session.compile(invocation, goal_for(&stage, invocation)).result;
+      compiler.compile(invocation, goal_for(&stage, invocation)).result;
   const auto foci = find_foci(compilation, invocation.function, invocation.block);
   viz::Focus focus = main_or_first(compilation, foci);
   focus.page = std::max(invocation.page, 1U);
@@ -51,11 +51,11 @@ void draw_one(Session& session, const Invocation& invocation, const std::string&
   const viz::Picture picture = viz::picture(compilation, stage, focus);
   write_picture(invocation.output, picture, form);
   if (foci.size() > 1 || invocation.stage.empty()) {
-    note(session, fmt::format("drew the stage '{}' of @{}; choose with --stage and --function",
-                              stage.name, function_name(compilation.module, focus.function)));
+    note(compiler, fmt::format("drew the stage '{}' of @{}; choose with --stage and --function",
+                               stage.name, function_name(compilation.module, focus.function)));
   }
   if (picture.page_count > 1 && invocation.page == 0) {
-    note(session, fmt::format("drew page 1 of {}; choose with --page", picture.page_count));
+    note(compiler, fmt::format("drew page 1 of {}; choose with --page", picture.page_count));
   }
 }
 
@@ -71,10 +71,10 @@ std::string unused_stem(std::string_view function, std::set<std::string>& used) 
 }
 
 // Files are called `main.04-rewritten.svg`, so that a listing has them in the pipeline's order.
-void draw_all(Session& session, const Invocation& invocation) {
+void draw_all(ReportingCompiler& compiler, const Invocation& invocation) {
   const viz::Stage* only = viz::find_stage(invocation.stage);
   const viz::Compilation& compilation =
-      session.compile(invocation, goal_for(only, invocation)).result;
+      compiler.compile(invocation, goal_for(only, invocation)).result;
 
   std::vector<std::string> paths;
   std::vector<std::string> graphs;
@@ -102,8 +102,8 @@ void draw_all(Session& session, const Invocation& invocation) {
   make_folder(invocation.output);
   for (std::size_t index = 0; index < files.size(); ++index) write_file(paths[index], files[index]);
   if (was_cut)
-    note(session, fmt::format("drew at most {} pages of each picture; choose others with --page",
-                              most_pages));
+    note(compiler, fmt::format("drew at most {} pages of each picture; choose others with --page",
+                               most_pages));
 }
 
 viz::Recording record(const Work& work, const Invocation& invocation) {
@@ -112,8 +112,8 @@ viz::Recording record(const Work& work, const Invocation& invocation) {
                      std::max(invocation.collection, 1U)});
 }
 
-void draw_heap(Session& session, const Invocation& invocation, const std::string& form) {
-  const Work& work = session.compile(invocation, {.keep = Keep::Everything});
+void draw_heap(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
+  const Work& work = compiler.compile(invocation, {.keep = Keep::Everything});
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
   const viz::Recording recording = record(work, invocation);
   const viz::Collection* chosen = nullptr;
@@ -129,8 +129,8 @@ void draw_heap(Session& session, const Invocation& invocation, const std::string
       viz::heap_picture(work.result, main_or_first(work.result, foci), recording, *chosen), form);
 }
 
-void make_page(Session& session, const Invocation& invocation) {
-  const Work& work = session.compile(invocation, {.keep = Keep::Everything});
+void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
+  const Work& work = compiler.compile(invocation, {.keep = Keep::Everything});
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
   std::optional<viz::Recording> recording;
   if (invocation.records_run) recording = record(work, invocation);
@@ -138,25 +138,26 @@ void make_page(Session& session, const Invocation& invocation) {
       foci, viz::find_stage(invocation.stage), recording ? &*recording : nullptr,
       [](std::span<const std::string> graphs) { return lay_out(graphs, "svg"); }};
   write_file(invocation.output, viz::explorer_page(work.result, request));
-  if (recording && recording->has_failed) note(session, recording->ending);
+  if (recording && recording->has_failed) note(compiler, recording->ending);
 }
 
-void draw(Session& session, const Invocation& invocation, const std::string& form) {
+void draw(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
   if (form == "/") {
-    draw_all(session, invocation);
+    draw_all(compiler, invocation);
   } else if (form == "html") {
-    make_page(session, invocation);
+    make_page(compiler, invocation);
   } else if (invocation.stage == viz::heap_stage.name) {
-    draw_heap(session, invocation, form);
+    draw_heap(compiler, invocation, form);
   } else {
-    draw_one(session, invocation, form);
+    draw_one(compiler, invocation, form);
   }
 }
 
 // An earlier check may have stopped the pipeline short of the root checker, so this compiles again
 // without them.
-void draw_fault(const Session& session, const Invocation& invocation, const std::string& form) {
-  Work work{.source = session.source(),
+void draw_fault(const ReportingCompiler& compiler, const Invocation& invocation,
+                const std::string& form) {
+  Work work{.source = compiler.source(),
             .options = invocation.compile,
             .goal = {.keep = Keep::Everything}};
   work.options.verify = false;
@@ -169,7 +170,7 @@ void draw_fault(const Session& session, const Invocation& invocation, const std:
     refuse_to_overwrite(path, invocation.inputs);
     if (is_folder) make_folder(invocation.output);
     write_picture(path, viz::picture_of_fault(work.result, error), is_folder ? "svg" : form);
-    note(session, fmt::format("drew what the root checker found in '{}'", path));
+    note(compiler, fmt::format("drew what the root checker found in '{}'", path));
   }
 }
 
@@ -184,13 +185,13 @@ std::string_view picture_form(std::string_view output) {
   return {};
 }
 
-void viz_command(Session& session, const Invocation& invocation) {
+void viz_command(ReportingCompiler& compiler, const Invocation& invocation) {
   const std::string form(picture_form(invocation.output));
   try {
-    draw(session, invocation, form);
+    draw(compiler, invocation, form);
   } catch (const Error&) {
-    if (invocation.compile.verify && session.source() && form != "html")
-      draw_fault(session, invocation, form);
+    if (invocation.compile.verify && compiler.source() && form != "html")
+      draw_fault(compiler, invocation, form);
     throw;
   }
 }

@@ -1,15 +1,15 @@
-#include "driver/commands.h"
+#include "driver/commands/commands.h"
 
 #include <fmt/core.h>
 
 #include <stdexcept>
 
-#include "driver/files.h"
-#include "driver/focus.h"
+#include "driver/commands/focus.h"
 #include "driver/link.h"
 #include "driver/run.h"
 #include "driver/sabotage.h"
 #include "driver/stack_map_dump.h"
+#include "driver/system/files.h"
 #include "emit/elf_writer.h"
 #include "ir/printer.h"
 #include "viz/story.h"
@@ -24,9 +24,9 @@ bool is_for_the_linker(std::string_view bytes) {
 
 }  // namespace
 
-void run_command(Session& session, const Invocation& invocation) {
+void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
   require_runnable_host();
-  const Work& work = session.compile(invocation, {.keep = Keep::Code});
+  const Work& work = compiler.compile(invocation, {.keep = Keep::Code});
   std::vector<std::string> arguments = invocation.program_arguments;
   arguments.insert(arguments.begin(), work.source->path());
   runtime::Options options = runtime::options_from_environment();
@@ -36,9 +36,9 @@ void run_command(Session& session, const Invocation& invocation) {
   run_program(work, arguments, std::move(options));
 }
 
-void build_command(Session& session, const Invocation& invocation) {
+void build_command(ReportingCompiler& compiler, const Invocation& invocation) {
   if (invocation.object_only) {
-    write_file(invocation.output, emit::write_elf(session.compile(invocation, {}).result.image));
+    write_file(invocation.output, emit::write_elf(compiler.compile(invocation, {}).result.image));
     return;
   }
   require_runnable_host();
@@ -53,7 +53,7 @@ void build_command(Session& session, const Invocation& invocation) {
     }
     if (!is_compiled) {
       bytes =
-          emit::write_elf(session.compile(invocation, input, std::move(bytes), {}).result.image);
+          emit::write_elf(compiler.compile(invocation, input, std::move(bytes), {}).result.image);
     }
     // The linker's complaints will show this name, so it recalls the input's.
     const std::string name = safe_file_name(input.substr(input.rfind('/') + 1));
@@ -63,14 +63,14 @@ void build_command(Session& session, const Invocation& invocation) {
   link_executable(objects, invocation.output);
 }
 
-void opt_command(Session& session, const Invocation& invocation) {
-  const Work& work = session.compile(invocation, {.last = viz::Phase::Passes});
+void opt_command(ReportingCompiler& compiler, const Invocation& invocation) {
+  const Work& work = compiler.compile(invocation, {.last = viz::Phase::Passes});
   write_file(invocation.output, ir::print(work.result.module));
 }
 
-void show_command(Session& session, const Invocation& invocation) {
+void show_command(ReportingCompiler& compiler, const Invocation& invocation) {
   const viz::Stage& stage = *viz::find_stage(invocation.stage);
-  const Work& work = session.compile(invocation, {stage.needs, Keep::Everything});
+  const Work& work = compiler.compile(invocation, {stage.needs, Keep::Everything});
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
   std::string text;
   if (invocation.json) {
@@ -83,9 +83,9 @@ void show_command(Session& session, const Invocation& invocation) {
   write_file(invocation.output, text);
 }
 
-void explain_command(Session& session, const Invocation& invocation) {
+void explain_command(ReportingCompiler& compiler, const Invocation& invocation) {
   const viz::Compilation& compilation =
-      session.compile(invocation, {.keep = Keep::Everything}).result;
+      compiler.compile(invocation, {.keep = Keep::Everything}).result;
   std::string text;
   for (const auto& [function, value] :
        find_values(compilation, invocation.function, invocation.value)) {
@@ -96,7 +96,7 @@ void explain_command(Session& session, const Invocation& invocation) {
   write_file(invocation.output, text);
 }
 
-void stackmap_command(Session& /*session*/, const Invocation& invocation) {
+void stackmap_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const std::string& path = invocation.inputs.front();
   const std::string bytes = read_file(path);
   stack_map::ElfFile file;

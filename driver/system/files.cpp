@@ -1,4 +1,4 @@
-#include "driver/files.h"
+#include "driver/system/files.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "driver/descriptor.h"
+#include "driver/system/descriptor.h"
 #include "ir/diagnostic.h"
 #include "ir/limits.h"
 

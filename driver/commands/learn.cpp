@@ -1,4 +1,4 @@
-#include "driver/learn/commands.h"
+#include "driver/commands/learn.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "driver/files.h"
 #include "driver/learn/report.h"
 #include "driver/learn/text.h"
+#include "driver/system/files.h"
 
 namespace rootwalk::driver::learn {
 namespace {
@@ -78,7 +78,7 @@ std::vector<std::optional<std::string>> all_answers(const Workspace& workspace) 
 
 }  // namespace
 
-void init_command(Session& /*session*/, const Invocation& invocation) {
+void init_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const std::size_t added = Workspace::create(invocation.workspace);
   say(
       fmt::format("Added {} files to {}, and replaced none. To begin, go there and run:\n\n"
@@ -87,7 +87,7 @@ void init_command(Session& /*session*/, const Invocation& invocation) {
                   added, invocation.workspace, exercises().size()));
 }
 
-void list_command(Session& /*session*/, const Invocation& invocation) {
+void list_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
   std::vector<Verdict> verdicts;
   for (const Exercise& exercise : exercises()) {
@@ -96,7 +96,7 @@ void list_command(Session& /*session*/, const Invocation& invocation) {
   say(invocation.json ? as_json(verdicts) : as_table(verdicts) + what_next(workspace));
 }
 
-void check_command(Session& /*session*/, const Invocation& invocation) {
+void check_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
   std::vector<std::string> answers;
   for (const Exercise& exercise : exercises())
@@ -130,7 +130,7 @@ void check_command(Session& /*session*/, const Invocation& invocation) {
   if (!std::ranges::all_of(verdicts, passes)) std::exit(bad_input);
 }
 
-void watch_command(Session& /*session*/, const Invocation& invocation) {
+void watch_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
   const auto show = [&](const Exercise* exercise) {
     if (isatty(STDOUT_FILENO)) say("\33[H\33[2J");
@@ -154,7 +154,7 @@ void watch_command(Session& /*session*/, const Invocation& invocation) {
   }
 }
 
-void hint_command(Session& /*session*/, const Invocation& invocation) {
+void hint_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
   const Exercise* exercise = chosen_exercise(workspace, invocation);
   if (!exercise) return say(all_done);
@@ -170,11 +170,11 @@ void hint_command(Session& /*session*/, const Invocation& invocation) {
                         exercise->name));
 }
 
-void solution_command(Session& /*session*/, const Invocation& invocation) {
+void solution_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   say(solution_text(find_exercise(invocation.exercise)));
 }
 
-void reset_command(Session& /*session*/, const Invocation& invocation) {
+void reset_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
   const Exercise& exercise = find_exercise(invocation.exercise);
   const std::string backup = workspace.reset(exercise);

@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "driver/descriptor.h"
-#include "driver/process.h"
+#include "driver/system/descriptor.h"
+#include "driver/system/process.h"
 #include "ir/diagnostic.h"
 
 namespace rootwalk::driver {

@@ -1,11 +1,11 @@
-#include "driver/child.h"
+#include "driver/system/child.h"
 
 #include <fcntl.h>
 
 #include <cstdio>
 
-#include "driver/invocation.h"
-#include "driver/watch.h"
+#include "driver/commands/invocation.h"
+#include "driver/system/supervise.h"
 
 namespace rootwalk::driver {
 namespace {

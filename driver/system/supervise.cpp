@@ -1,4 +1,4 @@
-#include "driver/watch.h"
+#include "driver/system/supervise.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "driver/source_terms.h"
+#include "driver/run/source_terms.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "driver/focus.h"
+#include "driver/commands/focus.h"
 
 #include <algorithm>
 
