@@ -8,6 +8,7 @@
 #include "driver/system/files.h"
 #include "driver/system/process.h"
 #include "ir/diagnostic.h"
+#include "ir/sorted.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -35,8 +36,7 @@ std::vector<std::string> undefined_symbols(std::string_view complaint) {
       names.emplace_back(rest.substr(0, rest.find_first_of("'\n")));
     }
   }
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  sort_unique(names);
   return names;
 }
 

@@ -5,11 +5,9 @@
 #include <span>
 #include <vector>
 
-namespace rootwalk::emit {
+#include "ir/bits.h"
 
-constexpr std::uint64_t align_up(std::uint64_t offset, std::uint64_t alignment) {
-  return (offset + alignment - 1) & -alignment;
-}
+namespace rootwalk::emit {
 
 class ByteWriter {
  public:

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "emit/bytes.h"
+#include "ir/bits.h"
 
 extern "C" void __register_frame(void* table);
 extern "C" void __deregister_frame(void* table);
@@ -23,10 +24,6 @@ enum class Segment : std::uint8_t { Code, Constant, Writable };
 Segment segment_of(SectionKind kind) {
   if (kind == SectionKind::Code) return Segment::Code;
   return kind < SectionKind::Writable ? Segment::Constant : Segment::Writable;
-}
-
-bool fits_32_bits(std::uint64_t value) {
-  return static_cast<std::int64_t>(value) == static_cast<std::int32_t>(value);
 }
 
 // Where everything goes, as offsets. A symbol that may be too far away for 32 bits to reach has a
@@ -128,10 +125,10 @@ struct Linker {
       case FixupKind::Relative32: break;
       case FixupKind::Got: value = got_entry(fixup.symbol) + fixup.addend - hole; break;
       case FixupKind::Call:
-        if (!fits_32_bits(value)) value = stub(fixup.symbol) + fixup.addend - hole;
+        if (!fits_immediate(value)) value = stub(fixup.symbol) + fixup.addend - hole;
         break;
     }
-    if (!fits_32_bits(value)) {
+    if (!fits_immediate(value)) {
       const Symbol& symbol = image.symbols[fixup.symbol];
       throw Error(
           symbol.position,

@@ -1,12 +1,12 @@
-// The attributes and metadata that matter to this compiler. The parser skips the rest.
+// The attributes that matter to this compiler: how values are passed, what is promised about them,
+// and whether a call may collect. The parser skips the rest.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "ir/constant.h"
 #include "ir/id.h"
 #include "ir/type.h"
 
@@ -39,7 +39,15 @@ enum class Attribute : std::uint8_t {
   Cold,
 };
 
+// A set of two bits, so `&` is what both allow and `|` what either does.
 enum class Access : std::uint8_t { None = 0, Read = 1, Write = 2, ReadWrite = 3 };
+
+constexpr Access operator&(Access a, Access b) {
+  return static_cast<Access>(static_cast<unsigned>(a) & static_cast<unsigned>(b));
+}
+constexpr Access operator|(Access a, Access b) {
+  return static_cast<Access>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
 
 // `memory(...)`, or the older `readnone`, `readonly`, `writeonly` and `argmemonly`. On a
 // parameter, `arguments` is what may be done through that pointer.
@@ -59,9 +67,12 @@ struct Attributes {
   std::uint32_t alignment = 0;  // 0 if not given.
   std::uint64_t dereferenceable = 0;
 
-  bool has(Attribute which) const { return (flags >> static_cast<unsigned>(which) & 1) != 0; }
-  void add(Attribute which) { flags |= 1U << static_cast<unsigned>(which); }
-  void remove(Attribute which) { flags &= ~(1U << static_cast<unsigned>(which)); }
+  static constexpr std::uint32_t flag(Attribute which) {
+    return 1U << static_cast<unsigned>(which);
+  }
+  bool has(Attribute which) const { return (flags & flag(which)) != 0; }
+  void add(Attribute which) { flags |= flag(which); }
+  void remove(Attribute which) { flags &= ~flag(which); }
   bool operator==(const Attributes&) const = default;
 };
 
@@ -81,31 +92,5 @@ struct AttributeList {
 
 using AttributeListId = Id<struct AttributeListTag>;
 inline constexpr AttributeListId no_attributes{0};
-
-using MetadataId = Id<struct MetadataTag>;
-
-// One of a node, a constant or a string; or none of them, for `null`.
-struct MetadataOperand {
-  MetadataId node;
-  ValueId constant;
-  std::optional<std::string> string;
-};
-
-// A tuple `!{...}`. Debug information is read as an empty tuple.
-struct MetadataNode {
-  bool distinct = false;
-  std::vector<MetadataOperand> operands;
-};
-
-// The metadata on one instruction.
-struct Annotations {
-  MetadataId tbaa;
-  MetadataId alias_scope;
-  MetadataId noalias;
-  MetadataId invariant_load;
-  MetadataId branch_weights;  // `!prof`
-};
-
-using AnnotationsId = Id<struct AnnotationsTag>;
 
 }  // namespace rootwalk::ir

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/hash_index.h"
 #include "ir/id.h"
 #include "ir/type.h"
 
@@ -32,8 +33,8 @@ struct ValueId {
 enum class ConstantKind : std::uint8_t {
   Number,     // An integer, a float's or double's bits, or a pointer: null is 0.
   Address,    // `global + low`, less `relative_to` if that is set; a pointer or an integer.
-  Undef,      //
-  Poison,     //
+  Undef,      // Any bits, which may differ at each use.
+  Poison,     // Likewise, and so is whatever is computed from it.
   Zero,       // `zeroinitializer` of a vector, array or struct; `none` of a token.
   Aggregate,  // A vector, array or struct, element by element.
   Bytes,      // An array of i8, written c"...".
@@ -49,6 +50,7 @@ struct Constant {
   Range contents;  // See `elements` and `bytes`.
 
   bool is_undefined() const { return kind == ConstantKind::Undef || kind == ConstantKind::Poison; }
+  bool operator==(const Constant&) const = default;
 };
 
 // All but Aggregate and Bytes constants are interned, so equal ones have equal ids.
@@ -72,10 +74,9 @@ class Constants {
 
  private:
   ValueId add(const Constant& constant);
-  ValueId& bucket_of(const Constant& constant);
 
   std::vector<Constant> constants_;
-  std::vector<ValueId> buckets_;  // An open-addressed hash table over `constants_`.
+  HashIndex index_;
   Pool<ValueId> elements_;
   std::string bytes_;
 };

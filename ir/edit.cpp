@@ -6,13 +6,6 @@
 
 namespace rootwalk::ir {
 
-std::span<const ValueId> phis_of(const Function& function, BlockId block) {
-  const std::span<const ValueId> all = function.blocks[block].instructions;
-  std::size_t count = 0;
-  while (count < all.size() && function[all[count]].opcode == Opcode::Phi) ++count;
-  return all.first(count);
-}
-
 void insert_instructions(Function& function, std::span<const Insertion> insertions) {
   if (insertions.empty()) return;
   std::vector<Groups<ValueId>::Entry> entries;

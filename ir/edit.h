@@ -62,7 +62,4 @@ void filter_phi_inputs(Function& function, ValueId phi, Keep keep) {
   function[phi].operands.count = function[phi].targets.count = kept;
 }
 
-// The phis that a block starts with.
-std::span<const ValueId> phis_of(const Function& function, BlockId block);
-
 }  // namespace rootwalk::ir

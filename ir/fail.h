@@ -1,4 +1,5 @@
-// Throws an Error with a formatted message.
+// Throws an Error with a formatted message. This stands apart from ir/diagnostic.h so that only
+// the files that format a message include fmt.
 #pragma once
 
 #include <fmt/core.h>

@@ -2,6 +2,26 @@
 
 namespace rootwalk::ir {
 
+void Function::clear() {
+  global = {};
+  gc.clear();
+  personality = {};
+  parameter_count = 0;
+  values.clear();
+  blocks.clear();
+  layout.clear();
+  calls.clear();
+  operand_pool.clear();
+  target_pool.clear();
+}
+
+std::span<const ValueId> phis_of(const Function& function, BlockId block) {
+  const std::span<const ValueId> all = function.blocks[block].instructions;
+  std::size_t count = 0;
+  while (count < all.size() && function[all[count]].opcode == Opcode::Phi) ++count;
+  return all.first(count);
+}
+
 Table<ValueId, ValueId> statepoints_of_tokens(const Function& function) {
   Table<ValueId, ValueId> statepoints(function.values.size());
   Table<BlockId, ValueId> last_invoke(function.blocks.size());

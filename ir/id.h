@@ -73,6 +73,8 @@ class Table {
 struct Range {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
+
+  bool operator==(const Range&) const = default;
 };
 
 // Many short lists in one array. Adding to a pool invalidates the spans taken from it, so the
@@ -84,6 +86,8 @@ class Pool {
   std::span<const T> operator[](Range range) const {
     return {items_.data() + range.first, range.count};
   }
+
+  std::span<T> all() { return items_; }
 
   Range add(std::span<const T> items) {
     const Range range{size(), static_cast<std::uint32_t>(items.size())};
@@ -113,11 +117,13 @@ class Groups {
   Groups(std::uint32_t keys, std::span<const Entry> entries) { assign(keys, entries); }
 
   void assign(std::uint32_t keys, std::span<const Entry> entries) {
+    // Summing the counts two places along leaves the start of each key's list one place along.
+    // Filling the list moves that on to its end, which is the next key's start, in its own place.
     starts_.assign(keys + 2, 0);
     items_.resize(entries.size());
-    for (const Entry& entry : entries) ++starts_[entry.first + 2];
+    for (const auto& [key, item] : entries) ++starts_[key + 2];
     for (std::uint32_t key = 0; key < keys; ++key) starts_[key + 2] += starts_[key + 1];
-    for (const Entry& entry : entries) items_[starts_[entry.first + 1]++] = entry.second;
+    for (const auto& [key, item] : entries) items_[starts_[key + 1]++] = item;
   }
 
   std::span<const T> operator[](std::uint32_t key) const {

@@ -1,19 +1,19 @@
 #include "ir/module.h"
 
+#include "ir/bits.h"
+
 namespace rootwalk::ir {
 
 ValueId Module::number(TypeId type, std::int64_t value) {
   const std::uint32_t bits = types[type].bits;
-  Constant constant{.type = type, .low = static_cast<std::uint64_t>(value)};
-  if (bits < 64) constant.low &= (std::uint64_t{1} << bits) - 1;
-  if (bits > 64 && value < 0) constant.high = UINT64_MAX >> (128 - bits);
+  Constant constant{.type = type, .low = static_cast<std::uint64_t>(value) & low_mask(bits)};
+  if (bits > 64 && value < 0) constant.high = low_mask(bits - 64);
   return constants.intern(constant);
 }
 
 ValueId Module::zero(TypeId type) {
-  const bool is_scalar = types[type].bits != 0;
-  return constants.intern(
-      {.kind = is_scalar ? ConstantKind::Number : ConstantKind::Zero, .type = type});
+  const ConstantKind kind = types[type].is_scalar() ? ConstantKind::Number : ConstantKind::Zero;
+  return constants.intern({.kind = kind, .type = type});
 }
 
 ValueId Module::poison(TypeId type) {
@@ -51,9 +51,7 @@ GlobalId Module::declare_function(std::string_view name, TypeId signature) {
 
 std::int64_t signed_value(const Module& module, ValueId number) {
   const Constant& constant = module.constants[number];
-  const std::uint32_t bits = module.types[constant.type].bits;
-  const std::uint32_t spare = bits < 64 ? 64 - bits : 0;
-  return static_cast<std::int64_t>(constant.low << spare) >> spare;
+  return sign_extend(constant.low, module.types[constant.type].bits);
 }
 
 bool call_has(const Module& module, const Function& function, ValueId call, Attribute attribute) {
@@ -61,6 +59,12 @@ bool call_has(const Module& module, const Function& function, ValueId call, Attr
   const GlobalId callee = direct_callee(module, function, call);
   return callee &&
          module.attribute_lists[module.globals[callee].attributes].function.has(attribute);
+}
+
+AttributeListId declared_attributes(const Module& module, const Function& function, ValueId call) {
+  const GlobalId callee = direct_callee(module, function, call);
+  const bool agrees = callee && module.globals[callee].type == function.call(call).signature;
+  return agrees ? module.globals[callee].attributes : no_attributes;
 }
 
 std::optional<std::int64_t> constant_offset(const Module& module, TypeId indexed,

@@ -1,8 +1,13 @@
 // A module: one input file's types, constants, globals and functions.
+//
+// A function holds only its own values and blocks. All that functions share is here, so a question
+// about an operand or a call usually takes both the module and the function.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,6 +17,7 @@
 #include "ir/function.h"
 #include "ir/id.h"
 #include "ir/intrinsic.h"
+#include "ir/metadata.h"
 #include "ir/type.h"
 
 namespace rootwalk::ir {
@@ -135,6 +141,10 @@ inline Intrinsic intrinsic_of(const Module& module, const Function& function, Va
 
 // Whether a call, or the function that it names, has a function attribute.
 bool call_has(const Module& module, const Function& function, ValueId call, Attribute attribute);
+
+// The attributes of the function that a call names. There are none if the call is indirect, or
+// gives the function another signature than it was declared with.
+AttributeListId declared_attributes(const Module& module, const Function& function, ValueId call);
 
 // The bytes that a getelementptr adds, if all its indices are scalar numbers.
 std::optional<std::int64_t> constant_offset(const Module& module, TypeId indexed,

@@ -1,6 +1,7 @@
-// Writes IR as text that LLVM 22 reads.
+// Writes IR as text: exactly, so that LLVM 22 reads it, or in brief, so that a person can.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "ir/module.h"
@@ -14,8 +15,9 @@ std::string print_type(const Module& module, TypeId type);
 std::string print_constant(const Module& module, ValueId constant);  // Without its type.
 std::string global_name(const Module& module, GlobalId global);      // `@f`
 
-// The name, as the input wrote it, of the value that `value` stands for: `%obj`. For messages;
-// takes constant time. A constant is printed.
+// The name, as the input wrote it, of the value that `value` stands for: `%obj`. A base that
+// the rewrite added for it is `%obj.base`, and a constant is printed. For messages; takes constant
+// time.
 std::string source_name(const Module& module, const Function& function, ValueId value);
 
 enum class Style : std::uint8_t {
@@ -23,8 +25,15 @@ enum class Style : std::uint8_t {
   Brief,  // For pictures and narration: `ref` for references, short statepoints, no attributes.
 };
 
-// Gives each value and block of a function a unique name, and prints with those names. Values
-// removed by a pass keep their names, which the values that replace them may share.
+// A unique name for each value and block of a function. Values removed by a pass keep their names,
+// which the values that replace them may share.
+struct LocalNames {
+  Table<ValueId, std::string> values;
+  Table<BlockId, std::string> blocks;
+};
+LocalNames choose_names(const Module& module, const Function& function);
+
+// Prints a function, or any part of it, with the names that `choose_names` gives.
 class FunctionPrinter {
  public:
   FunctionPrinter(const Module& module, const Function& function);
@@ -36,14 +45,9 @@ class FunctionPrinter {
   std::string text(Style style) const;  // The whole definition.
 
  private:
-  friend class InstructionWriter;
-
-  void choose_names();
-
   const Module& module_;
   const Function& function_;
-  Table<ValueId, std::string> value_names_;
-  Table<BlockId, std::string> block_names_;
+  LocalNames names_;
   Table<ValueId, ValueId> statepoints_;  // Of tokens.
   bool has_token_pads_;
 };

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
+#include <utility>
+
+#include "ir/bits.h"
 
 namespace rootwalk::ir {
 namespace {
@@ -12,10 +16,6 @@ std::uint64_t saturating_sum(std::uint64_t a, std::uint64_t b) {
 
 std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
   return b != 0 && a > saturated / b ? saturated : a * b;
-}
-
-std::uint64_t round_up(std::uint64_t size, std::uint64_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
 }
 
 // A scalar or vector takes the next power of two bytes, and is aligned to its size.
@@ -38,12 +38,12 @@ void lay_out_fields(Type& type, const Types& types) {
   for (const TypeId id : type.members) {
     const Type& field = types[id];
     const std::uint32_t alignment = type.packed ? 1 : field.alignment;
-    type.offsets.push_back(round_up(type.size, alignment));
+    type.offsets.push_back(align_up(type.size, alignment));
     type.size = saturating_sum(type.offsets.back(), field.size);
     type.alignment = std::max(type.alignment, alignment);
     include_members(type, field, 1);
   }
-  type.size = round_up(type.size, type.alignment);
+  type.size = align_up(type.size, type.alignment);
 }
 
 Type laid_out(Type type, const Types& types) {
@@ -75,8 +75,22 @@ Type laid_out(Type type, const Types& types) {
   return type;
 }
 
+// What tells one type from another, besides its members.
+auto identity(const Type& type) {
+  return std::tie(type.kind, type.bits, type.address_space, type.count, type.element, type.packed,
+                  type.variadic);
+}
+
+std::uint64_t hash_of(const Type& type, std::span<const TypeId> members) {
+  std::uint64_t hash = mix(mix(0, type.bits), type.address_space);
+  hash = mix(mix(hash, type.count), type.element.index);
+  for (const TypeId member : members) hash = mix(hash, member.index);
+  return hash;
+}
+
 }  // namespace
 
+// In the order of the ids in `types::`.
 Types::Types() {
   for (const TypeKind kind : {TypeKind::Void, TypeKind::Token, TypeKind::Metadata}) {
     intern({.kind = kind});
@@ -89,15 +103,14 @@ Types::Types() {
 }
 
 TypeId Types::intern(Type type, std::span<const TypeId> members) {
-  key_.assign({static_cast<std::uint64_t>(type.kind), type.bits, type.address_space, type.count,
-               type.element.index, type.packed || type.variadic});
-  for (const TypeId member : members) key_.push_back(member.index);
-  TypeId& id = interned_[key_];
-  if (!id) {
-    type.members.assign(members.begin(), members.end());
-    id = types_.add(laid_out(std::move(type), *this));
-  }
-  return id;
+  const auto is_same = [&](std::uint32_t at) {
+    const Type& known = types_[TypeId{at}];
+    return identity(known) == identity(type) && std::ranges::equal(known.members, members);
+  };
+  const TypeId id{index_.find_or_add(hash_of(type, members), types_.size(), is_same)};
+  if (id.index < types_.size()) return id;
+  type.members.assign(members.begin(), members.end());
+  return types_.add(laid_out(std::move(type), *this));
 }
 
 TypeId Types::integer(std::uint32_t bits) {

@@ -5,11 +5,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "ir/hash_index.h"
 #include "ir/id.h"
 
 namespace rootwalk::ir {
@@ -55,6 +55,7 @@ struct Type {
   std::uint64_t part_count = 1;        // Itself and its members at every depth; saturates.
   std::uint32_t depth = 0;             // Of members within members.
 
+  bool is_scalar() const { return bits != 0; }  // An integer, a floating-point number or a pointer.
   bool is_aggregate() const { return kind == TypeKind::Array || kind == TypeKind::Struct; }
   bool is_floating() const { return kind == TypeKind::Float || kind == TypeKind::Double; }
   bool is_reference() const { return kind == TypeKind::Pointer && holds_references; }
@@ -102,8 +103,7 @@ class Types {
   TypeId intern(Type type, std::span<const TypeId> members = {});
 
   Table<TypeId, Type> types_;
-  std::map<std::vector<std::uint64_t>, TypeId> interned_;
-  std::vector<std::uint64_t> key_;  // Reused, so that finding a type allocates nothing.
+  HashIndex index_;  // Of all but the named structs, each of which is a type of its own.
 };
 
 }  // namespace rootwalk::ir

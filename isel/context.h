@@ -8,10 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/bits.h"
+#include "ir/hash_index.h"
 #include "ir/machine/function.h"
 #include "ir/module.h"
 #include "isel/account.h"
-#include "isel/hash_index.h"
 #include "isel/options.h"
 #include "isel/parts.h"
 #include "isel/select.h"
@@ -106,9 +107,5 @@ class Context {
   HashIndex literal_index_;
   HashIndex symbol_index_;
 };
-
-constexpr bool fits_immediate(std::int64_t value) {
-  return value == static_cast<std::int32_t>(value);
-}
 
 }  // namespace rootwalk::isel

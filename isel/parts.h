@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ir/bits.h"
 #include "ir/machine/register.h"
 #include "ir/type.h"
 
@@ -26,9 +27,6 @@ constexpr std::uint8_t size_of(Kind kind) {
   return kind == Kind::I32 || kind == Kind::F32 ? 4 : 8;
 }
 constexpr unsigned bits_of(Kind kind) { return 8U * size_of(kind); }
-constexpr std::uint64_t low_mask(unsigned bits) {
-  return bits >= 64 ? UINT64_MAX : (std::uint64_t{1} << bits) - 1;
-}
 
 struct Part {
   Kind kind = Kind::None;
@@ -66,9 +64,5 @@ class Shapes {
   const ir::Types& types_;
   Table<ir::TypeId, Shape> shapes_;
 };
-
-constexpr std::uint32_t align_up(std::uint32_t offset, std::uint32_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
 
 }  // namespace rootwalk::isel

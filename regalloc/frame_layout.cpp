@@ -4,15 +4,13 @@
 #include <map>
 #include <queue>
 
+#include "ir/bits.h"
+
 namespace rootwalk::regalloc {
 namespace {
 
 using machine::SlotId;
 using machine::SlotKind;
-
-std::uint64_t align_up(std::uint64_t offset, std::uint64_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
 
 // From the first to the last point at which each slot may matter.
 Table<SlotId, LiveRange> find_extents(const machine::Function& function, const Flow& flow,
@@ -47,7 +45,7 @@ std::uint64_t pack(machine::Frame& frame, std::vector<SlotId> slots,
   std::map<std::uint32_t, std::priority_queue<Lease, std::vector<Lease>, std::greater<>>> by_size;
   for (const SlotId id : slots) {
     machine::Slot& slot = frame.slots[id];
-    const auto size = static_cast<std::uint32_t>(align_up(slot.size, 8));
+    const auto size = align_up(slot.size, 8);
     auto& leases = by_size[size];
     if (!leases.empty() && leases.top().first <= extents[id].begin) {
       slot.offset = leases.top().second;

@@ -4,23 +4,8 @@ namespace rootwalk::regalloc {
 
 using machine::Role;
 
-namespace {
-
-ir::Graph graph_of(const machine::Function& function) {
-  std::vector<ir::Graph::Edge> edges;
-  edges.reserve(function.edge_pool.size());
-  for (const BlockId block : function.blocks.ids()) {
-    for (const machine::Edge& edge : function.successors(block)) {
-      edges.emplace_back(block.index, edge.target.index);
-    }
-  }
-  return {function.blocks.size(), edges};
-}
-
-}  // namespace
-
 Flow::Flow(const machine::Function& function)
-    : graph(graph_of(function)), dominators(graph), loops(graph) {}
+    : graph(control_flow_graph(function)), dominators(graph), loops(graph) {}
 
 void Intervals::compute(const machine::Function& function, const Flow& flow) {
   lives_.assign(function.virtuals.size());

@@ -43,10 +43,6 @@ struct Flow {
   ir::Loops loops;
 };
 
-constexpr bool destroys_rax_and_rdx(machine::Opcode opcode) {
-  return opcode >= machine::Opcode::MultiplyWide && opcode <= machine::Opcode::DivideSigned;
-}
-
 struct Use {
   Point point = 0;
   std::uint32_t block : 31 = 0;

@@ -14,14 +14,8 @@ Code::Code(const ir::Module& module, const machine::Function& function)
 }
 
 void Code::find_order() {
-  std::vector<ir::Graph::Edge> edges;
-  for (const BlockId block : function.layout) {
-    for (const machine::Edge& edge : function.successors(block)) {
-      edges.emplace_back(block.index, edge.target.index);
-    }
-  }
   std::vector<Groups<IncomingEdge>::Entry> incoming;
-  for (const ir::Node node : reverse_postorder(ir::Graph(function.blocks.size(), edges))) {
+  for (const ir::Node node : reverse_postorder(control_flow_graph(function))) {
     const BlockId block{node};
     order_.push_back(block);
     const bool ends_in_jump = function.instructions(block).back().opcode == Opcode::Jump;

@@ -55,10 +55,7 @@ class Wording {
   }
 
   std::string value_name(ir::ValueId value) const {
-    if (!value) return "a temporary";
-    const std::string name = source_name(module_, source_, value);
-    const bool is_base = value.is_local() && source_[value].suffix == ir::Suffix::Base;
-    return is_base ? "the base of " + name : name;
+    return value ? source_name(module_, source_, value) : "a temporary";
   }
 
   std::string safepoint_name() const {

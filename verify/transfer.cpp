@@ -15,10 +15,6 @@ bool is_address(const Operand& operand) {
   return operand.role == Role::Base || operand.role == Role::Index;
 }
 
-bool uses_rax_and_rdx(Opcode opcode) {
-  return opcode >= Opcode::MultiplyWide && opcode <= Opcode::DivideSigned;
-}
-
 }  // namespace
 
 void Transfer::step(Point point, std::span<const Demand> unwinding, bool adds_uses) {
@@ -46,7 +42,7 @@ void Transfer::step(Point point, std::span<const Demand> unwinding, bool adds_us
   if (opcode >= Opcode::Add && opcode <= Opcode::Xor && memory && !has_result) {
     destroy(*memory, instruction_->size);
   }
-  if (uses_rax_and_rdx(opcode)) {
+  if (destroys_rax_and_rdx(opcode)) {
     destroy(in_register(Register::Rax));
     destroy(in_register(Register::Rdx));
   }
@@ -312,7 +308,7 @@ void Transfer::check_constraints() const {
                 std::ranges::find(saved, operand.reg) != saved.end(),
             "overwrites a register of the caller's that the prologue doesn't save");
   }
-  if (uses_rax_and_rdx(instruction_->opcode)) {
+  if (destroys_rax_and_rdx(instruction_->opcode)) {
     const auto is_clear = [](const Operand& operand) { return operand.reg != Register::Rdx; };
     require(
         operands_[1].reg == Register::Rax && std::ranges::all_of(operands_.subspan(2), is_clear),

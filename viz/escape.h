@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
-namespace rootwalk::viz {
+#include "ir/prose.h"
 
-constexpr bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+namespace rootwalk::viz {
 
 // Valid UTF-8 without control characters: any other byte is spelled `\1B`, as LLVM spells it.
 std::string printable(std::string_view text);

@@ -33,15 +33,6 @@ std::string commented(std::string_view text, std::string_view comment, std::size
   return fmt::format("{} ; {}", line, comment);
 }
 
-void append(std::string& list, std::string_view item, std::string_view separator) {
-  if (!list.empty() && !item.empty()) list += separator;
-  list += item;
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string hex(std::span<const std::uint8_t> bytes) {
   std::string text;
   for (const std::uint8_t byte : bytes) append(text, fmt::format("{:02x}", byte), " ");

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/prose.h"
 #include "viz/stages.h"
 #include "viz/subject.h"
 
@@ -31,10 +32,6 @@ class Listing {
 // The text, then the comment if there is one, in a column of its own.
 std::string commented(std::string_view text, std::string_view comment, std::size_t column = 56);
 
-// Adds an item to a list in words.
-void append(std::string& list, std::string_view item, std::string_view separator = ", ");
-
-std::string counted(std::size_t count, std::string_view noun);  // `1 slot`, `2 slots`
-std::string hex(std::span<const std::uint8_t> bytes);           // `48 89 c7`
+std::string hex(std::span<const std::uint8_t> bytes);  // `48 89 c7`
 
 }  // namespace rootwalk::viz

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/near_matches.h"
+#include "ir/sorted.h"
 #include "viz/subject.h"
 
 namespace rootwalk::driver {
@@ -26,8 +27,7 @@ std::vector<viz::Focus> find_functions(const ir::Module& module, std::string_vie
 }
 
 std::vector<std::string> each_once(std::vector<std::string> names) {
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  sort_unique(names);
   return names;
 }
 

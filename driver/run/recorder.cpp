@@ -199,7 +199,7 @@ int run_and_record(const Work& work, const RecordingPlan& plan, const Descriptor
 
 std::string ending_of(const viz::Recording& recording, const Outcome& outcome) {
   if (!recording.refusal.empty()) return "The program was not run: " + recording.refusal + ".";
-  const std::string collections = viz::counted(recording.collection_count, "collection");
+  const std::string collections = counted(recording.collection_count, "collection");
   if (outcome.timed_out) {
     return fmt::format(
         "The run was ended after {} seconds and at least {}. With --gc-stress=N it collects less "

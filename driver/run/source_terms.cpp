@@ -17,16 +17,6 @@ const Item* last_up_to(const std::vector<Item>& items, Key Item::* key, std::uin
   return after == items.begin() ? nullptr : &after[-1];
 }
 
-// A base that the rewrite added has the origin of the pointer that it is the base of. Its
-// relocations differ from that origin in name.
-bool is_added_base(const ir::Module& module, const ir::Function& function, ir::ValueId id) {
-  if (!id.is_local()) return false;
-  const ir::Value& value = function[id];
-  if (value.suffix == ir::Suffix::Base) return true;
-  return value.name && value.origin.is_local() && value.name != function[value.origin].name &&
-         module.names[value.name].ends_with(".base");
-}
-
 }  // namespace
 
 SourceTerms::SourceTerms(const viz::Compilation& compilation, const emit::LoadedImage& image)
@@ -79,9 +69,7 @@ std::string SourceTerms::describe_location(const runtime::CodePoint& point,
   const ir::ValueId value = place.record->locations[location].origin;
   if (!value) return {};
   const ir::Module& module = compilation_.module;
-  const ir::Function& function = module.functions[place.function];
-  std::string name = ir::source_name(module, function, value);
-  return is_added_base(module, function, value) ? name + ".base" : name;
+  return ir::source_name(module, module.functions[place.function], value);
 }
 
 }  // namespace rootwalk::driver

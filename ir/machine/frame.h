@@ -22,6 +22,8 @@
 
 namespace rootwalk::machine {
 
+inline constexpr std::uint32_t stack_alignment = 16;  // Of rsp, at every call.
+
 enum class SlotKind : std::uint8_t {
   Incoming,    // An argument that the caller put on the stack.
   Local,       // An alloca, or room for a result too large for registers.
@@ -47,16 +49,16 @@ struct FrameAddress {
 struct Frame {
   Table<SlotId, Slot> slots;
   std::uint32_t outgoing_bytes = 0;
-  std::uint32_t alignment = 16;
+  std::uint32_t alignment = stack_alignment;
   bool is_dynamic = false;
-  bool may_resume_twice =
-      false;  // It calls `setjmp`, so no slot is ever known to be finished with.
+  // It calls `setjmp`, so no slot is ever known to be finished with.
+  bool may_resume_twice = false;
 
   // Set by allocation and frame layout.
   std::vector<Register> saved;
   std::uint32_t local_bytes = 0;  // Includes the outgoing arguments.
 
-  bool is_realigned() const { return alignment > 16; }
+  bool is_realigned() const { return alignment > stack_alignment; }
   bool has_frame_pointer() const { return is_dynamic || is_realigned(); }
   bool has_base_pointer() const { return is_dynamic && is_realigned(); }
   // From rsp after the prologue to the return address, if the frame has no frame pointer.
@@ -64,13 +66,14 @@ struct Frame {
 
   FrameAddress address_of(SlotId id) const {
     const Slot& slot = slots[id];
-    const auto bytes = static_cast<std::int32_t>(size());
-    if (slot.kind == SlotKind::Incoming) {
-      if (has_frame_pointer()) return {Register::Rbp, 16 + slot.offset};
-      return {Register::Rsp, bytes + 8 + slot.offset};
-    }
+    constexpr std::int32_t word = 8;
+    // The return address, which is one word above where a frame pointer points.
+    const FrameAddress top = has_frame_pointer()
+                                 ? FrameAddress{Register::Rbp, word}
+                                 : FrameAddress{Register::Rsp, static_cast<std::int32_t>(size())};
+    if (slot.kind == SlotKind::Incoming) return {top.base, top.offset + word + slot.offset};
     if (has_base_pointer()) return {Register::Rbx, slot.offset};
-    if (is_dynamic) return {Register::Rbp, slot.offset + 8 - bytes};
+    if (is_dynamic) return {top.base, top.offset - static_cast<std::int32_t>(size()) + slot.offset};
     return {Register::Rsp, slot.offset};
   }
 };

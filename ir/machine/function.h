@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "ir/function.h"
+#include "ir/graph.h"
 #include "ir/id.h"
 #include "ir/machine/frame.h"
 #include "ir/machine/instruction.h"
@@ -143,13 +144,10 @@ struct Function {
   }
 
   // Empties the function and keeps its storage for the next.
-  void clear() {
-    blocks.clear(), layout.clear(), virtuals.clear(), calls.clear(), symbols.clear();
-    literals.clear(), jump_tables.clear(), instruction_pool.clear(), operand_pool.clear();
-    value_pool.clear(), edge_pool.clear(), recorded.clear();
-    frame = Frame{};
-    is_allocated = false;
-  }
+  void clear();
 };
+
+// Node i is BlockId{i}.
+ir::Graph control_flow_graph(const Function& function);
 
 }  // namespace rootwalk::machine

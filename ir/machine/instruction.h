@@ -105,6 +105,14 @@ enum class Opcode : std::uint8_t {
   Unreachable,  // `ud2`
 };
 
+constexpr bool destroys_rax_and_rdx(Opcode opcode) {
+  return opcode >= Opcode::MultiplyWide && opcode <= Opcode::DivideSigned;
+}
+
+constexpr bool has_condition(Opcode opcode) {
+  return opcode == Opcode::SetIf || opcode == Opcode::ConditionalMove || opcode == Opcode::Branch;
+}
+
 // In the order of their encodings, so that flipping the low bit negates one.
 // clang-format off
 enum class Condition : std::uint8_t {

@@ -82,6 +82,7 @@ inline constexpr Register sse_scratch = Register::Xmm15;
 
 // The register's number in stack maps and unwind tables.
 constexpr std::uint16_t dwarf_number(Register reg) {
+  // DWARF has its own order for the first eight, and the return address before the SSE registers.
   constexpr std::uint16_t first_eight[] = {0, 2, 1, 3, 7, 6, 4, 5};
   if (number(reg) < 8) return first_eight[number(reg)];
   return static_cast<std::uint16_t>(number(reg) + (bank_of(reg) == Bank::Sse ? 1 : 0));

@@ -47,10 +47,14 @@ Annotations printed_annotations(const Module& module, const Function& function, 
 
 class InstructionWriter {
  public:
-  InstructionWriter(const FunctionPrinter& printer, ValueId id, Style style)
+  InstructionWriter(const Module& module, const Function& function, const FunctionPrinter& printer,
+                    const Table<ValueId, ValueId>& statepoints, bool token_pads, ValueId id,
+                    Style style)
       : printer_(printer),
-        module_(printer.module_),
-        function_(printer.function_),
+        module_(module),
+        function_(function),
+        statepoints_(statepoints),
+        token_pads_(token_pads),
         id_(id),
         value_(function_[id]),
         operands_(function_.operands(id)),
@@ -94,6 +98,8 @@ class InstructionWriter {
   const FunctionPrinter& printer_;
   const Module& module_;
   const Function& function_;
+  const Table<ValueId, ValueId>& statepoints_;
+  bool token_pads_;
   ValueId id_;
   const Value& value_;
   std::span<const ValueId> operands_;
@@ -170,7 +176,7 @@ std::string InstructionWriter::phi_inputs() const {
 }
 
 std::string InstructionWriter::clauses() const {
-  std::string text = type(printer_.has_token_pads_ && !is_brief() ? types::token : value_.type);
+  std::string text = type(token_pads_ && !is_brief() ? types::token : value_.type);
   if (value_.is_cleanup) text += " cleanup";
   for (const ValueId clause : operands_) {
     text += module_.types[type_of(clause)].is_aggregate() ? " filter " : " catch ";
@@ -270,7 +276,7 @@ std::string InstructionWriter::call() const {
 // `(%base, %derived)`, or the indices if the statepoint is not there.
 std::string InstructionWriter::relocated_pair() const {
   const ValueId token = operands_[0];
-  const ValueId statepoint = token.is_local() ? printer_.statepoints_[token] : ValueId{};
+  const ValueId statepoint = token.is_local() ? statepoints_[token] : ValueId{};
   const auto live =
       statepoint ? function_.call_operands(statepoint).live : std::span<const ValueId>{};
   const auto name = [&](std::uint32_t at) {
@@ -301,15 +307,18 @@ std::string InstructionWriter::projection() const {
 FunctionPrinter::FunctionPrinter(const Module& module, const Function& function)
     : module_(module),
       function_(function),
-      value_names_(function.values.size()),
-      block_names_(function.blocks.size()),
+      names_(choose_names(module, function)),
       statepoints_(statepoints_of_tokens(function)),
-      has_token_pads_(has_token_pads(function)) {
-  choose_names();
+      has_token_pads_(has_token_pads(function)) {}
+
+std::string FunctionPrinter::name(ValueId value) const {
+  return value.is_local() ? names_.values[value] : print_constant(module_, value);
 }
 
+std::string FunctionPrinter::name(BlockId block) const { return names_.blocks[block]; }
+
 std::string FunctionPrinter::header(Style style) const {
-  const std::span<const std::string> names(value_names_.begin(), function_.parameter_count);
+  const std::span<const std::string> names(names_.values.begin(), function_.parameter_count);
   std::string text = "define" + spell_prototype(module_, function_.global, names, style);
   if (style == Style::Brief) return text;
   if (!function_.gc.empty()) text += " gc " + in_quotes(function_.gc);
@@ -320,7 +329,8 @@ std::string FunctionPrinter::header(Style style) const {
 }
 
 std::string FunctionPrinter::instruction(ValueId value, Style style) const {
-  return InstructionWriter(*this, value, style).text();
+  return InstructionWriter(module_, function_, *this, statepoints_, has_token_pads_, value, style)
+      .text();
 }
 
 std::string FunctionPrinter::text(Style style) const {

@@ -21,9 +21,7 @@ void restrict_to(MemoryEffects& effects, MemoryEffects most) {
              both(effects.other, most.other)};
 }
 
-std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
-  return (std::rotl(hash, 23) ^ word) * 0x9E3779B97F4A7C15;
-}
+using rootwalk::mix;
 
 std::uint64_t mix(std::uint64_t hash, const Attributes& attributes) {
   const MemoryEffects& memory = attributes.memory;

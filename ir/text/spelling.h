@@ -86,9 +86,4 @@ constexpr bool is_numeral(std::string_view text) {
   return !text.empty();
 }
 
-constexpr bool is_binary(Opcode opcode) { return opcode >= Opcode::Add && opcode <= Opcode::FRem; }
-constexpr bool is_cast(Opcode opcode) {
-  return opcode >= Opcode::Trunc && opcode <= Opcode::AddrSpaceCast;
-}
-
 }  // namespace rootwalk::ir

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "ir/printer.h"
+#include "ir/prose.h"
 
 namespace rootwalk::ir {
 
@@ -29,18 +30,5 @@ std::string spell_function_attributes(const Module& module, const AttributeList&
 // What follows `define` or `declare`, up to the function's attributes. A declaration has no names.
 std::string spell_prototype(const Module& module, GlobalId function,
                             std::span<const std::string> parameter_names, Style style);
-
-// `spell(item)` for each item, with commas between.
-template <class Items, class Spell>
-std::string comma_separated(const Items& items, Spell spell) {
-  std::string text;
-  std::string_view separator;
-  for (const auto& item : items) {
-    text += separator;
-    text += spell(item);
-    separator = ", ";
-  }
-  return text;
-}
 
 }  // namespace rootwalk::ir

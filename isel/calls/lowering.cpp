@@ -30,12 +30,9 @@ const CallDescription& CallLowering::describe_call(ValueId id) {
   const ir::Function& function = context_.function();
   const ir::Call& call = function.call(id);
   const ir::Type& signature = module.types[call.signature];
-  const ir::GlobalId callee = ir::direct_callee(module, function, id);
-  const bool is_declared_so = callee && module.globals[callee].type == call.signature;
   const ir::AttributeList& own = module.attribute_lists[call.attributes];
   const ir::AttributeList& declared =
-      module
-          .attribute_lists[is_declared_so ? module.globals[callee].attributes : ir::no_attributes];
+      module.attribute_lists[ir::declared_attributes(module, function, id)];
 
   description_.result = {signature.element, merged(own.result, declared.result)};
   description_.is_variadic = signature.variadic;

@@ -16,9 +16,9 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/hash_index.h"
 #include "ir/machine/instruction.h"
 #include "isel/context.h"
-#include "isel/hash_index.h"
 #include "isel/parts.h"
 
 namespace rootwalk::isel {

@@ -39,11 +39,9 @@ void add_marker_or_memory_parts(const Module& module, const Function& function, 
 void add_call_parts(const Module& module, const Signature& signature, const Function& function,
                     ValueId call, Footprint& footprint) {
   const Call& info = function.call(call);
-  const GlobalId callee = direct_callee(module, function, call);
-  const bool matches = callee && module.globals[callee].type == info.signature;
   const AttributeList& own = module.attribute_lists[info.attributes];
   const AttributeList& declared =
-      module.attribute_lists[matches ? module.globals[callee].attributes : no_attributes];
+      module.attribute_lists[declared_attributes(module, function, call)];
 
   footprint.elsewhere = own.function.memory.other & declared.function.memory.other;
   if (info.has_deopt) footprint.elsewhere = footprint.elsewhere | Access::Read;

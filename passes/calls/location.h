@@ -47,11 +47,4 @@ struct Footprint {
 void find_footprint(const ir::Module& module, const Signatures& signatures,
                     const ir::Function& function, ir::ValueId instruction, Footprint& footprint);
 
-constexpr ir::Access operator&(ir::Access a, ir::Access b) {
-  return static_cast<ir::Access>(static_cast<unsigned>(a) & static_cast<unsigned>(b));
-}
-constexpr ir::Access operator|(ir::Access a, ir::Access b) {
-  return static_cast<ir::Access>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
-}
-
 }  // namespace rootwalk::passes

@@ -14,6 +14,7 @@ namespace rootwalk::passes {
 inline ir::Value standing_for(const ir::Value& model, ir::Opcode opcode, ir::TypeId type,
                               ir::Suffix suffix) {
   return {.opcode = opcode,
+          .is_added_base = model.is_added_base || suffix == ir::Suffix::Base,
           .suffix = suffix,
           .name = model.name,
           .type = type,

@@ -24,9 +24,8 @@ void inherit_passing(Attributes& attributes, const Attributes& declared) {
 
 // To a statepoint the callee is just an operand, so what only its declaration says about passing
 // the arguments must be repeated here, or it is lost.
-AttributeListId statepoint_attributes(Module& module, const Call& call, GlobalId callee) {
-  const bool inherits = callee && module.globals[callee].type == call.signature;
-  const AttributeListId declared_id = inherits ? module.globals[callee].attributes : no_attributes;
+AttributeListId statepoint_attributes(Module& module, const Call& call,
+                                      AttributeListId declared_id) {
   if (call.attributes == no_attributes && declared_id == no_attributes) return no_attributes;
 
   AttributeList list = module.attribute_lists[call.attributes];
@@ -59,7 +58,8 @@ Call describe_statepoint(Module& module, const Function& function, ValueId call)
   info.patch_bytes = written.patch_bytes.value_or(0);
   info.flags =
       (info.has_transition ? gc_transition_flag : 0) | (is_live_in ? deopt_live_in_flag : 0);
-  info.attributes = statepoint_attributes(module, info, direct_callee(module, function, call));
+  info.attributes =
+      statepoint_attributes(module, info, declared_attributes(module, function, call));
   return info;
 }
 
@@ -142,7 +142,7 @@ void StatepointWriter::check_plan() const {
 
 Node StatepointWriter::node_of(std::uint32_t reference, Version version) const {
   if (version.kind == VersionKind::Original) return 1 + reference;
-  const Node first_relocate = 1 + names_.size();
+  const Node first_relocate = 1 + flow_.view().references.size();
   if (version.kind == VersionKind::Relocated) return first_relocate + version.index;
   return first_relocate + plan_.relocates.size() + version.index;
 }
@@ -156,9 +156,9 @@ void StatepointWriter::create_versions() {
   // Room for the relocates and statepoints at once saves copying the table as it grows.
   function_->values.reserve(function_->values.size() + plan_.relocates.size() +
                             plan_.merges.size() + flow_.view().safepoints.size());
-  names_.assign(flow_.view().references.size(), {});
   versions_.assign(1, {});
-  for (std::uint32_t i = 0; i < names_.size(); ++i) versions_.push_back(flow_.reference(i));
+  for (std::uint32_t i = 0; i < flow_.view().references.size(); ++i)
+    versions_.push_back(flow_.reference(i));
   for (const steps::Relocate& relocate : plan_.relocates) {
     versions_.push_back(create_version(relocate.reference, Opcode::GcRelocate, Suffix::Relocated));
   }
@@ -187,14 +187,7 @@ void StatepointWriter::create_versions() {
 
 ValueId StatepointWriter::create_version(std::uint32_t reference, Opcode opcode, Suffix suffix) {
   const Value& original = (*function_)[flow_.reference(reference)];
-  Value version = standing_for(original, opcode, original.type, suffix);
-  // A value has one suffix only, and `%p.base` relocated must not be taken for `%p` relocated.
-  if (original.suffix == Suffix::Base && original.name) {
-    NameId& name = names_[reference];
-    if (!name) name = module_.names.add(std::string(module_.names[original.name]) + ".base");
-    version.name = name;
-  }
-  return function_->create(version);
+  return function_->create(standing_for(original, opcode, original.type, suffix));
 }
 
 void StatepointWriter::connect_merges() {

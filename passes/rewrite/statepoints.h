@@ -62,7 +62,6 @@ class StatepointWriter {
   std::vector<ir::Graph::Edge> edges_;
   std::vector<ir::ValueId> versions_;  // By node.
   std::vector<bool> needs_phi_;        // By merge.
-  std::vector<ir::NameId> names_;      // By reference, for its versions.
 
   std::vector<ir::ValueId> statepoints_;      // By call.
   std::vector<ir::ValueId> current_bases_;    // By reference, at the call being wrapped.

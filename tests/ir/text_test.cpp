@@ -151,9 +151,10 @@ TEST(Types, AreLaidOutAsOnX86) {
 TEST(Printer, NamesWhatAPassAdds) {
   Module module = test::parse_module("define void @f(i8 %p, i8 %0) {\n ret void\n}");
   Function& function = module.functions[FunctionId{0}];
-  const auto copy = [&](std::uint32_t parameter, Suffix suffix) {
+  const auto copy = [&](std::uint32_t parameter, Suffix suffix, bool is_added_base = false) {
     const ValueId original{parameter};
     const ValueId id = function.create({.opcode = Opcode::Freeze,
+                                        .is_added_base = is_added_base,
                                         .suffix = suffix,
                                         .name = function[original].name,
                                         .type = types::i8,
@@ -165,12 +166,15 @@ TEST(Printer, NamesWhatAPassAdds) {
     return id;
   };
   const ValueId added[] = {copy(0, Suffix::Relocated), copy(0, Suffix::Relocated),
-                           copy(0, Suffix::None), copy(1, Suffix::Base), copy(1, Suffix::None)};
+                           copy(0, Suffix::None),      copy(1, Suffix::Base, true),
+                           copy(1, Suffix::None),      copy(0, Suffix::Relocated, true)};
   const FunctionPrinter printer(module, function);
   std::string names;
   for (const ValueId id : added) names += printer.name(id);
-  EXPECT_EQ(names, "%p.relocated%p.relocated2%p2%v0.base%v0");
-  EXPECT_EQ(source_name(module, function, added[3]), "%0");
+  EXPECT_EQ(names, "%p.relocated%p.relocated2%p2%v0.base%v0%p.base.relocated");
+  EXPECT_EQ(source_name(module, function, added[0]), "%p");
+  EXPECT_EQ(source_name(module, function, added[3]), "%v0.base");
+  EXPECT_EQ(source_name(module, function, added[5]), "%p.base");
   EXPECT_EQ(refusal(print(module)), "");
 }
 

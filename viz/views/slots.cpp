@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/sorted.h"
 #include "viz/views/views.h"
 #include "viz/words.h"
 
@@ -88,8 +89,7 @@ std::vector<Row> timeline(const Subject& subject, isel::SlotPolicy policy,
       if (value.slot != no_index) slots.push_back(value.slot);
     }
   }
-  std::ranges::sort(slots);
-  slots.erase(std::unique(slots.begin(), slots.end()), slots.end());
+  sort_unique(slots);
   drawing.keep_first(slots, most_slots, fmt::format("slots of the {} policy", words(policy).name));
 
   for (const std::uint32_t slot : slots) {

@@ -1,11 +1,16 @@
-// A hash table of indices into someone else's array, which is emptied in constant time.
+// A hash table of indices into someone else's array.
+//
+// It *interns* things: the owner keeps one copy of each distinct type, constant or DAG node, and
+// asks here whether it has the next one already. Equal things then have equal ids.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
-namespace rootwalk::isel {
+namespace rootwalk {
 
+// Adds one more word to a hash.
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
   hash = (hash ^ word) * 0x9E3779B97F4A7C15;
   return hash ^ (hash >> 32);
@@ -29,6 +34,7 @@ class HashIndex {
     }
   }
 
+  // Takes constant time.
   void clear() {
     ++generation_;
     count_ = 0;
@@ -57,4 +63,4 @@ class HashIndex {
   std::uint32_t count_ = 0;
 };
 
-}  // namespace rootwalk::isel
+}  // namespace rootwalk

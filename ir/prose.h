@@ -1,0 +1,40 @@
+// The lists and plurals of messages and listings.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace rootwalk {
+
+// `1 slot`, `2 slots`
+inline std::string counted(std::size_t count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+// Adds an item to the end of a list. An empty item is left out, and so is its separator.
+inline void append(std::string& list, std::string_view item, std::string_view separator = ", ") {
+  if (!list.empty() && !item.empty()) list += separator;
+  list += item;
+}
+
+// The list of some texts.
+template <class Texts>
+std::string joined(const Texts& texts, std::string_view separator = ", ") {
+  std::string list;
+  for (const auto& text : texts) append(list, text, separator);
+  return list;
+}
+
+// The list of `describe(item)` for each item, with commas between.
+template <class Items, class Describe>
+std::string comma_separated(const Items& items, Describe describe) {
+  std::string list;
+  for (const auto& item : items) append(list, describe(item));
+  return list;
+}
+
+// Whether a byte of UTF-8 is the second or a later one of its character.
+constexpr bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+
+}  // namespace rootwalk
