@@ -3,11 +3,37 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "driver/run/source_terms.h"
 #include "emit/loader.h"
+#include "runtime/host.h"
+#include "runtime/platform.h"
 
 namespace rootwalk::driver {
+
+#ifndef ROOTWALK_CAN_RUN
+
+namespace {
+
+Error cannot_run() {
+  return Error(
+      "cannot run or link programs on this machine: rootwalk's code and its runtime are for x86-64 "
+      "Linux; 'opt', 'show', 'viz' (without --run), 'explain', 'stackmap' and 'build -c' work "
+      "here");
+}
+
+}  // namespace
+
+void require_runnable_host() { throw cannot_run(); }
+
+void run_program(const Work& /*work*/, std::span<const std::string> /*arguments*/,
+                 runtime::Options /*options*/, const Observer& /*observe*/) {
+  throw cannot_run();
+}
+
+#else
+
 namespace {
 
 using Main = int (*)(int, char**, char**);
@@ -34,13 +60,7 @@ int construct_and_call_main(int count, char** arguments, char** environment) {
 
 }  // namespace
 
-void require_runnable_host() {
-#if !defined(__x86_64__) || !defined(__linux__)
-  throw Error(
-      "this machine can't run the code, which is for x86-64 Linux; 'opt', 'show', 'viz' and "
-      "'build -c' work anywhere");
-#endif
-}
+void require_runnable_host() {}
 
 void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
                  const Observer& observe) {
@@ -74,5 +94,7 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   const Main entry = program_constructors.empty() ? program_main : construct_and_call_main;
   std::exit(runtime::run_main(reinterpret_cast<void*>(entry), arguments, std::move(options)));
 }
+
+#endif
 
 }  // namespace rootwalk::driver

@@ -1,4 +1,7 @@
 // Running a compiled module in this process.
+//
+// This is the tool's only door to the loader and the collector, which exist on x86-64 Linux alone.
+// On any other machine both functions throw.
 #pragma once
 
 #include <functional>
@@ -7,11 +10,12 @@
 
 #include "driver/pipeline.h"
 #include "driver/run/source_terms.h"
-#include "runtime/host.h"
+#include "runtime/options.h"
 
 namespace rootwalk::driver {
 
-// Throws, with the reason, if this machine can't run what rootwalk makes.
+// Throws, with the reason, if this machine can't run or link what rootwalk makes. A command that
+// will do either calls this first, so that it fails before it has done any work.
 void require_runnable_host();
 
 // Hears of each event, and is given the means to find its addresses in the source.

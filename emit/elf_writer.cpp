@@ -1,13 +1,12 @@
 #include "emit/elf_writer.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <cstring>
 #include <span>
 #include <vector>
 
 #include "emit/bytes.h"
+#include "runtime/format/elf.h"
 
 namespace rootwalk::emit {
 namespace {
@@ -15,47 +14,51 @@ namespace {
 // Offsets in the file needn't be as aligned as addresses are.
 constexpr std::uint64_t most_file_alignment = 4096;
 
-Elf64_Word type_of(SectionKind kind) {
+elf::SectionType type_of(SectionKind kind) {
   switch (kind) {
-    case SectionKind::UnwindTable: return SHT_X86_64_UNWIND;
-    case SectionKind::Constructors: return SHT_INIT_ARRAY;
-    case SectionKind::Destructors: return SHT_FINI_ARRAY;
-    case SectionKind::Zero: return SHT_NOBITS;
-    default: return SHT_PROGBITS;
+    case SectionKind::UnwindTable: return elf::SectionType::UnwindTable;
+    case SectionKind::Constructors: return elf::SectionType::Constructors;
+    case SectionKind::Destructors: return elf::SectionType::Destructors;
+    case SectionKind::Zero: return elf::SectionType::Zeros;
+    default: return elf::SectionType::Bytes;
   }
 }
 
-Elf64_Xword flags_of(const Section& section) {
-  Elf64_Xword flags = SHF_ALLOC;
-  if (section.kind == SectionKind::Code) flags |= SHF_EXECINSTR;
-  if (section.kind >= SectionKind::Relocated) flags |= SHF_WRITE;
-  if (section.is_retained) flags |= SHF_GNU_RETAIN;
+std::uint64_t flags_of(const Section& section) {
+  std::uint64_t flags = elf::section_flags::loaded;
+  if (section.kind == SectionKind::Code) flags |= elf::section_flags::executable;
+  if (section.kind >= SectionKind::Relocated) flags |= elf::section_flags::writable;
+  if (section.is_retained) flags |= elf::section_flags::retained;
   return flags;
 }
 
-Elf64_Word type_of(FixupKind kind) {
+elf::RelocationType type_of(FixupKind kind) {
   switch (kind) {
-    case FixupKind::Absolute32: return R_X86_64_32;
-    case FixupKind::Absolute64: return R_X86_64_64;
-    case FixupKind::Relative32: return R_X86_64_PC32;
-    case FixupKind::Relative64: return R_X86_64_PC64;
-    case FixupKind::Call: return R_X86_64_PLT32;
+    case FixupKind::Absolute32: return elf::RelocationType::Absolute32;
+    case FixupKind::Absolute64: return elf::RelocationType::Absolute64;
+    case FixupKind::Relative32: return elf::RelocationType::Relative32;
+    case FixupKind::Relative64: return elf::RelocationType::Relative64;
+    case FixupKind::Call: return elf::RelocationType::Call;
     case FixupKind::Got: break;
   }
-  return R_X86_64_REX_GOTPCRELX;  // A linker may turn the load into a `lea`.
+  return elf::RelocationType::Got;
 }
 
-unsigned char info_of(const Symbol& symbol) {
-  unsigned binding = symbol.binding == Binding::Local ? STB_LOCAL : STB_GLOBAL;
-  if (symbol.binding == Binding::Weak) binding = STB_WEAK;
-  unsigned type = symbol.kind == SymbolKind::Function ? STT_FUNC : STT_OBJECT;
-  if (symbol.kind == SymbolKind::SectionStart) type = STT_SECTION;
-  return ELF64_ST_INFO(binding, symbol.section ? type : STT_NOTYPE);
+elf::SymbolType type_of(const Symbol& symbol) {
+  if (!symbol.section) return elf::SymbolType::None;
+  if (symbol.kind == SymbolKind::SectionStart) return elf::SymbolType::Section;
+  return symbol.kind == SymbolKind::Function ? elf::SymbolType::Function : elf::SymbolType::Data;
 }
 
-unsigned char visibility_of(const Symbol& symbol) {
-  if (symbol.visibility == ir::Visibility::Default) return STV_DEFAULT;
-  return symbol.visibility == ir::Visibility::Hidden ? STV_HIDDEN : STV_PROTECTED;
+elf::Binding binding_of(const Symbol& symbol) {
+  if (symbol.binding == Binding::Local) return elf::Binding::Local;
+  return symbol.binding == Binding::Weak ? elf::Binding::Weak : elf::Binding::Global;
+}
+
+elf::Visibility visibility_of(const Symbol& symbol) {
+  if (symbol.visibility == ir::Visibility::Default) return elf::Visibility::Default;
+  return symbol.visibility == ir::Visibility::Hidden ? elf::Visibility::Hidden
+                                                     : elf::Visibility::Protected;
 }
 
 class ElfWriter {
@@ -67,16 +70,16 @@ class ElfWriter {
 
   std::string write() {
     reserve();
-    file_.resize(sizeof(Elf64_Ehdr));
+    file_.resize(sizeof(elf::FileHeader));
     for (const SectionId id : image_.sections.ids()) add_contents(id);
-    add_section(".note.GNU-stack", {.sh_type = SHT_PROGBITS, .sh_addralign = 1}, {});
-    const Elf64_Word symbol_table = add_symbol_table();
+    add_section(".note.GNU-stack", {.type = elf::SectionType::Bytes, .alignment = 1}, {});
+    const std::uint32_t symbol_table = add_symbol_table();
     // One table holds the names of both symbols and sections, so it is written last.
-    const Elf64_Word name_table = add_section(".strtab", {.sh_type = SHT_STRTAB}, {});
+    const std::uint32_t name_table = add_section(".strtab", {.type = elf::SectionType::Names}, {});
     for (const SectionId id : image_.sections.ids()) add_relocations(id, symbol_table);
-    headers_[symbol_table].sh_link = name_table;
-    headers_[name_table].sh_offset = append(std::as_bytes(std::span(names_)), 1);
-    headers_[name_table].sh_size = names_.size();
+    headers_[symbol_table].link = name_table;
+    headers_[name_table].offset = append(std::as_bytes(std::span(names_)), 1);
+    headers_[name_table].size = names_.size();
     add_file_header(name_table);
     return std::move(file_);
   }
@@ -85,68 +88,70 @@ class ElfWriter {
   void reserve() {
     std::size_t size = 4096 + 64 * image_.symbols.size();
     for (const Section& section : image_.sections) {
-      size += section.bytes.size() + sizeof(Elf64_Rela) * section.fixups.size();
+      size += section.bytes.size() + sizeof(elf::Relocation) * section.fixups.size();
     }
     file_.reserve(size);
   }
 
-  Elf64_Off append(std::span<const std::byte> bytes, std::uint64_t alignment) {
-    const Elf64_Off offset =
+  std::uint64_t append(std::span<const std::byte> bytes, std::uint64_t alignment) {
+    const std::uint64_t offset =
         align_up(file_.size(), std::clamp<std::uint64_t>(alignment, 1, most_file_alignment));
     file_.resize(offset);
     file_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     return offset;
   }
 
-  Elf64_Word add_name(std::string_view name) {
+  std::uint32_t add_name(std::string_view name) {
     if (name.empty()) return 0;
-    const auto offset = static_cast<Elf64_Word>(names_.size());
+    const auto offset = static_cast<std::uint32_t>(names_.size());
     names_.append(name).push_back('\0');
     return offset;
   }
 
-  Elf64_Word add_section(std::string_view name, Elf64_Shdr header,
-                         std::span<const std::byte> bytes) {
-    if (headers_.size() == SHN_LORESERVE - 1) throw Error("too many sections for an object file");
-    header.sh_name = add_name(name);
-    header.sh_offset = append(bytes, header.sh_addralign);
-    header.sh_size += bytes.size();
+  std::uint32_t add_section(std::string_view name, elf::SectionHeader header,
+                            std::span<const std::byte> bytes) {
+    if (headers_.size() == elf::first_reserved_section - 1)
+      throw Error("too many sections for an object file");
+    header.name = add_name(name);
+    header.offset = append(bytes, header.alignment);
+    header.size += bytes.size();
     headers_.push_back(header);
-    return static_cast<Elf64_Word>(headers_.size()) - 1;
+    return static_cast<std::uint32_t>(headers_.size()) - 1;
   }
 
   void add_contents(SectionId id) {
     const Section& section = image_.sections[id];
     if (section.size() == 0) return;
     section_indices_[id] = add_section(section.name,
-                                       {.sh_type = type_of(section.kind),
-                                        .sh_flags = flags_of(section),
-                                        .sh_size = section.zero_bytes,
-                                        .sh_addralign = section.alignment},
+                                       {.type = type_of(section.kind),
+                                        .flags = flags_of(section),
+                                        .size = section.zero_bytes,
+                                        .alignment = section.alignment},
                                        std::as_bytes(std::span(section.bytes)));
   }
 
-  Elf64_Sym entry_for(const Symbol& symbol) {
-    Elf64_Sym entry{.st_name = add_name(symbol.name),
-                    .st_info = info_of(symbol),
-                    .st_other = visibility_of(symbol),
-                    .st_value = symbol.offset,
-                    .st_size = symbol.size};
-    if (symbol.section) entry.st_shndx = section_indices_[symbol.section];
+  elf::Symbol entry_for(const Symbol& symbol) {
+    elf::Symbol entry{.name = add_name(symbol.name),
+                      .type = type_of(symbol),
+                      .binding = binding_of(symbol),
+                      .visibility = visibility_of(symbol),
+                      .value = symbol.offset,
+                      .size = symbol.size};
+    if (symbol.section) entry.section = section_indices_[symbol.section];
     if (symbol.binding == Binding::Common) {
-      entry.st_shndx = SHN_COMMON;
-      entry.st_value = image_.sections[symbol.section].alignment;
+      entry.section = elf::common_section;
+      entry.value = image_.sections[symbol.section].alignment;
     }
     return entry;
   }
 
   // What the image defines or uses, with the local symbols first.
-  Elf64_Word add_symbol_table() {
+  std::uint32_t add_symbol_table() {
     Table<SymbolId, bool> is_used(image_.symbols.size());
     for (const Section& section : image_.sections) {
       for (const Fixup& fixup : section.fixups) is_used[fixup.symbol] = true;
     }
-    std::vector<Elf64_Sym> entries(1);
+    std::vector<elf::Symbol> entries(1);
     const auto add_symbols = [&](bool local) {
       for (const SymbolId id : image_.symbols.ids()) {
         const Symbol& symbol = image_.symbols[id];
@@ -157,48 +162,41 @@ class ElfWriter {
       }
     };
     add_symbols(/*local=*/true);
-    const auto first_global = static_cast<Elf64_Word>(entries.size());
+    const auto first_global = static_cast<std::uint32_t>(entries.size());
     add_symbols(/*local=*/false);
     return add_section(".symtab",
-                       {.sh_type = SHT_SYMTAB,
-                        .sh_info = first_global,
-                        .sh_addralign = 8,
-                        .sh_entsize = sizeof(Elf64_Sym)},
+                       {.type = elf::SectionType::Symbols,
+                        .info = first_global,
+                        .alignment = 8,
+                        .entry_size = sizeof(elf::Symbol)},
                        std::as_bytes(std::span(entries)));
   }
 
-  void add_relocations(SectionId id, Elf64_Word symbol_table) {
+  void add_relocations(SectionId id, std::uint32_t symbol_table) {
     const Section& section = image_.sections[id];
     if (section.fixups.empty()) return;
-    std::vector<Elf64_Rela> entries;
+    std::vector<elf::Relocation> entries;
     entries.reserve(section.fixups.size());
     for (const Fixup& fixup : section.fixups) {
-      entries.push_back({fixup.offset,
-                         ELF64_R_INFO(symbol_indices_[fixup.symbol], type_of(fixup.kind)),
-                         fixup.addend});
+      entries.push_back(
+          {fixup.offset, type_of(fixup.kind), symbol_indices_[fixup.symbol], fixup.addend});
     }
     add_section(".rela" + section.name,
-                {.sh_type = SHT_RELA,
-                 .sh_flags = SHF_INFO_LINK,
-                 .sh_link = symbol_table,
-                 .sh_info = section_indices_[id],
-                 .sh_addralign = 8,
-                 .sh_entsize = sizeof(Elf64_Rela)},
+                {.type = elf::SectionType::Relocations,
+                 .flags = elf::section_flags::info_is_section,
+                 .link = symbol_table,
+                 .info = section_indices_[id],
+                 .alignment = 8,
+                 .entry_size = sizeof(elf::Relocation)},
                 std::as_bytes(std::span(entries)));
   }
 
-  void add_file_header(Elf64_Word name_table) {
-    const Elf64_Ehdr header{// Linkers honour SHF_GNU_RETAIN only in a file that says it is GNU's.
-                            .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
-                                        EV_CURRENT, ELFOSABI_GNU},
-                            .e_type = ET_REL,
-                            .e_machine = EM_X86_64,
-                            .e_version = EV_CURRENT,
-                            .e_shoff = append(std::as_bytes(std::span(headers_)), 8),
-                            .e_ehsize = sizeof(Elf64_Ehdr),
-                            .e_shentsize = sizeof(Elf64_Shdr),
-                            .e_shnum = static_cast<Elf64_Half>(headers_.size()),
-                            .e_shstrndx = static_cast<Elf64_Half>(name_table)};
+  void add_file_header(std::uint32_t name_table) {
+    // Linkers honour the flag `retained` only in a file that says it is GNU's.
+    const elf::FileHeader header{.abi = elf::gnu_abi,
+                                 .section_headers = append(std::as_bytes(std::span(headers_)), 8),
+                                 .section_count = static_cast<std::uint16_t>(headers_.size()),
+                                 .section_names = static_cast<std::uint16_t>(name_table)};
     std::memcpy(file_.data(), &header, sizeof header);
   }
 
@@ -206,9 +204,9 @@ class ElfWriter {
   std::string file_;
   // Index 0 means "none" in each of ELF's tables.
   std::string names_ = std::string(1, '\0');
-  std::vector<Elf64_Shdr> headers_ = std::vector<Elf64_Shdr>(1);
-  Table<SectionId, Elf64_Word> section_indices_;
-  Table<SymbolId, Elf64_Xword> symbol_indices_;
+  std::vector<elf::SectionHeader> headers_ = std::vector<elf::SectionHeader>(1);
+  Table<SectionId, std::uint32_t> section_indices_;
+  Table<SymbolId, std::uint32_t> symbol_indices_;
 };
 
 }  // namespace

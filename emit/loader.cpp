@@ -195,10 +195,6 @@ LoadedImage::LoadedImage(const Image& image, const Resolver& resolve)
 
 LoadedImage::~LoadedImage() { __deregister_frame(unwind_table_); }
 
-void* LoadedImage::address_of(SymbolId symbol) const {
-  return reinterpret_cast<void*>(addresses_[symbol]);
-}
-
 void* LoadedImage::find_function(std::string_view name) const {
   const auto found = std::ranges::find(functions_, name, &LoadedFunction::name);
   return found != functions_.end() ? found->address : nullptr;

@@ -1,5 +1,5 @@
 // An image loaded into this process, ready to run: what a linker and the system's loader would do
-// with its object file, without either.
+// with its object file, without either. It is built only for a machine that can run the code.
 #pragma once
 
 #include <cstddef>
@@ -35,7 +35,7 @@ class LoadedImage {
   LoadedImage& operator=(const LoadedImage&) = delete;
   ~LoadedImage();
 
-  void* address_of(SymbolId symbol) const;
+  void* address_of(SymbolId symbol) const { return reinterpret_cast<void*>(addresses_[symbol]); }
   void* find_function(std::string_view name) const;  // Null if the image doesn't define it.
   const std::vector<LoadedFunction>& functions() const { return functions_; }
 

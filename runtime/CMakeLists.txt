@@ -1,7 +1,18 @@
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(ROOTWALK_CAN_RUN ${CMAKE_CURRENT_SOURCE_DIR}/platform.h ROOTWALK_CAN_RUN)
+
 rootwalk_library(runtime)
 
-# This archive is also linked into users' programs, so it is position-independent and optimized
-# however the tool is built.
-set_target_properties(rootwalk_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# The tool needs format/, steps/ and the files of this folder on every machine. The other folders
+# only run compiled programs.
+if(NOT ROOTWALK_CAN_RUN)
+  file(GLOB portable_sources CONFIGURE_DEPENDS *.cpp format/*.cpp steps/*.cpp)
+  set_property(TARGET rootwalk_runtime PROPERTY SOURCES ${portable_sources})
+endif()
+
+# This archive is also linked into users' programs, perhaps by another compiler. So however the
+# tool is built, it holds optimized, position-independent machine code.
+set_target_properties(rootwalk_runtime PROPERTIES
+  POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(rootwalk_runtime PRIVATE
-  $<$<COMPILE_LANGUAGE:CXX>:-O2 -ffunction-sections -fdata-sections -fvisibility=hidden>)
+  $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-lto -ffunction-sections -fdata-sections -fvisibility=hidden>)

@@ -4,41 +4,21 @@
 // The host resolves the code's symbols with find_symbol, gives its unwind tables to
 // __register_frame, calls add_module, and then run_main. There is one heap in a process, and a run
 // that goes wrong ends the process, so a host that must outlive the program forks first.
+//
+// These functions exist only on a machine that can run the code: see platform.h.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/events.h"
-#include "runtime/steps/decode_stack_map.h"
-#include "runtime/steps/update_roots.h"
+#include "runtime/options.h"
 
 namespace rootwalk::runtime {
-
-struct Hooks {
-  steps::DecodeStackMap decode_stack_map = steps::decode_stack_map;
-  steps::UpdateRoots update_roots = steps::update_roots;
-  EventSink sink;
-
-  // These let the log and the reports speak of the source. Either may be unset, or return "".
-  std::function<std::string(const CodePoint&)> describe_code;  // "list.ll:14:3"
-  std::function<std::string(const CodePoint&, std::uint32_t location)> describe_location;  // "%p"
-};
-
-struct Options {
-  std::uint64_t stress = 0;          // Collect at every Nth allocation or poll; 0 for no stress.
-  bool log = false;                  // Narrate on stderr.
-  std::size_t heap_limit = 1 << 30;  // In bytes, for each of the two spaces.
-  Hooks hooks;
-};
-
-// The options that ROOTWALK_GC_STRESS, ROOTWALK_GC_LOG and ROOTWALK_HEAP_LIMIT ask for.
-Options options_from_environment();
 
 struct LoadedFunction {
   std::string name;  // Without the @.

@@ -1,9 +1,7 @@
 // The state that every part of the runtime shares: the options of this run, and its event sink.
-//
-// An executable starts the runtime before main, from the environment. A host starts it in run_main.
 #pragma once
 
-#include "runtime/host.h"
+#include "runtime/options.h"
 
 namespace rootwalk::runtime {
 
@@ -25,6 +23,5 @@ inline void emit(const Event& event) {
 }
 
 bool is_hosted();
-void start_runtime(Options chosen);
 
 }  // namespace rootwalk::runtime

@@ -186,7 +186,6 @@ int run_and_record(const Work& work, const RecordingPlan& plan, const Descriptor
   std::vector<std::string> arguments = plan.arguments;
   arguments.insert(arguments.begin(), work.source->path());
   try {
-    require_runnable_host();
     run_program(work, arguments, {.stress = plan.stress},
                 [](const runtime::Event& event, const SourceTerms& terms) {
                   recorder.observe(event, terms);
@@ -223,6 +222,7 @@ std::string printable_lines(std::string_view text) {
 }  // namespace
 
 viz::Recording record_run(const Work& work, const RecordingPlan& plan) {
+  require_runnable_host();
   const Progress progress;
   progress.show("running the program");
   const ChildOutcome outcome = run_in_child(

@@ -25,7 +25,7 @@ using Wide = __int128_t;
 std::span<const Location> deopt_locations(const CodePoint& call, const char* callee) {
   if (!call.record) {
     stop(StopStatus::Misuse,
-         text("the call of %s has no stack map record, and so no deopt values", callee));
+         formatted("the call of %s has no stack map record, and so no deopt values", callee));
   }
   return as_statepoint(*call.table, *call.record)->deopt;
 }
@@ -55,8 +55,8 @@ Wide read_value(const CodePoint& call, const Location& location, const Registers
       return sign_extended(word_at(address), location.size);
     }
   }
-  stop(StopStatus::Misuse, text("cannot read the %d-byte deopt value in %s as an integer",
-                                location.size, to_string(*call.table, location).c_str()));
+  stop(StopStatus::Misuse, formatted("cannot read the %d-byte deopt value in %s as an integer",
+                                     location.size, to_string(*call.table, location).c_str()));
 }
 
 std::string decimal(Wide value) {
@@ -93,8 +93,9 @@ extern "C" void rootwalk_on_deoptimize(Registers& registers) {
 
   const std::span<const Location> locations = deopt_locations(call, "__llvm_deoptimize");
   if (locations.size() > arguments.size()) {
-    stop(StopStatus::Misuse,
-         text("__llvm_deoptimize passes on at most 6 deopt values, not %zu", locations.size()));
+    stop(
+        StopStatus::Misuse,
+        formatted("__llvm_deoptimize passes on at most 6 deopt values, not %zu", locations.size()));
   }
   std::array<std::int64_t, arguments.size()> values{};
   for (std::size_t i = 0; i < locations.size(); ++i) {

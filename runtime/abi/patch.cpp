@@ -81,7 +81,7 @@ extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, st
                                                              void* target) {
   if (bytes < static_cast<std::int64_t>(call_size)) {
     stop(StopStatus::Misuse,
-         text("rw_patch_call: a call needs a sled of %zu bytes, not %ld", call_size, bytes));
+         formatted("rw_patch_call: a call needs a sled of %zu bytes, not %ld", call_size, bytes));
   }
   // Ordinary calls may share the id. No record at all is fine too: the sled was dead code.
   const std::vector<CodePoint> records = find_records(id);
@@ -90,7 +90,7 @@ extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, st
     patched |= patch(end, bytes, reinterpret_cast<Address>(target));
   if (!patched && !records.empty()) {
     stop(StopStatus::Misuse,
-         text("rw_patch_call: no statepoint with id %ld has a sled of %ld bytes", id, bytes));
+         formatted("rw_patch_call: no statepoint with id %ld has a sled of %ld bytes", id, bytes));
   }
 }
 

@@ -1,7 +1,5 @@
 #include "runtime/format/elf_file.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <cstring>
 #include <optional>
@@ -9,6 +7,8 @@
 #include <string>
 #include <unordered_map>
 #include <utility>
+
+#include "runtime/format/elf.h"
 
 namespace rootwalk::stack_map {
 namespace {
@@ -39,13 +39,13 @@ std::string_view string_at(Bytes strings, std::uint32_t offset) {
   return {start, length};
 }
 
-Elf64_Ehdr read_header(Bytes file) {
-  if (file.size() < SELFMAG || std::memcmp(file.data(), ELFMAG, SELFMAG) != 0) {
+elf::FileHeader read_header(Bytes file) {
+  if (file.size() < elf::magic.size() || !std::ranges::equal(file.first<4>(), elf::magic)) {
     throw std::runtime_error("not an ELF file");
   }
-  const auto header = entry_of<Elf64_Ehdr>(file, 0, "the header");
-  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB ||
-      header.e_machine != EM_X86_64) {
+  const auto header = entry_of<elf::FileHeader>(file, 0, "the header");
+  if (header.word_class != elf::class_64_bits || header.byte_order != elf::little_endian ||
+      header.machine != elf::x86_64) {
     throw std::runtime_error("unsupported ELF file: it is not for x86-64");
   }
   return header;
@@ -72,8 +72,8 @@ class ElfReader {
       result_.bytes.insert(result_.bytes.end(), section.bytes.begin(), section.bytes.end());
     }
     result_.tables = steps::decode_stack_map(result_.bytes, &result_.fields);
-    for (const Elf64_Shdr& section : sections_) {
-      if (section.sh_type == SHT_RELA) read_relocations(section);
+    for (const elf::SectionHeader& section : sections_) {
+      if (section.type == elf::SectionType::Relocations) read_relocations(section);
     }
     result_.function_names.resize(result_.tables.size());
     for (const steps::StackMapField& field : result_.fields) {
@@ -83,72 +83,76 @@ class ElfReader {
   }
 
  private:
-  bool is_linked() const { return header_.e_type != ET_REL; }
+  bool is_linked() const { return header_.type != elf::object_file; }
 
-  const Elf64_Shdr& section_at(std::uint32_t index) const {
+  const elf::SectionHeader& section_at(std::uint32_t index) const {
     if (index >= sections_.size()) damaged("a section number", "is out of bounds");
     return sections_[index];
   }
 
-  Bytes contents(const Elf64_Shdr& section) const {
-    if (section.sh_type == SHT_NOBITS) return {};
-    return slice(file_, section.sh_offset, section.sh_size, "a section");
+  Bytes contents(const elf::SectionHeader& section) const {
+    if (section.type == elf::SectionType::Zeros) return {};
+    return slice(file_, section.offset, section.size, "a section");
   }
 
   void read_section_headers() {
-    if (header_.e_shoff == 0) return;
-    if (header_.e_shentsize != sizeof(Elf64_Shdr)) damaged("a section header", "has a wrong size");
+    if (header_.section_headers == 0) return;
+    if (header_.section_header_size != sizeof(elf::SectionHeader))
+      damaged("a section header", "has a wrong size");
     const char* what = "the section table";
-    const Bytes table = slice(file_, header_.e_shoff, file_.size() - header_.e_shoff, what);
+    const Bytes table =
+        slice(file_, header_.section_headers, file_.size() - header_.section_headers, what);
 
     // Numbers too large for the file's header are kept in the first section header.
-    const auto first = entry_of<Elf64_Shdr>(table, 0, what);
-    const std::uint64_t count = header_.e_shnum != 0 ? header_.e_shnum : first.sh_size;
+    const auto first = entry_of<elf::SectionHeader>(table, 0, what);
+    const std::uint64_t count = header_.section_count != 0 ? header_.section_count : first.size;
     const std::uint32_t names =
-        header_.e_shstrndx == SHN_XINDEX ? first.sh_link : header_.e_shstrndx;
+        header_.section_names == elf::large_section_number ? first.link : header_.section_names;
     for (std::uint32_t i = 0; i < count; ++i)
-      sections_.push_back(entry_of<Elf64_Shdr>(table, i, what));
+      sections_.push_back(entry_of<elf::SectionHeader>(table, i, what));
 
     std::uint64_t total_size = 0;
     for (std::uint32_t i = 1; i < count; ++i) {
-      const Elf64_Shdr& section = sections_[i];
+      const elf::SectionHeader& section = sections_[i];
       total_size += contents(section).size();
       if (total_size > file_.size()) damaged("a section", "overlaps another");
-      if (section.sh_type == SHT_SYMTAB_SHNDX) large_section_numbers_ = contents(section);
-      if (string_at(contents(section_at(names)), section.sh_name) == ".llvm_stackmaps") {
+      if (section.type == elf::SectionType::LargeSectionNumbers)
+        large_section_numbers_ = contents(section);
+      if (string_at(contents(section_at(names)), section.name) == ".llvm_stackmaps") {
         add_stack_map_section(i);
       }
     }
   }
 
   void add_stack_map_section(std::uint32_t index) {
-    const Elf64_Shdr& section = sections_[index];
-    result_.sections.push_back({section.sh_addr, contents(section)});
+    const elf::SectionHeader& section = sections_[index];
+    result_.sections.push_back({section.address, contents(section)});
     start_of_section_[index] = stack_map_size_;
     stack_map_size_ += contents(section).size();
   }
 
   // The section is kept only in an object file, where addresses alone are ambiguous.
-  ElfSymbol symbol_of(const Elf64_Shdr& table, std::uint32_t index) const {
-    const auto symbol = entry_of<Elf64_Sym>(contents(table), index, "a symbol");
-    std::uint32_t section = is_linked() ? 0 : symbol.st_shndx;
-    if (section == SHN_XINDEX) {
+  ElfSymbol symbol_of(const elf::SectionHeader& table, std::uint32_t index) const {
+    const auto symbol = entry_of<elf::Symbol>(contents(table), index, "a symbol");
+    std::uint32_t section = is_linked() ? 0 : symbol.section;
+    if (section == elf::large_section_number) {
       section = entry_of<std::uint32_t>(large_section_numbers_, index, "a symbol's section");
     }
-    return {string_at(contents(section_at(table.sh_link)), symbol.st_name), symbol.st_value,
-            symbol.st_size, section};
+    return {string_at(contents(section_at(table.link)), symbol.name), symbol.value, symbol.size,
+            section};
   }
 
   void read_functions() {
-    auto table = std::ranges::find(sections_, SHT_SYMTAB, &Elf64_Shdr::sh_type);
+    auto table = std::ranges::find(sections_, elf::SectionType::Symbols, &elf::SectionHeader::type);
     if (table == sections_.end())
-      table = std::ranges::find(sections_, SHT_DYNSYM, &Elf64_Shdr::sh_type);
+      table =
+          std::ranges::find(sections_, elf::SectionType::DynamicSymbols, &elf::SectionHeader::type);
     if (table == sections_.end()) return;
 
     const Bytes symbols = contents(*table);
-    for (std::uint32_t i = 0; i < symbols.size() / sizeof(Elf64_Sym); ++i) {
-      const auto symbol = entry_of<Elf64_Sym>(symbols, i, "a symbol");
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF) {
+    for (std::uint32_t i = 0; i < symbols.size() / sizeof(elf::Symbol); ++i) {
+      const auto symbol = entry_of<elf::Symbol>(symbols, i, "a symbol");
+      if (symbol.type == elf::SymbolType::Function && symbol.section != elf::undefined_section) {
         result_.functions.push_back(symbol_of(*table, i));
       }
     }
@@ -161,31 +165,31 @@ class ElfReader {
 
   // Where in the stack map bytes a relocation applies. In an object file it gives an offset into
   // the section its table belongs to; in a linked file, an address.
-  std::optional<std::uint64_t> offset_of(const Elf64_Shdr& table, std::uint64_t where) const {
+  std::optional<std::uint64_t> offset_of(const elf::SectionHeader& table,
+                                         std::uint64_t where) const {
     if (!is_linked()) {
-      const auto start = start_of_section_.find(table.sh_info);
+      const auto start = start_of_section_.find(table.info);
       if (start == start_of_section_.end()) return std::nullopt;
       return start->second + where;
     }
     for (const auto& [index, start] : start_of_section_) {
-      const std::uint64_t offset = where - sections_[index].sh_addr;
-      if (offset < sections_[index].sh_size) return start + offset;
+      const std::uint64_t offset = where - sections_[index].address;
+      if (offset < sections_[index].size) return start + offset;
     }
     return std::nullopt;
   }
 
-  void read_relocations(const Elf64_Shdr& table) {
+  void read_relocations(const elf::SectionHeader& table) {
     const Bytes entries = contents(table);
-    for (std::uint32_t i = 0; i < entries.size() / sizeof(Elf64_Rela); ++i) {
-      const auto relocation = entry_of<Elf64_Rela>(entries, i, "a relocation");
-      const auto offset = offset_of(table, relocation.r_offset);
+    for (std::uint32_t i = 0; i < entries.size() / sizeof(elf::Relocation); ++i) {
+      const auto relocation = entry_of<elf::Relocation>(entries, i, "a relocation");
+      const auto offset = offset_of(table, relocation.offset);
       if (!offset) continue;
-      const auto addend = static_cast<std::uint64_t>(relocation.r_addend);
-      if (ELF64_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE) {
+      const auto addend = static_cast<std::uint64_t>(relocation.addend);
+      if (relocation.type == elf::RelocationType::LoadAddress) {
         targets_[*offset] = {addend};
-      } else if (ELF64_R_TYPE(relocation.r_info) == R_X86_64_64) {
-        const ElfSymbol symbol =
-            symbol_of(section_at(table.sh_link), ELF64_R_SYM(relocation.r_info));
+      } else if (relocation.type == elf::RelocationType::Absolute64) {
+        const ElfSymbol symbol = symbol_of(section_at(table.link), relocation.symbol);
         targets_[*offset] = {symbol.address + addend, symbol.section, addend ? "" : symbol.name};
       }
     }
@@ -206,8 +210,8 @@ class ElfReader {
   }
 
   Bytes file_;
-  Elf64_Ehdr header_;
-  std::vector<Elf64_Shdr> sections_;
+  elf::FileHeader header_;
+  std::vector<elf::SectionHeader> sections_;
   Bytes large_section_numbers_;
   std::unordered_map<std::uint32_t, std::uint64_t> start_of_section_;  // In the stack map bytes.
   std::uint64_t stack_map_size_ = 0;

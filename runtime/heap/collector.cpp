@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/heap/history.h"
-#include "runtime/heap/object.h"
+#include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/bad_reference.h"
 #include "runtime/stack/frame.h"
@@ -36,11 +36,16 @@ class Collector {
     update_roots_ = hooks().update_roots;
     watched_ = is_watched();
     exact_ = options().stress != 0;
-    if (exact_) {
-      starts_object_.assign(word_index(from_.top) + 1, false);
-      for_each_object(from_, [&](Address object) { starts_object_[word_index(object)] = true; });
-    }
+    if (exact_) find_object_starts();
     emit(plan);
+  }
+
+  void find_object_starts() {
+    starts_object_.assign(word_index(from_.top) + 1, false);
+    for (Address object = first_object(from_); object <= from_.top; object = next_object(object)) {
+      if (!looks_like_object(from_, object)) stop_on_damaged_header(object);
+      starts_object_[word_index(object)] = true;
+    }
   }
 
   void visit_frame(const Frame& frame) {

@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include "runtime/heap/object.h"
 #include "runtime/heap/spaces.h"
+#include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/stop.h"
 #include "runtime/report/words.h"
@@ -68,9 +68,10 @@ void open_first_space() {
 
 [[noreturn]] void stop_on_full_heap(std::size_t request) {
   stop(StopStatus::OutOfMemory,
-       text("out of memory: the heap's limit is %zu MiB, %zu bytes are in use, and %zu more are "
-            "wanted (ROOTWALK_HEAP_LIMIT sets the limit, in MiB)",
-            options().heap_limit >> 20, space.top - space.begin, request));
+       formatted(
+           "out of memory: the heap's limit is %zu MiB, %zu bytes are in use, and %zu more are "
+           "wanted (ROOTWALK_HEAP_LIMIT sets the limit, in MiB)",
+           options().heap_limit >> 20, space.top - space.begin, request));
 }
 
 // Linkers discard LLVM's section without a word, and the program would then fail at random.
@@ -108,13 +109,14 @@ bool is_stress_due() { return options().stress && ++stress_points % options().st
 
 Header checked_header(std::int64_t pointer_fields, std::int64_t raw_bytes) {
   if (pointer_fields < 0 || raw_bytes < 0) {
-    stop(StopStatus::Misuse, text("rw_alloc(%ld, %ld): negative size", pointer_fields, raw_bytes));
+    stop(StopStatus::Misuse,
+         formatted("rw_alloc(%ld, %ld): negative size", pointer_fields, raw_bytes));
   }
   const std::size_t words = words_for(pointer_fields, raw_bytes);
   if (words > std::min(Header::most_words, options().heap_limit / word_size)) {
-    stop(
-        StopStatus::OutOfMemory,
-        text("out of memory: rw_alloc(%ld, %ld) asks for more than the heap's limit of %zu MiB, or "
+    stop(StopStatus::OutOfMemory,
+         formatted(
+             "out of memory: rw_alloc(%ld, %ld) asks for more than the heap's limit of %zu MiB, or "
              "an object's of 8 GiB",
              pointer_fields, raw_bytes, options().heap_limit >> 20));
   }

@@ -20,7 +20,8 @@ std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit -
 void* pointer(Address address) { return reinterpret_cast<void*>(address); }
 
 [[noreturn]] void stop_on_refusal(std::size_t size) {
-  stop(StopStatus::OutOfMemory, text("out of memory: the system refused %zu bytes of heap", size));
+  stop(StopStatus::OutOfMemory,
+       formatted("out of memory: the system refused %zu bytes of heap", size));
 }
 
 Address checked(void* mapping, std::size_t size) {

@@ -17,7 +17,7 @@ void stop_if_stale(const std::string& sighting, StaleUse use) {
   use.stack_then = past->calls;
 
   const std::string collection =
-      past->number == 0 ? "an early collection" : text("collection %lu", past->number);
+      past->number == 0 ? "an early collection" : formatted("collection %lu", past->number);
   std::string notes;
   if (!use.registers.empty()) {
     notes = "note: these registers point into the old space:";
@@ -25,13 +25,13 @@ void stop_if_stale(const std::string& sighting, StaleUse use) {
     notes += '\n';
   }
   if (!past->calls.empty()) {
-    notes +=
-        text("note: the pointer was not updated by %s, when these calls were on the stack:\n%s",
-             collection.c_str(), list_calls(past->calls, true).c_str());
+    notes += formatted(
+        "note: the pointer was not updated by %s, when these calls were on the stack:\n%s",
+        collection.c_str(), list_calls(past->calls, true).c_str());
   }
   stop(StopStatus::StaleOrUnwalkable,
-       text("stale pointer: %s %#lx, which %s left behind", sighting.c_str(), use.pointer,
-            collection.c_str()),
+       formatted("stale pointer: %s %#lx, which %s left behind", sighting.c_str(), use.pointer,
+                 collection.c_str()),
        notes, &use);
 }
 
@@ -39,9 +39,10 @@ void stop_if_stale(const std::string& sighting, StaleUse use) {
   const bool in_heap = use.pointer >= from.begin && use.pointer <= from.top;
   if (!in_heap) stop_if_stale(holder + " holds", use);
   stop(StopStatus::BadReference,
-       text("bad reference: %s holds %#lx, which is neither null nor the base of an object; it "
-            "points %s",
-            holder.c_str(), use.pointer, in_heap ? "into the middle of one" : "outside the heap"),
+       formatted(
+           "bad reference: %s holds %#lx, which is neither null nor the base of an object; it "
+           "points %s",
+           holder.c_str(), use.pointer, in_heap ? "into the middle of one" : "outside the heap"),
        options().stress ? "" : "note: a run under stress finds such faults earlier and exactly\n");
 }
 
@@ -61,20 +62,28 @@ void stop_if_stale_access(Address address, std::span<const Address> registers) {
 
 void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from) {
   std::string holder = base_of(root, frame);
-  if (frame.record) holder += text(", a root of %s,", place_of(frame).c_str());
+  if (frame.record) holder += formatted(", a root of %s,", place_of(frame).c_str());
   stop_on_bad_value(holder, {.pointer = root.base, .root = &root, .root_frame = frame}, from);
 }
 
 void stop_on_bad_field(Address value, Address object, std::size_t field, const Space& from) {
-  stop_on_bad_value(text("field %zu of the object now at %#lx", field, object), {value}, from);
+  stop_on_bad_value(formatted("field %zu of the object now at %#lx", field, object), {value}, from);
+}
+
+void stop_on_damaged_header(Address object) {
+  stop(StopStatus::BadReference,
+       formatted("the header of the object at %#lx was overwritten; the program probably stored "
+                 "past the end of the object before it",
+                 object));
 }
 
 void stop_on_bad_move(Address value, const CodePoint& frame) {
   const std::string roots = frame.record ? place_of(frame) : "the globals";
   stop(StopStatus::BadReference,
-       text("bad reference: the root updater asked to move %#lx, which is no base among the roots "
-            "of %s",
-            value, roots.c_str()));
+       formatted(
+           "bad reference: the root updater asked to move %#lx, which is no base among the roots "
+           "of %s",
+           value, roots.c_str()));
 }
 
 }  // namespace rootwalk::runtime

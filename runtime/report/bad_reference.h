@@ -19,6 +19,7 @@ void stop_if_stale_access(Address address, std::span<const Address> registers);
 [[noreturn]] void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from);
 [[noreturn]] void stop_on_bad_field(Address value, Address object, std::size_t field,
                                     const Space& from);
+[[noreturn]] void stop_on_damaged_header(Address object);
 
 // For a root updater that asked to move something that is no pair's base.
 [[noreturn]] void stop_on_bad_move(Address value, const CodePoint& frame);

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "runtime/heap/object.h"
+#include "runtime/object.h"
 #include "runtime/report/words.h"
 
 namespace rootwalk::runtime {
@@ -23,11 +23,11 @@ class Narrator {
   void tell(const Allocated& event) {
     const Object& object = event.object;
     numbers_[object.address] = ++allocations_;
-    say(0,
-        text("%s allocates object #%lu at %#lx: %s, %s", name_of(event.caller).c_str(),
-             allocations_, object.address, counted(object.pointer_fields, "pointer field").c_str(),
-             counted((object.words.size() - object.pointer_fields) * word_size, "raw byte")
-                 .c_str()));
+    say(0, formatted("%s allocates object #%lu at %#lx: %s, %s", name_of(event.caller).c_str(),
+                     allocations_, object.address,
+                     counted(object.pointer_fields, "pointer field").c_str(),
+                     counted((object.words.size() - object.pointer_fields) * word_size, "raw byte")
+                         .c_str()));
   }
 
   void tell(const CollectionBegan& event) {
@@ -35,15 +35,15 @@ class Narrator {
                                    "a poll found the flag set"};
     old_numbers_ = std::exchange(numbers_, {});
     heading_ = {};
-    say(0, text("collection %lu (%s): the heap has %s", event.number,
-                causes[static_cast<std::size_t>(event.cause)],
-                counted(old_numbers_.size(), "object").c_str()));
+    say(0, formatted("collection %lu (%s): the heap has %s", event.number,
+                     causes[static_cast<std::size_t>(event.cause)],
+                     counted(old_numbers_.size(), "object").c_str()));
   }
 
   void tell(const FrameVisited& event) {
     frame_ = event.call;
-    say(1, text("frame of %s%s%s", place_of(frame_).c_str(), frame_.record ? "" : ": ",
-                frame_.record ? "" : no_record));
+    say(1, formatted("frame of %s%s%s", place_of(frame_).c_str(), frame_.record ? "" : ": ",
+                     frame_.record ? "" : no_record));
   }
 
   void tell(const RootRead& event) {
@@ -51,48 +51,51 @@ class Narrator {
     if (root.kind == RootKind::Global || root.kind == RootKind::Payload) begin_part("globals");
     const std::string base = base_of(root, frame_);
     if (is_derived(root)) {
-      say(2, text("%s is derived from %s: %s", derived_of(root, frame_).c_str(), base.c_str(),
-                  root.base == 0 ? "null, so it is left alone" : target_of(root).c_str()));
+      say(2, formatted("%s is derived from %s: %s", derived_of(root, frame_).c_str(), base.c_str(),
+                       root.base == 0 ? "null, so it is left alone" : target_of(root).c_str()));
     } else {
-      say(2, text("%s %s %s", base.c_str(), root.base == 0 ? "is" : "points to",
-                  object_at(root.base).c_str()));
+      say(2, formatted("%s %s %s", base.c_str(), root.base == 0 ? "is" : "points to",
+                       object_at(root.base).c_str()));
     }
   }
 
   void tell(const ObjectCopied& event) {
     numbers_[event.copy.address] = old_numbers_[event.from];
-    copies_.push_back(text("copy %s: %#lx -> %#lx", object_at(event.from).c_str(), event.from,
-                           event.copy.address));
+    copies_.push_back(formatted("copy %s: %#lx -> %#lx", object_at(event.from).c_str(), event.from,
+                                event.copy.address));
   }
 
   void tell(const RootRewritten& event) {
     const Root& root = event.root;
     tell_copies();
     if (root.base == 0) return;
-    say(2, text("rewrite %s: %#lx -> %#lx%s", derived_of(root, frame_).c_str(), root.derived,
-                event.new_derived,
-                is_derived(root) ? text(" (new base %#lx %+ld)", event.new_base,
-                                        static_cast<long>(event.new_derived - event.new_base))
-                                       .c_str()
-                                 : ""));
+    say(2, formatted("rewrite %s: %#lx -> %#lx%s", derived_of(root, frame_).c_str(), root.derived,
+                     event.new_derived,
+                     is_derived(root)
+                         ? formatted(" (new base %#lx %+ld)", event.new_base,
+                                     static_cast<long>(event.new_derived - event.new_base))
+                               .c_str()
+                         : ""));
   }
 
   void tell(const FieldScanned& event) {
     if (event.before == 0) return;
     begin_part("fields of the copies");
-    const std::string field = text("field %zu of %s", event.field, object_at(event.object).c_str());
-    say(2, text("%s points to %s%s", field.c_str(), object_at(event.before).c_str(),
-                copies_.empty() ? ", which is already copied" : ""));
+    const std::string field =
+        formatted("field %zu of %s", event.field, object_at(event.object).c_str());
+    say(2, formatted("%s points to %s%s", field.c_str(), object_at(event.before).c_str(),
+                     copies_.empty() ? ", which is already copied" : ""));
     tell_copies();
-    say(2, text("rewrite %s: %#lx -> %#lx", field.c_str(), event.before, event.after));
+    say(2, formatted("rewrite %s: %#lx -> %#lx", field.c_str(), event.before, event.after));
   }
 
   void tell(const CollectionEnded& event) {
     const std::size_t live = event.to.top - event.to.begin;
-    say(1, text("done: %s, %s; %s moved (%zu bytes), %zu freed (%zu bytes)",
-                counted(event.frames, "frame").c_str(), counted(event.roots, "root").c_str(),
-                counted(numbers_.size(), "object").c_str(), live,
-                old_numbers_.size() - numbers_.size(), event.from.top - event.from.begin - live));
+    say(1,
+        formatted("done: %s, %s; %s moved (%zu bytes), %zu freed (%zu bytes)",
+                  counted(event.frames, "frame").c_str(), counted(event.roots, "root").c_str(),
+                  counted(numbers_.size(), "object").c_str(), live,
+                  old_numbers_.size() - numbers_.size(), event.from.top - event.from.begin - live));
     old_numbers_.clear();
   }
 
@@ -102,14 +105,14 @@ class Narrator {
       if (!values.empty()) values += ", ";
       values += numbers_.contains(value) ? object_at(value) : std::to_string(value);
     }
-    say(0,
-        text("%s deoptimizes: its frame is dropped, and %s(%s) runs in its place",
-             place_of(event.dropped.call).c_str(), name_of(event.resume).c_str(), values.c_str()));
+    say(0, formatted("%s deoptimizes: its frame is dropped, and %s(%s) runs in its place",
+                     place_of(event.dropped.call).c_str(), name_of(event.resume).c_str(),
+                     values.c_str()));
   }
 
   void tell(const Patched& event) {
-    say(0, text("the %zu-byte sled that ends at %s now calls %s", event.after.size(),
-                place_of(event.sled_end).c_str(), name_of(event.target).c_str()));
+    say(0, formatted("the %zu-byte sled that ends at %s now calls %s", event.after.size(),
+                     place_of(event.sled_end).c_str(), name_of(event.target).c_str()));
   }
 
   void tell(const Thrown& event) {
@@ -130,14 +133,14 @@ class Narrator {
     if (address == 0) return "null";
     for (const Numbers* numbers : {&numbers_, &old_numbers_}) {
       const auto found = numbers->find(address);
-      if (found != numbers->end()) return text("object #%lu", found->second);
+      if (found != numbers->end()) return formatted("object #%lu", found->second);
     }
-    return text("%#lx", address);
+    return formatted("%#lx", address);
   }
 
   std::string target_of(const Root& root) const {
-    return text("%s, offset %ld", object_at(root.base).c_str(),
-                static_cast<long>(root.derived - root.base));
+    return formatted("%s, offset %ld", object_at(root.base).c_str(),
+                     static_cast<long>(root.derived - root.base));
   }
 
   void begin_part(std::string_view heading) {

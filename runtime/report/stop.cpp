@@ -75,8 +75,8 @@ std::string list_calls(std::span<const CodePoint> calls, bool mention_records) {
   std::string lines;
   for (std::size_t shown = 0; !calls.empty() && shown < most_lines; ++shown) {
     const CodePoint& call = calls.front();
-    lines += text("    %s", place_of(call).c_str());
-    lines += mention_records && !call.record ? text(": %s\n", no_record) : "\n";
+    lines += formatted("    %s", place_of(call).c_str());
+    lines += mention_records && !call.record ? formatted(": %s\n", no_record) : "\n";
 
     std::size_t run = 1;
     while (run < calls.size() && calls[run].address == call.address) ++run;
@@ -98,7 +98,7 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
 
   const std::vector<CodePoint> stack = program_stack();
   std::string report = "rootwalk: error: ";
-  if (!stack.empty()) report += text("in %s: ", name_of(stack.front()).c_str());
+  if (!stack.empty()) report += formatted("in %s: ", name_of(stack.front()).c_str());
   report += problem + '\n';
   if (!stack.empty()) report += "note: the stack, innermost first:\n" + list_calls(stack, false);
   report += notes;

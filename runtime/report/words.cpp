@@ -10,15 +10,15 @@ namespace rootwalk::runtime {
 namespace {
 
 std::string root_at(const Root& root, const CodePoint& frame, std::uint32_t index) {
-  if (root.kind == RootKind::Global) return text("the global at %#lx", root.base_slot);
+  if (root.kind == RootKind::Global) return formatted("the global at %#lx", root.base_slot);
   if (root.kind == RootKind::Payload) return "the last exception's payload";
 
   const stack_map::Location& location = locations_of(*frame.table, *frame.record)[index];
   std::string where = to_string(*frame.table, location);
   if (root.kind == RootKind::Cell) {
-    where = text("the stack cell at %s", where.c_str());
+    where = formatted("the stack cell at %s", where.c_str());
   } else if (location.size > sizeof(Address)) {
-    where = text("lane %u of %s", root.lane, where.c_str());
+    where = formatted("lane %u of %s", root.lane, where.c_str());
   }
   const std::string value =
       hooks().describe_location ? hooks().describe_location(frame, index) : "";
@@ -27,44 +27,21 @@ std::string root_at(const Root& root, const CodePoint& frame, std::uint32_t inde
 
 }  // namespace
 
-std::string text(const char* format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  std::string result(std::vsnprintf(nullptr, 0, format, arguments), '\0');
-  va_end(arguments);
-  va_start(arguments, format);
-  std::vsnprintf(result.data(), result.size() + 1, format, arguments);
-  va_end(arguments);
-  return result;
-}
-
-std::string printable(std::string_view name) {
-  std::string result;
-  for (const unsigned char byte : name) {
-    if (byte < ' ' || byte == 0x7F) {
-      result += text("\\%02X", byte);
-    } else {
-      result += static_cast<char>(byte);
-    }
-  }
-  return result;
-}
-
 std::string counted(std::size_t count, const char* noun) {
-  return text("%zu %s%s", count, noun, count == 1 ? "" : "s");
+  return formatted("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 std::string name_of(const CodePoint& point) {
-  if (point.function.empty()) return text("unnamed code at %#lx", point.address);
-  return text("%s%s", point.in_program ? "@" : "", printable(point.function).c_str());
+  if (point.function.empty()) return formatted("unnamed code at %#lx", point.address);
+  return formatted("%s%s", point.in_program ? "@" : "", printable(point.function).c_str());
 }
 
 std::string place_of(const CodePoint& point) {
   std::string place = name_of(point);
-  if (!point.function.empty()) place += text("+%#lx", point.address - point.function_address);
+  if (!point.function.empty()) place += formatted("+%#lx", point.address - point.function_address);
   if (point.in_program && hooks().describe_code) {
     const std::string source = printable(hooks().describe_code(point));
-    if (!source.empty()) place += text(" (%s)", source.c_str());
+    if (!source.empty()) place += formatted(" (%s)", source.c_str());
   }
   return place;
 }

@@ -7,14 +7,9 @@
 #include <string_view>
 
 #include "runtime/events.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
-
-// Formats as printf does. The runtime is linked into users' programs, so it does without fmt.
-[[gnu::format(printf, 1, 2)]] std::string text(const char* format, ...);
-
-// With control characters escaped as the IR would, so that a name can't drive the terminal.
-std::string printable(std::string_view name);
 
 std::string counted(std::size_t count, const char* noun);  // "1 root", "2 roots"
 std::string name_of(const CodePoint& point);               // "@main", "qsort"

@@ -33,8 +33,8 @@ bool survives_call(const Location& location) {
 Location lane_of(const CodePoint& call, Location location, std::uint32_t lane) {
   if (!survives_call(location)) {
     stop(StopStatus::Misuse,
-         text("the record of %s has a %d-byte root in %s, which the collector cannot update",
-              name_of(call).c_str(), location.size, to_string(*call.table, location).c_str()));
+         formatted("the record of %s has a %d-byte root in %s, which the collector cannot update",
+                   name_of(call).c_str(), location.size, to_string(*call.table, location).c_str()));
   }
   if (lane < location.size / word) location.offset += lane * word;
   location.size = word;

@@ -63,8 +63,8 @@ void Frame::step_to_caller() {
 
 void Frame::stop_unwalkable() const {
   stop(StopStatus::StaleOrUnwalkable,
-       text("unwalkable frame of %s: %s", name_of(site_->point).c_str(),
-            why_unwalkable(site_->rule.unwinding)));
+       formatted("unwalkable frame of %s: %s", name_of(site_->point).c_str(),
+                 why_unwalkable(site_->rule.unwinding)));
 }
 
 Address end_of_program_stack(Registers& registers) {

@@ -99,7 +99,7 @@ Module& opened(Module& module) {
   } catch (const std::runtime_error& error) {
     const std::string name = module.path.empty() ? "the program" : printable(module.path);
     stop(StopStatus::Misuse,
-         text("cannot read the stack maps of %s: %s", name.c_str(), error.what()));
+         formatted("cannot read the stack maps of %s: %s", name.c_str(), error.what()));
   }
   std::ranges::sort(module.functions, {}, &LoadedFunction::address);
   std::ranges::sort(module.records, {}, &PlacedRecord::return_address);

@@ -54,15 +54,7 @@ inline bool looks_like_object(const Space& space, Address object) {
   return header.is_plausible() && header.words() * word_size <= space.top - object;
 }
 
-// Stops the run at a header that the program has overwritten.
-[[noreturn]] void stop_on_damaged_header(Address object);
-
-template <typename Visit>
-void for_each_object(const Space& space, Visit visit) {
-  for (Address at = space.begin + word_size; at <= space.top; at += header_of(at).footprint()) {
-    if (!looks_like_object(space, at)) stop_on_damaged_header(at);
-    visit(at);
-  }
-}
+inline Address first_object(const Space& space) { return space.begin + word_size; }
+inline Address next_object(Address object) { return object + header_of(object).footprint(); }
 
 }  // namespace rootwalk::runtime

@@ -1,4 +1,4 @@
-#include "runtime/report/signals.h"
+#include "runtime/start/signals.h"
 
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -68,7 +68,7 @@ void on_fatal_signal(int number, siginfo_t* signal, void* context) {
     if (is_stack_overflow(address, registers[REG_RSP])) {
       stop(StopStatus::OutOfMemory, "stack overflow (`ulimit -s` sets the stack's size)");
     }
-    problem += address < 4096 ? " through a null pointer" : text(" at %#lx", address);
+    problem += address < 4096 ? " through a null pointer" : formatted(" at %#lx", address);
   }
   stop(StopStatus::Signal, problem);
 }

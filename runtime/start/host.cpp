@@ -7,9 +7,10 @@
 #include <utility>
 
 #include "runtime/process.h"
-#include "runtime/report/signals.h"
 #include "runtime/rootwalk.h"
 #include "runtime/stack/modules.h"
+#include "runtime/start/signals.h"
+#include "runtime/start/start.h"
 
 extern "C" {
 int rootwalk_call_main(int argc, char** argv, char** environment, void* main);  // In abi/entry.S.
