@@ -185,6 +185,13 @@ class Tracker {
     if (operand > function.call(call.site.value).argument_count) return;
     const std::uint32_t argument = operand - 1;
 
+    // The callee gets a copy, made before it can collect, and never sees the address.
+    const AttributeList& attributes =
+        module_.attribute_lists[function.call(call.site.value).attributes];
+    if (attributes.parameter(argument).has(Attribute::ByVal)) {
+      return report(call.trace, call.site, "read through");
+    }
+
     const Signature signature = inspection_.signatures().of_call(function, call.site.value);
     if (signature.reaches_result(argument) && inspection_[call.site].type != types::void_type) {
       reach(call);

@@ -140,3 +140,16 @@ define i64 @slot_that_is_a_root() gc "statepoint-example" {
   %value = call i64 @reads_slot(ptr %slot)
   ret i64 %value
 }
+
+; How clang 14 passes a struct on the heap by value. The callee reads its own copy.
+define i64 @reads_copy(ptr byval([3 x i64]) %copy) gc "statepoint-example" {
+  call void @rw_collect()
+  %value = load i64, ptr %copy
+  ret i64 %value
+}
+
+define i64 @passes_copy(ptr addrspace(1) %obj) gc "statepoint-example" {
+  %raw = addrspacecast ptr addrspace(1) %obj to ptr
+  %value = call i64 @reads_copy(ptr byval([3 x i64]) %raw)
+  ret i64 %value
+}

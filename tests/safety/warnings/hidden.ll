@@ -99,3 +99,12 @@ define i64 @in_a_difference(ptr addrspace(1) %start, i64 %n) gc "statepoint-exam
   %length = sub i64 %after, %before
   ret i64 %length
 }
+
+declare void @takes_copy(ptr byval([3 x i64]))
+
+define void @copied_too_late(ptr addrspace(1) %source) gc "statepoint-example" {
+  %raw = addrspacecast ptr addrspace(1) %source to ptr
+  call void @rw_collect()
+  call void @takes_copy(ptr byval([3 x i64]) %raw)
+  ret void
+}
