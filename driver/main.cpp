@@ -5,12 +5,14 @@
 #include <unistd.h>
 #endif
 
+#include <algorithm>
 #include <climits>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
 
+#include "driver/cli/parse.h"
 #include "driver/commands/invocation.h"
 #include "driver/commands/reporting_compiler.h"
 #include "driver/system/files.h"
@@ -55,7 +57,7 @@ int perform(ReportingCompiler& compiler, const Invocation& invocation) {
 
 int main(int count, char** words) {
   using namespace rootwalk::driver;
-  const auto parsed = parse_command_line(count, words);
+  const auto parsed = cli::parse({words + std::min(count, 1), words + count});
   if (const int* status = std::get_if<int>(&parsed)) return *status;
 
   take_memory_in_bulk();

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "driver/pipeline.h"
@@ -57,8 +56,5 @@ struct Invocation {
   bool all = false;
   bool junit = false;
 };
-
-// Gives an exit status instead if it has printed help, the version or a complaint.
-std::variant<Invocation, int> parse_command_line(int count, const char* const* words);
 
 }  // namespace rootwalk::driver

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <map>
 
+#include "driver/cli/parse.h"
 #include "driver/commands/focus.h"
 #include "driver/commands/invocation.h"
 #include "driver/learn/text.h"
@@ -82,11 +83,9 @@ bool succeeds(const Descriptor& channel, const Source& source,
 }
 
 CompileOptions options_of(std::string_view mode) {
-  const std::vector<std::string_view> pieces = split(mode, " ");
-  const std::vector<std::string> options(pieces.begin(), pieces.end());
-  std::vector<const char*> words{"rootwalk", "run", "-"};
-  for (const std::string& option : options) words.push_back(option.c_str());
-  return std::get<Invocation>(parse_command_line(words.size(), words.data())).compile;
+  std::vector<std::string> words{"run", "-"};
+  for (const std::string_view option : split(mode, " ")) words.emplace_back(option);
+  return std::get<Invocation>(cli::parse(words)).compile;
 }
 
 Work prepare(const Trial& trial, const std::string& text, const Steps& steps = {}) {
