@@ -18,7 +18,6 @@
 #include "driver/steps.h"
 #include "regalloc/allocate.h"
 #include "viz/compilation.h"
-#include "viz/stages.h"
 
 namespace rootwalk::driver {
 

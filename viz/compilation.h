@@ -4,6 +4,7 @@
 // anything: it only renders what the stages said of themselves here.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "emit/account.h"
@@ -17,6 +18,9 @@
 #include "regalloc/account.h"
 
 namespace rootwalk::viz {
+
+// How far the pipeline has run, or must have run for a stage to be shown.
+enum class Phase : std::uint8_t { Parse, Passes, Select, Allocate, Emit };
 
 // What the back end made of one function.
 struct CompiledFunction {

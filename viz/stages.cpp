@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "viz/escape.h"
+#include "viz/json/writers.h"
+#include "viz/text/printable.h"
 #include "viz/views/views.h"
 
 namespace rootwalk::viz {
@@ -63,8 +65,8 @@ constexpr Stage table[] = {
      Phase::Emit, nullptr, list_assembly, write_assembly},
 };
 
-constexpr std::string_view not_compiled =
-    "No code is generated for this function: its definition is only available externally.";
+// It goes up only when a member is removed or changes its meaning.
+constexpr int json_version = 1;
 
 }  // namespace
 
@@ -75,36 +77,18 @@ const Stage* find_stage(std::string_view name) {
   return stage == std::end(table) ? nullptr : stage;
 }
 
-std::vector<NamedBlock> named_blocks(const Compilation& compilation, ir::FunctionId id) {
-  const ir::Function& function = compilation.module.functions[id];
-  const ir::FunctionPrinter printer(compilation.module, function);
-  std::vector<NamedBlock> blocks;
-  blocks.reserve(function.layout.size());
-  for (const ir::BlockId block : function.layout) {
-    blocks.push_back({printer.name(block).substr(1), block});
-  }
-  return blocks;
-}
-
 Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
-  const Subject subject(compilation, focus);
-  Drawing drawing(subject, stage);
-  if (subject.reached(stage.needs)) {
-    stage.draw(subject, drawing);
-  } else {
-    drawing.say(std::string(not_compiled));
-  }
+  const ShownFunction shown(compilation, focus);
+  Drawing drawing(shown, {stage.name, stage.title, stage.description});
+  stage.draw(shown, drawing);
   return drawing.finish();
 }
 
-std::vector<Line> lines(const Compilation& compilation, const Stage& stage, const Focus& focus) {
-  const Subject subject(compilation, focus);
-  Listing listing(subject);
-  if (subject.reached(stage.needs)) {
-    stage.list(subject, listing);
-  } else {
-    listing.say(not_compiled);
-  }
+std::vector<ListingLine> lines(const Compilation& compilation, const Stage& stage,
+                               const Focus& focus) {
+  const ShownFunction shown(compilation, focus);
+  Listing listing(shown);
+  stage.list(shown, listing);
   return listing.finish();
 }
 
@@ -113,8 +97,19 @@ std::string text(const Compilation& compilation, const Stage& stage, const Focus
   std::string result =
       fmt::format("; {}: {}\n", stage.title,
                   printable(ir::global_name(module, module.functions[focus.function].global)));
-  for (const Line& line : lines(compilation, stage, focus)) result += line.text + "\n";
+  for (const ListingLine& line : lines(compilation, stage, focus)) result += line.text + "\n";
   return result;
+}
+
+std::string json(const Compilation& compilation, const Stage& stage, std::span<const Focus> foci) {
+  using Json = nlohmann::ordered_json;
+  Json document = {{"version", json_version}, {"stage", stage.name}, {"functions", Json::array()}};
+  for (const Focus& focus : foci) {
+    const ShownFunction shown(compilation, focus);
+    Json& function = document["functions"].emplace_back(Json{{"name", shown.name()}});
+    stage.write(shown, function);
+  }
+  return document.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace rootwalk::viz

@@ -3,33 +3,39 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdint>
 
-#include "emit/steps/encode_stack_map.h"
-#include "viz/code.h"
-#include "viz/escape.h"
-#include "viz/words.h"
+#include "ir/prose.h"
+#include "viz/accounts/explanations.h"
+#include "viz/accounts/machine_names.h"
+#include "viz/accounts/records.h"
+#include "viz/accounts/slot_policies.h"
+#include "viz/accounts/terms.h"
+#include "viz/code/machine_code.h"
+#include "viz/stages.h"
+#include "viz/text/hex.h"
+#include "viz/text/printable.h"
 
 namespace rootwalk::viz {
 namespace {
 
-// The encoder's own answer, cut from a table of this one location.
-std::string bytes_of(const stack_map::Location& location) {
-  constexpr std::size_t headers = 32;
-  constexpr std::size_t location_size = 12;
-  const std::vector<std::uint8_t> bytes =
-      steps::encode_stack_map({.records = {{.location_count = 1}}, .locations = {location}});
-  return hex(std::span(bytes).subspan(headers, location_size));
+// `a deopt value`, `its own base`
+std::string role_of(const RecordEntry& entry) {
+  if (entry.is_own_base()) return "its own base";
+  if (entry.base) return "derived from the base in " + name(*entry.base);
+  return entry.location->role == stack_map::Role::Cell ? "a stack cell" : "a deopt value";
 }
 
 // Goes once through each stage's account, and hands each fact to the value that it is about.
 class Teller {
  public:
-  Teller(const Subject& subject, std::size_t most_sentences)
-      : subject_(subject),
-        rewrite_(subject.rewrite),
-        compiled_(subject.compiled),
+  Teller(const ShownFunction& shown, const StackMapBytes& stack_map, std::size_t most_sentences)
+      : shown_(shown),
+        stack_map_(stack_map),
+        rewrite_(shown.rewrite),
+        compiled_(shown.compiled),
         most_sentences_(most_sentences),
-        stories_(subject.parsed.values.size()) {}
+        stories_(shown.parsed.values.size()) {}
 
   Table<ir::ValueId, Story> tell() && {
     tell_input();
@@ -46,17 +52,19 @@ class Teller {
   }
 
  private:
+  // Adds a sentence to the stage's chapter in the story of the value's source.
   template <class... Parts>
   void say(std::string_view stage, ir::ValueId value, fmt::format_string<Parts...> format,
            Parts&&... parts) {
-    const ir::ValueId source = subject_.source(value);
+    const ir::ValueId source = shown_.source(value);
     if (!source) return;
     std::vector<Chapter>& chapters = stories_[source].chapters;
     if (chapters.empty() || chapters.back().stage != stage) chapters.push_back({stage});
     Chapter& chapter = chapters.back();
     std::string sentence = printable(fmt::format(format, std::forward<Parts>(parts)...));
     // A value and its base take turns, so a repeat is never far behind.
-    const auto recent = std::span(chapter.sentences).last(std::min(chapter.sentences.size(), 2UL));
+    const std::span<const std::string> told = chapter.sentences;
+    const auto recent = told.last(std::min<std::size_t>(told.size(), 2));
     if (std::ranges::count(recent, sentence) > 0) return;
     if (chapter.sentences.size() == most_sentences_) {
       ++chapter.left_out;
@@ -65,10 +73,10 @@ class Teller {
     }
   }
 
-  std::string name(ir::ValueId value) const { return subject_.name(value); }
+  std::string name(ir::ValueId value) const { return shown_.name(value); }
   std::string call(ir::ValueId value) const {
-    return fmt::format("{} ({}, line {})", subject_.safepoint_mark(value), subject_.callee(value),
-                       subject_.line(value));
+    return fmt::format("{} ({}, line {})", shown_.safepoint_mark(value), shown_.callee(value),
+                       shown_.line(value));
   }
 
   void tell_input();
@@ -82,7 +90,8 @@ class Teller {
   void tell_records();
   void tell_code();
 
-  const Subject& subject_;
+  const ShownFunction& shown_;
+  const StackMapBytes& stack_map_;
   const passes::RewriteAccount& rewrite_;
   const CompiledFunction& compiled_;
   std::size_t most_sentences_;
@@ -90,34 +99,33 @@ class Teller {
 };
 
 void Teller::tell_input() {
-  for (const ir::ValueId value : subject_.parsed.values.ids()) {
-    const ir::TypeId type = subject_.parsed[value].type;
+  for (const ir::ValueId value : shown_.parsed.values.ids()) {
+    const ir::TypeId type = shown_.parsed[value].type;
     if (type == ir::types::void_type) continue;
-    if (subject_.module.types[type].holds_references) {
+    if (shown_.module.types[type].holds_references) {
       say("ir", value, "{} holds a reference, so a collection may change it.", name(value));
     } else {
       say("ir", value, "{} has the type {}, which no collection changes.", name(value),
-          ir::print_type(subject_.module, type));
+          ir::print_type(shown_.module, type));
     }
   }
   for (const passes::CallAccount& account : rewrite_.calls) {
-    say("ir", account.call, "The call of {} is {}.", subject_.callee(account.call),
-        explain(account));
+    say("ir", account.call, "The call of {} is {}.", shown_.callee(account.call), explain(account));
   }
 }
 
 void Teller::tell_liveness() {
-  Table<ir::ValueId, bool> is_root(subject_.function.values.size());
+  Table<ir::ValueId, bool> is_root(shown_.function.values.size());
   for (const passes::SafepointAccount& safepoint : rewrite_.safepoints) {
     std::string names;
     for (const passes::LiveReference& live : safepoint.live) {
       say("liveness", live.reference, "{} is live across {}, because {}.", name(live.reference),
-          call(safepoint.call), explain(subject_, live));
+          call(safepoint.call), explain(shown_, live));
       append(names, name(live.reference));
       is_root[live.reference] = true;
     }
     say("liveness", safepoint.call, "Live across this call, {}: {}.",
-        subject_.safepoint_mark(safepoint.call), names.empty() ? "nothing" : names);
+        shown_.safepoint_mark(safepoint.call), names.empty() ? "nothing" : names);
   }
   for (const passes::BaseAccount& account : rewrite_.bases) {
     if (is_root[account.reference]) continue;
@@ -138,11 +146,11 @@ void Teller::tell_bases() {
           name(reference), name(base));
     } else {
       say("bases", reference, "{} is {}.", name(reference),
-          explain(subject_, {reference, base, reason}));
+          explain(shown_, {reference, base, reason}));
     }
-    const ir::ValueId source = subject_.source(reference);
-    if (!source || !subject_.source(base) || subject_.source(base) == source) continue;
-    stories_[source].base = subject_.source(base);
+    const ir::ValueId source = shown_.source(reference);
+    if (!source || !shown_.source(base) || shown_.source(base) == source) continue;
+    stories_[source].base = shown_.source(base);
     say("bases", base, "{} is the base of {}.", name(base), name(reference));
   }
 }
@@ -162,10 +170,10 @@ void Teller::tell_rewrite() {
     for (const passes::RelocationAccount& relocation : safepoint.relocated) {
       std::string reason;
       if (relocation.reason != passes::RootReason::Live) {
-        reason = fmt::format(", because {}", words(relocation.reason).phrase);
+        reason = fmt::format(", because {}", term(relocation.reason).phrase);
       }
       say("rewritten", relocation.reference, "{} gives {}{}{}.",
-          subject_.safepoint_mark(safepoint.call),
+          shown_.safepoint_mark(safepoint.call),
           relocation.is_on_unwind_edge ? "its landing pad " : "back ", name(relocation.relocate),
           reason);
     }
@@ -181,26 +189,24 @@ void Teller::tell_selection() {
   Table<ir::ValueId, std::vector<std::string_view>> operations(stories_.size());
   for (const isel::DagAccount& dag : compiled_.selection.dags) {
     for (const isel::DagPicture::Node& node : dag.selected.nodes) {
-      const ir::ValueId source = subject_.source(node.origin);
+      const ir::ValueId source = shown_.source(node.origin);
       if (source && std::ranges::count(operations[source], node.operation) == 0) {
         operations[source].push_back(node.operation);
       }
     }
   }
   for (const ir::ValueId value : operations.ids()) {
-    std::string list;
-    for (const std::string_view operation : operations[value]) append(list, operation);
-    if (!list.empty()) say("selected", value, "Its nodes in the DAG: {}.", list);
+    if (operations[value].empty()) continue;
+    say("selected", value, "Its nodes in the DAG: {}.", joined(operations[value]));
   }
 }
 
 void Teller::tell_slots() {
-  const isel::Account& selection = compiled_.selection;
-  const isel::SlotsAccount& account = selection.slots[static_cast<std::size_t>(selection.policy)];
+  const isel::SlotsAccount& account = plan_of(shown_, compiled_.selection.policy);
   for (const isel::SlotsAccount::Statepoint& statepoint : account.statepoints) {
     for (const isel::PlacedValue& placed : statepoint.values) {
-      say("slots", placed.value, "During {}, {} {}.", subject_.safepoint_mark(statepoint.call),
-          subject_.source_name(placed.value), explain(subject_, placed));
+      say("slots", placed.value, "During {}, {} {}.", shown_.safepoint_mark(statepoint.call),
+          shown_.original_name(placed.value), explain(shown_, placed));
     }
   }
 }
@@ -208,7 +214,7 @@ void Teller::tell_slots() {
 void Teller::tell_relocations() {
   for (const isel::RelocationAccount& relocation : compiled_.selection.relocations) {
     say("relocations", relocation.relocate, "To relocate {}: {}.",
-        subject_.source_name(relocation.derived), words(relocation.kind).phrase);
+        shown_.original_name(relocation.derived), term(relocation.kind).phrase);
   }
 }
 
@@ -223,9 +229,7 @@ void Teller::tell_registers() {
       seen.push_back(stay.reg);
       append(places, machine::name(stay.reg));
     }
-    if (value.slot) {
-      append(places, "[" + viz::name(function.frame.address_of(value.slot)) + "]", " and ");
-    }
+    if (value.slot) append(places, slot_place(function, value), " and ");
     if (places.empty()) continue;
     std::string label = viz::name(interval.value);
     if (!name(value.origin).empty()) label += " (" + name(value.origin) + ")";
@@ -237,31 +241,25 @@ void Teller::tell_records() {
   for (const emit::RecordAccount& record : compiled_.emission.records) {
     say("stackmap", record.origin, "The call returns to +0x{:x}, which finds record {}.",
         record.return_offset, record.index);
-    for (const emit::LocationAccount& entry : record.locations) {
-      if (entry.role == stack_map::Role::Base || !entry.origin.is_local()) continue;
-      std::string role = entry.role == stack_map::Role::Cell ? "a stack cell" : "a deopt value";
-      if (entry.role == stack_map::Role::Derived) {
-        const emit::LocationAccount& base = *(&entry - 1);
-        role = base.location == entry.location ? "its own base"
-                                               : "derived from the base in " + viz::name(base);
-      }
-      say("stackmap", entry.origin, "The record of {} has {} in {}, as {}: `{}`",
-          subject_.safepoint_mark(record.origin), subject_.source_name(entry.origin),
-          viz::name(entry), role, bytes_of(entry.location));
+    for (const RecordEntry& entry : entries_of(record)) {
+      const emit::LocationAccount& location = *entry.location;
+      if (!location.origin.is_local()) continue;
+      say("stackmap", location.origin, "The record of {} has {} in {}, as {}: `{}`",
+          shown_.safepoint_mark(record.origin), shown_.original_name(location.origin),
+          viz::name(location), role_of(entry), hex(stack_map_.of(record, location)));
     }
   }
 }
 
 void Teller::tell_code() {
-  const machine::Function& function = compiled_.allocated;
   for (const emit::EncodedInstruction& encoded : compiled_.emission.instructions) {
-    const machine::Instruction& instruction = function.instructions(encoded.block)[encoded.place];
-    if (encoded.length == 0 || !subject_.source(instruction.origin)) continue;
-    say("asm", instruction.origin, "`+0x{:02x}  {}`", encoded.offset,
-        plain(machine_line(subject_, function, encoded.block, instruction).text));
+    if (encoded.length == 0) continue;
+    const CodeLine line = assembly_line(shown_, encoded);
+    say("asm", line.value, "`+0x{:02x}  {}`", encoded.offset, plain(line.text));
   }
 }
 
+// Backquotes mark code for the explorer, and are dropped here.
 std::string wrapped(std::string_view sentence) {
   constexpr std::size_t width = 96;
   std::string text = "  ";
@@ -279,14 +277,19 @@ std::string wrapped(std::string_view sentence) {
 
 }  // namespace
 
-Table<ir::ValueId, Story> stories(const Subject& subject, std::size_t most_sentences) {
-  return Teller(subject, most_sentences).tell();
+Table<ir::ValueId, Story> stories(const ShownFunction& shown, const StackMapBytes& stack_map,
+                                  std::size_t most_sentences) {
+  return Teller(shown, stack_map, most_sentences).tell();
 }
 
-std::string story_text(const Subject& subject, ir::ValueId value, const Story& story) {
-  std::string text = printable(subject.name(value) + " in " + subject.name()) + "\n";
-  if (const std::uint32_t line = subject.line(value)) {
-    text += fmt::format("{:>5} | {}\n", line, shortened(subject.module.source->line(line), 200));
+std::string story_text(const Compilation& compilation, ir::FunctionId function, ir::ValueId value) {
+  constexpr std::size_t longest_line = 200;
+  const ShownFunction shown(compilation, {function});
+  const Story story = stories(shown, StackMapBytes(compilation), SIZE_MAX)[value];
+  std::string text = printable(shown.name(value) + " in " + shown.name()) + "\n";
+  if (const std::uint32_t line = shown.line(value)) {
+    text +=
+        fmt::format("{:>5} | {}\n", line, shortened(shown.module.source->line(line), longest_line));
   }
   for (const Chapter& chapter : story.chapters) {
     text += fmt::format("\n{} (--stage={})\n", find_stage(chapter.stage)->title, chapter.stage);

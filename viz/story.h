@@ -10,7 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "viz/subject.h"
+#include "viz/accounts/encoded_bytes.h"
+#include "viz/accounts/shown_function.h"
 
 namespace rootwalk::viz {
 
@@ -26,9 +27,10 @@ struct Story {
 };
 
 // For each value of the parsed function, with at most so many sentences in a chapter.
-Table<ir::ValueId, Story> stories(const Subject& subject, std::size_t most_sentences);
+Table<ir::ValueId, Story> stories(const ShownFunction& shown, const StackMapBytes& stack_map,
+                                  std::size_t most_sentences);
 
-// For a terminal: under the value's source line, and wrapped.
-std::string story_text(const Subject& subject, ir::ValueId value, const Story& story);
+// One value's whole story, for a terminal: under the value's source line, and wrapped.
+std::string story_text(const Compilation& compilation, ir::FunctionId function, ir::ValueId value);
 
 }  // namespace rootwalk::viz

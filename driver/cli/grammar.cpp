@@ -4,6 +4,7 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/learn.h"
 #include "viz/run/heap.h"
+#include "viz/stages.h"
 
 namespace rootwalk::driver::cli {
 namespace {

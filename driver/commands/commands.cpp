@@ -12,6 +12,7 @@
 #include "driver/system/files.h"
 #include "emit/elf_writer.h"
 #include "ir/printer.h"
+#include "viz/stages.h"
 #include "viz/story.h"
 
 namespace rootwalk::driver {
@@ -89,9 +90,8 @@ void explain_command(ReportingCompiler& compiler, const Invocation& invocation) 
   std::string text;
   for (const auto& [function, value] :
        find_values(compilation, invocation.function, invocation.value)) {
-    const viz::Subject subject(compilation, {function});
     text += text.empty() ? "" : "\n";
-    text += viz::story_text(subject, value, viz::stories(subject, SIZE_MAX)[value]);
+    text += viz::story_text(compilation, function, value);
   }
   write_file(invocation.output, text);
 }

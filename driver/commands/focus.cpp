@@ -4,7 +4,7 @@
 
 #include "driver/near_matches.h"
 #include "ir/sorted.h"
-#include "viz/subject.h"
+#include "viz/accounts/shown_function.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -59,12 +59,12 @@ std::vector<NamedValue> find_values(const viz::Compilation& compilation, std::st
   std::vector<NamedValue> found;
   std::vector<std::string> names;
   for (const viz::Focus& focus : find_functions(compilation.module, function)) {
-    const viz::Subject subject(compilation, focus);
-    for (const ir::ValueId id : subject.function.values.ids()) {
-      if (!subject.source(id) || subject.name(id).empty()) continue;
-      names.push_back(subject.name(id).substr(1));
+    const viz::ShownFunction shown(compilation, focus);
+    for (const ir::ValueId id : shown.function.values.ids()) {
+      if (!shown.source(id) || shown.name(id).empty()) continue;
+      names.push_back(shown.name(id).substr(1));
       if (!is_spelled(names.back(), '%', value)) continue;
-      found.push_back({focus.function, subject.source(id)});
+      found.push_back({focus.function, shown.source(id)});
       break;
     }
   }

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "viz/stages.h"
+#include "viz/accounts/focus.h"
 
 namespace rootwalk::driver {
 

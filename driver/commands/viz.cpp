@@ -10,8 +10,9 @@
 #include "driver/system/files.h"
 #include "driver/system/graphviz.h"
 #include "viz/explorer/page.h"
-#include "viz/fault.h"
 #include "viz/run/heap.h"
+#include "viz/stages.h"
+#include "viz/views/root_error.h"
 
 namespace rootwalk::driver {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "ir/fail.h"
 #include "ir/printer.h"
-#include "viz/words.h"
+#include "viz/accounts/terms.h"
 
 namespace rootwalk::driver::learn {
 namespace {
@@ -197,7 +197,7 @@ void judge_records(const Work& ours, const Work& yours) {
       if (same == given.end() || same->kind == right.kind) continue;
       fail_at(function[right.statepoint].position,
               "your record for {} at this call is '{}', but {}",
-              source_name(ours.result.module, function, right.derived), viz::words(same->kind).name,
+              source_name(ours.result.module, function, right.derived), viz::term(same->kind).name,
               why(right.kind));
     }
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "viz/escape.h"
+#include "viz/text/printable.h"
 
 namespace rootwalk::driver::learn {
 

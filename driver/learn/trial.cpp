@@ -17,6 +17,7 @@
 #include "driver/learn/text.h"
 #include "driver/run.h"
 #include "driver/system/child.h"
+#include "viz/stages.h"
 
 namespace rootwalk::driver::learn {
 namespace {

@@ -10,9 +10,10 @@
 #include "driver/run/collection_recorder.h"
 #include "driver/system/child.h"
 #include "driver/system/progress.h"
-#include "viz/escape.h"
-#include "viz/listing.h"
-#include "viz/words.h"
+#include "ir/prose.h"
+#include "viz/accounts/machine_names.h"
+#include "viz/text/hex.h"
+#include "viz/text/printable.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -150,20 +151,20 @@ class Recorder {
     const SourceTerms::Place place = terms_->find(point);
     if (!place.function) return site;
 
-    const viz::Subject& subject =
-        subjects_.try_emplace(place.function, compilation_, viz::Focus{place.function})
+    const viz::ShownFunction& shown =
+        shown_functions_.try_emplace(place.function, compilation_, viz::Focus{place.function})
             .first->second;
-    site.name = viz::printable(subject.name());
+    site.name = viz::printable(shown.name());
     site.function = place.function.index;
     site.instruction = place.instruction.index;
-    site.line = subject.line(place.instruction);
+    site.line = shown.line(place.instruction);
     if (!place.record) return site;
 
-    site.mark = subject.safepoint_mark(place.instruction);
+    site.mark = shown.safepoint_mark(place.instruction);
     site.record = place.record->index;
     for (const emit::LocationAccount& entry : place.record->locations) {
-      site.locations.push_back({viz::name(entry), viz::printable(subject.source_name(entry.origin)),
-                                subject.source(entry.origin).index,
+      site.locations.push_back({viz::name(entry), viz::printable(shown.original_name(entry.origin)),
+                                shown.source(entry.origin).index,
                                 entry.role == stack_map::Role::Deopt});
     }
     return site;
@@ -178,7 +179,7 @@ class Recorder {
   std::deque<viz::Collection> last_;  // Of those that weren't sent.
   std::map<std::string, std::size_t> incidents_;
   std::unordered_map<runtime::Address, std::uint32_t> sites_;
-  std::map<ir::FunctionId, viz::Subject> subjects_;
+  std::map<ir::FunctionId, viz::ShownFunction> shown_functions_;
 };
 
 int run_and_record(const Work& work, const RecordingPlan& plan, const Descriptor& channel) {

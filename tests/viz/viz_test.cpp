@@ -10,9 +10,10 @@
 #include "driver/commands/focus.h"
 #include "driver/pipeline.h"
 #include "tests/support/support.h"
-#include "viz/escape.h"
-#include "viz/palette.h"
+#include "viz/render/graphviz_label.h"
 #include "viz/stages.h"
+#include "viz/text/palette.h"
+#include "viz/text/printable.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -123,7 +124,7 @@ TEST(Pictures, KeepNamesAsText) {
   EXPECT_THAT(svg_of(graphs), HasSubstr("&lt;u&gt;&amp;amp;\\5CN"));
   for (const Stage& stage : stages()) {
     EXPECT_TRUE(nlohmann::json::accept(json(compilation, stage, everything(compilation))));
-    for (const Line& line : lines(compilation, stage, everything(compilation)[0])) {
+    for (const ListingLine& line : lines(compilation, stage, everything(compilation)[0])) {
       EXPECT_EQ(line.text, printable(line.text));
     }
   }
@@ -149,7 +150,7 @@ TEST(Sources, FollowOnePointerThroughEveryStage) {
   for (const Stage& stage : stages()) {
     SCOPED_TRACE(stage.name);
     EXPECT_THAT(lines(compilation, stage, focus),
-                Contains(testing::Field(&Line::sources, Contains(phi))));
+                Contains(testing::Field(&ListingLine::sources, Contains(phi))));
     if (!stage.draw) continue;
     // The call graph has no pointers in it; the next page does.
     const Focus page = {focus.function, focus.block, stage.name == "calls" ? 2U : 1U};

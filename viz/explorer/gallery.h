@@ -1,18 +1,18 @@
-// The page's pictures: as many as its budget allows, as SVG made small for embedding.
+// The page's pictures: as many as its budget allows.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "viz/explorer/page.h"
+#include "viz/explorer/request.h"
 
 namespace rootwalk::viz {
 
 // One stage of one function.
 struct Album {
   struct Sheet {
-    std::string svg;  // What stands for source value 12 is in a `<g data-v='12'>`.
+    std::string svg;
     std::vector<std::string> notes;
   };
   std::vector<Sheet> sheets;     // The first pages.

@@ -5,22 +5,12 @@
 // the input, the page keeps to a budget, and says what it left out.
 #pragma once
 
-#include <functional>
-#include <span>
 #include <string>
-#include <vector>
 
-#include "viz/run/recording.h"
-#include "viz/stages.h"
+#include "viz/compilation.h"
+#include "viz/explorer/request.h"
 
 namespace rootwalk::viz {
-
-struct PageRequest {
-  std::span<const Focus> foci;
-  const Stage* stage = nullptr;  // If not null, no other stage is drawn; all still have their text.
-  const Recording* recording = nullptr;
-  std::function<std::vector<std::string>(std::span<const std::string> graphs)> lay_out;  // As SVG.
-};
 
 std::string explorer_page(const Compilation& compilation, const PageRequest& request);
 

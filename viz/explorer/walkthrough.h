@@ -4,12 +4,13 @@
 // steps that each fill in some of its cells and say why.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "viz/subject.h"
+#include "viz/accounts/shown_function.h"
 
 namespace rootwalk::viz {
 
@@ -43,6 +44,6 @@ struct Walkthrough {
 };
 
 // Liveness, the base lattice, and slot assignment under each policy.
-std::vector<Walkthrough> walkthroughs(const Subject& subject);
+std::vector<Walkthrough> walkthroughs(const ShownFunction& shown);
 
 }  // namespace rootwalk::viz

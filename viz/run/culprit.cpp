@@ -1,21 +1,23 @@
 #include "viz/run/culprit.h"
 
 #include <algorithm>
+#include <optional>
 
-#include "viz/escape.h"
-#include "viz/words.h"
+#include "viz/accounts/intervals.h"
+#include "viz/accounts/machine_names.h"
+#include "viz/text/printable.h"
 
 namespace rootwalk::viz {
 namespace {
 
 // A load may have been folded into the instruction that uses it.
-ir::ValueId address_used_by(const Subject& subject, ir::ValueId instruction) {
-  const ir::Function& function = subject.function;
-  if (!instruction || !instruction.is_local()) return {};
+ir::ValueId address_used_by(const ShownFunction& shown, ir::ValueId instruction) {
+  const ir::Function& function = shown.function;
+  if (!instruction.is_local()) return {};
   const std::span<const ir::ValueId> operands = function.operands(instruction);
   if (function[instruction].opcode == ir::Opcode::Store) return operands[1];
   for (const ir::ValueId operand : operands) {
-    if (is_reference(subject.look(operand))) return operand;
+    if (is_reference(shown.look(operand))) return operand;
     if (operand.is_local() && function[operand].opcode == ir::Opcode::Load) {
       return function.operands(operand)[0];
     }
@@ -26,11 +28,14 @@ ir::ValueId address_used_by(const Subject& subject, ir::ValueId instruction) {
 // From the first to the last of the machine instructions that were made of the call.
 regalloc::LiveRange points_of(const CompiledFunction& compiled, ir::ValueId call) {
   regalloc::LiveRange range{no_index, 0};
-  regalloc::Point point = 0;
+  const InstructionPoints points(compiled);
   for (const machine::BlockId block : compiled.allocation.order) {
-    for (const machine::Instruction& instruction : compiled.selected.instructions(block)) {
-      if (instruction.origin == call) range = {std::min(range.begin, point), point + 2};
-      point += 2;
+    const std::span<const machine::Instruction> instructions =
+        compiled.selected.instructions(block);
+    for (std::uint32_t index = 0; index < instructions.size(); ++index) {
+      if (instructions[index].origin != call) continue;
+      const regalloc::LiveRange own = points.of(block, index);
+      range = {std::min(range.begin, own.begin), own.end};
     }
   }
   return range;
@@ -39,78 +44,93 @@ regalloc::LiveRange points_of(const CompiledFunction& compiled, ir::ValueId call
 struct Holding {
   ir::ValueId value;
   std::string place;
+  std::string location;  // That which a record would list. A vector's lanes share one.
 };
 
 // The references that are live across the call, and where each waits.
-std::vector<Holding> held_during(const Subject& subject, const Site& call) {
-  const regalloc::LiveRange points = points_of(subject.compiled, ir::ValueId{call.instruction});
+std::vector<Holding> held_during(const ShownFunction& shown, const Site& call) {
+  const regalloc::LiveRange points = points_of(shown.compiled, ir::ValueId{call.instruction});
   const auto covers = [&](const regalloc::LiveRange& range) {
     return points.end > 0 && range.begin <= points.begin && range.end >= points.end;
   };
-  const machine::Function& function = subject.compiled.allocated;
+  const machine::Function& function = shown.compiled.allocated;
   std::vector<Holding> holdings;
-  for (const regalloc::Interval& interval : subject.compiled.allocation.intervals) {
+  for (const regalloc::Interval& interval : shown.compiled.allocation.intervals) {
     const machine::Virtual& held = function.virtuals[interval.value];
     if (!held.is_reference || std::ranges::none_of(interval.ranges, covers)) continue;
     // A value that must leave its register for the call is in its new one from the call's end.
-    const auto stay = std::ranges::find_if(interval.stays, [&](const regalloc::Stay& stay) {
-      return stay.range.begin < points.end && stay.range.end >= points.end;
-    });
-    if (stay != interval.stays.end()) {
-      holdings.push_back({held.origin, std::string(machine::name(stay->reg))});
+    const machine::Register reg = register_at(interval, points.end - 1);
+    if (reg != machine::Register::None) {
+      const std::string place(machine::name(reg));
+      holdings.push_back({held.origin, place, place});
     } else if (held.slot) {
-      holdings.push_back({held.origin, "[" + name(function.frame.address_of(held.slot)) + "]"});
+      holdings.push_back(
+          {held.origin, slot_place(function, held), slot_place(function, {.slot = held.slot})});
     }
   }
   return holdings;
 }
 
-Culprit culprit_of(const Subject& subject, const Holding& holding, std::uint32_t site = no_index) {
-  return {subject.focus.function, subject.source(holding.value),
-          printable(subject.source_name(holding.value)), site, holding.place};
+Culprit culprit_of(const ShownFunction& shown, const Holding& holding,
+                   std::uint32_t site = no_index) {
+  return {shown.focus.function, shown.source(holding.value),
+          printable(shown.original_name(holding.value)), site, holding.place};
 }
 
-// Follows the pointer back through address arithmetic, until a value that was live across one of
-// the calls. Leaves `value` at the last one that it tried.
-bool find_holder(const Subject& subject, const Recording& recording, const Incident& stale,
-                 ir::ValueId& value, Culprit& culprit) {
-  for (; value && value.is_local(); value = subject.function.operands(value)[0]) {
-    if (culprit.name.empty()) culprit = culprit_of(subject, {value});
-    for (const std::uint32_t site : stale.stack_then) {
-      if (recording.sites[site].function != subject.focus.function.index) continue;
-      for (const Holding& holding : held_during(subject, recording.sites[site])) {
-        if (subject.source_name(holding.value) != subject.source_name(value)) continue;
-        culprit = culprit_of(subject, holding, site);
-        return true;
-      }
-    }
-    const ir::Opcode opcode = subject.function[value].opcode;
+// The pointer, and then each value that it was made from by address arithmetic.
+std::vector<ir::ValueId> ancestry_of(const ir::Function& function, ir::ValueId pointer) {
+  std::vector<ir::ValueId> ancestry;
+  for (; pointer.is_local(); pointer = function.operands(pointer)[0]) {
+    ancestry.push_back(pointer);
+    const ir::Opcode opcode = function[pointer].opcode;
     if (opcode != ir::Opcode::GetElementPtr && opcode != ir::Opcode::BitCast) break;
   }
-  return false;
+  return ancestry;
 }
 
+// Whether the value was live across one of the calls that were on the stack when its object moved.
+std::optional<Culprit> find_held(const ShownFunction& shown, const Recording& recording,
+                                 const Incident& stale, ir::ValueId value) {
+  for (const std::uint32_t site : stale.stack_then) {
+    if (recording.sites[site].function != shown.focus.function.index) continue;
+    for (const Holding& holding : held_during(shown, recording.sites[site])) {
+      if (shown.original_name(holding.value) != shown.original_name(value)) continue;
+      return culprit_of(shown, holding, site);
+    }
+  }
+  return std::nullopt;
+}
+
+ir::ValueId argument_of(const ir::Function& function, ir::ValueId call, std::uint32_t parameter) {
+  if (!function[call].is_call()) return {};
+  const std::span<const ir::ValueId> arguments = function.call_operands(call).arguments;
+  return parameter < arguments.size() ? arguments[parameter] : ir::ValueId{};
+}
+
+// Follows the pointer back from the faulting instruction, until a value that was held across the
+// collection. If there is none, gives the pointer as it was used, without a site.
 Culprit trace_use(const Compilation& compilation, const Recording& recording,
                   const Incident& stale) {
-  // A parameter was stale already in the caller, so the search goes on there.
-  Culprit culprit;
+  Culprit as_used;
   std::uint32_t parameter = no_index;
   for (const std::uint32_t index : stale.stack) {
     const Site& site = recording.sites[index];
     if (site.function == no_index || site.instruction == no_index) break;
-    const Subject subject(compilation, {ir::FunctionId{site.function}});
+    const ShownFunction shown(compilation, {ir::FunctionId{site.function}});
     const ir::ValueId instruction{site.instruction};
-    ir::ValueId value = address_used_by(subject, instruction);
-    if (parameter != no_index) {
-      if (!subject.function[instruction].is_call()) break;
-      const auto arguments = subject.function.call_operands(instruction).arguments;
-      value = parameter < arguments.size() ? arguments[parameter] : ir::ValueId{};
+    const std::vector<ir::ValueId> ancestry =
+        ancestry_of(shown.function, parameter == no_index
+                                        ? address_used_by(shown, instruction)
+                                        : argument_of(shown.function, instruction, parameter));
+    for (const ir::ValueId value : ancestry) {
+      if (as_used.name.empty()) as_used = culprit_of(shown, {value});
+      if (const auto held = find_held(shown, recording, stale, value)) return *held;
     }
-    if (find_holder(subject, recording, stale, value, culprit)) break;
-    if (value.index >= subject.function.parameter_count) break;
-    parameter = value.index;
+    // A parameter was stale already in the caller, so the search goes on there.
+    if (ancestry.empty() || ancestry.back().index >= shown.function.parameter_count) break;
+    parameter = ancestry.back().index;
   }
-  return culprit;
+  return as_used;
 }
 
 // The references that were live during the collection, in places that no record lists.
@@ -120,10 +140,11 @@ std::vector<Culprit> unlisted(const Compilation& compilation, const Recording& r
   for (const std::uint32_t index : stale.stack_then) {
     const Site& site = recording.sites[index];
     if (site.function == no_index) continue;
-    const Subject subject(compilation, {ir::FunctionId{site.function}});
-    for (const Holding& holding : held_during(subject, site)) {
-      if (std::ranges::count(site.locations, holding.place, &Site::Location::place) > 0) continue;
-      suspects.push_back(culprit_of(subject, holding, index));
+    const ShownFunction shown(compilation, {ir::FunctionId{site.function}});
+    for (const Holding& holding : held_during(shown, site)) {
+      if (std::ranges::count(site.locations, holding.location, &Site::Location::place) > 0)
+        continue;
+      suspects.push_back(culprit_of(shown, holding, index));
       suspects.back().is_inferred = true;
     }
   }
@@ -136,9 +157,12 @@ Culprit find_culprit(const Compilation& compilation, const Recording& recording,
                      const Incident& stale) {
   Culprit traced = stale.is_use ? trace_use(compilation, recording, stale) : Culprit{};
   if (traced.site != no_index) return traced;
+
   const std::vector<Culprit> suspects = unlisted(compilation, recording, stale);
   if (suspects.size() == 1) return suspects.front();
   if (stale.location == no_index) return traced;
+
+  // All that is known is the root in which the collector found it.
   const Site& site = recording.sites[stale.site];
   const Site::Location& root = site.locations[stale.location];
   return {ir::FunctionId{site.function}, ir::ValueId{root.value}, root.name};

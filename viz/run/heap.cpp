@@ -4,11 +4,15 @@
 
 #include <map>
 
-#include "viz/drawing.h"
-#include "viz/listing.h"
+#include "ir/prose.h"
+#include "viz/render/drawing.h"
 
 namespace rootwalk::viz {
 namespace {
+
+constexpr Address word_size = 8;
+
+enum class Time : std::uint8_t { Before, After };
 
 std::string address_text(Address address) {
   return address == 0 ? "null" : fmt::format("{:#x}", address);
@@ -24,9 +28,11 @@ Cell address_cell(Address address, Look look, std::string port) {
 // One half of the picture: the roots, and the objects of one space.
 class Snapshot {
  public:
-  Snapshot(const Recording& recording, const Collection& collection, bool is_after,
-           Drawing& drawing)
-      : recording_(recording), collection_(collection), is_after_(is_after), drawing_(drawing) {}
+  Snapshot(const Recording& recording, const Collection& collection, Time time, Drawing& drawing)
+      : recording_(recording),
+        collection_(collection),
+        is_after_(time == Time::After),
+        drawing_(drawing) {}
 
   void draw() {
     for (const RecordedObject& object : collection_.objects) {
@@ -37,6 +43,7 @@ class Snapshot {
   }
 
  private:
+  // Its arrow is added last, when every object has its node.
   struct Pointer {
     End from;
     Address base = 0;
@@ -60,7 +67,7 @@ class Snapshot {
          code(address_text(address), look).filled(look).right()});
     const auto add_word = [&](std::size_t word, Cell cell) {
       grid.rows.push_back(
-          {code(fmt::format("+{}", 8 * word), Look::Muted).at(fmt::format("word{}", word)),
+          {code(fmt::format("+{}", word_size * word), Look::Muted).at(fmt::format("word{}", word)),
            std::move(cell)});
     };
     for (std::size_t field = 0; field < fields.size(); ++field) {
@@ -83,9 +90,7 @@ class Snapshot {
 
   void add_roots() {
     Grid grid{.padding = 3};
-    grid.rows.push_back(
-        {Cell{.text = {{is_after_ ? "After" : "Before"}}, .font = Font::Title}.centered().across(
-            3)});
+    grid.rows.push_back({title(is_after_ ? "After" : "Before").across(3)});
     const std::size_t first = pointers_.size();
     for (const RecordedFrame& frame : collection_.frames) add_frame(frame, grid);
     const NodeId node = drawing_.add(grid);
@@ -94,10 +99,10 @@ class Snapshot {
 
   void add_frame(const RecordedFrame& frame, Grid& grid) {
     const Site* site = frame.site == no_index ? nullptr : &recording_.sites[frame.site];
-    std::string title = site ? site->name : "globals";
-    if (site && site->line) title += fmt::format(", line {}", site->line);
-    if (site && site->record == no_index) title += ": no record";
-    grid.rows.push_back({code(title, Look::Heading).filled(Look::Heading).within(48).across(3)});
+    std::string heading = site ? site->name : "globals";
+    if (site && site->line) heading += fmt::format(", line {}", site->line);
+    if (site && site->record == no_index) heading += ": no record";
+    grid.rows.push_back({code(heading, Look::Heading).filled(Look::Heading).within(48).across(3)});
 
     std::map<Address, Row, std::greater<>> slots;
     for (const RecordedRoot& root : frame.roots) {
@@ -109,8 +114,7 @@ class Snapshot {
             site ? site->locations[location] : Site::Location{address_text(slot), root.kind};
         if (root.lane > 0) names.name += fmt::format("[{}]", root.lane);
         const std::string port = fmt::format("root{}", pointers_.size());
-        slots[slot] = {code(names.place, Look::Muted),
-                       code(Text{marked(names.name, look)}).within(22),
+        slots[slot] = {code(names.place, Look::Muted), code(marked(names.name, look)).within(22),
                        address_cell(address, look, port)};
         pointers_.push_back({{{}, port + ":e"}, base, address});
       };
@@ -125,7 +129,7 @@ class Snapshot {
     const auto found = targets_.find(from.base);
     if (found == targets_.end()) return;
     const auto [node, words] = found->second;
-    const Address word = (from.address - from.base) / 8;
+    const Address word = (from.address - from.base) / word_size;
     const bool is_derived = from.address != from.base;
     const std::string port = is_derived && word < words ? fmt::format("word{}:w", word) : "start:w";
     drawing_.add(pointer(from.from, {node, port}, is_derived ? Look::Derived : Look::Base, {}));
@@ -139,20 +143,11 @@ class Snapshot {
   std::vector<Pointer> pointers_;
 };
 
-}  // namespace
-
-Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
-                     const Collection& collection) {
-  const Subject subject(compilation, focus);
-  Drawing drawing(subject, heap_stage);
-  drawing.lead_right(0.6);
-  drawing.note(fmt::format("Collection {} of {} kept {} of {}. --collection=N shows another.",
-                           collection.number, recording.collection_count, collection.copy_count,
-                           counted(collection.object_count, "object")));
+void note_left_out(const Collection& collection, Drawing& drawing) {
   std::size_t frames = collection.frame_count;
   std::size_t roots = 0;
   for (const RecordedFrame& frame : collection.frames) {
-    frames -= frame.site != no_index;
+    if (frame.site != no_index) --frames;  // The globals are no frame.
     roots += frame.root_count - frame.roots.size();
   }
   const std::size_t objects = collection.object_count - collection.objects.size();
@@ -161,8 +156,21 @@ Picture heap_picture(const Compilation& compilation, const Focus& focus, const R
                              counted(frames, "frame"), counted(roots, "root"),
                              counted(objects, "object")));
   }
-  for (const bool is_after : {false, true}) {
-    Snapshot(recording, collection, is_after, drawing).draw();
+}
+
+}  // namespace
+
+Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
+                     const Collection& collection) {
+  const ShownFunction shown(compilation, focus);
+  Drawing drawing(shown, {heap_stage.name, heap_stage.title, heap_stage.description});
+  drawing.lead_right(0.6);
+  drawing.note(fmt::format("Collection {} of {} kept {} of {}. --collection=N shows another.",
+                           collection.number, recording.collection_count, collection.copy_count,
+                           counted(collection.object_count, "object")));
+  note_left_out(collection, drawing);
+  for (const Time time : {Time::Before, Time::After}) {
+    Snapshot(recording, collection, time, drawing).draw();
   }
   return drawing.finish();
 }

@@ -34,13 +34,14 @@ void to_json(nlohmann::json& json, const Recording& recording) {
 }
 
 std::uint32_t interest(const Collection& collection) {
+  // More roots or objects than this add nothing, and a derived pointer is worth as much as both.
   constexpr std::uint32_t enough = 4;
   std::uint32_t roots = 0;
   bool has_derived = false;
   for (const RecordedFrame& frame : collection.frames) {
     for (const RecordedRoot& root : frame.roots) {
-      roots += root.base != 0;
-      has_derived |= root.derived != root.base;
+      if (root.base != 0) ++roots;
+      if (root.derived != root.base) has_derived = true;
     }
   }
   return (has_derived ? 2 * enough : 0) + std::min(roots, enough) +
@@ -54,7 +55,7 @@ Recording from_parts(std::string_view parts) {
   while (!parts.empty()) {
     const std::string_view line = parts.substr(0, parts.find('\n'));
     parts.remove_prefix(std::min(parts.size(), line.size() + 1));
-    const nlohmann::json part = nlohmann::json::parse(line, nullptr, false);
+    const nlohmann::json part = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (!part.is_object()) break;
     const auto extend = [&](auto& list, const char* key) {
       for (const nlohmann::json& item : part.at(key)) item.get_to(list.emplace_back());

@@ -4,28 +4,34 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
-#include "viz/code.h"
+#include "ir/prose.h"
+#include "viz/accounts/empty_stages.h"
+#include "viz/accounts/explanations.h"
+#include "viz/accounts/terms.h"
+#include "viz/code/ir_code.h"
 #include "viz/views/views.h"
-#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
+constexpr std::size_t most_references = 14;  // On one page, apart from the bases by contract.
+constexpr std::size_t most_sources = 10;
 constexpr std::size_t most_lanes = 8;
 constexpr std::size_t most_inputs = 8;
 constexpr std::size_t most_stops = 8;
 
-std::string describe(const Subject& subject, const passes::LatticeStep& step) {
-  std::string state(words(step.level).name);
-  if (step.level == steps::BaseLevel::OneBase) append(state, subject.name(step.base), " ");
+std::string describe(const ShownFunction& shown, const passes::LatticeStep& step) {
+  std::string state(term(step.level).name);
+  if (step.level == steps::BaseLevel::OneBase) append(state, shown.name(step.base), " ");
   return fmt::format("round {}: {}", step.round, state);
 }
 
-std::string describe(const Subject& subject, const passes::LaneStop& stop) {
-  std::string text = subject.name(stop.value);
-  if (stop.lane) text = fmt::format("lane {} of {}", subject.name(stop.lane), text);
+std::string describe(const ShownFunction& shown, const passes::LaneStop& stop) {
+  std::string text = shown.name(stop.value);
+  if (stop.lane) text = fmt::format("lane {} of {}", shown.name(stop.lane), text);
   return stop.has_offset ? text + " plus an offset" : text;
 }
 
@@ -38,27 +44,28 @@ Groups<const passes::LatticeStep*> steps_by_reference(const passes::RewriteAccou
 }
 
 // The references that a reference is made from. An address that is loaded from is not one.
-std::vector<ir::ValueId> inputs_of(const Subject& subject, const passes::BaseAccount& account) {
+std::vector<ir::ValueId> inputs_of(const ShownFunction& shown, const passes::BaseAccount& account) {
   std::vector<ir::ValueId> inputs;
   if (account.reason == passes::BaseReason::Source) return inputs;
-  for (const ir::ValueId operand : subject.rewrite.with_bases.operands(account.reference)) {
-    const bool is_input = is_reference(subject.look(operand));
+  for (const ir::ValueId operand : shown.rewrite.with_bases.operands(account.reference)) {
+    const bool is_input = is_reference(shown.look(operand));
     if (is_input && std::ranges::count(inputs, operand) == 0) inputs.push_back(operand);
     if (inputs.size() == most_inputs) break;
   }
   return inputs;
 }
 
-class FlowGraph {
+// A node for each reference, made when it is first needed, and an arrow from each of its inputs.
+class ReferenceGraph {
  public:
-  FlowGraph(const Subject& subject, Drawing& drawing)
-      : subject_(subject),
+  ReferenceGraph(const ShownFunction& shown, Drawing& drawing)
+      : shown_(shown),
         drawing_(drawing),
-        function_(subject.rewrite.with_bases),
-        printer_(subject, function_),
-        steps_(steps_by_reference(subject.rewrite)),
+        function_(shown.rewrite.with_bases),
+        code_(shown, function_),
+        steps_(steps_by_reference(shown.rewrite)),
         accounts_(function_.values.size(), nullptr) {
-    for (const passes::BaseAccount& account : subject.rewrite.bases) {
+    for (const passes::BaseAccount& account : shown.rewrite.bases) {
       accounts_[account.reference] = &account;
     }
   }
@@ -74,18 +81,18 @@ class FlowGraph {
   std::vector<Cell> lanes(ir::ValueId vector) const;
   std::string lane_content(ir::ValueId vector, std::uint64_t lane) const;
   std::optional<std::int64_t> number(ir::ValueId value) const {
-    if (!ir::is_number(subject_.module, value)) return std::nullopt;
-    return ir::signed_value(subject_.module, value);
+    if (!ir::is_number(shown_.module, value)) return std::nullopt;
+    return ir::signed_value(shown_.module, value);
   }
   std::uint64_t lane_count(ir::ValueId value) const {
-    const ir::Type& type = subject_.module.types[subject_.module.type_of(function_, value)];
+    const ir::Type& type = shown_.module.types[shown_.module.type_of(function_, value)];
     return type.kind == ir::TypeKind::Vector ? type.count : 0;
   }
 
-  const Subject& subject_;
+  const ShownFunction& shown_;
   Drawing& drawing_;
   const ir::Function& function_;
-  IrPrinter printer_;
+  IrCode code_;
   Groups<const passes::LatticeStep*> steps_;
   Table<ir::ValueId, const passes::BaseAccount*> accounts_;
   std::map<ir::ValueId, NodeId> nodes_;
@@ -93,26 +100,27 @@ class FlowGraph {
 };
 
 // What the instruction says that it puts in the lane.
-std::string FlowGraph::lane_content(ir::ValueId vector, std::uint64_t lane) const {
+std::string ReferenceGraph::lane_content(ir::ValueId vector, std::uint64_t lane) const {
   const std::span<const ir::ValueId> operands = function_.operands(vector);
   if (function_[vector].opcode == ir::Opcode::InsertElement) {
     const std::optional<std::int64_t> index = number(operands[2]);
-    if (!index) return "perhaps " + subject_.name(operands[1]);
-    return *index == lane ? subject_.name(operands[1]) : "unchanged";
+    if (!index) return "perhaps " + shown_.name(operands[1]);
+    return *index == lane ? shown_.name(operands[1]) : "unchanged";
   }
   if (function_[vector].opcode != ir::Opcode::ShuffleVector) return "";
-  const ir::Constant& mask = subject_.module.constants[operands[2]];
+  const ir::Constant& mask = shown_.module.constants[operands[2]];
   std::optional<std::int64_t> from;
   if (mask.kind == ir::ConstantKind::Zero) from = 0;
   if (mask.kind == ir::ConstantKind::Aggregate) {
-    from = number(subject_.module.constants.elements(mask)[lane]);
+    from = number(shown_.module.constants.elements(mask)[lane]);
   }
   if (!from) return "poison";
+  // The mask numbers the lanes of the second operand after those of the first.
   const std::uint64_t width = lane_count(operands[0]);
-  return fmt::format("lane {} of {}", *from % width, subject_.name(operands[*from >= width]));
+  return fmt::format("lane {} of {}", *from % width, shown_.name(operands[*from / width]));
 }
 
-std::vector<Cell> FlowGraph::lanes(ir::ValueId vector) const {
+std::vector<Cell> ReferenceGraph::lanes(ir::ValueId vector) const {
   std::vector<Cell> cells;
   const std::uint64_t count = lane_count(vector);
   for (std::uint64_t lane = 0; lane < std::min<std::uint64_t>(count, most_lanes); ++lane) {
@@ -125,29 +133,30 @@ std::vector<Cell> FlowGraph::lanes(ir::ValueId vector) const {
   return cells;
 }
 
-NodeId FlowGraph::node(ir::ValueId value) {
+NodeId ReferenceGraph::node(ir::ValueId value) {
   if (has(value)) return nodes_[value];
   if (value.is_constant()) {
-    const Cell name = code(subject_.name(value)).within(32, 2);
+    const Cell name = code(shown_.name(value)).within(32, 2);
     return nodes_[value] = drawing_.add(Grid{.rows = {{name}}, .border = Look::Muted});
   }
   const auto definition = [&](ir::ValueId defined, Look look) {
-    Text text = printer_.line(defined).text;
+    Text text = code_.line(defined).text;
     text.insert(text.begin(), marked("", look));
     return code(text).filled(look).within(32, 4).about(defined);
   };
-  Grid grid{.rows = {{definition(value, subject_.look(value))}},
-            .border = subject_.look(value),
+  Grid grid{.rows = {{definition(value, shown_.look(value))}},
+            .border = shown_.look(value),
             .padding = 3};
   for (Cell& lane : lanes(value)) grid.rows.push_back({std::move(lane).about(value)});
 
   // One step says no more than the verdict.
   const auto steps = steps_[value.index];
-  for (const passes::LatticeStep* step : steps.size() > 1 ? steps : steps.first(0)) {
-    grid.rows.push_back({prose(describe(subject_, *step), Look::Muted).within(38).about(value)});
+  for (const passes::LatticeStep* step : steps) {
+    if (steps.size() == 1) break;
+    grid.rows.push_back({prose(describe(shown_, *step), Look::Muted).within(38).about(value)});
   }
   if (const passes::BaseAccount* account = accounts_[value]) {
-    grid.rows.push_back({prose(explain(subject_, *account)).within(36, 2).about(value)});
+    grid.rows.push_back({prose(explain(shown_, *account)).within(36, 2).about(value)});
     if (account->reason == passes::BaseReason::Added) {
       grid.rows.push_back({definition(account->base, Look::Added)});
     }
@@ -155,14 +164,14 @@ NodeId FlowGraph::node(ir::ValueId value) {
   return nodes_[value] = drawing_.add(grid);
 }
 
-End FlowGraph::lane_end(const passes::LaneStop& stop, std::string_view side) {
+End ReferenceGraph::lane_end(const passes::LaneStop& stop, std::string_view side) {
   const std::optional<std::int64_t> lane = number(stop.lane);
   const bool has_cell = stop.value.is_local() && lane && *lane >= 0 &&
                         *lane < std::min<std::uint64_t>(lane_count(stop.value), most_lanes);
   return {node(stop.value), has_cell ? fmt::format("lane{}:{}", *lane, side) : std::string(side)};
 }
 
-void FlowGraph::add(const passes::LaneSearch& search) {
+void ReferenceGraph::add(const passes::LaneSearch& search) {
   End reader{node(search.extract), "w"};
   const std::span<const passes::LaneStop> stops = search.stops;
   for (const passes::LaneStop& stop : stops.first(std::min(stops.size(), most_stops))) {
@@ -177,21 +186,33 @@ void FlowGraph::add(const passes::LaneSearch& search) {
   }
   if (stops.size() > most_stops) {
     drawing_.left_out(stops.size() - most_stops,
-                      "stops of the search from " + subject_.name(search.extract));
+                      "stops of the search from " + shown_.name(search.extract));
   }
-  drawing_.explain(Stroke::Thick, Look::Base, "the search for one lane");
+  drawing_.add_key(Stroke::Thick, Look::Base, "the search for one lane");
 }
 
-void FlowGraph::add(const passes::BaseAccount& account) {
+void ReferenceGraph::add(const passes::BaseAccount& account) {
   const NodeId user = node(account.reference);
-  for (const ir::ValueId input : inputs_of(subject_, account)) {
+  for (const ir::ValueId input : inputs_of(shown_, account)) {
     if (!joined_.emplace(node(input), user).second) continue;
     drawing_.add(Arrow{.from = {node(input)}, .to = {user}, .value = input});
-    drawing_.explain(Stroke::Solid, Look::Plain, "flows into");
+    drawing_.add_key(Stroke::Solid, Look::Plain, "flows into");
   }
 }
 
-Grid lattice() {
+// The bases that flow nowhere get no nodes of their own.
+Grid sources_grid(const ShownFunction& shown, std::span<const passes::BaseAccount* const> sources,
+                  std::string heading) {
+  Grid grid{
+      .rows = {{prose(std::move(heading), Look::Heading)}}, .border = Look::Base, .padding = 3};
+  for (const passes::BaseAccount* account : sources) {
+    const Piece name = marked(shown.name(account->reference), Look::Base);
+    grid.rows.push_back({code(name).filled(Look::Base).about(account->reference).within(40)});
+  }
+  return grid;
+}
+
+Grid lattice_key() {
   const auto level = [](std::string name) {
     return prose(std::move(name)).filled(Look::Muted).boxed().centered();
   };
@@ -207,69 +228,63 @@ Grid lattice() {
 
 }  // namespace
 
-void draw_bases(const Subject& subject, Drawing& drawing) {
-  if (!subject.was_rewritten()) return drawing.say(why_not_rewritten(subject));
+void draw_bases(const ShownFunction& shown, Drawing& drawing) {
+  if (!shown.was_rewritten()) return drawing.say(why_not_rewritten(shown));
   std::vector<const passes::BaseAccount*> sources;
   std::vector<const passes::BaseAccount*> others;
-  for (const passes::BaseAccount& account : subject.rewrite.bases) {
-    if (!subject.shows(account.reference)) continue;
+  for (const passes::BaseAccount& account : shown.rewrite.bases) {
+    if (!shown.in_focus(account.reference)) continue;
     (account.reason == passes::BaseReason::Source ? sources : others).push_back(&account);
   }
-  if (sources.empty() && others.empty()) return drawing.say("There are no references here.");
+  if (sources.empty() && others.empty()) return drawing.say(no_references);
 
-  drawing.lead_right(subject.rewrite.lane_searches.empty() ? 0.4 : 0.7);
-  if (!others.empty()) drawing.add(lattice());
-  FlowGraph graph(subject, drawing);
-  const auto page = drawing.page_of(others, 14, "references");
-  for (const passes::LaneSearch& search : subject.rewrite.lane_searches) {
+  drawing.lead_right(shown.rewrite.lane_searches.empty() ? 0.4 : 0.7);
+  if (!others.empty()) drawing.add(lattice_key());
+  ReferenceGraph graph(shown, drawing);
+  const auto page = drawing.page_of(others, most_references, "references");
+  for (const passes::LaneSearch& search : shown.rewrite.lane_searches) {
     const auto is_read = [&](const auto* account) { return account->reference == search.extract; };
     if (std::ranges::any_of(page, is_read)) graph.add(search);
   }
   for (const passes::BaseAccount* account : page) graph.add(*account);
 
   std::erase_if(sources, [&](const auto* account) { return graph.has(account->reference); });
-  if (sources.empty() || subject.focus.page > 1) return;
-  drawing.keep_first(sources, 10, "bases");
-  Grid grid{.border = Look::Base, .padding = 3};
-  grid.rows.push_back({prose(
-      others.empty() ? "Nothing is derived; all are bases by contract" : "Other bases by contract",
-      Look::Heading)});
-  for (const passes::BaseAccount* account : sources) {
-    const Run name = marked(subject.name(account->reference), Look::Base);
-    grid.rows.push_back({code(Text{name}).filled(Look::Base).about(account->reference).within(40)});
-  }
-  drawing.add(grid);
+  if (sources.empty() || shown.focus.page > 1) return;
+  drawing.keep_first(sources, most_sources, "bases");
+  drawing.add(sources_grid(shown, sources,
+                           others.empty() ? "Nothing is derived; all are bases by contract"
+                                          : "Other bases by contract"));
 }
 
-void list_bases(const Subject& subject, Listing& listing) {
-  if (!subject.was_rewritten()) return listing.say(why_not_rewritten(subject));
-  const passes::RewriteAccount& rewrite = subject.rewrite;
-  if (rewrite.bases.empty()) return listing.say("There are no references here.");
+void list_bases(const ShownFunction& shown, Listing& listing) {
+  if (!shown.was_rewritten()) return listing.say(why_not_rewritten(shown));
+  const passes::RewriteAccount& rewrite = shown.rewrite;
+  if (rewrite.bases.empty()) return listing.say(no_references);
   const auto steps = steps_by_reference(rewrite);
   for (const passes::BaseAccount& account : rewrite.bases) {
     const ir::ValueId reference = account.reference;
-    if (!subject.shows(reference)) continue;
-    listing.add(fmt::format("{} is {}", subject.name(reference), explain(subject, account)),
+    if (!shown.in_focus(reference)) continue;
+    listing.add(fmt::format("{} is {}", shown.name(reference), explain(shown, account)),
                 {reference, account.base});
     for (const passes::LatticeStep* step : steps[reference.index]) {
       if (account.reason == passes::BaseReason::Source) break;
-      std::string text = "    " + describe(subject, *step);
-      if (step->cause != reference) text += ", on hearing from " + subject.name(step->cause);
+      std::string text = "    " + describe(shown, *step);
+      if (step->cause != reference) text += ", on hearing from " + shown.name(step->cause);
       listing.add(text, {reference, step->cause});
     }
   }
   for (const passes::LaneSearch& search : rewrite.lane_searches) {
-    if (!subject.shows(search.extract)) continue;
-    listing.add_heading(subject.name(search.extract) + " reads one lane:", {search.extract});
+    if (!shown.in_focus(search.extract)) continue;
+    listing.add_heading(shown.name(search.extract) + " reads one lane:", {search.extract});
     for (const passes::LaneStop& stop : search.stops) {
-      listing.add("    it is " + describe(subject, stop), {search.extract, stop.value});
+      listing.add("    it is " + describe(shown, stop), {search.extract, stop.value});
     }
   }
-  const IrPrinter printer(subject, rewrite.with_bases);
+  const IrCode code(shown, rewrite.with_bases);
   if (!rewrite.added_bases.empty()) listing.add_heading("Added to hold bases:");
   for (const ir::ValueId added : rewrite.added_bases) {
-    const CodeLine line = printer.line(added);
-    if (subject.shows(added)) listing.add("    " + plain(line.text), values_of(line));
+    const CodeLine line = code.line(added);
+    if (shown.in_focus(added)) listing.add("    " + plain(line.text), values_of(line));
   }
 }
 

@@ -6,28 +6,25 @@
 #include <map>
 #include <set>
 
+#include "ir/prose.h"
+#include "viz/accounts/empty_stages.h"
+#include "viz/accounts/terms.h"
 #include "viz/views/views.h"
-#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
 using Dag = isel::DagPicture;
-using Snapshot = Dag isel::DagAccount::*;
+using Snapshot = Dag isel::DagAccount::*;  // Which of an account's two DAGs to show.
 
 constexpr std::uint32_t most_nodes = 40;
 constexpr std::size_t most_inputs = 12;
 
-std::string why_no_dags(const Subject& subject) {
-  return fmt::format("No DAG was built for {}: the fast selector took every instruction itself.",
-                     subject.focus.block ? "this block" : subject.name());
-}
-
-Look look_of(const Subject& subject, const Dag::Node& node) {
+Look look_of(const ShownFunction& shown, const Dag::Node& node) {
   if (node.is_statepoint) return Look::Safepoint;
   const bool is_constant = node.inputs.empty() && !node.origin.is_local();
   if (!node.is_reference || is_constant) return Look::Plain;
-  return is_reference(subject.look(node.origin)) ? subject.look(node.origin) : Look::Reference;
+  return shown.reference_look(node.origin);
 }
 
 std::string name_of(const Dag::Input& input) {
@@ -54,51 +51,50 @@ Text text_of(const Dag& dag, std::uint32_t index, Look look) {
           {rest}};
 }
 
-std::string folded_into(const Dag::Node& node) {
-  std::string folded;
-  for (const std::string& operation : node.folded) append(folded, operation);
-  return folded.empty() ? folded : "folds " + folded;
+// `ref %obj; folds add`
+std::string facts_of(const ShownFunction& shown, const Dag::Node& node) {
+  std::string facts = node.type;
+  if (!node.type.empty() && node.origin.is_local()) append(facts, shown.name(node.origin), " ");
+  if (!node.folded.empty()) append(facts, "folds " + joined(node.folded), "; ");
+  return facts;
 }
 
-Grid grid_of(const Subject& subject, const Dag& dag, std::uint32_t index) {
+Grid grid_of(const ShownFunction& shown, const Dag& dag, std::uint32_t index) {
   const Dag::Node& node = dag.nodes[index];
-  const Look look = look_of(subject, node);
+  const Look look = look_of(shown, node);
   Text text = text_of(dag, index, look);
-  const std::string mark =
-      node.is_statepoint ? subject.safepoint_mark(node.origin) : std::string(style_of(look).mark);
+  const std::string mark = shown.mark(look, node.origin);
   if (!mark.empty()) text.insert(text.begin(), {mark + " ", look});
 
-  std::string facts = node.type;
-  if (!node.type.empty() && node.origin.is_local()) append(facts, subject.name(node.origin), " ");
-  append(facts, folded_into(node), "; ");
-
+  const std::string facts = facts_of(shown, node);
   Grid grid{.rows = {{code(text).within(34, 3).centered()}}, .border = look, .padding = 3};
   if (!facts.empty()) grid.rows.push_back({code(facts, Look::Muted).within(34, 2).centered()});
   for (Row& row : grid.rows) row[0] = std::move(row[0]).filled(look).about(node.origin);
   if (node.place != no_index) {
-    const Cell place = code(std::to_string(node.place + 1), Look::Heading).filled(Look::Heading);
-    grid.rows[0].insert(grid.rows[0].begin(), Cell(place).down(grid.rows.size()));
+    const std::string place = std::to_string(node.place + 1);
+    grid.rows[0].insert(grid.rows[0].begin(),
+                        code(place, Look::Heading).filled(Look::Heading).down(grid.rows.size()));
   }
   return grid;
 }
 
-Arrow arrow_of(const Subject& subject, const Dag& dag, const Dag::Input& input) {
+Arrow arrow_of(const ShownFunction& shown, const Dag& dag, const Dag::Input& input) {
   const Dag::Node& source = dag.nodes[input.node];
   switch (input.kind) {
     case Dag::EdgeKind::Chain: return {.stroke = Stroke::Dashed};
     case Dag::EdgeKind::Glue: return {.stroke = Stroke::Double, .weight = 4};
     case Dag::EdgeKind::Value: break;
   }
-  const Look look = look_of(subject, source);
+  const Look look = look_of(shown, source);
   return {.look = is_reference(look) ? look : Look::Plain, .value = source.origin, .weight = 2};
 }
 
-void draw_nodes(const Subject& subject, const Dag& dag, Range range, Drawing& drawing) {
+void draw_nodes(const ShownFunction& shown, const Dag& dag, Range range, Drawing& drawing) {
   std::map<std::uint32_t, NodeId> nodes;
   for (std::uint32_t index = range.first; index < range.first + range.count; ++index) {
-    nodes[index] = drawing.add(grid_of(subject, dag, index));
+    nodes[index] = drawing.add(grid_of(shown, dag, index));
     if (dag.nodes[index].place == no_index) continue;
-    drawing.explain(code("1", Look::Heading).filled(Look::Heading), "place in the schedule");
+    drawing.add_key(code("1", Look::Heading).filled(Look::Heading), "place in the schedule");
   }
   std::size_t left_out = 0;
   for (const auto& [index, user] : nodes) {
@@ -110,11 +106,11 @@ void draw_nodes(const Subject& subject, const Dag& dag, Range range, Drawing& dr
         ++left_out;
         continue;
       }
-      Arrow arrow = arrow_of(subject, dag, input);
+      Arrow arrow = arrow_of(shown, dag, input);
       arrow.from = {nodes[input.node]};
       arrow.to = {user};
       drawing.add(arrow);
-      drawing.explain(arrow.stroke, Look::Plain, std::string(words(input.kind).phrase));
+      drawing.add_key(arrow.stroke, Look::Plain, std::string(term(input.kind).phrase));
     }
   }
   if (left_out > 0) drawing.left_out(left_out, "edges");
@@ -126,14 +122,14 @@ struct Page {
 };
 
 // The DAGs with a statepoint come first, since they are what there is to learn from.
-std::vector<Page> pages_of(const Subject& subject, Snapshot snapshot) {
+std::vector<Page> pages_of(const ShownFunction& shown, Snapshot snapshot) {
   std::vector<const isel::DagAccount*> accounts;
-  for (const isel::DagAccount& account : subject.compiled.selection.dags) {
-    if (subject.shows(account.block)) accounts.push_back(&account);
+  for (const isel::DagAccount& account : shown.compiled.selection.dags) {
+    if (shown.in_focus(account.block)) accounts.push_back(&account);
   }
   std::ranges::sort(accounts, {}, [](const isel::DagAccount* account) {
-    return std::pair(std::ranges::none_of(account->combined.nodes, &Dag::Node::is_statepoint),
-                     account);
+    const bool is_dull = std::ranges::none_of(account->combined.nodes, &Dag::Node::is_statepoint);
+    return std::pair(is_dull, account);
   });
   std::vector<Page> pages;
   for (const isel::DagAccount* account : accounts) {
@@ -145,48 +141,45 @@ std::vector<Page> pages_of(const Subject& subject, Snapshot snapshot) {
   return pages;
 }
 
-void draw(const Subject& subject, Snapshot snapshot, Drawing& drawing) {
-  const std::vector<Page> pages = pages_of(subject, snapshot);
-  if (pages.empty()) return drawing.say(why_no_dags(subject));
+void draw(const ShownFunction& shown, Snapshot snapshot, Drawing& drawing) {
+  const std::vector<Page> pages = pages_of(shown, snapshot);
+  if (pages.empty()) return drawing.say(why_no_dags(shown));
   const Page& page = pages[drawing.choose_page(pages.size())];
   const Dag& dag = page.account->*snapshot;
 
-  std::string note = "Block " + subject.name(page.account->block);
+  std::string note = "Block " + shown.name(page.account->block);
   if (page.nodes.count < dag.nodes.size()) {
     note += fmt::format(", nodes t{} to t{} of {}", page.nodes.first,
                         page.nodes.first + page.nodes.count - 1, dag.nodes.size());
   }
   drawing.note_page(note);
-  draw_nodes(subject, dag, page.nodes, drawing);
+  draw_nodes(shown, dag, page.nodes, drawing);
 }
 
-void list_nodes(const Subject& subject, const Dag& dag, Listing& listing) {
+void list_nodes(const ShownFunction& shown, const Dag& dag, Listing& listing) {
   for (std::uint32_t index = 0; index < dag.nodes.size(); ++index) {
     const Dag::Node& node = dag.nodes[index];
     std::string text = "  " + plain(text_of(dag, index, Look::Plain));
     for (const Dag::EdgeKind kind : {Dag::EdgeKind::Chain, Dag::EdgeKind::Glue}) {
       const std::string inputs = inputs_of(node, kind);
-      if (!inputs.empty()) text += fmt::format(" {} {}", words(kind).name, inputs);
+      if (!inputs.empty()) text += fmt::format(" {} {}", term(kind).name, inputs);
     }
-    std::string comment = node.type;
-    if (!node.type.empty() && node.origin.is_local())
-      append(comment, subject.name(node.origin), " ");
-    append(comment, folded_into(node), "; ");
+    std::string comment = facts_of(shown, node);
     if (node.place != no_index) append(comment, fmt::format("scheduled {}", node.place + 1), "; ");
     listing.add(commented(text, comment), {node.origin});
   }
 }
 
-void list(const Subject& subject, Snapshot snapshot, Listing& listing) {
-  if (pages_of(subject, snapshot).empty()) return listing.say(why_no_dags(subject));
-  for (const isel::DagAccount& account : subject.compiled.selection.dags) {
-    if (!subject.shows(account.block)) continue;
-    listing.add_heading(subject.name(account.block).substr(1) + ":");
-    list_nodes(subject, account.*snapshot, listing);
+void list(const ShownFunction& shown, Snapshot snapshot, Listing& listing) {
+  if (pages_of(shown, snapshot).empty()) return listing.say(why_no_dags(shown));
+  for (const isel::DagAccount& account : shown.compiled.selection.dags) {
+    if (!shown.in_focus(account.block)) continue;
+    listing.add_heading(shown.name(account.block).substr(1) + ":");
+    list_nodes(shown, account.*snapshot, listing);
     if (snapshot != &isel::DagAccount::combined) continue;
     for (const isel::Combination& combination : account.combinations) {
       std::string text = fmt::format("  ; combined by the rule that {}", combination.rule);
-      append(text, subject.name(combination.origin), ", for ");
+      append(text, shown.name(combination.origin), ", for ");
       listing.add(text, {combination.origin});
     }
     if (account.shared_nodes == 0) continue;
@@ -197,20 +190,20 @@ void list(const Subject& subject, Snapshot snapshot, Listing& listing) {
 
 }  // namespace
 
-void draw_dag(const Subject& subject, Drawing& drawing) {
-  draw(subject, &isel::DagAccount::combined, drawing);
+void draw_dag(const ShownFunction& shown, Drawing& drawing) {
+  draw(shown, &isel::DagAccount::combined, drawing);
 }
 
-void list_dag(const Subject& subject, Listing& listing) {
-  list(subject, &isel::DagAccount::combined, listing);
+void list_dag(const ShownFunction& shown, Listing& listing) {
+  list(shown, &isel::DagAccount::combined, listing);
 }
 
-void draw_selected(const Subject& subject, Drawing& drawing) {
-  draw(subject, &isel::DagAccount::selected, drawing);
+void draw_selected(const ShownFunction& shown, Drawing& drawing) {
+  draw(shown, &isel::DagAccount::selected, drawing);
 }
 
-void list_selected(const Subject& subject, Listing& listing) {
-  list(subject, &isel::DagAccount::selected, listing);
+void list_selected(const ShownFunction& shown, Listing& listing) {
+  list(shown, &isel::DagAccount::selected, listing);
 }
 
 }  // namespace rootwalk::viz

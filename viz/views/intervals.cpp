@@ -7,112 +7,112 @@
 #include <tuple>
 #include <utility>
 
-#include "viz/code.h"
+#include "ir/prose.h"
+#include "viz/accounts/empty_stages.h"
+#include "viz/accounts/intervals.h"
+#include "viz/accounts/machine_names.h"
+#include "viz/code/code_rows.h"
+#include "viz/code/machine_code.h"
 #include "viz/views/views.h"
-#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
 using regalloc::Interval;
+using regalloc::LiveRange;
 using regalloc::Point;
 
-// The code in the allocator's order, and the point at which each block starts.
-struct Timeline {
-  explicit Timeline(const Subject& subject) {
-    const machine::Function& function = subject.compiled.selected;
-    starts.resize(function.blocks.size());
-    Point point = 0;
-    for (const machine::BlockId block : subject.compiled.allocation.order) {
-      starts[block] = point;
-      point += 2 * function.instructions(block).size();
-      if (!subject.shows(function.blocks[block].origin)) continue;
-      blocks.push_back(machine_block(subject, function, block));
-    }
-  }
+constexpr std::size_t most_bars = 14;
 
-  // Where the instruction reads its sources.
-  Point point_of(const Place& place) const {
-    return starts[machine::BlockId{place.block->number}] + 2 * place.index();
-  }
-
+// Those in focus, in the allocator's order.
+std::vector<CodeBlock> blocks_in_order(const ShownFunction& shown) {
+  const machine::Function& function = shown.compiled.selected;
   std::vector<CodeBlock> blocks;
-  Table<machine::BlockId, Point> starts;
-};
-
-bool overlaps(regalloc::LiveRange range, Point begin, Point end) {
-  return range.begin < end && begin < range.end;
-}
-
-bool is_live(const Interval& interval, Point begin, Point end) {
-  return std::ranges::any_of(interval.ranges,
-                             [&](const auto& range) { return overlaps(range, begin, end); });
-}
-
-// None if it is in its slot.
-machine::Register register_at(const Interval& interval, Point point) {
-  const auto stay = std::ranges::find_if(
-      interval.stays, [&](const auto& next) { return overlaps(next.range, point, point + 1); });
-  return stay == interval.stays.end() ? machine::Register::None : stay->reg;
-}
-
-std::string slot_of(const Subject& subject, const Interval& interval) {
-  const machine::SlotId slot = subject.compiled.allocated.virtuals[interval.value].slot;
-  return slot ? name(slot) : "slot";
-}
-
-// If they don't all fit, references come first, and then the longest.
-std::vector<const Interval*> choose_intervals(const Subject& subject, Point begin, Point end,
-                                              Drawing& drawing) {
-  std::vector<const Interval*> intervals;
-  for (const Interval& interval : subject.compiled.allocation.intervals) {
-    if (is_live(interval, begin, end)) intervals.push_back(&interval);
+  for (const machine::BlockId block : shown.compiled.allocation.order) {
+    if (!shown.in_focus(function.blocks[block].origin)) continue;
+    blocks.push_back(machine_block(shown, function, block));
   }
-  std::ranges::sort(intervals, std::greater{}, [&](const Interval* interval) {
-    return std::tuple(subject.compiled.allocated.virtuals[interval->value].is_reference,
-                      interval->ranges.back().end - interval->ranges.front().begin, interval);
-  });
-  drawing.keep_first(intervals, 14, "intervals");
-  std::ranges::sort(intervals, {}, [](const Interval* interval) {
-    return std::pair(interval->ranges.front().begin, interval);
-  });
+  return blocks;
+}
+
+LiveRange points_of(const InstructionPoints& points, const LineInBlock& line) {
+  return points.of(machine::BlockId{line.block->number}, line.index());
+}
+
+// Those that are live anywhere from the first of the lines to the last.
+std::vector<const Interval*> intervals_in(const ShownFunction& shown,
+                                          const InstructionPoints& points,
+                                          std::span<const LineInBlock> lines) {
+  const LiveRange range{points_of(points, lines.front()).begin,
+                        points_of(points, lines.back()).end};
+  std::vector<const Interval*> intervals;
+  for (const Interval& interval : shown.compiled.allocation.intervals) {
+    if (is_live(interval, range)) intervals.push_back(&interval);
+  }
   return intervals;
 }
 
-// One bar. It names the place where that changes, at each use, and at each safepoint.
+std::string slot_of(const ShownFunction& shown, const Interval& interval) {
+  const machine::SlotId slot = shown.compiled.allocated.virtuals[interval.value].slot;
+  return slot ? name(slot) : "slot";
+}
+
+// If they don't all fit, references are kept first, and then the longest. Leaves them in the order
+// in which they begin.
+void keep_what_fits(const ShownFunction& shown, std::vector<const Interval*>& intervals,
+                    Drawing& drawing) {
+  std::ranges::sort(intervals, std::greater{}, [&](const Interval* interval) {
+    return std::tuple(shown.compiled.allocated.virtuals[interval->value].is_reference,
+                      interval->ranges.back().end - interval->ranges.front().begin, interval);
+  });
+  drawing.keep_first(intervals, most_bars, "intervals");
+  std::ranges::sort(intervals, {}, [](const Interval* interval) {
+    return std::pair(interval->ranges.front().begin, interval);
+  });
+}
+
+// One virtual register's column of the chart. It names the place where that changes, at each use,
+// and at each safepoint.
 class Bar {
  public:
-  Bar(const Subject& subject, const Interval& interval)
-      : interval_(interval),
-        origin_(subject.compiled.allocated.virtuals[interval.value].origin),
-        look_(subject.look(subject.compiled.allocated.virtuals[interval.value])),
-        slot_(slot_of(subject, interval)) {}
+  Bar(const ShownFunction& shown, const InstructionPoints& points, const Interval& interval)
+      : points_(points),
+        interval_(interval),
+        origin_(shown.compiled.allocated.virtuals[interval.value].origin),
+        look_(shown.look(shown.compiled.allocated.virtuals[interval.value])),
+        slot_(slot_of(shown, interval)) {}
 
   Cell heading() const {
-    return code(Text{marked(name(interval_.value), look_)}).centered().about(origin_).sized(38);
+    return code(marked(name(interval_.value), look_)).centered().about(origin_).sized(38);
   }
-  Cell subheading(const Subject& subject) const {
-    return code(subject.source_name(origin_), Look::Muted).centered().about(origin_).within(12);
+  Cell subheading(const ShownFunction& shown) const {
+    return code(shown.original_name(origin_), Look::Muted).centered().about(origin_).within(12);
   }
 
-  Cell at_start(Point point) {
+  Cell above(const LineInBlock& first) {
+    const Point point = points_of(points_, first).begin;
     place_.clear();
-    return is_live(interval_, point, point + 1) ? cell(point, false) : gap(0).filled(Look::Heading);
+    return is_live(interval_, point) ? cell(point, /*is_notable=*/false)
+                                     : gap(0).filled(Look::Heading);
   }
 
-  Cell at(Point point, Look background) {
-    if (!is_live(interval_, point, point + 2)) {
+  Cell at(const LineInBlock& line) {
+    const LiveRange range = points_of(points_, line);
+    if (!is_live(interval_, range)) {
       place_.clear();
-      return gap(0).filled(background);
+      return gap(0).filled(line.code->look);
     }
-    const auto is_here = [&](Point use) { return use / 2 == point / 2; };
-    const bool is_notable =
-        background == Look::Safepoint || std::ranges::any_of(interval_.uses, is_here);
-    const bool outlasts = is_live(interval_, point + 1, point + 2);
-    const bool leaves_register = register_at(interval_, point) != machine::Register::None &&
-                                 register_at(interval_, point + 1) == machine::Register::None;
-    const bool shows_after = outlasts && (!leaves_register || background == Look::Safepoint);
-    return cell(shows_after ? point + 1 : point, is_notable);
+    const Point reads = range.begin;
+    const Point writes = range.begin + 1;
+    const bool is_safepoint = line.code->look == Look::Safepoint;
+    const bool is_used = std::ranges::any_of(
+        interval_.uses, [&](Point use) { return use == reads || use == writes; });
+    // A cell says where the instruction leaves the value, unless it takes it from a register for
+    // the last time. At a safepoint, what matters is where the value waits.
+    const bool leaves_register = register_at(interval_, reads) != machine::Register::None &&
+                                 register_at(interval_, writes) == machine::Register::None;
+    const bool shows_after = is_live(interval_, writes) && (!leaves_register || is_safepoint);
+    return cell(shows_after ? writes : reads, is_safepoint || is_used);
   }
 
  private:
@@ -121,14 +121,15 @@ class Bar {
     const bool is_in_slot = reg == machine::Register::None;
     const std::string place = is_in_slot ? slot_ : std::string(machine::name(reg));
     const bool is_named = std::exchange(place_, place) != place || is_notable;
-    const std::string text = is_named ? place : is_in_slot ? ":" : "│";
+    const std::string_view unnamed = is_in_slot ? ":" : "│";
     const Look fill = look_ == Look::Plain ? Look::Heading : look_;
-    return code(text, is_named ? Look::Plain : Look::Muted)
+    return code(is_named ? Piece{place} : Piece{std::string(unnamed), Look::Muted})
         .filled(is_in_slot ? Look::Muted : fill)
         .centered()
         .about(origin_);
   }
 
+  const InstructionPoints& points_;
   const Interval& interval_;
   ir::ValueId origin_;
   Look look_;
@@ -136,80 +137,73 @@ class Bar {
   std::string place_;  // In the row above.
 };
 
-std::string describe(const Subject& subject, const Interval& interval) {
+// `rbx 3-9, slot1 10-14`
+std::string describe(const ShownFunction& shown, const Interval& interval) {
   std::string places;
   const auto add = [&](std::string_view place, Point begin, Point end) {
     if (begin < end) append(places, fmt::format("{} {}-{}", place, begin, end - 1));
   };
+  const std::string slot = slot_of(shown, interval);
   auto stay = interval.stays.begin();
-  for (const regalloc::LiveRange& range : interval.ranges) {
-    for (Point point = range.begin; point < range.end;) {
-      while (stay != interval.stays.end() && stay->range.end <= point) ++stay;
-      const bool has_stay = stay != interval.stays.end();
-      const bool is_in_register = has_stay && stay->range.begin <= point;
-      const Point next = is_in_register ? stay->range.end
-                         : has_stay     ? stay->range.begin
-                                        : range.end;
-      add(is_in_register ? std::string(machine::name(stay->reg)) : slot_of(subject, interval),
-          point, std::min(next, range.end));
-      point = next;
+  for (const LiveRange& range : interval.ranges) {
+    // It is in its slot between the stays, and a stay may go on into the next range.
+    Point point = range.begin;
+    for (; stay != interval.stays.end() && stay->range.begin < range.end; ++stay) {
+      if (stay->range.end <= point) continue;
+      add(slot, point, stay->range.begin);
+      add(machine::name(stay->reg), std::max(point, stay->range.begin),
+          std::min(stay->range.end, range.end));
+      point = stay->range.end;
+      if (point > range.end) break;
     }
+    add(slot, point, range.end);
   }
   return places;
 }
 
 }  // namespace
 
-void draw_intervals(const Subject& subject, Drawing& drawing) {
-  const Timeline timeline(subject);
-  const std::vector<Place> all = places_of(timeline.blocks);
-  if (all.empty()) return drawing.say(std::string(no_such_block));
-  const std::span<const Place> places = drawing.page_of(all, 32, "instructions");
+void draw_intervals(const ShownFunction& shown, Drawing& drawing) {
+  const std::vector<CodeBlock> blocks = blocks_in_order(shown);
+  const std::vector<LineInBlock> all = lines_of(blocks);
+  if (all.empty()) return drawing.say(no_such_block);
+  const std::span<const LineInBlock> lines = drawing.page_of(all, most_chart_lines, "instructions");
 
+  const InstructionPoints points(shown.compiled);
+  std::vector<const Interval*> intervals = intervals_in(shown, points, lines);
+  if (intervals.empty()) drawing.note("No virtual register is live here.");
+  keep_what_fits(shown, intervals, drawing);
   std::vector<Bar> bars;
-  for (const Interval* interval : choose_intervals(subject, timeline.point_of(places.front()),
-                                                   timeline.point_of(places.back()) + 2, drawing)) {
-    bars.emplace_back(subject, *interval);
-  }
-  if (bars.empty()) drawing.note("No virtual register is live here.");
+  bars.reserve(intervals.size());
+  for (const Interval* interval : intervals) bars.emplace_back(shown, points, *interval);
 
-  Grid grid;
-  add_chart_row(grid, {gap(0).across(code_columns)}, bars, [](Bar& bar) { return bar.heading(); });
-  add_chart_row(grid, {gap(0).across(code_columns)}, bars,
-                [&](Bar& bar) { return bar.subheading(subject); });
-  for (const Place& place : places) {
-    const Point point = timeline.point_of(place);
-    if (place.index() == 0 || &place == &places.front()) {
-      add_chart_row(grid, {heading_of(place)}, bars, [&](Bar& bar) { return bar.at_start(point); });
-    }
-    add_chart_row(grid, row_of(subject, *place.line, 46, 1), bars,
-                  [&](Bar& bar) { return bar.at(point, place.line->look); });
-  }
-  drawing.add(grid);
-  drawing.explain(code("│", Look::Muted).filled(Look::Heading).sized(20), "in a register");
-  drawing.explain(code(":", Look::Muted).filled(Look::Muted).sized(20), "in its slot");
+  Grid chart;
+  add_chart_heading(chart, bars, [](const Bar& bar) { return bar.heading(); });
+  add_chart_heading(chart, bars, [&](const Bar& bar) { return bar.subheading(shown); });
+  add_chart_lines(chart, shown, lines, /*line_length=*/46, bars);
+  drawing.add(chart);
+  drawing.add_key(code("│", Look::Muted).filled(Look::Heading).sized(20), "in a register");
+  drawing.add_key(code(":", Look::Muted).filled(Look::Muted).sized(20), "in its slot");
 }
 
-void list_intervals(const Subject& subject, Listing& listing) {
-  const Timeline timeline(subject);
-  const std::vector<Place> places = places_of(timeline.blocks);
-  if (places.empty()) return listing.say(no_such_block);
+void list_intervals(const ShownFunction& shown, Listing& listing) {
+  const std::vector<CodeBlock> blocks = blocks_in_order(shown);
+  const std::vector<LineInBlock> lines = lines_of(blocks);
+  if (lines.empty()) return listing.say(no_such_block);
+
+  const InstructionPoints points(shown.compiled);
   listing.add("; an instruction reads its sources at its even point, and writes at the next");
-  for (const Place& place : places) {
-    if (place.index() == 0) listing.add(plain(place.block->heading) + ":");
-    listing.add(fmt::format("{:6}  {}", timeline.point_of(place), plain(place.line->text)),
-                values_of(*place.line));
+  for (const LineInBlock& line : lines) {
+    if (line.index() == 0) listing.add(plain(line.block->heading) + ":");
+    listing.add(fmt::format("{:6}  {}", points_of(points, line).begin, plain(line.code->text)),
+                values_of(*line.code));
   }
   listing.add("");
-  for (const Interval& interval : subject.compiled.allocation.intervals) {
-    if (!is_live(interval, timeline.point_of(places.front()),
-                 timeline.point_of(places.back()) + 2)) {
-      continue;
-    }
-    const machine::Virtual& value = subject.compiled.allocated.virtuals[interval.value];
-    std::string title = marked(name(interval.value), subject.look(value)).text;
-    append(title, subject.source_name(value.origin), " ");
-    listing.add(fmt::format("{}: {}", title, describe(subject, interval)), {value.origin});
+  for (const Interval* interval : intervals_in(shown, points, lines)) {
+    const machine::Virtual& value = shown.compiled.allocated.virtuals[interval->value];
+    std::string label = marked(name(interval->value), shown.look(value)).text;
+    append(label, shown.original_name(value.origin), " ");
+    listing.add(fmt::format("{}: {}", label, describe(shown, *interval)), {value.origin});
   }
 }
 

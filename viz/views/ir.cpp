@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "viz/code.h"
+#include "viz/accounts/empty_stages.h"
+#include "viz/accounts/explanations.h"
+#include "viz/accounts/terms.h"
+#include "viz/code/flow_graph.h"
+#include "viz/code/ir_code.h"
 #include "viz/views/views.h"
-#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -14,8 +15,8 @@ namespace {
 // Finds a value's line, so that an account can be written beside the code in one pass over it.
 class Annotator {
  public:
-  Annotator(const Subject& subject, std::vector<CodeBlock>& blocks)
-      : lines_(subject.function.values.size(), nullptr) {
+  Annotator(const ShownFunction& shown, std::vector<CodeBlock>& blocks)
+      : lines_(shown.function.values.size(), nullptr) {
     for (CodeBlock& block : blocks) {
       for (CodeLine& line : block.lines) lines_[line.value] = &line;
     }
@@ -31,76 +32,77 @@ class Annotator {
   CodeLine unseen_;
 };
 
-std::vector<CodeBlock> input_code(const Subject& subject, const IrPrinter& printer) {
-  std::vector<CodeBlock> blocks = printer.blocks();
-  Annotator lines(subject, blocks);
-  for (const passes::CallAccount& call : subject.rewrite.calls) {
+std::vector<CodeBlock> input_code(const ShownFunction& shown, const IrCode& code) {
+  std::vector<CodeBlock> blocks = code.blocks();
+  Annotator lines(shown, blocks);
+  for (const passes::CallAccount& call : shown.rewrite.calls) {
     lines[call.call].reasons.push_back(explain(call));
     if (passes::is_leaf(call.kind)) lines[call.call].remark = "leaf";
   }
   return blocks;
 }
 
-void explain_rewrite(const Subject& subject, Annotator& lines) {
-  const passes::RewriteAccount& rewrite = subject.rewrite;
-  Table<ir::ValueId, ir::ValueId> statepoints(subject.function.values.size());
+void explain_rewrite(const ShownFunction& shown, Annotator& lines) {
+  const passes::RewriteAccount& rewrite = shown.rewrite;
+  Table<ir::ValueId, ir::ValueId> statepoints(shown.function.values.size());
   for (const passes::SafepointAccount& safepoint : rewrite.safepoints) {
     statepoints[safepoint.call] = safepoint.statepoint;
     for (const passes::RelocationAccount& root : safepoint.relocated) {
       lines[root.relocate].reasons.push_back(fmt::format(
-          "{} is a root, because {}", subject.name(root.reference), words(root.reason).phrase));
+          "{} is a root, because {}", shown.name(root.reference), term(root.reason).phrase));
     }
   }
   for (const passes::CallAccount& call : rewrite.calls) {
-    const ir::ValueId shown = statepoints[call.call] ? statepoints[call.call] : call.call;
-    lines[shown].reasons.push_back(explain(call));
+    const ir::ValueId line = statepoints[call.call] ? statepoints[call.call] : call.call;
+    lines[line].reasons.push_back(explain(call));
   }
   for (const passes::BaseAccount& base : rewrite.bases) {
     if (base.reason != passes::BaseReason::Added) continue;
-    lines[base.base].reasons.push_back("holds the base of " + subject.name(base.reference));
+    lines[base.base].reasons.push_back("holds the base of " + shown.name(base.reference));
   }
   for (const passes::Recomputation& pointer : rewrite.recomputations) {
     for (const ir::ValueId copy : pointer.copies) {
       lines[copy].reasons.push_back(
           fmt::format("{} is always {}{:+}, which is cheaper to work out again than to relocate",
-                      subject.name(pointer.reference), subject.name(pointer.base), pointer.offset));
+                      shown.name(pointer.reference), shown.name(pointer.base), pointer.offset));
     }
   }
   for (const ir::ValueId merge : rewrite.merges) {
-    lines[merge].reasons.push_back("joins the versions of " + subject.source_name(merge));
+    lines[merge].reasons.push_back("joins the versions of " + shown.original_name(merge));
   }
   for (const passes::StackCell& cell : rewrite.cells) {
     lines[cell.address].reasons.push_back(
         fmt::format("byte {} of {} holds a reference, which is a root at every safepoint",
-                    cell.offset, subject.name(cell.owner)));
+                    cell.offset, shown.name(cell.owner)));
   }
 }
 
-std::vector<CodeBlock> rewritten_code(const Subject& subject, const IrPrinter& printer) {
-  std::vector<CodeBlock> blocks = printer.blocks();
+std::vector<CodeBlock> rewritten_code(const ShownFunction& shown, const IrCode& code) {
+  std::vector<CodeBlock> blocks = code.blocks();
   for (CodeBlock& block : blocks) {
     for (CodeLine& line : block.lines) {
-      const bool is_new = line.value.index >= subject.parsed.values.size() ||
-                          subject.parsed[line.value].opcode != subject.function[line.value].opcode;
+      // A wrapped call keeps its id, but has become a gc.result.
+      const bool is_new = line.value.index >= shown.parsed.values.size() ||
+                          shown.parsed[line.value].opcode != shown.function[line.value].opcode;
       if (is_new && line.look == Look::Plain) line.look = Look::Added;
     }
   }
-  Annotator lines(subject, blocks);
-  explain_rewrite(subject, lines);
+  Annotator lines(shown, blocks);
+  explain_rewrite(shown, lines);
   return blocks;
 }
 
-void draw_function(const Subject& subject, const IrPrinter& printer,
+void draw_function(const ShownFunction& shown, const IrCode& code,
                    const std::vector<CodeBlock>& blocks, Drawing& drawing) {
-  if (!subject.was_rewritten()) drawing.note(why_not_rewritten(subject));
-  const CodeLine header = printer.header();
-  draw_code(subject, blocks, drawing, &header);
+  if (!shown.was_rewritten()) drawing.note(why_not_rewritten(shown));
+  const CodeLine header = code.header();
+  draw_flow_graph(shown, blocks, drawing, &header);
 }
 
-void list_function(const Subject& subject, const IrPrinter& printer,
+void list_function(const ShownFunction& shown, const IrCode& code,
                    const std::vector<CodeBlock>& blocks, Listing& listing) {
-  if (!subject.was_rewritten()) listing.add("; " + why_not_rewritten(subject));
-  const CodeLine header = printer.header();
+  if (!shown.was_rewritten()) listing.add("; " + why_not_rewritten(shown));
+  const CodeLine header = code.header();
   listing.add(plain(header.text) + " {", header.operands);
   list_code(blocks, listing);
   listing.add("}");
@@ -108,34 +110,34 @@ void list_function(const Subject& subject, const IrPrinter& printer,
 
 }  // namespace
 
-void draw_ir(const Subject& subject, Drawing& drawing) {
-  const IrPrinter printer(subject, subject.parsed);
-  draw_function(subject, printer, input_code(subject, printer), drawing);
+void draw_ir(const ShownFunction& shown, Drawing& drawing) {
+  const IrCode code(shown, shown.parsed);
+  draw_function(shown, code, input_code(shown, code), drawing);
 }
 
-void list_ir(const Subject& subject, Listing& listing) {
-  const IrPrinter printer(subject, subject.parsed);
-  list_function(subject, printer, input_code(subject, printer), listing);
+void list_ir(const ShownFunction& shown, Listing& listing) {
+  const IrCode code(shown, shown.parsed);
+  list_function(shown, code, input_code(shown, code), listing);
 }
 
-void draw_rewritten(const Subject& subject, Drawing& drawing) {
-  const IrPrinter printer(subject, subject.function);
-  draw_function(subject, printer, rewritten_code(subject, printer), drawing);
+void draw_rewritten(const ShownFunction& shown, Drawing& drawing) {
+  const IrCode code(shown, shown.function);
+  draw_function(shown, code, rewritten_code(shown, code), drawing);
 }
 
-void list_rewritten(const Subject& subject, Listing& listing) {
-  for (const passes::PollDecision& poll : subject.polls()) {
-    listing.add("; " + passes::describe(subject.module, poll), {poll.before, poll.evidence});
+void list_rewritten(const ShownFunction& shown, Listing& listing) {
+  for (const passes::PollDecision& poll : shown.polls()) {
+    listing.add("; " + passes::describe(shown.module, poll), {poll.before, poll.evidence});
   }
-  for (const ir::ValueId value : subject.rewrite.promoted) {
-    listing.add(fmt::format("; {} was promoted from the frame to SSA values", subject.name(value)),
+  for (const ir::ValueId value : shown.rewrite.promoted) {
+    listing.add(fmt::format("; {} was promoted from the frame to SSA values", shown.name(value)),
                 {value});
   }
-  for (const ir::ValueId value : subject.rewrite.split) {
-    listing.add(fmt::format("; {} was split into its members", subject.name(value)), {value});
+  for (const ir::ValueId value : shown.rewrite.split) {
+    listing.add(fmt::format("; {} was split into its members", shown.name(value)), {value});
   }
-  const IrPrinter printer(subject, subject.function);
-  list_function(subject, printer, rewritten_code(subject, printer), listing);
+  const IrCode code(shown, shown.function);
+  list_function(shown, code, rewritten_code(shown, code), listing);
 }
 
 }  // namespace rootwalk::viz

@@ -4,138 +4,157 @@
 
 #include <algorithm>
 
-#include "viz/code.h"
+#include "ir/prose.h"
+#include "viz/accounts/empty_stages.h"
+#include "viz/accounts/explanations.h"
+#include "viz/code/code_rows.h"
+#include "viz/code/ir_code.h"
 #include "viz/views/views.h"
-#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
 using LiveSet = std::vector<passes::LiveReference>;
 
+constexpr std::size_t most_bars = 10;
+
 bool has(const LiveSet& set, ir::ValueId reference) {
   return std::ranges::find(set, reference, &passes::LiveReference::reference) != set.end();
 }
 
-class Chart {
+// The references that phis take, by the block that they come from.
+Groups<ir::ValueId> find_phi_inputs(const ShownFunction& shown) {
+  const ir::Function& function = shown.rewrite.prepared;
+  std::vector<Groups<ir::ValueId>::Entry> inputs;
+  for (const ir::ValueId phi : function.values.ids()) {
+    if (function[phi].opcode != ir::Opcode::Phi || !function[phi].block) continue;
+    for (std::size_t edge = 0; edge < function.operands(phi).size(); ++edge) {
+      const ir::ValueId input = function.operands(phi)[edge];
+      if (!is_reference(shown.look(input))) continue;
+      inputs.emplace_back(function.targets(phi)[edge].index, input);
+    }
+  }
+  return {function.blocks.size(), inputs};
+}
+
+// The account's facts, by the block or the line that they belong to.
+class Liveness {
  public:
-  explicit Chart(const Subject& subject)
-      : subject_(subject),
-        function_(subject.rewrite.prepared),
-        across_(function_.values.size(), nullptr) {
-    for (const passes::SafepointAccount& safepoint : subject.rewrite.safepoints) {
+  explicit Liveness(const ShownFunction& shown)
+      : rewrite_(shown.rewrite),
+        across_(rewrite_.prepared.values.size(), nullptr),
+        phi_inputs_(find_phi_inputs(shown)) {
+    for (const passes::SafepointAccount& safepoint : rewrite_.safepoints) {
       across_[safepoint.call] = &safepoint.live;
     }
-    std::vector<Groups<ir::ValueId>::Entry> inputs;
-    for (const ir::ValueId phi : function_.values.ids()) {
-      const bool is_phi = function_[phi].opcode == ir::Opcode::Phi && function_[phi].block;
-      for (std::size_t edge = 0; is_phi && edge < function_.operands(phi).size(); ++edge) {
-        const ir::ValueId input = function_.operands(phi)[edge];
-        if (is_reference(subject.look(input)))
-          inputs.emplace_back(function_.targets(phi)[edge].index, input);
-      }
-    }
-    phi_inputs_.assign(function_.blocks.size(), inputs);
   }
 
-  // Those that are live somewhere in the places, roots first.
-  std::vector<ir::ValueId> references(std::span<const Place> places) const;
-  Cell at_start(const Place& first, ir::ValueId reference) const;
-  Cell at(const Place& place, ir::ValueId reference) const;
-
-  const passes::BlockLiveness& liveness(const CodeBlock& block) const {
-    return subject_.rewrite.blocks[ir::BlockId{block.number}];
+  const passes::BlockLiveness& of(const CodeBlock& block) const {
+    return rewrite_.blocks[ir::BlockId{block.number}];
   }
+  // Null if the line is no safepoint.
+  const LiveSet* across(const CodeLine& line) const { return across_[line.value]; }
+
+  // A phi's input is used at the end of the block that it comes from, and not by the phi's line.
   std::span<const ir::ValueId> phi_inputs(const CodeBlock& block) const {
     return phi_inputs_[block.number];
   }
-  const LiveSet* across(const CodeLine& line) const { return across_[line.value]; }
-
- private:
-  bool uses(const CodeLine& line, ir::ValueId reference) const {
-    // A phi's input is used at the end of the block that it comes from.
-    return function_[line.value].opcode != ir::Opcode::Phi &&
-           std::ranges::count(line.operands, reference) > 0;
-  }
-  bool is_live_at_start(const CodeBlock& block, ir::ValueId reference) const;
-  bool is_live_after(const Place& place, ir::ValueId reference) const;
   bool feeds_phi(const CodeBlock& block, ir::ValueId reference) const {
     return std::ranges::count(phi_inputs(block), reference) > 0;
   }
-  Cell bar(ir::ValueId reference, std::string text, Look ink) const {
-    return code(std::move(text), ink).filled(subject_.look(reference)).centered().about(reference);
+  bool uses(const CodeLine& line, ir::ValueId reference) const {
+    return rewrite_.prepared[line.value].opcode != ir::Opcode::Phi &&
+           std::ranges::count(line.operands, reference) > 0;
   }
 
-  const Subject& subject_;
-  const ir::Function& function_;
+  bool is_live_at_start(const CodeBlock& block, ir::ValueId reference) const {
+    const bool is_parameter = reference.index < rewrite_.prepared.parameter_count;
+    const bool is_entry = block.number == ir::entry_block.index;
+    return (is_parameter && is_entry) || has(of(block).live_in, reference);
+  }
+
+  // Liveness itself knows only of the ends of blocks, and of safepoints. A bar joins those up with
+  // the definition and the uses.
+  bool is_live_after(const CodeBlock& block, std::uint32_t index, ir::ValueId reference) const {
+    const std::span<const CodeLine> lines = block.lines;
+    const auto is_definition = [&](const CodeLine& line) { return line.value == reference; };
+    const auto is_use = [&](const CodeLine& line) { return uses(line, reference); };
+    const bool has_begun = is_live_at_start(block, reference) ||
+                           std::ranges::any_of(lines.first(index + 1), is_definition);
+    return has_begun && (has(of(block).live_out, reference) || feeds_phi(block, reference) ||
+                         std::ranges::any_of(lines.subspan(index + 1), is_use));
+  }
+
+ private:
+  const passes::RewriteAccount& rewrite_;
   Table<ir::ValueId, const LiveSet*> across_;
-  Groups<ir::ValueId> phi_inputs_;  // By the block that they come from.
+  Groups<ir::ValueId> phi_inputs_;
 };
 
-std::vector<ir::ValueId> Chart::references(std::span<const Place> places) const {
+// Those that are live somewhere in the lines. Roots come first, in case not all can be shown.
+std::vector<ir::ValueId> references_in(const ShownFunction& shown, const Liveness& liveness,
+                                       std::span<const LineInBlock> lines) {
   std::vector<ir::ValueId> found;
-  Table<ir::ValueId, bool> is_found(function_.values.size());
+  Table<ir::ValueId, bool> is_found(shown.rewrite.prepared.values.size());
   const auto add = [&](ir::ValueId value) {
-    if (!is_reference(subject_.look(value)) || is_found[value]) return;
+    if (!is_reference(shown.look(value)) || is_found[value]) return;
     is_found[value] = true;
     found.push_back(value);
   };
-  for (const Place& place : places) {
-    if (!across(*place.line)) continue;
-    for (const passes::LiveReference& live : *across(*place.line)) add(live.reference);
+  const auto add_all = [&](const LiveSet& set) {
+    for (const passes::LiveReference& live : set) add(live.reference);
+  };
+  for (const LineInBlock& line : lines) {
+    if (const LiveSet* roots = liveness.across(*line.code)) add_all(*roots);
   }
-  for (const Place& place : places) {
-    for (const ir::ValueId value : values_of(*place.line)) {
-      if (value == place.line->value || uses(*place.line, value)) add(value);
+  for (const LineInBlock& line : lines) {
+    add(line.code->value);
+    for (const ir::ValueId operand : line.code->operands) {
+      if (liveness.uses(*line.code, operand)) add(operand);
     }
-    if (place.index() > 0 && &place != &places.front()) continue;
-    for (const passes::LiveReference& live : liveness(*place.block).live_in) add(live.reference);
+    if (line.index() == 0 || &line == &lines.front()) add_all(liveness.of(*line.block).live_in);
   }
   return found;
 }
 
-bool Chart::is_live_at_start(const CodeBlock& block, ir::ValueId reference) const {
-  const bool is_parameter = block.number == 0 && reference.index < function_.parameter_count;
-  return is_parameter || has(liveness(block).live_in, reference);
-}
+// One reference's column of the chart.
+struct Bar {
+  const Liveness& liveness;
+  ir::ValueId reference;
+  Look look = Look::Reference;
 
-// The account has the facts at the block's ends and its safepoints. A bar joins them up.
-bool Chart::is_live_after(const Place& place, ir::ValueId reference) const {
-  const std::span<const CodeLine> lines = place.block->lines;
-  const auto is_definition = [&](const CodeLine& line) { return line.value == reference; };
-  const auto is_use = [&](const CodeLine& line) { return uses(line, reference); };
-  const bool has_begun = is_live_at_start(*place.block, reference) ||
-                         std::ranges::any_of(lines.first(place.index() + 1), is_definition);
-  return has_begun &&
-         (has(liveness(*place.block).live_out, reference) || feeds_phi(*place.block, reference) ||
-          std::ranges::any_of(lines.subspan(place.index() + 1), is_use));
-}
-
-Cell Chart::at_start(const Place& first, ir::ValueId reference) const {
-  const bool is_live = first.index() == 0 ? is_live_at_start(*first.block, reference)
-                                          : is_live_after({first.block, first.line - 1}, reference);
-  return is_live ? bar(reference, "live in", Look::Muted) : gap(0).filled(Look::Heading);
-}
-
-Cell Chart::at(const Place& place, ir::ValueId reference) const {
-  const CodeLine& line = *place.line;
-  const Look look = subject_.look(reference);
-  if (across(line) && has(*across(line), reference)) return bar(reference, "root", look).boxed();
-  if (line.value == reference) return bar(reference, "defined", Look::Plain);
-  if (uses(line, reference)) return bar(reference, "used", Look::Plain);
-  if (place.is_last() && feeds_phi(*place.block, reference)) {
-    return bar(reference, "to phi", Look::Plain);
+  Cell above(const LineInBlock& first) const {
+    const bool is_live = first.index() == 0
+                             ? liveness.is_live_at_start(*first.block, reference)
+                             : liveness.is_live_after(*first.block, first.index() - 1, reference);
+    return is_live ? cell("live in", Look::Muted) : gap(0).filled(Look::Heading);
   }
-  if (!is_live_after(place, reference)) return gap(0).filled(line.look);
-  return bar(reference, place.is_last() ? "live out" : "│", Look::Muted);
-}
 
-void list_set(const Subject& subject, std::string_view title, const LiveSet& set,
+  Cell at(const LineInBlock& line) const {
+    const LiveSet* roots = liveness.across(*line.code);
+    if (roots && has(*roots, reference)) return cell("root", look).boxed();
+    if (line.code->value == reference) return cell("defined", Look::Plain);
+    if (liveness.uses(*line.code, reference)) return cell("used", Look::Plain);
+    if (line.is_last() && liveness.feeds_phi(*line.block, reference)) {
+      return cell("to phi", Look::Plain);
+    }
+    if (liveness.is_live_after(*line.block, line.index(), reference)) {
+      return cell(line.is_last() ? "live out" : "│", Look::Muted);
+    }
+    return gap(0).filled(line.code->look);
+  }
+
+  Cell cell(std::string text, Look ink) const {
+    return code(std::move(text), ink).filled(look).centered().about(reference);
+  }
+};
+
+void list_set(const ShownFunction& shown, std::string_view title, const LiveSet& set,
               Listing& listing) {
   std::string names;
   std::vector<ir::ValueId> values;
   for (const passes::LiveReference& live : set) {
-    append(names, subject.name(live.reference));
+    append(names, shown.name(live.reference));
     values.push_back(live.reference);
   }
   listing.add(fmt::format("  ; {}: {}", title, names.empty() ? "nothing" : names), values);
@@ -143,62 +162,58 @@ void list_set(const Subject& subject, std::string_view title, const LiveSet& set
 
 }  // namespace
 
-void draw_liveness(const Subject& subject, Drawing& drawing) {
-  if (!subject.was_rewritten()) return drawing.say(why_not_rewritten(subject));
-  const std::vector<CodeBlock> blocks = IrPrinter(subject, subject.rewrite.prepared).blocks();
-  if (blocks.empty()) return drawing.say(std::string(no_such_block));
-  const std::vector<Place> all = places_of(blocks);
-  const std::span<const Place> places = drawing.page_of(all, 32, "instructions");
+void draw_liveness(const ShownFunction& shown, Drawing& drawing) {
+  if (!shown.was_rewritten()) return drawing.say(why_not_rewritten(shown));
+  const std::vector<CodeBlock> blocks = IrCode(shown, shown.rewrite.prepared).blocks();
+  if (blocks.empty()) return drawing.say(no_such_block);
+  const std::vector<LineInBlock> all = lines_of(blocks);
+  const std::span<const LineInBlock> lines = drawing.page_of(all, most_chart_lines, "instructions");
 
-  const Chart chart(subject);
-  std::vector<ir::ValueId> references = chart.references(places);
-  if (references.empty()) drawing.note("No reference is live here, so there are no roots.");
-  drawing.keep_first(references, 10, "references");
+  const Liveness liveness(shown);
+  std::vector<ir::ValueId> references = references_in(shown, liveness, lines);
+  drawing.keep_first(references, most_bars, "references");
   std::ranges::sort(references);
-
-  Grid grid;
-  add_chart_row(grid, {gap(0).across(code_columns)}, references, [&](ir::ValueId reference) {
-    const Run name = marked(subject.name(reference), subject.look(reference));
-    return code(Text{name}).centered().about(reference).within(14).sized(54);
-  });
-  for (const Place& place : places) {
-    if (place.index() == 0 || &place == &places.front()) {
-      add_chart_row(grid, {heading_of(place)}, references,
-                    [&](ir::ValueId reference) { return chart.at_start(place, reference); });
-    }
-    add_chart_row(grid, row_of(subject, *place.line, 60, 1), references,
-                  [&](ir::ValueId reference) { return chart.at(place, reference); });
+  std::vector<Bar> bars;
+  bars.reserve(references.size());
+  for (const ir::ValueId reference : references) {
+    bars.push_back({liveness, reference, shown.look(reference)});
   }
-  drawing.add(grid);
-  if (references.empty()) return;
-  drawing.explain(code("root", Look::Base).filled(Look::Base).boxed(),
+
+  Grid chart;
+  add_chart_heading(chart, bars, [&](const Bar& bar) {
+    const Piece name = marked(shown.name(bar.reference), bar.look);
+    return code(name).centered().about(bar.reference).within(14).sized(54);
+  });
+  add_chart_lines(chart, shown, lines, /*line_length=*/60, bars);
+  drawing.add(chart);
+  if (bars.empty()) return drawing.note("No reference is live here, so there are no roots.");
+  drawing.add_key(code("root", Look::Base).filled(Look::Base).boxed(),
                   "the collector must find and update it");
 }
 
-void list_liveness(const Subject& subject, Listing& listing) {
-  if (!subject.was_rewritten()) return listing.say(why_not_rewritten(subject));
-  const Chart chart(subject);
-  for (const CodeBlock& block : IrPrinter(subject, subject.rewrite.prepared).blocks()) {
+void list_liveness(const ShownFunction& shown, Listing& listing) {
+  if (!shown.was_rewritten()) return listing.say(why_not_rewritten(shown));
+  const Liveness liveness(shown);
+  for (const CodeBlock& block : IrCode(shown, shown.rewrite.prepared).blocks()) {
     listing.add(plain(block.heading) + ":");
-    list_set(subject, "live in", chart.liveness(block).live_in, listing);
+    list_set(shown, "live in", liveness.of(block).live_in, listing);
     for (const CodeLine& line : block.lines) {
       listing.add("  " + plain(line.text), values_of(line));
-      const LiveSet* roots = chart.across(line);
+      const LiveSet* roots = liveness.across(line);
       if (!roots) continue;
-      const std::string mark = subject.safepoint_mark(line.value);
+      const std::string mark = shown.safepoint_mark(line.value);
       if (roots->empty()) listing.add("      ; nothing is live across " + mark, {line.value});
       for (const passes::LiveReference& live : *roots) {
         listing.add(fmt::format("      ; {} is live across {}, because {}",
-                                subject.name(live.reference), mark, explain(subject, live)),
+                                shown.name(live.reference), mark, explain(shown, live)),
                     {live.reference, line.value});
       }
     }
-    for (const ir::ValueId input : chart.phi_inputs(block)) {
-      listing.add(
-          fmt::format("      ; {} is used here, as the input of a phi", subject.name(input)),
-          {input});
+    for (const ir::ValueId input : liveness.phi_inputs(block)) {
+      listing.add(fmt::format("      ; {} is used here, as the input of a phi", shown.name(input)),
+                  {input});
     }
-    list_set(subject, "live out", chart.liveness(block).live_out, listing);
+    list_set(shown, "live out", liveness.of(block).live_out, listing);
   }
 }
 

@@ -7,37 +7,34 @@
 #include <set>
 #include <utility>
 
+#include "viz/accounts/empty_stages.h"
+#include "viz/accounts/machine_names.h"
+#include "viz/accounts/records.h"
+#include "viz/accounts/terms.h"
 #include "viz/views/views.h"
-#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
 using Relocation = const isel::RelocationAccount*;
 
+constexpr std::size_t most_relocations = 14;  // On one page.
+
 // Grouped by statepoint.
-std::vector<Relocation> relocations_in_focus(const Subject& subject) {
+std::vector<Relocation> relocations_in_focus(const ShownFunction& shown) {
   std::vector<Relocation> found;
-  for (const isel::RelocationAccount& relocation : subject.compiled.selection.relocations) {
-    if (subject.shows(relocation.statepoint)) found.push_back(&relocation);
+  for (const isel::RelocationAccount& relocation : shown.compiled.selection.relocations) {
+    if (shown.in_focus(relocation.statepoint)) found.push_back(&relocation);
   }
   std::ranges::sort(found, {}, [&](Relocation relocation) {
-    return std::pair(subject.safepoint_number(relocation->statepoint), relocation);
+    return std::pair(shown.safepoint_number(relocation->statepoint), relocation);
   });
   return found;
 }
 
-std::string why_no_relocations(const Subject& subject) {
-  const bool has_safepoint =
-      std::ranges::any_of(subject.compiled.emission.records,
-                          [&](const auto& record) { return subject.shows(record.origin); });
-  return has_safepoint ? "There is no gc.relocate: no reference is used after a safepoint."
-                       : why_no_safepoints(subject);
-}
-
 // `spill slot: slot2`
-std::string record_of(Relocation relocation) {
-  std::string text(words(relocation->kind).name);
+std::string record_text(Relocation relocation) {
+  std::string text(term(relocation->kind).name);
   if (relocation->kind == steps::RecordKind::SpillSlot) return text + ": " + name(relocation->slot);
   if (relocation->virtual_register) text += ": " + name(relocation->virtual_register);
   return text;
@@ -46,19 +43,19 @@ std::string record_of(Relocation relocation) {
 std::string port_of(ir::ValueId relocate) { return fmt::format("r{}", relocate.index); }
 
 // `%p.relocated = gc.relocate %obj, %p  →  spill slot: slot2`
-Row row_of(const Subject& subject, Relocation relocation) {
+Row row_of(const ShownFunction& shown, Relocation relocation) {
   const ir::ValueId value = relocation->relocate;
-  const auto run = [&](ir::ValueId operand) {
-    return Run{subject.source_name(operand), subject.look(operand)};
+  const auto piece = [&](ir::ValueId operand) {
+    return Piece{shown.original_name(operand), shown.look(operand)};
   };
-  const Text text = {marked(subject.name(value), subject.look(value)),
+  const Text text = {marked(shown.name(value), shown.look(value)),
                      {" = gc.relocate "},
-                     run(relocation->base),
+                     piece(relocation->base),
                      {", "},
-                     run(relocation->derived)};
+                     piece(relocation->derived)};
   return {code(text).within(64, 2).about(value), code("→").centered().sized(30),
-          code(record_of(relocation))
-              .filled(subject.look(value))
+          code(record_text(relocation))
+              .filled(shown.look(value))
               .boxed()
               .about(value)
               .at(port_of(value))};
@@ -87,9 +84,9 @@ class Locations {
 
 }  // namespace
 
-void draw_relocations(const Subject& subject, Drawing& drawing) {
-  const std::vector<Relocation> all = relocations_in_focus(subject);
-  if (all.empty()) return drawing.say(why_no_relocations(subject));
+void draw_relocations(const ShownFunction& shown, Drawing& drawing) {
+  const std::vector<Relocation> all = relocations_in_focus(shown);
+  if (all.empty()) return drawing.say(why_no_relocations(shown));
 
   Grid grid{
       .rows = {{prose("In the IR", Look::Heading).across(2), prose("Its record", Look::Heading)}},
@@ -99,27 +96,27 @@ void draw_relocations(const Subject& subject, Drawing& drawing) {
   std::set<steps::RecordKind> kinds;
   std::vector<Arrow> arrows;
   ir::ValueId call;
-  for (const Relocation relocation : drawing.page_of(all, 14, "relocations")) {
+  for (const Relocation relocation : drawing.page_of(all, most_relocations, "relocations")) {
     if (std::exchange(call, relocation->statepoint) != relocation->statepoint) {
       grid.rows.push_back({gap(0, 8).across(3)});
-      grid.rows.push_back({code(subject.describe_call(call), Look::Safepoint)
+      grid.rows.push_back({code(shown.describe_call(call), Look::Safepoint)
                                .filled(Look::Safepoint)
                                .about(call)
                                .across(3)});
     }
-    grid.rows.push_back(row_of(subject, relocation));
+    grid.rows.push_back(row_of(shown, relocation));
 
     kinds.insert(relocation->kind);
-    if (const emit::LocationAccount* entry = subject.location_of(*relocation)) {
+    if (const emit::LocationAccount* entry = location_of(shown, *relocation)) {
       const ir::ValueId value = relocation->relocate;
       arrows.push_back(pointer({{}, port_of(value) + ":e"}, {{}, locations.port_of(*entry) + ":w"},
-                               subject.look(value), value));
+                               shown.look(value), value));
     }
   }
 
   grid.rows.push_back({gap(0, 8).across(3)});
   for (const steps::RecordKind kind : kinds) {
-    const std::string meaning = fmt::format("{}: {}", words(kind).name, words(kind).phrase);
+    const std::string meaning = fmt::format("{}: {}", term(kind).name, term(kind).phrase);
     grid.rows.push_back({prose(meaning, Look::Muted).within(90).right().across(3)});
   }
 
@@ -133,22 +130,22 @@ void draw_relocations(const Subject& subject, Drawing& drawing) {
   }
 }
 
-void list_relocations(const Subject& subject, Listing& listing) {
-  const std::vector<Relocation> relocations = relocations_in_focus(subject);
-  if (relocations.empty()) return listing.say(why_no_relocations(subject));
+void list_relocations(const ShownFunction& shown, Listing& listing) {
+  const std::vector<Relocation> relocations = relocations_in_focus(shown);
+  if (relocations.empty()) return listing.say(why_no_relocations(shown));
   ir::ValueId call;
   for (const Relocation relocation : relocations) {
     if (std::exchange(call, relocation->statepoint) != relocation->statepoint) {
-      listing.add_heading(subject.describe_call(call), {call});
+      listing.add_heading(shown.describe_call(call), {call});
     }
     const std::vector values = {relocation->relocate, relocation->base, relocation->derived};
-    listing.add(fmt::format("  {} relocates {} with base {}", subject.name(relocation->relocate),
-                            subject.name(relocation->derived), subject.name(relocation->base)),
+    listing.add(fmt::format("  {} relocates {} with base {}", shown.name(relocation->relocate),
+                            shown.name(relocation->derived), shown.name(relocation->base)),
                 values);
-    listing.add(
-        fmt::format("    record:   {} ({})", record_of(relocation), words(relocation->kind).phrase),
-        {relocation->relocate});
-    if (const emit::LocationAccount* entry = subject.location_of(*relocation)) {
+    listing.add(fmt::format("    record:   {} ({})", record_text(relocation),
+                            term(relocation->kind).phrase),
+                {relocation->relocate});
+    if (const emit::LocationAccount* entry = location_of(shown, *relocation)) {
       listing.add("    location: " + name(*entry), {relocation->relocate});
     }
   }

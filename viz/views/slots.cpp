@@ -4,33 +4,30 @@
 
 #include <algorithm>
 
+#include "ir/prose.h"
 #include "ir/sorted.h"
+#include "viz/accounts/empty_stages.h"
+#include "viz/accounts/explanations.h"
+#include "viz/accounts/machine_names.h"
+#include "viz/accounts/slot_policies.h"
+#include "viz/accounts/terms.h"
 #include "viz/views/views.h"
-#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
 using Statepoint = isel::SlotsAccount::Statepoint;
 
-constexpr isel::SlotPolicy policies[] = {isel::SlotPolicy::Fresh, isel::SlotPolicy::Llvm,
-                                         isel::SlotPolicy::Home};
 constexpr std::size_t most_statepoints = 4;
 constexpr std::size_t most_slots = 20;
 constexpr std::uint32_t row_height = 24;
-constexpr std::string_view stored_mark = "▼";
-constexpr std::string_view saved_mark = "=";
 
-const isel::SlotsAccount& account_of(const Subject& subject, isel::SlotPolicy policy) {
-  return subject.compiled.selection.slots[static_cast<std::size_t>(policy)];
-}
-
-// Their places in each policy's list.
-std::vector<std::uint32_t> statepoints_in_focus(const Subject& subject) {
-  const std::vector<Statepoint>& all = account_of(subject, policies[0]).statepoints;
+// Every plan lists the same statepoints in the same order. These are places in that list.
+std::vector<std::uint32_t> statepoints_in_focus(const ShownFunction& shown) {
+  const std::vector<Statepoint>& all = plan_of(shown, isel::SlotPolicy::Fresh).statepoints;
   std::vector<std::uint32_t> places;
   for (std::uint32_t place = 0; place < all.size(); ++place) {
-    if (subject.shows(all[place].call)) places.push_back(place);
+    if (shown.in_focus(all[place].call)) places.push_back(place);
   }
   return places;
 }
@@ -40,25 +37,30 @@ std::string totals(const isel::SlotsAccount& account) {
   std::size_t saved = 0;
   for (const Statepoint& statepoint : account.statepoints) {
     for (const isel::PlacedValue& value : statepoint.values) {
-      if (value.slot != no_index) ++(isel::is_stored(value.reason) ? made : saved);
+      if (value.slot == no_index) continue;
+      if (isel::is_stored(value.reason)) {
+        ++made;
+      } else {
+        ++saved;
+      }
     }
   }
   return fmt::format("{}, {}, {} saved", counted(account.slot_sizes.size(), "slot"),
                      counted(made, "store"), saved);
 }
 
-std::string title_of(const Subject& subject, isel::SlotPolicy policy) {
-  const bool is_chosen = policy == subject.compiled.selection.policy;
-  return fmt::format("{}{}", words(policy).name, is_chosen ? " (in use)" : "");
+std::string title_of(const ShownFunction& shown, isel::SlotPolicy policy) {
+  const bool is_chosen = policy == shown.compiled.selection.policy;
+  return fmt::format("{}{}", term(policy).name, is_chosen ? " (in use)" : "");
 }
 
-Cell cell_of(const Subject& subject, const Statepoint& statepoint, std::uint32_t slot) {
+Cell cell_of(const ShownFunction& shown, const Statepoint& statepoint, std::uint32_t slot) {
   const auto placed = std::ranges::find(statepoint.values, slot, &isel::PlacedValue::slot);
   if (placed == statepoint.values.end()) return code("·", Look::Muted).centered();
-  const Look look = subject.look(placed->value);
+  const Look look = shown.look(placed->value);
   const bool is_stored = isel::is_stored(placed->reason);
-  Cell cell = code(Text{{fmt::format("{} ", is_stored ? stored_mark : saved_mark), Look::Heading},
-                        {subject.source_name(placed->value), look}})
+  Cell cell = code(Text{{fmt::format("{} ", store_mark(*placed)), Look::Heading},
+                        {shown.original_name(placed->value), look}})
                   .about(placed->value)
                   .within(13);
   if (!is_stored) return cell;
@@ -66,22 +68,22 @@ Cell cell_of(const Subject& subject, const Statepoint& statepoint, std::uint32_t
 }
 
 // The rows of one policy's timeline, apart from its totals.
-std::vector<Row> timeline(const Subject& subject, isel::SlotPolicy policy,
+std::vector<Row> timeline(const ShownFunction& shown, isel::SlotPolicy policy,
                           std::span<const std::uint32_t> places, Drawing& drawing) {
-  const isel::SlotsAccount& account = account_of(subject, policy);
+  const isel::SlotsAccount& account = plan_of(shown, policy);
   const std::size_t width = places.size() + 1;
   std::vector<Row> rows = {
-      {prose(title_of(subject, policy), Look::Heading)
+      {prose(title_of(shown, policy), Look::Heading)
            .filled(Look::Heading)
            .centered()
            .across(width)},
-      {prose(std::string(words(policy).phrase)).filled(Look::Heading).centered().across(width)},
+      {prose(std::string(term(policy).phrase)).filled(Look::Heading).centered().across(width)},
       {gap(0)},
   };
   std::vector<std::uint32_t> slots;
   for (const std::uint32_t place : places) {
     const Statepoint& statepoint = account.statepoints[place];
-    rows.back().push_back(code(subject.safepoint_mark(statepoint.call), Look::Safepoint)
+    rows.back().push_back(code(shown.safepoint_mark(statepoint.call), Look::Safepoint)
                               .filled(Look::Safepoint)
                               .centered()
                               .about(statepoint.call));
@@ -90,13 +92,13 @@ std::vector<Row> timeline(const Subject& subject, isel::SlotPolicy policy,
     }
   }
   sort_unique(slots);
-  drawing.keep_first(slots, most_slots, fmt::format("slots of the {} policy", words(policy).name));
+  drawing.keep_first(slots, most_slots, fmt::format("slots of the {} policy", term(policy).name));
 
   for (const std::uint32_t slot : slots) {
     Row& row =
-        rows.emplace_back(Row{code(slot_name(subject, slot), Look::Muted).sized(0, row_height)});
+        rows.emplace_back(Row{code(slot_name(shown, slot), Look::Muted).sized(0, row_height)});
     for (const std::uint32_t place : places) {
-      row.push_back(cell_of(subject, account.statepoints[place], slot));
+      row.push_back(cell_of(shown, account.statepoints[place], slot));
     }
   }
   return rows;
@@ -104,54 +106,53 @@ std::vector<Row> timeline(const Subject& subject, isel::SlotPolicy policy,
 
 }  // namespace
 
-void draw_slots(const Subject& subject, Drawing& drawing) {
-  const std::vector<std::uint32_t> all = statepoints_in_focus(subject);
-  if (all.empty()) return drawing.say(why_no_safepoints(subject));
+void draw_slots(const ShownFunction& shown, Drawing& drawing) {
+  const std::vector<std::uint32_t> all = statepoints_in_focus(shown);
+  if (all.empty()) return drawing.say(why_no_safepoints(shown));
   const auto places = drawing.page_of(all, most_statepoints, "statepoints");
   const std::size_t width = places.size() + 1;
 
   std::vector<std::vector<Row>> timelines;
   std::size_t height = 0;
-  for (const isel::SlotPolicy policy : policies) {
-    timelines.push_back(timeline(subject, policy, places, drawing));
+  for (const isel::SlotPolicy policy : slot_policies) {
+    timelines.push_back(timeline(shown, policy, places, drawing));
     height = std::max(height, timelines.back().size());
   }
   drawing.lead_right(0.2);
-  std::vector<NodeId> panels;
-  // All are made as tall as the tallest, so that they line up.
-  for (const isel::SlotPolicy policy : policies) {
+  // All are made as tall as the tallest so that they line up, and unseen arrows keep them in order.
+  NodeId before;
+  for (const isel::SlotPolicy policy : slot_policies) {
     std::vector<Row>& rows = timelines[static_cast<std::size_t>(policy)];
     rows.resize(height, {gap(0, row_height).across(width)});
-    rows.push_back({prose(totals(account_of(subject, policy)), Look::Heading)
+    rows.push_back({prose(totals(plan_of(shown, policy)), Look::Heading)
                         .filled(Look::Muted)
                         .centered()
                         .across(width)});
-    panels.push_back(drawing.add(Grid{.rows = std::move(rows), .padding = 4}));
-    if (panels.size() == 1) continue;
-    drawing.add(
-        Arrow{.from = {panels.end()[-2]}, .to = {panels.back()}, .stroke = Stroke::Invisible});
+    const NodeId panel = drawing.add(Grid{.rows = std::move(rows), .padding = 4});
+    if (before) drawing.add(Arrow{.from = {before}, .to = {panel}, .stroke = Stroke::Invisible});
+    before = panel;
   }
 
-  drawing.explain(code(std::string(stored_mark), Look::Heading).boxed(), "a store is made");
-  drawing.explain(code(std::string(saved_mark), Look::Heading), "a store is saved");
+  drawing.add_key(code(std::string(store_made_mark), Look::Heading).boxed(), "a store is made");
+  drawing.add_key(code(std::string(store_saved_mark), Look::Heading), "a store is saved");
   for (const std::uint32_t place : places) {
-    drawing.explain_call(account_of(subject, policies[0]).statepoints[place].call);
+    drawing.add_call_key(plan_of(shown, isel::SlotPolicy::Fresh).statepoints[place].call);
   }
 }
 
-void list_slots(const Subject& subject, Listing& listing) {
-  const std::vector<std::uint32_t> places = statepoints_in_focus(subject);
-  if (places.empty()) return listing.say(why_no_safepoints(subject));
-  for (const isel::SlotPolicy policy : policies) {
-    const isel::SlotsAccount& account = account_of(subject, policy);
-    listing.add_heading(fmt::format("{}, {}: {}", title_of(subject, policy), words(policy).phrase,
-                                    totals(account)));
+void list_slots(const ShownFunction& shown, Listing& listing) {
+  const std::vector<std::uint32_t> places = statepoints_in_focus(shown);
+  if (places.empty()) return listing.say(why_no_safepoints(shown));
+  for (const isel::SlotPolicy policy : slot_policies) {
+    const isel::SlotsAccount& account = plan_of(shown, policy);
+    listing.add_heading(
+        fmt::format("{}, {}: {}", title_of(shown, policy), term(policy).phrase, totals(account)));
     for (const std::uint32_t place : places) {
       const Statepoint& statepoint = account.statepoints[place];
-      listing.add("  " + subject.describe_call(statepoint.call), {statepoint.call});
+      listing.add("  " + shown.describe_call(statepoint.call), {statepoint.call});
       for (const isel::PlacedValue& value : statepoint.values) {
-        listing.add(fmt::format("    {}{} {}", subject.name(value.value),
-                                value.is_root ? "" : " (deopt)", explain(subject, value)),
+        listing.add(fmt::format("    {}{} {}", shown.name(value.value),
+                                value.is_root ? "" : " (deopt)", explain(shown, value)),
                     {value.value});
       }
     }

@@ -1,40 +1,34 @@
 // The `stackmap` stage: the records on either side of the frame, with their locations pointing in.
 
-#include "viz/views/stack_map.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
-#include "viz/views/frame.h"
+#include "ir/prose.h"
+#include "viz/accounts/empty_stages.h"
+#include "viz/accounts/frame_cells.h"
+#include "viz/accounts/machine_names.h"
+#include "viz/accounts/records.h"
+#include "viz/views/frame_box.h"
+#include "viz/views/record_text.h"
 #include "viz/views/views.h"
-#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
+using emit::LocationAccount;
 using stack_map::Role;
-using Entry = emit::LocationAccount;
 
-constexpr std::size_t leading_constants = 3;
-constexpr std::size_t most_entries = 12;  // In one table; even, so as to part no pair.
-constexpr std::size_t most_cells = 16;
-constexpr std::size_t most_tables = 6;
+constexpr std::size_t most_tables = 6;      // On one page.
+constexpr std::size_t most_locations = 12;  // In one table.
+constexpr std::size_t most_cells = 16;      // A longer frame shows only those that are recorded.
 
-std::span<const Entry> entries_of(const emit::RecordAccount& record) {
-  return std::span(record.locations).subspan(leading_constants);
-}
+enum class Side : std::uint8_t { Left, Right };
 
-std::string constants_of(const emit::RecordAccount& record) {
-  return fmt::format("convention {}, flags {}, {} deopt", record.locations[0].constant,
-                     record.locations[1].constant, record.locations[2].constant);
-}
-
-std::string heading_of(const emit::RecordAccount& record) {
-  return fmt::format("returns to +0x{:x}, id 0x{:X}", record.return_offset, record.id);
-}
+// Graphviz's name for a side of a cell.
+std::string compass(Side side) { return side == Side::Left ? "w" : "e"; }
 
 Look look_of(Role role) {
   if (role == Role::Derived) return Look::Derived;
@@ -44,214 +38,211 @@ Look look_of(Role role) {
 // A record, or as much of a long one as makes a table.
 struct Part {
   const emit::RecordAccount* record = nullptr;
-  std::span<const Entry> entries;
+  bool is_first = true;
+  std::vector<RecordEntry> entries;
+  std::vector<const LocationAccount*> locations;  // Those of the entries.
 };
 
-std::vector<Part> parts_of(const Subject& subject) {
+std::vector<Part> parts_of(const ShownFunction& shown) {
   std::vector<Part> parts;
-  for (const emit::RecordAccount& record : subject.compiled.emission.records) {
-    if (!subject.shows(record.origin)) continue;
-    std::span<const Entry> rest = entries_of(record);
-    do {
-      std::size_t count = std::min(rest.size(), most_entries);
-      if (count > 0 && rest[count - 1].role == Role::Base) --count;
-      parts.push_back({&record, rest.first(count)});
-      rest = rest.subspan(count);
-    } while (!rest.empty());
+  for (const emit::RecordAccount* record : records_in_focus(shown)) {
+    parts.push_back({record});
+    for (const RecordEntry& entry : entries_of(*record)) {
+      if (parts.back().locations.size() + (entry.base ? 2 : 1) > most_locations) {
+        parts.push_back({.record = record, .is_first = false});
+      }
+      Part& part = parts.back();
+      part.entries.push_back(entry);
+      if (entry.base) part.locations.push_back(entry.base);
+      part.locations.push_back(entry.location);
+    }
   }
   return parts;
 }
 
-// A base's own pair names one place twice, so it takes one row.
-bool is_own_pair(const Entry& entry) {
-  return entry.role == Role::Base && (&entry + 1)->location == entry.location;
-}
-
-class Map {
+// The middle of the picture: the frame and the registers, with what they hold at these safepoints.
+// Each row has a port at either end.
+class Places {
  public:
-  Map(const Subject& subject, std::span<const Part> parts, Drawing& drawing);
-  void add(const Part& part, bool is_on_left);
+  Places(const ShownFunction& shown, std::span<const Part> parts)
+      : shown_(shown),
+        cells_(frame_cells(shown)),
+        cell_of_(shown.compiled.allocated.frame.slots.size()) {
+    for (std::uint32_t index = 0; index < cells_.size(); ++index) {
+      FrameCell& cell = cells_[index];
+      for (const machine::SlotId slot : cell.slots) cell_of_[slot] = index;
+      cell.values.clear();
+      if (!cell.slots.empty()) cell.kind = "not recorded here";
+    }
+    for (const Part& part : parts) {
+      for (const LocationAccount* location : part.locations) hold(*location);
+    }
+  }
+
+  // Counted from the top; absent for a register or a constant.
+  std::uint32_t cell_of(const LocationAccount& account) const {
+    return account.slot ? cell_of_[account.slot] : no_index;
+  }
+
+  // Empty for a constant.
+  std::string row_name(const LocationAccount& account) const {
+    if (is_in_register(account)) return name(account);
+    return account.slot ? cell_name(cell_of(account)) : "";
+  }
+
+  Grid grid() const {
+    Grid grid{.has_border = false};
+    grid.rows.push_back({prose("The frame", Look::Heading).centered().across(2)});
+    bool is_skipping = false;
+    for (std::uint32_t index = 0; index < cells_.size(); ++index) {
+      const bool is_shown = cells_.size() <= most_cells || !cells_[index].values.empty();
+      if (is_shown) {
+        grid.rows.push_back(row_of(cells_[index], cell_name(index)));
+      } else if (!is_skipping) {
+        grid.rows.push_back({code("…", Look::Muted).centered().across(2)});
+      }
+      is_skipping = !is_shown;
+    }
+    if (registers_.empty()) return grid;
+    grid.rows.push_back({prose("Registers", Look::Heading).centered().across(2).sized(0, 30)});
+    for (const auto& [reg, cell] : registers_) grid.rows.push_back(row_of(cell, reg));
+    return grid;
+  }
 
  private:
-  std::string port_of(const Entry& entry) const;  // Empty for a constant.
-  std::vector<const Entry*> in_frame_order(std::span<const Entry> entries) const;
-  Row row_of(const Entry& entry, const std::string& port, bool is_on_left) const;
-  void add_registers(std::span<const Part> parts, Grid& grid) const;
+  static std::string cell_name(std::uint32_t index) { return fmt::format("cell{}", index); }
+  static bool is_in_register(const LocationAccount& account) {
+    return account.location.kind == stack_map::LocationKind::Register;
+  }
 
-  const Subject& subject_;
-  Drawing& drawing_;
+  void hold(const LocationAccount& account) {
+    if (is_in_register(account)) {
+      registers_.try_emplace(name(account),
+                             FrameCell{.address = name(account), .values = {account.origin}});
+    } else if (account.slot) {
+      std::vector<ir::ValueId>& values = cells_[cell_of(account)].values;
+      const auto is_same = [&](ir::ValueId value) {
+        return shown_.original(value) == shown_.original(account.origin);
+      };
+      if (std::ranges::none_of(values, is_same)) values.push_back(account.origin);
+    }
+  }
+
+  Row row_of(const FrameCell& cell, const std::string& row_name) const {
+    return {code(cell.address).boxed().filled(Look::Muted).at(compass(Side::Left) + row_name),
+            box_of(shown_, cell).at(compass(Side::Right) + row_name)};
+  }
+
+  const ShownFunction& shown_;
+  std::vector<FrameCell> cells_;
   Table<machine::SlotId, std::uint32_t> cell_of_;
-  NodeId frame_;
+  std::map<std::string, FrameCell> registers_;
 };
 
-std::string Map::port_of(const Entry& entry) const {
-  if (entry.location.kind == stack_map::LocationKind::Register) return name(entry);
-  return entry.slot ? fmt::format("cell{}", cell_of_[entry.slot]) : "";
-}
-
-Map::Map(const Subject& subject, std::span<const Part> parts, Drawing& drawing)
-    : subject_(subject), drawing_(drawing) {
-  const std::vector<FrameCell> cells = frame_cells(subject);
-  cell_of_.resize(subject.compiled.allocated.frame.slots.size());
-  for (std::uint32_t index = 0; index < cells.size(); ++index) {
-    for (const machine::SlotId slot : cells[index].slots) cell_of_[slot] = index;
-  }
-  // A cell is shown with what it holds at these safepoints. A long frame shows no other cells.
-  std::vector<std::vector<ir::ValueId>> held(cells.size());
-  for (const Part& part : parts) {
-    for (const Entry& entry : part.entries) {
-      if (!entry.slot) continue;
-      std::vector<ir::ValueId>& values = held[cell_of_[entry.slot]];
-      const auto is_same = [&](ir::ValueId value) {
-        return subject.original(value) == subject.original(entry.origin);
-      };
-      if (std::ranges::none_of(values, is_same)) values.push_back(entry.origin);
-    }
-  }
-
-  Grid grid{.has_border = false};
-  grid.rows.push_back({prose("The frame", Look::Heading).centered().across(2)});
-  bool is_skipping = false;
-  for (std::uint32_t index = 0; index < cells.size(); ++index) {
-    const bool is_shown = cells.size() <= most_cells || !held[index].empty();
-    if (!is_shown && !is_skipping)
-      grid.rows.push_back({code("…", Look::Muted).centered().across(2)});
-    is_skipping = !is_shown;
-    if (!is_shown) continue;
-    FrameCell cell = cells[index];
-    cell.values = held[index];
-    if (!cell.slots.empty()) cell.kind = "not recorded here";
-    grid.rows.push_back(
-        {code(cell.address).boxed().filled(Look::Muted).at(fmt::format("wcell{}", index)),
-         box_of(subject, cell).at(fmt::format("ecell{}", index))});
-  }
-  add_registers(parts, grid);
-  frame_ = drawing.add(grid);
-}
-
-void Map::add_registers(std::span<const Part> parts, Grid& grid) const {
-  std::map<std::string, FrameCell> registers;
-  for (const Part& part : parts) {
-    for (const Entry& entry : part.entries) {
-      if (entry.location.kind != stack_map::LocationKind::Register) continue;
-      registers.try_emplace(name(entry), FrameCell{.values = {entry.origin}});
-    }
-  }
-  if (registers.empty()) return;
-  grid.rows.push_back({prose("Registers", Look::Heading).centered().across(2).sized(0, 30)});
-  for (const auto& [reg, cell] : registers) {
-    grid.rows.push_back({code(reg).boxed().filled(Look::Muted).at("w" + reg),
-                         box_of(subject_, cell).at("e" + reg)});
-  }
-}
-
 // The order of a record's pairs means nothing, so they are sorted to keep the arrows from crossing.
-std::vector<const Entry*> Map::in_frame_order(std::span<const Entry> entries) const {
-  std::vector<const Entry*> order;
-  for (const Entry& entry : entries) order.push_back(&entry);
-  std::ranges::sort(order, {}, [&](const Entry* entry) {
-    const Entry* derived = entry->role == Role::Base ? entry + 1 : entry;
-    const bool has_cell = derived->slot && derived->role != Role::Deopt;
-    return std::tuple(derived->role, has_cell ? cell_of_[derived->slot] : no_index, entry);
+// The order of its deopt values does.
+std::vector<RecordEntry> in_frame_order(std::vector<RecordEntry> entries, const Places& places) {
+  std::ranges::sort(entries, {}, [&](const RecordEntry& entry) {
+    const LocationAccount& location = *entry.location;
+    const std::uint32_t cell = location.role == Role::Deopt ? 0 : places.cell_of(location);
+    return std::tuple(location.role, cell, &location);
   });
-  return order;
+  return entries;
 }
 
-Row Map::row_of(const Entry& entry, const std::string& port, bool is_on_left) const {
-  const Look look = look_of(entry.role);
-  const std::string_view role = is_own_pair(entry) ? "base = derived" : name_of(entry.role);
-  Row row = {prose(std::string(role)),
-             code(Text{marked(subject_.source_name(entry.origin), look)}).within(22),
-             code(name(entry)).right().within(22)};
-  (is_on_left ? row.back() : row.front()).port = port;
-  for (Cell& cell : row) cell = std::move(cell).filled(look).about(entry.origin);
-  return row;
-}
+// One part's table, on one side of the frame, with an arrow from each location to its place.
+class RecordTable {
+ public:
+  RecordTable(const ShownFunction& shown, const Part& part, const Places& places, Side side)
+      : shown_(shown), places_(places), side_(side) {
+    const emit::RecordAccount& record = *part.record;
+    add_line(code(shown.describe_call(record.origin), Look::Safepoint)
+                 .filled(Look::Safepoint)
+                 .about(record.origin)
+                 .within(40));
+    add_line(code(heading_of(record)).filled(Look::Safepoint).about(record.origin));
+    add_line(code(part.is_first ? constants_of(record) : "(continued)", Look::Muted));
+    if (part.entries.empty()) add_line(prose("no roots"));
 
-void Map::add(const Part& part, bool is_on_left) {
-  const emit::RecordAccount& record = *part.record;
-  Grid grid{.border = Look::Safepoint, .padding = 3};
-  const auto add_line = [&](Cell cell) { grid.rows.push_back({std::move(cell).across(3)}); };
-  add_line(code(subject_.describe_call(record.origin), Look::Safepoint)
-               .filled(Look::Safepoint)
-               .about(record.origin)
-               .within(40));
-  add_line(code(heading_of(record)).filled(Look::Safepoint).about(record.origin));
-  const bool is_first = part.entries.data() == entries_of(record).data();
-  add_line(code(is_first ? constants_of(record) : "(continued)", Look::Muted));
-  if (part.entries.empty()) add_line(prose("no roots"));
-
-  std::vector<Arrow> arrows;
-  for (const Entry* next : in_frame_order(part.entries)) {
-    const Entry& entry = *next;
-    if (entry.role == Role::Derived && is_own_pair(*(next - 1))) continue;
-    // A gap sets each pair apart.
-    if (entry.role != Role::Derived) add_line(gap(0, 4));
-    const std::string port = fmt::format("entry{}", arrows.size());
-    const std::string target = port_of(entry);
-    grid.rows.push_back(row_of(entry, target.empty() ? "" : port, is_on_left));
-    if (target.empty()) continue;
-    const End from{{}, port + (is_on_left ? ":e" : ":w")};
-    const End to{frame_, is_on_left ? "w" + target + ":w" : "e" + target + ":e"};
-    arrows.push_back(pointer(from, to, look_of(entry.role), entry.origin));
+    for (const RecordEntry& entry : in_frame_order(part.entries, places)) {
+      add_line(gap(0, 4));
+      if (entry.is_own_base()) {
+        add_location(*entry.base, "base = derived");
+        continue;
+      }
+      if (entry.base) add_location(*entry.base, name_of(entry.base->role));
+      add_location(*entry.location, name_of(entry.location->role));
+    }
   }
-  const NodeId node = drawing_.add(grid);
-  if (arrows.empty()) arrows.push_back({.to = {frame_}, .stroke = Stroke::Invisible});
-  for (Arrow& arrow : arrows) {
-    arrow.from.node = node;
-    if (!is_on_left) std::swap(arrow.from, arrow.to);
-    arrow.points_back = !is_on_left;
-    drawing_.add(arrow);
+
+  // Graphviz puts the start of an arrow on the left. So on the right, arrows are laid out from the
+  // frame, and point back.
+  void draw(NodeId frame, Drawing& drawing) && {
+    const NodeId table = drawing.add(grid_);
+    if (arrows_.empty()) arrows_.push_back({.stroke = Stroke::Invisible});
+    for (Arrow& arrow : arrows_) {
+      arrow.from.node = table;
+      arrow.to.node = frame;
+      arrow.points_back = side_ == Side::Right;
+      if (arrow.points_back) std::swap(arrow.from, arrow.to);
+      drawing.add(arrow);
+    }
   }
-}
+
+ private:
+  void add_line(Cell cell) { grid_.rows.push_back({std::move(cell).across(3)}); }
+
+  void add_location(const LocationAccount& account, std::string_view role) {
+    const Look look = look_of(account.role);
+    Row& row = grid_.rows.emplace_back(
+        Row{prose(std::string(role)),
+            code(marked(shown_.original_name(account.origin), look)).within(22),
+            code(name(account)).right().within(22)});
+    for (Cell& cell : row) cell = std::move(cell).filled(look).about(account.origin);
+
+    const std::string target = places_.row_name(account);
+    if (target.empty()) return;
+    const Side inward = side_ == Side::Left ? Side::Right : Side::Left;
+    Cell& start = inward == Side::Right ? row.back() : row.front();
+    start.port = fmt::format("entry{}", arrows_.size());
+    const End from{.port = fmt::format("{}:{}", start.port, compass(inward))};
+    const End to{.port = fmt::format("{0}{1}:{0}", compass(side_), target)};
+    arrows_.push_back(pointer(from, to, look, account.origin));
+  }
+
+  const ShownFunction& shown_;
+  const Places& places_;
+  Side side_;
+  Grid grid_{.border = Look::Safepoint, .padding = 3};
+  std::vector<Arrow> arrows_;
+};
 
 }  // namespace
 
-void list_record(const Subject& subject, const emit::RecordAccount& record, std::string_view indent,
-                 Listing& listing) {
-  listing.add(fmt::format("{}record {}: {}, {}", indent, record.index, heading_of(record),
-                          constants_of(record)),
-              {record.origin});
-  const auto describe = [&](const Entry& entry) {
-    std::string text = fmt::format("{} {}", name_of(entry.role), name(entry));
-    if (entry.location.size != 8) text += fmt::format(", {}", counted(entry.location.size, "byte"));
-    return entry.origin.is_local() ? fmt::format("{} ({})", text, subject.source_name(entry.origin))
-                                   : text;
-  };
-  for (const Entry& entry : entries_of(record)) {
-    if (entry.role == Role::Base) continue;
-    if (entry.role != Role::Derived) {
-      listing.add(fmt::format("{}  {}", indent, describe(entry)), {entry.origin});
-      continue;
-    }
-    const Entry& base = *(&entry - 1);
-    listing.add(fmt::format("{}  {}, {}", indent, describe(base), describe(entry)),
-                {entry.origin, base.origin});
-  }
-}
-
-void draw_stack_map(const Subject& subject, Drawing& drawing) {
-  const std::vector<Part> all = parts_of(subject);
-  if (all.empty()) return drawing.say(why_no_safepoints(subject) + " So it has no record.");
+void draw_stack_map(const ShownFunction& shown, Drawing& drawing) {
+  const std::vector<Part> all = parts_of(shown);
+  if (all.empty()) return drawing.say(why_no_safepoints(shown) + " So it has no record.");
   const std::span<const Part> parts = drawing.page_of(all, most_tables, "tables");
   drawing.lead_right(1.1);
-  Map map(subject, parts, drawing);
+  const Places places(shown, parts);
+  const NodeId frame = drawing.add(places.grid());
   for (std::size_t index = 0; index < parts.size(); ++index) {
-    map.add(parts[index], 2 * index < parts.size());
+    const Side side = 2 * index < parts.size() ? Side::Left : Side::Right;
+    RecordTable(shown, parts[index], places, side).draw(frame, drawing);
   }
 }
 
-void list_stack_map(const Subject& subject, Listing& listing) {
-  if (parts_of(subject).empty()) return listing.say(why_no_safepoints(subject));
-  const emit::Account& emission = subject.compiled.emission;
+void list_stack_map(const ShownFunction& shown, Listing& listing) {
+  const std::vector<const emit::RecordAccount*> records = records_in_focus(shown);
+  if (records.empty()) return listing.say(why_no_safepoints(shown));
+  const emit::Account& emission = shown.compiled.emission;
   const bool is_known = emission.stack_size != stack_map::unknown_stack_size;
   listing.add(fmt::format("stack size {}, {}",
                           is_known ? std::to_string(emission.stack_size) : "unknown",
                           counted(emission.records.size(), "record")));
-  for (const emit::RecordAccount& record : emission.records) {
-    if (!subject.shows(record.origin)) continue;
-    listing.add_heading(subject.describe_call(record.origin), {record.origin});
-    list_record(subject, record, "  ", listing);
+  for (const emit::RecordAccount* record : records) {
+    listing.add_heading(shown.describe_call(record->origin), {record->origin});
+    list_record(shown, *record, "  ", listing);
   }
 }
 

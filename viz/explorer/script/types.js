@@ -1,4 +1,4 @@
-// The page's data, as viz/explorer/page.cpp writes it. A value is the number of a value of the
+// The page's data, as viz/explorer/page_data.cpp writes it. A value is the number of a value of the
 // input; any number that may be missing is then `absent`. See walkthrough.h and
 // viz/run/recording.h for what the members mean.
 

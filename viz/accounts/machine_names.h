@@ -1,0 +1,23 @@
+// What the back end's registers, slots, blocks and places are called, in every stage alike.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "viz/accounts/shown_function.h"
+
+namespace rootwalk::viz {
+
+std::string name(machine::VirtualId value);              // `v3`
+std::string name(machine::SlotId slot);                  // `slot2`
+std::string name(machine::BlockId block);                // `bb1`
+std::string name(machine::FrameAddress address);         // `rsp+8`
+std::string name(const emit::LocationAccount& account);  // `[rsp+8]`, `rbx`, `42`
+
+// Where a virtual register is kept when it is in its slot: `[rsp+8]`. The function is allocated.
+std::string slot_place(const machine::Function& function, const machine::Virtual& value);
+
+// Takes the number that a slot policy gives the slot.
+std::string slot_name(const ShownFunction& shown, std::uint32_t slot);
+
+}  // namespace rootwalk::viz

@@ -1,0 +1,201 @@
+#include "viz/explorer/page_data.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "viz/explorer/gallery.h"
+#include "viz/explorer/walkthrough.h"
+#include "viz/run/culprit.h"
+#include "viz/story.h"
+#include "viz/text/printable.h"
+
+namespace rootwalk::viz {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t text_budget = 4'000'000;  // In bytes, after which no function is added.
+constexpr std::size_t most_lines = 3000;        // Of one listing.
+constexpr std::size_t most_values = 3000;       // Of one function.
+constexpr std::size_t most_sentences = 6;       // Of one chapter of a story.
+constexpr std::size_t longest_line = 400;
+
+// A line is an array of its text and then its source values.
+Json listing_of(const std::vector<ListingLine>& all) {
+  Json kept = Json::array();
+  for (const ListingLine& line : std::span(all).first(std::min(all.size(), most_lines))) {
+    Json& row = kept.emplace_back(Json::array({shortened(line.text, longest_line)}));
+    for (const ir::ValueId source : line.sources) row.push_back(source.index);
+  }
+  return {{"lines", std::move(kept)}, {"line_count", all.size()}};
+}
+
+// From the comments above the function down to its last instruction, with each line's values.
+Json source_of(const ShownFunction& shown) {
+  const Source& source = *shown.module.source;
+  const ir::Function& parsed = shown.parsed;
+  std::uint32_t first = source.locate(shown.module.globals[parsed.global].position).line;
+  while (first > 1 && source.line(first - 1).starts_with(';')) --first;
+  std::uint32_t last = first;
+  for (const ir::ValueId value : parsed.values.ids()) last = std::max(last, shown.line(value));
+  if (last < source.line_count() && source.line(last + 1).starts_with('}')) ++last;
+
+  std::vector<ListingLine> lines;
+  for (std::uint32_t number = first; number <= last; ++number) {
+    std::string text(source.line(number));
+    std::ranges::replace(text, '\t', ' ');
+    lines.push_back({std::move(text)});
+  }
+  for (const ir::ValueId value : parsed.values.ids()) {
+    if (shown.line(value) < first) continue;
+    std::vector<ir::ValueId>& sources = lines[shown.line(value) - first].sources;
+    sources.push_back(value);
+    for (const ir::ValueId operand : parsed.operands(value)) {
+      if (operand.is_local()) sources.push_back(operand);
+    }
+  }
+  Json listing = listing_of(lines);
+  listing["first_line"] = first;
+  return listing;
+}
+
+Json values_of(const ShownFunction& shown, const StackMapBytes& stack_map) {
+  const Table<ir::ValueId, Story> told = stories(shown, stack_map, most_sentences);
+  Json values = Json::array();
+  for (const ir::ValueId value : told.ids()) {
+    if (value.index == most_values) break;
+    Json chapters = Json::array();
+    for (const auto& [stage, sentences, left_out] : told[value].chapters) {
+      chapters.push_back({{"stage", stage}, {"sentences", sentences}, {"left_out", left_out}});
+    }
+    values.push_back({{"name", printable(shown.name(value))},
+                      {"line", shown.line(value)},
+                      {"look", style_of(shown.look(value)).name},
+                      {"is_safepoint", shown.safepoint_number(value) != 0},
+                      {"base", told[value].base.index},
+                      {"story", std::move(chapters)}});
+  }
+  return values;
+}
+
+// The names that the passes made, each with the value of the input that it leads back to.
+Json aliases_of(const ShownFunction& shown) {
+  Json aliases = Json::array();
+  for (const ir::ValueId value : shown.function.values.ids()) {
+    const ir::ValueId source = shown.source(value);
+    if (source == value || source.index >= most_values || shown.name(value).empty()) continue;
+    if (aliases.size() == most_values) break;
+    aliases.push_back(
+        {printable(shown.name(value)), source.index, style_of(shown.look(value)).name});
+  }
+  return aliases;
+}
+
+Json json_of(const Walkthrough::Label& label) {
+  return {{"text", label.text}, {"value", label.value.index}, {"look", style_of(label.look).name}};
+}
+
+Json json_of(const Walkthrough& walkthrough) {
+  Json json = {{"name", walkthrough.name},
+               {"title", walkthrough.title},
+               {"stage", walkthrough.stage},
+               {"idea", walkthrough.idea},
+               {"moves_along_rows", walkthrough.moves_along_rows},
+               {"left_out", walkthrough.left_out},
+               {"excuse", printable(walkthrough.excuse)},
+               {"rows", Json::array()},
+               {"columns", Json::array()},
+               {"steps", Json::array()}};
+  for (const Walkthrough::Label& row : walkthrough.rows) json["rows"].push_back(json_of(row));
+  for (const Walkthrough::Label& top : walkthrough.columns) json["columns"].push_back(json_of(top));
+  for (const Walkthrough::Step& step : walkthrough.steps) {
+    Json entries = Json::array();
+    for (const auto& [row, column, label, reason] : step.entries) {
+      entries.push_back(
+          {{"row", row}, {"column", column}, {"label", json_of(label)}, {"reason", reason}});
+    }
+    json["steps"].push_back({{"title", step.title}, {"entries", std::move(entries)}});
+  }
+  return json;
+}
+
+Json function_of(const Compilation& compilation, const StackMapBytes& stack_map,
+                 const Focus& focus) {
+  const ShownFunction shown(compilation, focus);
+  Json function = {{"id", focus.function.index},
+                   {"name", printable(shown.name())},
+                   {"root_count", shown.compiled.selection.relocations.size()},
+                   {"source", source_of(shown)},
+                   {"values", values_of(shown, stack_map)},
+                   {"value_count", shown.parsed.values.size()},
+                   {"aliases", aliases_of(shown)}};
+  for (const Stage& stage : stages()) {
+    function["listings"][std::string(stage.name)] = listing_of(lines(compilation, stage, focus));
+  }
+  for (const Walkthrough& walkthrough : walkthroughs(shown)) {
+    function["walkthroughs"].push_back(json_of(walkthrough));
+  }
+  return function;
+}
+
+// As many as fit the budget for text. Only then is it known which are to be drawn.
+Json functions_of(const Compilation& compilation, PageRequest request) {
+  const StackMapBytes stack_map(compilation);
+  Json functions = Json::array();
+  for (std::size_t spent = 0; functions.size() < request.foci.size() && spent < text_budget;) {
+    functions.push_back(function_of(compilation, stack_map, request.foci[functions.size()]));
+    spent += functions.back().dump().size();
+  }
+  request.foci = request.foci.first(functions.size());
+  const std::vector<std::vector<Album>> albums = draw_albums(compilation, request);
+  for (std::size_t function = 0; function < albums.size(); ++function) {
+    for (std::size_t stage = 0; stage < stages().size(); ++stage) {
+      const Album& album = albums[function][stage];
+      Json sheets = Json::array();
+      for (const auto& [svg, notes] : album.sheets) {
+        sheets.push_back({{"svg", svg}, {"notes", notes}});
+      }
+      functions[function]["albums"][std::string(stages()[stage].name)] = {
+          {"sheets", std::move(sheets)}, {"page_count", album.page_count}};
+    }
+  }
+  return functions;
+}
+
+Json run_of(const Compilation& compilation, const Recording& recording) {
+  Json run = recording;
+  for (std::size_t index = 0; index < recording.collections.size(); ++index) {
+    run["collections"][index]["interest"] = interest(recording.collections[index]);
+  }
+  for (const Incident& incident : recording.incidents) {
+    if (incident.kind != "stale") continue;
+    const Culprit culprit = find_culprit(compilation, recording, incident);
+    run["culprit"] = {{"function", culprit.function.index},
+                      {"value", culprit.value.index},
+                      {"name", culprit.name},
+                      {"site", culprit.site},
+                      {"place", culprit.place},
+                      {"is_inferred", culprit.is_inferred}};
+  }
+  return run;
+}
+
+}  // namespace
+
+std::string page_data(const Compilation& compilation, const PageRequest& request) {
+  Json data = {{"path", printable(compilation.module.source->path())},
+               {"functions", functions_of(compilation, request)},
+               {"function_count", request.foci.size()},
+               {"first_stage", request.stage ? request.stage->name : "stackmap"},
+               {"run", request.recording ? run_of(compilation, *request.recording) : Json()}};
+  for (const Stage& stage : stages()) {
+    data["stages"].push_back({{"name", stage.name},
+                              {"title", stage.title},
+                              {"description", stage.description},
+                              {"has_picture", stage.draw != nullptr}});
+  }
+  for (const Style& style : palette) data["marks"][std::string(style.name)] = style.mark;
+  return data.dump(/*indent=*/-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
+}  // namespace rootwalk::viz
