@@ -5,8 +5,8 @@
 
 #include "emit/emitter.h"
 #include "isel/select.h"
-#include "passes/polls.h"
-#include "passes/rewrite.h"
+#include "passes/place_safepoints.h"
+#include "passes/rewrite_statepoints.h"
 #include "passes/steps/may_collect.h"
 #include "runtime/host.h"
 

@@ -6,7 +6,10 @@
 
 #include <vector>
 
+#include "ir/module.h"
 #include "passes/calls/call_graph.h"
+#include "passes/calls/points_to.h"
+#include "passes/calls/providers.h"
 #include "passes/forward_loads.h"
 
 namespace rootwalk::passes {
@@ -24,7 +27,6 @@ struct CallsAccount {
   PointsTo points_to;
   CallGraph graph;  // A call that is no leaf by its `kind` and may not collect needs no statepoint.
   LoadAccount loads;
-  LoadCounts counts;
   std::vector<CallPairQuery> call_pairs;
 };
 

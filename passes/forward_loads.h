@@ -7,17 +7,18 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "ir/module.h"
-#include "passes/calls/mod_ref.h"
+#include "passes/calls/providers.h"
 
 namespace rootwalk::passes {
 
 enum class LoadOutcome : std::uint8_t {
   Forwarded,
   Overwritten,  // The last query was not settled.
-  MayMove,      // It is or may be a reference, and `obstacle` would leave a copy stale.
+  MayMove,      // It is or may be a reference, and a safepoint would leave a copy stale.
   TooFar,       // The search gave up.
 };
 
@@ -35,9 +36,7 @@ struct LoadDecision {
   ir::FunctionId function;
   ir::ValueId load;
   ir::ValueId earlier;
-  ir::ValueId value;  // What `earlier` read or wrote.
   LoadOutcome outcome = LoadOutcome::Forwarded;
-  ir::ValueId obstacle;  // For Overwritten and MayMove.
   std::vector<LoadQuery> queries;
 };
 
@@ -48,6 +47,7 @@ struct LoadCounts {
   std::array<std::uint32_t, provider_count> answers{};  // By Provider.
 };
 
+// Takes a verified module. `account`, unless it is null, gets the reason for each decision.
 LoadCounts forward_loads(ir::Module& module, LoadAccount* account = nullptr);
 
 }  // namespace rootwalk::passes

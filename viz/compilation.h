@@ -13,8 +13,8 @@
 #include "ir/module.h"
 #include "isel/account.h"
 #include "passes/calls_account.h"
-#include "passes/polls.h"
-#include "passes/rewrite_account.h"
+#include "passes/place_safepoints.h"
+#include "passes/rewrite/account.h"
 #include "regalloc/account.h"
 
 namespace rootwalk::viz {

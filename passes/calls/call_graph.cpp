@@ -22,7 +22,7 @@ class CallGraphBuilder {
   CallGraphBuilder(const Module& module, const PointsTo* points_to, const CallGraphOptions& options)
       : module_(module),
         leaves_(module),
-        signatures_(module),
+        summaries_(module),
         points_to_(points_to),
         options_(options) {}
 
@@ -71,7 +71,7 @@ class CallGraphBuilder {
     if (const GlobalId callee = direct_callee(module_, function, call.site.value)) {
       graph_.targets.push(callee);
     } else {
-      if (points_to_ == nullptr) points_to_ = &own_points_to_.emplace(module_, signatures_);
+      if (points_to_ == nullptr) points_to_ = &own_points_to_.emplace(module_, summaries_);
       const Site pointer{call.site.function, function.operands(call.site.value)[0]};
       for (const ObjectId object : points_to_->targets(pointer)) {
         const GlobalId global = points_to_->objects()[object].global;
@@ -104,7 +104,7 @@ class CallGraphBuilder {
     const Global& global = module_.globals[id];
     const bool is_marked = is_leaf(leaves_.classify(id));
     if (global.kind != GlobalKind::Function) return {};
-    if (signatures_[id].collects) return {CollectReason::Collector};
+    if (summaries_[id].collects) return {CollectReason::Collector};
     if (!global.is_defined()) return {is_marked ? CollectReason::Never : CollectReason::Declared};
     if (!is_marked && is_replaceable(global)) return {CollectReason::Replaceable};
     if (!is_marked && options_.has_polls && module_.functions[global.body].uses_statepoints()) {
@@ -138,7 +138,7 @@ class CallGraphBuilder {
 
   const Module& module_;
   const LeafCalls leaves_;
-  const Signatures signatures_;
+  const Summaries summaries_;
   const PointsTo* points_to_;
   std::optional<PointsTo> own_points_to_;
   const CallGraphOptions& options_;

@@ -1,13 +1,17 @@
 // Who may call whom, and which of those calls may end in a collection.
+//
+// The targets of a call through a pointer come from the points-to analysis. Each function is then
+// judged by itself, and the step in steps/may_collect.h spreads the verdicts to the callers.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "ir/module.h"
+#include "passes/basics/leaf_calls.h"
 #include "passes/calls/points_to.h"
-#include "passes/leaf_calls.h"
 #include "passes/steps/may_collect.h"
 
 namespace rootwalk::passes {
@@ -24,15 +28,16 @@ struct CallSite {
   bool may_collect = false;
 };
 
+// Why a function may collect.
 enum class CollectReason : std::uint8_t {
   Never,
-  Calls,  // A function that may collect.
-  Collector,
-  Declared,
-  Replaceable,
+  Calls,        // It calls a function that may collect.
+  Collector,    // It is one of the runtime's ways into the collector.
+  Declared,     // Its body is not here.
+  Replaceable,  // The linker may choose another body.
   Polls,
-  UnknownTarget,
-  PinnedCall,
+  UnknownTarget,  // It makes a call that could go anywhere.
+  PinnedCall,     // It makes a call that `is_pinned`.
 };
 
 struct CollectVerdict {
@@ -45,7 +50,8 @@ struct CallGraph {
   std::vector<CallSite> sites;  // By function, in layout order.
   Table<ir::FunctionId, Range> sites_of;
   Pool<ir::GlobalId> targets;
-  // What its body really does, even if it is marked as a leaf. Calls believe the mark.
+  // A verdict is about what the body really does, even if the function is marked as a leaf. A call
+  // of it goes by the mark.
   Table<ir::GlobalId, CollectVerdict> verdicts;
 
   std::span<const CallSite> calls_in(ir::FunctionId function) const {
@@ -62,7 +68,7 @@ struct CallGraphOptions {
 CallGraph build_call_graph(const ir::Module& module, const PointsTo* points_to = nullptr,
                            const CallGraphOptions& options = {});
 
-// "@f calls @g, which calls @rw_alloc, which is the collector". A long path is cut short.
+// "@f calls @g, which calls @rw_alloc, which runs the collector". A long path is cut short.
 std::string describe_path(const ir::Module& module, const CallGraph& graph, ir::GlobalId function);
 
 }  // namespace rootwalk::passes

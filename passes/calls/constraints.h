@@ -9,6 +9,7 @@
 // solver linear: a set that grows too large lets its further members escape.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -27,8 +28,9 @@ class Constraints {
  public:
   struct Object {
     bool is_read_only = false;
-    Variable result;   // For a function whose body is known, as are
-    Range parameters;  // the indices of its parameters' variables.
+    // If it is a function whose body is known: the variables of its result and its parameters.
+    Variable result;
+    Range parameters;
   };
 
   Constraints();
@@ -41,7 +43,9 @@ class Constraints {
   void copy(Variable to, Variable from);          // to ⊇ from
   void load(Variable to, Variable pointer);       // to ⊇ *pointer
   void store(Variable pointer, Variable from);    // *pointer ⊇ from
+  // For each function in `callee`: its parameters ⊇ arguments, and result ⊇ its result.
   void call(Variable result, Variable callee, std::span<const Variable> arguments);
+  // Hands all that a variable may point to, or one object, to unknown code.
   void escape(Variable pointer) { copy(outside_, pointer); }
   void escape(ObjectId object);
 
@@ -56,9 +60,9 @@ class Constraints {
   // Something to do for each member of a set.
   struct Rule {
     Kind kind = Kind::Copy;
-    Variable other;
-    Range arguments;
-    std::uint32_t next = no_index;
+    Variable other;                 // What is copied or loaded to, stored from, or returned to.
+    Range arguments;                // Of a call.
+    std::uint32_t next = no_index;  // The same set's next rule.
   };
 
   struct Set {
@@ -82,6 +86,8 @@ class Constraints {
   std::vector<Rule> rules_;
   Pool<Variable> arguments_;
   Variable outside_;  // What flows into it escapes.
+
+  // The solver's two worklists.
   std::vector<Variable> grown_;
   std::vector<ObjectId> newly_escaped_;
 };

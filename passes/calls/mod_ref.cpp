@@ -1,31 +1,12 @@
 #include "passes/calls/mod_ref.h"
 
 #include <algorithm>
-#include <array>
 
 namespace rootwalk::passes {
 
 using namespace ir;
 
 namespace {
-
-struct Wording {
-  std::string_view name;
-  std::string_view reason;
-};
-
-constexpr std::array<Wording, provider_count> wordings{{
-    {"known call", "the callee is known to touch no memory that the program can see"},
-    {"attributes", "the call's memory attributes rule it out"},
-    {"immutable", "the location never changes"},
-    {"types", "their !tbaa types never share memory"},
-    {"scopes", "one is !noalias with the other's !alias.scope"},
-    {"distinct objects", "they are in different objects"},
-    {"disjoint offsets", "they are different bytes, counted from the same address"},
-    {"argument extents", "the bytes that the call's arguments name lie elsewhere"},
-    {"fresh object", "the object is new, and nothing else can know its address yet"},
-    {"nobody", "nothing rules it out"},
-}};
 
 Access total_access(const Footprint& footprint) {
   Access total = footprint.elsewhere;
@@ -35,17 +16,10 @@ Access total_access(const Footprint& footprint) {
 
 }  // namespace
 
-std::string_view name_of(Provider provider) {
-  return wordings[static_cast<std::size_t>(provider)].name;
-}
-std::string_view describe(Provider provider) {
-  return wordings[static_cast<std::size_t>(provider)].reason;
-}
-
-ModRef::ModRef(const Module& module, const Signatures& signatures, const AliasMetadata& metadata,
+ModRef::ModRef(const Module& module, const Summaries& summaries, const AliasMetadata& metadata,
                const Function& function, const Loops& loops)
     : module_(module),
-      signatures_(signatures),
+      summaries_(summaries),
       metadata_(metadata),
       function_(function),
       numbers_(function.values.size()),
@@ -77,7 +51,7 @@ void ModRef::find_escapes(const Loops& loops) {
       const bool is_arithmetic = opcode == Opcode::GetElementPtr || opcode == Opcode::BitCast;
       if (is_arithmetic && locate(module_, function_, user).object) continue;
 
-      find_footprint(module_, signatures_, function_, user, footprint_);
+      find_footprint(module_, summaries_, function_, user, footprint_);
       std::ranges::sort(footprint_.parts, {}, &Footprint::Part::operand);
       auto part = footprint_.parts.begin();
       const std::span<const ValueId> operands = function_.operands(user);
@@ -105,7 +79,7 @@ bool ModRef::is_fresh(Anchor object) const {
     return module_.attribute_lists[list].result.has(Attribute::NoAlias);
   };
   const GlobalId callee = direct_callee(module_, function_, object.value);
-  return signatures_.of_call(function_, object.value).allocates ||
+  return summaries_.of_call(function_, object.value).allocates ||
          returns_new(function_.call(object.value).attributes) ||
          (callee && returns_new(module_.globals[callee].attributes));
 }
@@ -120,23 +94,23 @@ bool ModRef::is_identified(Anchor object) const {
 }
 
 // The collector does write the runtime's own globals, such as the flag that polls read.
-bool ModRef::is_invisible(ValueId instruction, const Location& location) const {
+bool ModRef::is_invisible(ValueId instruction, const MemoryLocation& location) const {
   if (!function_[instruction].is_call()) return false;
-  const Signature signature = signatures_.of_call(function_, instruction);
+  const Summary summary = summaries_.of_call(function_, instruction);
   const GlobalId global = location.object.global;
-  const bool may_be_its_own = signature.collects && global && !module_.globals[global].is_defined();
-  return signature.is_invisible && !may_be_its_own;
+  const bool may_be_its_own = summary.collects && global && !module_.globals[global].is_defined();
+  return summary.is_invisible && !may_be_its_own;
 }
 
-bool ModRef::is_immutable(const Location& location) const {
+bool ModRef::is_immutable(const MemoryLocation& location) const {
   const GlobalId global = location.object.global;
   return (global && module_.globals[global].is_constant) ||
          metadata_.is_immutable(location.annotations);
 }
 
 // Who can tell that the two have no byte in common, when `at` runs.
-Provider ModRef::separate(const Location& a, const Location& b, ValueId at) const {
-  if (a.base == b.base && a.size && b.size && b.offset - a.offset >= *a.size &&
+Provider ModRef::separate(const MemoryLocation& a, const MemoryLocation& b, ValueId at) const {
+  if (a.anchor == b.anchor && a.size && b.size && b.offset - a.offset >= *a.size &&
       a.offset - b.offset >= *b.size) {
     return function_[at].is_call() ? Provider::ArgumentExtents : Provider::DisjointOffsets;
   }
@@ -154,7 +128,7 @@ Provider ModRef::separate(const Location& a, const Location& b, ValueId at) cons
 }
 
 // Takes the instruction's footprint part by part. Of several providers, the last gets the credit.
-ModRefAnswer ModRef::query_addresses(ValueId instruction, const Location& location,
+ModRefAnswer ModRef::query_addresses(ValueId instruction, const MemoryLocation& location,
                                      Access asked) const {
   ModRefAnswer answer;
   const auto consider = [&](Access access, Provider provider) {
@@ -171,7 +145,7 @@ ModRefAnswer ModRef::query_addresses(ValueId instruction, const Location& locati
   return answer;
 }
 
-ModRefAnswer ModRef::query(ValueId instruction, const Location& location, Access asked) {
+ModRefAnswer ModRef::query(ValueId instruction, const MemoryLocation& location, Access asked) {
   const auto settles = [&](Access allowed) { return (asked = asked & allowed) == Access::None; };
   const auto settled_by = [](Provider provider) { return ModRefAnswer{Access::None, provider}; };
   const Value& value = function_[instruction];
@@ -180,7 +154,7 @@ ModRefAnswer ModRef::query(ValueId instruction, const Location& location, Access
       value.ordering > Ordering::Unordered ? AnnotationsId{} : value.annotations;
 
   if (is_invisible(instruction, location)) return settled_by(Provider::KnownCall);
-  find_footprint(module_, signatures_, function_, instruction, footprint_);
+  find_footprint(module_, summaries_, function_, instruction, footprint_);
   if (settles(total_access(footprint_))) return settled_by(Provider::Attributes);
   if (is_immutable(location) && settles(Access::Read)) return settled_by(Provider::Immutable);
   if (metadata_.types_differ(own, location.annotations)) return settled_by(Provider::Types);
@@ -191,8 +165,8 @@ ModRefAnswer ModRef::query(ValueId instruction, const Location& location, Access
 ModRefAnswer ModRef::query(ValueId instruction, ValueId other) {
   if (is_invisible(other, {})) return {Access::None, Provider::KnownCall};
   Footprint touched;
-  find_footprint(module_, signatures_, function_, other, touched);
-  touched.parts.push_back({Location{}, touched.elsewhere});
+  find_footprint(module_, summaries_, function_, other, touched);
+  touched.parts.push_back({.access = touched.elsewhere});
 
   ModRefAnswer answer{Access::None, Provider::Attributes};
   for (Footprint::Part& part : touched.parts) {

@@ -12,8 +12,8 @@ bool is_replaceable(const Global& global) {
 // Turns the module into constraints.
 class PointsTo::Builder {
  public:
-  Builder(PointsTo& result, const Module& module, const Signatures& signatures)
-      : result_(result), constraints_(result.solved_), module_(module), signatures_(signatures) {}
+  Builder(PointsTo& result, const Module& module, const Summaries& summaries)
+      : result_(result), constraints_(result.solved_), module_(module), summaries_(summaries) {}
 
   void run() {
     result_.first_constant_ = constraints_.add_variables(module_.constants.size());
@@ -142,8 +142,8 @@ class PointsTo::Builder {
     arguments_.clear();
     for (const ValueId argument : operands.arguments) arguments_.push_back(of(argument));
 
-    const Signature signature = signatures_.of_call(function, call);
-    if (!signature.is_known) {
+    const Summary summary = summaries_.of_call(function, call);
+    if (!summary.is_known) {
       constraints_.call(of(call), of(operands.callee), arguments_);
       const Call& info = function.call(call);
       if (info.patch_bytes != 0 || module_.attribute_lists[info.attributes].patch_bytes) {
@@ -152,11 +152,11 @@ class PointsTo::Builder {
       return;
     }
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
-      if (signature.reaches_result(i)) constraints_.copy(of(call), arguments_[i]);
+      if (summary.reaches_result(i)) constraints_.copy(of(call), arguments_[i]);
     }
-    if (signature.allocates) constraints_.point(of(call), add_object({{}, {current_, call}}));
-    if (signature.memory == MemoryFlow::Fetch) constraints_.load(of(call), arguments_[0]);
-    if (signature.memory == MemoryFlow::Copy) {
+    if (summary.allocates) constraints_.point(of(call), add_object({{}, {current_, call}}));
+    if (summary.memory == MemoryFlow::Fetch) constraints_.load(of(call), arguments_[0]);
+    if (summary.memory == MemoryFlow::Copy) {
       const Variable in_transit = constraints_.add_variables(1);
       constraints_.load(in_transit, arguments_[1]);
       constraints_.store(arguments_[0], in_transit);
@@ -166,14 +166,14 @@ class PointsTo::Builder {
   PointsTo& result_;
   Constraints& constraints_;
   const Module& module_;
-  const Signatures& signatures_;
+  const Summaries& summaries_;
   Table<FunctionId, Variable> returned_;
   FunctionId current_;
   std::vector<Variable> arguments_;
 };
 
-PointsTo::PointsTo(const Module& module, const Signatures& signatures) {
-  Builder(*this, module, signatures).run();
+PointsTo::PointsTo(const Module& module, const Summaries& summaries) {
+  Builder(*this, module, summaries).run();
 }
 
 Variable PointsTo::variable(Site site) const {

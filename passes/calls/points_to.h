@@ -8,20 +8,13 @@
 #include <span>
 
 #include "ir/module.h"
+#include "passes/basics/site.h"
 #include "passes/calls/constraints.h"
-#include "passes/calls/signatures.h"
+#include "passes/calls/summaries.h"
 
 namespace rootwalk::passes {
 
-// A value anywhere in the module.
-struct Site {
-  ir::FunctionId function;
-  ir::ValueId value;
-
-  auto operator<=>(const Site&) const = default;
-};
-
-// One of the two is set, or neither for `unknown_object`.
+// What an object is: a global, or else an alloca or call. `unknown_object` is neither.
 struct ObjectOrigin {
   ir::GlobalId global;
   Site site;
@@ -30,10 +23,12 @@ struct ObjectOrigin {
 // Whether the linker may put another definition in place of this one.
 bool is_replaceable(const ir::Global& global);
 
+// Turns the whole module into constraints, and solves them.
 class PointsTo {
  public:
-  PointsTo(const ir::Module& module, const Signatures& signatures);
+  PointsTo(const ir::Module& module, const Summaries& summaries);
 
+  // What a value may point to, and what the pointers inside an object may.
   std::span<const ObjectId> targets(Site site) const { return solved_.members(variable(site)); }
   std::span<const ObjectId> contents(ObjectId object) const {
     return solved_.members(solved_.contents(object));
@@ -48,6 +43,7 @@ class PointsTo {
 
   Constraints solved_;
   Table<ObjectId, ObjectOrigin> origins_;
+  // Each constant has a variable, in order, and so has each value of each function.
   Variable first_constant_;
   Table<ir::FunctionId, Variable> first_value_;
 };

@@ -1,7 +1,8 @@
 #include "passes/rewrite/base_values.h"
 
 #include "ir/dominators.h"
-#include "passes/rewrite/common.h"
+#include "passes/basics/check_answer.h"
+#include "passes/basics/stand_in.h"
 
 namespace rootwalk::passes {
 

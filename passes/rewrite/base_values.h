@@ -14,9 +14,9 @@
 
 #include "ir/edit.h"
 #include "ir/graph.h"
-#include "passes/rewrite.h"
 #include "passes/rewrite/pointer_graph.h"
 #include "passes/rewrite/reference_flow.h"
+#include "passes/rewrite_statepoints.h"
 
 namespace rootwalk::passes {
 

@@ -1,6 +1,6 @@
 #include "passes/rewrite/pointer_graph.h"
 
-#include "passes/rewrite/common.h"
+#include "passes/basics/check_answer.h"
 
 namespace rootwalk::passes {
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "passes/rewrite/account.h"
 #include "passes/rewrite/reference_flow.h"
-#include "passes/rewrite_account.h"
 #include "passes/steps/bases.h"
 #include "passes/steps/lanes.h"
 

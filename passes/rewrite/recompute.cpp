@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "passes/rewrite/common.h"
+#include "passes/basics/stand_in.h"
 
 namespace rootwalk::passes {
 
@@ -96,11 +96,9 @@ bool Recomputer::is_unused(ValueId user) const {
 }
 
 void Recomputer::explain(RewriteAccount& account) const {
-  std::vector<std::uint32_t> entries(pointers_.size());
   auto copy = copies_.rbegin();
   for (std::uint32_t reference = 0; reference < pointers_.size(); ++reference) {
     if (!is_recomputed(reference)) continue;
-    entries[reference] = account.recomputations.size();
     account.recomputations.push_back(
         {flow_.reference(reference), bases_.known(reference), *pointers_[reference].offset});
     std::vector<ValueId>& copies = account.recomputations.back().copies;
@@ -108,12 +106,6 @@ void Recomputer::explain(RewriteAccount& account) const {
       copies.push_back(copy->instruction);
     }
     std::ranges::reverse(copies);
-  }
-  for (const steps::LiveFact& fact : flow_.liveness().across) {
-    if (!is_recomputed(fact.reference)) continue;
-    std::vector<std::uint32_t>& list = account.safepoints[flow_.call_at(fact.place)].recomputed;
-    const std::uint32_t entry = entries[fact.reference];
-    if (list.empty() || list.back() != entry) list.push_back(entry);
   }
 }
 

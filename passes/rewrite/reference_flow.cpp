@@ -2,7 +2,7 @@
 
 #include "ir/edit.h"
 #include "ir/graph.h"
-#include "passes/rewrite/common.h"
+#include "passes/basics/check_answer.h"
 
 namespace rootwalk::passes {
 

@@ -2,7 +2,8 @@
 
 #include "ir/dominators.h"
 #include "ir/edit.h"
-#include "passes/rewrite/common.h"
+#include "passes/basics/check_answer.h"
+#include "passes/basics/stand_in.h"
 
 namespace rootwalk::passes {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "ir/graph.h"
-#include "passes/rewrite.h"
 #include "passes/rewrite/reference_flow.h"
+#include "passes/rewrite_statepoints.h"
 
 namespace rootwalk::passes {
 

@@ -1,7 +1,7 @@
 #include "passes/safety/epochs.h"
 
 #include "ir/dominators.h"
-#include "passes/control_flow.h"
+#include "passes/basics/feasible_flow.h"
 
 namespace rootwalk::passes {
 

@@ -7,22 +7,15 @@
 // valid values to carry from block to block.
 #pragma once
 
-#include <cstdint>
 #include <span>
-#include <vector>
 
 #include "ir/graph.h"
 #include "ir/module.h"
+#include "passes/basics/scan.h"
 
 namespace rootwalk::passes {
 
 using Epoch = Id<struct EpochTag>;
-
-// One operand of an instruction.
-struct Use {
-  ir::ValueId user;
-  std::uint32_t operand = 0;
-};
 
 class Epochs {
  public:
@@ -55,34 +48,5 @@ class Epochs {
   Table<ir::ValueId, Epoch> after_;
   Table<Epoch, ir::ValueId> openers_;
 };
-
-// The uses of the local values that `is_wanted`, by value.
-template <class Predicate>
-Groups<Use> find_uses(const ir::Function& function, Predicate is_wanted) {
-  std::vector<Groups<Use>::Entry> entries;
-  for (const ir::BlockId block : function.layout) {
-    for (const ir::ValueId user : function.blocks[block].instructions) {
-      const std::span<const ir::ValueId> operands = function.operands(user);
-      for (std::uint32_t i = 0; i < operands.size(); ++i) {
-        if (operands[i].is_local() && is_wanted(operands[i])) {
-          entries.emplace_back(operands[i].index, Use{user, i});
-        }
-      }
-    }
-  }
-  return {function.values.size(), entries};
-}
-
-// The instructions that `is_wanted`, in layout order.
-template <class Predicate>
-std::vector<ir::ValueId> find_instructions(const ir::Function& function, Predicate is_wanted) {
-  std::vector<ir::ValueId> found;
-  for (const ir::BlockId block : function.layout) {
-    for (const ir::ValueId instruction : function.blocks[block].instructions) {
-      if (is_wanted(instruction)) found.push_back(instruction);
-    }
-  }
-  return found;
-}
 
 }  // namespace rootwalk::passes

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "passes/calls/location.h"
+#include "passes/basics/memory_location.h"
 
 namespace rootwalk::passes {
 
@@ -86,10 +86,11 @@ class LeakFinder {
     const std::span<const ValueId> operands = function_.operands(value);
     switch (function_[value].opcode) {
       case Opcode::GetElementPtr: {
-        const Location location = locate(module_, function_, value);
+        const MemoryLocation location = locate(module_, function_, value);
         if (location.object.value.is_constant() || location.object.global) return;
-        if (location.base == location.object && location.offset == 0) {
-          return reach(location.base.value, type_of(location.base.value).count ? lanes : all_lanes);
+        if (location.anchor == location.object && location.offset == 0) {
+          return reach(location.anchor.value,
+                       type_of(location.anchor.value).count ? lanes : all_lanes);
         }
         visited_[value] = all_lanes;
         return leaks_.push_back(suspect);
@@ -159,9 +160,10 @@ class LeakFinder {
     const ValueId token = function_.operands(relocate)[0];
     if (!token.is_local() || !function_.is_statepoint(token)) return false;
     const std::span<const ValueId> live = function_.call_operands(token).live;
-    const Location derived = locate(module_, function_, live[function_[relocate].derived_index]);
+    const MemoryLocation derived =
+        locate(module_, function_, live[function_[relocate].derived_index]);
     return derived.object.value == live[function_[relocate].base_index] &&
-           (derived.base != derived.object || derived.offset != 0);
+           (derived.anchor != derived.object || derived.offset != 0);
   }
 
   const Module& module_;

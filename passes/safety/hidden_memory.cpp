@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/calls/location.h"
+#include "passes/basics/memory_location.h"
 
 namespace rootwalk::passes {
 
@@ -40,9 +40,9 @@ HiddenMemory::HiddenMemory(Inspection& inspection, const Groups<Site>& callers)
       if (function[value].opcode == Opcode::Load) add_reader(function.operands(value)[0]);
       if (!function[value].is_call()) continue;
       const CallOperands call = function.call_operands(value);
-      const Signature signature = inspection.signatures().of_call(function, value);
-      if (signature.memory == MemoryFlow::Copy) add_reader(call.arguments[1]);
-      if (signature.adds_root) add_root(call.arguments[0]);
+      const Summary summary = inspection.summaries().of_call(function, value);
+      if (summary.memory == MemoryFlow::Copy) add_reader(call.arguments[1]);
+      if (summary.adds_root) add_root(call.arguments[0]);
       for (const ValueId live : call.live) {
         if (!inspection.type_of({id, live}).holds_references) add_root(live);
       }
@@ -64,8 +64,8 @@ bool HiddenMemory::is_unrooted(ObjectId object) const {
 HiddenMemory::Offset HiddenMemory::offset_of(Site access, ObjectId object) const {
   if (inspection_[access].is_call()) return std::nullopt;
   const Function& function = inspection_.module().functions[access.function];
-  const Location location = location_of(inspection_.module(), function, access.value);
-  if (location.base != location.object) return std::nullopt;
+  const MemoryLocation location = location_of(inspection_.module(), function, access.value);
+  if (location.anchor != location.object) return std::nullopt;
   const Site anchor{access.function, location.object.value};
   const bool is_start = object == unknown_object || location.object.global ||
                         anchor == points_to_.objects()[object].site ||

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "passes/calls/location.h"
+#include "passes/basics/memory_location.h"
 #include "passes/safety/hidden_memory.h"
 
 namespace rootwalk::passes {
@@ -192,11 +192,11 @@ class Tracker {
       return report(call.trace, call.site, "read through");
     }
 
-    const Signature signature = inspection_.signatures().of_call(function, call.site.value);
-    if (signature.reaches_result(argument) && inspection_[call.site].type != types::void_type) {
+    const Summary summary = inspection_.summaries().of_call(function, call.site.value);
+    if (summary.reaches_result(argument) && inspection_[call.site].type != types::void_type) {
       reach(call);
     }
-    if (signature.ignores_memory || enter_callees(call, argument)) return;
+    if (summary.ignores_memory || enter_callees(call, argument)) return;
 
     // Code that we can't see is taken to use a pointer for as long as it runs.
     if (module_.types[call.trace.carrier].kind != TypeKind::Pointer) return;

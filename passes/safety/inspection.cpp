@@ -4,8 +4,8 @@
 
 #include "ir/edit.h"
 #include "ir/printer.h"
-#include "passes/rewrite/common.h"
-#include "passes/rewrite/prepare.h"
+#include "passes/basics/scan.h"
+#include "passes/prepare/promote_allocas.h"
 
 namespace rootwalk::passes {
 
@@ -30,12 +30,12 @@ std::unique_ptr<Module> copy_with_locals_promoted(const Module& input) {
 Inspection::Inspection(const Module& input, Diagnostics& warnings)
     : copy_(copy_with_locals_promoted(input)),
       module_(copy_ ? *copy_ : input),
-      signatures_(module_),
+      summaries_(module_),
       warnings_(warnings),
       facts_(input.functions.size()) {}
 
 const PointsTo& Inspection::points_to() {
-  return points_to_ ? *points_to_ : points_to_.emplace(module_, signatures_);
+  return points_to_ ? *points_to_ : points_to_.emplace(module_, summaries_);
 }
 
 const CallGraph& Inspection::call_graph() {

@@ -20,7 +20,7 @@ class Inspection {
   Inspection(const ir::Module& input, Diagnostics& warnings);
 
   const ir::Module& module() const { return module_; }
-  const Signatures& signatures() const { return signatures_; }
+  const Summaries& summaries() const { return summaries_; }
   const PointsTo& points_to();
   const CallGraph& call_graph();
 
@@ -66,7 +66,7 @@ class Inspection {
 
   const std::unique_ptr<const ir::Module> copy_;  // Null if there is nothing to promote.
   const ir::Module& module_;
-  const Signatures signatures_;
+  const Summaries summaries_;
   Diagnostics& warnings_;
   std::optional<PointsTo> points_to_;
   std::optional<CallGraph> call_graph_;

@@ -1,5 +1,5 @@
 // The statepoint rewrite: golden files, random functions, its account, and wrong steps.
-#include "passes/rewrite.h"
+#include "passes/rewrite_statepoints.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -236,7 +236,6 @@ TEST(Account, SaysWhyEachRootIsRelocatedOrRecomputed) {
   ASSERT_EQ(chain.recomputations.size(), 1);
   EXPECT_EQ(chain.recomputations[0].offset, 20);
   EXPECT_EQ(chain.recomputations[0].copies.size(), 1);
-  EXPECT_THAT(chain.safepoints.at(0).recomputed, ElementsAre(0));
 
   const auto reasons = [](const RewriteAccount& account) {
     std::vector<RootReason> found;

@@ -8,6 +8,7 @@
 
 #include "ir/printer.h"
 #include "ir/verifier.h"
+#include "passes/calls/alias_metadata.h"
 #include "passes/calls_account.h"
 #include "passes/infer_leaves.h"
 #include "tests/support/support.h"

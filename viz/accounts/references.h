@@ -6,7 +6,7 @@
 #pragma once
 
 #include "ir/module.h"
-#include "passes/rewrite_account.h"
+#include "passes/rewrite/account.h"
 #include "viz/text/palette.h"
 
 namespace rootwalk::viz {

@@ -9,7 +9,8 @@
 
 #include "ir/dominators.h"
 #include "ir/edit.h"
-#include "passes/leaf_calls.h"
+#include "passes/basics/leaf_calls.h"
+#include "passes/calls/mod_ref.h"
 
 namespace rootwalk::passes {
 
@@ -22,7 +23,7 @@ constexpr int longest_search = 128;  // In edges and queries.
 struct ModuleFacts {
   const Module& module;
   const LeafCalls leaves{module};
-  const Signatures signatures{module};
+  const Summaries summaries{module};
   const AliasMetadata metadata{module};
 };
 
@@ -113,9 +114,9 @@ class Forwarder {
   }
 
   void visit(ValueId access) {
-    const Location location = location_of(facts_.module, function_, access);
+    const MemoryLocation location = location_of(facts_.module, function_, access);
     const TypeId type = facts_.module.type_of(function_, value_of(access));
-    ValueId& latest = latest_[{location.base, location.offset, type}];
+    ValueId& latest = latest_[{location.anchor, location.offset, type}];
     while (latest &&
            !dominators_.dominates(function_[latest].block.index, function_[access].block.index)) {
       latest = shadowed_[latest];
@@ -127,19 +128,19 @@ class Forwarder {
     }
 
     if (!mod_ref_) {
-      mod_ref_.emplace(facts_.module, facts_.signatures, facts_.metadata, function_, Loops(graph_));
+      mod_ref_.emplace(facts_.module, facts_.summaries, facts_.metadata, function_, Loops(graph_));
       is_copied_ = find_raw_copies(function_);
     }
-    LoadDecision decision{id_, access, earlier, value_of(earlier)};
+    LoadDecision decision{id_, access, earlier};
     decision.outcome = search(decision, location);
     if (decision.outcome == LoadOutcome::Forwarded) {
-      replacements_[access] = decision.value;
+      replacements_[access] = value_of(earlier);
       removed_.push_back(access);
     }
     if (account_ != nullptr) account_->push_back(std::move(decision));
   }
 
-  LoadOutcome search(LoadDecision& decision, const Location& location) {
+  LoadOutcome search(LoadDecision& decision, const MemoryLocation& location) {
     const BlockId goal = function_[decision.earlier].block;
     int budget = longest_search;
     // Each entry is a block, and the last writer in it that can come before the load.
@@ -151,9 +152,7 @@ class Forwarder {
         if (block == goal && mod_ref_->number(writer) <= mod_ref_->number(decision.earlier)) break;
         if (--budget < 0) return LoadOutcome::TooFar;
         const LoadOutcome outcome = cross(writer, decision, location);
-        if (outcome == LoadOutcome::Forwarded) continue;
-        decision.obstacle = writer;
-        return outcome;
+        if (outcome != LoadOutcome::Forwarded) return outcome;
       }
       if (block == goal) continue;
       for (const Node node : graph_.predecessors(block.index)) {
@@ -170,7 +169,7 @@ class Forwarder {
     return LoadOutcome::Forwarded;
   }
 
-  LoadOutcome cross(ValueId writer, LoadDecision& decision, const Location& location) {
+  LoadOutcome cross(ValueId writer, LoadDecision& decision, const MemoryLocation& location) {
     if (would_go_stale(decision, writer)) return LoadOutcome::MayMove;
     const Provider provider = mod_ref_->query(writer, location, Access::Write).provider;
     ++counts_.answers[static_cast<std::size_t>(provider)];
@@ -179,7 +178,8 @@ class Forwarder {
   }
 
   bool would_go_stale(const LoadDecision& decision, ValueId instruction) const {
-    if (!decision.value.is_local() || !facts_.leaves.is_safepoint(function_, instruction)) {
+    if (!value_of(decision.earlier).is_local() ||
+        !facts_.leaves.is_safepoint(function_, instruction)) {
       return false;
     }
     const Type& type = facts_.module.types[function_[decision.load].type];

@@ -1,9 +1,6 @@
-// The library functions that are known never to call back into the program, and so never to
-// collect. Those that take a callback (`qsort`, `bsearch`, `atexit`) or run one (`exit`) are
-// absent.
-#include <algorithm>
+#include "passes/basics/library_functions.h"
 
-#include "passes/leaf_calls.h"
+#include <algorithm>
 
 namespace rootwalk::passes {
 namespace {

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "ir/function.h"
-#include "passes/leaf_calls.h"
+#include "passes/basics/leaf_calls.h"
+#include "passes/prepare/stack_cells.h"
 #include "passes/steps/bases.h"
 
 namespace rootwalk::passes {
@@ -75,8 +76,8 @@ enum class RootReason : std::uint8_t {
 };
 
 struct RelocationAccount {
-  ir::ValueId reference;  // In `with_bases`, as is
-  ir::ValueId base;       // its base.
+  ir::ValueId reference;  // In `with_bases`.
+  ir::ValueId base;       // In `with_bases`.
   ir::ValueId relocate;   // In the rewritten function.
   RootReason reason = RootReason::Live;
   bool is_on_unwind_edge = false;
@@ -91,22 +92,14 @@ struct Recomputation {
   std::vector<ir::ValueId> copies;  // In the rewritten function.
 };
 
-// A reference that stays in the frame, and is a root at every safepoint.
-struct StackCell {
-  ir::ValueId owner;  // An alloca or a byval parameter.
-  std::uint64_t offset = 0;
-  ir::ValueId address;
-};
-
 struct SafepointAccount {
   ir::ValueId call;                 // In `prepared`.
   ir::ValueId statepoint;           // In the rewritten function.
   std::vector<LiveReference> live;  // For an invoke, on either edge.
   std::vector<RelocationAccount> relocated;
-  std::vector<std::uint32_t> recomputed;  // Indices into `recomputations`.
 };
 
-// Empty (`prepared.layout` is) for a function without a statepoint strategy.
+// For a function without a statepoint strategy, all is empty: `prepared` has no blocks.
 struct RewriteAccount {
   ir::Function prepared;              // As liveness and the base search saw it.
   std::vector<ir::ValueId> promoted;  // Allocas that became SSA values.
@@ -117,7 +110,7 @@ struct RewriteAccount {
   Table<ir::BlockId, BlockLiveness> blocks;
 
   ir::Function with_bases;               // `prepared`, plus `added_bases`.
-  std::vector<ir::ValueId> added_bases;  // Base phis, selects and vector operations.
+  std::vector<ir::ValueId> added_bases;  // The shadows: phis, selects and vector operations.
   std::vector<BaseAccount> bases;        // Every reference of `prepared`.
   std::vector<LatticeStep> lattice;
   std::vector<LaneSearch> lane_searches;

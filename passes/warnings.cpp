@@ -6,7 +6,7 @@
 #include <map>
 
 #include "ir/printer.h"
-#include "passes/polls.h"
+#include "passes/place_safepoints.h"
 #include "passes/safety/false_bases.h"
 #include "passes/safety/hidden_references.h"
 #include "passes/safety/stale_uses.h"
@@ -37,7 +37,7 @@ bool holds_references(const Module& module, const Function& function) {
   });
 }
 
-Suspicions scan(const Module& module, const LeafCalls& leaves, const Signatures& signatures,
+Suspicions scan(const Module& module, const LeafCalls& leaves, const Summaries& summaries,
                 FunctionId id) {
   const Function& function = module.functions[id];
   Suspicions found{id};
@@ -55,7 +55,7 @@ Suspicions scan(const Module& module, const LeafCalls& leaves, const Signatures&
       const GlobalId callee = direct_callee(module, function, value);
       if (kind == CallKind::MarkedLeaf && callee) {
         found.doubtful_leaf |=
-            signatures[callee].collects || leaves.classify(callee) == CallKind::Defined;
+            summaries[callee].collects || leaves.classify(callee) == CallKind::Defined;
       }
     }
   }
@@ -195,10 +195,10 @@ void warn_of_casts(Inspection& inspection, std::span<const Suspicions> suspects)
 
 void find_warnings(const Module& module, Diagnostics& warnings) {
   const LeafCalls leaves(module);
-  const Signatures signatures(module);
+  const Summaries summaries(module);
   std::vector<Suspicions> suspects;
   for (const FunctionId id : module.functions.ids()) {
-    const Suspicions found = scan(module, leaves, signatures, id);
+    const Suspicions found = scan(module, leaves, summaries, id);
     if (found.has_statepoint) warn_of_forgotten_references(module, module.functions[id], warnings);
     if (found.needs_inspection()) suspects.push_back(found);
   }

@@ -1,14 +1,10 @@
-// Splitting a local struct or array into an alloca for each member, so that those can be promoted.
-//
-// This is possible when every address made from the alloca is a constant distance into it, and is
-// used only to load or store one member. It is done only for types that hold references, where it
-// lets a member hold a derived pointer.
+#include "passes/prepare/split_allocas.h"
+
 #include <map>
 
 #include "ir/edit.h"
 #include "ir/graph.h"
-#include "passes/rewrite/common.h"
-#include "passes/rewrite/prepare.h"
+#include "passes/prepare/alloca_uses.h"
 
 namespace rootwalk::passes {
 

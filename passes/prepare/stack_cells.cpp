@@ -1,8 +1,5 @@
-// References that have to stay in the frame, because their address is taken.
-//
-// The compiler can't know when such a *stack cell* is live, so it is a root at every safepoint and
-// the collector updates it in place. For that it must hold null or a real reference from the very
-// start of the function to its end.
+#include "passes/prepare/stack_cells.h"
+
 #include <fmt/core.h>
 
 #include <bit>
@@ -10,8 +7,9 @@
 #include "ir/edit.h"
 #include "ir/loops.h"
 #include "ir/printer.h"
-#include "passes/rewrite/common.h"
-#include "passes/rewrite/prepare.h"
+#include "passes/basics/scan.h"
+#include "passes/basics/stand_in.h"
+#include "passes/prepare/alloca_uses.h"
 
 namespace rootwalk::passes {
 

@@ -1,4 +1,6 @@
-#include "passes/leaf_calls.h"
+#include "passes/basics/leaf_calls.h"
+
+#include "passes/basics/library_functions.h"
 
 namespace rootwalk::passes {
 

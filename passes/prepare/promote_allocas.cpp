@@ -1,18 +1,17 @@
-// Turning allocas into SSA values, as a front end that doesn't optimize needs for all its locals.
-//
-// This is more than a speed-up. A local may hold a pointer into the middle of an object, and only
-// as an SSA value can that be traced to its base.
-//
 // Each load is a copy of the last store before it. If its block has none, it is a copy of what the
 // variable held on entry to the block, which in turn merges what it held at the end of each
 // predecessor. Those copies and merges form a graph, and `find_originals` tells which of the merges
 // see more than one value and must become phis.
+#include "passes/prepare/promote_allocas.h"
+
 #include <unordered_map>
 
 #include "ir/dominators.h"
 #include "ir/edit.h"
-#include "passes/rewrite/common.h"
-#include "passes/rewrite/prepare.h"
+#include "passes/basics/scan.h"
+#include "passes/basics/stand_in.h"
+#include "passes/prepare/alloca_uses.h"
+#include "passes/prepare/split_allocas.h"
 
 namespace rootwalk::passes {
 

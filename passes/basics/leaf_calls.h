@@ -32,9 +32,7 @@ constexpr bool is_leaf(CallKind kind) { return kind < CallKind::Statepoint; }
 // The reason in words, to follow "it is a leaf because" or "it is a safepoint because".
 std::string_view describe(CallKind kind);
 
-// Whether the C library has a function of this name that never calls back into the program.
-bool is_library_leaf(std::string_view name);
-
+// Classifies the calls of one module.
 class LeafCalls {
  public:
   explicit LeafCalls(const ir::Module& module);
@@ -43,7 +41,7 @@ class LeafCalls {
   // What a plain call of this global is.
   CallKind classify(ir::GlobalId callee) const;
 
-  // For any instruction.
+  // Takes any instruction; only a call can be a safepoint.
   bool is_safepoint(const ir::Function& function, ir::ValueId instruction) const {
     return function[instruction].is_call() && !is_leaf(classify(function, instruction));
   }

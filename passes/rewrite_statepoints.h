@@ -1,4 +1,4 @@
-// The `rewrite-statepoints` pass: makes every move of an object explicit in the IR.
+// The pass `rewrite-statepoints`: makes every move of an object explicit in the IR.
 //
 //     call void @f()               %token = statepoint @f() ["gc-live"(%obj)]
 //     load i64, %obj        =>     %obj.relocated = gc.relocate %token, %obj, %obj
@@ -6,10 +6,14 @@
 //
 // Afterwards no reference is live across a call that may collect, so no later stage can keep a
 // stale one by accident.
+//
+// The parts in prepare/ first bring every reference into the open. Those in rewrite/ then put the
+// questions to the steps, and carry out their answers.
 #pragma once
 
+#include "ir/diagnostic.h"
 #include "ir/module.h"
-#include "passes/rewrite_account.h"
+#include "passes/rewrite/account.h"
 #include "passes/steps/bases.h"
 #include "passes/steps/lanes.h"
 #include "passes/steps/liveness.h"
@@ -17,7 +21,8 @@
 
 namespace rootwalk::passes {
 
-// A wrong step gives an Error, or valid IR that does the wrong thing.
+// The algorithms that a learner may replace. A wrong one gives an Error, or valid IR that does the
+// wrong thing.
 struct RewriteSteps {
   decltype(&steps::find_liveness) find_liveness = steps::find_liveness;
   decltype(&steps::follow_lane) follow_lane = steps::follow_lane;

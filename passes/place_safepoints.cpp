@@ -4,9 +4,9 @@
 
 #include "ir/edit.h"
 #include "ir/printer.h"
-#include "passes/control_flow.h"
-#include "passes/leaf_calls.h"
-#include "passes/polls.h"
+#include "passes/basics/feasible_flow.h"
+#include "passes/basics/leaf_calls.h"
+#include "passes/place_safepoints.h"
 #include "passes/polls/inlining.h"
 #include "passes/polls/trip_count.h"
 

@@ -1,15 +1,10 @@
-// Splitting struct and array values, so that each reference inside is a value of its own that can
-// be traced to its base and relocated.
-//
-// An aggregate is taken apart as soon as it arrives (from a load, a call or a parameter), and put
-// together again right before an instruction that needs it whole. In between it is only a list of
-// *members*: insertvalue and extractvalue edit the list, and a phi or select becomes one for each.
+#include "passes/prepare/split_aggregates.h"
+
 #include <map>
 
 #include "ir/edit.h"
 #include "ir/graph.h"
-#include "passes/rewrite/common.h"
-#include "passes/rewrite/prepare.h"
+#include "passes/basics/stand_in.h"
 
 namespace rootwalk::passes {
 

@@ -1,0 +1,54 @@
+#include "passes/basics/memory_location.h"
+
+#include <span>
+
+namespace rootwalk::passes {
+
+using namespace ir;
+
+namespace {
+
+// Every access is located, so following a chain to its end would make a long one quadratic.
+constexpr int longest_address_chain = 12;
+
+}  // namespace
+
+MemoryLocation locate(const Module& module, const Function& function, ValueId pointer) {
+  MemoryLocation location;
+  for (int length = 0; pointer.is_local(); ++length) {
+    const Opcode opcode = function[pointer].opcode;
+    if (!is_address_arithmetic(opcode) || length == longest_address_chain) {
+      if (!location.anchor) location.anchor.value = pointer;
+      if (!is_address_arithmetic(opcode)) location.object.value = pointer;
+      return location;
+    }
+    // Offsets add up until one is variable. From there on, only the object is still looked for.
+    if (!location.anchor && opcode == Opcode::GetElementPtr) {
+      const std::optional<std::int64_t> offset = constant_offset(module, function, pointer);
+      location.offset += offset.value_or(0);
+      if (!offset) location.anchor.value = pointer;
+    }
+    pointer = function.operands(pointer)[0];
+  }
+
+  const Constant& constant = module.constants[pointer];
+  const bool is_global = constant.kind == ConstantKind::Address && !constant.relative_to;
+  location.object = is_global ? Anchor{.global = constant.global} : Anchor{.value = pointer};
+  if (!location.anchor) {
+    location.anchor = location.object;
+    if (is_global) location.offset += constant.low;
+  }
+  return location;
+}
+
+MemoryLocation location_of(const Module& module, const Function& function, ValueId load_or_store) {
+  const std::span<const ValueId> operands = function.operands(load_or_store);
+  const bool is_load = function[load_or_store].opcode == Opcode::Load;
+  const ValueId moved = is_load ? load_or_store : operands[0];
+  MemoryLocation location = locate(module, function, operands.back());
+  location.size = module.types[module.type_of(function, moved)].size;
+  location.annotations = function[load_or_store].annotations;
+  return location;
+}
+
+}  // namespace rootwalk::passes
