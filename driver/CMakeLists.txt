@@ -8,14 +8,14 @@ file(RELATIVE_PATH libraries_from_tool ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INST
 target_compile_definitions(rootwalk_driver PRIVATE
   ROOTWALK_VERSION="${PROJECT_VERSION}" ROOTWALK_LIBRARIES_FROM_TOOL="${libraries_from_tool}")
 
-# The course travels inside the tool: see learn/material.h.
+# The course travels inside the tool: see learn/course/material.h.
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB step_headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*/steps/*.h)
 list(APPEND step_headers runtime/format/stack_map.h)
 file(GLOB material CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*/steps/*.cpp
   ${root}/tutorials/exercises/*.ll ${root}/tutorials/exercises/*.md ${root}/tutorials/exercises/*/*)
 list(FILTER material EXCLUDE REGEX "/[.#]|~$")
-list(APPEND material ${step_headers} emit/bytes.h)
+list(APPEND material ${step_headers})
 list(TRANSFORM material PREPEND ${root}/ OUTPUT_VARIABLE material_files)
 set(material_source ${CMAKE_CURRENT_BINARY_DIR}/all_material.cpp)
 add_custom_command(OUTPUT ${material_source}

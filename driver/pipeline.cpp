@@ -3,25 +3,37 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <span>
 
-#include "driver/near_matches.h"
+#include "driver/text/near_matches.h"
 #include "ir/parser.h"
 #include "ir/verifier.h"
 #include "passes/infer_leaves.h"
 #include "passes/verify_safepoints.h"
 #include "passes/warnings.h"
 #include "verify/root_checker.h"
+#include "viz/stages.h"
 
 namespace rootwalk::driver {
 namespace {
 
 using viz::Phase;
 
-// A stage gives its account only if it is handed somewhere to put it.
-template <class Account>
-Account* account(Work& work, Keep level, Account viz::CompiledFunction::* member) {
-  return work.goal.keep >= level ? &(work.result.functions[work.current].*member) : nullptr;
+bool keeps(const Work& work, Keep level) { return work.goal.keep >= level; }
+
+// Where the back end's results for the function that is passing through it are kept.
+viz::CompiledFunction& kept(Work& work) { return work.result.functions[work.current]; }
+
+bool is_chosen(const Work& work, std::string_view pass) {
+  return std::ranges::find(work.options.passes, pass) != work.options.passes.end();
 }
+
+passes::CallGraphOptions call_graph_options(const Work& work) {
+  return {is_chosen(work, "place-safepoints"), work.options.steps.find_collecting};
+}
+
+// ---- The stages. One gives its account only if it is handed somewhere to put it. ----
 
 void parse(Work& work) {
   work.result.module = ir::parse(work.source, work.warnings);
@@ -41,16 +53,8 @@ void verify_rewritten(Work& work) {
 
 void place_safepoints(Work& work) {
   passes::place_safepoints(work.result.module,
-                           work.goal.keep == Keep::Everything ? &work.result.polls : nullptr,
+                           keeps(work, Keep::Accounts) ? &work.result.polls : nullptr,
                            work.options.steps.place_polls);
-}
-
-bool is_chosen(const Work& work, std::string_view pass) {
-  return std::ranges::find(work.options.passes, pass) != work.options.passes.end();
-}
-
-passes::CallGraphOptions call_graph_options(const Work& work) {
-  return {is_chosen(work, "place-safepoints"), work.options.steps.find_collecting};
 }
 
 void forward_loads(Work& work) { work.load_counts = passes::forward_loads(work.result.module); }
@@ -63,44 +67,47 @@ void warn(Work& work) { passes::warn_about_stale_references(work.result.module, 
 
 void rewrite_statepoints(Work& work) {
   passes::rewrite_statepoints(work.result.module, work.options.steps.rewriting, work.warnings,
-                              work.goal.keep == Keep::Everything ? &work.result.rewrites : nullptr);
+                              keeps(work, Keep::Accounts) ? &work.result.rewrites : nullptr);
 }
 
 void select(Work& work) {
   work.selector->select(work.current, work.function,
-                        account(work, Keep::Everything, &viz::CompiledFunction::selection));
+                        keeps(work, Keep::Accounts) ? &kept(work).selection : nullptr);
 }
 
 void allocate(Work& work) {
   work.allocator->allocate(work.function,
-                           account(work, Keep::Everything, &viz::CompiledFunction::allocation));
+                           keeps(work, Keep::Accounts) ? &kept(work).allocation : nullptr);
 }
 
 void emit(Work& work) {
-  work.emitter->add(work.function, account(work, Keep::Code, &viz::CompiledFunction::emission));
+  work.emitter->add(work.function, keeps(work, Keep::Code) ? &kept(work).emission : nullptr);
 }
 
 void finish(Work& work) { work.result.image = work.emitter->finish(); }
 
 void verify_roots(Work& work) { check_roots(work.result); }
 
+// ---- Snapshots of what a later stage will change ----
+
 void keep_parsed(Work& work) {
-  if (work.goal.keep == Keep::Everything) work.result.parsed = work.result.module;
+  if (keeps(work, Keep::Accounts)) work.result.parsed = work.result.module;
 }
+
 void keep_calls(Work& work) {
-  if (work.goal.keep != Keep::Everything) return;
+  if (!keeps(work, Keep::Everything)) return;
   work.result.calls = passes::account_for_calls(work.result.module, call_graph_options(work));
 }
+
 void keep_selected(Work& work) {
-  if (auto* kept = account(work, Keep::Everything, &viz::CompiledFunction::selected)) {
-    *kept = work.function;
-  }
+  if (keeps(work, Keep::Accounts)) kept(work).selected = work.function;
 }
+
 void keep_allocated(Work& work) {
-  if (auto* kept = account(work, Keep::Code, &viz::CompiledFunction::allocated)) {
-    *kept = work.function;
-  }
+  if (keeps(work, Keep::Code)) kept(work).allocated = work.function;
 }
+
+// ---- The table, and the running of it ----
 
 struct Stage {
   std::string_view name;
@@ -147,8 +154,7 @@ constexpr std::span<const Stage> between(std::string_view first, std::string_vie
 void run_timed(Work& work, std::string_view name, void (*action)(Work&)) {
   const auto start = std::chrono::steady_clock::now();
   action(work);
-  auto entry = std::find_if(work.times.begin(), work.times.end(),
-                            [&](const StageTime& time) { return time.stage == name; });
+  auto entry = std::ranges::find(work.times, name, &StageTime::stage);
   if (entry == work.times.end()) entry = work.times.insert(entry, {name});
   entry->time += std::chrono::steady_clock::now() - start;
 }
@@ -172,23 +178,27 @@ void run_stage(Work& work, const Stage& stage) {
 }
 
 constexpr std::span<const Stage> selectable_passes = between("place-safepoints", "warn");
+constexpr std::span<const Stage> optimizations = between("forward-loads", "rewrite-statepoints");
 
-void run_passes(Work& work) {
+// The user's passes in the user's order, with those of -O and the warnings put in.
+std::vector<const Stage*> order_passes(const Work& work) {
   std::vector<const Stage*> order;
   for (const std::string& name : work.options.passes) {
     const Stage* pass = find_stage(name, selectable_passes);
     if (!pass) throw Error(no_such("pass", name, pass_names()));
     order.push_back(pass);
   }
-  constexpr auto optimizations = between("forward-loads", "rewrite-statepoints");
+
+  // Both go just before the rewrite, or at the end if there is none.
   auto place = std::ranges::find(order, find_stage("rewrite-statepoints"));
   for (const Stage& pass : optimizations) {
-    if (work.options.optimize && !is_chosen(work, pass.name))
-      place = order.insert(place, &pass) + 1;
+    if (!work.options.optimize || is_chosen(work, pass.name)) continue;
+    place = std::next(order.insert(place, &pass));
   }
-  while (place != order.begin() && find_stage(place[-1]->name, optimizations)) --place;
+  // The warnings are about the code as it was written, so they precede the optimizations.
+  while (place != order.begin() && find_stage((*std::prev(place))->name, optimizations)) --place;
   order.insert(place, find_stage("warn"));
-  for (const Stage* stage : order) run_stage(work, *stage);
+  return order;
 }
 
 void run_back_end(Work& work) {
@@ -197,7 +207,7 @@ void run_back_end(Work& work) {
   work.selector.emplace(module, options.selection, options.steps.selection);
   work.allocator.emplace();
   work.emitter.emplace(module, emit::Options{.validate = options.verify}, options.steps.emission);
-  if (work.goal.keep != Keep::Nothing) work.result.functions.resize(module.functions.size());
+  if (keeps(work, Keep::Code)) work.result.functions.resize(module.functions.size());
 
   for (const ir::FunctionId id : module.functions.ids()) {
     if (!module.globals[module.functions[id].global].is_defined()) continue;
@@ -209,10 +219,14 @@ void run_back_end(Work& work) {
 
 }  // namespace
 
+Goal goal_for(const viz::Stage& shown) {
+  return {shown.needs, shown.name == "calls" ? Keep::Everything : Keep::Accounts};
+}
+
 void compile(Work& work) {
   if (work.options.verify) work.goal.keep = std::max(work.goal.keep, Keep::Code);
   for (const Stage& stage : between("parse", "place-safepoints")) run_stage(work, stage);
-  run_passes(work);
+  for (const Stage* pass : order_passes(work)) run_stage(work, *pass);
   if (work.goal.last >= Phase::Select) run_back_end(work);
 }
 

@@ -16,8 +16,13 @@
 #include <vector>
 
 #include "driver/steps.h"
+#include "passes/forward_loads.h"
 #include "regalloc/allocate.h"
 #include "viz/compilation.h"
+
+namespace rootwalk::viz {
+struct Stage;
+}
 
 namespace rootwalk::driver {
 
@@ -30,17 +35,21 @@ struct CompileOptions {
   Steps steps;
 };
 
-// What to keep besides the module and the image.
+// What to keep besides the module and the image. Each level includes those before it.
 enum class Keep : std::uint8_t {
   Nothing,
   Code,        // Each function's allocated code and where it was emitted.
-  Everything,  // Every snapshot and account.
+  Accounts,    // Every stage's snapshot, and its account of what it did.
+  Everything,  // The call analyses too, which are run only to be looked at.
 };
 
 struct Goal {
   viz::Phase last = viz::Phase::Emit;
   Keep keep = Keep::Nothing;
 };
+
+// The least that must be done for the stage to be shown.
+Goal goal_for(const viz::Stage& shown);
 
 struct StageTime {
   std::string_view stage;

@@ -1,10 +1,8 @@
 #include "driver/sabotage.h"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
+#include <cstdint>
 #include <iterator>
-#include <string>
 #include <vector>
 
 namespace rootwalk::driver {
@@ -98,33 +96,8 @@ constexpr Bug all_bugs[] = {
      [](Steps& wrong) { wrong.rewriting.find_liveness = ignore_back_edges; }},
 };
 
-// There is one run in a process, and `atexit` takes a plain function.
-std::string explanation;
-
-void print_explanation() {
-  std::fflush(stdout);
-  std::fputs(explanation.c_str(), stderr);
-}
-
 }  // namespace
 
 std::span<const Bug> bugs() { return all_bugs; }
-
-void explain_after_run(const Work& work, runtime::Hooks& hooks) {
-  explanation = "rootwalk: note: the root checker finds no fault in this program's code\n";
-  try {
-    check_roots(work.result);
-  } catch (const Error& error) {
-    explanation = "rootwalk: note: the root checker finds this fault in the program's code:\n";
-    for (const Diagnostic& diagnostic : error.diagnostics()) {
-      explanation += render(*work.source, diagnostic);
-      if (!explanation.ends_with('\n')) explanation += '\n';
-    }
-  }
-  std::atexit(print_explanation);
-  hooks.sink = [](const runtime::Event& event) {
-    if (std::holds_alternative<runtime::Stopped>(event)) print_explanation();
-  };
-}
 
 }  // namespace rootwalk::driver

@@ -7,7 +7,6 @@
 #include <span>
 #include <string_view>
 
-#include "driver/pipeline.h"
 #include "driver/steps.h"
 
 namespace rootwalk::driver {
@@ -19,9 +18,5 @@ struct Bug {
 };
 
 std::span<const Bug> bugs();
-
-// A run shows a bug's harm but not its cause, and wrong output looks like any other. So however the
-// run ends, this has the root checker's finding printed last. The work must have kept its code.
-void explain_after_run(const Work& work, runtime::Hooks& hooks);
 
 }  // namespace rootwalk::driver

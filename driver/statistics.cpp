@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+#include <functional>
+#include <string_view>
+
 namespace rootwalk::driver {
 namespace {
 
@@ -10,8 +14,9 @@ std::uint64_t count_instructions(const ir::Module& module, Predicate counts) {
   std::uint64_t total = 0;
   for (const ir::Function& function : module.functions) {
     for (const ir::BlockId block : function.layout) {
-      for (const ir::ValueId id : function.blocks[block].instructions)
-        total += counts(function, id);
+      for (const ir::ValueId id : function.blocks[block].instructions) {
+        if (counts(function, id)) ++total;
+      }
     }
   }
   return total;
@@ -64,7 +69,8 @@ std::string describe_counts(const Work& work) {
 std::string describe_times(const Work& work) {
   std::string text;
   const auto row = [&](std::chrono::nanoseconds time, std::string_view what) {
-    text += fmt::format("{:>10.3f}  ms {}\n", time.count() / 1e6, what);
+    text += fmt::format("{:>10.3f}  ms {}\n",
+                        std::chrono::duration<double, std::milli>(time).count(), what);
   };
   std::chrono::nanoseconds total{};
   for (const auto& [stage, time] : work.times) {

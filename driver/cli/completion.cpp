@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "driver/cli/grammar.h"
-#include "driver/learn/course.h"
+#include "driver/learn/course/course.h"
 #include "driver/system/files.h"
 #include "ir/parser.h"
 

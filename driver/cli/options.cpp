@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "driver/near_matches.h"
+#include "driver/text/near_matches.h"
 
 namespace rootwalk::driver::cli {
 

@@ -1,8 +1,6 @@
 #include "driver/commands/focus.h"
 
-#include <algorithm>
-
-#include "driver/near_matches.h"
+#include "driver/text/near_matches.h"
 #include "ir/sorted.h"
 #include "viz/accounts/shown_function.h"
 
@@ -26,11 +24,6 @@ std::vector<viz::Focus> find_functions(const ir::Module& module, std::string_vie
   return foci;
 }
 
-std::vector<std::string> each_once(std::vector<std::string> names) {
-  sort_unique(names);
-  return names;
-}
-
 }  // namespace
 
 const std::string& function_name(const ir::Module& module, ir::FunctionId function) {
@@ -51,7 +44,8 @@ std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::stri
     }
   }
   if (!blocks.empty()) return blocks;
-  throw Error(no_such("block", block, each_once(std::move(names))));
+  sort_unique(names);
+  throw Error(no_such("block", block, names));
 }
 
 std::vector<NamedValue> find_values(const viz::Compilation& compilation, std::string_view function,
@@ -68,8 +62,9 @@ std::vector<NamedValue> find_values(const viz::Compilation& compilation, std::st
       break;
     }
   }
-  if (found.empty()) throw Error(no_such("value", value, each_once(std::move(names))));
-  return found;
+  if (!found.empty()) return found;
+  sort_unique(names);
+  throw Error(no_such("value", value, names));
 }
 
 }  // namespace rootwalk::driver

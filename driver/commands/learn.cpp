@@ -4,50 +4,33 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cstdint>
 #include <cstdlib>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
 
+#include "driver/learn/course/texts.h"
 #include "driver/learn/report.h"
-#include "driver/learn/text.h"
+#include "driver/learn/standing.h"
+#include "driver/learn/workspace.h"
 #include "driver/system/files.h"
+#include "driver/system/progress.h"
+#include "driver/text/excerpt.h"
 
 namespace rootwalk::driver::learn {
 namespace {
 
 constexpr std::string_view all_done = "Every exercise passes. Well done!\n";
+constexpr std::string_view clear_screen = "\33[H\33[2J";
+constexpr std::chrono::milliseconds time_between_looks{200};
 
 void say(std::string_view text) { write_file("-", text); }
-
-Verdict grade_file(const Workspace& workspace, const Exercise& exercise) {
-  const std::optional<std::string> answer = workspace.answer(exercise);
-  if (!answer) {
-    return {.exercise = &exercise,
-            .problem = fmt::format("The file is missing; 'rootwalk learn reset {}' writes it.\n",
-                                   exercise.name)};
-  }
-  Verdict verdict = grade(exercise, *answer);
-  workspace.remember(*answer, verdict);
-  return verdict;
-}
-
-bool is_started(const Workspace& workspace, const Exercise& exercise) {
-  const std::optional<std::string> answer = workspace.answer(exercise);
-  return answer && !is_untouched(exercise, *answer);
-}
-
-// Grades only an answer that it hasn't seen before.
-Status status_of(const Workspace& workspace, const Exercise& exercise) {
-  if (!is_started(workspace, exercise)) return Status::NotStarted;
-  const auto known = workspace.recall(exercise, workspace.answer(exercise).value_or(""));
-  return known ? *known : grade_file(workspace, exercise).status;
-}
-
-// The first that doesn't pass, or null.
-const Exercise* next_exercise(const Workspace& workspace) {
-  for (const Exercise& exercise : exercises()) {
-    if (status_of(workspace, exercise) != Status::Passing) return &exercise;
-  }
-  return nullptr;
-}
 
 const Exercise* chosen_exercise(const Workspace& workspace, const Invocation& invocation) {
   return invocation.exercise.empty() ? next_exercise(workspace)
@@ -65,9 +48,48 @@ std::string what_next(const Workspace& workspace) {
                      next->chapter);
 }
 
-std::string check_one(const Workspace& workspace, const Verdict& verdict) {
+std::string explain_and_advise(const Workspace& workspace, const Verdict& verdict) {
   return explain_and_save(workspace, verdict) +
          (verdict.status == Status::Passing ? what_next(workspace) : "");
+}
+
+// What a workspace remembers may have been forged, so these verdicts never rest on it.
+std::vector<Verdict> grade_all(const Workspace& workspace,
+                               const std::function<void(const Verdict&)>& on_verdict) {
+  std::vector<Verdict> verdicts;
+  for (const Exercise& exercise : exercises()) {
+    Verdict verdict{&exercise};
+    if (is_started(workspace, exercise)) {
+      const Progress progress;
+      progress.show("checking " + exercise.file_name());
+      verdict = grade_file(workspace, exercise);
+    }
+    on_verdict(verdict);
+    verdicts.push_back(std::move(verdict));
+  }
+  return verdicts;
+}
+
+std::vector<Verdict> grade_chosen(const Workspace& workspace, const Invocation& invocation) {
+  const Exercise* exercise = chosen_exercise(workspace, invocation);
+  if (!exercise) return {};
+  return {grade_file(workspace, *exercise)};
+}
+
+std::string explain_failures(const Workspace& workspace, std::span<const Verdict> verdicts) {
+  std::string text;
+  for (const Verdict& verdict : verdicts) {
+    if (verdict.status == Status::Failing) text += '\n' + explain_and_save(workspace, verdict);
+  }
+  return text;
+}
+
+void refuse_to_overwrite_answers(const Workspace& workspace, const std::string& output) {
+  std::vector<std::string> answers;
+  for (const Exercise& exercise : exercises()) {
+    answers.push_back(workspace.path(exercise.file_name()));
+  }
+  refuse_to_overwrite(output, answers);
 }
 
 std::vector<std::optional<std::string>> all_answers(const Workspace& workspace) {
@@ -93,37 +115,34 @@ void list_command(ReportingCompiler& /*compiler*/, const Invocation& invocation)
   for (const Exercise& exercise : exercises()) {
     verdicts.push_back({&exercise, status_of(workspace, exercise)});
   }
-  say(invocation.json ? as_json(verdicts) : as_table(verdicts) + what_next(workspace));
+  if (invocation.json) return say(as_json(verdicts));
+  for (const Verdict& verdict : verdicts) say(table_row(verdict));
+  say(table_totals(verdicts) + what_next(workspace));
 }
 
 void check_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
-  std::vector<std::string> answers;
-  for (const Exercise& exercise : exercises())
-    answers.push_back(workspace.path(exercise.file_name()));
-  refuse_to_overwrite(invocation.output, answers);
+  refuse_to_overwrite_answers(workspace, invocation.output);
 
-  // What a workspace remembers may have been forged, so a verdict from here never rests on it.
-  std::vector<Verdict> verdicts;
-  if (invocation.all) {
-    for (const Exercise& exercise : exercises()) {
-      verdicts.push_back(is_started(workspace, exercise) ? grade_file(workspace, exercise)
-                                                         : Verdict{&exercise});
-    }
-  } else if (const Exercise* exercise = chosen_exercise(workspace, invocation)) {
-    verdicts.push_back(grade_file(workspace, *exercise));
-  }
-
+  // Grading every answer takes a while. So each row of the table is printed as soon as it is known,
+  // unless it goes to a file, which is written whole or not at all.
   std::string text;
-  if (invocation.json || invocation.junit) {
-    text = invocation.json ? as_json(verdicts) : as_junit(verdicts);
+  const auto add_row = [&](const Verdict& verdict) {
+    if (invocation.json || invocation.junit) return;
+    text += table_row(verdict);
+    if (invocation.output == "-") say(std::exchange(text, ""));
+  };
+  const std::vector<Verdict> verdicts =
+      invocation.all ? grade_all(workspace, add_row) : grade_chosen(workspace, invocation);
+
+  if (invocation.json) {
+    text = as_json(verdicts);
+  } else if (invocation.junit) {
+    text = as_junit(verdicts);
   } else if (invocation.all) {
-    for (const Verdict& verdict : verdicts) {
-      if (verdict.status == Status::Failing) text += explain_and_save(workspace, verdict) + '\n';
-    }
-    text += as_table(verdicts);
+    text += explain_failures(workspace, verdicts) + table_totals(verdicts);
   } else {
-    text = verdicts.empty() ? std::string(all_done) : check_one(workspace, verdicts[0]);
+    text = verdicts.empty() ? std::string(all_done) : explain_and_advise(workspace, verdicts[0]);
   }
   write_file(invocation.output, text);
   const auto passes = [](const Verdict& verdict) { return verdict.status == Status::Passing; };
@@ -133,9 +152,10 @@ void check_command(ReportingCompiler& /*compiler*/, const Invocation& invocation
 void watch_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
   const auto show = [&](const Exercise* exercise) {
-    if (isatty(STDOUT_FILENO)) say("\33[H\33[2J");
+    if (isatty(STDOUT_FILENO)) say(clear_screen);
     if (exercise) say(fmt::format("Checking {} ...\n", exercise->file_name()));
-    say(exercise ? check_one(workspace, grade_file(workspace, *exercise)) : std::string(all_done));
+    say(exercise ? explain_and_advise(workspace, grade_file(workspace, *exercise))
+                 : std::string(all_done));
     say("\nWatching for a saved answer. Ctrl-C stops.\n");
   };
 
@@ -143,7 +163,7 @@ void watch_command(ReportingCompiler& /*compiler*/, const Invocation& invocation
   auto seen = all_answers(workspace);
   show(chosen_exercise(workspace, invocation));
   for (;;) {
-    usleep(200'000);
+    std::this_thread::sleep_for(time_between_looks);
     const auto now = all_answers(workspace);
     for (std::size_t index = 0; index < now.size(); ++index) {
       // Some editors empty a file or take it away for a moment as they save.
@@ -162,7 +182,7 @@ void hint_command(ReportingCompiler& /*compiler*/, const Invocation& invocation)
   const std::size_t shown = std::min(workspace.count_hint(*exercise), all.size());
   for (std::size_t index = 0; index < shown; ++index) {
     say(fmt::format("Hint {} of {} for {}:\n{}\n", index + 1, all.size(), exercise->name,
-                    excerpt(all[index], all[index].size(), "  ")));
+                    excerpt(all[index], SIZE_MAX, "  ")));
   }
   say(shown < all.size()
           ? "Ask again for the next.\n"

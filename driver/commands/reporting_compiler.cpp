@@ -1,17 +1,16 @@
 #include "driver/commands/reporting_compiler.h"
 
 #include <cstdio>
+#include <utility>
 
 #include "driver/statistics.h"
 #include "driver/system/files.h"
+#include "driver/text/messages.h"
 
 namespace rootwalk::driver {
 namespace {
 
-void print_message(std::string text) {
-  if (!text.ends_with('\n')) text += '\n';
-  std::fwrite(text.data(), 1, text.size(), stderr);
-}
+void print_message(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace
 
@@ -43,10 +42,11 @@ const Work& ReportingCompiler::compile(const Invocation& invocation, Goal goal) 
 }
 
 void ReportingCompiler::report(const Diagnostics& diagnostics) const {
-  const Source tool("rootwalk", "");
-  for (const Diagnostic& diagnostic : diagnostics) {
-    print_message(render(diagnostic.position ? *work_->source : tool, diagnostic));
-  }
+  print_message(render_messages(source().get(), diagnostics));
+}
+
+void ReportingCompiler::note(std::string text) const {
+  report({{.severity = Severity::Note, .text = std::move(text)}});
 }
 
 }  // namespace rootwalk::driver

@@ -17,10 +17,12 @@ class ReportingCompiler {
   // The same for a command's one input.
   const Work& compile(const Invocation& invocation, Goal goal);
 
+  // The file last compiled, or null if none has been read.
   std::shared_ptr<const Source> source() const { return work_ ? work_->source : nullptr; }
 
   // Prints each message, against the file last compiled if it has a position.
   void report(const Diagnostics& diagnostics) const;
+  void note(std::string text) const;
 
  private:
   std::unique_ptr<Work> work_;

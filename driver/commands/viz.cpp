@@ -2,7 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
+#include <optional>
 #include <set>
+#include <string>
+#include <vector>
 
 #include "driver/commands/commands.h"
 #include "driver/commands/focus.h"
@@ -20,31 +24,30 @@ namespace {
 constexpr std::string_view default_stage = "rewritten";
 constexpr std::uint32_t most_pages = 10;  // Of one picture, in a folder.
 
-void note(const ReportingCompiler& compiler, std::string text) {
-  compiler.report({{.severity = Severity::Note, .text = std::move(text)}});
-}
-
 viz::Focus main_or_first(const viz::Compilation& compilation, const std::vector<viz::Focus>& foci) {
-  const auto main = std::find_if(foci.begin(), foci.end(), [&](const viz::Focus& focus) {
+  const auto main = std::ranges::find_if(foci, [&](const viz::Focus& focus) {
     return function_name(compilation.module, focus.function) == "main";
   });
   return main == foci.end() ? foci.front() : *main;
 }
 
 void write_picture(const std::string& path, const viz::Picture& picture, const std::string& form) {
-  write_file(path, form == "dot" ? picture.dot : lay_out({&picture.dot, 1}, form)[0]);
+  write_file(path, form == "dot" ? picture.dot : lay_out_one(picture.dot, form));
 }
 
-// The root checker needs the final code, whatever is to be drawn.
-Goal goal_for(const viz::Stage* only, const Invocation& invocation) {
-  return {only && !invocation.compile.verify ? only->needs : viz::Phase::Emit, Keep::Everything};
+// Takes null for all of the stages.
+Goal goal_to_draw(const viz::Stage* only, const Invocation& invocation) {
+  Goal goal = only ? goal_for(*only) : Goal{.keep = Keep::Everything};
+  // The root checker needs the final code, whatever is to be drawn.
+  if (invocation.compile.verify) goal.last = viz::Phase::Emit;
+  return goal;
 }
 
 void draw_one(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
   const viz::Stage& stage =
       *viz::find_stage(invocation.stage.empty() ? default_stage : invocation.stage);
   const viz::Compilation& compilation =
-      compiler.compile(invocation, goal_for(&stage, invocation)).result;
+      compiler.compile(invocation, goal_to_draw(&stage, invocation)).result;
   const auto foci = find_foci(compilation, invocation.function, invocation.block);
   viz::Focus focus = main_or_first(compilation, foci);
   focus.page = std::max(invocation.page, 1U);
@@ -52,82 +55,105 @@ void draw_one(ReportingCompiler& compiler, const Invocation& invocation, const s
   const viz::Picture picture = viz::picture(compilation, stage, focus);
   write_picture(invocation.output, picture, form);
   if (foci.size() > 1 || invocation.stage.empty()) {
-    note(compiler, fmt::format("drew the stage '{}' of @{}; choose with --stage and --function",
-                               stage.name, function_name(compilation.module, focus.function)));
+    compiler.note(fmt::format("drew the stage '{}' of @{}; choose with --stage and --function",
+                              stage.name, function_name(compilation.module, focus.function)));
   }
   if (picture.page_count > 1 && invocation.page == 0) {
-    note(compiler, fmt::format("drew page 1 of {}; choose with --page", picture.page_count));
+    compiler.note(fmt::format("drew page 1 of {}; choose with --page", picture.page_count));
   }
 }
 
 // Different functions' names may come out the same once they are safe, or on a file system that
-// ignores case.
-std::string unused_stem(std::string_view function, std::set<std::string>& used) {
+// ignores case. Then the later one gets its place in the list too, which no safe name can clash
+// with.
+std::string unused_stem(std::string_view function, std::multiset<std::string>& used) {
   std::string stem = safe_file_name(function);
   std::string folded = stem;
   for (char& c : folded) c = static_cast<char>(std::tolower(c));
-  if (used.insert(folded).second) return stem;
-  used.insert(fmt::format("{}-{}", folded, used.size()));
-  return fmt::format("{}-{}", stem, used.size());
+  const bool is_taken = used.contains(folded);
+  used.insert(folded);
+  return is_taken ? fmt::format("{}-{}", stem, used.size()) : stem;
 }
 
-// Files are called `main.04-rewritten.svg`, so that a listing has them in the pipeline's order.
+// The files that are to go in a folder.
+struct Sheaf {
+  std::vector<std::string> paths;
+  std::vector<std::string> graphs;
+  bool lacks_pages = false;
+};
+
+// Adds the page that was asked for, or else the first few. Files are called
+// `main.04-rewritten.svg`, so that a listing has them in the pipeline's order.
+void add_pages(Sheaf& sheaf, const viz::Compilation& compilation, const viz::Stage& stage,
+               viz::Focus focus, const std::string& stem, std::uint32_t only_page) {
+  const auto stage_number = &stage - viz::stages().data() + 1;
+  const auto add = [&](std::uint32_t page) {
+    focus.page = page;
+    viz::Picture picture = viz::picture(compilation, stage, focus);
+    sheaf.graphs.push_back(std::move(picture.dot));
+    sheaf.paths.push_back(fmt::format("{}.{:02}-{}{}.svg", stem, stage_number, stage.name,
+                                      page > 1 ? fmt::format(".{}", page) : ""));
+    return picture.page_count;
+  };
+  const std::uint32_t page_count = add(std::max(only_page, 1U));
+  if (only_page != 0) return;
+  for (std::uint32_t page = 2; page <= std::min(page_count, most_pages); ++page) add(page);
+  if (page_count > most_pages) sheaf.lacks_pages = true;
+}
+
 void draw_all(ReportingCompiler& compiler, const Invocation& invocation) {
   const viz::Stage* only = viz::find_stage(invocation.stage);
   const viz::Compilation& compilation =
-      compiler.compile(invocation, goal_for(only, invocation)).result;
+      compiler.compile(invocation, goal_to_draw(only, invocation)).result;
 
-  std::vector<std::string> paths;
-  std::vector<std::string> graphs;
-  std::set<std::string> stems;
-  bool was_cut = false;
-  for (viz::Focus focus : find_foci(compilation, invocation.function, invocation.block)) {
-    const std::string stem = unused_stem(function_name(compilation.module, focus.function), stems);
+  Sheaf sheaf;
+  std::multiset<std::string> stems;
+  for (const viz::Focus& focus : find_foci(compilation, invocation.function, invocation.block)) {
+    const std::string stem =
+        invocation.output + unused_stem(function_name(compilation.module, focus.function), stems);
     for (const viz::Stage& stage : viz::stages()) {
       if (!stage.draw || (only && only != &stage)) continue;
-      std::uint32_t last_page = focus.page = std::max(invocation.page, 1U);
-      for (; focus.page <= last_page; ++focus.page) {
-        viz::Picture picture = viz::picture(compilation, stage, focus);
-        if (invocation.page == 0) last_page = std::min(picture.page_count, most_pages);
-        was_cut |= invocation.page == 0 && picture.page_count > most_pages;
-        graphs.push_back(std::move(picture.dot));
-        paths.push_back(fmt::format("{}{}.{:02}-{}{}.svg", invocation.output, stem,
-                                    &stage - viz::stages().data() + 1, stage.name,
-                                    focus.page > 1 ? fmt::format(".{}", focus.page) : ""));
-        refuse_to_overwrite(paths.back(), invocation.inputs);
-      }
+      add_pages(sheaf, compilation, stage, focus, stem, invocation.page);
     }
   }
+  for (const std::string& path : sheaf.paths) refuse_to_overwrite(path, invocation.inputs);
 
-  const std::vector<std::string> files = lay_out(graphs, "svg");
+  const std::vector<std::string> files = lay_out(sheaf.graphs, "svg");
   make_folder(invocation.output);
-  for (std::size_t index = 0; index < files.size(); ++index) write_file(paths[index], files[index]);
-  if (was_cut)
-    note(compiler, fmt::format("drew at most {} pages of each picture; choose others with --page",
-                               most_pages));
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    write_file(sheaf.paths[index], files[index]);
+  }
+  if (sheaf.lacks_pages) {
+    compiler.note(fmt::format("drew at most {} pages of each picture; choose others with --page",
+                              most_pages));
+  }
 }
 
 viz::Recording record(const Work& work, const Invocation& invocation) {
-  return record_run(work,
-                    {invocation.program_arguments, std::max<std::uint64_t>(invocation.stress, 1),
-                     std::max(invocation.collection, 1U)});
+  return record_run(work, {.arguments = invocation.program_arguments,
+                           .stress = std::max<std::uint64_t>(invocation.stress, 1),
+                           .first_collection = std::max(invocation.collection, 1U)});
+}
+
+// The one of this number, or for 0 the most interesting.
+const viz::Collection& choose_collection(const viz::Recording& recording, std::uint32_t number) {
+  const viz::Collection* chosen = nullptr;
+  for (const viz::Collection& collection : recording.collections) {
+    if (!collection.is_finished || (number != 0 && collection.number != number)) continue;
+    if (!chosen || viz::interest(collection) > viz::interest(*chosen)) chosen = &collection;
+  }
+  if (!chosen) throw Error("there is no such collection to draw. " + recording.ending);
+  return *chosen;
 }
 
 void draw_heap(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
-  const Work& work = compiler.compile(invocation, {.keep = Keep::Everything});
+  const Work& work = compiler.compile(invocation, {.keep = Keep::Accounts});
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
   const viz::Recording recording = record(work, invocation);
-  const viz::Collection* chosen = nullptr;
-  for (const viz::Collection& collection : recording.collections) {
-    const bool is_wanted = invocation.collection == 0
-                               ? !chosen || viz::interest(collection) > viz::interest(*chosen)
-                               : collection.number == invocation.collection;
-    if (collection.is_finished && is_wanted) chosen = &collection;
-  }
-  if (!chosen) throw Error("there is no such collection to draw. " + recording.ending);
-  write_picture(
-      invocation.output,
-      viz::heap_picture(work.result, main_or_first(work.result, foci), recording, *chosen), form);
+  const viz::Collection& chosen = choose_collection(recording, invocation.collection);
+  write_picture(invocation.output,
+                viz::heap_picture(work.result, main_or_first(work.result, foci), recording, chosen),
+                form);
 }
 
 void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
@@ -139,7 +165,7 @@ void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
       foci, viz::find_stage(invocation.stage), recording ? &*recording : nullptr,
       [](std::span<const std::string> graphs) { return lay_out(graphs, "svg"); }};
   write_file(invocation.output, viz::explorer_page(work.result, request));
-  if (recording && recording->has_failed) note(compiler, recording->ending);
+  if (recording && recording->has_failed) compiler.note(recording->ending);
 }
 
 void draw(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
@@ -158,9 +184,8 @@ void draw(ReportingCompiler& compiler, const Invocation& invocation, const std::
 // without them.
 void draw_fault(const ReportingCompiler& compiler, const Invocation& invocation,
                 const std::string& form) {
-  Work work{.source = compiler.source(),
-            .options = invocation.compile,
-            .goal = {.keep = Keep::Everything}};
+  Work work{
+      .source = compiler.source(), .options = invocation.compile, .goal = {.keep = Keep::Accounts}};
   work.options.verify = false;
   compile(work);
   try {
@@ -171,7 +196,7 @@ void draw_fault(const ReportingCompiler& compiler, const Invocation& invocation,
     refuse_to_overwrite(path, invocation.inputs);
     if (is_folder) make_folder(invocation.output);
     write_picture(path, viz::picture_of_fault(work.result, error), is_folder ? "svg" : form);
-    note(compiler, fmt::format("drew what the root checker found in '{}'", path));
+    compiler.note(fmt::format("drew what the root checker found in '{}'", path));
   }
 }
 
@@ -191,8 +216,9 @@ void viz_command(ReportingCompiler& compiler, const Invocation& invocation) {
   try {
     draw(compiler, invocation, form);
   } catch (const Error&) {
-    if (invocation.compile.verify && compiler.source() && form != "html")
+    if (invocation.compile.verify && compiler.source() && form != "html") {
       draw_fault(compiler, invocation, form);
+    }
     throw;
   }
 }

@@ -1,6 +1,6 @@
 # cmake -DFILES=A;B -DOUTPUT=material.cpp -P material.cmake, from the project's root, writes the
 # definition of material.h's all_material().
-set(text "#include \"driver/learn/material.h\"\n\nnamespace rootwalk::driver::learn {\n\n")
+set(text "#include \"driver/learn/course/material.h\"\n\nnamespace rootwalk::driver::learn {\n\n")
 string(APPEND text "std::span<const Material> all_material() {\n")
 string(APPEND text "  static constexpr Material files[] = {\n")
 list(SORT FILES)

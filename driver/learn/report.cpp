@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "driver/learn/text.h"
+#include "driver/learn/course/texts.h"
+#include "driver/text/excerpt.h"
+#include "driver/text/strings.h"
 
 namespace rootwalk::driver::learn {
 namespace {
@@ -17,14 +19,16 @@ std::size_t count(std::span<const Verdict> verdicts, Status status) {
   return std::ranges::count(verdicts, status, &Verdict::status);
 }
 
+// With line numbers, and without what every program has.
 std::string listing(std::string_view program) {
   std::string text;
   std::size_t number = 0;
   for (const std::string_view line :
        split(program.substr(0, program.find(supporting_code)), "\n")) {
     ++number;
-    if (!line.empty() && !line.starts_with("declare "))
+    if (!line.empty() && !line.starts_with("declare ")) {
       text += fmt::format("{:3}  {}\n", number, line);
+    }
   }
   return excerpt(text, longest_program, "  ");
 }
@@ -38,7 +42,7 @@ std::string explain_failure(const Verdict& verdict, const Workspace::Evidence& e
   text += excerpt(verdict.problem, longest_problem, "") + '\n';
   if (!evidence.program.empty()) {
     text += fmt::format("Program: {}{}\n", evidence.program,
-                        verdict.mode.empty() ? "" : fmt::format(", with {}", verdict.mode));
+                        verdict.flags.empty() ? "" : fmt::format(", with {}", verdict.flags));
   }
   if (!evidence.picture.empty()) {
     text += fmt::format("Picture: {}, {}\n", evidence.picture, verdict.picture.caption);
@@ -68,24 +72,23 @@ std::string explain(const Verdict& verdict, const Workspace& workspace,
     case Status::NotStarted: break;
   }
   // How a program or a planted bug goes wrong is a clue. How an empty function does is not.
-  const bool has_clue =
-      exercise.is_ir() || exercise.name.starts_with("hunt-") || verdict.program.empty();
+  const bool has_clue = exercise.is_ir() || is_hunt(exercise) || verdict.program.empty();
   return fmt::format(
       "{}: not started\n\n{}.\nRead chapter {}, then edit {}.\n\n{}{}", exercise.name,
       exercise.summary, exercise.chapter, workspace.path(exercise.file_name()),
       has_clue ? "As it stands:\n\n" + explain_failure(verdict, evidence) : "", hint);
 }
 
-std::string as_table(std::span<const Verdict> verdicts) {
-  std::string text;
-  for (const Verdict& verdict : verdicts) {
-    const Exercise& exercise = *verdict.exercise;
-    text += fmt::format("{}  {:<20}{:<13}{}\n", exercise.chapter.substr(0, 2), exercise.name,
-                        name_of(verdict.status), exercise.summary);
-  }
-  return text + fmt::format("\n{} passing, {} failing, {} not started\n",
-                            count(verdicts, Status::Passing), count(verdicts, Status::Failing),
-                            count(verdicts, Status::NotStarted));
+std::string table_row(const Verdict& verdict) {
+  const Exercise& exercise = *verdict.exercise;
+  const std::string_view chapter_number = exercise.chapter.substr(0, exercise.chapter.find('-'));
+  return fmt::format("{}  {:<20}{:<13}{}\n", chapter_number, exercise.name, name_of(verdict.status),
+                     exercise.summary);
+}
+
+std::string table_totals(std::span<const Verdict> verdicts) {
+  return fmt::format("\n{} passing, {} failing, {} not started\n", count(verdicts, Status::Passing),
+                     count(verdicts, Status::Failing), count(verdicts, Status::NotStarted));
 }
 
 std::string as_json(std::span<const Verdict> verdicts) {

@@ -12,7 +12,9 @@ namespace rootwalk::driver::learn {
 std::string explain(const Verdict& verdict, const Workspace& workspace,
                     const Workspace::Evidence& evidence);
 
-std::string as_table(std::span<const Verdict> verdicts);
+std::string table_row(const Verdict& verdict);
+std::string table_totals(std::span<const Verdict> verdicts);
+
 std::string as_json(std::span<const Verdict> verdicts);
 std::string as_junit(std::span<const Verdict> verdicts);
 

@@ -4,7 +4,8 @@
 
 #include <filesystem>
 
-#include "driver/learn/material.h"
+#include "driver/learn/course/material.h"
+#include "driver/learn/course/texts.h"
 #include "driver/system/files.h"
 #include "driver/system/graphviz.h"
 
@@ -20,6 +21,7 @@ std::string note_path(const Exercise& exercise, std::string_view kind) {
   return fmt::format(".rootwalk/{}.{}", exercise.name, kind);
 }
 
+// A verdict holds only for this very answer and this version of the tool.
 std::string verdict_note(Status status, const std::string& answer) {
   return fmt::format("{} {}\n{}", name_of(status), ROOTWALK_VERSION, answer);
 }
@@ -110,7 +112,7 @@ Workspace::Evidence Workspace::save_failure(const Verdict& verdict) const {
   Evidence evidence{.program = save("ll", verdict.program)};
   if (verdict.picture.dot.empty()) return evidence;
   try {
-    evidence.picture = save("svg", lay_out({&verdict.picture.dot, 1}, "svg")[0]);
+    evidence.picture = save("svg", lay_out_one(verdict.picture.dot, "svg"));
   } catch (const Error&) {
     evidence.picture = save("dot", verdict.picture.dot);  // A verdict doesn't wait on Graphviz.
   }
@@ -119,6 +121,7 @@ Workspace::Evidence Workspace::save_failure(const Verdict& verdict) const {
 
 std::size_t Workspace::count_hint(const Exercise& exercise) const {
   const std::string file = note_path(exercise, "hints");
+  // The file holds one stroke for each time of asking.
   const std::string tally = read(file).value_or("") + '|';
   write(file, tally);
   return tally.size();
@@ -131,9 +134,7 @@ std::optional<std::string> Workspace::read(std::string_view file) const {
 }
 
 void Workspace::write(std::string_view file, std::string_view text) const {
-  const fs::path whole = path(file);
-  if (whole.has_parent_path()) make_folder(whole.parent_path());
-  write_file(whole, text);
+  write_file_and_its_folders(path(file), text);
 }
 
 // A workspace that has been handed in may be read-only, and can still be graded.

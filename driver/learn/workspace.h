@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-#include "driver/learn/grader.h"
+#include "driver/learn/grading/grader.h"
 
 namespace rootwalk::driver::learn {
 

@@ -18,13 +18,6 @@ constexpr const char* causes[] = {"the heap is full", "the run is under stress",
                                   "the program called @rw_collect", "a poll asked for it"};
 constexpr const char* root_kinds[] = {"pair", "cell", "global", "payload"};
 
-// Raw data has no type. A small number is most likely an integer.
-std::string word_text(runtime::Address word) {
-  const auto number = static_cast<std::int64_t>(word);
-  return number == static_cast<std::int32_t>(number) ? std::to_string(number)
-                                                     : fmt::format("{:#x}", word);
-}
-
 viz::RecordedObject describe(const runtime::Object& object, std::uint64_t serial) {
   viz::RecordedObject recorded{serial, object.address, 0, object.pointer_fields,
                                object.words.size()};
@@ -40,6 +33,12 @@ viz::RecordedObject describe(const runtime::Object& object, std::uint64_t serial
 }
 
 }  // namespace
+
+std::string word_text(std::uint64_t word) {
+  const auto number = static_cast<std::int64_t>(word);
+  return number == static_cast<std::int32_t>(number) ? std::to_string(number)
+                                                     : fmt::format("{:#x}", word);
+}
 
 std::uint64_t CollectionRecorder::serial_of(runtime::Address object) const {
   const auto found = std::ranges::lower_bound(serials_, object, {}, &Serials::value_type::first);

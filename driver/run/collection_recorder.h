@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include "viz/run/recording.h"
 
 namespace rootwalk::driver {
+
+// Raw data has no type. A small number is most likely an integer, and a large one an address.
+std::string word_text(std::uint64_t word);
 
 class CollectionRecorder {
  public:
@@ -29,6 +33,7 @@ class CollectionRecorder {
  private:
   using Serials = std::vector<std::pair<runtime::Address, std::uint64_t>>;  // In address order.
 
+  // An object keeps the number of its allocation, its *serial*, however often it moves.
   std::uint64_t serial_of(runtime::Address object) const;
   void add_step(const char* kind, std::size_t owner, std::size_t part = 0);
 

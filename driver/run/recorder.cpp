@@ -4,12 +4,13 @@
 
 #include <deque>
 #include <map>
-#include <unordered_map>
+#include <utility>
 
 #include "driver/run.h"
 #include "driver/run/collection_recorder.h"
 #include "driver/system/child.h"
 #include "driver/system/progress.h"
+#include "driver/text/strings.h"
 #include "ir/prose.h"
 #include "viz/accounts/machine_names.h"
 #include "viz/text/hex.h"
@@ -23,6 +24,7 @@ constexpr std::uint64_t most_collections = 30;
 constexpr std::size_t most_last_collections = 4;
 constexpr std::size_t most_incidents = 4;  // Of each kind.
 constexpr std::size_t most_calls = 16;     // Of one stack.
+constexpr std::uint64_t collections_per_count = 256;
 
 // Lives in the child, and sends the parent what is new at each turn of events.
 class Recorder {
@@ -60,15 +62,12 @@ class Recorder {
       last_.push_back(collections_.collection());
     }
     // Now and then there is only the count to send, in case the time runs out.
-    if (!news_.collections.empty() || event.number % 256 == 0) send();
+    if (!news_.collections.empty() || event.number % collections_per_count == 0) send();
   }
 
   void take(const runtime::Deoptimized& event) {
     viz::Incident incident{"deoptimize", 0, site(event.dropped.call), site(event.resume)};
-    for (const std::int64_t value : event.values) {
-      const bool is_small = value == static_cast<std::int32_t>(value);
-      incident.values.push_back(is_small ? std::to_string(value) : fmt::format("{:#x}", value));
-    }
+    for (const std::int64_t value : event.values) incident.values.push_back(word_text(value));
     add(std::move(incident));
   }
 
@@ -139,7 +138,7 @@ class Recorder {
   std::uint32_t site(const runtime::CodePoint& point) {
     // A call returns to the very address at which the next instruction may fault.
     const auto [entry, is_new] =
-        sites_.try_emplace(2 * point.address + point.is_return_address, sites_.size());
+        sites_.try_emplace({point.address, point.is_return_address}, sites_.size());
     if (is_new) news_.sites.push_back(describe(point));
     return entry->second;
   }
@@ -178,7 +177,7 @@ class Recorder {
   viz::Recording news_;
   std::deque<viz::Collection> last_;  // Of those that weren't sent.
   std::map<std::string, std::size_t> incidents_;
-  std::unordered_map<runtime::Address, std::uint32_t> sites_;
+  std::map<std::pair<runtime::Address, bool>, std::uint32_t> sites_;
   std::map<ir::FunctionId, viz::ShownFunction> shown_functions_;
 };
 
@@ -212,11 +211,7 @@ std::string ending_of(const viz::Recording& recording, const Outcome& outcome) {
 std::string printable_lines(std::string_view text) {
   const bool is_cut = text.size() == limits.output_bytes;
   std::string lines;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    lines += viz::printable(line) + '\n';
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-  }
+  for (const std::string_view line : split(text, "\n")) lines += viz::printable(line) + '\n';
   return is_cut ? lines + "… The rest is left out. `rootwalk run` prints it all.\n" : lines;
 }
 

@@ -21,7 +21,7 @@ struct RecordingPlan {
   std::uint64_t first_collection = 1;
 };
 
-// The work must have kept everything.
+// The work must have kept its accounts.
 viz::Recording record_run(const Work& work, const RecordingPlan& plan);
 
 }  // namespace rootwalk::driver

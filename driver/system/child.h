@@ -7,9 +7,12 @@
 #include <string>
 
 #include "driver/system/descriptor.h"
-#include "driver/system/process.h"
+#include "driver/system/outcome.h"
 
 namespace rootwalk::driver {
+
+// Gives the status to exit with. The channel leads to the parent.
+using ChildTask = std::function<int(const Descriptor& channel)>;
 
 struct ChildLimits {
   std::uint32_t seconds = 10;
@@ -21,9 +24,8 @@ struct ChildOutcome : Outcome {
   std::string message;  // What the child wrote to its channel, however it ended.
 };
 
-// The child has no input, and exits with what `work` returns. If `work` throws, the child prints
+// The child has no input, and exits with what `task` returns. If `task` throws, the child prints
 // the reason on its stderr and exits with 1. No other thread may be running.
-ChildOutcome run_in_child(const std::function<int(const Descriptor& channel)>& work,
-                          const ChildLimits& limits = {});
+ChildOutcome run_in_child(const ChildTask& task, const ChildLimits& limits = {});
 
 }  // namespace rootwalk::driver

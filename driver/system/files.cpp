@@ -3,25 +3,24 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
+#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
 #include "driver/system/descriptor.h"
+#include "driver/system/system_error.h"
 #include "ir/diagnostic.h"
 #include "ir/limits.h"
 
 namespace rootwalk::driver {
 namespace {
 
-Error failure(std::string_view verb, std::string_view path, int cause = errno) {
-  return Error(fmt::format("cannot {} '{}': {}", verb, path, std::strerror(cause)));
-}
-
 void write_in_place(Descriptor file, const std::string& path, std::string_view bytes) {
-  if (!file || !file.write_all(bytes) || !file.close()) throw failure("write", path);
+  if (!file || !file.write_all(bytes) || !file.close()) throw cannot("write", path);
 }
 
 void write_and_rename(const std::string& path, std::string_view bytes, FileMode mode) {
@@ -33,13 +32,13 @@ void write_and_rename(const std::string& path, std::string_view bytes, FileMode 
 
   Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                        mode == FileMode::Executable ? 0777 : 0666));
-  if (!file) throw failure("write", path);
+  if (!file) throw cannot("write", path);
   if (file.write_all(bytes) && file.close() && rename(temporary.c_str(), target.c_str()) == 0) {
     return;
   }
   const int cause = errno;
   unlink(temporary.c_str());
-  throw failure("write", path, cause);
+  throw cannot("write", path, cause);
 }
 
 }  // namespace
@@ -47,7 +46,7 @@ void write_and_rename(const std::string& path, std::string_view bytes, FileMode 
 std::string read_file(const std::string& path) {
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
-  if (!file || fstat(file.number(), &status) != 0) throw failure("read", path);
+  if (!file || fstat(file.number(), &status) != 0) throw cannot("read", path);
 
   std::string bytes;
   std::size_t size = 0;
@@ -55,7 +54,7 @@ std::string read_file(const std::string& path) {
     // A pipe doesn't tell its size. For a file that does, the spare byte finds the end.
     if (size == bytes.size()) bytes.resize(std::max<std::size_t>(status.st_size, 2 * size) + 1);
     const ssize_t count = read(file.number(), bytes.data() + size, bytes.size() - size);
-    if (count < 0 && errno != EINTR) throw failure("read", path);
+    if (count < 0 && errno != EINTR) throw cannot("read", path);
     if (count > 0) size += count;
     if (count == 0) {
       bytes.resize(size);
@@ -85,7 +84,13 @@ void write_file(const std::string& path, std::string_view bytes, FileMode mode) 
 void make_folder(const std::string& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
-  if (error) throw failure("make the folder", path, error.value());
+  if (error) throw cannot("make the folder", path, error.value());
+}
+
+void write_file_and_its_folders(const std::string& path, std::string_view bytes) {
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  if (!folder.empty()) make_folder(folder);
+  write_file(path, bytes);
 }
 
 void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs) {
@@ -112,7 +117,7 @@ std::string safe_file_name(std::string_view text) {
 TemporaryFolder::TemporaryFolder() {
   const char* parent = std::getenv("TMPDIR");
   path_ = fmt::format("{}/rootwalk-XXXXXX", parent && *parent ? parent : "/tmp");
-  if (!mkdtemp(path_.data())) throw failure("make the folder", path_);
+  if (!mkdtemp(path_.data())) throw cannot("make the folder", path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {

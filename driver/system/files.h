@@ -19,7 +19,9 @@ enum class FileMode : std::uint8_t { Plain, Executable };
 // and pipes are written directly, and `-` is standard output.
 void write_file(const std::string& path, std::string_view bytes, FileMode mode = FileMode::Plain);
 
-void make_folder(const std::string& path);
+void make_folder(const std::string& path);  // And those above it.
+
+void write_file_and_its_folders(const std::string& path, std::string_view bytes);
 
 // Throws if writing `output` would destroy one of the inputs, under whatever name.
 void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs);

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <optional>
+#include <string_view>
+#include <thread>
 
 #include "driver/system/process.h"
 #include "driver/system/progress.h"
@@ -59,6 +62,7 @@ std::vector<std::string> lay_out(std::span<const std::string> graphs, const std:
   std::vector<std::string> files(graphs.size());
   std::atomic<std::size_t> next = 0;
   const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
+  // With two batches for each core, a slow batch leaves the other cores something to do.
   const std::size_t batch =
       format == "svg" ? std::min(graphs.size() / (2 * cores) + 1, most_in_a_batch) : 1;
   const Progress progress;
@@ -79,6 +83,10 @@ std::vector<std::string> lay_out(std::span<const std::string> graphs, const std:
   for (auto& worker : workers) worker = std::async(std::launch::async, take_turns);
   for (auto& worker : workers) worker.get();
   return files;
+}
+
+std::string lay_out_one(const std::string& graph, const std::string& format) {
+  return lay_out({&graph, 1}, format).front();
 }
 
 }  // namespace rootwalk::driver

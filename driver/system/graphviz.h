@@ -11,4 +11,6 @@ namespace rootwalk::driver {
 // Throws if `dot` is missing, fails or takes too long.
 std::vector<std::string> lay_out(std::span<const std::string> graphs, const std::string& format);
 
+std::string lay_out_one(const std::string& graph, const std::string& format);
+
 }  // namespace rootwalk::driver

@@ -1,14 +1,16 @@
 #include "driver/system/process.h"
 
-#include <fmt/core.h>
 #include <spawn.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstring>
 #include <mutex>
 
 #include "driver/system/supervise.h"
+#include "driver/system/system_error.h"
 
 extern char** environ;
 
@@ -18,14 +20,15 @@ namespace {
 // The input is a nameless file, so that it doesn't matter whether the child reads it.
 Descriptor input_file(std::string_view bytes) {
   std::FILE* stream = std::tmpfile();
-  if (!stream) throw failure("make a temporary file");
+  if (!stream) throw cannot("make a temporary file");
   Descriptor file = not_inherited(dup(fileno(stream)));
   std::fclose(stream);
-  if (!file.write_all(bytes)) throw failure("write a temporary file");
+  if (!file.write_all(bytes)) throw cannot("write a temporary file");
   lseek(file.number(), 0, SEEK_SET);
   return file;
 }
 
+// The form that C wants. The words must outlive the result.
 std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
@@ -47,7 +50,7 @@ std::vector<std::string> whole_environment(const std::vector<std::string>& addit
 std::optional<pid_t> spawn(const Process& process, std::array<int, 3> standard_streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int stream = 0; stream < 3; ++stream) {
+  for (std::size_t stream = 0; stream < standard_streams.size(); ++stream) {
     posix_spawn_file_actions_adddup2(&actions, standard_streams[stream], stream);
   }
   pid_t child = 0;
@@ -56,7 +59,7 @@ std::optional<pid_t> spawn(const Process& process, std::array<int, 3> standard_s
                                  pointers_to(whole_environment(process.environment)).data());
   posix_spawn_file_actions_destroy(&actions);
   if (cause == ENOENT) return std::nullopt;
-  if (cause != 0) throw failure(fmt::format("run '{}'", process.words[0]), cause);
+  if (cause != 0) throw cannot("run", process.words[0], cause);
   return child;
 }
 
@@ -77,7 +80,7 @@ std::optional<Outcome> run_process(const Process& process) {
 
   Outcome outcome;
   const Stream streams[] = {{out.reader, outcome.out}, {err.reader, outcome.err}};
-  watch(*child, streams, process.time_limit, outcome);
+  supervise(*child, streams, process.time_limit, outcome);
   return outcome;
 }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "driver/system/outcome.h"
+
 namespace rootwalk::driver {
 
 struct Process {
@@ -14,15 +16,6 @@ struct Process {
   std::string input;
   std::vector<std::string> environment;  // NAME=VALUE, besides or instead of our own.
   std::uint32_t time_limit = 60;         // In seconds.
-};
-
-struct Outcome {
-  int status = 0;  // 128 plus the signal's number, if one ended it.
-  bool timed_out = false;
-  std::string out;
-  std::string err;
-  double cpu_seconds = 0;
-  std::uint64_t peak_kilobytes = 0;
 };
 
 // Nothing if there is no such program.

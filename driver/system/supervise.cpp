@@ -1,7 +1,6 @@
 #include "driver/system/supervise.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -10,7 +9,9 @@
 #include <array>
 #include <chrono>
 #include <csignal>
-#include <cstring>
+#include <vector>
+
+#include "driver/system/system_error.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -37,7 +38,7 @@ bool collect(std::span<const Stream> streams, Clock::time_point deadline) {
     if (poll(polled.data(), polled.size(), static_cast<int>(left)) <= 0) continue;
     for (std::size_t index = 0; index < streams.size(); ++index) {
       if (polled[index].revents == 0 || read_some(streams[index])) continue;
-      polled[index].fd = -1;
+      polled[index].fd = -1;  // `poll` passes over such an entry.
       --open;
     }
   }
@@ -46,11 +47,15 @@ bool collect(std::span<const Stream> streams, Clock::time_point deadline) {
 
 double seconds_of(const timeval& time) { return time.tv_sec + time.tv_usec / 1e6; }
 
-}  // namespace
-
-Error failure(std::string_view action, int cause) {
-  return Error(fmt::format("cannot {}: {}", action, std::strerror(cause)));
+std::uint64_t peak_kilobytes_of(const rusage& usage) {
+#ifdef __APPLE__
+  return usage.ru_maxrss / 1024;  // macOS counts bytes.
+#else
+  return usage.ru_maxrss;
+#endif
 }
+
+}  // namespace
 
 Descriptor not_inherited(int number) {
   fcntl(number, F_SETFD, FD_CLOEXEC);
@@ -59,20 +64,21 @@ Descriptor not_inherited(int number) {
 
 Pipe make_pipe() {
   std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) throw failure("make a pipe");
+  if (pipe(ends.data()) != 0) throw cannot("make a pipe");
   return {not_inherited(ends[0]), not_inherited(ends[1])};
 }
 
-void watch(pid_t child, std::span<const Stream> streams, std::uint32_t seconds, Outcome& outcome) {
+void supervise(pid_t child, std::span<const Stream> streams, std::uint32_t seconds,
+               Outcome& outcome) {
   outcome.timed_out = !collect(streams, Clock::now() + std::chrono::seconds(seconds));
   if (outcome.timed_out) kill(child, SIGKILL);
 
   int status = 0;
   rusage usage{};
   while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR) continue;
-  outcome.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  outcome.status = WIFSIGNALED(status) ? killed_by_signal + WTERMSIG(status) : WEXITSTATUS(status);
   outcome.cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
-  outcome.peak_kilobytes = usage.ru_maxrss;
+  outcome.peak_kilobytes = peak_kilobytes_of(usage);
 }
 
 }  // namespace rootwalk::driver

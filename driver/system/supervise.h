@@ -1,18 +1,18 @@
-// Watching a child process: pipes to hear it through, and a time limit.
+// Supervising a child process: pipes to hear it through, and a time limit.
 #pragma once
+
+#include <sys/types.h>
 
 #include <cstdint>
 #include <span>
 #include <string>
 
 #include "driver/system/descriptor.h"
-#include "driver/system/process.h"
-#include "ir/diagnostic.h"
+#include "driver/system/outcome.h"
 
 namespace rootwalk::driver {
 
-Error failure(std::string_view action, int cause = errno);  // "cannot make a pipe: ..."
-
+// Takes over the descriptor, and keeps it from any program that a child goes on to run.
 Descriptor not_inherited(int number);
 
 struct Pipe {
@@ -30,6 +30,7 @@ struct Stream {
 
 // Reads the streams to their ends and waits for the child, or kills it once the seconds are up.
 // Fills in all of the outcome but its texts.
-void watch(pid_t child, std::span<const Stream> streams, std::uint32_t seconds, Outcome& outcome);
+void supervise(pid_t child, std::span<const Stream> streams, std::uint32_t seconds,
+               Outcome& outcome);
 
 }  // namespace rootwalk::driver

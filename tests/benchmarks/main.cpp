@@ -8,7 +8,8 @@
 #include <chrono>
 #include <filesystem>
 
-#include "driver/learn/course.h"
+#include "driver/learn/course/course.h"
+#include "driver/learn/course/texts.h"
 #include "driver/system/files.h"
 #include "driver/system/process.h"
 #include "ir/diagnostic.h"

@@ -1,7 +1,6 @@
 // Each command as a user meets it, with good input and with bad.
 #include <nlohmann/json.hpp>
 
-#include "driver/near_matches.h"
 #include "tests/driver/tool.h"
 
 namespace rootwalk::test {
@@ -319,23 +318,6 @@ TEST_F(Command, StackmapDecodesLlvmsObjects) {
   EXPECT_THAT(fail(1, tool({"stackmap", list})), HasSubstr("ELF"));
   succeed(tool({"build", "-c", "-", "-o", out_}, ""));
   EXPECT_EQ(succeed(tool({"stackmap", out_})), "no stack maps\n");
-}
-
-TEST(Process, IsEndedAtItsTimeLimit) {
-  EXPECT_TRUE(attempt({.words = {"sleep", "100"}, .time_limit = 0}).timed_out);
-}
-
-TEST(Process, TakesWordsLiterallyAndMuchInput) {
-  EXPECT_EQ(succeed({{"echo", "$HOME; *"}}), "$HOME; *\n");
-  const std::string much(1 << 20, 'x');
-  EXPECT_TRUE(succeed({{"cat"}, much}) == much);
-}
-
-TEST(NearMatches, AreTheClosestOrElseAll) {
-  EXPECT_EQ(driver::no_such("block", "lop", {"entry", "loop", "loop2"}),
-            "there is no block 'lop'; did you mean 'loop'?");
-  EXPECT_EQ(driver::no_such("block", "zzz", {"entry", "loop"}),
-            "there is no block 'zzz'; choose from 'entry', 'loop'");
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Fuzzes `rootwalk stackmap`: the ELF reader, the stack map decoder and the three printers.
 #include <stdexcept>
 
-#include "driver/stack_map_dump.h"
+#include "viz/stack_map_dump.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   rootwalk::stack_map::ElfFile file;
@@ -10,8 +10,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const std::runtime_error&) {
     return 0;
   }
-  rootwalk::driver::stack_maps_as_text(file);
-  rootwalk::driver::stack_maps_as_json(file);
-  rootwalk::driver::stack_maps_as_hex(file);
+  rootwalk::viz::stack_maps_as_text(file);
+  rootwalk::viz::stack_maps_as_json(file);
+  rootwalk::viz::stack_maps_as_hex(file);
   return 0;
 }

@@ -1,0 +1,21 @@
+// Drills: calling a learner's step directly, with input that no program of ours gives it.
+//
+// A drill throws an Error if the step's answer is wrong.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "driver/steps.h"
+
+namespace rootwalk::driver::learn {
+
+// Is told what is about to be tried ("decoding ..."), in case the step never comes back.
+using Announce = std::function<void(std::string_view)>;
+using Drill = void (*)(const Steps& yours, const Announce& announce);
+
+void drill_encoding(const Steps& yours, const Announce& announce);
+void drill_decoding(const Steps& yours, const Announce& announce);
+void drill_root_updates(const Steps& yours, const Announce& announce);
+
+}  // namespace rootwalk::driver::learn

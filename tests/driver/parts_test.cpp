@@ -1,0 +1,40 @@
+// The parts of the driver whose promises a command's output doesn't show.
+#include <memory>
+
+#include "driver/pipeline.h"
+#include "driver/text/near_matches.h"
+#include "tests/driver/tool.h"
+#include "viz/stages.h"
+
+namespace rootwalk::test {
+namespace {
+
+TEST(Pipeline, AnalysesCallsOnlyForTheStageThatShowsThem) {
+  const Path list = project_path("tutorials/examples/list.ll");
+  for (const viz::Stage& stage : viz::stages()) {
+    driver::Work work{.source = std::make_shared<const Source>(list, read_file(list)),
+                      .goal = driver::goal_for(stage)};
+    driver::compile(work);
+    EXPECT_EQ(work.result.calls.has_value(), stage.name == "calls") << stage.name;
+  }
+}
+
+TEST(Process, IsEndedAtItsTimeLimit) {
+  EXPECT_TRUE(attempt({.words = {"sleep", "100"}, .time_limit = 0}).timed_out);
+}
+
+TEST(Process, TakesWordsLiterallyAndMuchInput) {
+  EXPECT_EQ(succeed({{"echo", "$HOME; *"}}), "$HOME; *\n");
+  const std::string much(1 << 20, 'x');
+  EXPECT_TRUE(succeed({{"cat"}, much}) == much);
+}
+
+TEST(NearMatches, AreTheClosestOrElseAll) {
+  EXPECT_EQ(driver::no_such("block", "lop", {"entry", "loop", "loop2"}),
+            "there is no block 'lop'; did you mean 'loop'?");
+  EXPECT_EQ(driver::no_such("block", "zzz", {"entry", "loop"}),
+            "there is no block 'zzz'; choose from 'entry', 'loop'");
+}
+
+}  // namespace
+}  // namespace rootwalk::test

@@ -1,0 +1,134 @@
+// Our promise to learners: what they made with a released tool goes on working.
+//
+// Each file in released/ is a bundle of files, as `tail -n +1` prints them. None is ever blessed.
+#include <cctype>
+#include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "driver/learn/course/material.h"
+#include "driver/learn/course/texts.h"
+#include "driver/text/strings.h"
+#include "tests/exercises/learn_fixture.h"
+
+namespace rootwalk::test {
+namespace {
+
+using testing::AllOf, testing::HasSubstr, testing::Not, testing::StartsWith;
+using Texts = std::map<std::string, std::string>;
+
+Texts read_bundle(const std::string& name) {
+  constexpr std::string_view end_of_path = " <==\n";
+  const std::string bundle = read_file(project_path("tests/exercises/released/" + name));
+  Texts files;
+  for (const std::string_view file : driver::split(bundle, "\n==> ")) {
+    const std::size_t end = file.find(end_of_path);
+    if (end != file.npos) files.emplace(file.substr(0, end), file.substr(end + end_of_path.size()));
+  }
+  return files;
+}
+
+class ReleasedWorkspace : public Learn {
+ protected:
+  void SetUp() override {
+    for (const auto& [path, text] : files_) {
+      create_directories((folder_ / path).parent_path());
+      write_file(folder_ / path, text);
+    }
+  }
+
+  // Of the exercises that have been started.
+  Texts statuses(const Words& words) {
+    Texts found;
+    const std::string json = command(words + Words{"--json"}).out;
+    for (const auto& entry : nlohmann::json::parse(json)) {
+      if (entry["status"] != "not-started") found.emplace(entry["name"], entry["status"]);
+    }
+    return found;
+  }
+
+  const Texts files_ = read_bundle("workspace.txt");
+  const Texts progress_ = {{"polls", "failing"}, {"relocation-records", "passing"}};
+};
+
+TEST_F(ReleasedWorkspace, IsListedAndGraded) {
+  EXPECT_EQ(statuses({"list"}), progress_);
+  EXPECT_EQ(statuses({"check", "--all"}), progress_);
+}
+
+TEST_F(ReleasedWorkspace, HasAHuntThatCanStillBeSolved) {
+  EXPECT_THAT(command({"check", "hunt-derived"}).out, StartsWith("hunt-derived: not started"));
+  save("hunt-derived",
+       learn::apply_edit(files_.at("hunt-derived.cpp"),
+                         "- if (nodes[user].inputs.front() == node) mark(user);\n+ mark(user);"));
+  EXPECT_THAT(command({"check", "hunt-derived"}).out, StartsWith("hunt-derived: PASSING"));
+}
+
+TEST_F(ReleasedWorkspace, KeepsItsHintsAndBackups) {
+  EXPECT_THAT(command({"hint", "polls"}).out, AllOf(HasSubstr("Hint 2"), Not(HasSubstr("Hint 3"))));
+  EXPECT_EQ(command({"reset", "polls"}).status, 0);
+  EXPECT_EQ(read_file(folder_ / "polls.cpp"), learn::starting_text(learn::find_exercise("polls")));
+  EXPECT_EQ(read_file(folder_ / "backups/1-polls.cpp"), files_.at("backups/1-polls.cpp"));
+  EXPECT_EQ(read_file(folder_ / "backups/2-polls.cpp"), files_.at("polls.cpp"));
+}
+
+TEST_F(ReleasedWorkspace, IsCompletedByInit) {
+  succeed(tool({"learn", "init", folder_}));
+  for (const auto& [path, text] : files_) EXPECT_EQ(read_file(folder_ / path), text) << path;
+  EXPECT_TRUE(exists(folder_ / "liveness.cpp"));
+}
+
+// Blessing adds the lines that are missing, and removes none.
+TEST(StartingFiles, AreAllInTheHistory) {
+  const Path path = project_path(learn::fingerprints_path);
+  std::string history = read_file(path);
+  for (const learn::Exercise& exercise : learn::exercises()) {
+    const std::string line = learn::fingerprint(exercise, learn::starting_text(exercise));
+    if (history.find(line) == history.npos) history += line;
+  }
+  expect_golden(path, history);
+}
+
+std::string without_comments_and_spaces(std::string_view header) {
+  std::string code;
+  for (const std::string_view line : driver::split(header, "\n")) {
+    if (line == "#pragma once") continue;
+    for (const unsigned char c : line.substr(0, line.find("//"))) {
+      if (!std::isspace(c)) code += static_cast<char>(c);
+    }
+    if (line.starts_with('#')) code += '\n';
+  }
+  return code;
+}
+
+// One to a line, without comments, spaces and the bodies of functions.
+std::string declarations(std::string_view header) {
+  std::string result;
+  int depth_in_body = 0;
+  for (const char c : without_comments_and_spaces(header)) {
+    if (depth_in_body > 0) {
+      if (c == '{') ++depth_in_body;
+      if (c == '}') --depth_in_body;
+    } else if (c == '{' && (result.ends_with(')') || result.ends_with(")const"))) {
+      depth_in_body = 1;
+      result += ";\n";
+    } else {
+      result += c;
+      if (c == ';' || c == '{') result += '\n';
+    }
+  }
+  return result;
+}
+
+TEST(ReleasedHeaders, DeclareWhatTheyDid) {
+  const Texts released = read_bundle("headers.txt");
+  EXPECT_GT(released.size(), 10);
+  Texts today;
+  for (const auto& [path, text] : learn::public_headers()) today.emplace(path, text);
+  for (const auto& [path, text] : released) {
+    EXPECT_EQ(declarations(today[path]), declarations(text)) << path;
+  }
+}
+
+}  // namespace
+}  // namespace rootwalk::test

@@ -1,0 +1,143 @@
+// Right answers pass, and wrong ones fail with words that point at the mistake.
+//
+// wrong/NAME.edit holds an exercise's plausible wrong answers. Each starts with a line
+// "== words that the verdict must have", and is an edit of the solution.
+#include <nlohmann/json.hpp>
+#include <tuple>
+
+#include "driver/cli/parse.h"
+#include "driver/learn/course/texts.h"
+#include "driver/text/strings.h"
+#include "random/generator.h"
+#include "tests/exercises/learn_fixture.h"
+
+namespace rootwalk::test {
+namespace {
+
+using testing::AllOf, testing::HasSubstr, testing::Not, testing::StartsWith;
+
+// An answer to `relocation-records` that does only this.
+std::string records_step(const std::string& statement) {
+  return "#include <cstdio>\n#include <cstdlib>\n#include <cstring>\nusing namespace "
+         "rootwalk::steps;\nRecordKind rootwalk::steps::choose_relocation_record(const "
+         "RelocatedValue&) { " +
+         statement + "; return {}; }";
+}
+
+class Exercise : public Learn, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Exercise, StartIsGradedAndIsNotStarted) {
+  const driver::Outcome outcome = command({"check", GetParam(), "--json"});
+  EXPECT_EQ(outcome.status, 1);
+  const auto verdict = nlohmann::json::parse(outcome.out).at(0);
+  EXPECT_EQ(verdict["status"], "not-started");
+  EXPECT_THAT(verdict["problem"].get<std::string>(), Not(HasSubstr("does not compile")));
+  EXPECT_GE(learn::hints(learn::find_exercise(GetParam())).size(), 2);
+}
+
+TEST_P(Exercise, SolutionPasses) {
+  save(GetParam(), solution(GetParam()));
+  const driver::Outcome outcome = command({"check", GetParam()});
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_THAT(outcome.out, StartsWith(GetParam() + ": PASSING"));
+}
+
+TEST_P(Exercise, WrongAnswersFail) {
+  const std::string file = read_file(project_path("tests/exercises/wrong/" + GetParam() + ".edit"));
+  const auto edits = driver::split(std::string_view(file).substr(3), "\n== ");
+  EXPECT_GE(edits.size(), 2);
+  for (const std::string_view edit : edits) {
+    SCOPED_TRACE(edit);
+    EXPECT_THAT(expect_failing(GetParam(), solution(GetParam(), edit)),
+                AllOf(HasSubstr(std::string(driver::split(edit, "\n")[0])),
+                      Not(HasSubstr("does not compile"))));
+  }
+}
+
+Words exercise_names() {
+  Words names;
+  for (const learn::Exercise& exercise : learn::exercises()) names.emplace_back(exercise.name);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Course, Exercise, testing::ValuesIn(exercise_names()),
+                         [](const auto& info) {
+                           return driver::replace_all(info.param, "-", "_");
+                         });
+
+// A failure tells the learner to run its program with these flags.
+TEST(Course, EachModesFlagsGiveItsOptions) {
+  const auto essence = [](const driver::CompileOptions& options) {
+    return std::tuple(options.passes, options.optimize, options.selection.selector,
+                      options.selection.slots, options.selection.gc_registers);
+  };
+  for (const learn::Exercise& exercise : learn::exercises()) {
+    for (const auto& [flags, options] : exercise.grading.modes) {
+      const std::vector<std::string_view> pieces = driver::split(flags, " ");
+      const auto parsed =
+          driver::cli::parse(Words{"run", "-"} + Words(pieces.begin(), pieces.end()));
+      EXPECT_EQ(essence(std::get<driver::Invocation>(parsed).compile), essence(options)) << flags;
+    }
+  }
+}
+
+// other/NAME.cpp shares no method with the solution, and ignores what only the pictures use.
+TEST_F(Learn, OtherRightAnswersPass) {
+  const std::vector<Path> answers = files_in("tests/exercises/other", ".cpp");
+  ASSERT_FALSE(answers.empty());
+  for (const Path& path : answers) {
+    save(path.stem().string(), read_file(path));
+    const driver::Outcome outcome = command({"check", path.stem()});
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  }
+}
+
+TEST_F(Learn, FailureShowsTheSmallestProgramAndAPicture) {
+  const std::string report =
+      expect_failing("relocation-records", records_step(R"(std::puts("I was here"))"));
+  EXPECT_THAT(report,
+              AllOf(HasSubstr("One reference, across one collection"), HasSubstr("I was here")));
+  EXPECT_THAT(read_file(folder_ / "failures/relocation-records.svg"), HasSubstr("<svg"));
+  EXPECT_EQ(succeed(tool({"run", folder_ / "failures/relocation-records.ll"})), "10\n");
+}
+
+TEST_F(Learn, ARandomProgramIsShrunk) {
+  expect_failing("liveness", solution("liveness", R"(
+-   std::vector<Demand> worklist;
++   std::vector<Demand> worklist;
++   if (flow.blocks.size() > 8) return;)"));
+  const std::string program = read_file(folder_ / "failures/liveness.ll");
+  const std::size_t name = program.find("@p");  // @p7.f1 is from the seed 7.
+  ASSERT_NE(name, program.npos) << program;
+  const random::Recipe recipe{std::stoull(program.substr(name + 2))};
+  EXPECT_LT(program.size(), random::generate({&recipe, 1}).text.size() / 2);
+}
+
+TEST_F(Learn, MisbehavingCodeIsAVerdict) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"nonsense", "relocation-records.cpp:5"},
+      {"*(volatile int*)8 = 0", "it crashed (Segmentation fault)"},
+      {"choose_relocation_record({})", "it ran out of stack"},
+      {"std::exit(0)", "it exited with status 0"},
+      {"throw 1", "it crashed (Aborted)"},
+      {R"(for (;;) std::fputs("\33[2J\xff", stderr))", "endless loop"},
+  };
+  for (const auto& [statement, words] : cases) {
+    EXPECT_THAT(expect_failing("relocation-records", records_step(statement)),
+                AllOf(HasSubstr(words), Not(HasSubstr("\33"))));
+  }
+}
+
+TEST_F(Learn, AnAnswerCannotFallBackOnOurStep) {
+  EXPECT_THAT(expect_failing("relocation-records", ""),
+              HasSubstr("Define rootwalk::steps::choose_relocation_record"));
+}
+
+TEST_F(Learn, AnAnswerInIrCannotChangeTheProgramAroundIt) {
+  const std::string start = read_file(folder_ / "write-ir.ll");
+  expect_failing("write-ir", learn::apply_edit(start, "- %longer, 5\n+ %longer, 0"));
+  EXPECT_THAT(expect_failing("write-ir", "junk"), HasSubstr("Put it back"));
+}
+
+}  // namespace
+}  // namespace rootwalk::test
