@@ -137,9 +137,7 @@ class Expander {
       case Opcode::Call: return call(Mnemonic::Call);
       case Opcode::Transition: return put(Nop, immediate(1));
       case Opcode::Fence: return put(Mfence);
-      case Opcode::GrowStack:
-        put(Sub, in(Register::Rsp), last_source());
-        return put(Lea, in(real(0)), at(Register::Rsp, frame_.outgoing_bytes, 0));
+      case Opcode::GrowStack: return grow_stack();
       case Opcode::SaveStack: return move(real(0), Register::Rsp, 8);
       case Opcode::RestoreStack: return move(Register::Rsp, real(0), 8);
       case Opcode::Trap:
@@ -327,7 +325,9 @@ class Expander {
       put(Push, in(reg));
       if (reg == Register::Rbp && frame_.has_frame_pointer()) move(reg, Register::Rsp, 8);
     }
-    if (frame_.local_bytes > page_bytes) probe_stack();
+    const std::int64_t reach =
+        std::int64_t{frame_.local_bytes} + (frame_.is_realigned() ? frame_.alignment : 0);
+    if (reach > page_bytes) probe_stack(reach);
     if (frame_.local_bytes != 0) put(Sub, in(Register::Rsp), immediate(frame_.local_bytes));
     if (frame_.is_realigned()) {
       put(And, in(Register::Rsp), immediate(-std::int64_t{frame_.alignment}));
@@ -336,14 +336,28 @@ class Expander {
   }
 
   // Touches each page of a large frame, which might otherwise reach past the stack's guard page.
-  void probe_stack() {
+  void probe_stack(std::int64_t reach) {
     const Argument depth = in(general_scratch);
     put(Mov, depth, immediate(-page_bytes));
     put(LoopTop);
     put(Test, indexed(at(Register::Rsp, 0, 8), general_scratch, 1), depth);
     put(Sub, depth, immediate(page_bytes));
-    put(Cmp, depth, immediate(-std::int64_t{frame_.local_bytes}));
+    put(Cmp, depth, immediate(-reach));
     put_if(J, Condition::GreaterOrEqual);
+  }
+
+  // Goes down a page at a time and touches each, for the same reason. The count ends below zero, by
+  // as much as the last step went too far.
+  void grow_stack() {
+    const Argument remaining = in(general_scratch);
+    put(Mov, remaining, last_source());
+    put(LoopTop);
+    put(Test, at(Register::Rsp, 0, 8), remaining);
+    put(Sub, in(Register::Rsp), immediate(page_bytes));
+    put(Sub, remaining, immediate(page_bytes));
+    put_if(J, Condition::AboveOrEqual);
+    put(Sub, in(Register::Rsp), remaining);
+    put(Lea, in(real(0)), at(Register::Rsp, frame_.outgoing_bytes, 0));
   }
 
   void epilogue() {

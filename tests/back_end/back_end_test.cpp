@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <csignal>
 #include <set>
 #include <sstream>
 
@@ -169,6 +170,24 @@ done:
 }})",
                         calls, count);
   succeed({ROOTWALK_TOOL, "run", "-"}, module);
+}
+
+TEST(BackEnd, DoesNotStepOverTheGuardPage) {
+  const TemporaryDirectory folder;
+  for (const char* selector : {"--isel=dag", "--isel=fast"}) {
+    succeed({ROOTWALK_TOOL, "build", "--verify", selector,
+             project_path("tests/back_end/stack/guard.ll"), "-o", folder / "a"});
+    EXPECT_EQ(succeed({folder / "a", "fits"}), "the neighbour is intact\n");
+    const Outcome outcome = run_command({folder / "a"});
+    EXPECT_EQ(outcome.status, 128 + SIGSEGV) << outcome.out;
+  }
+}
+
+TEST(BackEnd, WarnsOfColdccFunctionsThatLlvmsCodeCouldCall) {
+  const Outcome outcome = run_command({ROOTWALK_TOOL, "build", "-c", "-", "-o", "/dev/null"},
+                                      read_file(project_path("tests/back_end/abi/coldcc.ll")));
+  EXPECT_EQ(outcome.status, 0);
+  expect_golden(project_path("tests/back_end/abi/coldcc.expected"), outcome.err);
 }
 
 TEST(BackEnd, CountsWhatTheFastSelectorDeclines) {
