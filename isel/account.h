@@ -24,16 +24,15 @@ struct DagPicture {
   };
   struct Input {
     std::uint32_t node = 0;
-    std::uint32_t result = 0;
+    std::uint32_t result = 0;  // Always 0, since each result of a call is a node of its own.
     EdgeKind kind = EdgeKind::Value;
   };
   struct Node {
     std::string operation;  // `add`, `load`, `STATEPOINT`, `CopyFromReg`
     std::string detail;     // `8`, `@f`, `v3`, `[base + 16]`, `ne`
-    std::string type;       // Of its results: `i64`, `ref`, `ref, ref`; empty if it has none.
+    std::string type;       // Of its result: `i64`, `ref`; empty if it has none.
     bool is_reference = false;
     bool is_statepoint = false;
-    bool is_machine = false;  // It has been selected, and is one machine instruction.
     ir::ValueId origin;
     std::vector<Input> inputs;
     std::vector<std::string> folded;  // The operations that selection folded into it.
@@ -42,6 +41,7 @@ struct DagPicture {
   std::vector<Node> nodes;  // The last is the root.
 };
 
+// One use of a rule of the combiner.
 struct Combination {
   ir::ValueId origin;
   std::string_view rule;  // `x * 2^n is x << n`
@@ -56,6 +56,7 @@ struct DagAccount {
   std::uint32_t shared_nodes = 0;  // Nodes that were asked for again, and reused.
 };
 
+// Where a statepoint keeps a value that it records.
 enum class Placement : std::uint8_t {
   Constant,      // In the record itself.
   FrameAddress,  // An alloca's address, which the record gives as a register and an offset.
@@ -64,6 +65,7 @@ enum class Placement : std::uint8_t {
   Register,      // Left to the allocator, which keeps it in a register if it can.
 };
 
+// Why a value is stored before a statepoint, or why it need not be.
 enum class StoreReason : std::uint8_t {
   NeedsNoSlot,
   // A store is made.
@@ -88,6 +90,7 @@ struct PlacedValue {
   std::uint32_t slot = no_index;  // The policy's numbering, from 0.
 };
 
+// What one slot policy makes of a function.
 struct SlotsAccount {
   struct Statepoint {
     ir::ValueId call;
@@ -97,6 +100,7 @@ struct SlotsAccount {
   std::vector<std::uint32_t> slot_sizes;
 };
 
+// The relocation record of one gc.relocate.
 struct RelocationAccount {
   ir::ValueId relocate;
   ir::ValueId statepoint;  // Also the origin of the machine Call that has the record.
@@ -121,6 +125,17 @@ struct Account {
   std::vector<machine::SlotId> frame_slots;  // For each slot of the chosen policy.
   std::vector<RelocationAccount> relocations;
   std::vector<TailCallAccount> tail_calls;
+};
+
+// Totals over the functions selected so far.
+struct Statistics {
+  std::uint64_t statepoints = 0;
+  std::uint64_t slots = 0;
+  std::uint64_t stores_made = 0;  // Of recorded values, as the slot policy counts them.
+  std::uint64_t stores_saved = 0;
+  std::uint64_t tail_calls = 0;
+  std::uint64_t fast_selected = 0;  // IR instructions.
+  std::uint64_t fast_declined = 0;
 };
 
 }  // namespace rootwalk::isel

@@ -15,7 +15,6 @@
 #include "isel/account.h"
 #include "isel/options.h"
 #include "isel/parts.h"
-#include "isel/select.h"
 
 namespace rootwalk::isel {
 

@@ -1,38 +1,23 @@
 // Instruction selection: from an IR function to machine instructions on virtual registers.
+//
+// The work is divided like this, and each piece includes only those above it:
+//
+//     context.h       the state that the rest share; parts.h cuts each value to fit registers
+//     survey.h        which values need code, and which calls get a stack map record
+//     calls/          where arguments and results go
+//     statepoints/    where each recorded value is during its call, planned for the whole function
+//     control_flow/   machine blocks and their edges
+//     dag/ or fast/   the instructions of each block
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "ir/machine/function.h"
 #include "ir/module.h"
 #include "isel/account.h"
 #include "isel/options.h"
-#include "isel/steps/previous_slot.h"
-#include "isel/steps/relocation_record.h"
-#include "isel/steps/slot_assignment.h"
 
 namespace rootwalk::isel {
-
-struct Steps {
-  decltype(&steps::assign_fresh_slots) assign_fresh_slots = steps::assign_fresh_slots;
-  decltype(&steps::assign_pooled_slots) assign_pooled_slots = steps::assign_pooled_slots;
-  decltype(&steps::assign_home_slots) assign_home_slots = steps::assign_home_slots;
-  decltype(&steps::find_previous_slot) find_previous_slot = steps::find_previous_slot;
-  decltype(&steps::choose_relocation_record) choose_relocation_record =
-      steps::choose_relocation_record;
-};
-
-// Totals over the functions selected so far.
-struct Statistics {
-  std::uint64_t statepoints = 0;
-  std::uint64_t slots = 0;
-  std::uint64_t stores_made = 0;  // Of recorded values, as the slot policy counts them.
-  std::uint64_t stores_saved = 0;
-  std::uint64_t tail_calls = 0;
-  std::uint64_t fast_selected = 0;  // IR instructions.
-  std::uint64_t fast_declined = 0;
-};
 
 // Takes a verified module's functions one at a time, reusing its storage. It adds constants to
 // the module, and changes nothing else.

@@ -36,4 +36,11 @@ struct Account {
   std::vector<Interval> intervals;  // Of every virtual register in use, constants apart.
 };
 
+// Totals over the functions allocated so far.
+struct Statistics {
+  std::uint64_t stores = 0;  // To spill, home and statepoint slots.
+  std::uint64_t reloads = 0;
+  std::uint64_t moves = 0;
+};
+
 }  // namespace rootwalk::regalloc

@@ -1,20 +1,23 @@
 // Register allocation and frame layout: from virtual registers to real ones and stack offsets.
+//
+// The phases, in order:
+//
+//     intervals.h      where each value is live
+//     hints.h          which register would save a move
+//     scan/            the choice of registers, in one walk over the blocks
+//     stores.h         where each evicted value is stored
+//     resolve.h        the moves on edges, and the finished code
+//     frame_layout.h   an offset for each slot
+//     block_layout.h   the order of the blocks
+//     prologue.h       where the frame is built
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "ir/machine/function.h"
 #include "regalloc/account.h"
 
 namespace rootwalk::regalloc {
-
-// Totals over the functions allocated so far.
-struct Statistics {
-  std::uint64_t stores = 0;  // To spill, home and statepoint slots.
-  std::uint64_t reloads = 0;
-  std::uint64_t moves = 0;
-};
 
 // Takes functions one at a time, reusing its storage.
 class Allocator {

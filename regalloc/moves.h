@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ir/machine/function.h"
-#include "regalloc/allocate.h"
+#include "regalloc/account.h"
 
 namespace rootwalk::regalloc {
 

@@ -57,7 +57,6 @@ class Copier {
         .type = std::string(kind_names[static_cast<int>(node.kind)]),
         .is_reference = node.kind == Kind::Reference,
         .is_statepoint = is_statepoint(node),
-        .is_machine = is_machine,
         .origin = node.is_leaf() && node.op != Op::CopyFromReg ? ValueId{} : node.origin};
     if (node.is_pinned && node.held_in) {
       copy.detail += fmt::format("{}to v{}", copy.detail.empty() ? "" : ", ", node.held_in.index);
