@@ -75,8 +75,7 @@ class Teller {
 
   std::string name(ir::ValueId value) const { return shown_.name(value); }
   std::string call(ir::ValueId value) const {
-    return fmt::format("{} ({}, line {})", shown_.safepoint_mark(value), shown_.callee(value),
-                       shown_.line(value));
+    return fmt::format("{} ({})", shown_.safepoint_mark(value), shown_.callee_and_line(value));
   }
 
   void tell_input();
@@ -229,7 +228,7 @@ void Teller::tell_registers() {
       seen.push_back(stay.reg);
       append(places, machine::name(stay.reg));
     }
-    if (value.slot) append(places, slot_place(function, value), " and ");
+    if (value.slot) append(places, slot_place(function.frame, value), " and ");
     if (places.empty()) continue;
     std::string label = viz::name(interval.value);
     if (!name(value.origin).empty()) label += " (" + name(value.origin) + ")";

@@ -19,10 +19,14 @@ std::string name(const emit::LocationAccount& account) {
   return is_pooled ? std::to_string(account.constant) : stack_map::to_string({}, account.location);
 }
 
-std::string slot_place(const machine::Function& function, const machine::Virtual& value) {
-  machine::FrameAddress address = function.frame.address_of(value.slot);
-  address.offset += static_cast<std::int32_t>(value.slot_offset);
+std::string slot_place(const machine::Frame& frame, machine::SlotId slot, std::int64_t offset) {
+  machine::FrameAddress address = frame.address_of(slot);
+  address.offset += static_cast<std::int32_t>(offset);
   return fmt::format("[{}]", name(address));
+}
+
+std::string slot_place(const machine::Frame& frame, const machine::Virtual& value) {
+  return slot_place(frame, value.slot, value.slot_offset);
 }
 
 // The frame may have other slots ahead of these. Every policy's are numbered as if it were in use.

@@ -102,10 +102,13 @@ std::string ShownFunction::callee(ir::ValueId call) const {
   return function[call].is_call() ? name(function.operands(call)[0]) : "";
 }
 
+std::string ShownFunction::callee_and_line(ir::ValueId call) const {
+  return line(call) ? fmt::format("{}, line {}", callee(call), line(call)) : callee(call);
+}
+
 std::string ShownFunction::describe_call(ir::ValueId call) const {
-  std::string text = callee(call);
-  if (safepoint_number(call)) text = fmt::format("{} {}", safepoint_mark(call), text);
-  return line(call) ? fmt::format("{}, line {}", text, line(call)) : text;
+  if (safepoint_number(call) == 0) return callee_and_line(call);
+  return fmt::format("{} {}", safepoint_mark(call), callee_and_line(call));
 }
 
 std::vector<passes::PollDecision> ShownFunction::polls() const {

@@ -58,7 +58,8 @@ class ShownFunction {
   std::string safepoint_mark(ir::ValueId call) const;    // `♦2`
   std::string mark(Look look, ir::ValueId value) const;  // The look's, with a safepoint's number.
   std::string callee(ir::ValueId call) const;
-  std::string describe_call(ir::ValueId call) const;  // `♦2 @rw_alloc, line 14`
+  std::string callee_and_line(ir::ValueId call) const;  // A poll's call has no line.
+  std::string describe_call(ir::ValueId call) const;    // `♦2 @rw_alloc, line 14`
 
   std::vector<passes::PollDecision> polls() const;  // Those in focus.
   // Null if the statepoint has none, or no code has been emitted.

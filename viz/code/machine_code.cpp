@@ -46,25 +46,28 @@ LooksByName register_looks(const ShownFunction& shown, const machine::Function& 
 // The virtual registers that a call wants in their slots.
 using Homes = std::map<machine::SlotId, machine::VirtualId>;
 
+// `slot2+8`, or after allocation `[rsp+24]`.
+std::string slot_text(const machine::Function& function, const machine::Recorded& entry) {
+  if (function.is_allocated) return slot_place(function.frame, entry.slot, entry.value);
+  return entry.value == 0 ? name(entry.slot) : fmt::format("{}{:+}", name(entry.slot), entry.value);
+}
+
 Piece piece_of(const ShownFunction& shown, const machine::Function& function,
                const machine::Instruction& call, const Homes& homes,
                const machine::Recorded& entry) {
-  const auto slot = [&](machine::SlotId id) {
-    return function.is_allocated ? fmt::format("[{}]", name(function.frame.address_of(id)))
-                                 : name(id);
-  };
   const Look look = shown.look(entry.origin);
   switch (entry.kind) {
     case machine::Recorded::Kind::Constant: return {std::to_string(entry.value)};
-    case machine::Recorded::Kind::SlotAddress: return {"&" + slot(entry.slot)};
+    case machine::Recorded::Kind::SlotAddress: return {"&" + slot_text(function, entry)};
     case machine::Recorded::Kind::InSlot:
-      return {homes.contains(entry.slot) ? name(homes.at(entry.slot)) : slot(entry.slot), look};
+      return {homes.contains(entry.slot) ? name(homes.at(entry.slot)) : slot_text(function, entry),
+              look};
     case machine::Recorded::Kind::Operand: break;
   }
   const machine::Operand& operand = function.operands(call)[entry.value];
   if (!function.is_allocated) return {name(operand.value), look};
   if (operand.reg == machine::Register::None) {
-    return {slot_place(function, function.virtuals[operand.value]), look};
+    return {slot_place(function.frame, function.virtuals[operand.value]), look};
   }
   return {std::string(machine::name(operand.reg)), look};
 }

@@ -74,11 +74,9 @@ void Drawing::add_key(Stroke stroke, Look look, std::string meaning) {
 }
 
 void Drawing::add_call_key(ir::ValueId safepoint) {
-  std::string call = shown_.callee(safepoint);
-  if (shown_.line(safepoint)) call += fmt::format(", line {}", shown_.line(safepoint));
   keys_.push_back(
       {code(shown_.safepoint_mark(safepoint), Look::Safepoint).centered().about(safepoint),
-       prose(std::move(call)).within(32)});
+       prose(shown_.callee_and_line(safepoint)).within(32)});
 }
 
 std::uint32_t Drawing::choose_page(std::size_t count) {

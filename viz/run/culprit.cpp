@@ -64,8 +64,8 @@ std::vector<Holding> held_during(const ShownFunction& shown, const Site& call) {
       const std::string place(machine::name(reg));
       holdings.push_back({held.origin, place, place});
     } else if (held.slot) {
-      holdings.push_back(
-          {held.origin, slot_place(function, held), slot_place(function, {.slot = held.slot})});
+      holdings.push_back({held.origin, slot_place(function.frame, held),
+                          slot_place(function.frame, held.slot, 0)});
     }
   }
   return holdings;

@@ -54,6 +54,16 @@ std::string title_of(const ShownFunction& shown, isel::SlotPolicy policy) {
   return fmt::format("{}{}", term(policy).name, is_chosen ? " (in use)" : "");
 }
 
+// What a value is doing in the record, if the collector doesn't update it.
+std::string_view role_of(const ShownFunction& shown, const Statepoint& statepoint,
+                         const isel::PlacedValue& value) {
+  if (value.is_root) return "";
+  const std::span<const ir::ValueId> deopt = shown.function.call_operands(statepoint.call).deopt;
+  const bool is_cell = value.placement == isel::Placement::FrameAddress &&
+                       std::ranges::count(deopt, value.value) == 0;
+  return is_cell ? " (stack cell)" : " (deopt)";
+}
+
 Cell cell_of(const ShownFunction& shown, const Statepoint& statepoint, std::uint32_t slot) {
   const auto placed = std::ranges::find(statepoint.values, slot, &isel::PlacedValue::slot);
   if (placed == statepoint.values.end()) return code("·", Look::Muted).centered();
@@ -152,7 +162,7 @@ void list_slots(const ShownFunction& shown, Listing& listing) {
       listing.add("  " + shown.describe_call(statepoint.call), {statepoint.call});
       for (const isel::PlacedValue& value : statepoint.values) {
         listing.add(fmt::format("    {}{} {}", shown.name(value.value),
-                                value.is_root ? "" : " (deopt)", explain(shown, value)),
+                                role_of(shown, statepoint, value), explain(shown, value)),
                     {value.value});
       }
     }

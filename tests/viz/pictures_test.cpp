@@ -1,17 +1,10 @@
-// Text is compared with golden files. Pictures are checked for what can be checked without eyes:
-// Graphviz takes them, names stay text, values link to their sources, and pages stay small.
+// Pictures are checked for what can be checked without eyes: Graphviz takes them, names stay text,
+// values link to their sources, and pages stay small.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-#include <sstream>
-
-#include "driver/commands/focus.h"
-#include "driver/pipeline.h"
-#include "tests/support/support.h"
-#include "viz/render/graphviz_label.h"
-#include "viz/stages.h"
+#include "tests/viz/compile.h"
 #include "viz/text/palette.h"
 #include "viz/text/printable.h"
 
@@ -22,21 +15,6 @@ using testing::AllOf;
 using testing::Contains;
 using testing::HasSubstr;
 using testing::Not;
-
-Compilation compile(std::string text, const driver::CompileOptions& options = {}) {
-  driver::Work work{.source = std::make_shared<const Source>("test.ll", std::move(text)),
-                    .options = options,
-                    .goal = {Phase::Emit, driver::Keep::Everything}};
-  driver::compile(work);
-  return std::move(work.result);
-}
-
-std::string read(std::string_view path) { return test::read_file(test::project_path(path)); }
-std::string cursor() { return read("tests/viz/cases/cursor.ll"); }
-
-std::vector<Focus> everything(const Compilation& compilation) {
-  return driver::find_foci(compilation, "", "");
-}
 
 std::string draw(const Compilation& compilation, std::string_view stage, const Focus& focus) {
   return picture(compilation, *find_stage(stage), focus).dot;
@@ -65,39 +43,6 @@ std::string svg_of(const std::string& graphs) {
   return outcome.out;
 }
 
-// Each `; show: OPTIONS` line of a case is run, and the outputs make up NAME.out.
-TEST(Show, MatchesGoldenText) {
-  for (test::Path path : test::files_in("tests/viz/cases", ".ll")) {
-    constexpr std::string_view prefix = "; show: ";
-    std::istringstream file(test::read_file(path));
-    std::string output;
-    for (std::string line; std::getline(file, line) && line.starts_with(prefix);) {
-      std::vector<std::string> command = {ROOTWALK_TOOL, "show", path};
-      std::istringstream options(line.substr(prefix.size()));
-      for (std::string option; options >> option;) command.push_back(option);
-      const test::Outcome outcome = test::run_command(command);
-      EXPECT_EQ(outcome.status, 0) << line << '\n' << outcome.err;
-      output += fmt::format("==== {}\n{}\n", line.substr(prefix.size()), outcome.out);
-    }
-    test::expect_golden(path.replace_extension(".out"), output);
-  }
-}
-
-TEST(Escape, SpellsOutWhatCannotBeShown) {
-  EXPECT_EQ(printable("é→\x1b[0m\n"), "é→\\1B[0m\\0A");
-  EXPECT_EQ(printable("\xff\xc3"), "\\FF\\C3");
-  EXPECT_EQ(printable("\xc0\x80"), "\\C0\\80") << "overlong";
-  EXPECT_EQ(printable("\xed\xa0\x80"), "\\ED\\A0\\80") << "a surrogate";
-  EXPECT_EQ(printable("\xef\xbf\xbf"), "\\EF\\BF\\BF") << "not a character in XML";
-  EXPECT_EQ(escaped("<a b=\"&\">]\\N"), "&lt;a b=&quot;&amp;&quot;&gt;&#93;\\\\N");
-}
-
-TEST(Escape, ShortensByCharacters) {
-  EXPECT_EQ(shortened("éééé", 4), "éééé");
-  EXPECT_EQ(shortened("ééééé", 4), "ééé…");
-  EXPECT_EQ(shortened(std::string(100000, 'x'), 3), "xx…");
-}
-
 TEST(Pictures, AreValidForGraphviz) {
   for (const char* name : {"vector_shuffle", "invoke_throw", "stack_cells", "deopt_state"}) {
     SCOPED_TRACE(name);
@@ -123,7 +68,6 @@ TEST(Pictures, KeepNamesAsText) {
   EXPECT_THAT(graphs, Not(HasSubstr("<u>")));
   EXPECT_THAT(svg_of(graphs), HasSubstr("&lt;u&gt;&amp;amp;\\5CN"));
   for (const Stage& stage : stages()) {
-    EXPECT_TRUE(nlohmann::json::accept(json(compilation, stage, everything(compilation))));
     for (const ListingLine& line : lines(compilation, stage, everything(compilation)[0])) {
       EXPECT_EQ(line.text, printable(line.text));
     }
@@ -132,8 +76,9 @@ TEST(Pictures, KeepNamesAsText) {
 
 TEST(Pictures, UseOnlyThePalette) {
   std::vector<std::string_view> colors;
-  for (const Style& style : palette)
+  for (const Style& style : palette) {
     colors.insert(colors.end(), {style.ink, style.line, style.fill});
+  }
   const std::string graphs = draw_all_pages(compile(cursor()));
   constexpr std::string_view attribute = "color=\"";
   for (std::size_t at = 0; (at = graphs.find(attribute, at)) != std::string::npos;) {
@@ -157,26 +102,6 @@ TEST(Sources, FollowOnePointerThroughEveryStage) {
     EXPECT_THAT(svg_of(draw(compilation, stage.name, page)),
                 HasSubstr(fmt::format("xlink:href=\"#v{}\"", phi.index)));
   }
-}
-
-TEST(Show, PrintsEachSnapshotWithItsOwnOperands) {
-  // The rewrite changes what the second statepoint lists.
-  const Compilation compilation = compile(R"(
-    declare void @collect()
-    declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
-    declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
-    define ptr addrspace(1) @f(ptr addrspace(1) %p) gc "coreclr" {
-      call void @collect()
-      %t = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0,
-          i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0)
-          ["gc-live"(ptr addrspace(1) %p)]
-      %q = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %t, i32 0, i32 0)
-      ret ptr addrspace(1) %q
-    })");
-  const Focus focus = everything(compilation)[0];
-  EXPECT_THAT(text(compilation, *find_stage("ir"), focus), HasSubstr("%t (%p, %p)"));
-  EXPECT_THAT(text(compilation, *find_stage("rewritten"), focus),
-              HasSubstr("%t (%p.relocated, %p.relocated)"));
 }
 
 TEST(Pictures, SayWhyTheyAreEmpty) {
@@ -231,46 +156,6 @@ TEST(Pictures, ShowWhatTheRootCheckerFound) {
   EXPECT_THAT(outcome.err, HasSubstr("error: "));
   EXPECT_THAT(svg_of(test::read_file(folder / "a.dot")),
               AllOf(HasSubstr("is lost here"), HasSubstr("is needed here")));
-}
-
-nlohmann::json json_of(const Compilation& compilation, const Stage& stage) {
-  return nlohmann::json::parse(json(compilation, stage, everything(compilation)));
-}
-
-TEST(Json, GivesTheAccounts) {
-  const Compilation compilation = compile(cursor());
-  const nlohmann::json bases = json_of(compilation, *find_stage("bases"));
-  EXPECT_EQ(bases["version"], 1);
-  const nlohmann::json& phi = bases["functions"][0]["bases"].back();
-  EXPECT_EQ(phi["reference"]["name"], "%cursor");
-  EXPECT_EQ(phi["base"]["name"], "%cursor.base");
-  EXPECT_EQ(phi["reason"], "added");
-
-  const nlohmann::json map = json_of(compilation, *find_stage("stackmap"));
-  const nlohmann::json& deopt = map["functions"][0]["records"][1]["locations"][3];
-  EXPECT_EQ(deopt["role"], "deopt");
-  EXPECT_EQ(deopt["text"], "7");
-}
-
-void expect_documented(const nlohmann::json& value, const std::string& manual) {
-  if (!value.is_structured()) return;
-  for (const auto& member : value.items()) {
-    if (value.is_object()) {
-      EXPECT_TRUE(manual.find("`" + member.key() + "`") != std::string::npos) << member.key();
-    }
-    expect_documented(member.value(), manual);
-  }
-}
-
-TEST(Json, HasNoUndocumentedField) {
-  const std::string manual = read("docs/json.md");
-  const driver::CompileOptions polls{.passes = {"place-safepoints", "rewrite-statepoints"}};
-  for (const Compilation& compilation :
-       {compile(cursor()), compile(read("tests/viz/cases/lanes.ll")),
-        compile(read("tests/viz/cases/calls.ll")),
-        compile(read("tests/viz/cases/reasons.ll"), polls)}) {
-    for (const Stage& stage : stages()) expect_documented(json_of(compilation, stage), manual);
-  }
 }
 
 }  // namespace

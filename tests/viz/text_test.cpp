@@ -1,0 +1,73 @@
+// What `show` and `explain` print is compared with golden files.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "tests/viz/compile.h"
+#include "viz/render/graphviz_label.h"
+#include "viz/text/printable.h"
+
+namespace rootwalk::viz {
+namespace {
+
+using testing::HasSubstr;
+
+// A case opens with lines like `; show: OPTIONS`. Each is run, and the outputs make up NAME.out.
+TEST(Text, MatchesGoldenFiles) {
+  for (test::Path path : test::files_in("tests/viz/cases", ".ll")) {
+    std::istringstream file(test::read_file(path));
+    std::string output;
+    for (std::string line; std::getline(file, line);) {
+      if (!line.starts_with("; show: ") && !line.starts_with("; explain: ")) break;
+      const std::size_t colon = line.find(':');
+      const std::string options = line.substr(colon + 2);
+      std::vector<std::string> command = {ROOTWALK_TOOL, line.substr(2, colon - 2), path};
+      std::istringstream words(options);
+      for (std::string word; words >> word;) command.push_back(word);
+      const test::Outcome outcome = test::run_command(command);
+      EXPECT_EQ(outcome.status, 0) << line << '\n' << outcome.err;
+      output += fmt::format("==== {}\n{}\n", options, outcome.out);
+    }
+    test::expect_golden(path.replace_extension(".out"), output);
+  }
+}
+
+TEST(Text, PrintsEachSnapshotWithItsOwnOperands) {
+  // The rewrite changes what the second statepoint lists.
+  const Compilation compilation = compile(R"(
+    declare void @collect()
+    declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
+    declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
+    define ptr addrspace(1) @f(ptr addrspace(1) %p) gc "coreclr" {
+      call void @collect()
+      %t = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0,
+          i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0)
+          ["gc-live"(ptr addrspace(1) %p)]
+      %q = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %t, i32 0, i32 0)
+      ret ptr addrspace(1) %q
+    })");
+  const Focus focus = everything(compilation)[0];
+  EXPECT_THAT(text(compilation, *find_stage("ir"), focus), HasSubstr("%t (%p, %p)"));
+  EXPECT_THAT(text(compilation, *find_stage("rewritten"), focus),
+              HasSubstr("%t (%p.relocated, %p.relocated)"));
+}
+
+TEST(Printable, SpellsOutWhatCannotBeShown) {
+  EXPECT_EQ(printable("é→\x1b[0m\n"), "é→\\1B[0m\\0A");
+  EXPECT_EQ(printable("\xff\xc3"), "\\FF\\C3");
+  EXPECT_EQ(printable("\xc0\x80"), "\\C0\\80") << "overlong";
+  EXPECT_EQ(printable("\xed\xa0\x80"), "\\ED\\A0\\80") << "a surrogate";
+  EXPECT_EQ(printable("\xef\xbf\xbf"), "\\EF\\BF\\BF") << "not a character in XML";
+  EXPECT_EQ(escaped("<a b=\"&\">]\\N"), "&lt;a b=&quot;&amp;&quot;&gt;&#93;\\\\N");
+}
+
+TEST(Printable, ShortensByCharacters) {
+  EXPECT_EQ(shortened("éééé", 4), "éééé");
+  EXPECT_EQ(shortened("ééééé", 4), "ééé…");
+  EXPECT_EQ(shortened(std::string(100000, 'x'), 3), "xx…");
+}
+
+}  // namespace
+}  // namespace rootwalk::viz
