@@ -55,7 +55,8 @@ std::span<const emit::LoadedImage::Procedure> program_constructors;
 
 int construct_and_call_main(int count, char** arguments, char** environment) {
   for (const auto constructor : program_constructors) constructor();
-  return program_main(count, arguments, environment);
+  // Stack walks end where main's frame did, so the exit handlers must run below that too.
+  std::exit(program_main(count, arguments, environment));
 }
 
 }  // namespace
@@ -90,9 +91,9 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   };
   if (observe) options.hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
 
-  // Exiting from here keeps the code loaded for whatever the program left to `atexit`.
+  // This never returns, so the code stays loaded for whatever the program left to `atexit`.
   const Main entry = program_constructors.empty() ? program_main : construct_and_call_main;
-  std::exit(runtime::run_main(reinterpret_cast<void*>(entry), arguments, std::move(options)));
+  runtime::run_main(reinterpret_cast<void*>(entry), arguments, std::move(options));
 }
 
 #endif

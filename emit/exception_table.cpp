@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "emit/dwarf.h"
+#include "runtime/format/call_frame.h"
 
 namespace rootwalk::emit {
 namespace {
@@ -30,13 +30,13 @@ class ExceptionTable {
 
   Target write(ImageBuilder& image) const {
     constexpr SectionId section = sections::exception_tables;
-    std::vector<std::uint8_t> sites_header{encoding::unsigned_leb};
+    std::vector<std::uint8_t> sites_header{dwarf::encoding::unsigned_leb};
     ByteWriter(sites_header).unsigned_leb(sites_.size());
 
     const Target start = image.place(section, image.align(section, 4));
     ByteWriter out = image.writer(section);
-    out.u8(encoding::omitted);  // Landing pads count from the start of the function.
-    out.u8(encoding::indirect_relative_32);
+    out.u8(dwarf::encoding::omitted);  // Landing pads count from the start of the function.
+    out.u8(dwarf::encoding::indirect_relative_32);
     out.unsigned_leb(sites_header.size() + sites_.size() + actions_.size() + 4 * types_.size());
     out.append(sites_header);
     out.append(sites_);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "emit/dwarf.h"
 #include "emit/exception_table.h"
+#include "runtime/format/call_frame.h"
 #include "runtime/format/dwarf_registers.h"
 
 namespace rootwalk::emit {
@@ -25,27 +25,27 @@ void end_entry(ByteWriter& out, std::uint32_t start) {
 
 void advance(ByteWriter& out, std::uint32_t bytes) {
   if (bytes == 0) return;
-  if (bytes < 64) return out.u8(cfa::advance | bytes);
-  if (bytes <= UINT8_MAX) return out.u8(cfa::advance_1), out.u8(bytes);
-  if (bytes <= UINT16_MAX) return out.u8(cfa::advance_2), out.u16(bytes);
-  out.u8(cfa::advance_4), out.u32(bytes);
+  if (bytes < 64) return out.u8(dwarf::opcode::advance | bytes);
+  if (bytes <= UINT8_MAX) return out.u8(dwarf::opcode::advance_1), out.u8(bytes);
+  if (bytes <= UINT16_MAX) return out.u8(dwarf::opcode::advance_2), out.u16(bytes);
+  out.u8(dwarf::opcode::advance_4), out.u32(bytes);
 }
 
 void describe_change(ByteWriter& out, const machine::Frame& frame, FrameState from, FrameState to) {
   if (from.uses_frame_pointer != to.uses_frame_pointer) {
-    out.u8(cfa::define);
+    out.u8(dwarf::opcode::define_end);
     out.unsigned_leb(to.uses_frame_pointer ? dwarf::rbp : dwarf::rsp);
     out.unsigned_leb(to.depth);
   } else if (from.depth != to.depth) {
-    out.u8(cfa::define_offset);
+    out.u8(dwarf::opcode::define_end_offset);
     out.unsigned_leb(to.depth);
   }
   for (std::uint32_t i = from.saved; i < to.saved; ++i) {
-    out.u8(cfa::offset | dwarf_number(frame.saved[i]));
+    out.u8(dwarf::opcode::save | dwarf_number(frame.saved[i]));
     out.unsigned_leb(2 + i);  // In words below the frame address; the return address is the first.
   }
   for (std::uint32_t i = to.saved; i < from.saved; ++i) {
-    out.u8(cfa::restore | dwarf_number(frame.saved[i]));
+    out.u8(dwarf::opcode::restore | dwarf_number(frame.saved[i]));
   }
 }
 
@@ -74,14 +74,14 @@ std::uint32_t UnwindTable::common_entry(Target personality) {
   out.u8(dwarf::return_address);
   out.unsigned_leb(personality.symbol ? 7 : 1);
   if (personality.symbol) {
-    out.u8(encoding::indirect_relative_32);
+    out.u8(dwarf::encoding::indirect_relative_32);
     image_.append_hole(table, FixupKind::Relative32, image_.pointer_to(personality));
-    out.u8(encoding::relative_32);
+    out.u8(dwarf::encoding::relative_32);
   }
-  out.u8(encoding::relative_32);
+  out.u8(dwarf::encoding::relative_32);
   // On entry, the frame is only the return address.
-  out.u8(cfa::define), out.unsigned_leb(dwarf::rsp), out.unsigned_leb(8);
-  out.u8(cfa::offset | dwarf::return_address), out.unsigned_leb(1);
+  out.u8(dwarf::opcode::define_end), out.unsigned_leb(dwarf::rsp), out.unsigned_leb(8);
+  out.u8(dwarf::opcode::save | dwarf::return_address), out.unsigned_leb(1);
   end_entry(out, entry->second);
   return entry->second;
 }

@@ -2,8 +2,8 @@
 // into its own memory. A linked executable needs none of this.
 //
 // The host resolves the code's symbols with find_symbol, gives its unwind tables to
-// __register_frame, calls add_module, and then run_main. There is one heap in a process, and a run
-// that goes wrong ends the process, so a host that must outlive the program forks first.
+// __register_frame, calls add_module, and then run_main. There is one heap in a process, and the
+// end of the run ends the process, so a host that must outlive the program forks first.
 //
 // These functions exist only on a machine that can run the code: see platform.h.
 #pragma once
@@ -39,8 +39,8 @@ void* find_symbol(std::string_view name);
 
 void add_module(LoadedModule module);
 
-// Calls main(argc, argv, environ) and returns its result, with stdout flushed. Neither stack walks
-// nor exceptions go past this call. `arguments` starts with the program's name. Call it once.
-int run_main(void* main, std::span<const std::string> arguments, Options options);
+// Calls main(argc, argv, environ), and then `exit` with its result, as the C library does. Neither
+// stack walks nor exceptions go past this call. `arguments` starts with the program's name.
+[[noreturn]] void run_main(void* main, std::span<const std::string> arguments, Options options);
 
 }  // namespace rootwalk::runtime

@@ -4,8 +4,8 @@
 //            ^ a reference points here
 //
 // The header is one word: 30 bits of size, 30 bits for the number of pointer fields, and a 4-bit
-// tag. Once the object is copied, its header is replaced by the address of the copy. The tag is odd
-// and addresses are even, so the two can't be confused.
+// tag. Once the object is copied, its header is replaced by a *forwarding pointer*, the address of
+// the copy. The tag is odd and addresses are even, so the two can't be confused.
 #pragma once
 
 #include <cstddef>
@@ -16,35 +16,41 @@ namespace rootwalk::runtime {
 
 inline constexpr std::size_t word_size = sizeof(Address);
 
+inline Address* word_at(Address address) { return reinterpret_cast<Address*>(address); }
+
 struct Header {
+  static constexpr int tag_bits = 4;
+  static constexpr int count_bits = 30;
   static constexpr Address tag = 0b1011;
-  static constexpr std::size_t most_words = (1 << 30) - 1;
+  static constexpr std::size_t most_words = (1 << count_bits) - 1;
 
   Address bits;
 
   static Header make(std::size_t pointer_fields, std::size_t words) {
-    return {words << 34 | pointer_fields << 4 | tag};
+    return {words << (tag_bits + count_bits) | pointer_fields << tag_bits | tag};
   }
 
-  std::size_t words() const { return bits >> 34; }
-  std::size_t pointer_fields() const { return bits >> 4 & most_words; }
-  bool is_plausible() const { return (bits & 0xF) == tag && pointer_fields() <= words(); }
+  std::size_t words() const { return bits >> (tag_bits + count_bits); }
+  std::size_t pointer_fields() const { return (bits >> tag_bits) & most_words; }
+  bool is_plausible() const { return bits % (1 << tag_bits) == tag && pointer_fields() <= words(); }
 
   // In bytes, with the header: the distance from this object to the next.
   std::size_t footprint() const { return (words() + 1) * word_size; }
 };
 
-inline Header& header_of(Address object) { return reinterpret_cast<Header*>(object)[-1]; }
+inline Header& header_of(Address object) { return *reinterpret_cast<Header*>(object - word_size); }
 
 inline Object view_of(Address object) {
   const Header header = header_of(object);
-  return {object, header.pointer_fields(), {reinterpret_cast<Address*>(object), header.words()}};
+  return {object, header.pointer_fields(), {word_at(object), header.words()}};
 }
 
 // Whether there is a header before `object` in the space. The last object may be empty, and then
 // its address is the space's top.
 inline bool may_start_object(const Space& space, Address object) {
-  return object % word_size == 0 && object - word_size - space.begin < space.top - space.begin;
+  // An address below the space wraps round to a huge offset, so one comparison checks both ends.
+  const Address header_offset = object - word_size - space.begin;
+  return object % word_size == 0 && header_offset < space.top - space.begin;
 }
 
 // A quick test that a word of raw data can fool.

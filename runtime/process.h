@@ -15,13 +15,16 @@ T& the() {
 inline const Options& options() { return the<Options>(); }
 inline const Hooks& hooks() { return options().hooks; }
 
-// Build an event only if this is true.
+// Whether anyone listens to events. An event that is costly to build is built only if so.
 inline bool is_watched() { return static_cast<bool>(hooks().sink); }
 
-inline void emit(const Event& event) {
+inline void announce(const Event& event) {
   if (is_watched()) hooks().sink(event);
 }
 
+// Whether a host loaded the program, as opposed to its being an executable of its own. It is
+// defined beside the code that starts an executable, in start/start.cpp. Nothing calls that code by
+// name, so it is a use of this function that makes the linker take it out of the archive.
 bool is_hosted();
 
 }  // namespace rootwalk::runtime

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/format/elf_file.h"
+#include "runtime/elf_file.h"
 
 namespace rootwalk::viz {
 

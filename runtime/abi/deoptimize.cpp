@@ -8,12 +8,12 @@
 #include <cstring>
 #include <string>
 
+#include "runtime/code/modules.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/process.h"
 #include "runtime/report/stop.h"
-#include "runtime/report/words.h"
 #include "runtime/stack/frame.h"
-#include "runtime/stack/modules.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -21,6 +21,10 @@ namespace {
 using stack_map::Location;
 using stack_map::LocationKind;
 using Wide = __int128_t;
+
+constexpr std::array argument_registers = {dwarf::rdi, dwarf::rsi, dwarf::rdx,
+                                           dwarf::rcx, dwarf::r8,  dwarf::r9};
+using Arguments = std::array<std::int64_t, argument_registers.size()>;
 
 std::span<const Location> deopt_locations(const CodePoint& call, const char* callee) {
   if (!call.record) {
@@ -59,12 +63,31 @@ Wide read_value(const CodePoint& call, const Location& location, const Registers
                                      location.size, to_string(*call.table, location).c_str()));
 }
 
+// Returns how many there are.
+std::size_t read_arguments(const CodePoint& call, const Registers& registers, Arguments& values) {
+  const std::span<const Location> locations = deopt_locations(call, "__llvm_deoptimize");
+  if (locations.size() > values.size()) {
+    stop(
+        StopStatus::Misuse,
+        formatted("__llvm_deoptimize passes on at most 6 deopt values, not %zu", locations.size()));
+  }
+  for (std::size_t i = 0; i < locations.size(); ++i) {
+    values[i] = static_cast<std::int64_t>(read_value(call, locations[i], registers));
+    if (locations[i].size > word_size) {
+      stop(StopStatus::Misuse, "__llvm_deoptimize cannot pass on a value of over 64 bits");
+    }
+  }
+  return locations.size();
+}
+
+// printf has no format for 128 bits.
 std::string decimal(Wide value) {
   std::string digits;
   __uint128_t rest = value < 0 ? -static_cast<__uint128_t>(value) : value;
   do {
     digits += static_cast<char>('0' + rest % 10);
-  } while ((rest /= 10) != 0);
+    rest /= 10;
+  } while (rest != 0);
   if (value < 0) digits += '-';
   std::ranges::reverse(digits);
   return digits;
@@ -84,40 +107,26 @@ extern "C" void rootwalk_on_print_deopt_state(Registers& registers) {
 
 // Leaves `registers` as they would be had the dropped frame's caller just called `resume` instead.
 extern "C" void rootwalk_on_deoptimize(Registers& registers) {
-  constexpr std::array arguments = {dwarf::rdi, dwarf::rsi, dwarf::rdx,
-                                    dwarf::rcx, dwarf::r8,  dwarf::r9};
   Frame frame(registers);
   frame.require_walkable();
-  const CodePoint& call = frame.site().point;
   const Address resume = registers.general[dwarf::rdi];
-
-  const std::span<const Location> locations = deopt_locations(call, "__llvm_deoptimize");
-  if (locations.size() > arguments.size()) {
-    stop(
-        StopStatus::Misuse,
-        formatted("__llvm_deoptimize passes on at most 6 deopt values, not %zu", locations.size()));
-  }
-  std::array<std::int64_t, arguments.size()> values{};
-  for (std::size_t i = 0; i < locations.size(); ++i) {
-    const Wide value = read_value(call, locations[i], registers);
-    values[i] = static_cast<std::int64_t>(value);
-    if (locations[i].size > sizeof(Address)) {
-      stop(StopStatus::Misuse, "__llvm_deoptimize cannot pass on a value of over 64 bits");
-    }
-  }
+  Arguments values{};
+  const std::size_t count = read_arguments(frame.site().point, registers, values);
   if (is_watched()) {
-    emit(Deoptimized{frame.description(), find_instruction(resume),
-                     std::span(values).first(locations.size())});
+    announce(
+        Deoptimized{frame.description(), find_instruction(resume), std::span(values).first(count)});
   }
 
   // Do what the dropped frame's epilogue would have done, short of popping the return address.
   frame.step_to_caller();
-  for (std::uint16_t number = 0; number <= dwarf::r15; ++number) {
-    if (dwarf::is_callee_saved(number)) registers.general[number] = frame.value_of(number);
+  for (const std::uint16_t number : dwarf::callee_saved) {
+    registers.general[number] = frame.value_of(number);
   }
-  registers.general[dwarf::rsp] = frame.stack_pointer() - sizeof(Address);
+  registers.general[dwarf::rsp] = frame.stack_pointer() - word_size;
+
+  // The stub jumps to this address when it has loaded the registers.
   registers.general[dwarf::return_address] = resume;
-  for (std::size_t i = 0; i < values.size(); ++i) registers.general[arguments[i]] = values[i];
+  for (std::size_t i = 0; i < count; ++i) registers.general[argument_registers[i]] = values[i];
 }
 
 }  // namespace rootwalk::runtime

@@ -87,15 +87,15 @@
         finish __llvm_deoptimize
 
 /* rootwalk_call_main(argc, argv, environment, main). Its unwind table says that it has no caller,
- * which keeps stack walks and exceptions out of the host's frames. */
+ * which keeps stack walks and exceptions out of the host's frames. Like the C library it calls exit
+ * itself, so that this holds for the program's exit handlers too. */
         begin rootwalk_call_main
         .cfi_undefined rip
-        push rax
+        push rax  /* Aligns the stack. */
         .cfi_adjust_cfa_offset 8
         call rcx
-        pop rcx
-        .cfi_adjust_cfa_offset -8
-        ret
+        mov edi, eax
+        call exit@PLT
         finish rootwalk_call_main
 
         .section .note.GNU-stack, "", @progbits

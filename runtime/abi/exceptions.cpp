@@ -39,6 +39,7 @@ class Exceptions {
   Address payload = 0;
 
  private:
+  // The unwinder keeps this in a field of its own, as that frame's stack pointer.
   static Address catching_frame(const _Unwind_Exception* exception) { return exception->private_2; }
 
   void reclaim() {
@@ -60,7 +61,7 @@ class Exceptions {
 extern "C" void rootwalk_on_throw(Registers& registers) {
   Exceptions& exceptions = the<Exceptions>();
   exceptions.payload = registers.general[dwarf::rdi];
-  if (is_watched()) emit(Thrown{exceptions.payload, Frame(registers).site().point});
+  if (is_watched()) announce(Thrown{exceptions.payload, Frame(registers).site().point});
   _Unwind_RaiseException(exceptions.take());
 
   // The unwinder also gives up, without saying so, at a frame that has no table.
@@ -71,8 +72,8 @@ extern "C" void rootwalk_on_throw(Registers& registers) {
 extern "C" [[gnu::visibility("default")]] void* rw_catch() {
   const Address payload = the<Exceptions>().payload;
   if (is_watched()) {
-    emit(Caught{payload,
-                call_site_at(reinterpret_cast<Address>(__builtin_return_address(0))).point});
+    const auto return_address = reinterpret_cast<Address>(__builtin_return_address(0));
+    announce(Caught{payload, call_site_at(return_address).point});
   }
   return word_at(payload);
 }

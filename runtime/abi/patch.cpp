@@ -9,11 +9,12 @@
 #include <cstring>
 #include <vector>
 
+#include "runtime/code/modules.h"
 #include "runtime/process.h"
+#include "runtime/report/missing_maps.h"
 #include "runtime/report/stop.h"
-#include "runtime/report/words.h"
 #include "runtime/rootwalk.h"
-#include "runtime/stack/modules.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -24,26 +25,42 @@ using Code = std::span<std::uint8_t>;
 constexpr std::array<std::uint8_t, 2> move_to_r11 = {0x49, 0xBB};
 constexpr std::array<std::uint8_t, 3> call_r11 = {0x41, 0xFF, 0xD3};
 constexpr std::size_t call_size = move_to_r11.size() + sizeof(Address) + call_r11.size();
-constexpr std::uint8_t short_nop = 0x90;
 
-// The length of the nop that the code starts with, or 0. A long one is 0F 1F and a memory operand.
+constexpr std::uint8_t short_nop = 0x90;
+constexpr std::array<std::uint8_t, 2> long_nop = {0x0F, 0x1F};
+constexpr std::uint8_t size_prefix = 0x66;
+constexpr std::uint8_t segment_prefix = 0x2E;
+
+// The length of the nop that the code starts with, or 0. After any prefixes, a nop is the one byte
+// 90, or else 0F 1F and a memory operand that is never read.
 std::size_t nop_length(Code code) {
   std::size_t at = 0;
-  while (at < code.size() && (code[at] == 0x66 || code[at] == 0x2E)) ++at;
+  while (at < code.size() && (code[at] == size_prefix || code[at] == segment_prefix)) ++at;
   if (at < code.size() && code[at] == short_nop) return at + 1;
-  if (at + 3 > code.size() || code[at] != 0x0F || code[at + 1] != 0x1F) return 0;
+  if (at + long_nop.size() >= code.size() || code[at] != long_nop[0] ||
+      code[at + 1] != long_nop[1]) {
+    return 0;
+  }
+  at += long_nop.size();
+
+  // The operand's first byte (ModRM) says whether an index byte and a displacement follow.
   constexpr std::array<std::size_t, 4> displacement_sizes = {0, 1, 4, 0};
-  const std::uint8_t operand = code[at + 2];
-  const std::size_t length = at + 3 + ((operand & 7) == 4) + displacement_sizes[operand >> 6];
+  const std::uint8_t operand = code[at++];
+  const bool has_index_byte = (operand & 0b111) == 0b100;
+  const std::size_t length = at + (has_index_byte ? 1 : 0) + displacement_sizes[operand >> 6];
   return length <= code.size() ? length : 0;
+}
+
+bool is_patched_call(Code code) {
+  return code.size() == call_size &&
+         std::ranges::equal(code.first(move_to_r11.size()), move_to_r11) &&
+         std::ranges::equal(code.last(call_r11.size()), call_r11);
 }
 
 // A record doesn't say how long its sled is, or that it has one. The bytes do.
 bool is_sled(Code code) {
   while (const std::size_t length = nop_length(code)) code = code.subspan(length);
-  return code.empty() ||
-         (code.size() == call_size && std::ranges::equal(code.first(2), move_to_r11) &&
-          std::ranges::equal(code.last(3), call_r11));
+  return code.empty() || is_patched_call(code);
 }
 
 void protect(Code code, int access) {
@@ -65,13 +82,14 @@ void write_call(Code sled, Address target) {
   protect(sled, PROT_READ | PROT_EXEC);
 }
 
+// Returns false if the call has no sled of this size.
 bool patch(const CodePoint& end, std::size_t size, Address target) {
   if (size > end.record->return_offset) return false;
   const Code sled(reinterpret_cast<std::uint8_t*>(end.address - size), size);
   if (!is_sled(sled)) return false;
   const std::vector<std::uint8_t> before(sled.begin(), sled.end());
   write_call(sled, target);
-  if (is_watched()) emit(Patched{end, find_instruction(target), before, sled});
+  if (is_watched()) announce(Patched{end, find_instruction(target), before, sled});
   return true;
 }
 
@@ -84,11 +102,13 @@ extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, st
          formatted("rw_patch_call: a call needs a sled of %zu bytes, not %ld", call_size, bytes));
   }
   // Ordinary calls may share the id. No record at all is fine too: the sled was dead code.
-  const std::vector<CodePoint> records = find_records(id);
+  const std::vector<CodePoint> calls = find_calls_with_id(id);
+  stop_if_stack_maps_are_unreadable();
   bool patched = false;
-  for (const CodePoint& end : records)
+  for (const CodePoint& end : calls) {
     patched |= patch(end, bytes, reinterpret_cast<Address>(target));
-  if (!patched && !records.empty()) {
+  }
+  if (!patched && !calls.empty()) {
     stop(StopStatus::Misuse,
          formatted("rw_patch_call: no statepoint with id %ld has a sled of %ld bytes", id, bytes));
   }

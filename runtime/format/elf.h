@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <string_view>
 
 namespace rootwalk::elf {
 
@@ -19,6 +20,8 @@ inline constexpr std::uint8_t little_endian = 1;
 inline constexpr std::uint8_t gnu_abi = 3;
 inline constexpr std::uint16_t object_file = 1;  // ET_REL; the other types of file are linked.
 inline constexpr std::uint16_t x86_64 = 62;
+
+inline constexpr std::string_view stack_map_section = ".llvm_stackmaps";
 
 // Section numbers from `first_reserved_section` up have special meanings.
 inline constexpr std::uint16_t undefined_section = 0;

@@ -8,10 +8,8 @@
 namespace rootwalk::stack_map {
 namespace {
 
-constexpr std::size_t leading_constants = 3;
-
-// Nothing marks where the pairs end. But cells are Direct, and a pair that starts with a Direct
-// location is the address of a stack cell, which never moves: so the cells are the Direct tail.
+// Nothing marks where the pairs end, so take the Direct locations at the end for the cells. If that
+// leaves half a pair, the first of them is its derived pointer.
 std::size_t count_paired(std::span<const Location> roots) {
   std::size_t count = roots.size();
   while (count > 0 && roots[count - 1].kind == LocationKind::Direct) --count;
@@ -33,10 +31,14 @@ std::span<const Location> locations_of(const Table& table, const Record& record)
   return std::span(table.locations).subspan(record.first_location, record.location_count);
 }
 
-std::span<const Record> records_of(const Table& table, std::size_t function) {
-  std::size_t first = 0;
-  for (std::size_t i = 0; i < function; ++i) first += table.functions[i].record_count;
-  return std::span(table.records).subspan(first, table.functions[function].record_count);
+std::vector<std::span<const Record>> records_by_function(const Table& table) {
+  std::vector<std::span<const Record>> groups;
+  std::span<const Record> rest = table.records;
+  for (const Function& function : table.functions) {
+    groups.push_back(rest.first(function.record_count));
+    rest = rest.subspan(function.record_count);
+  }
+  return groups;
 }
 
 std::optional<Statepoint> as_statepoint(const Table& table, const Record& record) {

@@ -9,10 +9,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/format/stack_map.h"
 
 namespace rootwalk::stack_map {
+
+// A record starts with the calling convention, the flags, and the number of deopt values.
+inline constexpr std::uint32_t leading_constants = 3;
 
 inline constexpr std::uint64_t gc_transition_flag = 1;
 inline constexpr std::uint64_t deopt_live_in_flag = 2;
@@ -31,7 +35,7 @@ struct Statepoint {
 };
 
 std::span<const Location> locations_of(const Table& table, const Record& record);
-std::span<const Record> records_of(const Table& table, std::size_t function);  // Linear time.
+std::vector<std::span<const Record>> records_by_function(const Table& table);
 
 // Nothing if the record isn't shaped like a statepoint's, as llvm.experimental.stackmap's aren't.
 std::optional<Statepoint> as_statepoint(const Table& table, const Record& record);

@@ -3,10 +3,10 @@
 #include <cstring>
 #include <vector>
 
-#include "runtime/heap/history.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/bad_reference.h"
+#include "runtime/report/history.h"
 #include "runtime/stack/frame.h"
 
 namespace rootwalk::runtime {
@@ -23,7 +23,7 @@ class Collector {
 
     remember_collection(totals_.number, from_, calls_);
     totals_.to = to_;
-    emit(totals_);
+    announce(totals_);
     return totals_;
   }
 
@@ -34,10 +34,10 @@ class Collector {
     totals_ = {plan.number, from_};
     calls_.clear();
     update_roots_ = hooks().update_roots;
-    watched_ = is_watched();
-    exact_ = options().stress != 0;
-    if (exact_) find_object_starts();
-    emit(plan);
+    is_watched_ = is_watched();
+    is_exact_ = options().stress != 0;
+    if (is_exact_) find_object_starts();
+    announce(plan);
   }
 
   void find_object_starts() {
@@ -50,11 +50,12 @@ class Collector {
 
   void visit_frame(const Frame& frame) {
     CallSite& site = frame.site();
-    if (site.last_collection != totals_.number) calls_.push_back(&site);
+    // The history wants each call once, however deep a recursion goes.
+    if (site.last_collection != totals_.number) calls_.push_back(&site.point);
     site.last_collection = totals_.number;
     ++totals_.frames;
     if (!site.point.record) ++totals_.frames_without_record;
-    if (watched_) emit(frame.description());
+    if (is_watched_) announce(frame.description());
 
     site_ = &site;
     pairs_.resize(site.roots.size());
@@ -75,16 +76,26 @@ class Collector {
   void update_pairs() {
     if (pairs_.empty()) return;
     totals_.roots += pairs_.size();
-    if (!watched_) return update_roots_(pairs_, move_root);
-
-    std::vector<Root> roots(pairs_.size());
-    for (std::size_t i = 0; i < roots.size(); ++i) emit(RootRead{roots[i] = read_root(i)});
-    update_roots_(pairs_, move_root);
-    for (std::size_t i = 0; i < roots.size(); ++i) {
-      emit(RootRewritten{roots[i], *pairs_[i].base, *pairs_[i].derived});
+    if (is_watched_) {
+      update_pairs_aloud();
+    } else {
+      update_roots_(pairs_, move_root);
     }
   }
 
+  void update_pairs_aloud() {
+    std::vector<Root> roots(pairs_.size());
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      roots[i] = read_root(i);
+      announce(RootRead{roots[i]});
+    }
+    update_roots_(pairs_, move_root);
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      announce(RootRewritten{roots[i], *pairs_[i].base, *pairs_[i].derived});
+    }
+  }
+
+  // The step takes a plain function, so this one finds the collector for itself.
   static Address move_root(Address base) {
     Collector& collector = the<Collector>();
     if (const Address moved = collector.move(base)) return moved;
@@ -95,25 +106,27 @@ class Collector {
 
   void scan_copies() {
     // to_.top runs ahead as the loop copies more.
-    for (Address object = to_.begin + word_size; object <= to_.top;) {
-      const Header header = header_of(object);
-      for (std::size_t i = 0; i < header.pointer_fields(); ++i) {
+    for (Address object = first_object(to_); object <= to_.top; object = next_object(object)) {
+      const std::size_t fields = header_of(object).pointer_fields();
+      for (std::size_t i = 0; i < fields; ++i) {
         Address& field = word_at(object)[i];
         const Address before = field;
-        if (before != 0) field = move(before);
-        if (before != 0 && field == 0) stop_on_bad_field(before, object, i, from_);
-        if (watched_) emit(FieldScanned{object, i, before, field});
+        if (before != 0) {
+          field = move(before);
+          if (field == 0) stop_on_bad_field(before, object, i, from_);
+        }
+        if (is_watched_) announce(FieldScanned{object, i, before, field});
       }
-      object += header.footprint();
     }
   }
 
   // The object's new address, or 0 if there is no object at this address.
   [[gnu::always_inline]] Address move(Address object) {
     if (!may_start_object(from_, object)) return 0;
-    if (exact_ && !starts_object_[word_index(object)]) return 0;
+    if (is_exact_ && !starts_object_[word_index(object)]) return 0;
     Header& header = header_of(object);
-    if (may_start_object(to_, header.bits)) return header.bits;
+    const bool is_forwarded = may_start_object(to_, header.bits);
+    if (is_forwarded) return header.bits;
     // Raw data that was mistaken for a header must not make the copies outgrow their space.
     if (!looks_like_object(from_, object) || header.footprint() > to_.end - to_.top) return 0;
 
@@ -121,7 +134,7 @@ class Collector {
     to_.top += header.footprint();
     std::memcpy(&header_of(copy), &header, header.footprint());
     header.bits = copy;
-    if (watched_) emit(ObjectCopied{object, view_of(copy)});
+    if (is_watched_) announce(ObjectCopied{object, view_of(copy)});
     return copy;
   }
 
@@ -148,10 +161,10 @@ class Collector {
   Space to_;
   CollectionEnded totals_;
   steps::UpdateRoots update_roots_ = nullptr;
-  bool watched_ = false;
-  bool exact_ = false;               // Whether to spend a pass on finding where objects start.
+  bool is_watched_ = false;
+  bool is_exact_ = false;            // Whether to spend a pass on finding where objects start.
   std::vector<bool> starts_object_;  // By word of the old space.
-  Calls calls_;
+  Calls calls_;                      // Those found on the stack so far.
 
   // The roots being updated: those of the frame at site_, or else the globals.
   const CallSite* site_ = nullptr;

@@ -1,7 +1,6 @@
 #include "runtime/heap/heap.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 #include <unordered_set>
 #include <vector>
@@ -9,11 +8,11 @@
 #include "runtime/heap/spaces.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
+#include "runtime/report/missing_maps.h"
 #include "runtime/report/stop.h"
-#include "runtime/report/words.h"
 #include "runtime/rootwalk.h"
 #include "runtime/stack/call_site.h"
-#include "runtime/stack/modules.h"
+#include "runtime/text.h"
 
 volatile std::uint8_t rw_poll_requested = 0;
 
@@ -23,7 +22,7 @@ extern "C" void* rootwalk_alloc_slowly(std::int64_t pointer_fields, std::int64_t
 namespace rootwalk::runtime {
 namespace {
 
-constexpr std::size_t least_room = 2 << 20;
+constexpr std::size_t least_room = 2 * mebibyte;
 constexpr std::size_t zeroed_at_once = 32 << 10;  // Small enough to be in the cache when it's used.
 constexpr std::uint8_t poll_asks_to_collect = 1;
 constexpr std::uint8_t poll_under_stress = 2;
@@ -59,11 +58,13 @@ std::size_t space_wanted(std::size_t occupied, std::size_t request, std::size_t 
   constexpr std::size_t typical_size = 128;  // Of a frame, and of an object.
   std::size_t room = std::max(least_room, 2 * occupied + frames * typical_size);
   if (options().stress) room = std::min(room / typical_size, options().stress) * typical_size;
-  return std::min(occupied + request + room, std::max(occupied, options().heap_limit));
+  const std::size_t most = std::max(occupied, options().heap_limit);
+  return std::min(occupied + request + room, most);
 }
 
 void open_first_space() {
-  if (space.begin == 0) space = open_space(space_wanted(0, 0, 0));
+  if (space.begin == 0)
+    space = open_space(space_wanted(/*occupied=*/0, /*request=*/0, /*frames=*/0));
 }
 
 [[noreturn]] void stop_on_full_heap(std::size_t request) {
@@ -71,20 +72,11 @@ void open_first_space() {
        formatted(
            "out of memory: the heap's limit is %zu MiB, %zu bytes are in use, and %zu more are "
            "wanted (ROOTWALK_HEAP_LIMIT sets the limit, in MiB)",
-           options().heap_limit >> 20, space.top - space.begin, request));
-}
-
-// Linkers discard LLVM's section without a word, and the program would then fail at random.
-void warn_if_stack_maps_are_missing() {
-  if (is_hosted() || has_any_stack_map()) return;
-  std::fputs(
-      "rootwalk: warning: this program has no stack maps, so no frame holds a root; was it "
-      "linked from LLVM's objects with --gc-sections?\n",
-      stderr);
+           options().heap_limit / mebibyte, space.top - space.begin, request));
 }
 
 // Afterwards `request` bytes are free.
-void collect_now(Registers& registers, Cause cause, std::size_t request = 0) {
+void collect_now(Registers& registers, Cause cause, std::size_t request) {
   static std::size_t frames = 0;  // The last collection's are the best guess for this one's.
   open_first_space();
   const Space from = space;
@@ -99,7 +91,9 @@ void collect_now(Registers& registers, Cause cause, std::size_t request = 0) {
   fast_limit = 0;
   const std::size_t live = space.top - space.begin;
   // A heap that is nearly all live would collect again and again before it failed.
-  if (live + request > options().heap_limit - options().heap_limit / 16) stop_on_full_heap(request);
+  const std::size_t nearly_all = options().heap_limit - options().heap_limit / 16;
+  if (live + request > nearly_all) stop_on_full_heap(request);
+  // The space was sized as if everything would survive. Use only what the survivors call for.
   if (!options().stress) {
     space.end = std::min(space.end, space.begin + space_wanted(live, request, frames));
   }
@@ -118,11 +112,13 @@ Header checked_header(std::int64_t pointer_fields, std::int64_t raw_bytes) {
          formatted(
              "out of memory: rw_alloc(%ld, %ld) asks for more than the heap's limit of %zu MiB, or "
              "an object's of 8 GiB",
-             pointer_fields, raw_bytes, options().heap_limit >> 20));
+             pointer_fields, raw_bytes, options().heap_limit / mebibyte));
   }
   return Header::make(pointer_fields, words);
 }
 
+// Zeroes what this allocation needs and, if the next ones may take the fast path, a stretch for
+// them.
 void zero_ahead(std::size_t needed) {
   const bool stays_slow = options().stress || is_watched();
   const Address end = std::min(space.end, space.top + needed + (stays_slow ? 0 : zeroed_at_once));
@@ -149,6 +145,7 @@ extern "C" [[gnu::visibility("default")]] void* rw_alloc(std::int64_t pointer_fi
   if (is_small && space.top + (words + 1) * word_size <= fast_limit) [[likely]] {
     return word_at(bump(Header::make(pointer_fields, words)));
   }
+  // This is compiled as a jump, so the stub sees the program as its caller.
   return rootwalk_alloc_slowly(pointer_fields, raw_bytes);
 }
 
@@ -164,23 +161,25 @@ extern "C" void rootwalk_on_alloc(Registers& registers) {
   }
 
   zero_ahead(size);
-  const Address object = registers.general[dwarf::rax] = bump(header);
+  const Address object = bump(header);
+  registers.general[dwarf::rax] = object;
   if (is_watched()) {
-    emit(Allocated{view_of(object), call_site_at(registers.general[dwarf::return_address]).point});
+    announce(
+        Allocated{view_of(object), call_site_at(registers.general[dwarf::return_address]).point});
   }
 }
 
 extern "C" void rootwalk_on_collect(Registers& registers) {
-  collect_now(registers, Cause::Requested);
+  collect_now(registers, Cause::Requested, /*request=*/0);
 }
 
 extern "C" void rootwalk_on_safepoint(Registers& registers) {
   const bool was_asked = rw_poll_requested == poll_asks_to_collect;
   rest_poll_flag();
   if (was_asked) {
-    collect_now(registers, Cause::Poll);
+    collect_now(registers, Cause::Poll, /*request=*/0);
   } else if (is_stress_due()) {
-    collect_now(registers, Cause::Stress);
+    collect_now(registers, Cause::Stress, /*request=*/0);
   }
 }
 

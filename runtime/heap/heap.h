@@ -1,5 +1,6 @@
 // The heap as the program sees it: allocation, and the decisions of when to collect and how far to
-// grow. heap.cpp defines rw_alloc, rw_collect, rw_safepoint and rw_add_root.
+// grow. heap.cpp defines rw_alloc and rw_add_root, and what the stubs rw_collect and rw_safepoint
+// lead to.
 #pragma once
 
 #include "runtime/heap/collector.h"

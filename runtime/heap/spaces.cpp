@@ -7,13 +7,13 @@
 
 #include "runtime/process.h"
 #include "runtime/report/stop.h"
-#include "runtime/report/words.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
 
 constexpr std::size_t page = 4096;
-constexpr std::size_t large_page = 2 << 20;
+constexpr std::size_t large_page = 2 * mebibyte;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
@@ -29,6 +29,7 @@ Address checked(void* mapping, std::size_t size) {
   return reinterpret_cast<Address>(mapping);
 }
 
+// Two mappings that take turns.
 class Semispaces {
  public:
   Space open(std::size_t size) {
@@ -56,14 +57,15 @@ class Semispaces {
   Mapping spare_;
 };
 
+// A large range of unreadable addresses, from which the spaces are cut one after another.
 class Reservation {
  public:
   Reservation() {
-    std::size_t size = std::size_t{64} << 30;
-    void* memory = nullptr;
-    while ((memory = mmap(nullptr, size, PROT_NONE, anonymous, -1, 0)) == MAP_FAILED) {
+    std::size_t size = mebibyte * 1024 * 64;
+    void* memory = reserve(size);
+    while (memory == MAP_FAILED && size > large_page) {
       size /= 2;
-      if (size < large_page) stop_on_refusal(size);
+      memory = reserve(size);
     }
     begin_ = checked(memory, size);
     end_ = begin_ + size;
@@ -75,21 +77,27 @@ class Reservation {
     size = round_up(size, page);
     Address begin = newest_.end + page;
     if (begin + size + page > end_) {
-      begin = begin_;
+      begin = begin_;  // The addresses have run out, so the oldest are used again.
       if (begin + size + page > newest_.begin) stop_on_refusal(size);
     }
     remap(begin, begin + size, PROT_READ | PROT_WRITE, MAP_POPULATE);
-    return newest_ = {begin, begin, begin + size};
+    newest_ = {begin, begin, begin + size};
+    return newest_;
   }
 
   // The kernel frees a page table only when one call covers all that it maps, so reach back over
   // the spaces closed before.
   void close(const Space& space) const {
     const Address reach = std::max(begin_, space.begin / large_page * large_page);
-    remap(newest_.begin > space.begin ? reach : space.begin, space.end + page, PROT_NONE, 0);
+    const bool has_wrapped = newest_.begin < space.begin;
+    remap(has_wrapped ? space.begin : reach, space.end + page, PROT_NONE, 0);
   }
 
  private:
+  static void* reserve(std::size_t size) {
+    return mmap(nullptr, size, PROT_NONE, anonymous, -1, 0);
+  }
+
   static void remap(Address begin, Address end, int access, int flags) {
     const std::size_t size = end - begin;
     checked(mmap(pointer(begin), size, access, anonymous | MAP_FIXED | flags, -1, 0), size);

@@ -1,15 +1,20 @@
 #include "runtime/report/bad_reference.h"
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "runtime/format/dwarf_registers.h"
-#include "runtime/heap/heap.h"
-#include "runtime/heap/history.h"
 #include "runtime/process.h"
+#include "runtime/report/history.h"
+#include "runtime/report/names.h"
 #include "runtime/report/stop.h"
-#include "runtime/report/words.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
 
+// `sighting` says how the pointer came to light: "the program used".
 void stop_if_stale(const std::string& sighting, StaleUse use) {
   const std::optional<PastCollection> past = collection_that_emptied(use.pointer);
   if (!past) return;
@@ -27,7 +32,7 @@ void stop_if_stale(const std::string& sighting, StaleUse use) {
   if (!past->calls.empty()) {
     notes += formatted(
         "note: the pointer was not updated by %s, when these calls were on the stack:\n%s",
-        collection.c_str(), list_calls(past->calls, true).c_str());
+        collection.c_str(), list_collected_calls(past->calls).c_str());
   }
   stop(StopStatus::StaleOrUnwalkable,
        formatted("stale pointer: %s %#lx, which %s left behind", sighting.c_str(), use.pointer,
@@ -50,19 +55,20 @@ void stop_if_stale(const std::string& sighting, StaleUse use) {
 
 void stop_if_stale_access(Address address, std::span<const Address> registers) {
   const std::optional<PastCollection> past = collection_that_emptied(address);
-  if (!past || is_in_current_space(address)) return;
+  if (!past) return;
 
   std::vector<std::uint16_t> holders;
   for (std::size_t number = 0; number < registers.size(); ++number) {
-    if (registers[number] >= past->begin && registers[number] <= past->end)
+    if (registers[number] >= past->begin && registers[number] <= past->end) {
       holders.push_back(number);
+    }
   }
   stop_if_stale("the program used", {.pointer = address, .registers = holders});
 }
 
 void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from) {
-  std::string holder = base_of(root, frame);
-  if (frame.record) holder += formatted(", a root of %s,", place_of(frame).c_str());
+  std::string holder = name_base(root, frame);
+  if (frame.record) holder += formatted(", a root of %s,", name_point(frame).c_str());
   stop_on_bad_value(holder, {.pointer = root.base, .root = &root, .root_frame = frame}, from);
 }
 
@@ -78,7 +84,7 @@ void stop_on_damaged_header(Address object) {
 }
 
 void stop_on_bad_move(Address value, const CodePoint& frame) {
-  const std::string roots = frame.record ? place_of(frame) : "the globals";
+  const std::string roots = frame.record ? name_point(frame) : "the globals";
   stop(StopStatus::BadReference,
        formatted(
            "bad reference: the root updater asked to move %#lx, which is no base among the roots "

@@ -11,8 +11,8 @@
 
 namespace rootwalk::runtime {
 
-// For a fault at this address, with the registers by DWARF number.
-// Returns if no collection is to blame.
+// For a fault at an address outside the current space, with the registers by DWARF number. Returns
+// if no collection is to blame.
 void stop_if_stale_access(Address address, std::span<const Address> registers);
 
 // For what the collector found while it was emptying `from`.

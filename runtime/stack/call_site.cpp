@@ -1,13 +1,17 @@
 #include "runtime/stack/call_site.h"
 
 #include <deque>
+#include <span>
 
+#include "runtime/code/modules.h"
 #include "runtime/format/dwarf_registers.h"
 #include "runtime/format/statepoint.h"
+#include "runtime/object.h"
 #include "runtime/process.h"
+#include "runtime/report/missing_maps.h"
+#include "runtime/report/names.h"
 #include "runtime/report/stop.h"
-#include "runtime/report/words.h"
-#include "runtime/stack/modules.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -15,29 +19,30 @@ namespace {
 using stack_map::Location;
 using stack_map::LocationKind;
 
-constexpr std::uint16_t word = sizeof(Address);
-
 // Constants and the addresses of stack cells never move, and have no slot to rewrite.
 bool has_slot(const Location& location) {
   return location.kind == LocationKind::Register || location.kind == LocationKind::Indirect;
 }
 
-// After a call only the stack pointer and the callee-saved registers can be recovered.
-bool survives_call(const Location& location) {
-  const bool saved = dwarf::is_callee_saved(location.dwarf_register);
-  if (location.kind == LocationKind::Register) return saved && location.size == word;
-  return (saved || location.dwarf_register == dwarf::rsp) && location.size % word == 0;
+// The collector can rewrite whole words, in the registers that a stack walk keeps track of or in
+// the memory that they lead to.
+bool can_be_updated(const Location& location) {
+  if (location.kind == LocationKind::Register) {
+    return dwarf::is_callee_saved(location.dwarf_register) && location.size == word_size;
+  }
+  return dwarf::survives_call(location.dwarf_register) && location.size % word_size == 0;
 }
 
 // A scalar stands for a vector with that value in every lane.
 Location lane_of(const CodePoint& call, Location location, std::uint32_t lane) {
-  if (!survives_call(location)) {
+  if (!can_be_updated(location)) {
     stop(StopStatus::Misuse,
          formatted("the record of %s has a %d-byte root in %s, which the collector cannot update",
-                   name_of(call).c_str(), location.size, to_string(*call.table, location).c_str()));
+                   name_function(call).c_str(), location.size,
+                   to_string(*call.table, location).c_str()));
   }
-  if (lane < location.size / word) location.offset += lane * word;
-  location.size = word;
+  if (lane < location.size / word_size) location.offset += lane * word_size;
+  location.size = word_size;
   return location;
 }
 
@@ -48,16 +53,18 @@ std::vector<RootLocations> list_roots(const CodePoint& call) {
   for (std::uint32_t i = 0; i < locations.size(); ++i) {
     const stack_map::Role role = statepoint.role(i);
     if (role == stack_map::Role::Base && has_slot(locations[i])) {
+      // If only the base has a slot, it is a pair by itself.
       const std::uint32_t derived = has_slot(locations[i + 1]) ? i + 1 : i;
-      for (std::uint32_t lane = 0; lane * word < locations[derived].size; ++lane) {
+      for (std::uint32_t lane = 0; lane * word_size < locations[derived].size; ++lane) {
         roots.push_back({lane_of(call, locations[i], lane), lane_of(call, locations[derived], lane),
                          Root{RootKind::Pair, i, derived, lane}});
       }
     } else if (role == stack_map::Role::Cell) {
       // The location gives the cell's address; the root is what is stored there.
-      const Location contents = lane_of(
-          call, {LocationKind::Indirect, word, locations[i].dwarf_register, locations[i].offset},
-          0);
+      Location contents = locations[i];
+      contents.kind = LocationKind::Indirect;
+      contents.size = word_size;
+      contents = lane_of(call, contents, 0);
       roots.push_back({contents, contents, Root{RootKind::Cell, i, i}});
     }
   }
@@ -79,8 +86,9 @@ class CallSites {
   };
 
   Bucket& bucket_for(Address return_address) {
+    // Multiplying by this spreads nearby addresses over the upper bits of the product.
     constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    for (std::size_t i = return_address * golden_ratio >> 32;; ++i) {
+    for (std::size_t i = (return_address * golden_ratio) >> 32;; ++i) {
       Bucket& bucket = buckets_[i & (buckets_.size() - 1)];
       if (bucket.return_address == return_address || !bucket.site) return bucket;
     }
@@ -96,9 +104,11 @@ class CallSites {
     // The outermost frame is never visited, and its name isn't worth reading a file for.
     const bool is_outermost = site.rule.unwinding == Unwinding::Outermost;
     site.point = is_outermost ? CodePoint{return_address} : find_call(return_address);
+    stop_if_stack_maps_are_unreadable();
     // A static executable doesn't register its entry point's table.
-    if (site.rule.unwinding == Unwinding::NoTable && site.point.function == "_start")
+    if (site.rule.unwinding == Unwinding::NoTable && site.point.function == "_start") {
       site.rule = {Unwinding::Outermost};
+    }
     if (site.point.record) site.roots = list_roots(site.point);
     insert(site);
     return site;
@@ -106,7 +116,7 @@ class CallSites {
 
   void insert(CallSite& site) { bucket_for(site.point.address) = {site.point.address, &site}; }
 
-  std::vector<Bucket> buckets_ = std::vector<Bucket>(64);
+  std::vector<Bucket> buckets_ = std::vector<Bucket>(64);  // A power of two, at most half full.
   std::deque<CallSite> sites_;
 };
 

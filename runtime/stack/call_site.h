@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/stack/unwind_rule.h"
+#include "runtime/code/unwind_rule.h"
 
 namespace rootwalk::runtime {
 

@@ -1,22 +1,24 @@
 #include "runtime/stack/frame.h"
 
+#include "runtime/report/names.h"
 #include "runtime/report/stop.h"
-#include "runtime/report/words.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
 
+constexpr Address no_end = UINTPTR_MAX;
+
 // If the program's outermost frame is not main's, as in a constructor or after a tail call, walks
 // go on to the thread's first frame, which is slower and just as right.
 Address find_end_of_main(Registers& registers) {
-  Address end = UINTPTR_MAX;
+  Address end = no_end;
   Frame frame(registers);
   for (; frame.can_step(); frame.step_to_caller()) {
     const CodePoint& call = frame.site().point;
-    if (call.in_program)
-      end = call.function == "main" ? frame.description().frame_end : UINTPTR_MAX;
+    if (call.in_program) end = call.function == "main" ? frame.end() : no_end;
   }
-  return frame.site().rule.unwinding == Unwinding::Outermost ? end : UINTPTR_MAX;
+  return frame.site().rule.unwinding == Unwinding::Outermost ? end : no_end;
 }
 
 const char* why_unwalkable(Unwinding unwinding) {
@@ -50,7 +52,7 @@ void Frame::step_to_caller() {
   const Address frame_end = end();
 
   // A slot may be given relative to a register that is itself saved, so find all, then assign.
-  std::array<Address*, std::tuple_size_v<decltype(rule.saved)>> found;
+  std::array<Address*, dwarf::callee_saved.size()> found;
   for (std::size_t i = 0; i < rule.saved_count; ++i) {
     const auto [base, offset] = rule.saved[i].slot;
     found[i] = word_at((base == frame_end_base ? frame_end : value_of(base)) + offset);
@@ -58,12 +60,12 @@ void Frame::step_to_caller() {
   for (std::size_t i = 0; i < rule.saved_count; ++i) slots_[rule.saved[i].number] = found[i];
 
   stack_pointer_ = frame_end;
-  site_ = &call_site_at(word_at(frame_end)[-1]);
+  site_ = &call_site_at(*word_at(frame_end - word_size));
 }
 
 void Frame::stop_unwalkable() const {
   stop(StopStatus::StaleOrUnwalkable,
-       formatted("unwalkable frame of %s: %s", name_of(site_->point).c_str(),
+       formatted("unwalkable frame of %s: %s", name_function(site_->point).c_str(),
                  why_unwalkable(site_->rule.unwinding)));
 }
 

@@ -15,6 +15,7 @@
 
 #include <array>
 
+#include "runtime/object.h"
 #include "runtime/stack/call_site.h"
 #include "runtime/stack/registers.h"
 
@@ -26,6 +27,7 @@ class Frame {
 
   CallSite& site() const { return *site_; }
   Address stack_pointer() const { return stack_pointer_; }
+  Address end() const;
   FrameVisited description() const { return {site_->point, stack_pointer_, end()}; }
 
   // For the stack pointer and the callee-saved registers.
@@ -48,15 +50,15 @@ class Frame {
   void step_to_caller();
 
  private:
-  Address end() const;
   [[noreturn]] void stop_unwalkable() const;
 
   Address stack_pointer_;
   CallSite* site_;
-  std::array<Address*, dwarf::r15 + 1> slots_;
+  std::array<Address*, dwarf::r15 + 1> slots_;  // By DWARF number.
 };
 
-// The end of main's frame, above which there is only the code that started the program.
+// The end of main's frame, above which there is only the code that started the program. It is found
+// once. What runs after main has returned is called by `exit`, whose frame ends at the same place.
 Address end_of_program_stack(Registers& registers);
 
 template <typename Visit>

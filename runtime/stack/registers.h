@@ -20,6 +20,4 @@ struct Registers {
 
 static_assert(sizeof(Registers) == 392, "abi/entry.S depends on this layout");
 
-inline Address* word_at(Address address) { return reinterpret_cast<Address*>(address); }
-
 }  // namespace rootwalk::runtime

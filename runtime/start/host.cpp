@@ -3,17 +3,17 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#include <cstdio>
 #include <utility>
 
+#include "runtime/code/modules.h"
 #include "runtime/process.h"
 #include "runtime/rootwalk.h"
-#include "runtime/stack/modules.h"
-#include "runtime/start/signals.h"
 #include "runtime/start/start.h"
 
 extern "C" {
-int rootwalk_call_main(int argc, char** argv, char** environment, void* main);  // In abi/entry.S.
+// In abi/entry.S.
+[[noreturn]] void rootwalk_call_main(int argc, char** argv, char** environment, void* main);
+
 _Unwind_Reason_Code __gxx_personality_v0(int, _Unwind_Action, _Unwind_Exception_Class,
                                          _Unwind_Exception*, _Unwind_Context*);
 }
@@ -63,17 +63,14 @@ void* find_symbol(std::string_view name) {
 
 void add_module(LoadedModule module) { add_hosted_module(std::move(module)); }
 
-int run_main(void* main, std::span<const std::string> arguments, Options options) {
+void run_main(void* main, std::span<const std::string> arguments, Options options) {
   auto& [strings, argv] = the<Arguments>();
   strings.assign(arguments.begin(), arguments.end());
   for (std::string& argument : strings) argv.push_back(argument.data());
   argv.push_back(nullptr);
 
   start_runtime(std::move(options));
-  const int status = rootwalk_call_main(strings.size(), argv.data(), environ, main);
-  release_fatal_signals();
-  std::fflush(stdout);
-  return status;
+  rootwalk_call_main(static_cast<int>(strings.size()), argv.data(), environ, main);
 }
 
 }  // namespace rootwalk::runtime

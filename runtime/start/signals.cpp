@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <string>
 
+#include "runtime/heap/heap.h"
+#include "runtime/report/backtrace.h"
 #include "runtime/report/bad_reference.h"
 #include "runtime/report/stop.h"
-#include "runtime/report/words.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -17,10 +20,9 @@ namespace {
 struct FatalSignal {
   int number = 0;
   const char* meaning = nullptr;
-  struct sigaction previous{};
 };
 
-constinit std::array<FatalSignal, 6> fatal_signals = {{
+constexpr std::array<FatalSignal, 6> fatal_signals = {{
     {SIGSEGV, "invalid memory access (SIGSEGV)"},
     {SIGBUS, "invalid memory access (SIGBUS)"},
     {SIGFPE, "integer division by zero, or one that overflows (SIGFPE)"},
@@ -29,7 +31,8 @@ constinit std::array<FatalSignal, 6> fatal_signals = {{
     {SIGABRT, "aborted (SIGABRT)"},
 }};
 
-constinit stack_t previous_stack{};
+constexpr Address null_page_size = 4096;
+
 constinit Address stack_start = 0;  // The stack grows down from about here.
 
 // Everything from a little below the stack pointer up to the stack's start should be there.
@@ -56,19 +59,22 @@ void undo_call(greg_t* registers) {
 // The report allocates and prints, which a handler shouldn't. But the program has one thread and
 // won't continue, and a second fault still ends in a message.
 void on_fatal_signal(int number, siginfo_t* signal, void* context) {
-  abandon_program_stack();
+  abandon_backtrace();
   std::string problem = std::ranges::find(fatal_signals, number, &FatalSignal::number)->meaning;
 
-  // The kernel gives no address for a pointer that is outside the address space altogether.
-  if (number == SIGSEGV && signal->si_code > 0 && signal->si_code != SI_KERNEL) {
+  // A signal that some process sent has no address. Nor does the kernel give one for a pointer that
+  // is outside the address space altogether.
+  const bool has_address = signal->si_code > 0 && signal->si_code != SI_KERNEL;
+  if (number == SIGSEGV && has_address) {
     greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
     const auto address = reinterpret_cast<Address>(signal->si_addr);
     if (address == static_cast<Address>(registers[REG_RIP])) undo_call(registers);
-    stop_if_stale_access(address, by_dwarf_number(registers));
+    if (!is_in_current_space(address)) stop_if_stale_access(address, by_dwarf_number(registers));
     if (is_stack_overflow(address, registers[REG_RSP])) {
       stop(StopStatus::OutOfMemory, "stack overflow (`ulimit -s` sets the stack's size)");
     }
-    problem += address < 4096 ? " through a null pointer" : formatted(" at %#lx", address);
+    problem +=
+        address < null_page_size ? " through a null pointer" : formatted(" at %#lx", address);
   }
   stop(StopStatus::Signal, problem);
 }
@@ -82,18 +88,12 @@ void catch_fatal_signals() {
   constexpr std::size_t size = 1 << 20;
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   const stack_t stack{memory, memory == MAP_FAILED ? SS_DISABLE : 0, size};
-  sigaltstack(&stack, &previous_stack);
+  sigaltstack(&stack, nullptr);
 
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (FatalSignal& signal : fatal_signals) sigaction(signal.number, &action, &signal.previous);
-}
-
-void release_fatal_signals() {
-  for (const FatalSignal& signal : fatal_signals)
-    sigaction(signal.number, &signal.previous, nullptr);
-  sigaltstack(&previous_stack, nullptr);
+  for (const FatalSignal& signal : fatal_signals) sigaction(signal.number, &action, nullptr);
 }
 
 }  // namespace rootwalk::runtime

@@ -8,7 +8,4 @@ namespace rootwalk::runtime {
 
 void catch_fatal_signals();
 
-// Puts back the handlers that were there before, so that a host's crashes are its own.
-void release_fatal_signals();
-
 }  // namespace rootwalk::runtime

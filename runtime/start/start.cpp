@@ -5,7 +5,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/host.h"
 #include "runtime/process.h"
-#include "runtime/report/narration.h"
+#include "runtime/report/log.h"
 #include "runtime/start/signals.h"
 
 namespace rootwalk::runtime {
@@ -27,9 +27,8 @@ bool is_hosted() { return &add_module != nullptr; }
 
 void start_runtime(Options chosen) {
   if (chosen.log) {
-    chosen.hooks.sink = [narrate = narration(stderr),
-                         sink = chosen.hooks.sink](const Event& event) {
-      narrate(event);
+    chosen.hooks.sink = [log = make_log(), sink = chosen.hooks.sink](const Event& event) {
+      log(event);
       if (sink) sink(event);
     };
   }

@@ -66,8 +66,10 @@ void decode_location(FieldReader& in, stack_map::Table& table) {
   in.begin(StackMapPart::Location, table.locations.size());
   stack_map::Location& location = table.locations.emplace_back();
   const auto kind = in.read<uint8_t>("kind");
-  if (kind < 1 || kind > 5) in.reject("there is no location kind " + std::to_string(kind));
   location.kind = static_cast<LocationKind>(kind);
+  if (location.kind < LocationKind::Register || location.kind > LocationKind::ConstantIndex) {
+    in.reject("there is no location kind " + std::to_string(kind));
+  }
   in.read<uint8_t>("reserved");
   location.size = in.read<uint16_t>("size");
   location.dwarf_register = in.read<uint16_t>("register");

@@ -9,7 +9,7 @@
 #include <set>
 #include <sstream>
 
-#include "runtime/format/elf_file.h"
+#include "runtime/elf_file.h"
 #include "runtime/format/statepoint.h"
 #include "tests/support/support.h"
 

@@ -44,9 +44,23 @@ TEST_F(Emit, ProgramsRunInMemoryAndLinked) {
     SCOPED_TRACE(path);
     const std::string text = read_file(path);
     const std::string expected = read_file(path.replace_extension(".out"));
-    EXPECT_EQ(succeed(tool({"run", "--verify", "-"}, text)), expected);
+    EXPECT_EQ(succeed(tool({"run", "--verify", "--gc-stress", "-"}, text)), expected);
     EXPECT_EQ(link_and_run({object_of("a.o", text)}), expected);
   }
+}
+
+TEST_F(Emit, AnExecutableThatOnlyPrintsReportsItsCrash) {
+  const std::string object = object_of("a.o", R"(declare void @rw_print_i64(i64)
+    define i32 @main() {
+      call void @rw_print_i64(i64 1)
+      unreachable
+    })");
+  const std::string executable = scratch_ / "program";
+  succeed({strict_link + Words{object, ROOTWALK_RUNTIME, "-o", executable}});
+  const driver::Outcome outcome = attempt(stressed(executable));
+  EXPECT_EQ(outcome.status, 8);
+  EXPECT_EQ(outcome.out, "1\n");
+  EXPECT_THAT(outcome.err, HasSubstr("in @main: reached `unreachable`"));
 }
 
 TEST_F(Emit, UnwindsFromEveryInstruction) {

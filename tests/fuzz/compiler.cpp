@@ -6,7 +6,7 @@
 #include "driver/pipeline.h"
 #include "driver/system/files.h"
 #include "emit/elf_writer.h"
-#include "runtime/format/elf_file.h"
+#include "runtime/elf_file.h"
 
 namespace rootwalk::driver {
 namespace {

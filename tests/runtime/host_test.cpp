@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/format/elf_file.h"
+#include "runtime/format/elf_reader.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::runtime {
@@ -24,16 +24,17 @@ using testing::ExitedWithCode;
 
   const std::string text = test::read_file(MODULE_FILE);
   const std::vector<std::uint8_t> bytes(text.begin(), text.end());
-  const stack_map::ElfFile file = stack_map::read_elf_outline(bytes);
-  LoadedModule module{{base + file.sections.at(0).address, file.sections.at(0).bytes.size()}};
-  for (const stack_map::ElfSymbol& symbol : file.functions) {
-    module.functions.push_back({"hosted." + std::string(symbol.name),
-                                reinterpret_cast<Address>(base + symbol.address), symbol.size});
+  const elf::Reader file(bytes);
+  const elf::SectionHeader& section = file.sections()[file.sections_named(".llvm_stackmaps").at(0)];
+  LoadedModule module{{base + section.address, section.size}};
+  for (const auto& [name, address, size] : file.functions()) {
+    module.functions.push_back(
+        {"hosted." + std::string(name), reinterpret_cast<Address>(base + address.offset), size});
   }
   add_module(std::move(module));
 
   const std::vector<std::string> arguments(42, "argument");
-  std::_Exit(run_main(main, arguments, std::move(options)));
+  run_main(main, arguments, std::move(options));
 }
 
 TEST(Host, FindsTheInterfaceAndNothingElse) {

@@ -9,8 +9,10 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <sstream>
 
+#include "runtime/format/elf_reader.h"
 #include "tests/support/support.h"
 
 namespace rootwalk {
@@ -77,6 +79,20 @@ TEST(RuntimeExecutable, WarnsWhenItsStackMapsAreGone) {
           .status,
       0);
   check({.name = "two_nodes", .out = "5 ", .err = {"warning: this program has no stack maps"}},
+        runner, "ROOTWALK_GC_STRESS=0");
+}
+
+TEST(RuntimeExecutable, StopsWhenItsStackMapsAreDamaged) {
+  const test::TemporaryDirectory folder;
+  const std::string runner = folder / "runner";
+  std::filesystem::copy_file(BUILD_FOLDER "/runtime_slots", runner);
+  std::string file = test::read_file(runner);
+  const elf::Reader reader({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
+  file[reader.sections()[reader.sections_named(".llvm_stackmaps").at(0)].offset] = 2;
+  test::write_file(runner, file);
+  check({.name = "two_nodes",
+         .status = 7,
+         .err = {"in @two_nodes: cannot read the stack maps", "its version is 2"}},
         runner, "ROOTWALK_GC_STRESS=0");
 }
 

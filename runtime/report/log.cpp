@@ -1,20 +1,32 @@
-#include "runtime/report/narration.h"
+#include "runtime/report/log.h"
 
 #include <array>
+#include <cstdio>
 #include <string>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "runtime/object.h"
-#include "runtime/report/words.h"
+#include "runtime/report/names.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
 
-class Narrator {
- public:
-  explicit Narrator(std::FILE* out) : out_(out) {}
+std::string counted(std::size_t count, const char* noun) {
+  return formatted("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
 
+void say(int depth, const std::string& line) {
+  std::fflush(stdout);  // Keeps the story in step with the program's own output.
+  std::fprintf(stderr, "[gc] %*s%s\n", 2 * depth, "", line.c_str());
+}
+
+bool is_derived(const Root& root) { return root.base_slot != root.derived_slot; }
+
+class Log {
+ public:
   void operator()(const Event& event) {
     std::visit([this](const auto& happening) { tell(happening); }, event);
   }
@@ -23,11 +35,11 @@ class Narrator {
   void tell(const Allocated& event) {
     const Object& object = event.object;
     numbers_[object.address] = ++allocations_;
-    say(0, formatted("%s allocates object #%lu at %#lx: %s, %s", name_of(event.caller).c_str(),
-                     allocations_, object.address,
+    const std::size_t raw_bytes = (object.words.size() - object.pointer_fields) * word_size;
+    say(0, formatted("%s allocates object #%lu at %#lx: %s, %s",
+                     name_function(event.caller).c_str(), allocations_, object.address,
                      counted(object.pointer_fields, "pointer field").c_str(),
-                     counted((object.words.size() - object.pointer_fields) * word_size, "raw byte")
-                         .c_str()));
+                     counted(raw_bytes, "raw byte").c_str()));
   }
 
   void tell(const CollectionBegan& event) {
@@ -42,17 +54,17 @@ class Narrator {
 
   void tell(const FrameVisited& event) {
     frame_ = event.call;
-    say(1, formatted("frame of %s%s%s", place_of(frame_).c_str(), frame_.record ? "" : ": ",
-                     frame_.record ? "" : no_record));
+    say(1, "frame of " + name_collected_call(frame_));
   }
 
   void tell(const RootRead& event) {
     const Root& root = event.root;
     if (root.kind == RootKind::Global || root.kind == RootKind::Payload) begin_part("globals");
-    const std::string base = base_of(root, frame_);
+    const std::string base = name_base(root, frame_);
     if (is_derived(root)) {
-      say(2, formatted("%s is derived from %s: %s", derived_of(root, frame_).c_str(), base.c_str(),
-                       root.base == 0 ? "null, so it is left alone" : target_of(root).c_str()));
+      say(2,
+          formatted("%s is derived from %s: %s", name_derived(root, frame_).c_str(), base.c_str(),
+                    root.base == 0 ? "null, so it is left alone" : target_of(root).c_str()));
     } else {
       say(2, formatted("%s %s %s", base.c_str(), root.base == 0 ? "is" : "points to",
                        object_at(root.base).c_str()));
@@ -69,13 +81,13 @@ class Narrator {
     const Root& root = event.root;
     tell_copies();
     if (root.base == 0) return;
-    say(2, formatted("rewrite %s: %#lx -> %#lx%s", derived_of(root, frame_).c_str(), root.derived,
-                     event.new_derived,
-                     is_derived(root)
-                         ? formatted(" (new base %#lx %+ld)", event.new_base,
-                                     static_cast<long>(event.new_derived - event.new_base))
-                               .c_str()
-                         : ""));
+    std::string line = formatted("rewrite %s: %#lx -> %#lx", name_derived(root, frame_).c_str(),
+                                 root.derived, event.new_derived);
+    if (is_derived(root)) {
+      const auto distance = static_cast<long>(event.new_derived - event.new_base);
+      line += formatted(" (new base %#lx %+ld)", event.new_base, distance);
+    }
+    say(2, line);
   }
 
   void tell(const FieldScanned& event) {
@@ -106,28 +118,26 @@ class Narrator {
       values += numbers_.contains(value) ? object_at(value) : std::to_string(value);
     }
     say(0, formatted("%s deoptimizes: its frame is dropped, and %s(%s) runs in its place",
-                     place_of(event.dropped.call).c_str(), name_of(event.resume).c_str(),
+                     name_point(event.dropped.call).c_str(), name_function(event.resume).c_str(),
                      values.c_str()));
   }
 
   void tell(const Patched& event) {
     say(0, formatted("the %zu-byte sled that ends at %s now calls %s", event.after.size(),
-                     place_of(event.sled_end).c_str(), name_of(event.target).c_str()));
+                     name_point(event.sled_end).c_str(), name_function(event.target).c_str()));
   }
 
   void tell(const Thrown& event) {
-    say(0, place_of(event.thrower) + " throws " + object_at(event.payload));
+    say(0, name_point(event.thrower) + " throws " + object_at(event.payload));
   }
 
   void tell(const Caught& event) {
-    say(0, place_of(event.catcher) + " catches " + object_at(event.payload));
+    say(0, name_point(event.catcher) + " catches " + object_at(event.payload));
   }
 
   // The report has told these already.
   void tell(const StaleUse& /*event*/) {}
   void tell(const Stopped& /*event*/) {}
-
-  static bool is_derived(const Root& root) { return root.base_slot != root.derived_slot; }
 
   std::string object_at(Address address) const {
     if (address == 0) return "null";
@@ -153,24 +163,18 @@ class Narrator {
     copies_.clear();
   }
 
-  void say(int depth, const std::string& line) const {
-    std::fflush(stdout);  // Keeps the story in step with the program's own output.
-    std::fprintf(out_, "[gc] %*s%s\n", 2 * depth, "", line.c_str());
-  }
-
   using Numbers = std::unordered_map<Address, std::uint64_t>;
 
-  std::FILE* out_;
   std::uint64_t allocations_ = 0;
-  Numbers numbers_;
+  Numbers numbers_;      // Each object's, by its address.
   Numbers old_numbers_;  // During a collection, by address in the old space.
-  CodePoint frame_;
+  CodePoint frame_;      // The one whose roots are being told.
   std::string_view heading_;
-  std::vector<std::string> copies_;
+  std::vector<std::string> copies_;  // Lines that wait for tell_copies.
 };
 
 }  // namespace
 
-EventSink narration(std::FILE* out) { return Narrator(out); }
+EventSink make_log() { return Log(); }
 
 }  // namespace rootwalk::runtime

@@ -4,12 +4,11 @@
 // their allocation, and keep their number when they move.
 #pragma once
 
-#include <cstdio>
-
 #include "runtime/events.h"
 
 namespace rootwalk::runtime {
 
-EventSink narration(std::FILE* out);
+// A sink that writes the log to stderr.
+EventSink make_log();
 
 }  // namespace rootwalk::runtime

@@ -9,11 +9,12 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/stack/call_site.h"
+#include "runtime/events.h"
 
 namespace rootwalk::runtime {
 
-using Calls = std::vector<const CallSite*>;
+// Each call must have one CodePoint that lasts, as the pointers are kept and compared.
+using Calls = std::vector<const CodePoint*>;
 
 struct PastCollection {
   std::uint64_t number = 0;  // 0 if it is too long ago.

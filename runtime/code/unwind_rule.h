@@ -10,21 +10,22 @@
 #include <cstdint>
 
 #include "runtime/events.h"
+#include "runtime/format/dwarf_registers.h"
 
 namespace rootwalk::runtime {
 
-// In place of a register: the frame's end, which DWARF calls the canonical frame address. It is the
-// caller's stack pointer, just above the return address.
+// In place of a register: the frame's end, just above the return address.
 inline constexpr std::uint8_t frame_end_base = 0xFF;
 
-struct Place {
-  std::uint8_t base = frame_end_base;  // A DWARF register.
+// An address in a frame: a register, by its DWARF number, plus an offset.
+struct FrameOffset {
+  std::uint8_t base = frame_end_base;
   std::int64_t offset = 0;
 };
 
 struct SavedRegister {
   std::uint8_t number = 0;
-  Place slot;
+  FrameOffset slot;
 };
 
 enum class Unwinding : std::uint8_t {
@@ -39,8 +40,9 @@ struct UnwindRule {
   Unwinding unwinding = Unwinding::NoTable;
   bool frame_end_is_stored = false;  // At `frame_end`, as in a frame that GCC realigned.
   std::uint8_t saved_count = 0;
-  Place frame_end;
-  std::array<SavedRegister, 6> saved;  // The other callee-saved registers still hold their values.
+  FrameOffset frame_end;
+  // The first `saved_count` are used. The other callee-saved registers still hold their values.
+  std::array<SavedRegister, dwarf::callee_saved.size()> saved;
 };
 
 UnwindRule find_unwind_rule(Address return_address);

@@ -1,4 +1,4 @@
-#include "runtime/heap/history.h"
+#include "runtime/report/history.h"
 
 #include <algorithm>
 #include <deque>
@@ -40,8 +40,8 @@ struct History {
   }
 
   void note_missing_records(const Calls& calls) {
-    for (const CallSite* call : calls) {
-      if (!call->point.record && std::ranges::count(without_record, call) == 0) {
+    for (const CodePoint* call : calls) {
+      if (!call->record && std::ranges::count(without_record, call) == 0) {
         without_record.push_back(call);
       }
     }
@@ -49,8 +49,9 @@ struct History {
 };
 
 std::vector<CodePoint> points_of(const Calls& calls) {
-  std::vector<CodePoint> points(calls.size());
-  std::ranges::transform(calls, points.begin(), &CallSite::point);
+  std::vector<CodePoint> points;
+  points.reserve(calls.size());
+  for (const CodePoint* call : calls) points.push_back(*call);
   return points;
 }
 
@@ -62,10 +63,8 @@ void remember_collection(std::uint64_t number, const Space& emptied, const Calls
   ++list->second;
   if (is_new) history.note_missing_records(calls);
   history.entries.push_front({number, emptied.begin, emptied.end, list});
-  if (history.entries.size() >
-      (options().stress ? remembered_under_stress : remembered_otherwise)) {
-    history.forget_oldest();
-  }
+  const std::size_t most = options().stress ? remembered_under_stress : remembered_otherwise;
+  if (history.entries.size() > most) history.forget_oldest();
 }
 
 std::optional<PastCollection> collection_that_emptied(Address address) {
@@ -75,8 +74,9 @@ std::optional<PastCollection> collection_that_emptied(Address address) {
       return PastCollection{entry.number, entry.begin, entry.end, points_of(entry.calls->first)};
     }
   }
-  if (address >= history.forgotten_begin && address <= history.forgotten_end)
+  if (address >= history.forgotten_begin && address <= history.forgotten_end) {
     return PastCollection{0, history.forgotten_begin, history.forgotten_end};
+  }
   return std::nullopt;
 }
 

@@ -1,28 +1,27 @@
-#include "runtime/stack/modules.h"
+#include "runtime/code/modules.h"
 
 #include <link.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <deque>
+#include <iterator>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
-#include "runtime/format/elf_file.h"
+#include "runtime/format/elf_reader.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/process.h"
-#include "runtime/report/stop.h"
-#include "runtime/report/words.h"
+#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
 
-using Bytes = std::span<const std::uint8_t>;
+using elf::Bytes;
 
 struct PlacedRecord {
   Address return_address = 0;
@@ -33,21 +32,21 @@ struct PlacedRecord {
 struct Module {
   Address begin = 0;
   Address end = 0;
-  std::string path;  // Empty for a host's module.
-  Address load_bias = 0;
+  std::string path;       // Empty for a host's module.
+  Address load_bias = 0;  // What the system added to the addresses in the file.
   bool is_executable = false;
   std::vector<Bytes> stack_maps;
   std::vector<LoadedFunction> functions;
 
   bool is_open = false;  // The functions are sorted and the rest is filled in.
   std::deque<stack_map::Table> tables;
-  std::vector<PlacedRecord> records;
+  std::vector<PlacedRecord> records;  // By return address.
+  std::optional<std::string> problem;
 
   bool contains(Address address) const { return address >= begin && address < end; }
 };
 
-// A deque, because code points refer into the modules.
-struct Modules : std::deque<Module> {};
+using Modules = std::deque<Module>;  // They must not move, because code points refer into them.
 
 // The mapping stays: it costs only addresses. C's own functions open the file, because a program
 // is free to have an `open` or a `close` that does something else.
@@ -65,24 +64,24 @@ Bytes map_file(const std::string& path) {
 // The file says where the stack maps are. We then read them in memory, where the system's loader
 // has filled in the functions' addresses.
 void read_file(Module& module) {
-  const stack_map::ElfFile file = stack_map::read_elf_outline(map_file(module.path));
-  for (const stack_map::ElfSymbol& symbol : file.functions) {
-    module.functions.push_back(
-        {std::string(symbol.name), module.load_bias + symbol.address, symbol.size});
+  const elf::Reader file(map_file(module.path));
+  for (const auto& [name, address, size] : file.functions()) {
+    module.functions.push_back({std::string(name), module.load_bias + address.offset, size});
   }
-  for (const stack_map::ElfSection& section : file.sections) {
-    const Address address = module.load_bias + section.address;
-    module.stack_maps.emplace_back(reinterpret_cast<const std::uint8_t*>(address),
-                                   section.bytes.size());
+  for (const std::uint32_t number : file.sections_named(elf::stack_map_section)) {
+    const elf::SectionHeader& section = file.sections()[number];
+    const auto* start = reinterpret_cast<const std::uint8_t*>(module.load_bias + section.address);
+    module.stack_maps.emplace_back(start, file.contents(section).size());
   }
 }
 
 void place_records(Module& module, const stack_map::Table& table) {
-  auto record = table.records.begin();
-  for (const stack_map::Function& function : table.functions) {
-    for (std::uint64_t i = 0; i < function.record_count; ++i, ++record) {
-      if (!stack_map::as_statepoint(table, *record)) continue;
-      module.records.push_back({function.address + record->return_offset, &table, &*record});
+  const auto records = records_by_function(table);
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    for (const stack_map::Record& record : records[i]) {
+      if (!as_statepoint(table, record)) continue;
+      const Address return_address = table.functions[i].address + record.return_offset;
+      module.records.push_back({return_address, &table, &record});
     }
   }
 }
@@ -98,8 +97,7 @@ Module& opened(Module& module) {
     }
   } catch (const std::runtime_error& error) {
     const std::string name = module.path.empty() ? "the program" : printable(module.path);
-    stop(StopStatus::Misuse,
-         formatted("cannot read the stack maps of %s: %s", name.c_str(), error.what()));
+    module.problem = formatted("cannot read the stack maps of %s: %s", name.c_str(), error.what());
   }
   std::ranges::sort(module.functions, {}, &LoadedFunction::address);
   std::ranges::sort(module.records, {}, &PlacedRecord::return_address);
@@ -134,6 +132,7 @@ Module* known_module_at(Address address) {
   return nullptr;
 }
 
+// The system may have loaded more files since it was last asked.
 Module* module_at(Address address) {
   if (Module* module = known_module_at(address)) return module;
   dl_iterate_phdr(add_loaded_file, nullptr);
@@ -141,7 +140,7 @@ Module* module_at(Address address) {
 }
 
 // In an executable the program and the runtime lie side by side, and only names tell them apart.
-// Reports use this to choose the function they blame; the collector doesn't use it.
+// This chooses the function that a report blames. No root depends on it.
 bool is_in_program(const Module& module, const CodePoint& point) {
   if (module.path.empty() || point.record) return true;
   constexpr std::array system_prefixes = {"_Z", "__", "_Unwind_", "_start", "rw_", "rootwalk_"};
@@ -149,6 +148,38 @@ bool is_in_program(const Module& module, const CodePoint& point) {
   const bool holds_program = module.is_executable ? !is_hosted() : !module.tables.empty();
   return holds_program && !point.function.empty() &&
          std::ranges::none_of(system_prefixes, starts_name);
+}
+
+const LoadedFunction* function_at(const Module& module, Address address) {
+  const auto after =
+      std::ranges::upper_bound(module.functions, address, {}, &LoadedFunction::address);
+  if (after == module.functions.begin()) return nullptr;
+  const LoadedFunction& function = *std::prev(after);
+  return address - function.address < function.size ? &function : nullptr;
+}
+
+const PlacedRecord* record_at(const Module& module, Address return_address) {
+  const auto found =
+      std::ranges::lower_bound(module.records, return_address, {}, &PlacedRecord::return_address);
+  const bool is_there = found != module.records.end() && found->return_address == return_address;
+  return is_there ? &*found : nullptr;
+}
+
+// Fills in what is known of a point, given an address inside its instruction.
+CodePoint complete(CodePoint point, Address inside) {
+  const Module* module = module_at(inside);
+  if (!module) return point;
+  if (const LoadedFunction* function = function_at(*module, inside)) {
+    point.function = function->name;
+    point.function_address = function->address;
+  }
+  const PlacedRecord* placed = record_at(*module, point.address);
+  if (placed && point.is_return_address) {
+    point.table = placed->table;
+    point.record = placed->record;
+  }
+  point.in_program = is_in_program(*module, point);
+  return point;
 }
 
 }  // namespace
@@ -164,26 +195,20 @@ void add_hosted_module(LoadedModule module) {
   added.functions = std::move(module.functions);
 }
 
-CodePoint find_code(Address address, bool is_return_address) {
-  CodePoint point{address, is_return_address};
-  const Address inside = is_return_address ? address - 1 : address;
-  const Module* module = module_at(inside);
-  if (!module) return point;
+CodePoint find_call(Address return_address) {
+  // The call may be its function's last instruction, so look inside it.
+  return complete({.address = return_address, .is_return_address = true}, return_address - 1);
+}
 
-  const auto after =
-      std::ranges::upper_bound(module->functions, inside, {}, &LoadedFunction::address);
-  if (after != module->functions.begin() && inside - after[-1].address < after[-1].size) {
-    point.function = after[-1].name;
-    point.function_address = after[-1].address;
+CodePoint find_instruction(Address address) {
+  return complete({.address = address, .is_return_address = false}, address);
+}
+
+std::optional<std::string> problem_with_stack_maps() {
+  for (const Module& module : the<Modules>()) {
+    if (module.problem) return module.problem;
   }
-  const auto placed =
-      std::ranges::lower_bound(module->records, address, {}, &PlacedRecord::return_address);
-  if (is_return_address && placed != module->records.end() && placed->return_address == address) {
-    point.table = placed->table;
-    point.record = placed->record;
-  }
-  point.in_program = is_in_program(*module, point);
-  return point;
+  return std::nullopt;
 }
 
 bool has_any_stack_map() {
@@ -191,7 +216,7 @@ bool has_any_stack_map() {
                              [](const Module& module) { return !module.tables.empty(); });
 }
 
-std::vector<CodePoint> find_records(std::uint64_t id) {
+std::vector<CodePoint> find_calls_with_id(std::uint64_t id) {
   if (!is_hosted()) dl_iterate_phdr(add_loaded_file, nullptr);
   std::vector<Address> return_addresses;
   for (Module& module : the<Modules>()) {

@@ -1,0 +1,29 @@
+// The stack maps of an ELF file that is not running, for `rootwalk stackmap`.
+//
+// A stack map names its functions only by address, and until the program is loaded that address is
+// a blank which a relocation will fill. So naming them means following the relocations.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runtime/format/stack_map.h"
+#include "runtime/steps/decode_stack_map.h"
+
+namespace rootwalk::stack_map {
+
+struct ElfFile {
+  std::vector<std::uint8_t> bytes;           // The stack map sections, end to end.
+  std::vector<steps::StackMapField> fields;  // The meaning of those bytes.
+  // The functions' addresses are filled in. In an object file they are offsets into a section.
+  std::vector<Table> tables;
+  // By table, then by function. They point into the file, and are empty if it is stripped.
+  std::vector<std::vector<std::string_view>> function_names;
+};
+
+// Throws std::runtime_error, with a message for the user, if the file is damaged or foreign.
+ElfFile read_elf(std::span<const std::uint8_t> file);
+
+}  // namespace rootwalk::stack_map
