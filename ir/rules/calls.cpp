@@ -5,7 +5,7 @@
 #include "ir/fail.h"
 #include "ir/limits.h"
 #include "ir/printer.h"
-#include "ir/text/spelling.h"
+#include "ir/spelling.h"
 
 namespace rootwalk::ir {
 namespace {

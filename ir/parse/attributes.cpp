@@ -1,0 +1,214 @@
+#include "ir/parse/attributes.h"
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "ir/fail.h"
+#include "ir/limits.h"
+#include "ir/parse/modifiers.h"
+#include "ir/spelling.h"
+
+namespace rootwalk::ir {
+namespace {
+
+void restrict_to(MemoryEffects& effects, MemoryEffects most) {
+  effects = {effects.arguments & most.arguments, effects.inaccessible & most.inaccessible,
+             effects.other & most.other};
+}
+
+std::uint64_t hash_of(const Attributes& attributes) {
+  std::uint64_t hash = mix(0, attributes.flags);
+  const MemoryEffects& memory = attributes.memory;
+  for (const Access access : {memory.arguments, memory.inaccessible, memory.other}) {
+    hash = mix(hash, static_cast<unsigned>(access));
+  }
+  hash = mix(hash, attributes.pointee.index);
+  return mix(mix(hash, attributes.alignment), attributes.dereferenceable);
+}
+
+std::uint64_t hash_of(const WrittenAttributes& list) {
+  std::uint64_t hash = mix(mix(0, hash_of(list.function)), hash_of(list.result));
+  hash = mix(mix(hash, list.statepoint_id.value_or(0)), list.patch_bytes.value_or(0));
+  for (const Attributes& parameter : list.parameters) hash = mix(hash, hash_of(parameter));
+  for (const std::uint64_t group : list.groups) hash = mix(hash, group);
+  return hash;
+}
+
+}  // namespace
+
+void WrittenAttributes::clear() {
+  function = result = {};
+  parameters.clear();
+  statepoint_id.reset();
+  patch_bytes.reset();
+  groups.clear();
+}
+
+Attributes AttributeReader::read_for_result() {
+  Attributes attributes;
+  pointee_ = {};
+  while (accept(attributes, nullptr)) continue;
+  return attributes;
+}
+
+TypeId AttributeReader::read_for_parameter(WrittenAttributes& list, std::size_t index) {
+  pointee_ = types_.last_pointee();
+  if (in_.at(TokenKind::Local) || in_.at(TokenKind::Number)) return pointee_;  // Most have none.
+  Attributes attributes;
+  while (accept(attributes, nullptr)) continue;
+  if (attributes != Attributes{}) {
+    list.parameters.resize(index);
+    list.parameters.push_back(attributes);
+  }
+  return pointee_;
+}
+
+bool AttributeReader::accept_for_function(WrittenAttributes& list) {
+  pointee_ = {};
+  if (!in_.at(TokenKind::Hash)) return accept(list.function, &list);
+  const std::optional<std::uint64_t> group = numeral_value(in_.token().text);
+  if (!group) return false;  // A debug record.
+  list.groups.push_back(*group);
+  in_.advance();
+  return true;
+}
+
+void AttributeReader::read_group() {
+  const std::optional<std::uint64_t> number = numeral_value(in_.token().text);
+  if (!number || !in_.accept(TokenKind::Hash)) in_.fail_expecting("a group number such as '#0'");
+  in_.expect('=');
+  in_.expect('{');
+  AttributeList group;
+  while (accept(group.function, &group)) continue;
+  if (!in_.accept('}')) in_.fail_expecting("an attribute or '}'");
+  groups_[*number] = group;
+}
+
+bool AttributeReader::accept(Attributes& attributes, AttributeList* list) {
+  if (in_.at(WordClass::Attribute)) {
+    read_flag(attributes);
+  } else if (in_.at(WordClass::Property)) {
+    read_property(attributes, /*of_function=*/list != nullptr);
+  } else if (in_.at(TokenKind::String)) {
+    read_string_attribute(list);
+  } else if (in_.accept(WordClass::Ignored)) {
+    if (in_.at('(') || in_.accept('=')) in_.skip_group();
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void AttributeReader::read_flag(Attributes& attributes) {
+  const auto attribute = static_cast<Attribute>(in_.token().keyword.value);
+  in_.advance();
+  attributes.add(attribute);
+  if (attribute != Attribute::ByVal && attribute != Attribute::StructReturn) return;
+  if (pointee_ && !in_.at('(')) {
+    attributes.pointee = pointee_;
+    return;
+  }
+  in_.expect('(');
+  attributes.pointee = types_.read_for_memory();
+  in_.expect(')');
+}
+
+void AttributeReader::read_property(Attributes& attributes, bool of_function) {
+  const std::string_view word = in_.token().text;
+  in_.advance();
+  if (word == "align") {
+    const bool in_brackets = !in_.accept('=') && in_.accept('(');
+    attributes.alignment = read_alignment(in_);
+    if (in_brackets) in_.expect(')');
+  } else if (const auto access = find_spelling<Access>(access_attribute_names, word)) {
+    const Access elsewhere = of_function ? *access : Access::ReadWrite;
+    restrict_to(attributes.memory, {*access, elsewhere, elsewhere});
+  } else if (word.ends_with("memonly")) {
+    MemoryEffects most{Access::None, Access::None, Access::None};
+    if (word.ends_with("argmemonly")) most.arguments = Access::ReadWrite;
+    if (word.starts_with("inaccessible")) most.inaccessible = Access::ReadWrite;
+    restrict_to(attributes.memory, most);
+  } else {
+    in_.expect('(');
+    if (word == "memory") {
+      restrict_to(attributes.memory, read_memory_effects());
+    } else if (word == "dereferenceable") {
+      attributes.dereferenceable = in_.expect_unsigned("a number of bytes");
+    } else if (word == "elementtype") {
+      pointee_ = types_.read();
+    } else {  // captures
+      if (in_.accept("none") && in_.at(')')) attributes.add(Attribute::NoCapture);
+      while (!in_.at(')')) in_.skip_group();
+    }
+    in_.expect(')');
+  }
+}
+
+MemoryEffects AttributeReader::read_memory_effects() {
+  MemoryEffects effects{Access::None, Access::None, Access::None};
+  do {
+    const std::string_view place = in_.take(TokenKind::Label).text;
+    const auto access = find_spelling<Access>(access_names, in_.token().text);
+    if (!access) in_.fail_expecting("'none', 'read', 'write' or 'readwrite'");
+    in_.advance();
+    if (place.empty()) {
+      effects = {*access, *access, *access};
+    } else if (place == "argmem") {
+      effects.arguments = *access;
+    } else if (place == "inaccessiblemem") {
+      effects.inaccessible = *access;
+    } else {
+      effects.other = effects.other | *access;
+    }
+  } while (in_.accept(','));
+  return effects;
+}
+
+// Like LLVM, ignores a statepoint's id or size that is not a decimal number.
+void AttributeReader::read_string_attribute(AttributeList* list) {
+  const Token key = in_.expect(TokenKind::String, "an attribute");
+  const std::string_view value =
+      in_.accept('=') ? in_.expect(TokenKind::String, "the attribute's value").text : "";
+  if (!list) return;
+  if (key.text == "gc-leaf-function") {
+    list->function.add(Attribute::GcLeaf);
+  } else if (key.text == "deopt-lowering") {
+    list->function.add(value == "live-in" ? Attribute::DeoptLiveIn : Attribute::DeoptLiveThrough);
+  } else if (key.text == "statepoint-id") {
+    list->statepoint_id = numeral_value(value);
+  } else if (key.text == "statepoint-num-patch-bytes" && is_numeral(value)) {
+    const std::uint64_t bytes = numeral_value(value).value_or(UINT64_MAX);
+    if (bytes > limits::sled_bytes) {
+      fail_at(key.position, "a sled of {} patch bytes is over the limit of {}", value,
+              limits::sled_bytes);
+    }
+    list->patch_bytes = bytes;
+  }
+}
+
+AttributeListId AttributeReader::intern(const WrittenAttributes& list) {
+  if (list == lists_[no_attributes]) return no_attributes;
+  const auto is_same = [&](std::uint32_t at) { return lists_[AttributeListId{at}] == list; };
+  const AttributeListId id{index_.find_or_add(hash_of(list), lists_.size(), is_same)};
+  return id.index < lists_.size() ? id : lists_.add(list);
+}
+
+// As in LLVM, a group that is never defined is empty.
+Table<AttributeListId, AttributeList> AttributeReader::take_lists() {
+  Table<AttributeListId, AttributeList> merged;
+  for (WrittenAttributes& written : lists_) {
+    AttributeList& list = written;
+    for (const std::uint64_t number : written.groups) {
+      const AttributeList& group = groups_[number];
+      list.function.flags |= group.function.flags;
+      restrict_to(list.function.memory, group.function.memory);
+      if (group.statepoint_id) list.statepoint_id = group.statepoint_id;
+      if (group.patch_bytes) list.patch_bytes = group.patch_bytes;
+    }
+    merged.add(std::move(list));
+  }
+  return merged;
+}
+
+}  // namespace rootwalk::ir

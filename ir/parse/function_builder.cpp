@@ -1,0 +1,105 @@
+#include "ir/parse/function_builder.h"
+
+#include <utility>
+
+#include "ir/fail.h"
+#include "ir/printer.h"
+#include "ir/spelling.h"
+
+namespace rootwalk::ir {
+
+void FunctionBuilder::begin() {
+  function_.clear();
+  locals_.clear();
+  next_number_ = 0;
+  hoisted_.clear();
+}
+
+ValueId FunctionBuilder::define_value(const Statement& statement) {
+  const auto& [name, value, operands, targets] = statement;
+  const ValueId id = function_.create(value, operands, targets);
+  if (value.type != types::void_type) {
+    Entry& local = define(name, value.type);
+    local.value = id;
+    function_[id].name = module_.names.add(local.name.text);
+  } else if (name) {
+    fail_at(name.position, "%{} names an instruction that has no result", name.text);
+  }
+  return id;
+}
+
+BlockId FunctionBuilder::define_block(const Token& label, Position position) {
+  Entry& local = define(label, {});
+  local.block =
+      function_.blocks.add({.name = module_.names.add(local.name.text), .position = position});
+  function_.layout.push_back(local.block);
+  return local.block;
+}
+
+ValueId FunctionBuilder::hoist(Value operation, std::span<const ValueId> operands) {
+  operation.block = entry_block;
+  return hoisted_.emplace_back(function_.create(operation, operands));
+}
+
+// Numbers may skip, but must rise.
+FunctionBuilder::Entry& FunctionBuilder::define(const Token& name, TypeId type) {
+  Entry& local = locals_[name ? Name(name) : in_.keep(std::to_string(next_number_++))];
+  if (local.is_defined()) fail_at(name.position, "%{} is defined twice", local.name.text);
+  if (name && is_numeral(name.text)) {
+    const std::uint64_t number = numeral_value(name.text).value_or(no_index);
+    if (number < next_number_ || number >= no_index) {
+      fail_at(name.position, "%{} is out of order; the next free number is %{}", name.text,
+              next_number_);
+    }
+    next_number_ = number + 1;
+  }
+  if (local.first_use && local.type != type) fail_on_type(local, type, local.type, local.first_use);
+  local.type = type;
+  return local;
+}
+
+std::uint32_t FunctionBuilder::use(const Token& name, TypeId type) {
+  const std::uint32_t index = locals_.insert(name);
+  Entry& local = locals_[index];
+  if (!local.is_defined() && !local.first_use) {
+    local.first_use = name.position;
+    local.type = type;
+  }
+  if (local.type != type) fail_on_type(local, local.type, type, name.position);
+  return index;
+}
+
+void FunctionBuilder::fail_on_type(const Entry& local, TypeId defined, TypeId used,
+                                   Position use) const {
+  const auto describe = [&](TypeId type) { return type ? print_type(module_, type) : "label"; };
+  fail_at(use, "%{} has type '{}', but is used as '{}'", local.name.text, describe(defined),
+          describe(used));
+}
+
+ValueId FunctionBuilder::resolved(ValueId operand) const {
+  const bool is_stand_in = operand.is_local() && (operand.index & stand_in_bit) != 0;
+  return is_stand_in ? locals_[operand.index & ~stand_in_bit].value : operand;
+}
+
+void FunctionBuilder::complete() {
+  for (const Entry& local : locals_) {
+    if (local.is_defined()) continue;
+    fail_at(local.first_use, "{}%{} is not defined", local.type ? "" : "block ", local.name.text);
+  }
+  for (ValueId& operand : function_.operand_pool.all()) operand = resolved(operand);
+  for (BlockId& target : function_.target_pool.all()) target = locals_[target.index].block;
+  std::vector<ValueId>& entry = function_.blocks[entry_block].instructions;
+  entry.insert(entry.begin(), hoisted_.begin(), hoisted_.end());
+}
+
+// Copying trims each array to its size, and leaves the large ones here for the next function. The
+// blocks are moved instead, because each has a list of its own.
+void FunctionBuilder::add_to_module() {
+  Table<BlockId, Block> blocks = std::exchange(function_.blocks, {});
+  const FunctionId id = module_.functions.add(function_);
+  function_.blocks.reserve(blocks.size());
+  module_.functions[id].blocks = std::move(blocks);
+  module_.globals[function_.global].body = id;
+}
+
+}  // namespace rootwalk::ir
