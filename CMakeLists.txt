@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(rootwalk VERSION 0.1.0 LANGUAGES CXX ASM)
+project(rootwalk VERSION 0.2.0 LANGUAGES CXX ASM
+  DESCRIPTION "compiler back end that shows how a moving collector finds its roots")
 
-option(ROOTWALK_TESTS "Build the tests and benchmarks" ON)
-option(ROOTWALK_SANITIZE "Build with sanitizers (needs clang)" OFF)
-option(ROOTWALK_FUZZ "With ROOTWALK_SANITIZE, also build the fuzzers" OFF)
+find_package(GTest QUIET)
+option(ROOTWALK_TESTS "Build the tests and benchmarks" ${GTest_FOUND})
+option(ROOTWALK_SANITIZE "Build with sanitizers, and build the fuzzers (needs clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
   set(CMAKE_BUILD_TYPE Release)
@@ -17,10 +18,15 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 
+# The public headers, which answers to exercises are compiled against.
+file(GLOB rootwalk_step_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */steps/*.h)
+list(APPEND rootwalk_step_headers runtime/format/stack_map.h)
+
 # Each folder may use only those before it; its CMakeLists.txt says which.
 foreach(folder ir runtime passes isel regalloc emit verify viz random driver)
   add_subdirectory(${folder})
 endforeach()
+add_subdirectory(packaging)
 
 if(ROOTWALK_TESTS)
   enable_testing()

@@ -6,10 +6,8 @@ target_compile_options(rootwalk_options INTERFACE
 
 if(ROOTWALK_SANITIZE)
   # The runtime is left plain: it is linked into users' programs, and reads other functions' frames.
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
-  if(ROOTWALK_FUZZ)
-    list(APPEND sanitizers -fsanitize=fuzzer-no-link)
-  endif()
+  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function
+    -fno-sanitize-recover=all)
   set(is_runtime $<STREQUAL:$<TARGET_PROPERTY:NAME>,rootwalk_runtime>)
   target_compile_options(rootwalk_options INTERFACE "$<$<NOT:${is_runtime}>:${sanitizers}>")
   target_link_options(rootwalk_options INTERFACE -fsanitize=address,undefined)
@@ -21,5 +19,5 @@ function(rootwalk_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.S)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(rootwalk_${name} STATIC ${sources})
-  target_link_libraries(rootwalk_${name} PUBLIC rootwalk_options ${ARGN})
+  target_link_libraries(rootwalk_${name} PUBLIC $<BUILD_INTERFACE:rootwalk_options> ${ARGN})
 endfunction()

@@ -10,12 +10,10 @@ target_compile_definitions(rootwalk_driver PRIVATE
 
 # The course travels inside the tool: see learn/course/material.h.
 set(root ${PROJECT_SOURCE_DIR})
-file(GLOB step_headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*/steps/*.h)
-list(APPEND step_headers runtime/format/stack_map.h)
 file(GLOB material CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*/steps/*.cpp
   ${root}/tutorials/exercises/*.ll ${root}/tutorials/exercises/*.md ${root}/tutorials/exercises/*/*)
 list(FILTER material EXCLUDE REGEX "/[.#]|~$")
-list(APPEND material ${step_headers})
+list(APPEND material ${rootwalk_step_headers})
 list(TRANSFORM material PREPEND ${root}/ OUTPUT_VARIABLE material_files)
 set(material_source ${CMAKE_CURRENT_BINARY_DIR}/all_material.cpp)
 add_custom_command(OUTPUT ${material_source}
@@ -39,9 +37,8 @@ if(can_link_statically AND NOT ROOTWALK_SANITIZE)
   endif()
 endif()
 
-install(TARGETS rootwalk rootwalk_runtime)
-install(FILES ${PROJECT_SOURCE_DIR}/runtime/rootwalk.h TYPE INCLUDE)
-foreach(header ${step_headers})
-  cmake_path(GET header PARENT_PATH folder)
-  install(FILES ${root}/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rootwalk/${folder})
-endforeach()
+# The tool writes its own manual page, so a cross build has one only if it has an emulator.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_command(TARGET rootwalk POST_BUILD
+    COMMAND rootwalk --manual-page > rootwalk.1 WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

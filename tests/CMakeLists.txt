@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # rootwalk_tests(NAME LIBRARY...) makes the test program NAME_tests of the current folder's sources.

@@ -8,7 +8,7 @@ namespace rootwalk::driver::cli {
 namespace {
 
 constexpr std::string_view opening = R"(.TH ROOTWALK 1 "" "rootwalk )" ROOTWALK_VERSION R"("
-.nh
+.nr HY 0
 .ad l
 .SH NAME
 rootwalk \- compile LLVM IR, and see how a moving garbage collector finds its roots
@@ -120,10 +120,12 @@ std::string describe(const Options& options) {
   for (const Option& option : options) {
     text += fmt::format(".TP\n{}\n{}.\n", spell(option), escape(option.help));
     if (!option.needs_list_of_choices()) continue;
+    text += ".RS\n";
     for (const auto& [name, description] : option.choices) {
-      text += fmt::format(".br\n{}{}{}\n", bold(name), description.empty() ? "" : ": ",
-                          escape(description));
+      text += description.empty() ? fmt::format(".br\n{}\n", bold(name))
+                                  : fmt::format(".TP\n{}\n{}\n", bold(name), escape(description));
     }
+    text += ".RE\n";
   }
   return text;
 }

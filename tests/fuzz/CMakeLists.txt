@@ -1,7 +1,7 @@
 # Without libFuzzer the targets are still compiled, so that they can't rot.
 add_library(fuzz_targets OBJECT compiler.cpp elf_reader.cpp text_mutator.cpp)
 target_link_libraries(fuzz_targets PRIVATE rootwalk_driver)
-if(NOT ROOTWALK_FUZZ)
+if(NOT ROOTWALK_SANITIZE)
   return()
 endif()
 
