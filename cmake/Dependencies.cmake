@@ -2,8 +2,8 @@
 # otherwise from its makers, at the version that Debian 12 has.
 include(FetchContent)
 
-# rootwalk_dependency(NAME DEBIAN-PACKAGE REPOSITORY REVISION) also sets NAME_LICENCE to the file
-# that has the library's licence, if it finds one.
+# rootwalk_dependency(NAME DEBIAN-PACKAGE REPOSITORY REVISION) also sets NAME_LICENCE to the files
+# that have the library's licence, if it finds any.
 macro(rootwalk_dependency name package repository revision)
   find_package(${name} QUIET)
   if(${name}_FOUND)

@@ -51,10 +51,7 @@ install(DIRECTORY ${root}/tutorials TYPE DOC
 
 # The tool holds its libraries' code, so their licences go with it.
 foreach(library ${rootwalk_libraries})
-  if(${library}_LICENCE)
-    install(FILES ${${library}_LICENCE} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
-      RENAME ${library})
-  endif()
+  install(FILES ${${library}_LICENCE} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/${library})
 endforeach()
 
 install(FILES ${PROJECT_BINARY_DIR}/rootwalk.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
