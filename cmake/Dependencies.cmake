@@ -16,7 +16,7 @@ macro(rootwalk_dependency name package repository revision)
     FetchContent_GetProperties(${name} SOURCE_DIR source BINARY_DIR binary)
     # Left out of `all`, a library's own files are not installed with ours.
     add_subdirectory(${source} ${binary} EXCLUDE_FROM_ALL SYSTEM)
-    file(GLOB ${name}_LICENCE ${source}/LICENSE*)
+    file(GLOB ${name}_LICENCE LIST_DIRECTORIES false ${source}/LICENSE*)
   endif()
 endmacro()
 
