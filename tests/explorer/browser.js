@@ -16,6 +16,10 @@ const tool = process.env.ROOTWALK_TOOL ?? join(root, 'build/rootwalk');
 export const rootwalk = (words, input = '') =>
   execFileSync(tool, words, { cwd: root, input, encoding: 'utf8', stdio: 'pipe' });
 
+/** Runs a `rootwalk` command as a shell reads it. */
+export const pasted = (line) =>
+  execFileSync('sh', ['-c', `rootwalk() { "$0" "$@"; }; ${line}`, tool], { encoding: 'utf8' });
+
 let pageCount = 0;
 
 /** Gives the page's address. */

@@ -1,7 +1,9 @@
 // The page in a browser, used as a reader would use it.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { launch, makePage, open } from './browser.js';
+import { launch, makePage, open, pasted, scratch } from './browser.js';
 
 const source = 'tests/explorer/cursor.ll';
 const cursorPage = makePage([source, '--run']);
@@ -251,3 +253,22 @@ pageTest(
     }
   },
 );
+
+function pageWithQuotedNames() {
+  const path = join(scratch, 'quoted names.ll');
+  writeFileSync(
+    path,
+    `declare void @rw_collect()
+    define ptr addrspace(1) @"it's \\22é\\22"(ptr addrspace(1) %"a b") gc "statepoint-example" {
+      ${'call void @rw_collect()\n'.repeat(8)}
+      ret ptr addrspace(1) %"a b"
+    }`,
+  );
+  return makePage([path, '--stage=frame']);
+}
+
+pageTest('a command that the page suggests can be pasted', pageWithQuotedNames, async (page) => {
+  await page.click('#panel .chip.base');
+  const story = pasted(await page.textContent('#panel .note code'));
+  assert.match(story, /%"a b" is live across ♦8/);
+});

@@ -124,6 +124,7 @@ Json function_of(const Compilation& compilation, const StackMapBytes& stack_map,
   const ShownFunction shown(compilation, focus);
   Json function = {{"id", focus.function.index},
                    {"name", printable(shown.name())},
+                   {"bare_name", printable(shown.module.globals[shown.function.global].name)},
                    {"root_count", shown.compiled.selection.relocations.size()},
                    {"source", source_of(shown)},
                    {"values", values_of(shown, stack_map)},

@@ -1,11 +1,11 @@
 // The view of the algorithms: a table that fills up step by step, with the reason for each entry.
 /** @import {Func, Label, Walkthrough} from './types.js' */
-import { command, counted } from './data.js';
 import { classes, fill, html, switcher } from './dom.js';
 import { listingView } from './listing.js';
+import { about, note, prose } from './names.js';
 import { playerParts, showStep } from './player.js';
+import { command, counted } from './spelling.js';
 import { currentFunction, go, state } from './state.js';
-import { about, note, prose } from './values.js';
 
 /** @param {Label} label @param {string} kind */
 const labelView = ({ text, value, look }, kind) =>

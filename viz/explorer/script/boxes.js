@@ -1,7 +1,7 @@
 // The parts of a collection's picture: columns of boxes made of rows, and arrows between rows.
 import { absent } from './data.js';
 import { classes, svg } from './dom.js';
-import { about } from './values.js';
+import { about } from './names.js';
 
 /** The middle of a row's two ends. @typedef {{left: number, right: number, y: number}} Anchor */
 

@@ -1,7 +1,8 @@
 // One recorded collection as an episode: what has happened by each step, and how to say it.
 /** @import {Collection, CollectionStep, Episode, Frame, Root, Run, Site} from './types.js' */
-import { absent, counted, hex } from './data.js';
+import { absent, wordSize } from './data.js';
 import { placeOf, sceneOf } from './scene.js';
+import { counted, hex } from './spelling.js';
 
 /** @param {Collection} collection @param {number} address */
 function objectAt(collection, address) {
@@ -11,8 +12,9 @@ function objectAt(collection, address) {
 
 /** @param {Frame} frame @param {Site | undefined} site */
 function tellFrame(frame, site) {
-  if (!site)
+  if (!site) {
     return `The stack is done. That leaves ${counted(frame.root_count, 'root')} outside it.`;
+  }
   const lookup = `The walk reaches ${site.name}, whose call will return to \`${hex(site.address)}\`.`;
   if (site.record === absent) {
     return `${lookup} The stack map has no record for that address, so the frame is taken to hold no roots.`;
@@ -38,8 +40,9 @@ function tellRead(collection, root, site) {
   const [base, derived] = namesOf(root, site);
   if (root.base === 0) return `Read ${base}. It is null, so there is nothing to move.`;
   const object = objectAt(collection, root.base);
-  if (root.base_slot === root.derived_slot)
+  if (root.base_slot === root.derived_slot) {
     return `Read ${base}. It is a base: it points at the start of ${object}.`;
+  }
   return `Read a pair: ${derived} is derived from ${base}, which points at ${object}. The collector notes the distance: base ${distanceOf(root)}.`;
 }
 
@@ -66,7 +69,7 @@ function tellStep(collection, { kind, owner, part }, site) {
     case 'copy':
       return `Copy object #${object.serial} to \`${hex(object.copy)}\`. The old one keeps that address, so that any other pointer to it will find the same copy.`;
     case 'scan':
-      return `Scan the copy of #${object.serial}. Its field at +${8 * part} still points at the old ${objectAt(collection, object.fields[part])}; rewrite it to \`${hex(object.new_fields[part])}\`.`;
+      return `Scan the copy of #${object.serial}. Its field at +${wordSize * part} still points at the old ${objectAt(collection, object.fields[part])}; rewrite it to \`${hex(object.new_fields[part])}\`.`;
   }
 }
 
@@ -102,11 +105,8 @@ export function collectionEpisode(run, collection) {
     at(count) {
       const site = siteAfter(count);
       const step = steps[count - 1];
-      const caption = step
-        ? tellStep(collection, step, site)
-        : count
-          ? tellEnd(collection)
-          : beginning;
+      let caption = beginning;
+      if (count > 0) caption = step ? tellStep(collection, step, site) : tellEnd(collection);
       return { caption, site, scene: sceneOf(run, collection, count) };
     },
   };

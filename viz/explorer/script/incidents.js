@@ -1,18 +1,11 @@
 // The episodes that are not collections: a deoptimization, a patch, a throw, and a stale pointer.
 // Each is a row of cards, one for each step.
-/** @import {Episode, Incident, Run, Site} from './types.js' */
-import { absent, counted, functionWithId, hex } from './data.js';
+/** @import {Card, Episode, Incident, Run, Telling} from './types.js' */
+import { absent, functionWithId } from './data.js';
 import { classes, html } from './dom.js';
-import { sceneOf } from './scene.js';
-import { prose } from './values.js';
-
-/**
- * @typedef {{title: string, facts: string[][], caption: string, site?: Site, scene?: () => Element}} Card
- * @typedef {{title: string, cards: Card[]}} Telling
- */
-
-/** @param {Site} site */
-const spot = (site) => (site.line ? `${site.name}, line ${site.line}` : site.name);
+import { prose } from './names.js';
+import { counted, hex, spot } from './spelling.js';
+import { stalePointer } from './stale.js';
 
 /** @param {Run} run @param {Incident} incident @returns {Telling} */
 function deoptimization(run, { site, other, values }) {
@@ -105,80 +98,6 @@ function exception(run, incident) {
   return { title: 'Throw', cards };
 }
 
-/** @param {Run} run @param {Incident} incident @returns {Telling} */
-function stalePointer(run, { site, pointer, collection: number, location, is_use: isUse }) {
-  const culprit = run.culprit ?? {
-    function: absent,
-    value: absent,
-    name: '',
-    site: absent,
-    place: '',
-    is_inferred: false,
-  };
-  const [use, holder] = [run.sites[site], run.sites[culprit.site]];
-  const name = culprit.name || 'a pointer';
-  const collection = run.collections.find((collection) => collection.number === number);
-  /** @param {number} count */
-  const scene = (count) =>
-    collection && (() => sceneOf(run, collection, count, { culprit, pointer }));
-  const which = number ? `collection ${number}` : 'an early collection';
-  const elsewhere = number && !collection ? ` \`--collection=${number}\` records it.` : '';
-  const root = use?.locations[location];
-  const omission =
-    holder?.record === absent
-      ? 'That call has no stack map record'
-      : `Record ${holder?.record} does not list that place`;
-  const finding = isUse
-    ? 'the program used a pointer'
-    : `the collector found, in ${root ? `\`${root.place}\`` : 'memory'}, a pointer`;
-  const verdict = culprit.is_inferred
-    ? `It most likely came from ${name}, the one reference that was live then and not listed.`
-    : culprit.name && `That is ${name}.`;
-  const unknown = root
-    ? `${name} was no root of that collection, and went stale before it was stored in \`${root.place}\`.`
-    : `No root led to ${name} when its object moved. It may have been in memory, or hidden in an integer.`;
-  return {
-    title: 'Stale pointer',
-    cards: [
-      {
-        title: 'Which value',
-        site: use,
-        scene: scene(Infinity),
-        facts: [
-          ['value', culprit.name || 'unknown'],
-          ['address', `\`${hex(pointer)}\``],
-          ['found in', use ? spot(use) : 'the heap'],
-        ],
-        caption: `The run was stopped: ${finding} into a space that had been given up. ${verdict}`,
-      },
-      {
-        title: 'Where it was held',
-        site: holder ?? use,
-        scene: scene(0),
-        facts: holder
-          ? [
-              ['in', `\`${culprit.place}\``],
-              ['across', spot(holder)],
-            ]
-          : [['in', 'no root']],
-        caption: holder
-          ? `Before ${which}, ${name} was good, and waited in \`${culprit.place}\`. ${omission}, so the collector could not know.`
-          : unknown,
-      },
-      {
-        title: 'What left it behind',
-        site: holder ?? use,
-        scene: scene(Infinity),
-        facts: [
-          ['collection', number ? `${number}` : 'forgotten'],
-          ...(collection ? [['because', collection.cause]] : []),
-        ],
-        caption: `Then ${which} gave up the old space, and rewrote every root that it was told of. But ${name} kept the old address.${elsewhere}`,
-      },
-    ],
-  };
-}
-
 /** @param {Card} card @param {boolean} isNow @param {number} owner  The function whose values it names. */
 function cardView({ title, facts }, isNow, owner) {
   const rows = facts.flatMap(([term, fact]) => [
@@ -197,7 +116,7 @@ function cardView({ title, facts }, isNow, owner) {
 export function incidentEpisodes(run) {
   const tellers = { deoptimize: deoptimization, patch, throw: exception, stale: stalePointer };
   return run.incidents.flatMap((incident, index) => {
-    if (incident.kind === 'catch') return [];
+    if (incident.kind === 'catch') return []; // It is told with its throw.
     const { title, cards } = tellers[incident.kind](run, incident);
     const site = run.sites[incident.site];
     const isStale = incident.kind === 'stale';
@@ -212,10 +131,14 @@ export function incidentEpisodes(run) {
       const { caption, site, scene } = cards[step];
       return { caption, site, owner, scene: html('div', {}, row, scene?.()) };
     };
-    const [name, summary] = [`${incident.kind}-${index + 1}`, site ? spot(site) : ''];
-    const time = incident.collections_before + 0.5;
-    return [
-      { name, title, summary, time, interest: isStale ? Infinity : -1, length: cards.length, at },
-    ];
+    return {
+      name: `${incident.kind}-${index + 1}`,
+      title,
+      summary: site ? spot(site) : '',
+      time: incident.collections_before + 0.5, // Between two collections.
+      interest: isStale ? Infinity : -1,
+      length: cards.length,
+      at,
+    };
   });
 }

@@ -3,7 +3,7 @@ import { html } from './dom.js';
 import { state } from './state.js';
 
 /** The controls of each key; the first that exists is pressed. `*` is the side in use. */
-const keys = [
+const bindings = [
   {
     keys: ['1', '2', '3'],
     ids: [['view-stages'], ['view-algorithms'], ['view-run']],
@@ -40,7 +40,7 @@ export function pressKey(event) {
   const isTaken = target.matches('select, [type=search]') || document.querySelector('dialog[open]');
   if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
   const side = state.alone || (target.closest('#left') ? 'left' : 'right');
-  const binding = keys.find(({ keys }) => keys.includes(event.key));
+  const binding = bindings.find(({ keys }) => keys.includes(event.key));
   const ids = binding?.ids[binding.keys.indexOf(event.key)] ?? [];
   const control = ids.map((id) => document.getElementById(id.replace('*', side))).find(Boolean);
   if (!control) return;
@@ -52,7 +52,7 @@ export function pressKey(event) {
 export function helpDialog() {
   /** @type {Record<string, string>} */
   const signs = { ArrowLeft: '←', ArrowRight: '→', Escape: 'Esc' };
-  const rows = keys.flatMap(({ keys, help }) => [
+  const rows = bindings.flatMap(({ keys, help }) => [
     html('dt', {}, ...keys.map((key) => html('kbd', {}, signs[key] ?? key))),
     html('dd', {}, help),
   ]);

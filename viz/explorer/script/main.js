@@ -2,13 +2,14 @@
 import { showAlgorithm } from './algorithms.js';
 import { page } from './data.js';
 import { fill, html, iconButton, menu, reveal, switcher } from './dom.js';
+import { followClicked, showFollowed } from './follow.js';
 import { helpDialog, pressKey } from './keys.js';
 import { runPanel, showRun } from './run.js';
 import { openFunction, searchBox } from './search.js';
 import { showStage } from './stages.js';
 import { currentFunction, currentValue, go, readAddress, state } from './state.js';
-import { storyPanel, welcomePanel } from './story.js';
-import { followClicked, showFollowed } from './values.js';
+import { storyPanel } from './story.js';
+import { welcomePanel } from './welcome.js';
 
 const views = [
   { name: 'stages', title: 'Stages' },
@@ -28,7 +29,8 @@ const layouts = [
 ];
 
 /** Code and most pictures are too wide for half of a laptop's screen. */
-const currentLayout = () => state.layout || (innerWidth < 1700 ? 'stacked' : 'beside');
+const leastWidthBeside = 1700;
+const currentLayout = () => state.layout || (innerWidth < leastWidthBeside ? 'stacked' : 'beside');
 
 function showNavigation() {
   const { name } = currentFunction();

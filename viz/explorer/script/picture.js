@@ -1,13 +1,16 @@
 // A picture that can be panned and zoomed. Panning is scrolling, so the keyboard, the wheel and a
 // finger all work as they do anywhere.
 /** @import {Func} from './types.js' */
-import { clamp } from './data.js';
 import { html, iconButton } from './dom.js';
-import { linkNames } from './values.js';
+import { linkNames } from './names.js';
+import { clamp } from './numbers.js';
 
 const zoomFactor = 1.25;
 const smallestFit = 0.9; // Any smaller, and the text can't be read.
 const largestFit = 0.1; // For each pixel of the page's own text.
+const smallestScale = 0.1;
+const largestScale = 6;
+const longestClick = 4; // In pixels. A press that moves further is a drag.
 
 /** @param {HTMLElement} viewport */
 function panByDragging(viewport) {
@@ -18,7 +21,9 @@ function panByDragging(viewport) {
     distance += Math.hypot(event.movementX, event.movementY);
     viewport.scrollBy(-event.movementX, -event.movementY);
   };
-  viewport.onclick = (event) => distance > 4 && event.stopPropagation(); // A drag is no click.
+  viewport.onclick = (event) => {
+    if (distance > longestClick) event.stopPropagation();
+  };
 }
 
 /** @param {string} id @param {Func} func @param {string} text  SVG, as Graphviz laid it out. */
@@ -43,7 +48,7 @@ export function pictureView(id, func, text) {
   /** @param {number} factor */
   const zoomBy = (factor, x = viewport.clientWidth / 2, y = viewport.clientHeight / 2) => {
     isFitted = false;
-    zoomTo(clamp(scale * factor, 0.1, 6), x, y);
+    zoomTo(clamp(scale * factor, smallestScale, largestScale), x, y);
   };
   const fitWidth = () =>
     zoomTo(

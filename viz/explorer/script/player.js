@@ -1,7 +1,7 @@
 // The controls for going through steps, forward and back.
-import { clamp } from './data.js';
 import { html, iconButton, reveal } from './dom.js';
-import { go, numberIn, state } from './state.js';
+import { clamp, numberIn } from './numbers.js';
+import { go, state } from './state.js';
 
 /** @param {number} length */
 const currentStep = (length) => clamp(numberIn(state.step), 0, length - 1);

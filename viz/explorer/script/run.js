@@ -1,13 +1,15 @@
 // The view of the recorded run: its episodes, and the one that is being stepped through.
 /** @import {Episode, Moment, Run, Site} from './types.js' */
 import { collectionEpisode } from './collection.js';
-import { absent, best, counted, functionWithId, page } from './data.js';
+import { absent, functionWithId, page } from './data.js';
 import { classes, fill, html, menu, reveal } from './dom.js';
 import { incidentEpisodes } from './incidents.js';
 import { listingView } from './listing.js';
+import { note, prose } from './names.js';
+import { best } from './numbers.js';
 import { playerParts, showStep } from './player.js';
+import { counted } from './spelling.js';
 import { go, state } from './state.js';
-import { note, prose } from './values.js';
 
 /** @param {Run} run */
 const episodesOf = (run) =>

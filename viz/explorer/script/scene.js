@@ -1,10 +1,12 @@
 // The picture of a collection in progress. The stack stands between the two spaces, so that each
 // root's arrow swings from left to right as it is rewritten. Addresses grow downward throughout.
-/** @import {Collection, CollectionStep, Culprit, Frame, HeapObject, Place, Root, Run, Site} from './types.js' */
+/** @import {Collection, CollectionStep, Culprit, Frame, HeapObject, SiteLocation, Root, Run, Site} from './types.js' */
 import { arrowHeads, arrowView, Column, sceneWidth } from './boxes.js';
-import { absent, counted, hex } from './data.js';
+import { absent, wordSize } from './data.js';
 import { classes, html, svg } from './dom.js';
-import { marked, note } from './values.js';
+import { marked, note } from './names.js';
+import { clamp } from './numbers.js';
+import { counted, hex } from './spelling.js';
 
 /**
  * @typedef {import('./boxes.js').Anchor} Anchor
@@ -12,7 +14,7 @@ import { marked, note } from './values.js';
  * @typedef {{culprit: Culprit, pointer: number}} Stale
  */
 
-/** @param {Root} root @param {Site | undefined} site @param {number} location @returns {Place} */
+/** @param {Root} root @param {Site | undefined} site @param {number} location @returns {SiteLocation} */
 export function placeOf(root, site, location) {
   const place = site?.locations[location] ?? {
     place: hex(root.base_slot),
@@ -24,9 +26,10 @@ export function placeOf(root, site, location) {
 }
 
 class Scene {
-  /** @type {Pointer[]} */ pointers = [];
-  /** The rows of each object, its header first. @type {Map<number, Anchor[]>} */ targets =
-    new Map();
+  /** @type {Pointer[]} */
+  pointers = [];
+  /** The rows of each object, its header first. @type {Map<number, Anchor[]>} */
+  targets = new Map();
   oldSpace = new Column(50, 225, 'Old space');
   stack = new Column(340, 320, 'Stack, innermost frame first');
   newSpace = new Column(725, 225, 'New space');
@@ -42,20 +45,21 @@ class Scene {
     this.isOver = collection.is_finished && count > collection.steps.length;
   }
 
-  /** @param {string} kind @param {number} owner */
+  /** Whether that step has been taken. @param {string} kind @param {number} owner */
   has(kind, owner, part = 0) {
     return this.done.some(
       (step) => step.kind === kind && step.owner === owner && step.part === part,
     );
   }
 
-  /** @param {string} kind @param {number} owner */
+  /** Whether it is the latest. @param {string} kind @param {number} owner */
   isAt(kind, owner, part = 0) {
     return this.now?.kind === kind && this.now.owner === owner && this.now.part === part;
   }
 
-  /** @param {HeapObject} object @param {number} index @param {boolean} isCopy */
-  addObject(object, index, isCopy) {
+  /** @param {HeapObject} object @param {number} index @param {'old' | 'new'} space */
+  addObject(object, index, space) {
+    const isCopy = space === 'new';
     const column = isCopy ? this.newSpace : this.oldSpace;
     const hasMoved = !isCopy && this.has('copy', index);
     const isDead = hasMoved || (!isCopy && this.isOver);
@@ -70,12 +74,13 @@ class Scene {
       const isNow = isCopy && this.isAt('scan', index, field);
       const to = isScanned ? object.new_fields[field] : before;
       const look = to === 0 || isDead ? 'plain' : 'base';
-      const from = column.row({ look, margin: `+${8 * field}`, content: hex(to), isNow });
+      const from = column.row({ look, margin: `+${wordSize * field}`, content: hex(to), isNow });
       rows.push(from);
       if (!isDead) this.pointers.push({ from, base: to, address: to, look: 'field', isNow });
     });
-    for (const content of object.data)
-      rows.push(column.row({ margin: `+${8 * (rows.length - 1)}`, content }));
+    for (const content of object.data) {
+      rows.push(column.row({ margin: `+${wordSize * (rows.length - 1)}`, content }));
+    }
     const missing = object.word_count - (rows.length - 1);
     if (missing > 0) column.row({ margin: counted(missing, 'more word') });
     column.close();
@@ -84,7 +89,7 @@ class Scene {
 
   /** Several pairs may share a slot. @param {Frame} frame @param {number} index */
   slotsOf(frame, index) {
-    /** @type {Map<number, {place: Place, base: number, address: number, look: string, isNow: boolean}>} */
+    /** @type {Map<number, {place: SiteLocation, base: number, address: number, look: string, isNow: boolean}>} */
     const slots = new Map();
     frame.roots.forEach((root, part) => {
       const isNew = this.has('rewrite', index, part);
@@ -143,12 +148,9 @@ class Scene {
     }
     const missing = frame.root_count - frame.roots.length;
     if (missing > 0) stack.row({ margin: counted(missing, 'more root') });
-    if (
-      this.stale &&
-      this.collection.frames.find(({ site }) => site === this.stale?.culprit.site) === frame
-    ) {
-      this.addStale(this.stale);
-    }
+    // In a recursion, several frames have the same site. The stale pointer goes in the innermost.
+    const holder = this.collection.frames.find(({ site }) => site === this.stale?.culprit.site);
+    if (this.stale && frame === holder) this.addStale(this.stale);
     stack.close();
   }
 
@@ -164,36 +166,30 @@ class Scene {
       isNow: true,
     });
     const object = this.collection.objects.find(
-      ({ address, word_count: words }) => pointer >= address && pointer < address + 8 * words,
+      ({ address, word_count: words }) =>
+        pointer >= address && pointer < address + wordSize * words,
     );
-    if (object)
-      this.pointers.push({
-        from,
-        base: object.address,
-        address: pointer,
-        look: 'fault',
-        isNow: true,
-      });
+    if (!object) return;
+    const base = object.address;
+    this.pointers.push({ from, base, address: pointer, look: 'fault', isNow: true });
   }
 
   /** A derived pointer's arrow ends at the word that it points to. @param {Pointer} pointer */
   arrow({ from, base, address, look, isNow }) {
     const rows = this.targets.get(base);
     if (!rows) return undefined;
-    const row =
-      address === base
-        ? 0
-        : Math.max(0, Math.min(rows.length - 1, 1 + Math.floor((address - base) / 8)));
+    const word = Math.floor((address - base) / wordSize);
+    const row = address === base ? 0 : clamp(1 + word, 0, rows.length - 1);
     return arrowView(from, rows[row], look, isNow);
   }
 
   draw() {
     const { objects, frames } = this.collection;
     const inAddressOrder = [...objects.entries()].sort(([, a], [, b]) => a.address - b.address);
-    for (const [index, object] of inAddressOrder) this.addObject(object, index, false);
-    objects.forEach(
-      (object, index) => this.has('copy', index) && this.addObject(object, index, true),
-    );
+    for (const [index, object] of inAddressOrder) this.addObject(object, index, 'old');
+    for (const [index, object] of objects.entries()) {
+      if (this.has('copy', index)) this.addObject(object, index, 'new');
+    }
     frames.forEach((frame, index) => this.addFrame(frame, index));
 
     const columns = [this.oldSpace, this.stack, this.newSpace];

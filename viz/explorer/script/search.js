@@ -1,9 +1,10 @@
 // The search box: finds values, functions and stages by name.
 import { page, stages } from './data.js';
 import { html } from './dom.js';
+import { follow } from './follow.js';
+import { namesIn } from './names.js';
 import { openStage } from './stages.js';
 import { currentFunction, go } from './state.js';
-import { follow, namesIn } from './values.js';
 
 const mostResults = 12;
 

@@ -1,11 +1,15 @@
 // The view of the stages: any two, side by side.
 /** @import {Func, Stage} from './types.js' */
-import { clamp, command, stageNamed, stages } from './data.js';
+import { stageNamed, stages } from './data.js';
+import { diffView } from './diff.js';
 import { fill, html, iconButton, menu, switcher } from './dom.js';
-import { diffView, listingView } from './listing.js';
+import { pageWith } from './follow.js';
+import { listingView } from './listing.js';
+import { note } from './names.js';
+import { clamp, numberIn } from './numbers.js';
 import { pictureView } from './picture.js';
-import { currentFunction, currentValue, go, numberIn, state } from './state.js';
-import { note, pageWith } from './values.js';
+import { command } from './spelling.js';
+import { currentFunction, currentValue, go, state } from './state.js';
 
 /** @typedef {'left' | 'right'} Side */
 

@@ -1,6 +1,7 @@
 // What is being looked at. All of it is in the address, so any view can be linked to, and the
 // browser's Back button undoes a change.
-import { best, page } from './data.js';
+import { page } from './data.js';
+import { best } from './numbers.js';
 
 const defaults = {
   view: 'stages',
@@ -48,6 +49,3 @@ export function currentValue() {
   const value = state.value === '' ? -1 : Number(state.value);
   return currentFunction().values[value] ? value : -1;
 }
-
-/** The whole number in a part of the state, which a person may have typed. @param {string} text */
-export const numberIn = (text) => Math.trunc(Number(text)) || 0;

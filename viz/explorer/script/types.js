@@ -17,6 +17,7 @@
  * @typedef {object} Func
  * @property {number} id
  * @property {string} name
+ * @property {string} bare_name  As --function takes it: without its `@`, quotes or escapes.
  * @property {number} root_count
  * @property {Value[]} values
  * @property {number} value_count
@@ -53,9 +54,9 @@
  * @property {string} errors
  * @property {Culprit} [culprit]  If the run stopped on a stale pointer.
  *
- * @typedef {{place: string, name: string, value: number, is_deopt: boolean}} Place
+ * @typedef {{place: string, name: string, value: number, is_deopt: boolean}} SiteLocation
  * @typedef {{address: number, name: string, offset: number, function: number, line: number,
- *            mark: string, record: number, locations: Place[]}} Site
+ *            mark: string, record: number, locations: SiteLocation[]}} Site
  * @typedef {{kind: string, base_location: number, derived_location: number, lane: number,
  *            base_slot: number, derived_slot: number, base: number, derived: number,
  *            new_base: number, new_derived: number}} Root
@@ -82,6 +83,11 @@
  *
  * @typedef {{name: string, title: string, summary: string, time: number, interest: number,
  *            length: number, at: (step: number) => Moment}} Episode
+ *
+ * An incident is told as a row of cards, one for each step.
+ * @typedef {{title: string, facts: string[][], caption: string, site?: Site,
+ *            scene?: () => Element}} Card
+ * @typedef {{title: string, cards: Card[]}} Telling
  */
 
 export {};
