@@ -9,6 +9,7 @@
 // Each part of viz/ builds only on those above it in this list:
 //
 //     text/            printable text, styled text and the palette; knows nothing of the compiler
+//     elf/             the stack maps of an ELF file, whoever compiled it
 //     compilation.h    the stages' accounts, as the driver hands them over
 //     accounts/        looks things up in them, and puts them into words
 //     render/          a picture or a listing in the making

@@ -9,7 +9,7 @@
 #include "driver/commands/focus.h"
 #include "driver/system/files.h"
 #include "ir/printer.h"
-#include "viz/stack_map_dump.h"
+#include "viz/elf/stack_map_dump.h"
 #include "viz/stages.h"
 #include "viz/story.h"
 

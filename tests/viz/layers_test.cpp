@@ -11,9 +11,9 @@
 namespace rootwalk::viz {
 namespace {
 
-constexpr std::string_view layers[] = {"text/",  "compilation.", "accounts/", "render/",
-                                       "code/",  "views/",       "json/",     "stages.",
-                                       "story.", "run/",         "explorer/"};
+constexpr std::string_view layers[] = {"text/",   "elf/",   "compilation.", "accounts/",
+                                       "render/", "code/",  "views/",       "json/",
+                                       "stages.", "story.", "run/",         "explorer/"};
 
 // The path is from viz/.
 const std::string_view* layer_of(std::string_view path) {

@@ -10,7 +10,7 @@ namespace rootwalk::viz {
 // Each record with its locations by role, and pairs as pairs.
 std::string stack_maps_as_text(const stack_map::ElfFile& file);
 
-// The same as one JSON document; see docs/commands.md.
+// The same as one JSON document; see docs/json.md.
 std::string stack_maps_as_json(const stack_map::ElfFile& file);
 
 // Every byte beside its meaning.

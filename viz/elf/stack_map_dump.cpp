@@ -1,4 +1,4 @@
-#include "viz/stack_map_dump.h"
+#include "viz/elf/stack_map_dump.h"
 
 #include <fmt/core.h>
 
@@ -215,7 +215,7 @@ std::string stack_maps_as_json(const ElfFile& file) {
     tables.push_back({{"constants", table.constants}, {"functions", std::move(functions)}});
   }
   const Json document = {{"version", stack_map::version}, {"tables", std::move(tables)}};
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return document.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 
 std::string stack_maps_as_hex(const ElfFile& file) {
