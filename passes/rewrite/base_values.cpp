@@ -1,5 +1,8 @@
 #include "passes/rewrite/base_values.h"
 
+#include <algorithm>
+#include <array>
+
 #include "ir/dominators.h"
 #include "passes/basics/check_answer.h"
 #include "passes/basics/stand_in.h"
@@ -13,12 +16,12 @@ using steps::PointerKind;
 void BaseValues::search(Function& function, RewriteAccount* account) {
   function_ = &function;
   shadows_.clear();
-  graph_.build(function, account ? &account->lane_searches : nullptr);
   states_.assign(graph_.nodes().size(), {});
   std::vector<steps::BaseMove> trace;
-  steps_.find_bases(graph_.nodes(), states_, account ? &trace : nullptr);
+  find_bases_(graph_.nodes(), states_, account ? &trace : nullptr);
   check_states();
   find_owners();
+  share_shadows();
 
   if (account == nullptr) return;
   for (const auto& [round, node, cause, state] : trace) {
@@ -46,35 +49,40 @@ void BaseValues::check_states() const {
   }
 }
 
+void BaseValues::find_owners() {
+  owners_.resize(states_.size());
+  bases_.assign(states_.size(), {});
+  for (std::uint32_t node = 0; node < states_.size(); ++node) {
+    const std::uint32_t owner = is_conflict(node) ? node : states_[node].base;
+    owners_[node] = owner;
+    if (!is_conflict(node)) bases_[owner] = graph_.value(owner);
+  }
+}
+
 // In the lattice a conflict spreads to everything downstream. But once the phi where it arose has a
 // shadow, what derives from that phi alone has one base again: the shadow. So of all the conflicts,
-// only the originals need shadows.
-void BaseValues::find_owners() {
-  const std::uint32_t count = states_.size();
-  owners_.resize(count);
-  bases_.assign(count, {});
-  for (std::uint32_t node = 0; node < count; ++node) {
-    const bool is_conflict = states_[node].level == BaseLevel::Conflict;
-    owners_[node] = is_conflict ? node : states_[node].base;
-    if (!is_conflict) bases_[owners_[node]] = graph_.value(owners_[node]);
-  }
-
-  edges_.clear();  // Node 0 is the root here, so the others are one up.
-  for (std::uint32_t node = 0; node < count; ++node) {
-    if (states_[node].level != BaseLevel::Conflict) continue;
+// only the originals need shadows, in the sense of `find_originals`.
+void BaseValues::share_shadows() {
+  // That function's graph has a root, so each of our nodes is one further along in it.
+  constexpr Node root = 0;
+  constexpr Node first = 1;
+  edges_.clear();
+  for (std::uint32_t node = 0; node < states_.size(); ++node) {
+    if (!is_conflict(node)) continue;
     if (graph_.nodes()[node].kind == PointerKind::Rearrange) {
-      edges_.emplace_back(0, node + 1);
+      edges_.emplace_back(root, first + node);
       continue;
     }
     for (const std::uint32_t input : graph_.nodes()[node].inputs) {
-      if (states_[input].level != BaseLevel::Conflict) edges_.emplace_back(0, owners_[input] + 1);
-      edges_.emplace_back(owners_[input] + 1, node + 1);
+      if (!is_conflict(input)) edges_.emplace_back(root, first + owners_[input]);
+      edges_.emplace_back(first + owners_[input], first + node);
     }
   }
   if (edges_.empty()) return;
-  const std::vector<Node> originals = find_originals(Graph(count + 1, edges_));
-  for (std::uint32_t node = 0; node < count; ++node) {
-    if (states_[node].level == BaseLevel::Conflict) owners_[node] = originals[node + 1] - 1;
+
+  const std::vector<Node> originals = find_originals(Graph(first + states_.size(), edges_));
+  for (std::uint32_t node = 0; node < states_.size(); ++node) {
+    if (is_conflict(node)) owners_[node] = originals[first + node] - first;
   }
 }
 
@@ -94,41 +102,55 @@ ValueId BaseValues::create_shadow(std::uint32_t node) {
   check_answer(model.is_local() && (graph_.nodes()[node].kind == PointerKind::Rearrange ||
                                     graph_.nodes()[node].inputs.size() > 1),
                "base", "found a conflict in a reference that has one input");
+  if (function[model].opcode == Opcode::GetElementPtr) return create_splat(model);
+
   Value shadow =
       standing_for(function[model], function[model].opcode, function[model].type, Suffix::Base);
+  // The shadow of a relocate is the relocate of its base.
   shadow.base_index = shadow.derived_index = function[model].base_index;
-  std::vector<ValueId> operands(function.operands(model).begin(), function.operands(model).end());
-  const std::vector<BlockId> sources(function.targets(model).begin(),
-                                     function.targets(model).end());
-
-  // Offsets from one scalar have that scalar's base in every lane: put it in one, and repeat that.
-  if (shadow.opcode == Opcode::GetElementPtr) {
-    const ValueId nulls = module_.zero(shadow.type);
-    const TypeId mask = module_.types.vector(module_.types[shadow.type].count, types::i32);
-    shadow.opcode = Opcode::InsertElement;
-    const ValueId first =
-        function.create(shadow, std::array{nulls, operands[0], module_.zero(types::i32)});
-    shadows_.push_back({first, model});
-    shadow.opcode = Opcode::ShuffleVector;
-    operands = {first, nulls, module_.zero(mask)};
-  }
+  const std::vector operands(function.operands(model).begin(), function.operands(model).end());
+  const std::vector sources(function.targets(model).begin(), function.targets(model).end());
   shadows_.push_back({function.create(shadow, operands, sources), model});
   return shadows_.back().instruction;
 }
 
-void BaseValues::connect_shadow(std::uint32_t node) {
+// Offsets from one scalar have that scalar's base in every lane: put it in one, and repeat that.
+ValueId BaseValues::create_splat(ValueId model) {
   Function& function = *function_;
-  const Opcode opcode = function[graph_.value(node)].opcode;
-  const bool is_repeated = opcode == Opcode::GetElementPtr;
-  const ValueId shadow = is_repeated ? function.operands(bases_[node])[0] : bases_[node];
-  std::size_t operand = opcode == Opcode::Select || is_repeated ? 1 : 0;
-  for (const std::uint32_t input : graph_.nodes()[node].inputs) {
-    const ValueId base = demand(input);
-    function.operands(shadow)[operand++] = base;
-  }
-  if (opcode == Opcode::ExtractElement) function.operands(shadow)[1] = graph_.lane_read_by(node);
+  const TypeId type = function[model].type;
+  const auto add = [&](Opcode opcode, const std::array<ValueId, 3>& operands) {
+    const Value value = standing_for(function[model], opcode, type, Suffix::Base);
+    shadows_.push_back({function.create(value, operands), model});
+    return shadows_.back().instruction;
+  };
+  const ValueId nulls = module_.zero(type);
+  const ValueId scalar = function.operands(model)[0];
+  const TypeId mask = module_.types.vector(module_.types[type].count, types::i32);
+  const ValueId in_lane_0 = add(Opcode::InsertElement, {nulls, scalar, module_.zero(types::i32)});
+  return add(Opcode::ShuffleVector, {in_lane_0, nulls, module_.zero(mask)});
 }
 
+// Replaces each reference among a shadow's operands by its base.
+void BaseValues::connect_shadow(std::uint32_t node) {
+  Function& function = *function_;
+  ValueId shadow = bases_[node];
+  std::size_t operand = 0;  // The first that is a reference. The others follow it.
+  switch (function[graph_.value(node)].opcode) {
+    case Opcode::Select: operand = 1; break;
+    case Opcode::GetElementPtr:  // The scalar is in the first half of the splat.
+      shadow = function.operands(shadow)[0];
+      operand = 1;
+      break;
+    case Opcode::ExtractElement: function.operands(shadow)[1] = graph_.lane_read_by(node); break;
+    default: break;
+  }
+  for (const std::uint32_t input : graph_.nodes()[node].inputs) {
+    const ValueId base = demand(input);  // This may move the operands.
+    function.operands(shadow)[operand++] = base;
+  }
+}
+
+// Connecting one shadow may demand more.
 void BaseValues::finish(RewriteAccount* account) {
   while (!unconnected_.empty()) {
     const std::uint32_t node = unconnected_.back();
@@ -142,8 +164,9 @@ void BaseValues::finish(RewriteAccount* account) {
 void BaseValues::explain(RewriteAccount& account) const {
   account.with_bases = *function_;
   for (const Insertion& shadow : shadows_) account.added_bases.push_back(shadow.instruction);
-  for (std::uint32_t node = 0; node < states_.size() && graph_.value(node).is_local(); ++node) {
+  for (std::uint32_t node = 0; node < states_.size(); ++node) {
     const ValueId reference = graph_.value(node);
+    if (reference.is_constant()) continue;
     const ValueId base = known(node);
     BaseReason reason = BaseReason::Derived;
     if (!base) {

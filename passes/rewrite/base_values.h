@@ -14,46 +14,53 @@
 
 #include "ir/edit.h"
 #include "ir/graph.h"
+#include "ir/module.h"
+#include "passes/rewrite/account.h"
 #include "passes/rewrite/pointer_graph.h"
-#include "passes/rewrite/reference_flow.h"
-#include "passes/rewrite_statepoints.h"
+#include "passes/steps/bases.h"
 
 namespace rootwalk::passes {
 
-// References are named by their numbers in the flow at the time of `search`. One object serves many
-// functions in turn, to reuse its storage.
+// A reference is named by its node in the graph, which is its number in the flow at that time.
 class BaseValues {
  public:
-  BaseValues(ir::Module& module, const ReferenceFlow& flow, const RewriteSteps& steps)
-      : module_(module), steps_(steps), graph_(module, flow, steps.follow_lane) {}
+  BaseValues(ir::Module& module, const PointerGraph& graph, decltype(&steps::find_bases) find_bases)
+      : module_(module), graph_(graph), find_bases_(find_bases) {}
 
+  // Runs the base search over the graph as it was last built.
   void search(ir::Function& function, RewriteAccount* account);
 
-  // Makes a shadow if it has to.
+  // A reference's base. Makes a shadow if it has to.
   ir::ValueId demand(std::uint32_t reference);
-  // Absent for a conflict that was never demanded.
+  // The same, but absent for a conflict that was never demanded.
   ir::ValueId known(std::uint32_t reference) const { return bases_[owners_[reference]]; }
 
   // Completes the shadows and puts them in the function.
   void finish(RewriteAccount* account);
 
  private:
+  bool is_conflict(std::uint32_t node) const {
+    return states_[node].level == steps::BaseLevel::Conflict;
+  }
   void check_states() const;
   void find_owners();
+  void share_shadows();
   ir::ValueId create_shadow(std::uint32_t node);
+  ir::ValueId create_splat(ir::ValueId model);
   void connect_shadow(std::uint32_t node);
   void explain(RewriteAccount& account) const;
 
   ir::Module& module_;
-  const RewriteSteps& steps_;
-  PointerGraph graph_;
+  const PointerGraph& graph_;
+  decltype(&steps::find_bases) find_bases_;
   ir::Function* function_ = nullptr;
 
   std::vector<steps::BaseState> states_;
-  std::vector<std::uint32_t> owners_;  // The node that is, or whose shadow is, each node's base.
-  std::vector<ir::ValueId> bases_;     // By owner.
-  std::vector<std::uint32_t> unconnected_;
+  // Each node's *owner* is the node that is its base, or whose shadow is.
+  std::vector<std::uint32_t> owners_;
+  std::vector<ir::ValueId> bases_;  // By owner.
   std::vector<ir::Insertion> shadows_;
+  std::vector<std::uint32_t> unconnected_;  // Owners whose shadows still have the old operands.
   std::vector<ir::Graph::Edge> edges_;
 };
 

@@ -7,22 +7,23 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "ir/edit.h"
 #include "passes/rewrite/base_values.h"
 #include "passes/rewrite/reference_flow.h"
+#include "passes/steps/liveness.h"
 
 namespace rootwalk::passes {
 
-// One object serves many functions in turn, to reuse its storage.
 class Recomputer {
  public:
   Recomputer(ir::Module& module, const ReferenceFlow& flow, const BaseValues& bases)
       : module_(module), flow_(flow), bases_(bases) {}
 
   // Afterwards the recomputed references cross no safepoint, and the flow is out of date.
-  void run(ir::Function& function, RewriteAccount* account);
+  void run(ir::Function& function, std::span<const steps::LiveFact> roots, RewriteAccount* account);
 
   bool is_recomputed(std::uint32_t reference) const {
     const Pointer& pointer = pointers_[reference];
@@ -34,12 +35,13 @@ class Recomputer {
     std::optional<std::int32_t> offset;  // From its base, for a derived pointer, if it is constant.
     bool crosses_safepoint = false;
     bool is_deopt_value = false;  // Then the runtime must find it up to date in the frame.
-    bool is_unused = false;
-    std::uint32_t copies = 0;
+    bool is_unused = false;       // Its uses have all gone to copies, or are unused themselves.
+    Range copies;                 // In `copies_`.
   };
 
   std::optional<std::int32_t> find_offset(std::uint32_t reference) const;
   void serve_uses(std::uint32_t reference);
+  ir::ValueId create_copy(std::uint32_t reference, std::uint32_t use);
   bool is_unused(ir::ValueId user) const;
   void explain(RewriteAccount& account) const;
 
@@ -47,7 +49,7 @@ class Recomputer {
   const ReferenceFlow& flow_;
   const BaseValues& bases_;
   ir::Function* function_ = nullptr;
-  std::vector<Pointer> pointers_;
+  std::vector<Pointer> pointers_;  // By reference.
   std::vector<ir::Insertion> copies_;
   std::vector<ir::ValueId> unused_;
 };

@@ -1,8 +1,8 @@
 #include "passes/rewrite/reference_flow.h"
 
-#include "ir/edit.h"
+#include <utility>
+
 #include "ir/graph.h"
-#include "passes/basics/check_answer.h"
 
 namespace rootwalk::passes {
 
@@ -10,26 +10,36 @@ using namespace ir;
 
 void ReferenceFlow::start(const Function& function, std::span<const ValueId> calls) {
   function_ = &function;
+  calls_ = calls;
+  number_blocks();
+  number_calls();
+}
+
+void ReferenceFlow::number_blocks() {
+  const Function& function = *function_;
   order_ = reverse_postorder(control_flow_graph(function));
   const std::uint32_t count = order_.size();
   block_numbers_.assign(function.blocks.size());
   for (std::uint32_t number = 0; number < count; ++number) block_numbers_[block(number)] = number;
 
-  pairs_.clear();
+  entries_.clear();
   for (std::uint32_t from = 0; from < count; ++from) {
     for (const BlockId to : function.successors(block(from))) {
-      pairs_.emplace_back(from, block_numbers_[to]);
+      entries_.emplace_back(from, block_numbers_[to]);
     }
   }
-  successors_.assign(count, pairs_);
-  for (auto& [from, to] : pairs_) std::swap(from, to);
-  predecessors_.assign(count, pairs_);
+  successors_.assign(count, entries_);
+  for (auto& [from, to] : entries_) std::swap(from, to);
+  predecessors_.assign(count, entries_);
+}
 
+void ReferenceFlow::number_calls() {
+  const Function& function = *function_;
   call_numbers_.assign(function.values.size(), no_index);
   invoke_before_.assign(function.blocks.size());
   safepoint_count_ = 0;
-  for (std::uint32_t number = 0; number < calls.size(); ++number) {
-    const ValueId call = calls[number];
+  for (std::uint32_t number = 0; number < calls_.size(); ++number) {
+    const ValueId call = calls_[number];
     call_numbers_[call] = number;
     for (const BlockId outcome : function.targets(call)) invoke_before_[outcome] = call;
     safepoint_count_ += function[call].opcode == Opcode::Invoke ? 2 : 1;
@@ -49,44 +59,47 @@ void ReferenceFlow::scan(std::span<const BaseUse> base_uses) {
   group_phi_inputs();
 
   block_ = 0;
-  for (const ValueId parameter : IdRange<ValueId>{function_->parameter_count}) {
-    add_definition(parameter);
-  }
-  for (std::uint32_t number = 0; number < order_.size(); ++number) scan_block(number);
+  for (const ValueId parameter : function_->parameters()) add_definition(parameter);
+  for (; block_ < order_.size(); ++block_) scan_block();
+  group_uses();
+}
 
-  pairs_.clear();
+void ReferenceFlow::group_uses() {
+  entries_.clear();
   for (std::uint32_t use = 0; use < uses_.size(); ++use) {
-    pairs_.emplace_back(uses_[use].reference, use);
+    entries_.emplace_back(uses_[use].reference, use);
   }
-  uses_of_.assign(references_.size(), pairs_);
+  uses_of_.assign(references_.size(), entries_);
   for (std::uint32_t i = 0; i < references_.size(); ++i) references_[i].uses = uses_of_[i];
 }
 
+// A phi uses each input at the end of the block that it comes from, so that block must know of it.
 void ReferenceFlow::group_phi_inputs() {
-  phi_pairs_.clear();
+  phi_entries_.clear();
   for (const BlockId block : function_->layout) {
     for (const ValueId phi : phis_of(*function_, block)) {
       if (!module_.types[(*function_)[phi].type].is_relocatable()) continue;
       const std::span<const BlockId> sources = function_->targets(phi);
       for (std::uint32_t i = 0; i < sources.size(); ++i) {
-        phi_pairs_.emplace_back(block_numbers_[sources[i]], UseSite{phi, i});
+        phi_entries_.emplace_back(block_numbers_[sources[i]], UseSite{phi, i});
       }
     }
   }
-  phi_inputs_.assign(order_.size(), phi_pairs_);
+  phi_inputs_.assign(order_.size(), phi_entries_);
 }
 
-void ReferenceFlow::scan_block(std::uint32_t number) {
+void ReferenceFlow::scan_block() {
   const Function& function = *function_;
-  block_ = number;
-  steps::FlowBlock view{predecessors_[number], successors_[number]};
+  const BlockId id = block(block_);
+  steps::FlowBlock view{predecessors_[block_], successors_[block_]};
   view.first_safepoint = safepoints_.size();
   view.first_use = uses_.size();
 
-  if (const ValueId invoke = invoke_before_[block(number)]) {
-    add_safepoint(invoke, function.targets(invoke)[1] == block(number));
+  if (const ValueId invoke = invoke_before_[id]) {
+    const bool is_landing_pad = function.targets(invoke)[1] == id;
+    add_safepoint(invoke, is_landing_pad ? Outcome::Throws : Outcome::Returns);
   }
-  for (const ValueId instruction : function.blocks[block(number)].instructions) {
+  for (const ValueId instruction : function.blocks[id].instructions) {
     const Opcode opcode = function[instruction].opcode;
     if (opcode != Opcode::Phi) {
       const std::span<const ValueId> operands = function.operands(instruction);
@@ -95,10 +108,10 @@ void ReferenceFlow::scan_block(std::uint32_t number) {
     if (call_number(instruction) == no_index) {
       add_definition(instruction);
     } else if (opcode == Opcode::Call) {
-      add_safepoint(instruction, false);
+      add_safepoint(instruction, Outcome::Returns);
     }
   }
-  for (const UseSite& input : phi_inputs_[number]) {
+  for (const UseSite& input : phi_inputs_[block_]) {
     add_use(function.operands(input.user)[input.operand], input);
   }
 
@@ -109,11 +122,11 @@ void ReferenceFlow::scan_block(std::uint32_t number) {
 
 // A call's arguments are used before its safepoint, and its result is defined after. So neither is
 // a root on that account: keeping the arguments up to date is the callee's business.
-void ReferenceFlow::add_safepoint(ValueId call, bool is_on_unwind_edge) {
+void ReferenceFlow::add_safepoint(ValueId call, Outcome outcome) {
   for (const ValueId base : bases_[safepoints_.size()]) add_use(base, {call, 0, UseRole::Base});
-  safepoints_.push_back({is_on_unwind_edge});
+  safepoints_.push_back({.is_on_unwind_edge = outcome == Outcome::Throws});
   safepoint_calls_.push_back(call_numbers_[call]);
-  if (is_on_unwind_edge) return;
+  if (outcome == Outcome::Throws) return;
   for (const ValueId value : function_->call_operands(call).deopt) {
     add_use(value, {call, 0, UseRole::Deopt});
   }
@@ -127,43 +140,11 @@ void ReferenceFlow::add_definition(ValueId value) {
   reference_values_.push_back(value);
 }
 
+// Blocks are in reverse postorder, so a reference has its number before any use is met.
 void ReferenceFlow::add_use(ValueId value, UseSite site) {
   if (!value.is_local() || reference_numbers_[value] == no_index) return;
   uses_.push_back({reference_numbers_[value], here()});
   sites_.push_back(site);
-}
-
-void ReferenceFlow::find_liveness(decltype(&steps::find_liveness) step) {
-  liveness_.live_in.clear();
-  liveness_.live_out.clear();
-  liveness_.across.clear();
-  step(view(), liveness_);
-
-  const auto check = [&](std::span<const steps::LiveFact> facts, std::size_t places) {
-    for (const steps::LiveFact& fact : facts) {
-      check_answer(fact.place < places && fact.reference < references_.size(), "liveness",
-                   "named a block, safepoint or reference that doesn't exist");
-    }
-  };
-  check(liveness_.live_in, blocks_.size());
-  check(liveness_.live_out, blocks_.size());
-  check(liveness_.across, safepoints_.size());
-}
-
-steps::LiveSets ReferenceFlow::live_sets() {
-  group_facts(liveness_.live_in, blocks_.size(), live_in_, live_in_sets_);
-  group_facts(liveness_.across, safepoints_.size(), across_, across_sets_);
-  return {live_in_sets_, across_sets_};
-}
-
-void ReferenceFlow::group_facts(std::span<const steps::LiveFact> facts, std::uint32_t places,
-                                Numbers& groups,
-                                std::vector<std::span<const std::uint32_t>>& sets) {
-  pairs_.clear();
-  for (const steps::LiveFact& fact : facts) pairs_.emplace_back(fact.place, fact.reference);
-  groups.assign(places, pairs_);
-  sets.clear();
-  for (std::uint32_t place = 0; place < places; ++place) sets.push_back(groups[place]);
 }
 
 }  // namespace rootwalk::passes

@@ -1,75 +1,69 @@
-// Carrying out the relocation step's plan: each call becomes a statepoint that lists its roots,
-// followed by a gc.result and a gc.relocate for each root, and each use reads the right version.
+// Writing the statepoints, which is the rewrite's last part.
+//
+// Each call becomes a statepoint that lists its roots. The result and the relocates follow it, or
+// for an invoke start the blocks that it leads to:
+//
+//     %token = invoke statepoint @f() ["gc-live"(%a, %b)] to %normal unwind %pad
+//
+//     normal:                                  pad:
+//       %result = gc.result %token               %thrown = landingpad
+//       %a.relocated = gc.relocate %token        %b.relocated = gc.relocate %thrown
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "ir/graph.h"
+#include "ir/module.h"
+#include "passes/prepare/stack_cells.h"
+#include "passes/rewrite/account.h"
 #include "passes/rewrite/reference_flow.h"
-#include "passes/rewrite_statepoints.h"
+#include "passes/rewrite/versions.h"
 
 namespace rootwalk::passes {
 
-struct Roots {
-  std::span<const ir::ValueId> calls;  // As given to the flow.
-  std::span<const StackCell> cells;
-  const Table<ir::ValueId, ir::ValueId>& bases;  // Of each derived root; absent for a base.
-};
+// The base of each root that is a derived pointer; absent for any other value.
+using RootBases = Table<ir::ValueId, ir::ValueId>;
 
-// One object serves many functions in turn, to reuse its storage.
 class StatepointWriter {
  public:
-  StatepointWriter(ir::Module& module, ReferenceFlow& flow, const RewriteSteps& steps)
-      : module_(module), flow_(flow), steps_(steps) {}
+  StatepointWriter(ir::Module& module, const ReferenceFlow& flow, const Versions& versions,
+                   const RootBases& bases)
+      : module_(module), flow_(flow), versions_(versions), bases_(bases) {}
 
-  // The flow and its liveness must be up to date.
-  void run(ir::Function& function, const Roots& roots, RewriteAccount* account);
+  // The versions must have been created.
+  void run(ir::Function& function, std::span<const StackCell> cells, RewriteAccount* account);
 
  private:
-  using Numbers = Groups<std::uint32_t>;
-
-  void check_plan() const;
-  void create_versions();
-  void connect_merges();
-  ir::ValueId create_version(std::uint32_t reference, ir::Opcode opcode, ir::Suffix suffix);
-  ir::Node node_of(std::uint32_t reference, steps::Version version) const;
-  ir::ValueId value_of(std::uint32_t reference, steps::Version version) const;
-
-  void rewrite_uses();
-  ir::ValueId wrap(std::uint32_t call, const Roots& roots);
+  void group_relocates();
+  void group_base_uses();
+  void list_roots(std::uint32_t call);
   std::uint32_t list_as_live(ir::ValueId value);
-  void rebuild_block(std::uint32_t block);
-  void explain(const Roots& roots, RewriteAccount& account) const;
-
-  template <class Item, class Key>
-  void group(Numbers& groups, std::uint32_t keys, const std::vector<Item>& items, Key key);
+  ir::ValueId wrap(ir::ValueId call);
+  void rebuild_block(std::uint32_t number);
+  void append_outcome(ir::BlockId block, std::uint32_t safepoint, ir::ValueId token);
+  void explain(RewriteAccount& account) const;
 
   ir::Module& module_;
-  ReferenceFlow& flow_;
-  const RewriteSteps& steps_;
+  const ReferenceFlow& flow_;
+  const Versions& versions_;
+  const RootBases& bases_;
   ir::Function* function_ = nullptr;
 
-  steps::Relocations plan_;
-  Numbers relocates_at_;  // By safepoint.
-  Numbers relocates_of_;  // By call.
-  Numbers base_uses_of_;  // By call.
-  Numbers merges_in_;     // By block.
-  Numbers inputs_of_;     // By merge.
+  Groups<std::uint32_t> relocates_at_;    // By safepoint.
+  Groups<std::uint32_t> relocates_of_;    // By call.
+  Groups<std::uint32_t> base_uses_of_;    // By call.
+  std::vector<ir::ValueId> statepoints_;  // By call.
 
-  // The graph of versions has a root, then the originals, the relocates and the merges.
-  std::vector<ir::Graph::Edge> edges_;
-  std::vector<ir::ValueId> versions_;  // By node.
-  std::vector<bool> needs_phi_;        // By merge.
+  // For the call being wrapped.
+  std::vector<ir::ValueId> base_versions_;  // By reference: the current one, if it is a base.
+  std::vector<ir::ValueId> live_;           // The "gc-live" list.
+  Table<ir::ValueId, std::uint32_t> live_indices_;  // Where each value was last put in such a list.
 
-  std::vector<ir::ValueId> statepoints_;      // By call.
-  std::vector<ir::ValueId> current_bases_;    // By reference, at the call being wrapped.
-  std::vector<ir::ValueId> live_;             // Its "gc-live" list.
-  Table<ir::ValueId, std::uint32_t> places_;  // Where each value was last put in that list.
-
-  std::vector<Numbers::Entry> pairs_;  // Scratch.
-  std::vector<ir::ValueId> values_;
+  // Needed only on the way.
+  std::vector<Groups<std::uint32_t>::Entry> entries_;
+  std::vector<ir::ValueId> operands_;
+  std::vector<ir::ValueId> old_instructions_;
 };
 
 }  // namespace rootwalk::passes
