@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "ir/dominators.h"
 #include "ir/edit.h"
@@ -20,6 +21,7 @@ namespace {
 
 constexpr int longest_search = 128;  // In edges and queries.
 
+// What is worked out once, for all functions.
 struct ModuleFacts {
   const Module& module;
   const LeafCalls leaves{module};
@@ -30,6 +32,23 @@ struct ModuleFacts {
 bool is_plain_access(const Value& value) {
   return (value.opcode == Opcode::Load || value.opcode == Opcode::Store) && !value.is_volatile &&
          value.ordering <= Ordering::Unordered;
+}
+
+bool keeps_bits(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::Phi:
+    case Opcode::Select:
+    case Opcode::Freeze:
+    case Opcode::BitCast:
+    case Opcode::And:
+    case Opcode::Or:
+    case Opcode::ExtractElement:
+    case Opcode::InsertElement:
+    case Opcode::ShuffleVector:
+    case Opcode::ExtractValue:
+    case Opcode::InsertValue: return true;
+    default: return false;
+  }
 }
 
 // The values that end up stored or made a pointer with their bits much as they were. An optimizer
@@ -48,12 +67,7 @@ Table<ValueId, bool> find_raw_copies(const Function& function) {
     pending.pop_back();
     if (!value.is_local() || is_copied[value]) continue;
     is_copied[value] = true;
-    const Opcode opcode = function[value].opcode;
-    const bool keeps_bits = opcode == Opcode::Phi || opcode == Opcode::Select ||
-                            opcode == Opcode::Freeze || opcode == Opcode::BitCast ||
-                            opcode == Opcode::And || opcode == Opcode::Or ||
-                            (opcode >= Opcode::ExtractElement && opcode <= Opcode::InsertValue);
-    if (!keeps_bits) continue;
+    if (!keeps_bits(function[value].opcode)) continue;
     for (const ValueId operand : function.operands(value)) pending.push_back(operand);
   }
   return is_copied;
@@ -71,7 +85,7 @@ class Forwarder {
         graph_(control_flow_graph(function)),
         dominators_(graph_),
         replacements_(function.values.size()),
-        shadowed_(function.values.size()),
+        outer_access_(function.values.size()),
         writer_before_(function.values.size()),
         searched_for_(function.blocks.size()) {}
 
@@ -98,6 +112,7 @@ class Forwarder {
     return value.opcode == Opcode::Store || value.is_call() || value.ordering > Ordering::Unordered;
   }
 
+  // A search skips from one instruction that may write to the one before it.
   void link_writers() {
     for (const BlockId block : function_.layout) {
       ValueId last;
@@ -108,24 +123,32 @@ class Forwarder {
     }
   }
 
+  // What a load gives, or a store writes.
   ValueId value_of(ValueId access) const {
     if (function_[access].opcode == Opcode::Store) return function_.operands(access)[0];
     return replacements_[access] ? replacements_[access] : access;
   }
 
-  void visit(ValueId access) {
-    const MemoryLocation location = location_of(facts_.module, function_, access);
+  // Returns the nearest access of the same place that dominates this one, and notes this one as the
+  // latest. Those that the walk has left behind are dropped on the way, like closed scopes.
+  ValueId exchange_latest(ValueId access, const MemoryLocation& location) {
     const TypeId type = facts_.module.type_of(function_, value_of(access));
     ValueId& latest = latest_[{location.anchor, location.offset, type}];
-    while (latest &&
-           !dominators_.dominates(function_[latest].block.index, function_[access].block.index)) {
-      latest = shadowed_[latest];
+    const Node here = function_[access].block.index;
+    while (latest && !dominators_.dominates(function_[latest].block.index, here)) {
+      latest = outer_access_[latest];
     }
-    const ValueId earlier = shadowed_[access] = std::exchange(latest, access);
-    if (!earlier || function_[access].opcode != Opcode::Load ||
-        function_[earlier].ordering < function_[access].ordering) {
-      return;
-    }
+    outer_access_[access] = latest;
+    latest = access;
+    return outer_access_[access];
+  }
+
+  void visit(ValueId access) {
+    const MemoryLocation location = location_of(facts_.module, function_, access);
+    const ValueId earlier = exchange_latest(access, location);
+    if (!earlier || function_[access].opcode != Opcode::Load) return;
+    // An atomic load must not be given a value that may have been torn.
+    if (function_[earlier].ordering < function_[access].ordering) return;
 
     if (!mod_ref_) {
       mod_ref_.emplace(facts_.module, facts_.summaries, facts_.metadata, function_, Loops(graph_));
@@ -140,6 +163,7 @@ class Forwarder {
     if (account_ != nullptr) account_->push_back(std::move(decision));
   }
 
+  // Goes backward from the load, along every path, as far as the earlier access.
   LoadOutcome search(LoadDecision& decision, const MemoryLocation& location) {
     const BlockId goal = function_[decision.earlier].block;
     int budget = longest_search;
@@ -149,7 +173,7 @@ class Forwarder {
       auto [block, writer] = pending_.back();
       pending_.pop_back();
       for (; writer; writer = writer_before_[writer]) {
-        if (block == goal && mod_ref_->number(writer) <= mod_ref_->number(decision.earlier)) break;
+        if (block == goal && !mod_ref_->precedes(decision.earlier, writer)) break;
         if (--budget < 0) return LoadOutcome::TooFar;
         const LoadOutcome outcome = cross(writer, decision, location);
         if (outcome != LoadOutcome::Forwarded) return outcome;
@@ -169,6 +193,7 @@ class Forwarder {
     return LoadOutcome::Forwarded;
   }
 
+  // Forwarded means that the search may go on past this writer.
   LoadOutcome cross(ValueId writer, LoadDecision& decision, const MemoryLocation& location) {
     if (would_go_stale(decision, writer)) return LoadOutcome::MayMove;
     const Provider provider = mod_ref_->query(writer, location, Access::Write).provider;
@@ -201,9 +226,9 @@ class Forwarder {
 
   std::map<std::tuple<Anchor, std::uint64_t, TypeId>, ValueId> latest_;
   Table<ValueId, ValueId> replacements_;
-  Table<ValueId, ValueId> shadowed_;       // The access of the same place that dominates this one.
+  Table<ValueId, ValueId> outer_access_;   // The nearest one of the same place that dominates it.
   Table<ValueId, ValueId> writer_before_;  // In the same block.
-  Table<BlockId, ValueId> searched_for_;
+  Table<BlockId, ValueId> searched_for_;   // The last load whose search came to each block.
   std::vector<std::pair<BlockId, ValueId>> pending_;
   std::vector<ValueId> removed_;
 };

@@ -1,11 +1,14 @@
 #include "passes/infer_leaves.h"
 
+#include <utility>
+
 namespace rootwalk::passes {
 
 using namespace ir;
 
 std::uint32_t infer_leaves(Module& module, const CallGraphOptions& options) {
   const CallGraph graph = build_call_graph(module, nullptr, options);
+  // Calls share lists of attributes, so each list is copied once, with the mark added.
   Table<AttributeListId, AttributeListId> with_mark(module.attribute_lists.size());
   std::uint32_t marked = 0;
   for (const CallSite& call : graph.sites) {

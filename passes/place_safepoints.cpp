@@ -1,12 +1,17 @@
+#include "passes/place_safepoints.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "ir/edit.h"
+#include "ir/fail.h"
 #include "ir/printer.h"
+#include "passes/basics/check_answer.h"
 #include "passes/basics/feasible_flow.h"
 #include "passes/basics/leaf_calls.h"
-#include "passes/place_safepoints.h"
+#include "passes/basics/scan.h"
 #include "passes/polls/inlining.h"
 #include "passes/polls/trip_count.h"
 
@@ -16,32 +21,36 @@ using namespace ir;
 
 namespace {
 
+// The poll's body, once it is known to be one that can be copied.
 const Function& find_poll(const Module& module, GlobalId poll, const Function& needed_by) {
+  const Position position = module.globals[poll ? poll : needed_by.global].position;
   if (!poll || !module.globals[poll].body) {
-    throw Error(module.globals[poll ? poll : needed_by.global].position,
-                fmt::format("{} needs polls, but the module does not define `void @{}()`, whose "
-                            "body is the poll",
-                            global_name(module, needed_by.global), poll_function_name));
+    fail_at(position,
+            "{} needs polls, but the module does not define `void @{}()`, whose body is the poll",
+            global_name(module, needed_by.global), poll_function_name);
   }
-  const Global& global = module.globals[poll];
-  const Type& signature = module.types[global.type];
+  const Type& signature = module.types[module.globals[poll].type];
   if (signature.element != types::void_type || !signature.members.empty()) {
-    throw Error(global.position,
-                fmt::format("@{} must take no arguments and return void", poll_function_name));
+    fail_at(position, "@{} must take no arguments and return void", poll_function_name);
   }
-  const Function& body = module.functions[global.body];
-  const auto returns = [&](BlockId block) {
-    return body[body.terminator(block)].opcode == Opcode::Return;
-  };
-  if (std::ranges::none_of(body.layout, returns)) {
-    throw Error(global.position, fmt::format("@{} never returns", poll_function_name));
+  const Function& body = module.functions[module.globals[poll].body];
+  if (!has_instruction(body, Opcode::Return)) {
+    fail_at(position, "@{} never returns", poll_function_name);
   }
-  if (std::ranges::any_of(body.calls,
-                          [](const Call& c) { return c.tail == TailMarker::MustTail; })) {
-    throw Error(global.position,
-                fmt::format("unsupported: a musttail call in @{}", poll_function_name));
+  const auto is_must_tail = [](const Call& call) { return call.tail == TailMarker::MustTail; };
+  if (std::ranges::any_of(body.calls, is_must_tail)) {
+    fail_at(position, "unsupported: a musttail call in @{}", poll_function_name);
   }
   return body;
+}
+
+// Whether an instruction is a call that the entry poll must come before.
+bool needs_poll_first(const Module& module, const Function& function, ValueId instruction) {
+  if (!function[instruction].is_call()) return false;
+  const Intrinsic intrinsic = intrinsic_of(module, function, instruction);
+  return intrinsic == Intrinsic::None || intrinsic == Intrinsic::Deoptimize ||
+         function.is_statepoint(instruction) ||
+         function.call(instruction).tail == TailMarker::MustTail;
 }
 
 // The entry poll is there to stop recursion, so it may wait until the first call. The later it
@@ -49,11 +58,7 @@ const Function& find_poll(const Module& module, GlobalId poll, const Function& n
 PollDecision decide_entry(const Module& module, const Function& function, const Graph& graph) {
   for (BlockId block = entry_block;;) {
     for (const ValueId instruction : function.blocks[block].instructions) {
-      if (!function[instruction].is_call()) continue;
-      const Intrinsic intrinsic = intrinsic_of(module, function, instruction);
-      if (intrinsic == Intrinsic::None || intrinsic == Intrinsic::Deoptimize ||
-          function.is_statepoint(instruction) ||
-          function.call(instruction).tail == TailMarker::MustTail) {
+      if (needs_poll_first(module, function, instruction)) {
         return {.block = block, .before = instruction};
       }
     }
@@ -75,55 +80,80 @@ ValueId first_polling_call(const LeafCalls& leaves, const Function& function, Bl
   return {};
 }
 
-void decide_loops(const Module& module, const Function& function, const Graph& graph,
-                  const LeafCalls& leaves, steps::PlacePolls place_polls, PollAccount& decisions) {
-  const Loops loops(graph);
-  if (loops.size() == 0) return;
-  const Dominators dominators(graph);
-  const auto bounds = bound_trip_counts(module, function, graph, dominators, loops);
+// The step's view of the blocks. It numbers them by their places in `loops.order()`.
+class PollBlocks {
+ public:
+  PollBlocks(const Module& module, const Function& function, const Graph& graph, const Loops& loops,
+             const LeafCalls& leaves)
+      : function_(function), loops_(loops) {
+    const Dominators dominators(graph);
+    bounds_ = bound_trip_counts(module, function, graph, dominators, loops);
 
-  std::vector<Graph::Edge> edges;
-  for (const Node node : loops.order()) {
-    for (const Node successor : graph.successors(node)) {
-      edges.emplace_back(loops.place(node), loops.place(successor));
+    std::vector<Graph::Edge> edges;
+    for (const Node node : loops.order()) {
+      for (const Node successor : graph.successors(node)) {
+        edges.emplace_back(loops.place(node), loops.place(successor));
+      }
+    }
+    successors_.assign(graph.size(), edges);
+
+    for (const Node node : loops.order()) {
+      const LoopId loop = loop_headed_by(node);
+      calls_.push_back(first_polling_call(leaves, function, BlockId{node}));
+      blocks_.push_back({.successors = successors_[loops.place(node)],
+                         .dominator = node == 0 ? 0 : loops.place(dominators.immediate(node)),
+                         .has_safepoint = static_cast<bool>(calls_.back()),
+                         .heads_short_loop = loop && bounds_[loop].most_trips <= UINT32_MAX});
     }
   }
-  const Groups<std::uint32_t> successors(graph.size(), edges);
-  std::vector<steps::PollBlock> blocks;
-  std::vector<ValueId> calls;
-  for (const Node node : loops.order()) {
-    const LoopId loop = loops.innermost(node);
-    calls.push_back(first_polling_call(leaves, function, BlockId{node}));
-    blocks.push_back({.successors = successors[loops.place(node)],
-                      .dominator = node == 0 ? 0 : loops.place(dominators.immediate(node)),
-                      .has_safepoint = static_cast<bool>(calls.back()),
-                      .heads_short_loop = loop && loops[loop].header == node &&
-                                          bounds[loop].most_trips <= UINT32_MAX});
-  }
 
-  for (const steps::BackEdge& edge : place_polls(blocks)) {
-    PollDecision decision{.block = BlockId{loops.order()[edge.latch]},
-                          .header = BlockId{loops.order()[edge.header]}};
-    decision.before = function.terminator(decision.block);
-    const LoopId loop = loops.innermost(decision.header.index);
+  std::span<const steps::PollBlock> view() const { return blocks_; }
+
+  // The step's verdict, in terms of the function.
+  PollDecision decision_for(const steps::BackEdge& edge) const {
+    const auto check_block = [&](std::uint32_t block) {
+      check_answer(block < blocks_.size(), "poll", "named a block that doesn't exist");
+    };
+    check_block(edge.latch);
+    check_block(edge.header);
+    const BlockId latch{loops_.order()[edge.latch]};
+    const BlockId header{loops_.order()[edge.header]};
+    const LoopId loop = loop_headed_by(header.index);
+    check_answer(static_cast<bool>(loop), "poll", "named a header that no back edge leads to");
+
+    PollDecision decision{.block = latch, .before = function_.terminator(latch), .header = header};
     switch (edge.verdict) {
       case steps::BackEdgeVerdict::Poll:
         decision.reason =
-            loops[loop].is_irreducible ? PollReason::IrreducibleLoop : PollReason::Loop;
+            loops_[loop].is_irreducible ? PollReason::IrreducibleLoop : PollReason::Loop;
         break;
       case steps::BackEdgeVerdict::ShortLoop:
         decision.reason = PollReason::ShortLoop;
-        decision.evidence = bounds[loop].counter;
-        decision.most_trips = bounds[loop].most_trips;
+        decision.evidence = bounds_[loop].counter;
+        decision.most_trips = bounds_[loop].most_trips;
         break;
       case steps::BackEdgeVerdict::AlwaysCalls:
+        check_block(edge.calling_block);
         decision.reason = PollReason::AlwaysCalls;
-        decision.evidence = calls[edge.calling_block];
+        decision.evidence = calls_[edge.calling_block];
         break;
     }
-    decisions.push_back(decision);
+    return decision;
   }
-}
+
+ private:
+  LoopId loop_headed_by(Node node) const {
+    const LoopId loop = loops_.innermost(node);
+    return loop && loops_[loop].header == node ? loop : LoopId{};
+  }
+
+  const Function& function_;
+  const Loops& loops_;
+  Table<LoopId, TripBound> bounds_;
+  Groups<std::uint32_t> successors_;
+  std::vector<ValueId> calls_;  // Each block's first that polls.
+  std::vector<steps::PollBlock> blocks_;
+};
 
 PollAccount decide(const Module& module, const Function& function, const LeafCalls& leaves,
                    steps::PlacePolls place_polls) {
@@ -131,8 +161,14 @@ PollAccount decide(const Module& module, const Function& function, const LeafCal
   PollAccount decisions{decide_entry(module, function, graph)};
   if (leaves.classify(function.global) == CallKind::MarkedLeaf) {
     decisions[0].reason = PollReason::LeafFunction;
-  } else {
-    decide_loops(module, function, graph, leaves, place_polls, decisions);
+    return decisions;
+  }
+  const Loops loops(graph);
+  if (loops.size() == 0) return decisions;
+
+  const PollBlocks blocks(module, function, graph, loops, leaves);
+  for (const steps::BackEdge& edge : place_polls(blocks.view())) {
+    decisions.push_back(blocks.decision_for(edge));
   }
   return decisions;
 }
@@ -154,7 +190,9 @@ std::uint32_t place_safepoints(Module& module, PollAccount* account,
     for (PollDecision& decision : decide(module, function, leaves, place_polls)) {
       decision.function = id;
       if (account != nullptr) account->push_back(decision);
-      if (decision.is_placed() && !std::exchange(before[decision.block], decision.before)) ++placed;
+      if (!decision.is_placed()) continue;
+      if (!before[decision.block]) ++placed;  // A latch of two loops gets one poll for both.
+      before[decision.block] = decision.before;
     }
     if (placed > placed_earlier) inline_polls(function, find_poll(module, poll, function), before);
   }

@@ -1,11 +1,20 @@
-// Types come in two forms. In the plain one, a type is its name and then pairs of a member's type
-// and offset; a scalar's one "member" is its parent, a more general type. In the sized one, a type
-// is its parent, size and name, and then a type, an offset and a size for each member.
+// LLVM has three forms of tag and two of type, which are told apart by their shapes:
+//
+//     oldest tag   a scalar type itself: {name, parent, flag}
+//     plain tag    {object type, access type, offset, flag}
+//     sized tag    {object type, access type, offset, size, flag}
+//     plain type   {name, then a type and an offset for each member}
+//     sized type   {parent, size, name, then a type, an offset and a size for each member}
+//
+// The flag may be left out, and says that the memory never changes. A plain scalar type's one
+// "member" is its parent, a more general type.
 #include "passes/calls/alias_metadata.h"
 
 #include <algorithm>
 #include <map>
+#include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "ir/graph.h"
@@ -15,88 +24,138 @@ namespace rootwalk::passes {
 
 using namespace ir;
 
-AliasMetadata::AliasMetadata(const Module& module)
-    : module_(module), canonical_(module.metadata.size()) {
-  // Graph node 0 leads to all that the annotations name, and node i + 1 is metadata node i.
+namespace {
+
+// These three take any node and index, and give nothing where there is nothing of the kind.
+std::size_t operand_count(const Module& module, MetadataId node) {
+  return node ? module.metadata[node].operands.size() : 0;
+}
+
+MetadataId node_at(const Module& module, MetadataId node, std::size_t index) {
+  if (index >= operand_count(module, node)) return {};
+  return module.metadata[node].operands[index].node;
+}
+
+std::optional<std::uint64_t> number_at(const Module& module, MetadataId node, std::size_t index) {
+  if (index >= operand_count(module, node)) return std::nullopt;
+  const ValueId constant = module.metadata[node].operands[index].constant;
+  if (!is_number(module, constant)) return std::nullopt;
+  return module.constants[constant].low;
+}
+
+bool has_sized_form(const Module& module, MetadataId type) {
+  return operand_count(module, type) >= 3 && node_at(module, type, 0);
+}
+
+// The nodes that the annotations lead to, each after its children unless there is a cycle.
+std::vector<MetadataId> children_first(const Module& module) {
+  // Node 0 of the graph leads to all that the annotations name, and node i + 1 is metadata node i.
   std::vector<Graph::Edge> edges;
   for (const Annotations& annotations : module.annotations) {
-    for (const Node node : {annotations.tbaa, annotations.alias_scope, annotations.noalias}) {
+    for (const MetadataId node : {annotations.tbaa, annotations.alias_scope, annotations.noalias}) {
       if (node) edges.emplace_back(0, node.index + 1);
     }
   }
-  if (edges.empty()) return;
-  for (const Node node : module.metadata.ids()) {
-    canonical_[node] = node;
+  if (edges.empty()) return {};
+  for (const MetadataId node : module.metadata.ids()) {
     for (const MetadataOperand& operand : module.metadata[node].operands) {
       if (operand.node) edges.emplace_back(node.index + 1, operand.node.index + 1);
     }
   }
+  const std::vector<Node> order = reverse_postorder(Graph(module.metadata.size() + 1, edges));
+  std::vector<MetadataId> nodes;
+  for (std::size_t i = order.size() - 1; i > 0; --i) nodes.push_back(MetadataId{order[i] - 1});
+  return nodes;
+}
 
-  using Spelling = std::vector<std::tuple<Node, ValueId, std::optional<std::string_view>>>;
-  std::map<Spelling, Node> first_spelled;
-  const std::vector<ir::Node> order = reverse_postorder(Graph(module.metadata.size() + 1, edges));
-  for (std::size_t i = order.size() - 1; i > 0; --i) {
-    const Node node{order[i] - 1};
+// A scalar type is its name and its parent. An offset of 0 or a flag after those changes nothing.
+bool has_idle_third_operand(const Module& module, MetadataId node) {
+  const std::vector<MetadataOperand>& operands = module.metadata[node].operands;
+  const std::optional<std::uint64_t> third = number_at(module, node, 2);
+  return operands.size() == 3 && operands[0].string && third && *third <= 1;
+}
+
+}  // namespace
+
+bool is_immutable_tag(const Module& module, MetadataId tag) {
+  const auto has_flag_at = [&](std::size_t i) {
+    return number_at(module, tag, i).value_or(0) != 0;
+  };
+  if (!node_at(module, tag, 0)) return has_flag_at(2);
+  const MetadataId access = node_at(module, tag, 1);
+  if (!access || !number_at(module, tag, 2)) return false;
+  return has_flag_at(has_sized_form(module, access) ? 4 : 3);
+}
+
+AliasMetadata::AliasMetadata(const Module& module) : module_(module) {
+  for (const MetadataId node : module.metadata.ids()) canonical_.add(node);
+
+  using Spelling = std::vector<std::tuple<MetadataId, ValueId, std::optional<std::string_view>>>;
+  std::map<Spelling, MetadataId> first_spelled;
+  for (const MetadataId node : children_first(module)) {
     if (module.metadata[node].distinct) continue;
     Spelling spelling;
     for (const MetadataOperand& operand : module.metadata[node].operands) {
-      spelling.emplace_back(operand.node ? canonical_[operand.node] : Node{}, operand.constant,
-                            operand.string);
+      spelling.emplace_back(operand.node ? canonical_[operand.node] : MetadataId{},
+                            operand.constant, operand.string);
     }
-    // A scalar type is its name and its parent, with or without a 0 or a flag after them.
-    if (spelling.size() == 3 && std::get<2>(spelling[0]) && number(node, 2).value_or(2) <= 1)
-      spelling.pop_back();
+    if (has_idle_third_operand(module, node)) spelling.pop_back();
     canonical_[node] = first_spelled.try_emplace(std::move(spelling), node).first->second;
   }
 }
 
-std::size_t AliasMetadata::size(Node node) const {
-  return node ? module_.metadata[node].operands.size() : 0;
-}
-
-AliasMetadata::Node AliasMetadata::child(Node node, std::size_t index) const {
-  const Node written = index < size(node) ? module_.metadata[node].operands[index].node : Node{};
-  return written ? canonical_[written] : Node{};
-}
-
-std::optional<std::uint64_t> AliasMetadata::number(Node node, std::size_t index) const {
-  if (index >= size(node)) return std::nullopt;
-  const ValueId constant = module_.metadata[node].operands[index].constant;
-  if (!is_number(module_, constant)) return std::nullopt;
-  return module_.constants[constant].low;
+MetadataId AliasMetadata::child(MetadataId node, std::size_t index) const {
+  const MetadataId written = node_at(module_, node, index);
+  return written ? canonical_[written] : MetadataId{};
 }
 
 std::optional<AliasMetadata::Tag> AliasMetadata::tag(AnnotationsId access) const {
-  const Node node = access ? module_.annotations[access].tbaa : Node{};
+  const MetadataId node = access ? module_.annotations[access].tbaa : MetadataId{};
   if (!node) return std::nullopt;
-  if (!child(node, 0)) {  // The oldest tags are a scalar type itself, with the flag for an offset.
-    return Tag{canonical_[node], canonical_[node], 0, number(node, 2).value_or(0) != 0};
-  }
-  if (!child(node, 1) || !number(node, 2)) return std::nullopt;
-  const std::size_t flag = has_sized_form(child(node, 1)) ? 4 : 3;
-  return Tag{child(node, 0), child(node, 1), *number(node, 2), number(node, flag).value_or(0) != 0};
+  if (!child(node, 0)) return Tag{canonical_[node], canonical_[node]};
+  const std::optional<std::uint64_t> offset = number_at(module_, node, 2);
+  if (!child(node, 1) || !offset) return std::nullopt;
+  return Tag{child(node, 0), child(node, 1), *offset};
+}
+
+MetadataId AliasMetadata::parent(MetadataId type) const {
+  return child(type, has_sized_form(module_, type) ? 0 : 1);
 }
 
 // The type is absent past the last member.
-AliasMetadata::Field AliasMetadata::field(Node type, std::size_t index) const {
-  const std::size_t at = has_sized_form(type) ? 3 + 3 * index : 1 + 2 * index;
-  return {child(type, at), number(type, at + 1).value_or(0)};
+AliasMetadata::Field AliasMetadata::field(MetadataId type, std::size_t index) const {
+  const std::size_t at = has_sized_form(module_, type) ? 3 + 3 * index : 1 + 2 * index;
+  return {child(type, at), number_at(module_, type, at + 1).value_or(0)};
 }
 
-// Absent if the two belong to different hierarchies, which know nothing of each other.
-AliasMetadata::Node AliasMetadata::common_ancestor(Node a, Node b) const {
-  std::vector<Node> above_a;
-  for (; a && above_a.size() < limits::nesting; a = parent(a)) above_a.push_back(a);
-  for (std::uint32_t depth = 0; !a && b && depth < limits::nesting; ++depth, b = parent(b)) {
+// The last member that starts at or before an offset.
+AliasMetadata::Field AliasMetadata::field_at(MetadataId type, std::uint64_t offset) const {
+  Field found = field(type, 0);
+  for (std::size_t i = 1;; ++i) {
+    const Field next = field(type, i);
+    if (!next.type || next.offset > offset) return found;
+    found = next;
+  }
+}
+
+// Absent if the two belong to different trees, which know nothing of each other.
+MetadataId AliasMetadata::common_ancestor(MetadataId a, MetadataId b) const {
+  std::vector<MetadataId> above_a;
+  for (; a; a = parent(a)) {
+    if (above_a.size() == limits::nesting) return {};
+    above_a.push_back(a);
+  }
+  for (std::uint32_t depth = 0; b && depth < limits::nesting; ++depth, b = parent(b)) {
     if (std::ranges::find(above_a, b) != above_a.end()) return b;
   }
   return {};
 }
 
-bool AliasMetadata::has_member(Node type, Node wanted) const {
-  std::vector<Node> seen{type};
+// At any depth.
+bool AliasMetadata::has_member(MetadataId type, MetadataId wanted) const {
+  std::vector<MetadataId> seen{type};
   for (std::size_t done = 0; done < seen.size(); ++done) {
-    for (std::size_t i = 0; const Node member = field(seen[done], i).type; ++i) {
+    for (std::size_t i = 0; const MetadataId member = field(seen[done], i).type; ++i) {
       if (member == wanted || seen.size() > limits::nesting) return true;
       if (std::ranges::find(seen, member) == seen.end()) seen.push_back(member);
     }
@@ -105,55 +164,64 @@ bool AliasMetadata::has_member(Node type, Node wanted) const {
 }
 
 // Walks from the outer access's object in to the member that it touches. If the other access's
-// object is met on the way, the offsets decide. Gives nothing if it is not.
-std::optional<bool> AliasMetadata::overlaps_from_outside(const Tag& outer, const Tag& inner,
-                                                         Node common) const {
-  if (outer.outer == outer.access && outer.access == common) return true;
-  Field at{outer.outer, outer.offset};
-  for (std::uint32_t depth = 0; at.type; ++depth) {
-    if (depth == limits::nesting) return true;
-    if (at.type == inner.outer) {
-      return at.offset == inner.offset || at.type == outer.access || inner.outer == inner.access;
+// object is met on the way, the offsets decide. If it is not, the two are Unrelated in this order.
+AliasMetadata::Overlap AliasMetadata::overlap_from_outside(const Tag& outer, const Tag& inner,
+                                                           MetadataId common) const {
+  // A plain access of the more general type, such as `char`, may touch anything below that.
+  if (outer.object == outer.access && outer.access == common) return Overlap::Possible;
+
+  MetadataId type = outer.object;
+  std::uint64_t offset = outer.offset;
+  for (std::uint32_t depth = 0; type; ++depth) {
+    if (depth == limits::nesting) return Overlap::Possible;
+    if (type == inner.object) {
+      const bool is_whole = type == outer.access || type == inner.access;
+      return is_whole || offset == inner.offset ? Overlap::Possible : Overlap::Impossible;
     }
-    if (at.type == outer.access && has_sized_form(at.type)) {
-      return has_member(at.type, inner.outer) ? std::optional(true) : std::nullopt;
+    // Only the sized form can access a whole struct at once.
+    if (type == outer.access && has_sized_form(module_, type)) {
+      return has_member(type, inner.object) ? Overlap::Possible : Overlap::Unrelated;
     }
-    Field holder = field(at.type, 0);
-    for (std::size_t i = 1; field(at.type, i).type && field(at.type, i).offset <= at.offset; ++i) {
-      holder = field(at.type, i);
-    }
-    at = {holder.type, at.offset - std::min(holder.offset, at.offset)};
+    const Field member = field_at(type, offset);
+    type = member.type;
+    offset -= std::min(member.offset, offset);
   }
-  return std::nullopt;
+  return Overlap::Unrelated;
 }
 
 bool AliasMetadata::types_differ(AnnotationsId a, AnnotationsId b) const {
   const std::optional<Tag> first = tag(a);
   const std::optional<Tag> second = tag(b);
   if (!first || !second) return false;
-  const Node common = common_ancestor(first->access, second->access);
+  const MetadataId common = common_ancestor(first->access, second->access);
   if (!common) return false;
-  std::optional<bool> overlaps = overlaps_from_outside(*first, *second, common);
-  if (!overlaps) overlaps = overlaps_from_outside(*second, *first, common);
-  return !overlaps.value_or(false);
+  Overlap overlap = overlap_from_outside(*first, *second, common);
+  if (overlap == Overlap::Unrelated) overlap = overlap_from_outside(*second, *first, common);
+  return overlap != Overlap::Possible;
 }
 
 bool AliasMetadata::is_immutable(AnnotationsId access) const {
-  return access &&
-         (module_.annotations[access].invariant_load || tag(access).value_or(Tag{}).is_immutable);
+  if (!access) return false;
+  const Annotations& annotations = module_.annotations[access];
+  return annotations.invariant_load || is_immutable_tag(module_, annotations.tbaa);
 }
 
-bool AliasMetadata::excludes(Node noalias, Node scopes) const {
-  if (size(noalias) > limits::nesting || size(scopes) > limits::nesting) return false;
-  std::vector<Node> covered_domains;
-  std::vector<Node> open_domains;
-  for (std::size_t i = 0; i < size(scopes); ++i) {
-    const Node scope = child(scopes, i);
+// Whether there is a domain in which `noalias` lists all of `scopes`, and those are not none.
+bool AliasMetadata::excludes(MetadataId noalias, MetadataId scopes) const {
+  const std::size_t noalias_count = operand_count(module_, noalias);
+  const std::size_t scope_count = operand_count(module_, scopes);
+  if (noalias_count > limits::nesting || scope_count > limits::nesting) return false;
+
+  std::vector<MetadataId> covered_domains;
+  std::vector<MetadataId> open_domains;
+  for (std::size_t i = 0; i < scope_count; ++i) {
+    const MetadataId scope = child(scopes, i);
+    const MetadataId domain = child(scope, 1);
     bool is_listed = false;
-    for (std::size_t j = 0; j < size(noalias); ++j) is_listed |= child(noalias, j) == scope;
-    (is_listed ? covered_domains : open_domains).push_back(child(scope, 1));
+    for (std::size_t j = 0; j < noalias_count; ++j) is_listed |= child(noalias, j) == scope;
+    (is_listed ? covered_domains : open_domains).push_back(domain);
   }
-  return std::ranges::any_of(covered_domains, [&](Node domain) {
+  return std::ranges::any_of(covered_domains, [&](MetadataId domain) {
     return domain && std::ranges::find(open_domains, domain) == open_domains.end();
   });
 }

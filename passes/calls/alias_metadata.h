@@ -1,14 +1,23 @@
 // What a front end promises about memory accesses in `!tbaa`, `!alias.scope` and `!noalias`.
 //
+// With *type-based alias analysis*, each access has a *tag*, which says "this is a member of such a
+// type, at such an offset, in an object of such a type". Types form a tree, and two accesses can
+// overlap only if one's object may be a part of the other's. With *scopes*, an access lists groups
+// of accesses that it belongs to, and others that it never meets.
+//
 // Nobody has checked this metadata, so whatever is malformed, cyclic or too deep promises nothing.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
 #include "ir/module.h"
 
 namespace rootwalk::passes {
+
+// Whether a tag says that the memory never changes. The tag may be absent.
+bool is_immutable_tag(const ir::Module& module, ir::MetadataId tag);
 
 class AliasMetadata {
  public:
@@ -22,35 +31,31 @@ class AliasMetadata {
   bool is_immutable(ir::AnnotationsId access) const;
 
  private:
-  using Node = ir::MetadataId;
-
-  // An access to a member of type `access`, at `offset` in an object of type `outer`.
+  // An access to a member of type `access`, at `offset` in an object of type `object`.
   struct Tag {
-    Node outer;
-    Node access;
+    ir::MetadataId object;
+    ir::MetadataId access;
     std::uint64_t offset = 0;
-    bool is_immutable = false;
   };
   struct Field {
-    Node type;
+    ir::MetadataId type;
     std::uint64_t offset = 0;
   };
+  enum class Overlap : std::uint8_t { Possible, Impossible, Unrelated };
 
-  std::size_t size(Node node) const;
-  Node child(Node node, std::size_t index) const;
-  std::optional<std::uint64_t> number(Node node, std::size_t index) const;
-
+  ir::MetadataId child(ir::MetadataId node, std::size_t index) const;
   std::optional<Tag> tag(ir::AnnotationsId access) const;
-  bool has_sized_form(Node type) const { return size(type) >= 3 && child(type, 0); }
-  Node parent(Node type) const { return child(type, has_sized_form(type) ? 0 : 1); }
-  Field field(Node type, std::size_t index) const;
-  Node common_ancestor(Node a, Node b) const;
-  bool has_member(Node type, Node wanted) const;
-  std::optional<bool> overlaps_from_outside(const Tag& outer, const Tag& inner, Node common) const;
-  bool excludes(Node noalias, Node scopes) const;
+  ir::MetadataId parent(ir::MetadataId type) const;
+  Field field(ir::MetadataId type, std::size_t index) const;
+  Field field_at(ir::MetadataId type, std::uint64_t offset) const;
+  ir::MetadataId common_ancestor(ir::MetadataId a, ir::MetadataId b) const;
+  bool has_member(ir::MetadataId type, ir::MetadataId wanted) const;
+  Overlap overlap_from_outside(const Tag& outer, const Tag& inner, ir::MetadataId common) const;
+  bool excludes(ir::MetadataId noalias, ir::MetadataId scopes) const;
 
   const ir::Module& module_;
-  Table<Node, Node> canonical_;  // Nodes that are written alike are one node, unless `distinct`.
+  // Nodes that are written alike are one node, unless they are `distinct`.
+  Table<ir::MetadataId, ir::MetadataId> canonical_;
 };
 
 }  // namespace rootwalk::passes

@@ -1,9 +1,11 @@
 #include "passes/calls/call_graph.h"
 
-#include <algorithm>
 #include <optional>
+#include <string_view>
+#include <utility>
 
 #include "ir/printer.h"
+#include "passes/basics/check_answer.h"
 
 namespace rootwalk::passes {
 
@@ -28,21 +30,15 @@ class CallGraphBuilder {
 
   CallGraph run() {
     for (const FunctionId function : module_.functions.ids()) add_sites(function);
-
-    std::vector<Groups<std::uint32_t>::Entry> edges;
     for (const GlobalId global : module_.globals.ids()) graph_.verdicts.add(own_verdict(global));
-    for (const CallSite& call : graph_.sites) {
-      const GlobalId caller = module_.functions[call.site.function].global;
-      for (const GlobalId target : graph_.targets[call.targets]) {
-        if (is_followed(call, target)) edges.emplace_back(caller.index, target.index);
-      }
-    }
-    const Groups<std::uint32_t> callees(module_.globals.size(), edges);
+
+    // The step numbers the functions by their globals.
+    const Groups<std::uint32_t> callees = find_callees();
     std::vector<steps::Caller> callers;
     callers.reserve(module_.globals.size());
     for (const GlobalId global : module_.globals.ids()) {
-      callers.push_back(
-          {callees[global.index], graph_.verdicts[global].reason != CollectReason::Never});
+      const bool collects_itself = graph_.verdicts[global].reason != CollectReason::Never;
+      callers.push_back({callees[global.index], collects_itself});
     }
     record(options_.find_collecting(callers));
     return std::move(graph_);
@@ -86,6 +82,17 @@ class CallGraphBuilder {
     if (call.targets.count == 0) call.has_unknown_target = true;
   }
 
+  Groups<std::uint32_t> find_callees() const {
+    std::vector<Groups<std::uint32_t>::Entry> edges;
+    for (const CallSite& call : graph_.sites) {
+      const GlobalId caller = module_.functions[call.site.function].global;
+      for (const GlobalId target : graph_.targets[call.targets]) {
+        if (is_followed(call, target)) edges.emplace_back(caller.index, target.index);
+      }
+    }
+    return {module_.globals.size(), edges};
+  }
+
   // Whether a collection in `target` would be one during `call`.
   bool is_followed(const CallSite& call, GlobalId target) const {
     return !is_leaf(call.kind) && !is_leaf(leaves_.classify(target));
@@ -100,6 +107,7 @@ class CallGraphBuilder {
            (is_overruled && is_leaf(leaves_.classify(graph_.targets[call.targets][0])));
   }
 
+  // Whether a function may collect even if none of its callees does.
   CollectVerdict own_verdict(GlobalId id) const {
     const Global& global = module_.globals[id];
     const bool is_marked = is_leaf(leaves_.classify(id));
@@ -118,10 +126,10 @@ class CallGraphBuilder {
     return {};
   }
 
+  // Carries the step's answer over to the calls, and to the verdicts that were still Never.
   void record(const steps::CollectionPaths& next) {
-    if (next.size() != module_.globals.size()) {
-      throw Error("the may-collect step must give one answer for each function");
-    }
+    check_answer(next.size() == module_.globals.size(), "may-collect",
+                 "must give one answer for each function");
     for (CallSite& call : graph_.sites) {
       const GlobalId caller = module_.functions[call.site.function].global;
       call.may_collect = collects_anyway(call);

@@ -1,12 +1,13 @@
 #include "passes/calls/constraints.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace rootwalk::passes {
 
 Constraints::Constraints() {
   outside_ = add_variables(1);
-  escape(add_object({}));
+  escape(add_object({}));  // This is `unknown_object`.
 }
 
 Variable Constraints::add_variables(std::uint32_t count) {
@@ -21,16 +22,19 @@ ObjectId Constraints::add_object(const Object& object) {
 
 void Constraints::point(Variable pointer, ObjectId object) {
   Set& set = sets_[pointer];
+  // A set that has overflowed holds `unknown_object`, which stands for whatever has escaped.
   if (pointer == outside_ || set.members.size() > largest_points_to_set) return escape(object);
-  const auto has = [&](ObjectId o) {
-    return std::ranges::find(set.members, o) != set.members.end();
+  const auto has = [&](ObjectId member) {
+    return std::ranges::find(set.members, member) != set.members.end();
   };
   if (has(object)) return;
   if (set.members.size() == largest_points_to_set) {
-    escape(std::exchange(object, unknown_object));
-    if (has(object)) return;
+    escape(object);
+    if (has(unknown_object)) return;
+    object = unknown_object;
   }
-  if (set.done == set.members.size()) grown_.push_back(pointer);
+  const bool is_on_worklist = set.done < set.members.size();
+  if (!is_on_worklist) grown_.push_back(pointer);
   set.members.push_back(object);
 }
 
@@ -46,6 +50,7 @@ void Constraints::escape(ObjectId object) {
   if (!std::exchange(objects_[object].has_escaped, true)) newly_escaped_.push_back(object);
 }
 
+// A rule that comes late catches up with the members that the others have been applied to.
 void Constraints::add_rule(Variable variable, Rule rule) {
   rule.next = std::exchange(sets_[variable].first_rule, static_cast<std::uint32_t>(rules_.size()));
   rules_.push_back(rule);
@@ -65,6 +70,7 @@ void Constraints::apply(Rule rule, ObjectId member) {
   }
 }
 
+// Arguments for which there is no known parameter escape, and an unknown result may be anything.
 void Constraints::bind(const Rule& call, ObjectId callee) {
   const Object& function = objects_[callee];
   for (std::uint32_t i = 0; i < call.arguments.count; ++i) {

@@ -1,7 +1,5 @@
 #include "passes/calls/mod_ref.h"
 
-#include <algorithm>
-
 namespace rootwalk::passes {
 
 using namespace ir;
@@ -14,6 +12,12 @@ Access total_access(const Footprint& footprint) {
   return total;
 }
 
+// Offsets wrap round like addresses, so each must start at least the other's size further on.
+bool are_disjoint(const MemoryLocation& a, const MemoryLocation& b) {
+  return a.anchor == b.anchor && a.size && b.size && b.offset - a.offset >= *a.size &&
+         a.offset - b.offset >= *b.size;
+}
+
 }  // namespace
 
 ModRef::ModRef(const Module& module, const Summaries& summaries, const AliasMetadata& metadata,
@@ -22,75 +26,12 @@ ModRef::ModRef(const Module& module, const Summaries& summaries, const AliasMeta
       summaries_(summaries),
       metadata_(metadata),
       function_(function),
-      numbers_(function.values.size()),
-      escapes_(function.values.size(), no_index) {
-  std::uint32_t count = 0;
-  for (const Node block : loops.order()) {
-    for (const ValueId value : function.blocks[BlockId{block}].instructions) {
-      numbers_[value] = ++count;
-    }
-  }
-  find_escapes(loops);
-}
+      fresh_(module, summaries, function, loops) {}
 
-// An address escapes when it is used for anything but reaching its object. Control only goes back
-// to a lower number round a loop, and if that loop makes the object too, it then makes a new one.
-void ModRef::find_escapes(const Loops& loops) {
-  const auto escape = [&](ValueId pointer, ValueId user) {
-    const Anchor object = locate(module_, function_, pointer).object;
-    if (!is_fresh(object)) return;
-    const LoopId loop = loops.innermost(function_[user].block.index);
-    const BlockId home = function_[object.value].block;
-    const bool may_come_back = loop && !(home && loops.contains(loop, home.index));
-    escapes_[object.value] = std::min(escapes_[object.value], may_come_back ? 0 : numbers_[user]);
-  };
-  for (const Node block : loops.order()) {
-    for (const ValueId user : function_.blocks[BlockId{block}].instructions) {
-      const Opcode opcode = function_[user].opcode;
-      if (opcode == Opcode::ICmp || opcode == Opcode::Load) continue;
-      const bool is_arithmetic = opcode == Opcode::GetElementPtr || opcode == Opcode::BitCast;
-      if (is_arithmetic && locate(module_, function_, user).object) continue;
-
-      find_footprint(module_, summaries_, function_, user, footprint_);
-      std::ranges::sort(footprint_.parts, {}, &Footprint::Part::operand);
-      auto part = footprint_.parts.begin();
-      const std::span<const ValueId> operands = function_.operands(user);
-      for (std::uint32_t i = 0; i < operands.size(); ++i) {
-        const bool is_accessed = part != footprint_.parts.end() && part->operand == i;
-        if (is_accessed && !(part++)->keeps_pointer) continue;
-        if (operands[i].is_local()) escape(operands[i], user);
-      }
-    }
-  }
-}
-
-// Whether, when it comes into being, no other pointer leads to the object.
-bool ModRef::is_fresh(Anchor object) const {
-  if (!object.value.is_local()) return false;
-  const Value& value = function_[object.value];
-  if (value.opcode == Opcode::Parameter) {
-    const AttributeList& list =
-        module_.attribute_lists[module_.globals[function_.global].attributes];
-    const Attributes parameter = list.parameter(object.value.index);
-    return parameter.has(Attribute::NoAlias) || parameter.has(Attribute::ByVal);
-  }
-  if (!value.is_call()) return value.opcode == Opcode::Alloca;
-  const auto returns_new = [&](AttributeListId list) {
-    return module_.attribute_lists[list].result.has(Attribute::NoAlias);
-  };
-  const GlobalId callee = direct_callee(module_, function_, object.value);
-  return summaries_.of_call(function_, object.value).allocates ||
-         returns_new(function_.call(object.value).attributes) ||
-         (callee && returns_new(module_.globals[callee].attributes));
-}
-
-bool ModRef::is_private(Anchor object, ValueId at) const {
-  return is_fresh(object) && numbers_[at] < escapes_[object.value];
-}
-
+// Two different objects of this kind never overlap.
 bool ModRef::is_identified(Anchor object) const {
   return object.global ? module_.globals[object.global].kind != GlobalKind::Alias
-                       : is_fresh(object);
+                       : fresh_.is_fresh(object);
 }
 
 // The collector does write the runtime's own globals, such as the flag that polls read.
@@ -110,21 +51,19 @@ bool ModRef::is_immutable(const MemoryLocation& location) const {
 
 // Who can tell that the two have no byte in common, when `at` runs.
 Provider ModRef::separate(const MemoryLocation& a, const MemoryLocation& b, ValueId at) const {
-  if (a.anchor == b.anchor && a.size && b.size && b.offset - a.offset >= *a.size &&
-      a.offset - b.offset >= *b.size) {
+  if (are_disjoint(a, b)) {
     return function_[at].is_call() ? Provider::ArgumentExtents : Provider::DisjointOffsets;
   }
   if (!a.object || !b.object || a.object == b.object) return Provider::Nobody;
-  const auto is_parameter = [&](Anchor object) {
-    return object.value.index < function_.parameter_count;
-  };
+  // A parameter was there before any fresh object, and so can't point to one.
+  const auto is_parameter = [&](Anchor object) { return function_.is_parameter(object.value); };
   if ((is_identified(a.object) && is_identified(b.object)) ||
-      (is_fresh(a.object) && is_parameter(b.object)) ||
-      (is_fresh(b.object) && is_parameter(a.object))) {
+      (fresh_.is_fresh(a.object) && is_parameter(b.object)) ||
+      (fresh_.is_fresh(b.object) && is_parameter(a.object))) {
     return Provider::DistinctObjects;
   }
-  return is_private(a.object, at) || is_private(b.object, at) ? Provider::FreshObject
-                                                              : Provider::Nobody;
+  return fresh_.is_private(a.object, at) || fresh_.is_private(b.object, at) ? Provider::FreshObject
+                                                                            : Provider::Nobody;
 }
 
 // Takes the instruction's footprint part by part. Of several providers, the last gets the credit.
@@ -139,14 +78,15 @@ ModRefAnswer ModRef::query_addresses(ValueId instruction, const MemoryLocation& 
   for (const Footprint::Part& part : footprint_.parts) {
     consider(part.access, separate(part.location, location, instruction));
   }
-  consider(footprint_.elsewhere,
-           is_private(location.object, instruction) ? Provider::FreshObject : Provider::Nobody);
+  consider(footprint_.elsewhere, fresh_.is_private(location.object, instruction)
+                                     ? Provider::FreshObject
+                                     : Provider::Nobody);
   if (answer.access != Access::None) answer.provider = Provider::Nobody;
   return answer;
 }
 
+// The chain of providers, from the cheapest to the dearest.
 ModRefAnswer ModRef::query(ValueId instruction, const MemoryLocation& location, Access asked) {
-  const auto settles = [&](Access allowed) { return (asked = asked & allowed) == Access::None; };
   const auto settled_by = [](Provider provider) { return ModRefAnswer{Access::None, provider}; };
   const Value& value = function_[instruction];
   // An access's own metadata doesn't speak for the other threads that it synchronizes with.
@@ -155,13 +95,16 @@ ModRefAnswer ModRef::query(ValueId instruction, const MemoryLocation& location, 
 
   if (is_invisible(instruction, location)) return settled_by(Provider::KnownCall);
   find_footprint(module_, summaries_, function_, instruction, footprint_);
-  if (settles(total_access(footprint_))) return settled_by(Provider::Attributes);
-  if (is_immutable(location) && settles(Access::Read)) return settled_by(Provider::Immutable);
+  asked = asked & total_access(footprint_);
+  if (asked == Access::None) return settled_by(Provider::Attributes);
+  if (is_immutable(location)) asked = asked & Access::Read;
+  if (asked == Access::None) return settled_by(Provider::Immutable);
   if (metadata_.types_differ(own, location.annotations)) return settled_by(Provider::Types);
   if (metadata_.scopes_differ(own, location.annotations)) return settled_by(Provider::Scopes);
   return query_addresses(instruction, location, asked);
 }
 
+// Asks about each part of the other's footprint in turn.
 ModRefAnswer ModRef::query(ValueId instruction, ValueId other) {
   if (is_invisible(other, {})) return {Access::None, Provider::KnownCall};
   Footprint touched;
@@ -173,7 +116,7 @@ ModRefAnswer ModRef::query(ValueId instruction, ValueId other) {
     if (part.access == Access::None) continue;
     part.location.annotations = function_[other].annotations;
     // An address that `other` computes later may have been found through an escaped one.
-    if (numbers_[other] > numbers_[instruction] && !is_identified(part.location.object)) {
+    if (fresh_.precedes(instruction, other) && !is_identified(part.location.object)) {
       part.location.object = {};
     }
     const ModRefAnswer one = query(instruction, part.location,

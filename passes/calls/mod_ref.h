@@ -1,15 +1,13 @@
 // May this instruction modify, or refer to, that memory?
 //
-// No one rule answers this, so a query goes down a chain of *providers*. Each knows one kind of
-// fact and may strike out reading, writing or both. The provider that strikes out the last of what
-// was asked about has *settled* the query.
+// The instruction's footprint says which memory it may touch at all. The providers (providers.h)
+// then try in turn to show that none of that is the memory in question.
 #pragma once
-
-#include <cstdint>
 
 #include "ir/loops.h"
 #include "passes/calls/alias_metadata.h"
 #include "passes/calls/footprint.h"
+#include "passes/calls/fresh_objects.h"
 #include "passes/calls/providers.h"
 
 namespace rootwalk::passes {
@@ -27,13 +25,10 @@ class ModRef {
   // writes. Both are usually calls.
   ModRefAnswer query(ir::ValueId instruction, ir::ValueId other);
 
-  // Instructions are numbered in the order of Loops::order().
-  std::uint32_t number(ir::ValueId instruction) const { return numbers_[instruction]; }
+  // For two instructions of one block: whether `a` comes first.
+  bool precedes(ir::ValueId a, ir::ValueId b) const { return fresh_.precedes(a, b); }
 
  private:
-  void find_escapes(const ir::Loops& loops);
-  bool is_fresh(Anchor object) const;
-  bool is_private(Anchor object, ir::ValueId at) const;
   bool is_identified(Anchor object) const;
   bool is_invisible(ir::ValueId instruction, const MemoryLocation& location) const;
   bool is_immutable(const MemoryLocation& location) const;
@@ -45,9 +40,8 @@ class ModRef {
   const Summaries& summaries_;
   const AliasMetadata& metadata_;
   const ir::Function& function_;
-  Table<ir::ValueId, std::uint32_t> numbers_;
-  Table<ir::ValueId, std::uint32_t> escapes_;  // The number from which others may know an object.
-  Footprint footprint_;
+  const FreshObjects fresh_;
+  Footprint footprint_;  // Of the instruction being asked about.
 };
 
 }  // namespace rootwalk::passes

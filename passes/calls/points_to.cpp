@@ -1,5 +1,9 @@
 #include "passes/calls/points_to.h"
 
+#include <vector>
+
+#include "passes/basics/relocated_pairs.h"
+
 namespace rootwalk::passes {
 
 using namespace ir;
@@ -21,7 +25,7 @@ class PointsTo::Builder {
       result_.first_value_.add(constraints_.add_variables(function.values.size()));
       returned_.add(constraints_.add_variables(1));
     }
-    result_.origins_.add({});
+    result_.origins_.add({});  // Of `unknown_object`.
     for (const GlobalId global : module_.globals.ids()) add_global(global);
     for (std::uint32_t i = 0; i < module_.constants.size(); ++i) {
       add_constant(ValueId{i | ValueId::constant_bit});
@@ -32,6 +36,7 @@ class PointsTo::Builder {
 
  private:
   Variable of(ValueId value) const { return result_.variable({current_, value}); }
+  // The globals' objects directly follow `unknown_object`.
   static ObjectId object_of(GlobalId global) { return {global.index + 1}; }
 
   ObjectId add_object(ObjectOrigin origin, const Constraints::Object& object = {}) {
@@ -50,7 +55,7 @@ class PointsTo::Builder {
     }
     const ObjectId added = add_object({.global = id}, object);
     if (global.initializer) constraints_.copy(constraints_.contents(added), of(global.initializer));
-    // The linker gathers a named section for whoever asks.
+    // Other files can name a global that isn't local, and can reach any other through its section.
     const bool is_local = global.linkage == Linkage::Internal || global.linkage == Linkage::Private;
     if (!is_local || !global.section.empty()) constraints_.escape(added);
   }
@@ -78,21 +83,19 @@ class PointsTo::Builder {
   void add_function(FunctionId id) {
     current_ = id;
     const Function& function = module_.functions[id];
-    const Table<ValueId, ValueId> tokens = statepoints_of_tokens(function);
+    RelocatedPairs pairs(function);
     if (function.personality) constraints_.escape(of(function.personality));
     for (const BlockId block : function.layout) {
       for (const ValueId value : function.blocks[block].instructions) {
-        add_instruction(function, value, tokens);
+        add_instruction(function, value, pairs);
       }
     }
   }
 
-  void add_instruction(const Function& function, ValueId value,
-                       const Table<ValueId, ValueId>& tokens) {
-    std::span<const ValueId> operands = function.operands(value);
+  void add_instruction(const Function& function, ValueId value, RelocatedPairs& pairs) {
+    const std::span<const ValueId> operands = function.operands(value);
     switch (function[value].opcode) {
-      case Opcode::Alloca:
-        return constraints_.point(of(value), add_object({{}, {current_, value}}));
+      case Opcode::Alloca: return point_to_new_object(value);
       case Opcode::Load: return constraints_.load(of(value), of(operands[0]));
       case Opcode::Store: return constraints_.store(of(operands[1]), of(operands[0]));
       case Opcode::Call:
@@ -100,38 +103,46 @@ class PointsTo::Builder {
       case Opcode::Return:
         if (!operands.empty()) constraints_.copy(returned_[current_], of(operands[0]));
         return;
+
+      // An address can be rebuilt from an integer in ways that we don't follow.
       case Opcode::PtrToInt:
-      case Opcode::Resume: constraints_.escape(of(operands[0])); break;
+      case Opcode::Resume: constraints_.escape(of(operands[0])); return include(value, operands);
       case Opcode::IntToPtr:
-      case Opcode::LandingPad: constraints_.point(of(value), unknown_object); break;
+      case Opcode::LandingPad:
+        constraints_.point(of(value), unknown_object);
+        return include(value, operands);
       case Opcode::GetElementPtr:
         // Arithmetic stays within an object, but arithmetic on null is a cast in disguise.
         if (is_number(module_, operands[0])) constraints_.point(of(value), unknown_object);
-        operands = operands.first(1);
-        break;
+        return include(value, operands.first(1));
+
       case Opcode::GcRelocate:
-        if (!operands[0].is_local() || !tokens[operands[0]]) return;
-        operands = function.call_operands(tokens[operands[0]])
-                       .live.subspan(function[value].derived_index, 1);
-        break;
-      case Opcode::Select: operands = operands.subspan(1); break;
-      case Opcode::ExtractElement:
-      case Opcode::InsertElement: operands = operands.first(operands.size() - 1); break;
+        if (const ValueId derived = pairs.of(value).derived) include(value, {&derived, 1});
+        return;
+      // A condition or an index only chooses.
+      case Opcode::Select: return include(value, operands.last(2));
+      case Opcode::ExtractElement: return include(value, operands.first(1));
+      case Opcode::InsertElement: return include(value, operands.first(2));
       case Opcode::ICmp:
       case Opcode::FCmp:
       case Opcode::Branch:
       case Opcode::Switch: return;
-      default: break;
-    }
-    for (const ValueId operand : operands) {
-      if (operand.is_local() || !is_plain_number(operand))
-        constraints_.copy(of(value), of(operand));
+      default: return include(value, operands);
     }
   }
 
-  bool is_plain_number(ValueId constant) const {
-    return is_number(module_, constant) &&
-           module_.types[module_.constants[constant].type].kind != TypeKind::Pointer;
+  // `value` may point to whatever its inputs may.
+  void include(ValueId value, std::span<const ValueId> inputs) {
+    for (const ValueId input : inputs) {
+      const bool is_plain_number =
+          is_number(module_, input) &&
+          module_.types[module_.constants[input].type].kind != TypeKind::Pointer;
+      if (!is_plain_number) constraints_.copy(of(value), of(input));
+    }
+  }
+
+  void point_to_new_object(ValueId maker) {
+    constraints_.point(of(maker), add_object({.site = {current_, maker}}));
   }
 
   // A statepoint's token stands for its result, which gc.result then copies.
@@ -145,8 +156,8 @@ class PointsTo::Builder {
     const Summary summary = summaries_.of_call(function, call);
     if (!summary.is_known) {
       constraints_.call(of(call), of(operands.callee), arguments_);
-      const Call& info = function.call(call);
-      if (info.patch_bytes != 0 || module_.attribute_lists[info.attributes].patch_bytes) {
+      // The contents of unknown memory point to unknown code, so this is a call of that.
+      if (is_patchable(module_, function.call(call))) {
         constraints_.call(of(call), constraints_.contents(unknown_object), arguments_);
       }
       return;
@@ -154,7 +165,7 @@ class PointsTo::Builder {
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       if (summary.reaches_result(i)) constraints_.copy(of(call), arguments_[i]);
     }
-    if (summary.allocates) constraints_.point(of(call), add_object({{}, {current_, call}}));
+    if (summary.allocates) point_to_new_object(call);
     if (summary.memory == MemoryFlow::Fetch) constraints_.load(of(call), arguments_[0]);
     if (summary.memory == MemoryFlow::Copy) {
       const Variable in_transit = constraints_.add_variables(1);

@@ -3,6 +3,8 @@
 #include "passes/polls/inlining.h"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "ir/edit.h"
 
@@ -33,6 +35,7 @@ class Inliner {
       function_.layout.push_back(block);
       last_part[block] = before[block] ? inline_before(block, before[block]) : block;
     }
+    // A block that was cut in two now leaves from its last part.
     for (const BlockId block : old_layout) {
       for (const ValueId phi : phis_of(function_, block)) {
         for (BlockId& source : function_.targets(phi)) source = last_part[source];
@@ -40,7 +43,7 @@ class Inliner {
     }
     std::vector<ValueId>& entry = function_.blocks[entry_block].instructions;
     entry.insert(entry.begin(), allocas_.begin(), allocas_.end());
-    for (const ValueId cell : allocas_) function_[cell].block = entry_block;
+    for (const ValueId alloca : allocas_) function_[alloca].block = entry_block;
   }
 
  private:
@@ -73,6 +76,7 @@ class Inliner {
         if (poll_[original].opcode != Opcode::Return) copy_instruction(original);
       }
     }
+    // Only now has every operand and target got its copy.
     for (ValueId copy{first_copy}; copy.index < function_.values.size(); ++copy.index) {
       for (ValueId& operand : function_.operands(copy)) {
         if (operand.is_local()) operand = values_[operand];
@@ -110,7 +114,7 @@ class Inliner {
 
   Function& function_;
   const Function& poll_;
-  std::vector<BlockId> returning_;
+  std::vector<BlockId> returning_;  // Of the poll.
   Table<ValueId, ValueId> values_;  // From the poll's to the latest copy's.
   Table<BlockId, BlockId> blocks_;
   std::vector<ValueId> allocas_;  // Outside the entry block they would grow the frame at run time.

@@ -4,21 +4,13 @@
 #include <vector>
 
 #include "ir/edit.h"
+#include "passes/calls/alias_metadata.h"
 
 namespace rootwalk::passes {
 
 using namespace ir;
 
 namespace {
-
-// Whether a type-based alias tag says that the memory never changes. The flag is the last operand,
-// after either (name, parent) or (base type, access type, offset).
-bool is_immutable_tag(const Module& module, MetadataId tag) {
-  const std::vector<MetadataOperand>& operands = module.metadata[tag].operands;
-  const std::size_t flag = !operands.empty() && operands[0].node ? 3 : 2;
-  return flag < operands.size() && is_number(module, operands[flag].constant) &&
-         module.constants[operands[flag].constant].low != 0;
-}
 
 void drop_promises(Attributes& attributes) {
   for (const Attribute promise :
@@ -27,6 +19,16 @@ void drop_promises(Attributes& attributes) {
   }
   attributes.memory = {};
   attributes.dereferenceable = 0;
+}
+
+AnnotationsId without_promises(Module& module, AnnotationsId id) {
+  Annotations kept = module.annotations[id];
+  const bool has_immutable_tag = is_immutable_tag(module, kept.tbaa);
+  if (!has_immutable_tag && !kept.noalias && !kept.invariant_load) return id;
+  if (has_immutable_tag) kept.tbaa = {};
+  kept.noalias = {};
+  kept.invariant_load = {};
+  return module.annotations.add(kept);
 }
 
 }  // namespace
@@ -41,22 +43,17 @@ void drop_false_attributes(Module& module) {
 
 void drop_false_annotations(Module& module, Function& function) {
   std::vector<ValueId> markers;
-  for (const ValueId value : function.values.ids()) {
-    if (!function[value].block) continue;
-    if (function[value].opcode == Opcode::Call &&
-        intrinsic_of(module, function, value) == Intrinsic::InvariantStart) {
-      markers.push_back(value);
-    }
-    if (!function[value].annotations) continue;
-    Annotations kept = module.annotations[function[value].annotations];
-    const bool is_immutable = kept.tbaa && is_immutable_tag(module, kept.tbaa);
-    if (!is_immutable && !kept.noalias && !kept.invariant_load) continue;
-    if (is_immutable) kept.tbaa = {};
-    kept.noalias = kept.invariant_load = {};
-    function[value].annotations = module.annotations.add(kept);
+  for (const ValueId id : function.values.ids()) {
+    Value& value = function[id];
+    if (!value.block) continue;
+    if (value.annotations) value.annotations = without_promises(module, value.annotations);
+    const bool is_marker = value.opcode == Opcode::Call &&
+                           intrinsic_of(module, function, id) == Intrinsic::InvariantStart;
+    if (is_marker) markers.push_back(id);
   }
-
   if (markers.empty()) return;
+
+  // A marker's result serves only to end it.
   Table<ValueId, ValueId> replacements(function.values.size());
   for (const ValueId marker : markers) replacements[marker] = module.poison(function[marker].type);
   remove_instructions(function, markers);

@@ -38,13 +38,27 @@ void copy_landing_pad(Function& function, BlockId old_block, std::span<const Blo
   function[pad].targets = function.target_pool.add(new_blocks);
 }
 
+void copy_landing_pads(Function& function, std::span<const BlockEdge> edges,
+                       std::span<const BlockId> new_blocks) {
+  std::vector<Groups<BlockId>::Entry> entries;
+  entries.reserve(edges.size());
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    entries.emplace_back(edges[i].to.index, new_blocks[i]);
+  }
+  const Groups<BlockId> leading_to(function.blocks.size(), entries);
+  for (const BlockId block : function.layout) {
+    if (!leading_to[block.index].empty())
+      copy_landing_pad(function, block, leading_to[block.index]);
+  }
+}
+
 }  // namespace
 
 void isolate_invokes(Function& function) {
   if (!has_instruction(function, Opcode::Invoke)) return;
-  Table<BlockId, std::uint32_t> entries(function.blocks.size());
+  Table<BlockId, std::uint32_t> edges_into(function.blocks.size());
   for (const BlockId block : function.layout) {
-    for (const BlockId successor : function.successors(block)) ++entries[successor];
+    for (const BlockId successor : function.successors(block)) ++edges_into[successor];
   }
 
   std::vector<BlockEdge> normal_edges;
@@ -52,9 +66,10 @@ void isolate_invokes(Function& function) {
   for (const BlockId block : function.layout) {
     const ValueId invoke = function.terminator(block);
     if (function[invoke].opcode != Opcode::Invoke) continue;
-    // A hand-written statepoint's relocates are tied to the blocks that it has to itself.
     const auto needs_block = [&](BlockId to) {
-      return entries[to] > 1 || (!phis_of(function, to).empty() && !function.is_statepoint(invoke));
+      if (edges_into[to] > 1) return true;
+      // A hand-written statepoint's relocates are tied to the blocks that it has to itself.
+      return !phis_of(function, to).empty() && !function.is_statepoint(invoke);
     };
     const std::span<const BlockId> targets = function.targets(invoke);
     if (needs_block(targets[0])) normal_edges.push_back({block, targets[0]});
@@ -63,15 +78,7 @@ void isolate_invokes(Function& function) {
 
   const std::vector<BlockId> new_pads = split_edges(function, unwind_edges);
   split_edges(function, normal_edges);
-  std::vector<Groups<BlockId>::Entry> by_old_pad;
-  by_old_pad.reserve(new_pads.size());
-  for (std::size_t i = 0; i < new_pads.size(); ++i) {
-    by_old_pad.emplace_back(unwind_edges[i].to.index, new_pads[i]);
-  }
-  const Groups<BlockId> pads_of(function.blocks.size(), by_old_pad);
-  for (const BlockId block : function.layout) {
-    if (!pads_of[block.index].empty()) copy_landing_pad(function, block, pads_of[block.index]);
-  }
+  copy_landing_pads(function, unwind_edges, new_pads);
 }
 
 }  // namespace rootwalk::passes

@@ -4,7 +4,10 @@
 // see more than one value and must become phis.
 #include "passes/prepare/promote_allocas.h"
 
+#include <span>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "ir/dominators.h"
 #include "ir/edit.h"
@@ -19,10 +22,15 @@ using namespace ir;
 
 namespace {
 
-struct Variable {
+// A *variable* is an alloca that can be promoted.
+struct Candidate {
   bool is_promotable = false;
   TypeId type;  // Of every load and store.
 };
+
+// The graph's nodes are this root, one for each of the function's values, and then the merges and
+// the stored constants as they are met.
+constexpr Node root = 0;
 
 class Promoter {
  public:
@@ -30,23 +38,28 @@ class Promoter {
       : module_(module),
         function_(function),
         blocks_(control_flow_graph(function)),
-        variables_(function.values.size()),
+        candidates_(function.values.size()),
         last_store_(function.blocks.size()),
         on_entry_(function.blocks.size()) {
-    values_.emplace_back();  // The graph's root.
-    for (const ValueId value : function.values.ids()) values_.push_back(value);
+    add_node({});  // The root.
+    for (const ValueId value : function.values.ids()) add_node(value);
   }
 
   std::vector<ValueId> run() {
     const Groups<ValueId> accesses = find_accesses();
     std::vector<ValueId> promoted;
-    for (const ValueId alloca : variables_.ids()) {
-      if (!variables_[alloca].is_promotable) continue;
+    for (const ValueId alloca : candidates_.ids()) {
+      if (!candidates_[alloca].is_promotable) continue;
       promoted.push_back(alloca);
       trace_variable(alloca, accesses[alloca.index]);
       removed_.insert(removed_.end(), accesses[alloca.index].begin(), accesses[alloca.index].end());
     }
-    if (!promoted.empty()) replace_loads();
+    if (promoted.empty()) return {};
+
+    const Graph flow(values_.size(), edges_);
+    const std::vector<Node> originals = find_originals(flow);
+    add_phis(flow, originals);
+    replace_loads(originals);
     return promoted;
   }
 
@@ -56,6 +69,7 @@ class Promoter {
     ValueId variable;
     Node node = 0;
   };
+  // What a variable holds on entry to a block.
   struct Merge {
     ValueId variable;
     BlockId block;
@@ -64,8 +78,8 @@ class Promoter {
 
   // Each alloca's users in program order, with the alloca itself among them.
   Groups<ValueId> find_accesses() {
-    for (const ValueId value : variables_.ids()) {
-      variables_[value].is_promotable = is_single_alloca(module_, function_, value);
+    for (const ValueId value : candidates_.ids()) {
+      candidates_[value].is_promotable = is_single_alloca(module_, function_, value);
     }
     std::vector<Groups<ValueId>::Entry> accesses;
     for (const BlockId block : function_.layout) {
@@ -73,30 +87,32 @@ class Promoter {
         if (function_[user].opcode == Opcode::Alloca) accesses.emplace_back(user.index, user);
         const std::span<const ValueId> operands = function_.operands(user);
         for (std::size_t i = 0; i < operands.size(); ++i) {
-          if (!operands[i].is_local() || !variables_[operands[i]].is_promotable) continue;
-          variables_[operands[i]].is_promotable = is_plain_access(operands[i], user, i);
+          if (!operands[i].is_local() || !candidates_[operands[i]].is_promotable) continue;
+          candidates_[operands[i]].is_promotable = is_plain_access(operands[i], user, i);
           accesses.emplace_back(operands[i].index, user);
         }
       }
     }
-    return {variables_.size(), accesses};
+    return {candidates_.size(), accesses};
   }
 
+  // The first load or store settles the type, and all the others must agree with it.
   bool is_plain_access(ValueId alloca, ValueId user, std::size_t operand) {
     if (is_lifetime_marker(module_, function_, user)) return true;
     const TypeId type = type_accessed_through(module_, function_, user, operand);
-    if (!variables_[alloca].type) variables_[alloca].type = type;
-    return type && type == variables_[alloca].type;
+    if (!candidates_[alloca].type) candidates_[alloca].type = type;
+    return type && type == candidates_[alloca].type;
   }
 
+  // Adds one variable's copies and merges to the graph. It holds zero until it is first stored to.
   void trace_variable(ValueId variable, std::span<const ValueId> accesses) {
-    if (!variables_[variable].type) return;
+    if (!candidates_[variable].type) return;  // It is never loaded or stored.
     std::size_t next = merges_.size();
     for (const ValueId access : accesses) {
       const Opcode opcode = function_[access].opcode;
       const BlockId block = function_[access].block;
       if (opcode == Opcode::Alloca) {
-        last_store_[block] = {variable, stored(module_.zero(variables_[variable].type))};
+        last_store_[block] = {variable, stored(module_.zero(candidates_[variable].type))};
       } else if (opcode == Opcode::Store) {
         last_store_[block] = {variable, stored(function_.operands(access)[0])};
       } else if (opcode == Opcode::Load) {
@@ -112,6 +128,7 @@ class Promoter {
     }
   }
 
+  // What a variable holds after the last store seen in a block; without one, what it held on entry.
   Node contents(ValueId variable, BlockId block) {
     if (last_store_[block].variable == variable) return last_store_[block].node;
     if (on_entry_[block].variable != variable) {
@@ -124,33 +141,39 @@ class Promoter {
   // A stored value is an original, unless it is itself loaded from a variable.
   Node stored(ValueId value) {
     if (value.is_local() && is_promoted_load(value)) return node_of(value);
-    Node node = value.is_local() ? node_of(value) : constant_nodes_[value.index];
-    if (node == 0) node = constant_nodes_[value.index] = add_node(value);
-    edges_.emplace_back(0, node);
+    const Node node = value.is_local() ? node_of(value) : constant_node(value);
+    edges_.emplace_back(root, node);
     return node;
+  }
+
+  // Two stores of one constant must have one node, or a phi would merge the constant with itself.
+  Node constant_node(ValueId constant) {
+    const auto [entry, is_new] = constant_nodes_.try_emplace(constant.index);
+    if (is_new) entry->second = add_node(constant);
+    return entry->second;
   }
 
   bool is_promoted_load(ValueId value) const {
     if (function_[value].opcode != Opcode::Load) return false;
     const ValueId address = function_.operands(value)[0];
-    return address.is_local() && variables_[address].is_promotable;
+    return address.is_local() && candidates_[address].is_promotable;
   }
 
-  static Node node_of(ValueId local) { return local.index + 1; }
+  static Node node_of(ValueId local) { return root + 1 + local.index; }
   Node add_node(ValueId value) {
     values_.push_back(value);
     return values_.size() - 1;
   }
 
-  void replace_loads() {
-    const Graph flow(values_.size(), edges_);
-    const std::vector<Node> originals = find_originals(flow);
+  // All the phis are made before any is given its inputs, as those may be other phis.
+  void add_phis(const Graph& flow, std::span<const Node> originals) {
     std::erase_if(merges_, [&](const Merge& merge) { return originals[merge.node] != merge.node; });
 
     std::vector<Insertion> phis;
     for (const Merge& merge : merges_) {
-      values_[merge.node] = function_.create(standing_for(
-          function_[merge.variable], Opcode::Phi, variables_[merge.variable].type, Suffix::Merged));
+      values_[merge.node] =
+          function_.create(standing_for(function_[merge.variable], Opcode::Phi,
+                                        candidates_[merge.variable].type, Suffix::Merged));
       phis.push_back({values_[merge.node], function_.blocks[merge.block].instructions.front()});
     }
     for (const Merge& merge : merges_) {
@@ -165,10 +188,12 @@ class Promoter {
       function_[values_[merge.node]].operands = function_.operand_pool.since(first_input);
       function_[values_[merge.node]].targets = function_.target_pool.since(first_source);
     }
-
-    Table<ValueId, ValueId> replacements(variables_.size());
-    for (const ValueId value : removed_) replacements[value] = values_[originals[node_of(value)]];
     insert_instructions(function_, phis);
+  }
+
+  void replace_loads(std::span<const Node> originals) {
+    Table<ValueId, ValueId> replacements(candidates_.size());
+    for (const ValueId value : removed_) replacements[value] = values_[originals[node_of(value)]];
     remove_instructions(function_, removed_);
     replace_uses(function_, std::move(replacements));
   }
@@ -176,7 +201,7 @@ class Promoter {
   Module& module_;
   Function& function_;
   const Graph blocks_;
-  Table<ValueId, Variable> variables_;  // By alloca.
+  Table<ValueId, Candidate> candidates_;  // By alloca.
   Table<BlockId, Contents> last_store_;
   Table<BlockId, Contents> on_entry_;
   std::vector<Merge> merges_;

@@ -1,6 +1,9 @@
 #include "passes/prepare/split_aggregates.h"
 
+#include <algorithm>
 #include <map>
+#include <span>
+#include <utility>
 
 #include "ir/edit.h"
 #include "ir/graph.h"
@@ -14,8 +17,8 @@ namespace {
 
 using Values = std::vector<ValueId>;
 
-// A scalar or vector inside an aggregate type, and the indices that lead to it.
-struct Leaf {
+// One member of a type: a scalar or vector at any depth, and the indices that lead to it.
+struct MemberType {
   TypeId type;
   Values path;
 };
@@ -32,7 +35,7 @@ class Splitter {
         arriving_(function.blocks.size()) {}
 
   Values run() {
-    for (const ValueId parameter : IdRange<ValueId>{function_.parameter_count}) {
+    for (const ValueId parameter : function_.parameters()) {
       if (is_split(parameter)) arriving_[entry_block].push_back(parameter);
     }
     // In this order a value is split before its users, phis apart.
@@ -62,7 +65,7 @@ class Splitter {
     }
   }
 
-  // Does an instruction's work on the members, if that is possible.
+  // Does an instruction's work on the members instead, and returns whether that was possible.
   bool dissolve(ValueId instruction) {
     const Opcode opcode = function_[instruction].opcode;
     if (opcode == Opcode::ExtractValue && is_split(function_.operands(instruction)[0])) {
@@ -83,12 +86,12 @@ class Splitter {
     const Values operands = operands_of(extract);
     const Values all = members_of(operands[0]);
     const TypeId type = function_[extract].type;
-    const auto first = all.begin() + first_leaf(operands[0], std::span(operands).subspan(1));
-    const Values part(first, first + leaves(type).size());
+    const auto first = all.begin() + first_member(operands[0], std::span(operands).subspan(1));
+    const Values some(first, first + member_types(type).size());
     if (is_split(extract)) {
-      set_members(extract, part);
+      set_members(extract, some);
     } else {
-      replacements_[extract] = module_.types[type].is_aggregate() ? join(extract, part) : part[0];
+      replacements_[extract] = module_.types[type].is_aggregate() ? join(extract, some) : some[0];
     }
   }
 
@@ -96,17 +99,18 @@ class Splitter {
     const Values operands = operands_of(insert);
     Values all = members_of(operands[0]);
     std::ranges::copy(members_of(operands[1]),
-                      all.begin() + first_leaf(insert, std::span(operands).subspan(2)));
+                      all.begin() + first_member(insert, std::span(operands).subspan(2)));
     set_members(insert, all);
   }
 
+  // The inputs may not have been split yet, so the new phis keep the old ones until `connect_phi`.
   void dissolve_phi(ValueId phi) {
     const Values inputs = operands_of(phi);
     const std::vector<BlockId> sources(function_.targets(phi).begin(),
                                        function_.targets(phi).end());
     Values members;
-    for (const Leaf& leaf : leaves(function_[phi].type)) {
-      members.push_back(emit(phi, Opcode::Phi, leaf.type, inputs, sources));
+    for (const MemberType& part : member_types(function_[phi].type)) {
+      members.push_back(add(phi, Opcode::Phi, part.type, inputs, sources));
     }
     set_members(phi, members);
     phis_.push_back(phi);
@@ -121,6 +125,7 @@ class Splitter {
     }
   }
 
+  // A select's condition is the same for all members.
   void repeat_for_members(ValueId instruction) {
     const Values whole = operands_of(instruction);
     const std::size_t first = function_[instruction].opcode == Opcode::Select ? 1 : 0;
@@ -129,9 +134,9 @@ class Splitter {
 
     Values members;
     Values operands = whole;
-    for (const Leaf& leaf : leaves(function_[instruction].type)) {
+    for (const MemberType& part : member_types(function_[instruction].type)) {
       for (std::size_t i = first; i < whole.size(); ++i) operands[i] = inputs[i][members.size()];
-      members.push_back(emit(instruction, function_[instruction].opcode, leaf.type, operands));
+      members.push_back(add(instruction, function_[instruction].opcode, part.type, operands));
     }
     set_members(instruction, members);
   }
@@ -174,6 +179,8 @@ class Splitter {
     function_[call].operands = function_.operand_pool.add(operands);
   }
 
+  // An aggregate without references may be a part of one that has some. It is taken apart on
+  // demand.
   Values members_of(ValueId value) {
     if (!is_split(value)) return take_apart(value);
     const std::span<const ValueId> members = member_pool_[members_[value]];
@@ -185,28 +192,30 @@ class Splitter {
     split_.push_back(value);
   }
 
+  // A scalar or vector is its own only member.
   Values take_apart(ValueId whole) {
     Values members;
-    for (const Leaf& leaf : leaves(module_.type_of(function_, whole))) {
+    for (const MemberType& part : member_types(module_.type_of(function_, whole))) {
       ValueId member = whole;
       if (whole.is_constant()) {
-        for (const ValueId index : leaf.path) {
+        for (const ValueId index : part.path) {
           member = module_.member_of(member, signed_value(module_, index));
         }
-      } else if (!leaf.path.empty()) {
-        member = emit(whole, Opcode::ExtractValue, leaf.type, followed_by({whole}, leaf.path));
+      } else if (!part.path.empty()) {
+        member = add(whole, Opcode::ExtractValue, part.type, followed_by({whole}, part.path));
       }
       members.push_back(member);
     }
     return members;
   }
 
+  // Puts the members together again, as a value that stands for `model`.
   ValueId join(ValueId model, const Values& members) {
     const TypeId type = function_[model].type;
     ValueId whole = module_.zero(type);
     for (std::size_t i = 0; i < members.size(); ++i) {
-      whole = emit(model, Opcode::InsertValue, type,
-                   followed_by({whole, members[i]}, leaves(type)[i].path));
+      whole = add(model, Opcode::InsertValue, type,
+                  followed_by({whole, members[i]}, member_types(type)[i].path));
     }
     return whole;
   }
@@ -235,34 +244,34 @@ class Splitter {
     remove_instructions(function_, unused);
   }
 
-  const std::vector<Leaf>& leaves(TypeId type) {
-    const auto [entry, is_new] = leaves_.try_emplace(type);
-    if (is_new) add_leaves(type, {}, entry->second);
+  const std::vector<MemberType>& member_types(TypeId type) {
+    const auto [entry, is_new] = member_types_.try_emplace(type);
+    if (is_new) flatten(type, {}, entry->second);
     return entry->second;
   }
 
-  void add_leaves(TypeId id, const Values& path, std::vector<Leaf>& found) {
+  void flatten(TypeId id, const Values& path, std::vector<MemberType>& found) {
     const Type& type = module_.types[id];
     if (!type.is_aggregate()) return found.push_back({id, path});
     if (type.scalar_count == 0) return;
-    const std::uint64_t count = type.kind == TypeKind::Array ? type.count : type.members.size();
-    for (std::uint64_t i = 0; i < count; ++i) {
-      add_leaves(module_.types.member_type(id, i),
-                 followed_by(path, {module_.number(types::i32, i)}), found);
+    for (std::uint64_t i = 0; i < module_.types.member_count(id); ++i) {
+      flatten(module_.types.member_type(id, i), followed_by(path, {module_.number(types::i32, i)}),
+              found);
     }
   }
 
   // Where the members under `path` start among all of an aggregate's.
-  std::size_t first_leaf(ValueId whole, std::span<const ValueId> path) {
-    const std::vector<Leaf>& all = leaves(function_[whole].type);
-    const auto is_under = [&](const Leaf& leaf) {
-      return std::ranges::mismatch(path, leaf.path).in1 == path.end();
+  std::size_t first_member(ValueId whole, std::span<const ValueId> path) {
+    const std::vector<MemberType>& all = member_types(function_[whole].type);
+    const auto is_under = [&](const MemberType& part) {
+      return std::ranges::mismatch(path, part.path).in1 == path.end();
     };
     return std::ranges::find_if(all, is_under) - all.begin();
   }
 
-  ValueId emit(ValueId model, Opcode opcode, TypeId type, std::span<const ValueId> operands,
-               std::span<const BlockId> targets = {}) {
+  // Adds an instruction to the block being rebuilt.
+  ValueId add(ValueId model, Opcode opcode, TypeId type, std::span<const ValueId> operands,
+              std::span<const BlockId> targets = {}) {
     const ValueId value = function_.create(
         standing_for(function_[model], opcode, type, Suffix::Field), operands, targets);
     append(function_, block_, value);
@@ -279,14 +288,14 @@ class Splitter {
 
   Module& module_;
   Function& function_;
-  BlockId block_;  // The one being rebuilt.
-  Table<ValueId, Range> members_;
+  BlockId block_;                  // The one being rebuilt.
+  Table<ValueId, Range> members_;  // Of each split value, in `member_pool_`.
   Pool<ValueId> member_pool_;
   Table<ValueId, ValueId> replacements_;
   Table<BlockId, Values> arriving_;  // Parameters and invoke results, to take apart at its top.
-  std::map<TypeId, std::vector<Leaf>> leaves_;
-  Values phis_;
-  Values split_;
+  std::map<TypeId, std::vector<MemberType>> member_types_;
+  Values phis_;   // Those that have been dissolved, and have yet to be connected.
+  Values split_;  // The answer.
 };
 
 }  // namespace

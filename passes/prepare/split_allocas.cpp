@@ -1,9 +1,14 @@
 #include "passes/prepare/split_allocas.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
+#include <optional>
+#include <vector>
 
 #include "ir/edit.h"
 #include "ir/graph.h"
+#include "passes/basics/scan.h"
 #include "passes/prepare/alloca_uses.h"
 
 namespace rootwalk::passes {
@@ -12,6 +17,7 @@ using namespace ir;
 
 namespace {
 
+// Where an address points.
 struct Place {
   ValueId alloca;
   std::uint64_t offset = 0;
@@ -19,15 +25,18 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+// The last field of a struct that starts at or before an offset.
+std::uint64_t field_at(const Type& type, std::uint64_t offset) {
+  return std::ranges::upper_bound(type.offsets, offset) - type.offsets.begin() - 1;
+}
+
 // The scalar or vector that starts at an offset into a type, if one does.
 TypeId member_at(const Types& types, TypeId id, std::uint64_t offset) {
   while (types[id].is_aggregate()) {
     const Type& type = types[id];
     if (offset >= type.size) return {};
     const std::uint64_t index =
-        type.kind == TypeKind::Array
-            ? offset / types[type.element].size
-            : std::ranges::upper_bound(type.offsets, offset) - type.offsets.begin() - 1;
+        type.kind == TypeKind::Array ? offset / types[type.element].size : field_at(type, offset);
     offset -= types.member_offset(id, index);
     id = types.member_type(id, index);
   }
@@ -50,7 +59,7 @@ class AllocaSplitter {
     for (const ValueId user : places_.ids()) {
       if (function_[user].block) inspect_operands(user);
     }
-    for (const auto& [user, operand] : accesses_) redirect(user, operand);
+    for (const Use access : accesses_) redirect(access);
     for (const ValueId address : places_.ids()) {
       if (is_split(address)) removed_.push_back(address);
     }
@@ -81,22 +90,24 @@ class AllocaSplitter {
   }
 
   void inspect_operands(ValueId user) {
-    if (places_[user].alloca) return;
+    if (places_[user].alloca) return;  // It only makes another address, whose users are inspected.
     const std::span<const ValueId> operands = function_.operands(user);
-    for (std::size_t i = 0; i < operands.size(); ++i) {
+    for (std::uint32_t i = 0; i < operands.size(); ++i) {
       const Place place = place_of(operands[i]);
       if (!place.alloca) continue;
       const TypeId accessed = type_accessed_through(module_, function_, user, i);
       if (is_lifetime_marker(module_, function_, user) ||
           (accessed && accessed == member_type(place))) {
-        accesses_.emplace_back(user, i);
+        accesses_.push_back({user, i});
       } else {
         must_stay_whole_[place.alloca] = true;
       }
     }
   }
 
-  void redirect(ValueId user, std::size_t operand) {
+  // Points a load or store at its member's own alloca, and drops a lifetime marker.
+  void redirect(Use access) {
+    const auto [user, operand] = access;
     const ValueId address = function_.operands(user)[operand];
     if (!is_split(address)) return;
     if (function_[user].is_call()) return removed_.push_back(user);
@@ -115,9 +126,9 @@ class AllocaSplitter {
 
   Module& module_;
   Function& function_;
-  Table<ValueId, Place> places_;  // Where each address points.
+  Table<ValueId, Place> places_;
   Table<ValueId, bool> must_stay_whole_;
-  std::vector<std::pair<ValueId, std::size_t>> accesses_;  // An instruction, and which operand.
+  std::vector<Use> accesses_;
   std::map<Place, ValueId> members_;
   std::vector<Insertion> added_;
   std::vector<ValueId> removed_;

@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <bit>
+#include <span>
+#include <utility>
 
 #include "ir/edit.h"
+#include "ir/fail.h"
 #include "ir/loops.h"
 #include "ir/printer.h"
 #include "passes/basics/scan.h"
@@ -27,7 +31,7 @@ class CellMaker {
   void add_parameters() {
     const AttributeList& attributes =
         module_.attribute_lists[module_.globals[function_.global].attributes];
-    for (const ValueId parameter : IdRange<ValueId>{function_.parameter_count}) {
+    for (const ValueId parameter : function_.parameters()) {
       const Attributes passing = attributes.parameter(parameter.index);
       if (passing.has(Attribute::ByVal) && passing.pointee) {
         add_cells(parameter, passing.pointee, 1, 0);
@@ -51,9 +55,11 @@ class CellMaker {
     }
   }
 
+  // Takes the allocas from where they were, and puts the prologue in place.
   std::vector<StackCell> finish() {
     if (prologue_.empty()) return std::move(cells_);
-    remove_instructions(function_, with_lifetime_markers(allocas_));
+    remove_instructions(function_, allocas_);
+    remove_instructions(function_, lifetime_markers());
     for (const ValueId instruction : prologue_) function_[instruction].block = entry_block;
     std::vector<ValueId>& entry = function_.blocks[entry_block].instructions;
     entry.insert(entry.begin(), prologue_.begin(), prologue_.end());
@@ -69,14 +75,18 @@ class CellMaker {
     add_cells(alloca, function_[alloca].element_type, count, 0);
 
     for (const StackCell& cell : std::span(cells_).subspan(first)) {
-      const std::uint64_t alignment = std::uint64_t{1} << function_[alloca].log2_alignment;
-      const Value store{.opcode = Opcode::Store,
-                        .log2_alignment = static_cast<std::uint8_t>(
-                            std::countr_zero(cell.offset | alignment | 8)),
-                        .position = function_[alloca].position};
-      prologue_.push_back(
-          function_.create(store, std::array{module_.zero(types::reference), cell.address}));
+      prologue_.push_back(create_null_store(cell));
     }
+  }
+
+  ValueId create_null_store(const StackCell& cell) {
+    const Value& alloca = function_[cell.owner];
+    // The largest power of two that divides all three is the lowest bit that any of them has.
+    const std::uint64_t size = module_.types[types::reference].size;
+    const std::uint8_t log2_alignment = std::countr_zero(alloca.alignment() | cell.offset | size);
+    const Value store{
+        .opcode = Opcode::Store, .log2_alignment = log2_alignment, .position = alloca.position};
+    return function_.create(store, std::array{module_.zero(types::reference), cell.address});
   }
 
   // For `count` consecutive values of a type.
@@ -98,10 +108,10 @@ class CellMaker {
 
   void add_cell(ValueId owner, std::uint64_t offset) {
     if (cells_.size() == most_cells) {
-      throw Error(function_[owner].position,
-                  fmt::format("{} puts more than {} references in the frame, which is more than a "
-                              "stack map record can list; allocate it on the heap",
-                              source_name(module_, function_, owner), most_cells));
+      fail_at(function_[owner].position,
+              "{} puts more than {} references in the frame, which is more than a stack map record "
+              "can list; allocate it on the heap",
+              source_name(module_, function_, owner), most_cells);
     }
     ValueId address = owner;
     if (offset != 0) {
@@ -111,17 +121,16 @@ class CellMaker {
     cells_.push_back({owner, offset, address});
   }
 
-  // Outside its markers an alloca may hold anything, or share its memory with another.
-  std::vector<ValueId> with_lifetime_markers(std::vector<ValueId> allocas) const {
-    Table<ValueId, bool> is_listed(function_.values.size());
-    for (const ValueId alloca : allocas) is_listed[alloca] = true;
-    for (const ValueId value : function_.values.ids()) {
-      if (!function_[value].block || !is_lifetime_marker(module_, function_, value)) continue;
-      for (const ValueId argument : function_.call_operands(value).arguments) {
-        if (argument.is_local() && is_listed[argument]) allocas.push_back(value);
-      }
-    }
-    return allocas;
+  // Outside its markers an alloca may hold anything, or share its memory with another. A cell may
+  // not, so its markers must go.
+  std::vector<ValueId> lifetime_markers() const {
+    Table<ValueId, bool> has_cells(function_.values.size());
+    for (const ValueId alloca : allocas_) has_cells[alloca] = true;
+    return find_instructions(function_, [&](ValueId instruction) {
+      if (!is_lifetime_marker(module_, function_, instruction)) return false;
+      const ValueId marked = function_.call_operands(instruction).arguments.back();
+      return marked.is_local() && has_cells[marked];
+    });
   }
 
   void warn_of_dynamic(ValueId alloca, Diagnostics& warnings) const {
@@ -137,7 +146,7 @@ class CellMaker {
   Function& function_;
   std::vector<StackCell> cells_;
   std::vector<ValueId> allocas_;
-  std::vector<ValueId> prologue_;
+  std::vector<ValueId> prologue_;  // What goes at the top of the entry block.
 };
 
 }  // namespace

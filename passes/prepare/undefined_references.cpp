@@ -11,6 +11,7 @@ using namespace ir;
 
 namespace {
 
+// A constant with null for each undefined reference in it.
 ValueId with_nulls(Module& module, ValueId constant) {
   const Constant value = module.constants[constant];
   if (!module.types[value.type].holds_references) return constant;
@@ -26,14 +27,15 @@ ValueId with_nulls(Module& module, ValueId constant) {
   return is_all_null ? module.zero(value.type) : module.constants.aggregate(value.type, elements);
 }
 
-// A lane number or condition that chooses one of `count` things; 0 if it would have chosen none.
-ValueId within(Module& module, ValueId choice, std::uint64_t count) {
+// `choice` is a condition, a lane number or a mask, and picks among `count` things. Where it is
+// undefined or too large, the result has 0.
+ValueId in_range(Module& module, ValueId choice, std::uint64_t count) {
   if (!choice.is_constant()) return choice;
   const Constant value = module.constants[choice];
   if (value.kind == ConstantKind::Aggregate) {
     const std::span<const ValueId> old = module.constants.elements(value);
     std::vector<ValueId> lanes(old.begin(), old.end());
-    for (ValueId& lane : lanes) lane = within(module, lane, count);
+    for (ValueId& lane : lanes) lane = in_range(module, lane, count);
     return module.constants.aggregate(value.type, lanes);
   }
   const bool is_beyond = value.kind == ConstantKind::Number && (value.low >= count || value.high);
@@ -44,10 +46,10 @@ void define_choice(Module& module, Function& function, ValueId instruction) {
   const std::span<ValueId> operands = function.operands(instruction);
   const auto width = [&] { return module.types[module.type_of(function, operands[0])].count; };
   switch (function[instruction].opcode) {
-    case Opcode::Select: operands[0] = within(module, operands[0], 2); break;
-    case Opcode::ExtractElement: operands[1] = within(module, operands[1], width()); break;
-    case Opcode::InsertElement: operands[2] = within(module, operands[2], width()); break;
-    case Opcode::ShuffleVector: operands[2] = within(module, operands[2], 2 * width()); break;
+    case Opcode::Select: operands[0] = in_range(module, operands[0], 2); break;
+    case Opcode::ExtractElement: operands[1] = in_range(module, operands[1], width()); break;
+    case Opcode::InsertElement: operands[2] = in_range(module, operands[2], width()); break;
+    case Opcode::ShuffleVector: operands[2] = in_range(module, operands[2], 2 * width()); break;
     default: break;
   }
 }
