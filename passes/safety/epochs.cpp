@@ -1,5 +1,7 @@
 #include "passes/safety/epochs.h"
 
+#include <vector>
+
 #include "ir/dominators.h"
 #include "passes/basics/feasible_flow.h"
 
@@ -7,44 +9,55 @@ namespace rootwalk::passes {
 
 using namespace ir;
 
+namespace {
+
+// Epochs are numbered so: first the root that `find_originals` wants, then one for the start of
+// each block, and then one for each safepoint.
+constexpr Node root = 0;
+constexpr Node start_of(Node block) { return root + 1 + block; }
+
+}  // namespace
+
 Epochs::Epochs(const Module& module, const Function& function, std::span<const ValueId> safepoints)
     : module_(module),
       function_(function),
       before_(function.values.size()),
       after_(function.values.size()) {
-  // Epochs are numbered so: 0 is none, then one for the start of each block, then the safepoints.
-  const auto start_of = [](Node block) { return block + 1; };
-  openers_.assign(1 + function.blocks.size());
+  openers_.assign(start_of(function.blocks.size()));
   for (const ValueId safepoint : safepoints) after_[safepoint] = openers_.add(safepoint);
+  for (const ValueId parameter : function.parameters()) {
+    after_[parameter] = Epoch{start_of(entry_block.index)};
+  }
 
-  // Give every block a phi, and then see through those that only pass one epoch along.
   const Graph graph = feasible_graph(module, function);
   const std::vector<Node> reachable = reverse_postorder(graph);
-  std::vector<Graph::Edge> flow{{0, start_of(0)}};
-  for (const Node block : reachable) {
-    Node last = start_of(block);
-    for (const ValueId instruction : function.blocks[BlockId{block}].instructions) {
-      if (after_[instruction]) last = after_[instruction].index;
-    }
-    if (last != start_of(block)) flow.emplace_back(0, last);
-    for (const Node successor : graph.successors(block)) {
-      flow.emplace_back(last, start_of(successor));
-    }
-  }
-  const std::vector<Node> originals = find_originals(Graph(openers_.size(), flow));
-
-  for (ValueId parameter{0}; parameter.index < function.parameter_count; ++parameter.index) {
-    after_[parameter] = Epoch{start_of(0)};
-  }
+  const std::vector<Node> originals = find_originals(flow_of_epochs(graph, reachable));
   for (const Node block : reachable) {
     Epoch epoch{originals[start_of(block)]};
     for (const ValueId instruction : function.blocks[BlockId{block}].instructions) {
       before_[instruction] = epoch;
-      if (after_[instruction]) epoch = after_[instruction];
+      if (after_[instruction]) epoch = after_[instruction];  // It is a safepoint.
       after_[instruction] = epoch;
     }
   }
   find_openers_of_joins(graph);
+}
+
+// Each block starts with an epoch of its own, which is like a phi of those that its predecessors
+// end in. Most of these only pass one epoch along, and will be seen through.
+Graph Epochs::flow_of_epochs(const Graph& graph, std::span<const Node> reachable) const {
+  std::vector<Graph::Edge> edges{{root, start_of(entry_block.index)}};
+  for (const Node block : reachable) {
+    Node last = start_of(block);
+    for (const ValueId instruction : function_.blocks[BlockId{block}].instructions) {
+      if (after_[instruction]) last = after_[instruction].index;
+    }
+    if (last != start_of(block)) edges.emplace_back(root, last);
+    for (const Node successor : graph.successors(block)) {
+      edges.emplace_back(last, start_of(successor));
+    }
+  }
+  return {openers_.size(), edges};
 }
 
 Epoch Epochs::at_start(Node block) const {
@@ -64,7 +77,7 @@ Epoch Epochs::at(Use use) const {
   return is_taken ? at_end(source.index) : Epoch{};
 }
 
-// Of several, the first is the one to blame; but a message is worth only so long a search.
+// The first of several is the one to blame. Any will do for a message, so the search is cut short.
 ValueId Epochs::crossed(Use use) const {
   constexpr int longest_search = 32;
   const Epoch defined = after(function_.operands(use.user)[use.operand]);
@@ -91,6 +104,8 @@ void Epochs::find_openers_of_joins(const Graph& graph) {
       if (openers_[incoming]) opened.push_back(incoming);
     }
   }
+
+  // An epoch that comes in from another join has no opener until that one has.
   const Groups<Epoch> joins(openers_.size(), entries);
   Table<Epoch, bool> is_done(openers_.size());
   for (std::size_t i = 0; i < opened.size(); ++i) {

@@ -30,14 +30,15 @@ class Epochs {
   // happens.
   Epoch at(Use use) const;
 
-  // A safepoint that can come just before `epoch`, and after any point that dominates it from
-  // another epoch. Absent for the epoch that begins on entry.
+  // The safepoint that begins an epoch. If it begins at a join, this is one on some way into that.
+  // Absent for the epoch that begins on entry.
   ir::ValueId opener(Epoch epoch) const { return openers_[epoch]; }
 
   // A safepoint that a local operand may have crossed on its way to `use`, if there is one.
   ir::ValueId crossed(Use use) const;
 
  private:
+  ir::Graph flow_of_epochs(const ir::Graph& graph, std::span<const ir::Node> reachable) const;
   void find_openers_of_joins(const ir::Graph& graph);
   Epoch at_start(ir::Node block) const;
   Epoch at_end(ir::Node block) const;

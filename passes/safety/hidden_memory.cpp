@@ -1,18 +1,13 @@
 #include "passes/safety/hidden_memory.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "passes/basics/memory_location.h"
 
 namespace rootwalk::passes {
 
 using namespace ir;
-
-bool is_unrooted_slot(const Module& module, const Function& function, ValueId value) {
-  return value.is_local() && function[value].opcode == Opcode::Alloca &&
-         !(function.uses_statepoints() &&
-           module.types[function[value].element_type].holds_references);
-}
 
 HiddenMemory::HiddenMemory(Inspection& inspection, const Groups<Site>& callers)
     : inspection_(inspection),
@@ -28,23 +23,13 @@ HiddenMemory::HiddenMemory(Inspection& inspection, const Groups<Site>& callers)
     steps_left_ += steps_per_value * function.values.size();
     for (const ValueId value : function.values.ids()) {
       if (!function[value].block) continue;
-      const auto objects = [&](ValueId pointer) { return points_to_.targets({id, pointer}); };
-      const auto add_reader = [&](ValueId pointer) {
-        for (const ObjectId object : objects(pointer))
-          readers.push_back({object.index, {id, value}});
-      };
-      const auto add_root = [&](ValueId pointer) {
-        for (const ObjectId object : objects(pointer)) is_root_[object] = true;
-      };
+      const Site site{id, value};
       if (function[value].opcode == Opcode::Return) returns.emplace_back(id.index, value);
-      if (function[value].opcode == Opcode::Load) add_reader(function.operands(value)[0]);
-      if (!function[value].is_call()) continue;
-      const CallOperands call = function.call_operands(value);
-      const Summary summary = inspection.summaries().of_call(function, value);
-      if (summary.memory == MemoryFlow::Copy) add_reader(call.arguments[1]);
-      if (summary.adds_root) add_root(call.arguments[0]);
-      for (const ValueId live : call.live) {
-        if (!inspection.type_of({id, live}).holds_references) add_root(live);
+      if (function[value].is_call()) mark_roots(site);
+      if (const ValueId address = address_read_by(site)) {
+        for (const ObjectId object : points_to_.targets({id, address})) {
+          readers.emplace_back(object.index, site);
+        }
       }
     }
   }
@@ -53,19 +38,45 @@ HiddenMemory::HiddenMemory(Inspection& inspection, const Groups<Site>& callers)
   returns_.assign(module.functions.size(), returns);
 }
 
+// Absent unless the instruction is a load, or a call that copies memory.
+ValueId HiddenMemory::address_read_by(Site site) const {
+  const Function& function = inspection_.function(site.function);
+  if (function[site.value].opcode == Opcode::Load) return function.operands(site.value)[0];
+  if (!function[site.value].is_call()) return {};
+  const bool copies =
+      inspection_.summaries().of_call(function, site.value).memory == MemoryFlow::Copy;
+  return copies ? function.call_operands(site.value).arguments[1] : ValueId{};
+}
+
+// The collector updates what is given to `rw_add_root`, and the allocas that a statepoint lists.
+void HiddenMemory::mark_roots(Site call) {
+  const Function& function = inspection_.function(call.function);
+  const auto mark = [&](ValueId address) {
+    for (const ObjectId object : points_to_.targets({call.function, address})) {
+      is_root_[object] = true;
+    }
+  };
+  const CallOperands operands = function.call_operands(call.value);
+  if (inspection_.summaries().of_call(function, call.value).adds_root) mark(operands.arguments[0]);
+  for (const ValueId live : operands.live) {
+    if (!inspection_.type_of({call.function, live}).holds_references) mark(live);
+  }
+}
+
 bool HiddenMemory::is_unrooted(ObjectId object) const {
   const Site site = points_to_.objects()[object].site;
   const Module& module = inspection_.module();
-  return site.value && is_unrooted_slot(module, module.functions[site.function], site.value);
+  return site.value && is_unrooted_alloca(module, module.functions[site.function], site.value);
 }
 
-// Of a load or store. A plain pointer from elsewhere may already be past the start of its object;
-// but unknown memory has no start, so there any anchor has to do.
+// How far into an object a load or store is, if that is known. A plain pointer from elsewhere may
+// already be past the object's start, so an offset from it says nothing. Unknown memory has no
+// start, and there any offset is better than none.
 HiddenMemory::Offset HiddenMemory::offset_of(Site access, ObjectId object) const {
   if (inspection_[access].is_call()) return std::nullopt;
   const Function& function = inspection_.module().functions[access.function];
   const MemoryLocation location = location_of(inspection_.module(), function, access.value);
-  if (location.anchor != location.object) return std::nullopt;
+  if (!location.has_constant_offset()) return std::nullopt;
   const Site anchor{access.function, location.object.value};
   const bool is_start = object == unknown_object || location.object.global ||
                         anchor == points_to_.objects()[object].site ||
@@ -77,6 +88,7 @@ void HiddenMemory::write(Site writer, const Trace& trace) {
   const bool is_reference = inspection_.module().types[trace.carrier].holds_references;
   // Operand 1 is both a store's address and a copy's destination.
   for (const ObjectId object : points_to_.targets(inspection_.operand(writer, 1))) {
+    // A reference that is stored as one is hidden only in an unrooted alloca.
     if (is_root_[object] || (is_reference && !is_unrooted(object))) continue;
     const bool is_aggregate = !inspection_[writer].is_call() &&
                               inspection_.type_of(inspection_.operand(writer, 0)).scalar_count > 1;
@@ -89,23 +101,29 @@ void HiddenMemory::write(Site writer, const Trace& trace) {
   }
 }
 
+// A write that is still current when its function returns is also one at each call of that.
 void HiddenMemory::spread_write(Site writer, Contents& contents) {
   std::vector<Site> pending{writer};
-  while (!pending.empty() && spend()) {
+  while (!pending.empty() && take_step()) {
     const Site site = pending.back();
     pending.pop_back();
     if (!contents.writers.insert(site).second) continue;
     const Epochs& epochs = inspection_.epochs(site.function);
     const Epoch epoch = epochs.after(site.value);
+    // A new entry is absent, and that is later than any position.
     const auto [first, is_new] = contents.first_write.try_emplace({site.function, epoch});
     first->second = std::min(first->second, inspection_[site].position);
-    const auto is_current = [&](ValueId exit) { return spend() && epochs.before(exit) == epoch; };
+    const auto is_current = [&](ValueId exit) {
+      return take_step() && epochs.before(exit) == epoch;
+    };
     if (is_new && std::ranges::any_of(returns_[site.function.index], is_current)) {
       for (const Site call : callers_[site.function.index]) pending.push_back(call);
     }
   }
 }
 
+// Unknown memory stands for so many objects that offset and type must both match there. In a known
+// object it is enough that the offsets do, or, without those, the types.
 bool HiddenMemory::may_read(Site reader, const Place& place) const {
   const bool is_known = place.object != unknown_object;
   if (inspection_[reader].is_call()) return is_known;
@@ -119,11 +137,12 @@ bool HiddenMemory::may_read(Site reader, const Place& place) const {
   return offset == place.offset && (is_known || is_same_type);
 }
 
-// A call that may collect between the last write and `reader`, if there is one.
+// A call that may collect between the last write and `reader`, if there is one. From the epoch in
+// which a function is entered, the search goes on in its callers.
 Site HiddenMemory::find_collection_before(Site reader, const Contents& contents) {
   std::vector<Site> pending{reader};
-  std::set<FunctionId> left;
-  while (!pending.empty() && spend()) {
+  std::set<FunctionId> searched;
+  while (!pending.empty() && take_step()) {
     const Site site = pending.back();
     pending.pop_back();
     const Epochs& epochs = inspection_.epochs(site.function);
@@ -133,7 +152,7 @@ Site HiddenMemory::find_collection_before(Site reader, const Contents& contents)
         write != contents.first_write.end() && write->second <= inspection_[site].position;
     if (!epoch || is_written) continue;
     if (epochs.opener(epoch)) return {site.function, epochs.opener(epoch)};
-    if (!left.insert(site.function).second) continue;
+    if (!searched.insert(site.function).second) continue;
     for (const Site call : callers_[site.function.index]) pending.push_back(call);
   }
   return {};
@@ -144,7 +163,7 @@ std::vector<HiddenMemory::Read> HiddenMemory::take_reads() {
   for (const Place& place : std::exchange(changed_, {})) {
     const Contents& contents = places_[place];
     for (const Site reader : readers_[place.object.index]) {
-      if (!spend()) return reads;
+      if (!take_step()) return reads;
       if (!may_read(reader, place)) continue;
       Trace trace = contents.trace;
       if (!trace.is_stale()) trace.safepoint = find_collection_before(reader, contents);

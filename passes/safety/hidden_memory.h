@@ -5,26 +5,17 @@
 // function counts as one at each of its calls, which is how the two meet when they are apart.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
+#include "passes/safety/hidden_address.h"
 #include "passes/safety/inspection.h"
 
 namespace rootwalk::passes {
-
-// The story of one hidden address so far.
-struct Trace {
-  Site hider;
-  Site safepoint;      // Absent while the address is current.
-  ir::TypeId carrier;  // The scalar type that it last had.
-
-  bool is_stale() const { return static_cast<bool>(safepoint.value); }
-};
-
-// Whether the collector ignores the references that are stored in an alloca.
-bool is_unrooted_slot(const ir::Module& module, const ir::Function& function, ir::ValueId value);
 
 class HiddenMemory {
  public:
@@ -42,6 +33,7 @@ class HiddenMemory {
 
  private:
   using Offset = std::optional<std::uint64_t>;
+  // Where an address has been written, and in what state.
   struct Place {
     ObjectId object;
     Offset offset;
@@ -53,15 +45,19 @@ class HiddenMemory {
   struct Contents {
     Trace trace;
     std::set<Site> writers;  // With the calls that come back with the write still current.
+    // The earliest of those in each epoch. Within one, the source's order stands for the run's.
     std::map<std::pair<ir::FunctionId, Epoch>, Position> first_write;
   };
 
+  ir::ValueId address_read_by(Site site) const;
+  void mark_roots(Site call);
   Offset offset_of(Site access, ObjectId object) const;
   bool may_read(Site reader, const Place& place) const;
   bool is_unrooted(ObjectId object) const;
   void spread_write(Site writer, Contents& contents);
   Site find_collection_before(Site reader, const Contents& contents);
-  bool spend() { return steps_left_-- > 0; }
+  // Returns whether the budget allows it.
+  bool take_step() { return steps_left_-- > 0; }
 
   Inspection& inspection_;
   const PointsTo& points_to_;
@@ -70,8 +66,8 @@ class HiddenMemory {
   Table<ObjectId, bool> is_root_;
   Groups<ir::ValueId> returns_;  // By FunctionId.
   std::map<Place, Contents> places_;
-  std::set<Place> changed_;
-  std::int64_t steps_left_ = 0;  // Places times readers could otherwise grow as a square.
+  std::set<Place> changed_;      // Since the last `take_reads`.
+  std::int64_t steps_left_ = 0;  // Without a budget, places times readers could be quadratic.
 };
 
 }  // namespace rootwalk::passes

@@ -2,9 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
 
-#include "passes/basics/memory_location.h"
+#include "passes/safety/hidden_address.h"
 #include "passes/safety/hidden_memory.h"
 
 namespace rootwalk::passes {
@@ -13,58 +19,27 @@ using namespace ir;
 
 namespace {
 
-using EntryId = Id<struct EntryTag>;
+// An integer narrower than this can't hold even a compressed address.
+constexpr std::uint32_t narrowest_address = 32;
+
+using ContextId = Id<struct ContextTag>;
 
 // A value that may hold a hidden address.
 struct Holder {
   Site site;
   Trace trace;
-  EntryId entry;  // If the address came in as an argument, it goes back only to those who gave it.
+  ContextId context;  // Absent unless the address came into the function as an argument.
 };
 
-// What is known of a function that is given a current, or a stale, address as one parameter.
-struct Entry {
-  std::vector<Holder> calls;                    // Each with the trace of its argument.
-  std::array<std::optional<Trace>, 2> results;  // Current and stale.
+// A function being given a current address, or a stale one, as one parameter. Its body is followed
+// once for all the calls that do that, and what it returns goes back only to them.
+struct Context {
+  std::vector<Holder> calls;  // Each with the trace of its argument.
+  std::optional<Trace> current_result;
+  std::optional<Trace> stale_result;
 };
 
-// Whether an address in this operand can be recovered from the result.
-bool carries_address(const Module& module, const Function& function, Use use) {
-  const std::span<const ValueId> operands = function.operands(use.user);
-  switch (function[use.user].opcode) {
-    case Opcode::And: {  // A small mask leaves only a tag, or an index into a table.
-      const ValueId mask = operands[1 - use.operand];
-      return !is_number(module, mask) || signed_value(module, mask) < 0 ||
-             signed_value(module, mask) > UINT32_MAX;
-    }
-    case Opcode::Sub:
-    case Opcode::Shl:
-    case Opcode::LShr:
-    case Opcode::AShr:
-    case Opcode::ExtractElement:
-    case Opcode::ExtractValue: return use.operand == 0;
-    case Opcode::GetElementPtr: return use.operand == 0 || is_number(module, operands[0]);
-    case Opcode::Select: return use.operand != 0;
-    case Opcode::InsertElement: return use.operand != 2;
-    case Opcode::Add:
-    case Opcode::Or:
-    case Opcode::Xor:
-    case Opcode::Trunc:
-    case Opcode::ZExt:
-    case Opcode::SExt:
-    case Opcode::PtrToInt:
-    case Opcode::IntToPtr:
-    case Opcode::BitCast:
-    case Opcode::AddrSpaceCast:
-    case Opcode::Freeze:
-    case Opcode::Phi:
-    case Opcode::ShuffleVector:
-    case Opcode::InsertValue:
-    case Opcode::GcResult: return true;
-    default: return false;
-  }
-}
-
+// The calls of each function, by its FunctionId.
 Groups<Site> find_callers(const Module& module, const CallGraph& graph) {
   std::vector<Groups<Site>::Entry> entries;
   for (const CallSite& call : graph.sites) {
@@ -76,6 +51,28 @@ Groups<Site> find_callers(const Module& module, const CallGraph& graph) {
   return {module.functions.size(), entries};
 }
 
+void report(Inspection& inspection, const Trace& trace, Site user, std::string_view how) {
+  const Opcode opcode = inspection[trace.hider].opcode;
+  const std::string reference = inspection.name(inspection.operand(trace.hider, 0));
+  std::string disguise;
+  std::string fix;
+  if (opcode == Opcode::Store) {
+    disguise = "in the stack slot " + inspection.name(inspection.operand(trace.hider, 1));
+    fix = "give the alloca a type that shows the reference, in a function marked `gc`";
+  } else {
+    disguise = opcode == Opcode::PtrToInt ? "as the integer " : "as the plain pointer ";
+    disguise += inspection.name(trace.hider);
+    fix = fmt::format("keep {} itself across the call, and convert it afterwards", reference);
+  }
+  inspection.warn(inspection[trace.hider].position,
+                  fmt::format("{} is carried across the call to {} {}, which the collector does "
+                              "not update",
+                              reference, inspection.callee_name(trace.safepoint), disguise));
+  inspection.note_collection(trace.safepoint);
+  inspection.note(user, fmt::format("the old address is {} here; {}", how, fix));
+}
+
+// Follows all the hidden addresses at once, with a worklist of the values that may hold one.
 class Tracker {
  public:
   explicit Tracker(Inspection& inspection)
@@ -96,6 +93,7 @@ class Tracker {
       while (!pending_.empty()) {
         for (const Holder& holder : std::exchange(pending_, {})) spread(holder);
       }
+      // The difference of two addresses is only an offset.
       for (const Holder& difference : std::exchange(subtractions_, {})) {
         if (!is_address(inspection_.operand(difference.site, 1))) reach(difference);
       }
@@ -106,6 +104,7 @@ class Tracker {
  private:
   HiddenMemory& memory() { return memory_ ? *memory_ : memory_.emplace(inspection_, callers_); }
 
+  // Returns whether any load or copy has something new to read.
   bool read_memory() {
     if (!memory_) return false;
     const std::vector<HiddenMemory::Read> reads = memory_->take_reads();
@@ -119,13 +118,15 @@ class Tracker {
     return !reads.empty();
   }
 
+  // Whether a value is a pointer made an integer, or has been found to hold a hidden address.
   bool is_address(Site site) const {
     if (!site.value.is_local()) return false;
-    const auto next = visited_.lower_bound({site, false, EntryId{0}});
+    const auto next = visited_.lower_bound({site, false, ContextId{0}});
     return inspection_[site].opcode == Opcode::PtrToInt ||
            (next != visited_.end() && std::get<Site>(*next) == site);
   }
 
+  // Whether an operand is a reference that was made an integer since the last safepoint.
   bool is_current_address(Site user, std::uint32_t operand) {
     const Site cast = inspection_.operand(user, operand);
     return cast.value.is_local() && inspection_[cast].opcode == Opcode::PtrToInt &&
@@ -133,26 +134,28 @@ class Tracker {
            !inspection_.epochs(user.function).crossed({user.value, operand});
   }
 
+  // Puts a holder on the worklist, unless the address ends there or has been there before.
   void reach(Holder holder) {
     const TypeId scalar = module_.types.lane_type(inspection_[holder.site].type);
     const Type& type = module_.types[scalar];
     if (type.is_reference()) {
       restorers_.insert(holder.site);
-      return report(holder.trace, holder.site, "made a reference again");
+      return check_use(holder.trace, holder.site, "made a reference again");
     }
-    if (type.kind == TypeKind::Integer && type.bits < 32) return;
+    if (type.kind == TypeKind::Integer && type.bits < narrowest_address) return;
     if (type.bits != 0) holder.trace.carrier = scalar;
-    if (visited_.emplace(holder.site, holder.trace.is_stale(), holder.entry).second) {
+    if (visited_.emplace(holder.site, holder.trace.is_stale(), holder.context).second) {
       pending_.push_back(holder);
     }
   }
 
+  // Takes the address to each use of its holder. It goes stale if a safepoint lies on the way.
   void spread(const Holder& from) {
     const FunctionId id = from.site.function;
     const Epochs& epochs = inspection_.epochs(id);
     for (const Use use : inspection_.uses(from.site)) {
       if (!epochs.at(use)) continue;
-      Holder to{{id, use.user}, from.trace, from.entry};
+      Holder to{{id, use.user}, from.trace, from.context};
       if (!to.trace.is_stale()) to.trace.safepoint = {id, epochs.crossed(use)};
       follow(to, use.operand);
     }
@@ -162,17 +165,18 @@ class Tracker {
     const Value& value = inspection_[user.site];
     if (value.is_call()) return follow_call(user, operand);
     if (value.opcode == Opcode::Return) return follow_return(user);
-    if (value.opcode == Opcode::Load) return report(user.trace, user.site, "read through");
+    if (value.opcode == Opcode::Load) return check_use(user.trace, user.site, "read through");
     if (value.opcode == Opcode::Store) {
       if (operand == 0) return memory().write(user.site, user.trace);
-      return report(user.trace, user.site, "written through");
+      return check_use(user.trace, user.site, "written through");
     }
     if (value.opcode == Opcode::Sub && is_current_address(user.site, 1 - operand)) {
-      report(user.trace, user.site, "measured against a new one");
+      check_use(user.trace, user.site, "measured against a new one");
     }
     const Function& function = module_.functions[user.site.function];
     if (!carries_address(module_, function, {user.site.value, operand})) return;
     if (value.opcode == Opcode::Sub) return subtractions_.push_back(user);
+    // Members are not told apart, except that the address must come out with the type it went in.
     const bool is_other_member = value.opcode == Opcode::ExtractValue &&
                                  !module_.types[value.type].is_aggregate() &&
                                  module_.types.lane_type(value.type) != user.trace.carrier;
@@ -181,7 +185,7 @@ class Tracker {
 
   void follow_call(Holder call, std::uint32_t operand) {
     const Function& function = module_.functions[call.site.function];
-    if (operand == 0) return report(call.trace, call.site, "called");
+    if (operand == 0) return check_use(call.trace, call.site, "called");
     if (operand > function.call(call.site.value).argument_count) return;
     const std::uint32_t argument = operand - 1;
 
@@ -189,7 +193,7 @@ class Tracker {
     const AttributeList& attributes =
         module_.attribute_lists[function.call(call.site.value).attributes];
     if (attributes.parameter(argument).has(Attribute::ByVal)) {
-      return report(call.trace, call.site, "read through");
+      return check_use(call.trace, call.site, "read through");
     }
 
     const Summary summary = inspection_.summaries().of_call(function, call.site.value);
@@ -203,7 +207,7 @@ class Tracker {
     if (!call.trace.is_stale() && inspection_.may_collect(call.site)) {
       call.trace.safepoint = call.site;
     }
-    report(call.trace, call.site, "passed on as a pointer");
+    check_use(call.trace, call.site, "passed on as a pointer");
   }
 
   // Returns whether every callee's body is known.
@@ -218,28 +222,29 @@ class Tracker {
         continue;
       }
       const Site parameter{body, ValueId{argument}};
-      EntryId& entry = entry_ids_[{parameter, call.trace.is_stale()}];
-      if (!entry) entry = entries_.add({});
-      entries_[entry].calls.push_back(call);
-      reach({parameter, call.trace, entry});
-      for (const std::optional<Trace>& result : entries_[entry].results) {
-        if (result) return_to(call, *result);
-      }
+      ContextId& context = context_ids_[{parameter, call.trace.is_stale()}];
+      if (!context) context = contexts_.add({});
+      contexts_[context].calls.push_back(call);
+      reach({parameter, call.trace, context});
+      if (const auto& result = contexts_[context].current_result) return_to(call, *result);
+      if (const auto& result = contexts_[context].stale_result) return_to(call, *result);
     }
     return are_all_known;
   }
 
   void follow_return(const Holder& exit) {
-    if (!exit.entry) {
+    // An address that was hidden in this function, or loaded there, may go to any caller.
+    if (!exit.context) {
       if (!returned_.emplace(exit.site.function, exit.trace.is_stale()).second) return;
       for (const Site call : callers_[exit.site.function.index]) reach({call, exit.trace});
       return;
     }
-    Entry& entry = entries_[exit.entry];
-    std::optional<Trace>& result = entry.results[exit.trace.is_stale() ? 1 : 0];
+    Context& context = contexts_[exit.context];
+    std::optional<Trace>& result =
+        exit.trace.is_stale() ? context.stale_result : context.current_result;
     if (result) return;
     result = exit.trace;
-    for (const Holder& call : entry.calls) return_to(call, exit.trace);
+    for (const Holder& call : context.calls) return_to(call, exit.trace);
   }
 
   void return_to(Holder call, const Trace& result) {
@@ -248,61 +253,32 @@ class Tracker {
     reach(call);
   }
 
-  // Does nothing while the address is current.
-  void report(const Trace& trace, Site user, std::string_view how) {
-    if (!trace.is_stale() || !reported_.insert(trace.hider).second) return;
-    const bool is_stored = inspection_[trace.hider].opcode == Opcode::Store;
-    const std::string reference = inspection_.name(inspection_.operand(trace.hider, 0));
-    const std::string disguise =
-        is_stored
-            ? fmt::format("in the stack slot {}",
-                          inspection_.name(inspection_.operand(trace.hider, 1)))
-            : fmt::format(
-                  "as the {} {}",
-                  inspection_[trace.hider].opcode == Opcode::PtrToInt ? "integer" : "plain pointer",
-                  inspection_.name(trace.hider));
-    inspection_.warn(inspection_[trace.hider].position,
-                     fmt::format("{} is carried across the call to {} {}, which the collector does "
-                                 "not update",
-                                 reference, inspection_.callee_name(trace.safepoint), disguise));
-    inspection_.note_collection(trace.safepoint);
-    const std::string fix =
-        is_stored
-            ? "give the alloca a type that shows the reference, in a function marked `gc`"
-            : fmt::format("keep {} itself across the call, and convert it afterwards", reference);
-    inspection_.note(user, fmt::format("the old address is {} here; {}", how, fix));
+  // `user` takes the address for one, in the way that `how` says. That is fine while it is current.
+  void check_use(const Trace& trace, Site user, std::string_view how) {
+    if (trace.is_stale() && reported_.insert(trace.hider).second) {
+      report(inspection_, trace, user, how);
+    }
   }
 
   Inspection& inspection_;
   const Module& module_;
-  const Groups<Site> callers_;  // By FunctionId.
-  std::optional<HiddenMemory> memory_;
+  const Groups<Site> callers_;
+  std::optional<HiddenMemory> memory_;  // Made when an address is first stored.
 
   std::vector<Holder> pending_;
   std::vector<Holder> subtractions_;
-  std::set<std::tuple<Site, bool, EntryId>> visited_;  // Each bool says whether it is stale.
+
+  // A current address and a stale one are followed separately. Each bool says whether it is stale.
+  std::set<std::tuple<Site, bool, ContextId>> visited_;
   std::set<std::pair<FunctionId, bool>> returned_;
-  std::map<std::pair<Site, bool>, EntryId> entry_ids_;
-  Table<EntryId, Entry> entries_;
-  std::set<Site> reported_;
-  std::set<Site> restorers_;
+  std::map<std::pair<Site, bool>, ContextId> context_ids_;
+  Table<ContextId, Context> contexts_;
+
+  std::set<Site> reported_;   // The hiders that have had their warning.
+  std::set<Site> restorers_;  // The answer.
 };
 
 }  // namespace
-
-bool hides_reference(const Module& module, const Function& function, ValueId instruction) {
-  const Opcode opcode = function[instruction].opcode;
-  if (opcode != Opcode::PtrToInt && opcode != Opcode::AddrSpaceCast && opcode != Opcode::Store) {
-    return false;
-  }
-  const std::span<const ValueId> operands = function.operands(instruction);
-  if (!operands[0].is_local() || !module.types[function[operands[0]].type].holds_references) {
-    return false;
-  }
-  if (opcode != Opcode::Store) return true;
-  return module.type_of(function, operands[1]) != types::reference &&
-         is_unrooted_slot(module, function, locate(module, function, operands[1]).object.value);
-}
 
 std::set<Site> warn_of_hidden_references(Inspection& inspection, std::span<const Site> hiders) {
   if (hiders.empty()) return {};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "ir/edit.h"
 #include "ir/printer.h"
 #include "passes/basics/scan.h"
@@ -14,7 +16,9 @@ using namespace ir;
 namespace {
 
 std::unique_ptr<Module> copy_with_locals_promoted(const Module& input) {
-  const auto has_alloca = [](const Function& f) { return has_instruction(f, Opcode::Alloca); };
+  const auto has_alloca = [](const Function& function) {
+    return has_instruction(function, Opcode::Alloca);
+  };
   if (std::ranges::none_of(input.functions, has_alloca)) return nullptr;
   auto copy = std::make_unique<Module>(input);
   for (Function& function : copy->functions) {
@@ -31,6 +35,7 @@ Inspection::Inspection(const Module& input, Diagnostics& warnings)
     : copy_(copy_with_locals_promoted(input)),
       module_(copy_ ? *copy_ : input),
       summaries_(module_),
+      leaves_(module_),
       warnings_(warnings),
       facts_(input.functions.size()) {}
 
@@ -75,8 +80,9 @@ void Inspection::note_collection(Site call) {
   const CallGraph& graph = call_graph();
   std::string path;
   for (const GlobalId target : graph.targets[call_site(call)->targets]) {
-    if (!path.empty() || graph.verdicts[target].reason == CollectReason::Never) continue;
+    if (graph.verdicts[target].reason == CollectReason::Never) continue;
     path = ": " + describe_path(module_, graph, target);
+    break;
   }
   note(call, fmt::format("objects may move during this call{}", path));
 }

@@ -6,7 +6,9 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ir/module.h"
@@ -20,7 +22,9 @@ class Inspection {
   Inspection(const ir::Module& input, Diagnostics& warnings);
 
   const ir::Module& module() const { return module_; }
+  const ir::Function& function(ir::FunctionId id) const { return module_.functions[id]; }
   const Summaries& summaries() const { return summaries_; }
+  const LeafCalls& leaves() const { return leaves_; }
   const PointsTo& points_to();
   const CallGraph& call_graph();
 
@@ -33,6 +37,7 @@ class Inspection {
   const Epochs& epochs(ir::FunctionId function);
   std::span<const Use> uses(Site value);
 
+  // Short ways to look at one value.
   const ir::Value& operator[](Site site) const {
     return module_.functions[site.function][site.value];
   }
@@ -45,6 +50,7 @@ class Inspection {
   std::string name(Site site) const;
   std::string callee_name(Site call) const { return name(operand(call, 0)); }
 
+  // A note belongs to the warning before it.
   void warn(Position position, std::string text) {
     warnings_.push_back({Severity::Warning, position, std::move(text)});
   }
@@ -67,10 +73,11 @@ class Inspection {
   const std::unique_ptr<const ir::Module> copy_;  // Null if there is nothing to promote.
   const ir::Module& module_;
   const Summaries summaries_;
+  const LeafCalls leaves_;
   Diagnostics& warnings_;
   std::optional<PointsTo> points_to_;
   std::optional<CallGraph> call_graph_;
-  std::vector<std::unique_ptr<FunctionFacts>> facts_;
+  std::vector<std::unique_ptr<FunctionFacts>> facts_;  // By function; null until needed.
 };
 
 }  // namespace rootwalk::passes

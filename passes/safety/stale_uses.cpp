@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "passes/basics/memory_location.h"
+#include "passes/basics/relocated_pairs.h"
+#include "passes/basics/scan.h"
 #include "passes/safety/epochs.h"
 
 namespace rootwalk::passes {
@@ -13,21 +16,31 @@ namespace {
 // What a reference is made from; each includes those before it.
 enum class Makeup : std::uint8_t { Null, Constants, Objects };
 
-// What a reference may be, as a set. One that may be either is *mixed*.
-using State = std::uint8_t;
-constexpr State current = 1;
-constexpr State stale = 2;
-constexpr State mixed = current | stale;
-
+// What a reference may be when the program comes to some place.
 struct Fact {
-  State state = 0;
+  bool may_be_current = false;
+  bool may_be_stale = false;
   ValueId left_behind;  // Why it may be stale.
   ValueId safepoint;
+
+  bool is_surely_current() const { return may_be_current && !may_be_stale; }
+  bool is_mixed() const { return may_be_current && may_be_stale; }
+
+  // Allows for one more way to get here, and returns whether that is news.
+  bool join(const Fact& other) {
+    const bool is_news =
+        (other.may_be_current && !may_be_current) || (other.may_be_stale && !may_be_stale);
+    may_be_current |= other.may_be_current;
+    if (other.may_be_stale && !may_be_stale) {
+      *this = {may_be_current, true, other.left_behind, other.safepoint};
+    }
+    return is_news;
+  }
 };
 
 bool passes_staleness_on(const Module& module, const Value& value) {
   const Opcode opcode = value.opcode;
-  return (opcode == Opcode::Phi || opcode == Opcode::GetElementPtr || opcode == Opcode::BitCast) &&
+  return (opcode == Opcode::Phi || is_address_arithmetic(opcode)) &&
          module.types[value.type].holds_references;
 }
 
@@ -41,7 +54,7 @@ class StaleUseFinder {
         makeups_(function.values.size(), Makeup::Null),
         facts_(function.values.size()) {
     find_makeups();
-    find_states();
+    find_facts();
   }
 
   std::vector<StaleUse> run() const {
@@ -53,7 +66,7 @@ class StaleUseFinder {
         for (std::uint32_t i = 0; i < operands.size(); ++i) {
           if (!can_go_stale(operands[i])) continue;
           const Fact fact = fact_at({user, i});
-          if ((fact.state & stale) == 0 || is_harmless_comparison({user, i})) continue;
+          if (!fact.may_be_stale || is_harmless_comparison({user, i})) continue;
           found.push_back({user, operands[i], fact.left_behind, fact.safepoint});
         }
       }
@@ -78,41 +91,42 @@ class StaleUseFinder {
   }
 
   // The values whose address `value` carries on; none if it brings a new one.
-  std::span<const ValueId> ingredients(ValueId value, const Table<ValueId, ValueId>& tokens) const {
+  std::vector<ValueId> ingredients(ValueId value, RelocatedPairs& pairs) const {
     const std::span<const ValueId> operands = function_.operands(value);
     switch (function_[value].opcode) {
-      case Opcode::Phi: return operands;
-      case Opcode::Select: return operands.subspan(1);
+      case Opcode::Phi: return {operands.begin(), operands.end()};
+      case Opcode::Select: return {operands[1], operands[2]};
       case Opcode::GetElementPtr:
       case Opcode::BitCast:
       case Opcode::AddrSpaceCast:
       case Opcode::IntToPtr:
-      case Opcode::Freeze: return operands.first(1);
-      case Opcode::GcRelocate:
-        if (!operands[0].is_local() || !tokens[operands[0]]) return operands;
-        return function_.call_operands(tokens[operands[0]])
-            .live.subspan(function_[value].derived_index, 1);
+      case Opcode::Freeze: return {operands[0]};
+      case Opcode::GcRelocate: {
+        const ValueId derived = pairs.of(value).derived;
+        return {derived ? derived : operands[0]};
+      }
       default: return {};
     }
   }
 
+  // Each reference starts from its ingredients as they are, and then hears of any that grow.
   void find_makeups() {
-    const Table<ValueId, ValueId> tokens = statepoints_of_tokens(function_);
+    RelocatedPairs pairs(function_);
     std::vector<Groups<ValueId>::Entry> entries;
     std::vector<ValueId> changed;
     for (const ValueId value : function_.values.ids()) {
-      const bool exists = function_[value].block || value.index < function_.parameter_count;
+      const bool exists = function_[value].block || function_.is_parameter(value);
       if (!exists || !is_reference(value)) continue;
-      const std::span<const ValueId> inputs = ingredients(value, tokens);
+      const std::vector<ValueId> inputs = ingredients(value, pairs);
       if (inputs.empty()) makeups_[value] = Makeup::Objects;
       for (std::uint32_t i = 0; i < inputs.size(); ++i) {
-        const ValueId input = inputs[i];
-        if (!epochs_.at({value, i})) continue;
-        makeups_[value] = std::max(makeups_[value], makeup_of(input));
-        if (input.is_local()) entries.emplace_back(input.index, value);
+        if (!epochs_.at({value, i})) continue;  // It never arrives.
+        makeups_[value] = std::max(makeups_[value], makeup_of(inputs[i]));
+        if (inputs[i].is_local()) entries.emplace_back(inputs[i].index, value);
       }
       changed.push_back(value);
     }
+
     const Groups<ValueId> products(function_.values.size(), entries);
     while (!changed.empty()) {
       const ValueId value = changed.back();
@@ -125,14 +139,16 @@ class StaleUseFinder {
     }
   }
 
-  // A value's state only grows, and at most twice.
-  void find_states() {
-    const Groups<Use> uses = find_uses(function_, [&](ValueId v) { return can_go_stale(v); });
+  // A reference is current where it is defined, unless it only passes others on. Then it may be
+  // whatever they may, which can change at most twice.
+  void find_facts() {
+    const Groups<Use> uses =
+        find_uses(function_, [&](ValueId value) { return can_go_stale(value); });
     std::vector<ValueId> changed;
     for (const ValueId value : function_.values.ids()) {
       if (!is_reference(value)) continue;
       if (passes_staleness_on(module_, function_[value]) && can_go_stale(value)) continue;
-      facts_[value].state = current;
+      facts_[value].may_be_current = true;
       changed.push_back(value);
     }
     while (!changed.empty()) {
@@ -140,33 +156,31 @@ class StaleUseFinder {
       changed.pop_back();
       for (const Use use : uses[value.index]) {
         if (!epochs_.at(use) || !passes_staleness_on(module_, function_[use.user])) continue;
-        const Fact incoming = fact_at(use);
-        Fact& fact = facts_[use.user];
-        const State joined = fact.state | incoming.state;
-        if (joined == fact.state) continue;
-        if (!fact.safepoint) fact = incoming;
-        fact.state = joined;
-        changed.push_back(use.user);
+        if (facts_[use.user].join(fact_at(use))) changed.push_back(use.user);
       }
     }
   }
 
+  // What an operand may be where it is used. A constant is neither current nor stale.
   Fact fact_at(Use use) const {
     const ValueId operand = function_.operands(use.user)[use.operand];
     if (!operand.is_local()) return {};
-    const ValueId safepoint = facts_[operand].state == current ? epochs_.crossed(use) : ValueId{};
-    return safepoint ? Fact{stale, operand, safepoint} : facts_[operand];
+    if (!facts_[operand].is_surely_current()) return facts_[operand];
+    const ValueId safepoint = epochs_.crossed(use);
+    if (!safepoint) return facts_[operand];
+    return {.may_be_stale = true, .left_behind = operand, .safepoint = safepoint};
   }
 
+  // `use` is of an operand that may be stale.
   bool is_harmless_comparison(Use use) const {
     if (function_[use.user].opcode != Opcode::ICmp) return false;
     const Use other{use.user, 1 - use.operand};
-    const State other_state = fact_at(other).state;
-    if (other_state == current) return false;
+    const Fact other_fact = fact_at(other);
+    if (other_fact.is_surely_current()) return false;
     switch (makeup_of(function_.operands(use.user)[other.operand])) {
       case Makeup::Null: return true;
       case Makeup::Constants: return false;  // An object may have moved to or from that address.
-      case Makeup::Objects: return fact_at(use).state != mixed && other_state != mixed;
+      case Makeup::Objects: return !fact_at(use).is_mixed() && !other_fact.is_mixed();
     }
     return false;
   }
@@ -184,11 +198,6 @@ std::vector<StaleUse> find_stale_uses(const Module& module, const Function& func
                                       std::span<const ValueId> safepoints) {
   if (safepoints.empty()) return {};
   return StaleUseFinder(module, function, safepoints).run();
-}
-
-std::vector<StaleUse> find_unrelocated_uses(const Module& module, const Function& function) {
-  const auto is_statepoint = [&](ValueId value) { return function.is_statepoint(value); };
-  return find_stale_uses(module, function, find_instructions(function, is_statepoint));
 }
 
 }  // namespace rootwalk::passes

@@ -24,11 +24,4 @@ struct StaleUse {
 std::vector<StaleUse> find_stale_uses(const ir::Module& module, const ir::Function& function,
                                       std::span<const ir::ValueId> safepoints);
 
-// The same, where only the statepoints are safepoints.
-std::vector<StaleUse> find_unrelocated_uses(const ir::Module& module, const ir::Function& function);
-
-// Adds a message at the use, and a note at the statepoint that says what to do.
-void report_unrelocated_use(const ir::Module& module, const ir::Function& function,
-                            const StaleUse& use, Severity severity, Diagnostics& diagnostics);
-
 }  // namespace rootwalk::passes

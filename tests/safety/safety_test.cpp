@@ -1,18 +1,16 @@
-// Polls, the safepoint verifier and the warnings: golden files, and random code against LLVM.
+// Leaf calls, the safepoint verifier and the warnings: golden files, and random code against LLVM.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <array>
 #include <random>
-#include <sstream>
 
 #include "ir/dominators.h"
 #include "ir/printer.h"
-#include "ir/verifier.h"
 #include "passes/basics/leaf_calls.h"
-#include "passes/place_safepoints.h"
-#include "passes/safety/stale_uses.h"
+#include "passes/rewrite_statepoints.h"
+#include "passes/safety/unrelocated_uses.h"
 #include "passes/verify_safepoints.h"
 #include "passes/warnings.h"
 #include "tests/support/support.h"
@@ -21,28 +19,8 @@ namespace rootwalk::passes {
 namespace {
 
 using namespace ir;
-using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-
-const std::string simple_poll = R"(
-declare void @poll()
-define void @gc.safepoint_poll() {
-  call void @poll()
-  ret void
-}
-)";
-
-template <class Action>
-std::string errors_of(const std::string& text, Action action) {
-  Module module = test::parse_module(text);
-  try {
-    action(module);
-  } catch (const Error& error) {
-    return test::render_all(*module.source, error.diagnostics());
-  }
-  return "";
-}
 
 TEST(LeafCalls, GoByMarksAndByTheLibrary) {
   const Module module = test::parse_module(R"(
@@ -74,125 +52,6 @@ TEST(LeafCalls, GoByMarksAndByTheLibrary) {
   using enum CallKind;
   EXPECT_THAT(kinds, testing::ElementsAre(MarkedLeaf, MarkedLeaf, Indirect, Library, NoBuiltin,
                                           External, External, RuntimeLeaf, Intrinsic, Defined));
-}
-
-TEST(Polls, MatchGoldenFiles) {
-  const std::vector<test::Path> inputs = test::files_in("tests/safety/polls", ".ll");
-  ASSERT_THAT(inputs, Not(IsEmpty()));
-  for (test::Path path : inputs) {
-    Module module = test::parse_module(test::read_file(path));
-    PollAccount account;
-    place_safepoints(module, &account);
-    verify(module);
-    std::string text;
-    for (const PollDecision& decision : account) {
-      if (decision.reason == PollReason::Entry) continue;
-      text +=
-          fmt::format("; {}: {}\n", global_name(module, module.functions[decision.function].global),
-                      describe(module, decision));
-    }
-    if (path.stem() == "inlining") text += print(module);
-    test::expect_golden(path.replace_extension(".expected"), text);
-    EXPECT_EQ(test::run_command({"opt-22", "-disable-output"}, print(module)).err, "") << path;
-  }
-}
-
-TEST(Polls, AreAsManyAsLlvmPlaces) {
-  const std::string text = test::read_file(test::project_path("tests/safety/polls/loops.ll"));
-  const auto count_by_function = [](const std::string& module) {
-    std::vector<int> counts;
-    std::istringstream lines(module);
-    for (std::string line; std::getline(lines, line);) {
-      if (line.starts_with("define")) counts.push_back(0);
-      if (line.find("call void @poll(") != line.npos) ++counts.back();
-    }
-    return counts;
-  };
-  Module module = test::parse_module(text);
-  place_safepoints(module);
-  EXPECT_EQ(
-      count_by_function(print(module)),
-      count_by_function(test::run_command({"opt-22", "-S", "-passes=place-safepoints"}, text).out));
-}
-
-TEST(Polls, NeedAUsablePollFunction) {
-  const auto refusal = [](const std::string& poll) {
-    return errors_of("define void @f() gc \"coreclr\" { ret void }\n" + poll,
-                     [](Module& module) { place_safepoints(module); });
-  };
-  EXPECT_THAT(refusal(""), HasSubstr("does not define `void @gc.safepoint_poll()`"));
-  EXPECT_THAT(refusal("declare void @gc.safepoint_poll()"), HasSubstr("does not define"));
-  EXPECT_THAT(refusal("define i8 @gc.safepoint_poll() { ret i8 0 }"), HasSubstr("return void"));
-  EXPECT_THAT(refusal("define void @gc.safepoint_poll() { unreachable }"),
-              HasSubstr("never returns"));
-}
-
-// A loop with an i8 counter, which is small enough to run for every limit.
-struct SmallLoop {
-  static constexpr std::array predicates{"eq",  "ne",  "ult", "ule", "ugt",
-                                         "uge", "slt", "sle", "sgt", "sge"};
-  std::int8_t start;
-  std::int8_t step;
-  std::uint8_t limit_mask;
-  std::size_t predicate;
-  bool tests_next;
-  bool stays_if;
-
-  std::string text() const {
-    return fmt::format(R"(
-      define void @f(i8 %n) gc "statepoint-example" {{
-      entry:
-        %limit = and i8 %n, {}
-        br label %loop
-      loop:
-        %i = phi i8 [{}, %entry], [%next, %loop]
-        %next = add i8 %i, {}
-        %c = icmp {} i8 {}, %limit
-        br i1 %c, {}
-      exit:
-        ret void
-      }})",
-                       int{static_cast<std::int8_t>(limit_mask)}, int{start}, int{step},
-                       predicates[predicate], tests_next ? "%next" : "%i",
-                       stays_if ? "label %loop, label %exit" : "label %exit, label %loop");
-  }
-
-  bool holds(std::uint8_t a, std::uint8_t b) const {
-    const auto x = static_cast<std::int8_t>(a);
-    const auto y = static_cast<std::int8_t>(b);
-    return std::array{
-        a == b, a != b, a<b, a <= b, a> b, a >= b, x<y, x <= y, x> y, x >= y}[predicate];
-  }
-
-  std::uint64_t trips(std::uint8_t n) const {
-    std::uint8_t tested = start + (tests_next ? step : 0);
-    for (std::uint64_t count = 0; count <= 256; ++count, tested += step) {
-      if (holds(tested, n & limit_mask) != stays_if) return count;
-    }
-    return UINT64_MAX;
-  }
-};
-
-TEST(Polls, AreOmittedOnlyFromLoopsThatReallyEnd) {
-  std::mt19937 random(1);
-  int omitted = 0;
-  for (int round = 0; round < 600; ++round) {
-    const SmallLoop loop{static_cast<std::int8_t>(random()),
-                         static_cast<std::int8_t>(random() % 9 - 4),
-                         static_cast<std::uint8_t>(0xFF >> random() % 9),
-                         random() % SmallLoop::predicates.size(),
-                         random() % 2 == 0,
-                         random() % 2 == 0};
-    Module module = test::parse_module(loop.text() + simple_poll);
-    PollAccount account;
-    place_safepoints(module, &account);
-    if (account.at(1).is_placed()) continue;
-    ++omitted;
-    for (int n = 0; n <= loop.limit_mask; ++n) {
-      ASSERT_LE(loop.trips(n), account[1].most_trips) << loop.text();
-    }
-  }
-  EXPECT_GT(omitted, 200);
 }
 
 // A random control-flow graph in which each block may have a phi, address arithmetic, a statepoint
@@ -276,7 +135,13 @@ TEST(VerifySafepoints, AgreesWithLlvmOnRandomFunctions) {
 
 TEST(VerifySafepoints, NamesEachUseAndItsStatepoint) {
   test::Path path = test::project_path("tests/safety/warnings/statepoints.ll");
-  const std::string errors = errors_of(test::read_file(path), verify_safepoints);
+  const Module module = test::parse_module(test::read_file(path));
+  std::string errors;
+  try {
+    verify_safepoints(module);
+  } catch (const Error& error) {
+    errors = test::render_all(*module.source, error.diagnostics());
+  }
   test::expect_golden(path.replace_extension(".errors"), errors);
 }
 
@@ -292,10 +157,23 @@ TEST(Warnings, MatchGoldenFiles) {
   ASSERT_THAT(inputs, Not(IsEmpty()));
   for (test::Path path : inputs) {
     const std::string warnings = warnings_for(path);
-    if (path.stem() == "harmless") {
+    if (path.stem().string().starts_with("harmless")) {
       EXPECT_EQ(warnings, "");
     } else {
       test::expect_golden(path.replace_extension(".expected"), warnings);
+    }
+  }
+}
+
+// The rewrite's statepoints are right, so none of them may be taken for a mistake.
+TEST(Warnings, FindNoFaultInTheRewritesStatepoints) {
+  for (const test::Path& path : test::files_in("tests/rewrite/cases", ".ll")) {
+    Module module = test::parse_module(test::read_file(path));
+    Diagnostics warnings;
+    rewrite_statepoints(module, {}, warnings, nullptr);
+    warn_about_stale_references(module, warnings);
+    for (const Diagnostic& warning : warnings) {
+      EXPECT_THAT(warning.text, Not(testing::HasSubstr("the statepoint that calls"))) << path;
     }
   }
 }

@@ -44,3 +44,13 @@ never:
 join:
   ret ptr addrspace(1) %obj
 }
+
+define void @in_a_local(ptr addrspace(1) %obj) gc "statepoint-example" {
+  %local = alloca ptr addrspace(1)
+  store ptr addrspace(1) %obj, ptr %local
+  %t = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(
+      i64 0, i32 0, ptr elementtype(void ()) @left, i32 0, i32 0, i32 0, i32 0)
+  %again = load ptr addrspace(1), ptr %local
+  store i8 0, ptr addrspace(1) %again
+  ret void
+}
