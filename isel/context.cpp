@@ -2,11 +2,35 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <string>
+
 #include "ir/graph.h"
 #include "ir/limits.h"
 #include "ir/printer.h"
 
 namespace rootwalk::isel {
+namespace {
+
+// Descends to the scalar that holds a part of a constant, and makes `part` count from there.
+ValueId find_scalar(ir::Module& module, Shapes& shapes, ValueId constant, std::uint32_t& part) {
+  for (;;) {
+    const ir::Type& type = module.types[module.constants[constant].type];
+    if (!type.is_aggregate() && type.kind != ir::TypeKind::Vector) return constant;
+    std::uint32_t index = 0;
+    if (type.kind == ir::TypeKind::Struct) {
+      for (; part >= shapes.part_count(type.members[index]); ++index) {
+        part -= shapes.part_count(type.members[index]);
+      }
+    } else {
+      index = part / shapes.part_count(type.element);
+      part %= shapes.part_count(type.element);
+    }
+    constant = module.member_of(constant, index);
+  }
+}
+
+}  // namespace
 
 void Context::begin(ir::FunctionId id, machine::Function& result, Account* wanted_account) {
   function_ = &module.functions[id];
@@ -15,6 +39,7 @@ void Context::begin(ir::FunctionId id, machine::Function& result, Account* wante
   result.clear();
   result.origin = id;
   result_address = {};
+  first_operand_ = 0;
   frame_bytes_ = 0;
   constant_index_.clear();
   literal_index_.clear();
@@ -35,44 +60,31 @@ void Context::begin(ir::FunctionId id, machine::Function& result, Account* wante
   result.virtuals.reserve(2 * values.size());
 }
 
-Recipe Context::recipe_of(ValueId value, std::uint32_t part) {
-  if (value.is_local()) return values[value].recipe;
-
-  // Descend to the scalar that holds the part.
-  for (;;) {
-    const ir::Type& type = module.types[module.constants[value].type];
-    if (!type.is_aggregate() && type.kind != ir::TypeKind::Vector) break;
-    std::uint32_t index = 0;
-    if (type.kind == ir::TypeKind::Struct) {
-      while (part >= shapes[type.members[index]].parts.size()) {
-        part -= shapes[type.members[index++]].parts.size();
-      }
-    } else {
-      const auto each = static_cast<std::uint32_t>(shapes[type.element].parts.size());
-      index = part / each;
-      part %= each;
-    }
-    value = module.member_of(value, index);
-  }
+Recipe Context::recipe_of(ValueId constant, std::uint32_t part) {
+  if (constant.is_local()) return values[constant].recipe;
+  const ValueId id = find_scalar(module, shapes, constant, part);
+  const ir::Constant& scalar = module.constants[id];
+  if (scalar.kind == ir::ConstantKind::Address && part == 0) return address_recipe(id);
 
   // An undefined value is 0, so that no stack map ever offers the collector a wild pointer.
-  const ir::Constant& constant = module.constants[value];
-  const ir::Type& type = module.types[constant.type];
-  if (constant.kind == ir::ConstantKind::Address && part == 0) {
-    const bool is_near =
-        std::abs(static_cast<std::int64_t>(constant.low) / 2) < limits::data_bytes / 2;
-    if (constant.relative_to || !is_near || (type.bits != 32 && type.bits < 64)) {
-      throw Error(module.globals[function_->global].position,
-                  fmt::format("unsupported: the constant `{}` as an instruction's operand",
-                              ir::print_constant(module, value)));
-    }
-    return {Recipe::Kind::Symbol, symbol_of(constant.global).index,
-            static_cast<std::int64_t>(constant.low)};
-  }
   std::uint64_t bits = 0;
-  if (constant.kind == ir::ConstantKind::Number) bits = part == 0 ? constant.low : constant.high;
-  if (type.is_floating()) return literal(bits);
+  if (scalar.kind == ir::ConstantKind::Number) bits = part == 0 ? scalar.low : scalar.high;
+  if (module.types[scalar.type].is_floating()) return literal(bits);
   return {Recipe::Kind::Number, 0, static_cast<std::int64_t>(bits)};
+}
+
+// An instruction can hold one symbol and an offset, and can cut their sum only to 32 bits.
+Recipe Context::address_recipe(ValueId address) {
+  constexpr auto reach = static_cast<std::int64_t>(limits::data_bytes);
+  const ir::Constant& constant = module.constants[address];
+  const auto offset = static_cast<std::int64_t>(constant.low);
+  const unsigned bits = module.types[constant.type].bits;
+  if (constant.relative_to || offset <= -reach || offset >= reach || (bits != 32 && bits < 64)) {
+    throw Error(module.globals[function_->global].position,
+                fmt::format("unsupported: the constant `{}` as an instruction's operand",
+                            ir::print_constant(module, address)));
+  }
+  return {Recipe::Kind::Symbol, symbol_of(constant.global).index, offset};
 }
 
 Recipe Context::literal(std::uint64_t bits) {
@@ -85,8 +97,14 @@ Recipe Context::literal(std::uint64_t bits) {
 
 VirtualId Context::virtual_of(ValueId value, std::uint32_t part) {
   if (is_constant(value)) return virtual_of(recipe_of(value, part));
-  if (!values[value].first_virtual) values[value].first_virtual = add_virtuals_like(value);
-  return VirtualId{values[value].first_virtual.index + part};
+  VirtualId& first = values[value].first_virtual;
+  if (!first) {
+    first = VirtualId{out_->virtuals.size()};
+    for (const Part& each : shape_of(value).parts) {
+      out_->virtuals[add_virtual(each.kind, value)].size = each.slot_size();
+    }
+  }
+  return VirtualId{first.index + part};
 }
 
 VirtualId Context::virtual_of(const Recipe& recipe) {
@@ -98,17 +116,10 @@ VirtualId Context::virtual_of(const Recipe& recipe) {
   });
   if (index == virtuals.size()) {
     const bool is_literal = recipe.kind == Recipe::Kind::Literal;
-    virtuals.add({.bank = bank_of(is_literal ? Kind::F64 : Kind::I64), .recipe = recipe});
+    virtuals.add(
+        {.bank = is_literal ? machine::Bank::Sse : machine::Bank::General, .recipe = recipe});
   }
   return VirtualId{index};
-}
-
-VirtualId Context::add_virtuals_like(ValueId value) {
-  const VirtualId first{out_->virtuals.size()};
-  for (const Part& part : shape_of(value).parts) {
-    out_->virtuals[add_virtual(part.kind, value)].size = part.slot_size();
-  }
-  return first;
 }
 
 VirtualId Context::add_virtual(Kind kind, ValueId origin) {
@@ -131,40 +142,36 @@ machine::SymbolId Context::library_symbol(std::string_view name) {
   return out_->symbols.add({.library_name = std::string(name)});
 }
 
-bool Context::is_defined_here(machine::SymbolId symbol) const {
-  const ir::GlobalId global = out_->symbols[symbol].global;
-  return global && module.globals[global].is_defined();
+SlotId Context::add_slot(const machine::Slot& slot, ValueId culprit) {
+  // The allocator's own slots are few beside the limit, so offsets still fit 32 bits with them.
+  frame_bytes_ += std::uint64_t{slot.size} + slot.alignment;
+  machine::Frame& frame = out_->frame;
+  if (frame_bytes_ + frame.outgoing_bytes > limits::frame_bytes) {
+    throw Error((*this)[culprit].position,
+                fmt::format("{} makes the frame larger than the limit of {} bytes",
+                            ir::source_name(module, *function_, culprit), limits::frame_bytes));
+  }
+  frame.alignment = std::max(frame.alignment, slot.alignment);
+  return frame.slots.add(slot);
 }
 
-SlotId Context::add_slot(machine::SlotKind kind, std::uint64_t size, std::uint32_t alignment,
-                         ValueId origin) {
-  // The allocator's own slots are few beside the limit, so offsets still fit 32 bits with them.
-  frame_bytes_ += std::min<std::uint64_t>(size, limits::frame_bytes) + alignment;
-  if (frame_bytes_ + out_->frame.outgoing_bytes > limits::frame_bytes) {
-    throw Error((*this)[origin].position,
-                fmt::format("{} makes the frame larger than the limit of {} bytes",
-                            ir::source_name(module, *function_, origin), limits::frame_bytes));
-  }
-  machine::Frame& frame = out_->frame;
-  frame.alignment = std::max(frame.alignment, alignment);
-  return frame.slots.add({kind, static_cast<std::uint32_t>(size), alignment, origin});
+SlotId Context::add_local(std::uint64_t size, std::uint32_t alignment, ValueId origin) {
+  // A size that doesn't fit 32 bits must still be found too large.
+  const auto bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(size, UINT32_MAX));
+  return add_slot({machine::SlotKind::Local, bytes, alignment, origin}, origin);
 }
 
 SlotId Context::add_incoming_slot(std::uint32_t offset, std::uint32_t size, ValueId origin) {
-  return out_->frame.slots.add(
-      {machine::SlotKind::Incoming, size, 8, origin, static_cast<std::int32_t>(offset)});
+  return out_->frame.slots.add({.kind = machine::SlotKind::Incoming,
+                                .size = size,
+                                .origin = origin,
+                                .offset = static_cast<std::int32_t>(offset)});
 }
 
-void Context::append(machine::Instruction instruction, std::uint32_t first_operand) {
-  instruction.operands = out_->operand_pool.since(first_operand);
+void Context::append(machine::Instruction instruction) {
+  instruction.operands = out_->operand_pool.since(first_operand_);
   out_->instruction_pool.push(instruction);
-}
-
-void Context::append(const machine::Instruction& instruction,
-                     std::initializer_list<machine::Operand> operands) {
-  const std::uint32_t first = out_->operand_pool.size();
-  for (const machine::Operand& operand : operands) out_->operand_pool.push(operand);
-  append(instruction, first);
+  first_operand_ = out_->operand_pool.size();
 }
 
 }  // namespace rootwalk::isel

@@ -1,14 +1,15 @@
-// What both selectors share while they work on one function: the map from IR values to virtual
-// registers, and the machine function that they append to.
+// What all of selection shares while it works on one function: the map from IR values to virtual
+// registers, and the machine function that is being written.
+//
+// Not every value needs a register. A number, a global's address and an address in the frame each
+// have a *recipe*, from which the allocator makes them wherever they are wanted. Here *constant*
+// means any value with a recipe, so an alloca is one too.
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "ir/bits.h"
 #include "ir/hash_index.h"
 #include "ir/machine/function.h"
 #include "ir/module.h"
@@ -23,8 +24,9 @@ using machine::Recipe;
 using machine::SlotId;
 using machine::VirtualId;
 
+// What the survey and the statepoint plan have found out about a parameter or an instruction.
 struct ValueInfo {
-  Recipe recipe;            // If it is a constant or an address in the frame in disguise.
+  Recipe recipe;            // If it is a constant.
   VirtualId first_virtual;  // Its parts have consecutive ones.
   SlotId reload_from;       // For a gc.relocate that is a load.
   // A statepoint's number; or for a gc.result or gc.relocate, the number of its statepoint.
@@ -43,47 +45,68 @@ class Context {
 
   void begin(ir::FunctionId id, machine::Function& result, Account* wanted_account);
 
+  // The IR function.
+
   const ir::Function& function() const { return *function_; }
   const ir::Value& operator[](ValueId value) const { return (*function_)[value]; }
-  machine::Function& out() const { return *out_; }
-  ir::TypeId type_of(ValueId value) const { return module.type_of(*function_, value); }
-  const Shape& shape_of(ValueId value) { return shapes[type_of(value)]; }
+  ir::TypeId type_id_of(ValueId value) const { return module.type_of(*function_, value); }
+  const ir::Type& type_of(ValueId value) const { return module.types[type_id_of(value)]; }
+  const Shape& shape_of(ValueId value) { return shapes[type_id_of(value)]; }
+  bool is_reachable(ir::BlockId block) const { return static_cast<bool>(block_of[block]); }
+  bool is_recorded(ValueId call) const { return values[call].statepoint != no_index; }
 
-  // Whether every part of the value has a recipe; and if so, the recipe for one.
+  // Constants.
+
   bool is_constant(ValueId value) const {
     return value.is_constant() || values[value].recipe.kind != Recipe::Kind::None;
+  }
+  bool is_frame_address(ValueId value) const {
+    return value.is_local() && values[value].recipe.kind == Recipe::Kind::Slot;
   }
   bool is_undefined(ValueId value) const {
     return value.is_local() ? values[value].is_undefined : module.constants[value].is_undefined();
   }
-  Recipe recipe_of(ValueId value, std::uint32_t part = 0);
+  Recipe recipe_of(ValueId constant, std::uint32_t part = 0);
+  // The recipe for a floating-point number with these bits.
   Recipe literal(std::uint64_t bits);
 
-  // The virtual register that holds a part of a value between DAGs. A constant has one too.
+  // Virtual registers.
+
+  // The one that holds a part of a value between DAGs. A constant has one too.
   VirtualId virtual_of(ValueId value, std::uint32_t part = 0);
   VirtualId virtual_of(const Recipe& recipe);
-  VirtualId add_virtuals_like(ValueId value);
+  VirtualId virtual_of_number(std::int64_t number) {
+    return virtual_of(Recipe{Recipe::Kind::Number, 0, number});
+  }
   VirtualId add_virtual(Kind kind, ValueId origin);
 
-  // Notes that code in `block` reads the value.
+  // Notes that an instruction in `block` reads the value.
   void note_use(ValueId value, ir::BlockId block) {
     if (!value.is_local()) return;
     ValueInfo& info = values[value];
-    info.uses += info.uses < 2 ? 1 : 0;
+    if (info.uses < 2) ++info.uses;
     info.is_exported |= info.defined_in != block || options.selector == SelectorKind::Fast;
   }
+  // Notes that something outside any DAG reads the value, from its virtual registers.
+  void note_use_of_virtual(ValueId value) { note_use(value, ir::BlockId{}); }
 
+  // The machine function.
+
+  machine::Function& out() const { return *out_; }
   machine::SymbolId symbol_of(ir::GlobalId global);
   machine::SymbolId library_symbol(std::string_view name);
-  bool is_defined_here(machine::SymbolId symbol) const;
-  SlotId add_slot(machine::SlotKind kind, std::uint64_t size, std::uint32_t alignment,
-                  ValueId origin);
+  // If the slot makes the frame too large, the error points at `culprit`.
+  SlotId add_slot(const machine::Slot& slot, ValueId culprit);
+  SlotId add_local(std::uint64_t size, std::uint32_t alignment, ValueId origin);
   SlotId add_incoming_slot(std::uint32_t offset, std::uint32_t size, ValueId origin);
 
-  // Appends an instruction whose operands are those pushed on the pool since `first_operand`.
-  void append(machine::Instruction instruction, std::uint32_t first_operand);
-  void append(const machine::Instruction& instruction,
-              std::initializer_list<machine::Operand> operands);
+  // An instruction is written by adding its operands, and then appending it.
+  void add_operand(VirtualId value, machine::Role role = machine::Role::Source,
+                   machine::Register reg = machine::Register::None) {
+    out_->operand_pool.push({value, role, reg});
+  }
+  std::uint32_t added_operand_count() const { return out_->operand_pool.size() - first_operand_; }
+  void append(machine::Instruction instruction);
 
   ir::Module& module;
   const Options options;
@@ -99,8 +122,11 @@ class Context {
   VirtualId result_address;
 
  private:
+  Recipe address_recipe(ValueId address);
+
   const ir::Function* function_ = nullptr;
   machine::Function* out_ = nullptr;
+  std::uint32_t first_operand_ = 0;  // Of the instruction that is being written.
   std::uint64_t frame_bytes_ = 0;
   HashIndex constant_index_;
   HashIndex literal_index_;

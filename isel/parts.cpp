@@ -1,5 +1,7 @@
 #include "isel/parts.h"
 
+#include <algorithm>
+
 namespace rootwalk::isel {
 
 void Shapes::work_out(ir::TypeId type) {
@@ -33,14 +35,12 @@ void Shapes::add_parts(Shape& shape, ir::TypeId id, std::uint32_t bit_offset) co
       }
       break;
     case ir::TypeKind::Array:
-    case ir::TypeKind::Struct: {
-      const auto count = type.kind == ir::TypeKind::Array ? type.count : type.members.size();
-      for (std::uint64_t index = 0; index < count; ++index) {
+    case ir::TypeKind::Struct:
+      for (std::uint64_t index = 0; index < types_.member_count(id); ++index) {
         const auto offset = static_cast<std::uint32_t>(types_.member_offset(id, index));
         add_parts(shape, types_.member_type(id, index), bit_offset + 8 * offset);
       }
       break;
-    }
     case ir::TypeKind::Void:
     case ir::TypeKind::Token:
     case ir::TypeKind::Metadata:

@@ -4,7 +4,6 @@
 // list of its scalars, and an integer of more than 64 bits is two of them, low then high.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -28,18 +27,29 @@ constexpr std::uint8_t size_of(Kind kind) {
 }
 constexpr unsigned bits_of(Kind kind) { return 8U * size_of(kind); }
 
+// The kind of a type that fills exactly one register, and otherwise None.
+constexpr Kind whole_kind(ir::TypeId type) {
+  if (type == ir::types::reference) return Kind::Reference;
+  if (type == ir::types::i64 || type == ir::types::pointer) return Kind::I64;
+  if (type == ir::types::i32) return Kind::I32;
+  if (type == ir::types::f64) return Kind::F64;
+  return type == ir::types::f32 ? Kind::F32 : Kind::None;
+}
+
 struct Part {
   Kind kind = Kind::None;
   std::uint8_t bits = 0;
   std::uint32_t bit_offset = 0;   // In the value as it lies in memory.
   std::uint32_t slot_offset = 0;  // In bytes, in a slot that holds the whole value.
 
-  std::uint8_t slot_size() const {
-    return static_cast<std::uint8_t>(std::bit_ceil((bits + 7U) / 8));
-  }
+  std::uint32_t byte_offset() const { return bit_offset / 8; }
+  unsigned store_size() const { return (bits + 7U) / 8; }
+  // In a slot it is rounded up, so that one instruction can store it.
+  std::uint8_t slot_size() const { return static_cast<std::uint8_t>(std::bit_ceil(store_size())); }
   bool fills_register() const { return bits == bits_of(kind); }
 };
 
+// All the parts of a type.
 struct Shape {
   std::vector<Part> parts;
   std::uint32_t store_size = 0;  // The bytes that a store writes.
@@ -55,6 +65,9 @@ class Shapes {
   const Shape& operator[](ir::TypeId type) {
     if (shapes_[type].parts.empty()) work_out(type);
     return shapes_[type];
+  }
+  std::uint32_t part_count(ir::TypeId type) {
+    return static_cast<std::uint32_t>((*this)[type].parts.size());
   }
 
  private:

@@ -1,13 +1,21 @@
 #include "isel/select.h"
 
+#include <span>
+#include <vector>
+
 #include "isel/calls/lowering.h"
 #include "isel/context.h"
-#include "isel/control_flow.h"
-#include "isel/dag/builder.h"
+#include "isel/control_flow/blocks.h"
+#include "isel/control_flow/cold_blocks.h"
+#include "isel/control_flow/terminators.h"
+#include "isel/dag/builder/builder.h"
+#include "isel/dag/builder/calls.h"
+#include "isel/dag/builder/instructions.h"
 #include "isel/dag/match.h"
 #include "isel/dag/picture.h"
 #include "isel/dag/schedule.h"
-#include "isel/fast.h"
+#include "isel/fast/calls.h"
+#include "isel/fast/instructions.h"
 #include "isel/statepoints/plan.h"
 #include "isel/survey.h"
 
@@ -20,18 +28,21 @@ struct Selector::State {
   void select_function() {
     // `byval` parameters are addresses in the frame, which the survey must know.
     lowering.begin_function();
-    plan.make(survey(context));
-    control_flow.begin_function();
+    survey(context, recorded);
+    plan.make(recorded);
+    blocks.begin_function();
+    mark_cold_blocks(context);
     builder.begin_function();
+
     for (const ir::BlockId block : context.order) {
       const std::vector<ValueId>& instructions = context.function().blocks[block].instructions;
-      control_flow.begin_block(block);
+      blocks.begin_block(block);
       if (context.options.selector == SelectorKind::Fast) {
         select_fast(block, instructions);
       } else {
-        select_by_dag(block, instructions, block == ir::entry_block);
+        select_by_dag(block, instructions, /*with_parameters=*/block == ir::entry_block);
       }
-      control_flow.end_block();
+      end_block(context, blocks);
     }
   }
 
@@ -39,12 +50,9 @@ struct Selector::State {
                      bool with_parameters) {
     DagAccount* account =
         context.account ? &context.account->dags.emplace_back(DagAccount{block}) : nullptr;
-    dag.clear(account);
-    builder.begin_dag();
-    if (with_parameters) builder.build_parameters();
-    for (const ValueId instruction : instructions) {
-      if (!builder.build(instruction)) break;
-    }
+    builder.begin_dag(account);
+    if (with_parameters) build_parameters(builder);
+    build_instructions(builder, instructions);
     count_uses(dag);
     if (account) account->combined = picture_before_selection(context, dag);
 
@@ -55,26 +63,31 @@ struct Selector::State {
   }
 
   void select_fast(ir::BlockId block, std::span<const ValueId> instructions) {
-    if (block == ir::entry_block && !fast.select_parameters()) select_by_dag(block, {}, true);
+    if (block == ir::entry_block && !fast_calls.select_parameters()) {
+      select_by_dag(block, {}, /*with_parameters=*/true);
+    }
     // A tail call ends the machine block before the IR's.
-    for (std::size_t at = 0; at < instructions.size() && !control_flow.has_terminator(); ++at) {
+    for (std::size_t at = 0; at < instructions.size() && !blocks.has_terminator(); ++at) {
       const ValueId next = at + 1 < instructions.size() ? instructions[at + 1] : ValueId{};
       if (fast.select(instructions[at], next)) {
         ++context.statistics.fast_selected;
       } else {
         ++context.statistics.fast_declined;
-        select_by_dag(block, instructions.subspan(at, 1), false);
+        select_by_dag(block, instructions.subspan(at, 1), /*with_parameters=*/false);
       }
     }
   }
 
+  // All of these keep their storage from one function to the next.
   Context context;
+  RecordedCalls recorded;
   CallLowering lowering{context};
   StatepointPlan plan{context};
-  ControlFlow control_flow{context};
+  BlockWriter blocks{context};
   Dag dag{context};
-  DagBuilder builder{context, dag, lowering, plan};
-  FastSelector fast{context, lowering, plan};
+  Builder builder{context, lowering, plan, dag};
+  FastCalls fast_calls{context, lowering, plan};
+  FastSelector fast{context, fast_calls};
 };
 
 Selector::Selector(ir::Module& module, const Options& options, const Steps& steps)

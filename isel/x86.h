@@ -1,10 +1,20 @@
-// What both selectors need to know about x86-64's comparisons.
+// What both selectors need to know about x86-64's instructions: which of them overwrite a source,
+// and how a comparison's answer is read from the flags.
 #pragma once
 
 #include "ir/function.h"
 #include "ir/machine/instruction.h"
 
 namespace rootwalk::isel {
+
+// Arithmetic overwrites its first source with its result. But `lea` can stand in for an addition of
+// registers or an immediate, and `imul` has a form with an immediate and two registers.
+inline machine::Role role_of_first_source(const machine::Instruction& arithmetic) {
+  const bool is_spared =
+      (arithmetic.opcode == machine::Opcode::Add && !arithmetic.has_memory()) ||
+      (arithmetic.opcode == machine::Opcode::Multiply && arithmetic.has_immediate);
+  return is_spared ? machine::Role::Source : machine::Role::Tied;
+}
 
 // How to read a predicate from the flags after comparing a with b, or b with a if `is_swapped`.
 // A floating-point comparison with a NaN sets the flags for both "equal" and "below", and parity.

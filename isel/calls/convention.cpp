@@ -1,5 +1,6 @@
 #include "isel/calls/convention.h"
 
+#include <algorithm>
 #include <array>
 
 namespace rootwalk::isel {
@@ -12,6 +13,8 @@ constexpr std::array general_arguments = {Register::Rdi, Register::Rsi, Register
 // C needs only the first two. LLVM uses the third for a larger struct value, and so must we.
 constexpr std::array general_results = {Register::Rax, Register::Rdx, Register::Rcx};
 constexpr unsigned sse_argument_count = 8;
+constexpr unsigned sse_result_count = 2;
+constexpr unsigned vector_result_count = 4;
 
 constexpr Register xmm(unsigned index) {
   return static_cast<Register>(number(Register::Xmm0) + index);
@@ -42,6 +45,7 @@ Place Convention::place_on_stack(std::uint32_t size, std::uint32_t alignment) {
   return {.offset = offset};
 }
 
+// r10 is free unless it has a static chain, and rax unless it has the count of SSE registers.
 Register Convention::callee_register(bool is_variadic) const {
   if (!has_nest_) return Register::R10;
   return is_variadic ? Register::Rbx : Register::Rax;
@@ -49,7 +53,8 @@ Register Convention::callee_register(bool is_variadic) const {
 
 Register Convention::place_result(Kind kind) {
   if (bank_of(kind) == machine::Bank::Sse) {
-    return sse_results_ < (kind == Kind::Bytes16 ? 4U : 2U) ? xmm(sse_results_++) : Register::None;
+    const unsigned count = kind == Kind::Bytes16 ? vector_result_count : sse_result_count;
+    return sse_results_ < count ? xmm(sse_results_++) : Register::None;
   }
   return general_results_ < general_results.size() ? general_results[general_results_++]
                                                    : Register::None;

@@ -16,17 +16,17 @@ struct Place {
   bool is_register() const { return reg != machine::Register::None; }
 };
 
+// What sets a piece apart from an ordinary argument.
 struct PieceFlags {
-  bool is_nest = false;         // A closure's static chain.
-  bool is_in_register = false;  // `inreg`, which asks for what System V does anyway.
-  bool begins_pair = false;     // The low half of a wide integer, which stays with its high half.
+  bool is_nest = false;      // A closure's static chain.
+  bool begins_pair = false;  // The low half of a wide integer, which stays with its high half.
   bool ends_pair = false;
 };
 
 // Hands out places in order, for one call.
 class Convention {
  public:
-  Place place_argument(Kind kind, PieceFlags flags);
+  Place place_argument(Kind kind, PieceFlags flags = {});
   Place place_on_stack(std::uint32_t size, std::uint32_t alignment);
   // Register::None if the registers have run out, and the whole result must go through memory.
   machine::Register place_result(Kind kind);

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "ir/limits.h"
-#include "isel/statepoints/plan.h"
+#include "isel/survey.h"
 
 namespace rootwalk::isel {
 namespace {
@@ -23,6 +26,21 @@ Content content_of(const Passed& value) {
   return value.attributes.has(Attribute::SignExt) ? Content::SignedPart : Content::Part;
 }
 
+// Absent for a call through a pointer.
+machine::SymbolId symbol_to_call(Context& context, ValueId call) {
+  const ir::GlobalId callee = ir::direct_callee(context.module, context.function(), call);
+  if (!callee) return {};
+  const ir::Global& global = context.module.globals[callee];
+  switch (global.intrinsic) {
+    case ir::Intrinsic::None: return context.symbol_of(callee);
+    case ir::Intrinsic::Deoptimize: return context.library_symbol("__llvm_deoptimize");
+    case ir::Intrinsic::ObjectiveC:
+      return context.library_symbol("objc_" + global.name.substr(global.name.rfind('.') + 1));
+    default:
+      throw Error(context[call].position, "unsupported: a statepoint that wraps an intrinsic");
+  }
+}
+
 }  // namespace
 
 const CallDescription& CallLowering::describe_call(ValueId id) {
@@ -40,7 +58,7 @@ const CallDescription& CallLowering::describe_call(ValueId id) {
   for (const ValueId argument : function.call_operands(id).arguments) {
     const std::size_t index = description_.arguments.size();
     description_.arguments.push_back(
-        {context_.type_of(argument), merged(own.parameter(index), declared.parameter(index))});
+        {context_.type_id_of(argument), merged(own.parameter(index), declared.parameter(index))});
   }
   // Whatever the intrinsic's type says, `__llvm_deoptimize` is not variadic and never returns.
   if (ir::intrinsic_of(module, function, id) == ir::Intrinsic::Deoptimize) {
@@ -58,11 +76,10 @@ void CallLowering::cut(ir::TypeId id, Piece piece, std::vector<Piece>& pieces) {
   if (parts.empty()) return;
 
   if (type.is_aggregate()) {
-    const auto count = type.kind == ir::TypeKind::Array ? type.count : type.members.size();
-    for (std::uint64_t index = 0; index < count; ++index) {
+    for (std::uint64_t index = 0; index < types.member_count(id); ++index) {
       const ir::TypeId member = types.member_type(id, index);
       cut(member, piece, pieces);
-      piece.first_part += context_.shapes[member].parts.size();
+      piece.first_part += context_.shapes.part_count(member);
     }
     return;
   }
@@ -70,11 +87,11 @@ void CallLowering::cut(ir::TypeId id, Piece piece, std::vector<Piece>& pieces) {
   const unsigned bits = parts.front().bits;
   const bool is_packed = type.kind == ir::TypeKind::Vector && type.count > 1 &&
                          parts.size() == type.count && bits >= 8 && std::has_single_bit(bits);
-  const std::uint32_t step = is_packed ? 128 / bits : 1;
-  for (std::uint32_t part = 0; part < parts.size(); part += step) {
+  const std::uint32_t each = is_packed ? bits_of(Kind::Bytes16) / bits : 1;
+  for (std::uint32_t part = 0; part < parts.size(); part += each) {
     Piece& added = pieces.emplace_back(piece);
     added.first_part += part;
-    added.part_count = std::min<std::uint32_t>(step, parts.size() - part);
+    added.part_count = std::min<std::uint32_t>(each, parts.size() - part);
     added.kind = is_packed ? Kind::Bytes16 : parts[part].kind;
     added.size = size_of(added.kind);
     if (is_packed) added.content = Content::Lanes;
@@ -110,7 +127,6 @@ void CallLowering::place_argument(const Passed& argument, std::uint32_t index,
     piece.place = convention.place_argument(
         piece.kind,
         {.is_nest = attributes.has(Attribute::Nest) && type.kind == ir::TypeKind::Pointer,
-         .is_in_register = attributes.has(Attribute::InReg),
          .begins_pair = is_wide && at == first,
          .ends_pair = is_wide && at != first});
   }
@@ -130,7 +146,7 @@ const CallLayout& CallLowering::lay_out(const CallDescription& description) {
   if (layout_.has_result_in_memory) {
     layout_.results.clear();
     layout_.arguments.push_back(
-        {.content = Content::ResultAddress, .place = convention.place_argument(Kind::I64, {})});
+        {.content = Content::ResultAddress, .place = convention.place_argument(Kind::I64)});
   }
 
   for (std::uint32_t index = 0; index < description.arguments.size(); ++index) {
@@ -138,9 +154,8 @@ const CallLayout& CallLowering::lay_out(const CallDescription& description) {
   }
   layout_.stack_bytes = convention.stack_bytes();
   layout_.callee_register = convention.callee_register(description.is_variadic);
-  layout_.sse_count = convention.sse_arguments();
-  layout_.sse_count_place =
-      description.is_variadic ? Place{Convention::sse_count_register} : Place{};
+  layout_.sse_count.reset();
+  if (description.is_variadic) layout_.sse_count = convention.sse_arguments();
   return layout_;
 }
 
@@ -181,7 +196,7 @@ machine::Call CallLowering::machine_call(ValueId id) {
   context_.out().frame.may_resume_twice |=
       ir::call_has(module, function, id, Attribute::ReturnsTwice);
 
-  if (context_.values[id].statepoint != no_index) {
+  if (context_.is_recorded(id)) {
     const ir::AttributeList& attributes = module.attribute_lists[call.attributes];
     result.has_record = true;
     result.flags = statepoint_flags(context_, id);
@@ -190,22 +205,7 @@ machine::Call CallLowering::machine_call(ValueId id) {
     result.patch_bytes = call.is_statepoint ? call.patch_bytes : attributes.patch_bytes.value_or(0);
   }
   // A sled stands in for the call, so the callee need not even exist.
-  if (result.patch_bytes > 0) return result;
-  const ir::GlobalId callee = ir::direct_callee(module, function, id);
-  if (!callee) return result;
-  const ir::Global& global = module.globals[callee];
-  switch (global.intrinsic) {
-    case ir::Intrinsic::None: result.callee = context_.symbol_of(callee); break;
-    case ir::Intrinsic::Deoptimize:
-      result.callee = context_.library_symbol("__llvm_deoptimize");
-      break;
-    case ir::Intrinsic::ObjectiveC:
-      result.callee =
-          context_.library_symbol("objc_" + global.name.substr(global.name.rfind('.') + 1));
-      break;
-    default:
-      throw Error(function[id].position, "unsupported: a statepoint that wraps an intrinsic");
-  }
+  if (result.patch_bytes == 0) result.callee = symbol_to_call(context_, id);
   return result;
 }
 

@@ -1,12 +1,13 @@
 // Call lowering: from the types and attributes of a call to the registers and stack bytes that
 // carry it.
 //
-// One description serves the caller and the callee, plain calls, statepoints and library calls,
-// and both selectors. It knows nothing of x86-64: it cuts each value into *pieces*, and asks the
+// One description serves the caller and the callee, plain calls and statepoints, and both
+// selectors. It knows nothing of x86-64: it cuts each value into *pieces*, and asks the
 // target (calls/convention.h) where each piece goes.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ir/machine/function.h"
@@ -50,8 +51,8 @@ struct CallLayout {
   std::vector<Piece> results;  // Empty if the result comes back through memory.
   bool has_result_in_memory = false;
   std::uint32_t stack_bytes = 0;
-  Place sse_count_place;  // For a variadic callee: where to say how many SSE registers are used.
-  std::uint32_t sse_count = 0;
+  std::optional<std::uint32_t>
+      sse_count;  // A variadic callee is told how many SSE registers are used.
   machine::Register callee_register = machine::Register::None;  // For an indirect call.
 };
 
@@ -59,7 +60,7 @@ class CallLowering {
  public:
   explicit CallLowering(Context& context) : context_(context) {}
 
-  // Each result lasts until the next call of the same function.
+  // Each result lasts until the same method is used again.
   const CallDescription& describe_call(ValueId call);
   const CallLayout& lay_out(const CallDescription& description);
 
@@ -83,5 +84,8 @@ class CallLowering {
   CallDescription own_description_;
   CallLayout own_layout_;
 };
+
+// Whether a call goes through a register. A sled stands in for its call, and has no callee at all.
+inline bool is_indirect(const machine::Call& call) { return !call.callee && call.patch_bytes == 0; }
 
 }  // namespace rootwalk::isel

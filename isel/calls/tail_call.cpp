@@ -1,6 +1,7 @@
 #include "isel/calls/tail_call.h"
 
-#include <algorithm>
+#include <string_view>
+#include <vector>
 
 namespace rootwalk::isel {
 namespace {
@@ -27,9 +28,9 @@ bool is_marker(const Context& context, ValueId id) {
          intrinsic == ir::Intrinsic::Marker;
 }
 
-// Why the call isn't the last thing that the function does; empty if it is.
-std::string_view check_position(Context& context, ValueId call,
-                                const CallDescription& description) {
+// What the function still has to do after the call, in words; empty if there is nothing.
+std::string_view find_later_work(Context& context, ValueId call,
+                                 const CallDescription& description) {
   const ir::Function& function = context.function();
   const std::vector<ValueId>& block = function.blocks[function[call].block].instructions;
   const ValueId last = block.back();
@@ -47,6 +48,7 @@ std::string_view check_position(Context& context, ValueId call,
   }
   if (returned == call) return {};
   if (returned.is_constant() && context.module.constants[returned].is_undefined()) return {};
+  // The callee may promise to return one of its arguments, as `memcpy` does.
   const auto arguments = function.call_operands(call).arguments;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Passed& argument = description.arguments[index];
@@ -58,25 +60,30 @@ std::string_view check_position(Context& context, ValueId call,
   return "the function returns something other than the call's result";
 }
 
-std::string_view find_obstacle(Context& context, const CallLowering& lowering, ValueId call,
-                               const CallDescription& description, const CallLayout& layout) {
-  if (context.values[call].statepoint != no_index) {
-    return "a statepoint's record is found by its return address, and describes this frame";
-  }
-  if (context.function().call(call).tail == ir::TailMarker::MustTail) {
-    const CallLayout& own = lowering.own_layout();
-    if (layout.stack_bytes <= own.stack_bytes &&
-        layout.has_result_in_memory == own.has_result_in_memory &&
-        !machine::callee_saved.contains(layout.callee_register)) {
-      return {};
-    }
-    throw Error(context[call].position,
+// The jump comes after the callee-saved registers are restored, so its target can't be in one.
+void require_room_for_jump(const ir::Value& call, const CallLayout& layout, const CallLayout& own) {
+  if (layout.stack_bytes > own.stack_bytes ||
+      layout.has_result_in_memory != own.has_result_in_memory ||
+      machine::callee_saved.contains(layout.callee_register)) {
+    throw Error(call.position,
                 "this `musttail` call can't be a jump: its arguments and result must fit where "
                 "this function's own are");
   }
+}
+
+// Why the call can't be a jump; empty if it can.
+std::string_view find_obstacle(Context& context, const CallLowering& lowering, ValueId call,
+                               const CallDescription& description, const CallLayout& layout) {
+  if (context.is_recorded(call)) {
+    return "a statepoint's record is found by its return address, and describes this frame";
+  }
+  if (context.function().call(call).tail == ir::TailMarker::MustTail) {
+    require_room_for_jump(context[call], layout, lowering.own_layout());
+    return {};
+  }
   if (context[call].opcode == Opcode::Invoke) return "its landing pad needs this frame";
-  if (const auto reason = check_position(context, call, description); !reason.empty())
-    return reason;
+  const std::string_view later_work = find_later_work(context, call, description);
+  if (!later_work.empty()) return later_work;
 
   const ir::Attributes& promised = lowering.own_description().result.attributes;
   for (const Attribute extension : {Attribute::SignExt, Attribute::ZeroExt}) {
@@ -94,8 +101,8 @@ std::string_view find_obstacle(Context& context, const CallLowering& lowering, V
 
 }  // namespace
 
-bool is_tail_call(Context& context, const CallLowering& lowering, ValueId call,
-                  const CallDescription& description, const CallLayout& layout) {
+bool decide_tail_call(Context& context, const CallLowering& lowering, ValueId call,
+                      const CallDescription& description, const CallLayout& layout) {
   const ir::TailMarker marker = context.function().call(call).tail;
   if (marker != ir::TailMarker::Tail && marker != ir::TailMarker::MustTail) return false;
   std::string_view reason = find_obstacle(context, lowering, call, description, layout);

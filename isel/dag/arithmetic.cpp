@@ -9,8 +9,6 @@ namespace rootwalk::isel {
 using ir::Opcode;
 using ir::Predicate;
 
-namespace {
-
 Op operation_of(Opcode opcode) {
   switch (opcode) {
     case Opcode::Add: return Op::Add;
@@ -25,11 +23,13 @@ Op operation_of(Opcode opcode) {
     case Opcode::AShr: return Op::AShr;
     case Opcode::And: return Op::And;
     case Opcode::Or: return Op::Or;
+    case Opcode::FAdd: return Op::FAdd;
+    case Opcode::FSub: return Op::FSub;
+    case Opcode::FMul: return Op::FMul;
+    case Opcode::FDiv: return Op::FDiv;
     default: return Op::Xor;
   }
 }
-
-}  // namespace
 
 Scalar Arithmetic::number(unsigned bits, std::uint64_t low, std::uint64_t high) {
   const NodeId first = dag_.constant(integer_kind(bits), low & low_mask(bits));
@@ -70,16 +70,17 @@ NodeId Arithmetic::convert(NodeId value, Kind kind) {
                            : dag_.unary(Op::ZeroExtend, kind, value, 4);
 }
 
-Scalar Arithmetic::resize(Scalar value, unsigned bits, bool is_signed) {
+Scalar Arithmetic::resize(Scalar value, unsigned bits, Sign sign) {
   if (bits == value.bits) return value;
   const Kind kind = integer_kind(bits);
   if (bits < value.bits) {
     return wrap({convert(value.low, kind), bits > 64 ? value.high : NodeId{}, bits});
   }
-  if (!is_signed) {
+  if (sign == Sign::Unsigned) {
     if (bits > 64 && !value.high) value.high = dag_.constant(Kind::I64, 0);
     return {convert(value.low, kind), value.high, bits};
   }
+  // Extend the sign through the low register, and from there to the high one.
   if (dag_.kind(value.low) == kind) {
     value = fill(value);
   } else if (value.bits == 8 || value.bits == 16) {
@@ -103,6 +104,7 @@ Scalar Arithmetic::binary(Opcode opcode, Scalar a, Scalar b) {
   return stays_narrow ? result : wrap(result);
 }
 
+// As on paper, with two digits of 64 bits each.
 Scalar Arithmetic::wide_binary(Op op, Scalar a, Scalar b) {
   if (op == Op::Shl || op == Op::LShr || op == Op::AShr) return wide_shift(op, a, b.low);
   const NodeId low = dag_.binary(op, a.low, b.low);
@@ -166,8 +168,8 @@ Scalar Arithmetic::select(NodeId condition, Scalar if_true, Scalar if_false) {
   return {low, dag_.select(condition, if_true.high, if_false.high), if_true.bits};
 }
 
-NodeId Arithmetic::to_floating(Scalar value, Kind kind, bool is_signed) {
-  if (is_signed) return dag_.unary(Op::IntToFloat, kind, fill(value).low);
+NodeId Arithmetic::to_floating(Scalar value, Kind kind, Sign sign) {
+  if (sign == Sign::Signed) return dag_.unary(Op::IntToFloat, kind, fill(value).low);
   if (value.bits < 64) return dag_.unary(Op::IntToFloat, kind, convert(value.low, Kind::I64));
   // x86 converts only signed integers. Halve a large one, keeping its low bit for the rounding.
   const NodeId is_large = is_negative(value);
@@ -177,10 +179,10 @@ NodeId Arithmetic::to_floating(Scalar value, Kind kind, bool is_signed) {
   return dag_.select(is_large, dag_.binary(Op::FAdd, result, result), result);
 }
 
-Scalar Arithmetic::from_floating(NodeId value, unsigned bits, bool is_signed) {
-  const Kind kind = is_signed ? integer_kind(bits) : Kind::I64;
+Scalar Arithmetic::from_floating(NodeId value, unsigned bits, Sign sign) {
+  const Kind kind = sign == Sign::Signed ? integer_kind(bits) : Kind::I64;
   NodeId result = dag_.unary(Op::FloatToInt, kind, value);
-  if (!is_signed && bits == 64) {
+  if (sign == Sign::Unsigned && bits == 64) {
     // From 2^63 up the conversion gives just the top bit. The others come from value - 2^63.
     const bool is_float = dag_.kind(value) == Kind::F32;
     const std::uint64_t limit =
@@ -199,8 +201,10 @@ NodeId Arithmetic::compare_floating(Predicate predicate, NodeId a, NodeId b) {
   const FlagTest test = flag_test(predicate);
   const NodeId result =
       test.is_swapped ? dag_.compare(test.condition, b, a) : dag_.compare(test.condition, a, b);
-  if (predicate == Predicate::Oeq)
+  // A NaN sets the flag for "equal" too, and only parity tells it apart.
+  if (predicate == Predicate::Oeq) {
     return dag_.binary(Op::And, result, dag_.compare(Condition::NoParity, a, b));
+  }
   if (predicate == Predicate::Une)
     return dag_.binary(Op::Or, result, dag_.compare(Condition::Parity, a, b));
   return result;

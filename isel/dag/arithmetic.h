@@ -5,6 +5,8 @@
 // the spare bits with it. The combiner drops the masks that turn out to do nothing.
 #pragma once
 
+#include <cstdint>
+
 #include "ir/function.h"
 #include "isel/dag/dag.h"
 
@@ -19,15 +21,23 @@ struct Scalar {
   bool is_wide() const { return bits > 64; }
 };
 
+// An i1.
+inline Scalar truth(NodeId condition) { return {condition, {}, 1}; }
+
+// Multiplying a byte by this repeats it.
+inline constexpr std::uint64_t one_in_each_byte = 0x0101010101010101;
+
+// The operation for an integer or floating-point instruction with two operands, other than `frem`.
+Op operation_of(ir::Opcode opcode);
+
 class Arithmetic {
  public:
   explicit Arithmetic(Dag& dag) : dag_(dag) {}
 
   Scalar number(unsigned bits, std::uint64_t low, std::uint64_t high = 0);
   Scalar all_ones(unsigned bits) { return number(bits, UINT64_MAX, UINT64_MAX); }
-  static Scalar truth(NodeId condition) { return {condition, {}, 1}; }
   Scalar wrap(Scalar value);
-  Scalar resize(Scalar value, unsigned bits, bool is_signed = false);
+  Scalar resize(Scalar value, unsigned bits, Sign sign = Sign::Unsigned);
 
   // Add to Xor. Division is for 64 bits at most.
   Scalar binary(ir::Opcode opcode, Scalar a, Scalar b);
@@ -39,8 +49,8 @@ class Arithmetic {
   Scalar select(NodeId condition, Scalar if_true, Scalar if_false);
 
   // These are for 64 bits at most.
-  NodeId to_floating(Scalar value, Kind kind, bool is_signed);
-  Scalar from_floating(NodeId value, unsigned bits, bool is_signed);
+  NodeId to_floating(Scalar value, Kind kind, Sign sign);
+  Scalar from_floating(NodeId value, unsigned bits, Sign sign);
 
   NodeId compare_floating(ir::Predicate predicate, NodeId a, NodeId b);
   NodeId sign_bit(Kind floating) {

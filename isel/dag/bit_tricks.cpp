@@ -1,46 +1,53 @@
 #include "isel/dag/bit_tricks.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace rootwalk::isel {
 
 using enum ir::Opcode;
 using ir::Predicate;
 
-BitTricks::Checked BitTricks::with_overflow(ir::Opcode opcode, bool is_signed, Scalar a, Scalar b) {
+BitTricks::Checked BitTricks::with_overflow(ir::Opcode opcode, Sign sign, Scalar a, Scalar b) {
   const Scalar value = math_.binary(opcode, a, b);
-  if (opcode != Mul) {
-    if (!is_signed) {
-      return {value, opcode == Add ? math_.compare(Predicate::Ult, value, a)
-                                   : math_.compare(Predicate::Ult, a, b)};
-    }
-    // The result should be below `a` exactly when something negative was added to it.
-    const NodeId should_fall =
-        math_.compare(opcode == Add ? Predicate::Slt : Predicate::Sgt, b, math_.number(b.bits, 0));
-    return {value, dag_.binary(Op::Xor, math_.compare(Predicate::Slt, value, a), should_fall)};
+  if (opcode == Mul) return {value, product_overflows(sign, a, b, value)};
+  if (sign == Sign::Unsigned) {
+    return {value, opcode == Add ? math_.compare(Predicate::Ult, value, a)
+                                 : math_.compare(Predicate::Ult, a, b)};
   }
+  // The result should be below `a` exactly when something negative was added to it.
+  const NodeId should_fall =
+      math_.compare(opcode == Add ? Predicate::Slt : Predicate::Sgt, b, math_.number(b.bits, 0));
+  return {value, dag_.binary(Op::Xor, math_.compare(Predicate::Slt, value, a), should_fall)};
+}
 
+NodeId BitTricks::product_overflows(Sign sign, Scalar a, Scalar b, Scalar product) {
+  // Twice the width holds the exact product.
   if (!a.is_wide()) {
     const unsigned bits = std::max(32U, std::bit_ceil(2 * a.bits));
-    const Scalar x = math_.resize(a, bits, is_signed);
-    const Scalar exact = math_.binary(Mul, x, math_.resize(b, bits, is_signed));
-    return {value, math_.compare(Predicate::Ne, exact, math_.resize(value, bits, is_signed))};
+    const Scalar x = math_.resize(a, bits, sign);
+    const Scalar exact = math_.binary(Mul, x, math_.resize(b, bits, sign));
+    return math_.compare(Predicate::Ne, exact, math_.resize(product, bits, sign));
   }
 
-  // No type holds the exact product, so multiply the sizes and compare with the largest allowed.
+  // No type is that wide, so multiply the magnitudes and compare with the largest allowed.
+  const bool is_signed = sign == Sign::Signed;
   const Scalar x = math_.resize(is_signed ? absolute(a) : a, 128);
   const Scalar y = math_.resize(is_signed ? absolute(b) : b, 128);
   Scalar largest = math_.resize(math_.all_ones(is_signed ? a.bits - 1 : a.bits), 128);
-  if (is_signed) {
-    const Scalar is_negative = Arithmetic::truth(math_.is_negative(math_.binary(Xor, a, b)));
+  if (is_signed) {  // A negative product may go one further.
+    const Scalar is_negative = truth(math_.is_negative(math_.binary(Xor, a, b)));
     largest = math_.binary(Add, largest, math_.resize(is_negative, 128));
   }
   const NodeId is_too_large = math_.compare(Predicate::Ugt, math_.binary(Mul, x, y), largest);
-  return {value, dag_.binary(Op::Or, wide_product_overflows(x, y), is_too_large)};
+  return dag_.binary(Op::Or, exceeds_128_bits(x, y), is_too_large);
 }
 
-NodeId BitTricks::wide_product_overflows(Scalar a, Scalar b) {
+// A product does if both high halves are set, if either cross product needs more than 64 bits, or
+// if adding up its high half carries.
+NodeId BitTricks::exceeds_128_bits(Scalar a, Scalar b) {
   const NodeId is_a_large = is_nonzero(a.high);
   NodeId result = dag_.binary(Op::And, is_a_large, is_nonzero(b.high));
   result = dag_.binary(Op::Or, result, is_nonzero(dag_.binary(Op::MulHighUnsigned, a.high, b.low)));
@@ -50,10 +57,10 @@ NodeId BitTricks::wide_product_overflows(Scalar a, Scalar b) {
                      dag_.compare(Condition::Below, math_.binary(Mul, a, b).high, carried));
 }
 
-Scalar BitTricks::saturating(ir::Opcode opcode, bool is_signed, Scalar a, Scalar b) {
-  const auto [value, overflowed] = with_overflow(opcode, is_signed, a, b);
+Scalar BitTricks::saturating(ir::Opcode opcode, Sign sign, Scalar a, Scalar b) {
+  const auto [value, overflowed] = with_overflow(opcode, sign, a, b);
   Scalar limit = opcode == Add ? math_.all_ones(a.bits) : math_.number(a.bits, 0);
-  if (is_signed) {  // The largest number, with every bit flipped if `a` is negative.
+  if (sign == Sign::Signed) {  // The largest number, with every bit flipped if `a` is negative.
     const Scalar largest = math_.binary(LShr, math_.all_ones(a.bits), math_.number(a.bits, 1));
     limit = math_.binary(Xor, math_.binary(AShr, a, a.bits - 1), largest);
   }
@@ -64,9 +71,10 @@ Scalar BitTricks::choose(Predicate predicate, Scalar a, Scalar b) {
   return math_.select(math_.compare(predicate, a, b), a, b);
 }
 
-Scalar BitTricks::three_way_compare(bool is_signed, Scalar a, Scalar b, unsigned bits) {
+Scalar BitTricks::three_way_compare(Sign sign, Scalar a, Scalar b, unsigned bits) {
+  const bool is_signed = sign == Sign::Signed;
   const auto counted = [&](Predicate predicate) {
-    return math_.resize(Arithmetic::truth(math_.compare(predicate, a, b)), bits);
+    return math_.resize(truth(math_.compare(predicate, a, b)), bits);
   };
   const Scalar above = counted(is_signed ? Predicate::Sgt : Predicate::Ugt);
   return math_.binary(Sub, above, counted(is_signed ? Predicate::Slt : Predicate::Ult));
@@ -77,7 +85,8 @@ Scalar BitTricks::absolute(Scalar a) {
   return math_.select(math_.is_negative(a), opposite, a);
 }
 
-Scalar BitTricks::count_zeros(bool is_leading, Scalar a) {
+Scalar BitTricks::count_zeros(Side side, Scalar a) {
+  const bool is_leading = side == Side::Left;
   // The count within one register, plus `passed`; or `otherwise`, if the register is all zeros.
   const auto scan = [&](NodeId word, unsigned bits, unsigned passed, NodeId otherwise) {
     const Op op = is_leading ? Op::ScanReverse : Op::ScanForward;
@@ -99,7 +108,7 @@ Scalar BitTricks::count_zeros(bool is_leading, Scalar a) {
 }
 
 Scalar BitTricks::repeated(unsigned bits, std::uint8_t byte) {
-  const std::uint64_t word = 0x0101010101010101ULL * byte;
+  const std::uint64_t word = one_in_each_byte * byte;
   return math_.number(bits, word, word);
 }
 
@@ -123,6 +132,7 @@ Scalar BitTricks::swap_bytes(Scalar a) {
   return math_.resize(math_.binary(LShr, whole, whole.bits - a.bits), a.bits);
 }
 
+// Reverses the bytes, then within each the nibbles, the pairs and the bits.
 Scalar BitTricks::reverse_bits(Scalar a) {
   const unsigned bits = std::max(32U, std::bit_ceil(a.bits));
   Scalar result = swap_bytes(math_.resize(a, bits));
@@ -134,7 +144,9 @@ Scalar BitTricks::reverse_bits(Scalar a) {
   return math_.resize(math_.binary(LShr, result, bits - a.bits), a.bits);
 }
 
-Scalar BitTricks::funnel_shift(bool is_left, Scalar high, Scalar low, Scalar amount) {
+// Shifts `high` and `low` as one number, and keeps the half on that side.
+Scalar BitTricks::funnel_shift(Side side, Scalar high, Scalar low, Scalar amount) {
+  const bool is_left = side == Side::Left;
   const unsigned bits = high.bits;
   if (bits == 1) return is_left ? high : low;
   if (high.low == low.low && (bits == 32 || bits == 64)) {
@@ -143,10 +155,11 @@ Scalar BitTricks::funnel_shift(bool is_left, Scalar high, Scalar low, Scalar amo
             bits};
   }
 
+  // The amount counts modulo the width. Each unit of a high half is worth 2^64 % bits.
   NodeId count = dag_.binary(Op::URem, amount.low, bits);
   if (amount.is_wide()) {
-    const NodeId carried =
-        dag_.binary(Op::Mul, dag_.binary(Op::URem, amount.high, bits), -std::uint64_t{bits} % bits);
+    const std::uint64_t worth = -std::uint64_t{bits} % bits;
+    const NodeId carried = dag_.binary(Op::Mul, dag_.binary(Op::URem, amount.high, bits), worth);
     count = dag_.binary(Op::URem, dag_.binary(Op::Add, count, carried), bits);
   }
   const Scalar near = math_.resize({count, {}, std::min(bits, 64U)}, bits);
@@ -169,6 +182,7 @@ NodeId BitTricks::is_floating_class(NodeId value, unsigned classes) {
   const std::uint64_t quiet = infinity + normal / 2;
   // Zero, subnormal, normal, infinite, signalling and quiet begin at these.
   const std::array<std::uint64_t, 7> starts = {0, 1, normal, infinity, infinity + 1, quiet, sign};
+  // The bit of `classes` that asks for each range. A NaN has the same for either sign.
   constexpr std::array<unsigned, 6> positive_class = {6, 7, 8, 9, 0, 1};
   constexpr std::array<unsigned, 6> negative_class = {5, 4, 3, 2, 0, 1};
 

@@ -7,16 +7,11 @@
 #include <utility>
 
 #include "isel/dag/dag.h"
+#include "isel/dag/divide.h"
 #include "isel/x86.h"
 
 namespace rootwalk::isel {
 namespace {
-
-__extension__ using Wide = unsigned __int128;
-
-bool is_commutative(Op op) {
-  return op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor;
-}
 
 bool is_shift(Op op) { return op >= Op::Shl && op <= Op::RotateLeft; }
 
@@ -54,6 +49,7 @@ bool holds(Condition condition, std::int64_t a, std::int64_t b) {
 
 }  // namespace
 
+// Notes for the account that a rule was used, and passes on its result.
 NodeId Dag::rule(std::string_view name, NodeId result) {
   if (account_) account_->combinations.push_back({origin_, name});
   return result;
@@ -81,17 +77,13 @@ NodeId Dag::binary(Op op, NodeId a, NodeId b) {
   return share({.op = op, .kind = result}, {a, b});
 }
 
+// These three return nothing if no rule applies. `b` is the constant.
 NodeId Dag::combine_with_constant(Op op, NodeId a, NodeId b) {
   const std::uint64_t bits = unsigned_value(b);
-  const std::int64_t number = nodes_[b].value;
-  const auto remainder = [&](Op division) {
-    return rule("x % c is x - x / c * c",
-                binary(Op::Sub, a, binary(Op::Mul, binary(division, a, b), b)));
-  };
   if (bits == 0 && (op == Op::Or || op == Op::Xor || is_shift(op)))
     return rule("0 changes nothing", a);
   switch (op) {
-    case Op::Add: return combine_addition(a, number);
+    case Op::Add: return combine_addition(a, nodes_[b].value);
     case Op::Sub: return binary(Op::Add, a, -bits);
     case Op::Mul:
       if (bits == 0) return rule("x * 0 is 0", b);
@@ -110,88 +102,47 @@ NodeId Dag::combine_with_constant(Op op, NodeId a, NodeId b) {
       return rule("not (a < b) is a >= b",
                   compare(negated(nodes_[a].condition), input(a, 0), input(a, 1)));
     case Op::UDiv:
-      if (bits == 0) break;
-      return rule("dividing by a constant is multiplying and shifting", divide_unsigned(a, bits));
     case Op::SDiv:
-      if (bits == 0) break;
-      if (number > 0 && nodes_[a].width < bits_of(kind(a))) return binary(Op::UDiv, a, b);
-      return rule("dividing by a constant is multiplying and shifting", divide_signed(a, number));
     case Op::URem:
-      if (std::has_single_bit(bits)) return rule("x % 2^n is a mask", binary(Op::And, a, bits - 1));
-      return bits == 0 ? NodeId{} : remainder(Op::UDiv);
-    case Op::SRem: return bits == 0 ? NodeId{} : remainder(Op::SDiv);
+    case Op::SRem: return combine_division(op, a, b);
     default: break;
   }
   return {};
 }
 
-NodeId Dag::combine_addition(NodeId a, std::int64_t b) {
+NodeId Dag::combine_addition(NodeId a, std::uint64_t b) {
   if (b == 0) return a;
-  const auto sum = [&](NodeId other) {
-    return static_cast<std::int64_t>(static_cast<std::uint64_t>(nodes_[other].value) + b);
-  };
   if (has_constant(a, Op::Add) && !nodes_[a].held_in) {
-    return rule("(x + a) + b is x + (a + b)", binary(Op::Add, input(a, 0), sum(input(a, 1))));
+    const std::uint64_t sum = nodes_[input(a, 1)].value + b;
+    return rule("(x + a) + b is x + (a + b)", binary(Op::Add, input(a, 0), sum));
   }
-  // An address that the linker or frame layout will fill in can take a small offset along.
+  // The address of a symbol or a slot has room for an offset of its own.
   const Node& node = nodes_[a];
-  if ((node.op == Op::Symbol || node.op == Op::FrameAddress) && sum(a) >= 0 && sum(a) < (1 << 24)) {
-    return share({.op = node.op, .kind = node.kind, .id = node.id, .value = sum(a)});
+  const auto offset = static_cast<std::int64_t>(node.value + b);
+  if ((node.op == Op::Symbol || node.op == Op::FrameAddress) && is_small_offset(offset)) {
+    return share({.op = node.op, .kind = node.kind, .id = node.id, .value = offset});
   }
   return {};
 }
 
-// The upper half of a product, shifted right by `shift`.
-NodeId Dag::multiply_high(NodeId a, std::uint64_t factor, bool is_signed, unsigned shift) {
-  if (kind(a) == Kind::I64) {
-    return binary(Op::LShr, binary(is_signed ? Op::MulHighSigned : Op::MulHighUnsigned, a, factor),
-                  shift);
+NodeId Dag::combine_division(Op op, NodeId a, NodeId b) {
+  const std::uint64_t bits = unsigned_value(b);
+  const std::int64_t number = nodes_[b].value;
+  if (bits == 0) return {};
+  if (op == Op::URem && std::has_single_bit(bits)) {
+    return rule("x % 2^n is a mask", binary(Op::And, a, bits - 1));
   }
-  const NodeId wide = unary(is_signed ? Op::SignExtend : Op::ZeroExtend, Kind::I64, a, 4);
-  factor = is_signed ? static_cast<std::int32_t>(factor) : factor & low_mask(32);
-  return unary(Op::Truncate, Kind::I32,
-               binary(Op::LShr, binary(Op::Mul, wide, factor), 32 + shift));
+  if (op == Op::URem || op == Op::SRem) {
+    const NodeId quotient = binary(op == Op::URem ? Op::UDiv : Op::SDiv, a, b);
+    return rule("x % c is x - x / c * c", binary(Op::Sub, a, binary(Op::Mul, quotient, b)));
+  }
+  const bool is_neither_negative = number > 0 && nodes_[a].width < bits_of(kind(a));
+  const bool is_unsigned = op == Op::UDiv || is_neither_negative;
+  return rule("dividing by a constant is multiplying and shifting",
+              is_unsigned ? divide_unsigned(*this, a, bits) : divide_signed(*this, a, number));
 }
 
-// Granlund and Montgomery's method: multiply by 2^k / divisor, rounded up, and shift right by k.
-// The factor may need one bit more than a register has, and then that bit is added separately.
-NodeId Dag::divide_unsigned(NodeId a, std::uint64_t divisor) {
-  if (std::has_single_bit(divisor)) return binary(Op::LShr, a, std::countr_zero(divisor));
-  const unsigned bits = bits_of(kind(a));
-  const unsigned shift = std::bit_width(divisor) - 1;
-  const Wide power = Wide{1} << (bits + shift);
-  const Wide factor = power / divisor + 1;
-  if (factor * divisor - power <= Wide{1} << (shift + bits - nodes_[a].width)) {
-    return multiply_high(a, factor, false, shift);
-  }
-  // A narrower dividend never needs that bit, and an even divisor lets it be narrowed.
-  if (divisor % 2 == 0) {
-    const int zeros = std::countr_zero(divisor);
-    return divide_unsigned(binary(Op::LShr, a, zeros), divisor >> zeros);
-  }
-  const Wide excess = (((Wide{2} << shift) - divisor) << bits) / divisor + 1;
-  const NodeId high = multiply_high(a, excess, false);
-  const NodeId half_sum = binary(Op::Add, binary(Op::LShr, binary(Op::Sub, a, high), 1), high);
-  return binary(Op::LShr, half_sum, shift);
-}
-
-NodeId Dag::divide_signed(NodeId a, std::int64_t divisor) {
-  const unsigned bits = bits_of(kind(a));
-  const std::uint64_t size = divisor < 0 ? -static_cast<std::uint64_t>(divisor) : divisor;
-  const unsigned shift = std::bit_width(size) - 1;
-  const NodeId sign = binary(Op::AShr, a, bits - 1);
-  NodeId quotient = a;
-  if (size > 1 && std::has_single_bit(size)) {
-    // A shift rounds down, so a negative number is first raised by size - 1.
-    quotient = binary(Op::AShr, binary(Op::Add, a, binary(Op::LShr, sign, bits - shift)), shift);
-  } else if (size > 1) {
-    const NodeId high = multiply_high(a, (Wide{1} << (bits + shift)) / size + 1, true);
-    quotient = binary(Op::Sub, binary(Op::AShr, binary(Op::Add, high, a), shift), sign);
-  }
-  return divisor < 0 ? binary(Op::Sub, constant(kind(a), 0), quotient) : quotient;
-}
-
-// For a reader of only the low `bits` bits, which a mask of those is nothing to.
+// `a`, for a reader of only its low `bits` bits. A mask that keeps all those can be left out.
 NodeId Dag::without_mask(NodeId a, unsigned bits) {
   if (!has_constant(a, Op::And) || (~unsigned_value(input(a, 1)) & low_mask(bits)) != 0) return a;
   return rule("a mask of bits that are not read is dropped", input(a, 0));
@@ -200,14 +151,12 @@ NodeId Dag::without_mask(NodeId a, unsigned bits) {
 NodeId Dag::unary(Op op, Kind result, NodeId a, std::uint8_t size) {
   if (is_constant(a)) {
     const std::uint64_t bits = unsigned_value(a);
-    const unsigned unread = 64 - 8U * size;
     switch (op) {
       case Op::Truncate:
       case Op::Copy:
       case Op::MoveBits:
       case Op::ZeroExtend: return constant(result, bits);
-      case Op::SignExtend:
-        return constant(result, static_cast<std::int64_t>(bits << unread) >> unread);
+      case Op::SignExtend: return constant(result, sign_extend(bits, 8U * size));
       default: break;
     }
   }
@@ -221,6 +170,7 @@ NodeId Dag::unary(Op op, Kind result, NodeId a, std::uint8_t size) {
 }
 
 NodeId Dag::compare(Condition condition, NodeId a, NodeId b) {
+  // A constant goes second, where it can be an immediate.
   if (bank_of(kind(a)) == machine::Bank::General && is_constant(a)) {
     if (is_constant(b)) {
       const bool result = holds(condition, nodes_[a].value, nodes_[b].value);

@@ -26,6 +26,7 @@ NodeId Dag::add(Node node, std::span<const Input> inputs) {
 
 // Common subexpression elimination: looks the node up before making it.
 NodeId Dag::share(Node node, std::initializer_list<NodeId> inputs) {
+  // A leaf is the same on both sides of a call, but nothing else is.
   const NodeId scope = node.is_leaf() ? NodeId{} : last_call_;
   std::uint64_t hash =
       mix(static_cast<unsigned>(node.op) + (std::uint64_t{node.id} << 8), node.value);
@@ -52,6 +53,7 @@ NodeId Dag::share(Node node, std::initializer_list<NodeId> inputs) {
   return add(node, std::span(list).first(inputs.size()));
 }
 
+// How many low bits of the result may be 1. The combiner drops the masks that this shows are idle.
 std::uint8_t Dag::known_width(const Node& node, std::initializer_list<NodeId> inputs) const {
   const auto width = [&](std::size_t index) -> unsigned {
     return nodes_[inputs.begin()[index]].width;
@@ -89,13 +91,16 @@ NodeId Dag::constant(Kind kind, std::uint64_t bits) {
 }
 
 NodeId Dag::leaf(Kind kind, const Recipe& recipe) {
-  if (recipe.kind == Recipe::Kind::Literal)
+  if (recipe.kind == Recipe::Kind::Literal) {
     return constant(kind, context_.out().literals[recipe.id]);
+  }
   if (recipe.kind == Recipe::Kind::Number) return constant(kind, recipe.value);
   const Op op = recipe.kind == Recipe::Kind::Symbol ? Op::Symbol : Op::FrameAddress;
   return share({.op = op, .kind = kind, .id = recipe.id, .value = recipe.value});
 }
 
+// Two members of a family share a register, but the pictures should tell them apart. So the origin
+// goes in `value` too, where sharing sees it.
 NodeId Dag::copy_from_register(const Part& part, VirtualId held_in, ValueId origin, NodeId chain) {
   return share({.op = Op::CopyFromReg,
                 .kind = part.kind,
@@ -111,23 +116,26 @@ NodeId Dag::outgoing_address(std::uint32_t offset) {
   return share({.op = Op::OutgoingAddress, .kind = Kind::I64, .value = offset});
 }
 
-NodeId Dag::load(Kind kind, NodeId address, std::uint8_t size, bool is_volatile) {
-  Node node{.op = Op::Load, .kind = kind, .size = size};
-  if (is_volatile) {
-    node.width = known_width(node, {});
-    return effect(node, std::array{Input{address}});
-  }
-  node.chain = last_effect_;
-  const NodeId id = share(node, {address});
-  if (id.index + 1 == nodes_.size()) pending_loads_.push_back({id});
+NodeId Dag::load(Kind kind, NodeId address, std::uint8_t size) {
+  const NodeId fresh{nodes_.size()};
+  const NodeId id =
+      share({.op = Op::Load, .kind = kind, .size = size, .chain = last_effect_}, {address});
+  if (id == fresh) pending_loads_.push_back({id});
   return id;
+}
+
+NodeId Dag::volatile_load(Kind kind, NodeId address, std::uint8_t size) {
+  Node node{.op = Op::Load, .kind = kind, .size = size};
+  node.width = known_width(node, {});
+  return effect(node, std::array{Input{address}});
 }
 
 NodeId Dag::effect(Node node, std::span<const Input> inputs) {
   // Loads may pass each other, but all of them must come before the next side effect.
   node.chain = last_effect_;
-  if (!pending_loads_.empty())
+  if (!pending_loads_.empty()) {
     node.chain = add({.op = Op::TokenFactor, .chain = last_effect_}, pending_loads_);
+  }
   pending_loads_.clear();
   node.is_pinned = true;
   last_effect_ = add(node, inputs);
@@ -143,7 +151,7 @@ NodeId Dag::result(Kind kind, NodeId of, machine::Register reg) {
 
 NodeId Dag::copy_to_register(NodeId value, Kind kind, VirtualId target) {
   const Node& node = nodes_[value];
-  if (node.is_leaf() || node.held_in || node.kind != kind || node.last_call != last_call_) {
+  if (node.is_leaf() || node.held_in || node.kind != kind || !is_since_last_call(value)) {
     value = add({.op = Op::Copy, .kind = kind, .width = node.width}, std::array{Input{value}});
   }
   nodes_[value].held_in = target;

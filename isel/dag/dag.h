@@ -16,6 +16,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/bits.h"
 #include "ir/hash_index.h"
 #include "ir/machine/instruction.h"
 #include "isel/context.h"
@@ -35,7 +36,7 @@ enum class Op : std::uint8_t {
   FrameAddress,  // the address of slot `id`, plus `value`
   CopyFromReg,   // virtual register `held_in`, which another DAG or a statepoint wrote
   TokenFactor,   // Joins several chains.
-  Result,        // What the node before it leaves in register `value`.
+  Result,        // What its input leaves in register `value`.
 
   Add, Sub, Mul, And, Or, Xor, Shl, LShr, AShr, RotateLeft,
   MulHighUnsigned, MulHighSigned, UDiv, SDiv, URem, SRem,
@@ -57,16 +58,29 @@ enum class Op : std::uint8_t {
 };
 // clang-format on
 
+constexpr bool is_commutative(Op op) {
+  return op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor ||
+         op == Op::FAdd || op == Op::FMul;
+}
+
+// How an integer is read.
+enum class Sign : std::uint8_t { Unsigned, Signed };
+
+// Whether an address that the linker or frame layout will fill in can take this offset along.
+constexpr bool is_small_offset(std::int64_t offset) { return offset >= 0 && offset < 1 << 24; }
+
+// A value edge. The role and the register are as in machine::Operand.
 struct Input {
   NodeId node;
   machine::Role role = machine::Role::Source;
   machine::Register reg = machine::Register::None;
 };
 
+// Many thousands of these are made, so the members are in the order that packs them.
 struct Node {
   Op op = Op::EntryToken;
-  Kind kind = Kind::None;
-  std::uint8_t size = 0;
+  Kind kind = Kind::None;  // Of its result.
+  std::uint8_t size = 0;   // `size`, `condition`, `id` and `value` mean what its Op says.
   Condition condition = Condition::Equal;
   std::uint8_t width = 64;  // The bits above these are known to be 0.
   bool is_pinned = false;   // It has a side effect, or is read after the DAG ends.
@@ -75,13 +89,14 @@ struct Node {
   std::uint32_t uses = 0;  // Counted by selection.
   std::uint32_t id = 0;
   std::int64_t value = 0;
+
   Range inputs;
   NodeId chain;
   NodeId glue;
   NodeId last_effect;  // The last side effect before the node was made, and the last call.
   NodeId last_call;
   ValueId origin;
-  VirtualId held_in;
+  VirtualId held_in;  // Where its result goes. Unless it is set sooner, scheduling chooses.
 
   // What selection makes of it.
   Range operands;
@@ -109,6 +124,9 @@ class Dag {
   }
   Kind kind(NodeId id) const { return nodes_[id].kind; }
   NodeId last_call() const { return last_call_; }
+  bool is_since_last_call(NodeId id) const { return nodes_[id].last_call == last_call_; }
+  // Whether a node is an `op` that may be looked inside.
+  bool is(NodeId id, Op op) const { return nodes_[id].op == op && is_since_last_call(id); }
   bool is_constant(NodeId id) const { return nodes_[id].op == Op::Constant; }
   bool is_constant(NodeId id, std::int64_t value) const {
     return is_constant(id) && nodes_[id].value == value;
@@ -117,14 +135,18 @@ class Dag {
     return static_cast<std::uint64_t>(nodes_[constant].value) & low_mask(bits_of(kind(constant)));
   }
 
+  // Leaves.
   NodeId constant(Kind kind, std::uint64_t bits);
   NodeId leaf(Kind kind, const Recipe& recipe);
-  NodeId copy_from_register(const Part& part, VirtualId held_in, ValueId origin, NodeId chain);
+  NodeId copy_from_register(const Part& part, VirtualId held_in, ValueId origin = {},
+                            NodeId chain = {});
+  NodeId frame_address(SlotId slot) { return leaf(Kind::I64, {Recipe::Kind::Slot, slot.index}); }
   NodeId outgoing_address(std::uint32_t offset);
 
   // These go through the combiner (dag/combine.cpp), so what they return may be simpler.
   NodeId binary(Op op, NodeId a, NodeId b);
   NodeId binary(Op op, NodeId a, std::uint64_t b);
+  NodeId offset(NodeId address, std::uint64_t bytes) { return binary(Op::Add, address, bytes); }
   NodeId unary(Op op, Kind kind, NodeId a, std::uint8_t size = 0);
   NodeId compare(Condition condition, NodeId a, NodeId b);
   NodeId select(NodeId condition, NodeId if_true, NodeId if_false);
@@ -134,9 +156,15 @@ class Dag {
   NodeId packed(Op op, std::uint8_t lane_size, NodeId a, NodeId b) {
     return share({.op = op, .kind = Kind::Bytes16, .size = lane_size}, {a, b});
   }
-  NodeId load(Kind kind, NodeId address, std::uint8_t size, bool is_volatile = false);
+  NodeId load(Kind kind, NodeId address, std::uint8_t size);
+  NodeId volatile_load(Kind kind, NodeId address, std::uint8_t size);
   // Adds a node with a side effect to the end of the chain.
   NodeId effect(Node node, std::span<const Input> inputs = {});
+  NodeId machine_effect(machine::Opcode opcode, Kind kind = Kind::None,
+                        std::span<const Input> inputs = {}) {
+    return effect({.op = Op::Machine, .kind = kind, .instruction = {.opcode = opcode}}, inputs);
+  }
+  // What a call or the entry leaves in a register. These must be made straight after it.
   NodeId result(Kind kind, NodeId of, machine::Register reg);
   // Leaves a value in a virtual register, by having its node write there if it can.
   NodeId copy_to_register(NodeId value, Kind kind, VirtualId target);
@@ -148,17 +176,12 @@ class Dag {
   NodeId share(Node node, std::initializer_list<NodeId> inputs = {});
   std::uint8_t known_width(const Node& node, std::initializer_list<NodeId> inputs) const;
 
-  // Whether the combiner may look inside a node.
-  bool is(NodeId id, Op op) const {
-    return nodes_[id].op == op && nodes_[id].last_call == last_call_;
-  }
+  // The combiner.
   bool has_constant(NodeId id, Op op) const { return is(id, op) && is_constant(input(id, 1)); }
   NodeId rule(std::string_view name, NodeId result);
   NodeId combine_with_constant(Op op, NodeId a, NodeId b);
-  NodeId combine_addition(NodeId a, std::int64_t b);
-  NodeId divide_unsigned(NodeId a, std::uint64_t divisor);
-  NodeId divide_signed(NodeId a, std::int64_t divisor);
-  NodeId multiply_high(NodeId a, std::uint64_t factor, bool is_signed, unsigned shift = 0);
+  NodeId combine_addition(NodeId a, std::uint64_t b);
+  NodeId combine_division(Op op, NodeId a, NodeId b);
   NodeId without_mask(NodeId a, unsigned bits);
 
   Context& context_;

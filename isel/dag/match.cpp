@@ -1,8 +1,14 @@
 #include "isel/dag/match.h"
 
-#include <array>
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <span>
 #include <utility>
 
+#include "isel/dag/address.h"
+#include "isel/dag/folding.h"
+#include "isel/dag/pattern.h"
 #include "isel/x86.h"
 
 namespace rootwalk::isel {
@@ -13,72 +19,11 @@ using machine::Opcode;
 using machine::Register;
 using machine::Role;
 
-// base + index * scale + offset, where the base may be a slot, a symbol or the outgoing arguments.
-struct AddressMatch {
-  machine::Address address{.kind = AddressKind::Registers};
-  NodeId base;
-  NodeId index;
-  unsigned operations = 0;  // The additions and shifts that it covers.
-
-  bool has_base() const { return base || address.kind != AddressKind::Registers; }
-};
-
-// An instruction being put together.
-struct Pattern {
-  machine::Instruction instruction;
-  std::array<Input, 4> operands;
-  std::size_t count = 0;
-
-  void add(NodeId node, Role role = Role::Source, Register reg = Register::None) {
-    operands[count++] = {node, role, reg};
-  }
-};
-
-Opcode opcode_of(Op op) {
-  switch (op) {
-    case Op::Add: return Opcode::Add;
-    case Op::Sub: return Opcode::Sub;
-    case Op::Mul: return Opcode::Multiply;
-    case Op::And: return Opcode::And;
-    case Op::Or: return Opcode::Or;
-    case Op::Xor: return Opcode::Xor;
-    case Op::Shl: return Opcode::ShiftLeft;
-    case Op::LShr: return Opcode::ShiftRight;
-    case Op::AShr: return Opcode::ShiftRightSigned;
-    case Op::RotateLeft: return Opcode::RotateLeft;
-    case Op::MulHighUnsigned: return Opcode::MultiplyWide;
-    case Op::MulHighSigned: return Opcode::MultiplyWideSigned;
-    case Op::UDiv:
-    case Op::URem: return Opcode::Divide;
-    case Op::SDiv:
-    case Op::SRem: return Opcode::DivideSigned;
-    case Op::ByteSwap: return Opcode::ByteSwap;
-    case Op::ScanForward: return Opcode::ScanForward;
-    case Op::ScanReverse: return Opcode::ScanReverse;
-    case Op::ZeroExtend: return Opcode::ZeroExtend;
-    case Op::SignExtend: return Opcode::SignExtend;
-    case Op::MoveBits: return Opcode::MoveBits;
-    case Op::Compare: return Opcode::SetIf;
-    case Op::Select: return Opcode::ConditionalMove;
-    case Op::FAdd: return Opcode::FloatAdd;
-    case Op::FSub: return Opcode::FloatSub;
-    case Op::FMul: return Opcode::FloatMultiply;
-    case Op::FDiv: return Opcode::FloatDivide;
-    case Op::FAnd: return Opcode::FloatAnd;
-    case Op::FXor: return Opcode::FloatXor;
-    case Op::FSqrt: return Opcode::FloatSqrt;
-    case Op::IntToFloat: return Opcode::IntegerToFloat;
-    case Op::FloatToInt: return Opcode::FloatToInteger;
-    case Op::FloatToFloat: return Opcode::FloatToFloat;
-    case Op::JoinHalves: return Opcode::JoinHalves;
-    case Op::HighHalf: return Opcode::HighHalf;
-    case Op::OutgoingAddress: return Opcode::Lea;
-    case Op::Load: return Opcode::Load;
-    case Op::Store: return Opcode::Store;
-    case Op::Branch: return Opcode::Branch;
-    case Op::Transition: return Opcode::Transition;
-    default: return Opcode::Copy;
-  }
+// On x86-64, an instruction that computes a 32-bit result clears the rest of its register.
+bool clears_upper_half(const Node& node) {
+  const bool is_computed = (node.op >= Op::Add && node.op <= Op::ByteSwap) ||
+                           node.op == Op::Compare || node.op == Op::Select;
+  return node.kind == Kind::I32 && is_computed;
 }
 
 class Matcher {
@@ -112,16 +57,9 @@ class Matcher {
     dag_[id].operands = dag_.add_operands(operands);
   }
 
-  // Whether the instruction for the root may do a node's work itself.
-  bool can_fold(NodeId id, Op op) const {
-    const Node& node = dag_[id];
-    return node.op == op && !node.is_pinned && node.last_call == dag_[root_].last_call;
-  }
-  bool can_absorb(NodeId id, Op op) const { return can_fold(id, op) && dag_[id].uses == 1; }
-  // A load moves down to its user only if no side effect lies between them.
-  bool can_fold_load(NodeId id, unsigned size) const {
-    return can_absorb(id, Op::Load) && dag_[id].size == size &&
-           dag_[id].chain == dag_[root_].last_effect;
+  bool can_absorb(NodeId id, Op op) const { return isel::can_absorb(dag_, root_, id, op); }
+  bool can_absorb_load(NodeId id, unsigned size) const {
+    return isel::can_absorb_load(dag_, root_, id, size);
   }
   bool is_immediate(NodeId id) const {
     return dag_.is_constant(id) && bank_of(dag_.kind(id)) == machine::Bank::General &&
@@ -129,33 +67,31 @@ class Matcher {
   }
 
   void match(Pattern& pattern) {
-    const Op op = dag_[root_].op;
-    if (dag_.kind(root_) == Kind::Bytes16 && dag_[root_].inputs.count == 2) {
-      // SSE would insist that a memory operand be aligned, so none is folded.
-      pattern.instruction.source_size = dag_[root_].size;
+    const Node& root = dag_[root_];
+    // SSE would insist that a 16-byte memory operand be aligned, so none is folded.
+    const bool is_packed = root.kind == Kind::Bytes16 && root.inputs.count == 2;
+    if (is_packed || root.op == Op::FAnd || root.op == Op::FXor) {
+      pattern.instruction.source_size = root.size;
       pattern.add(input(0), Role::Tied);
       return pattern.add(input(1));
     }
-    switch (op) {
+    switch (root.op) {
       case Op::Add:
       case Op::Sub:
       case Op::Mul:
       case Op::And:
       case Op::Or:
       case Op::Xor:
-        if (!match_shortcut(pattern)) match_binary(pattern, op != Op::Sub);
-        return;
       case Op::FAdd:
       case Op::FSub:
       case Op::FMul:
-      case Op::FDiv: return match_binary(pattern, op == Op::FAdd || op == Op::FMul);
+      case Op::FDiv:
+        if (!match_shortcut(pattern)) match_binary(pattern);
+        return;
       case Op::Shl:
       case Op::LShr:
       case Op::AShr:
-      case Op::RotateLeft:
-        pattern.add(input(0), Role::Tied);
-        if (!dag_.is_constant(input(1))) return pattern.add(input(1), Role::Source, Register::Rcx);
-        return set_immediate(pattern, dag_[input(1)].value & (8 * pattern.instruction.size - 1));
+      case Op::RotateLeft: return match_shift(pattern);
       case Op::MulHighUnsigned:
       case Op::MulHighSigned:
       case Op::UDiv:
@@ -164,12 +100,10 @@ class Matcher {
       case Op::SRem:
         pattern.add(input(0), Role::Source, Register::Rax);
         return pattern.add(input(1));
-      case Op::FAnd:
-      case Op::FXor: pattern.add(input(0), Role::Tied); return pattern.add(input(1));
       case Op::ByteSwap:
       case Op::FSqrt: return pattern.add(input(0), Role::Tied);
       case Op::ZeroExtend:
-      case Op::SignExtend: return match_extension(pattern, input(0), dag_[root_].size);
+      case Op::SignExtend: return match_extension(pattern, input(0), root.size);
       case Op::IntToFloat:
       case Op::FloatToInt:
       case Op::FloatToFloat:
@@ -181,55 +115,54 @@ class Matcher {
         pattern.add(input(1));
         return match_flags(pattern, input(0));
       case Op::Branch:
-        pattern.instruction.immediate = static_cast<std::int32_t>(dag_[root_].value);
+        pattern.instruction.immediate = static_cast<std::int32_t>(root.value);
         return match_flags(pattern, input(0));
       case Op::OutgoingAddress: return add_address(pattern, root_);
-      case Op::Load:
-        if (dag_[root_].size < pattern.instruction.size) {
-          pattern.instruction.opcode = Opcode::ZeroExtend;
-          pattern.instruction.source_size = dag_[root_].size;
-        }
-        return add_address(pattern, input(0));
+      case Op::Load: return match_load(pattern);
       case Op::Store: return match_store(pattern);
-      case Op::Transition: return set_immediate(pattern, dag_[root_].value);
+      case Op::Transition: return pattern.set_immediate(root.value);
       default: return pattern.add(input(0));
     }
   }
 
-  static void set_immediate(Pattern& pattern, std::int64_t value) {
-    pattern.instruction.has_immediate = true;
-    pattern.instruction.immediate = static_cast<std::int32_t>(value);
-  }
-
   // The operand that may be an immediate or in memory.
-  void add_last_source(Pattern& pattern, NodeId id, bool may_load = true) {
-    if (is_immediate(id)) return set_immediate(pattern, dag_[id].value);
-    if (may_load && can_fold_load(id, pattern.instruction.size))
-      return add_address(pattern, dag_.input(id, 0));
-    if (dag_.is_constant(id) && bank_of(dag_.kind(id)) == machine::Bank::Sse &&
-        dag_[id].value != 0) {
-      pattern.instruction.address = {.kind = AddressKind::Literal,
-                                     .id = context_.literal(dag_[id].value).id};
-      return;
-    }
-    pattern.add(id);
+  void add_last_source(Pattern& pattern, NodeId id) {
+    if (!can_absorb_load(id, pattern.instruction.size))
+      return add_constant_or_register(pattern, id);
+    add_address(pattern, dag_.input(id, 0));
   }
 
-  void match_binary(Pattern& pattern, bool is_commutative) {
+  // A floating-point constant is read from memory, except 0, which is quicker to make in a
+  // register.
+  void add_constant_or_register(Pattern& pattern, NodeId id) {
+    if (is_immediate(id)) return pattern.set_immediate(dag_[id].value);
+    const bool is_floating = bank_of(dag_.kind(id)) == machine::Bank::Sse;
+    if (!is_floating || !dag_.is_constant(id) || dag_[id].value == 0) return pattern.add(id);
+    pattern.instruction.address = {.kind = AddressKind::Literal,
+                                   .id = context_.literal(dag_[id].value).id};
+  }
+
+  // If the order is free, what can be an immediate or a memory operand goes second.
+  void match_binary(Pattern& pattern) {
     NodeId a = input(0);
     NodeId b = input(1);
     const unsigned size = pattern.instruction.size;
-    if (is_commutative && !is_immediate(b) && !can_fold_load(b, size) &&
-        (can_fold_load(a, size) || dag_.is_constant(a))) {
+    const auto suits_second = [&](NodeId id) {
+      return is_immediate(id) || can_absorb_load(id, size);
+    };
+    if (is_commutative(dag_[root_].op) && !suits_second(b) &&
+        (suits_second(a) || dag_.is_constant(a))) {
       std::swap(a, b);
     }
-    pattern.add(a, Role::Tied);
+    pattern.add(a);
     add_last_source(pattern, b);
-    const machine::Instruction& instruction = pattern.instruction;
-    if ((instruction.opcode == Opcode::Add && !instruction.has_memory()) ||
-        (instruction.opcode == Opcode::Multiply && instruction.has_immediate)) {
-      pattern.operands[0].role = Role::Source;
-    }
+    pattern.operands[0].role = role_of_first_source(pattern.instruction);
+  }
+
+  void match_shift(Pattern& pattern) {
+    pattern.add(input(0), Role::Tied);
+    if (!dag_.is_constant(input(1))) return pattern.add(input(1), Role::Source, Register::Rcx);
+    pattern.set_immediate(dag_[input(1)].value & (8 * pattern.instruction.size - 1));
   }
 
   // Arithmetic that another instruction does in less: `lea`, `neg`, `not` and `movzx`.
@@ -240,13 +173,14 @@ class Matcher {
     const std::uint64_t number = dag_.is_constant(b) ? dag_.unsigned_value(b) : 0;
     Opcode& opcode = pattern.instruction.opcode;
     if (op == Op::Add) {
-      AddressMatch sum;
-      if (!match_sum(root_, sum, 0, true) || sum.operations < 2) return false;
+      const std::optional<AddressMatch> sum = match_lea(dag_, root_);
+      if (!sum) return false;
       opcode = Opcode::Lea;
-      add_match(pattern, sum);
+      pattern.add(*sum);
     } else if (op == Op::Mul && (number == 3 || number == 5 || number == 9)) {
       opcode = Opcode::Lea;
-      add_match(pattern, {{AddressKind::Registers, static_cast<std::uint8_t>(number - 1)}, a, a});
+      const auto scale = static_cast<std::uint8_t>(number - 1);
+      pattern.add(AddressMatch{.address = {AddressKind::Registers, scale}, .base = a, .index = a});
     } else if (op == Op::Sub && dag_.is_constant(a, 0)) {
       opcode = Opcode::Negate;
       pattern.add(b, Role::Tied);
@@ -265,45 +199,56 @@ class Matcher {
   void match_extension(Pattern& pattern, NodeId source, unsigned size) {
     machine::Instruction& instruction = pattern.instruction;
     instruction.source_size = size;
-    // A 32-bit operation has cleared the upper half already.
-    const Op made_by = dag_[source].op;
-    if (instruction.opcode == Opcode::ZeroExtend && size == 4 && dag_.kind(source) == Kind::I32 &&
-        ((made_by >= Op::Add && made_by <= Op::ByteSwap) || made_by == Op::Compare ||
-         made_by == Op::Select)) {
+    const bool is_with_zeros = instruction.opcode == Opcode::ZeroExtend;
+    if (is_with_zeros && size == 4 && clears_upper_half(dag_[source])) {
       instruction.opcode = Opcode::Copy;
       return pattern.add(source);
     }
-    if (instruction.opcode == Opcode::ZeroExtend && can_fold_load(source, dag_[source].size)) {
-      instruction.source_size = std::min<unsigned>(size, dag_[source].size);
-    } else if (!can_fold_load(source, size)) {
-      return pattern.add(source);
-    }
+    // A load extends with zeros itself, so for that it may be of any size.
+    const unsigned loaded = is_with_zeros ? dag_[source].size : size;
+    if (!can_absorb_load(source, loaded)) return pattern.add(source);
+    instruction.source_size = std::min(size, loaded);
     add_address(pattern, dag_.input(source, 0));
   }
 
-  void match_store(Pattern& pattern) {
-    const unsigned size = pattern.instruction.size = dag_[root_].size;
-    NodeId value = input(0);
-    // Reading, changing and writing back one place is one instruction.
-    for (const Op op : {Op::Add, Op::Sub, Op::And, Op::Or, Op::Xor}) {
-      if (!can_absorb(value, op) || dag_.kind(value) > Kind::I64) continue;
-      for (std::size_t side = 0; side < (op == Op::Sub ? 1 : 2); ++side) {
-        const NodeId old = dag_.input(value, side);
-        if (!can_fold_load(old, size) || dag_.input(old, 0) != input(1)) continue;
-        pattern.instruction.opcode = opcode_of(op);
-        value = dag_.input(value, 1 - side);
-        break;
-      }
-      break;
+  void match_load(Pattern& pattern) {
+    if (dag_[root_].size < pattern.instruction.size) {
+      pattern.instruction.opcode = Opcode::ZeroExtend;
+      pattern.instruction.source_size = dag_[root_].size;
     }
-    const unsigned unread = 64 - 8 * std::min(size, 8U);
+    add_address(pattern, input(0));
+  }
+
+  void match_store(Pattern& pattern) {
+    const unsigned size = dag_[root_].size;
+    pattern.instruction.size = size;
+    NodeId value = input(0);
+    if (const NodeId change = find_change_in_place(value, input(1), size)) {
+      pattern.instruction.opcode = opcode_of(dag_[value].op);
+      value = change;
+    }
     if (dag_.is_constant(value) && (size < 8 || is_immediate(value))) {
-      set_immediate(pattern,
-                    static_cast<std::int64_t>(dag_.unsigned_value(value) << unread) >> unread);
+      pattern.set_immediate(sign_extend(dag_.unsigned_value(value), 8 * size));
     } else {
       pattern.add(value);
     }
     add_address(pattern, input(1));
+  }
+
+  // Reading, changing and writing back one place is one instruction. If `stored` is what was at
+  // `address`, combined with some other value, returns that other value.
+  NodeId find_change_in_place(NodeId stored, NodeId address, unsigned size) const {
+    const Op op = dag_[stored].op;
+    const bool works_in_memory =
+        op == Op::Add || op == Op::Sub || op == Op::And || op == Op::Or || op == Op::Xor;
+    if (!works_in_memory || !can_absorb(stored, op) || dag_.kind(stored) > Kind::I64) return {};
+    const auto is_old_value = [&](NodeId id) {
+      return can_absorb_load(id, size) && dag_.input(id, 0) == address;
+    };
+    const NodeId a = dag_.input(stored, 0);
+    const NodeId b = dag_.input(stored, 1);
+    if (is_old_value(a)) return b;
+    return op != Op::Sub && is_old_value(b) ? a : NodeId{};
   }
 
   // Glues a compare to the root, and gives the root the condition to read from it.
@@ -329,107 +274,39 @@ class Matcher {
     NodeId a = dag_.input(compare, 0);
     NodeId b = dag_.input(compare, 1);
     Condition condition = dag_[compare].condition;
-    const unsigned size = flags.instruction.size = size_of(dag_.kind(a));
+    const unsigned size = size_of(dag_.kind(a));
+    flags.instruction.size = size;
     const bool is_floating = bank_of(dag_.kind(a)) == machine::Bank::Sse;
     flags.instruction.opcode = is_floating ? Opcode::FloatCompare : Opcode::Compare;
 
-    if (!is_floating && may_absorb && can_fold_load(a, size)) {
+    if (!is_floating && may_absorb && can_absorb_load(a, size)) {
       if (is_immediate(b)) {
-        set_immediate(flags, dag_[b].value);
+        flags.set_immediate(dag_[b].value);
         add_address(flags, dag_.input(a, 0));
         return condition;
       }
       std::swap(a, b);
       condition = mirrored(condition);
     }
-    if (!is_floating &&
-        dag_.is_constant(b, 0)) {  // `test` sets the flags as comparing with 0 does.
+    // `test` sets the flags as comparing with 0 does, and can apply a mask on the way.
+    if (!is_floating && dag_.is_constant(b, 0)) {
       flags.instruction.opcode = Opcode::Test;
       const bool is_masked = may_absorb && can_absorb(a, Op::And);
       flags.add(is_masked ? dag_.input(a, 0) : a);
-      add_last_source(flags, is_masked ? dag_.input(a, 1) : a, false);
+      add_constant_or_register(flags, is_masked ? dag_.input(a, 1) : a);
       return condition;
     }
     flags.add(a);
-    add_last_source(flags, b, may_absorb);
+    if (may_absorb) {
+      add_last_source(flags, b);
+    } else {
+      add_constant_or_register(flags, b);
+    }
     return condition;
   }
 
   void add_address(Pattern& pattern, NodeId address) {
-    const Node& node = dag_[address];
-    if (node.op == Op::Symbol && context_.is_defined_here({node.id}) && node.value >= 0 &&
-        node.value < (1 << 24)) {
-      pattern.instruction.address = {AddressKind::Symbol, 1, static_cast<std::int32_t>(node.value),
-                                     node.id};
-      return;
-    }
-    AddressMatch match;
-    if (!match_term(address, match, 0, false) || (!match.has_base() && !match.index))
-      match = {.base = address};
-    add_match(pattern, match);
-  }
-
-  static void add_match(Pattern& pattern, const AddressMatch& match) {
-    pattern.instruction.address = match.address;
-    if (match.base) pattern.add(match.base, Role::Base);
-    if (match.index) pattern.add(match.index, Role::Index);
-  }
-
-  static bool add_offset(AddressMatch& match, std::int64_t offset) {
-    // Room is left for the slot's own offset, which is not known yet.
-    constexpr std::int64_t reach = 1 << 29;
-    if (offset < -reach || offset > reach || std::abs(match.address.offset + offset) > reach)
-      return false;
-    match.address.offset += static_cast<std::int32_t>(offset);
-    return true;
-  }
-
-  bool match_sum(NodeId sum, AddressMatch& match, unsigned depth, bool only_unshared) {
-    AddressMatch tried = match;
-    ++tried.operations;
-    if (!match_term(dag_.input(sum, 0), tried, depth + 1, only_unshared) ||
-        !match_term(dag_.input(sum, 1), tried, depth + 1, only_unshared)) {
-      // The first term may have taken both registers. Give it just one.
-      tried = match;
-      ++tried.operations;
-      if (!match_register(dag_.input(sum, 0), tried) ||
-          !match_term(dag_.input(sum, 1), tried, depth + 1, only_unshared))
-        return false;
-    }
-    match = tried;
-    return true;
-  }
-
-  // Adds one term to the address, if there is room for it.
-  bool match_term(NodeId id, AddressMatch& match, unsigned depth, bool only_unshared) {
-    const Node& node = dag_[id];
-    const auto can_cover = [&](Op op) {
-      return depth < 4 && (only_unshared ? can_absorb(id, op) : can_fold(id, op));
-    };
-    if (node.op == Op::Constant && node.kind != Kind::Reference && add_offset(match, node.value))
-      return true;
-    const bool is_in_frame =
-        node.op == Op::FrameAddress || (node.op == Op::OutgoingAddress && depth <= 1);
-    if (is_in_frame && !match.has_base() && add_offset(match, node.value)) {
-      match.address.kind = node.op == Op::FrameAddress ? AddressKind::Slot : AddressKind::Outgoing;
-      match.address.id = node.id;
-      return true;
-    }
-    if (can_cover(Op::Add) && match_sum(id, match, depth, only_unshared)) return true;
-    if (can_cover(Op::Shl) && !match.index && dag_.is_constant(dag_.input(id, 1)) &&
-        dag_.unsigned_value(dag_.input(id, 1)) <= 3) {
-      match.index = dag_.input(id, 0);
-      match.address.scale = 1U << dag_[dag_.input(id, 1)].value;
-      ++match.operations;
-      return true;
-    }
-    return match_register(id, match);
-  }
-
-  static bool match_register(NodeId id, AddressMatch& match) {
-    if (match.has_base() && match.index) return false;
-    (match.has_base() ? match.index : match.base) = id;
-    return true;
+    pattern.add(match_address(context_, dag_, root_, address));
   }
 
   Context& context_;

@@ -5,8 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "ir/machine/printer.h"
+#include "ir/prose.h"
 
 namespace rootwalk::isel {
 namespace {
@@ -24,6 +29,7 @@ constexpr std::array<std::string_view, static_cast<std::size_t>(Op::Machine)> op
 constexpr std::array<std::string_view, 7> kind_names = {"", "i32", "i64", "ref", "f32", "f64", "v128"};
 // clang-format on
 
+// Copies the nodes that are shown, each after its inputs, and puts their details into words.
 class Copier {
  public:
   Copier(const Context& context, const Dag& dag, bool is_selected)
@@ -32,6 +38,7 @@ class Copier {
   DagPicture run(std::span<const NodeId> order) {
     for (NodeId id{0}; id.index < dag_.size(); ++id.index) {
       if (!is_shown(id) || place_[id] != no_index) continue;
+      // A compare that selection glued to this node was added at the end of the DAG.
       if (dag_[id].glue && place_[dag_[id].glue] == no_index) copy(dag_[id].glue);
       copy(id);
     }
@@ -59,14 +66,12 @@ class Copier {
         .is_statepoint = is_statepoint(node),
         .origin = node.is_leaf() && node.op != Op::CopyFromReg ? ValueId{} : node.origin};
     if (node.is_pinned && node.held_in) {
-      copy.detail += fmt::format("{}to v{}", copy.detail.empty() ? "" : ", ", node.held_in.index);
+      append(copy.detail, fmt::format("to v{}", node.held_in.index));
     }
     for (const Input& input : dag_.inputs(is_machine ? node.operands : node.inputs)) {
       if (place_[input.node] != no_index) copy.inputs.push_back({place_[input.node]});
     }
-    if (node.glue) {
-      copy.inputs.push_back({place_[node.glue], 0, EdgeKind::Glue});
-    }
+    if (node.glue) copy.inputs.push_back({place_[node.glue], 0, EdgeKind::Glue});
     if (node.chain && node.chain != node.glue) add_chain(copy, node.chain);
     if (is_machine) note_folded(copy, id);
     place_[id] = result_.nodes.size();
@@ -171,8 +176,7 @@ class Copier {
     if (node.op == Op::Transition) return detail(node);
     std::string text =
         node.glue ? std::string(machine::name(instruction.condition)) : address(node);
-    if (instruction.has_immediate)
-      text += fmt::format("{}{}", text.empty() ? "" : ", ", instruction.immediate);
+    if (instruction.has_immediate) append(text, std::to_string(instruction.immediate));
     return text;
   }
 
@@ -189,8 +193,9 @@ class Copier {
     }
     for (const Input& operand : dag_.inputs(node.operands)) {
       if (operand.role == machine::Role::Base) text = "base";
-      if (operand.role == machine::Role::Index)
-        text += fmt::format("{}index * {}", text.empty() ? "" : " + ", address.scale);
+      if (operand.role == machine::Role::Index) {
+        append(text, fmt::format("index * {}", address.scale), " + ");
+      }
     }
     return fmt::format("[{}{}]", text, plus(address.offset));
   }
@@ -205,12 +210,12 @@ class Copier {
 }  // namespace
 
 DagPicture picture_before_selection(const Context& context, const Dag& dag) {
-  return Copier(context, dag, false).run({});
+  return Copier(context, dag, /*is_selected=*/false).run({});
 }
 
 DagPicture picture_after_selection(const Context& context, const Dag& dag,
                                    std::span<const NodeId> order) {
-  return Copier(context, dag, true).run(order);
+  return Copier(context, dag, /*is_selected=*/true).run(order);
 }
 
 }  // namespace rootwalk::isel

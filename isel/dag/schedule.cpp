@@ -19,17 +19,18 @@ VirtualId virtual_of(Context& context, Dag& dag, NodeId id) {
   switch (node.op) {
     case Op::Constant: {
       const std::uint64_t bits = dag.unsigned_value(id);
-      if (bank_of(node.kind) == machine::Bank::Sse)
-        return context.virtual_of(context.literal(bits));
-      return context.virtual_of(Recipe{Recipe::Kind::Number, 0, static_cast<std::int64_t>(bits)});
+      return bank_of(node.kind) == machine::Bank::Sse
+                 ? context.virtual_of(context.literal(bits))
+                 : context.virtual_of_number(static_cast<std::int64_t>(bits));
     }
     case Op::Symbol: return context.virtual_of(Recipe{Recipe::Kind::Symbol, node.id, node.value});
     case Op::FrameAddress:
       return context.virtual_of(Recipe{Recipe::Kind::Slot, node.id, node.value});
-    default: return node.held_in = context.add_virtual(node.kind, node.origin);
+    default: node.held_in = context.add_virtual(node.kind, node.origin); return node.held_in;
   }
 }
 
+// A division or a wide multiplication leaves its two answers in rax and rdx.
 Register result_register(Op op) {
   if (op == Op::UDiv || op == Op::SDiv) return Register::Rax;
   const bool is_upper =
@@ -37,42 +38,42 @@ Register result_register(Op op) {
   return is_upper ? Register::Rdx : Register::None;
 }
 
-// A *step* adds a constant to a value, for the next block's sake alone. Made last, it can overwrite
-// the old value, and then a loop needs no move on its back edge.
-bool is_step(const Dag& dag, const Node& node) {
-  return node.op == Op::Add && node.is_pinned && node.uses == 0 &&
-         node.last_call == dag.last_call() && node.instruction.opcode == machine::Opcode::Add &&
-         node.instruction.has_immediate && !node.instruction.has_memory();
+// An *increment* adds a constant to a value, for the next block's sake alone. Made last, it can
+// overwrite the old value, and then a loop needs no move on its back edge.
+bool is_increment(const Dag& dag, NodeId id) {
+  const machine::Instruction& instruction = dag[id].instruction;
+  const bool adds_immediate = instruction.opcode == machine::Opcode::Add &&
+                              instruction.has_immediate && !instruction.has_memory();
+  return adds_immediate && dag.is(id, Op::Add) && dag[id].is_pinned && dag[id].uses == 0;
 }
 
 // The one addition that may come between a compare and its branch, since it leaves the flags alone.
-void make_lea(Dag& dag, NodeId step) {
-  machine::Instruction& instruction = dag[step].instruction;
+void make_lea(Dag& dag, NodeId increment) {
+  machine::Instruction& instruction = dag[increment].instruction;
   instruction = {.opcode = machine::Opcode::Lea,
                  .size = instruction.size,
                  .address = {machine::AddressKind::Registers, 1, instruction.immediate}};
-  dag[step].operands =
-      dag.add_operands(std::array{Input{dag.inputs(dag[step].operands)[0].node, Role::Base}});
+  dag[increment].operands =
+      dag.add_operands(std::array{Input{dag.inputs(dag[increment].operands)[0].node, Role::Base}});
 }
 
 void append(Context& context, Dag& dag, NodeId id) {
   const Node& node = dag[id];
-  Pool<machine::Operand>& operands = context.out().operand_pool;
-  const std::uint32_t first = operands.size();
   if (node.kind != Kind::None) {
-    operands.push({virtual_of(context, dag, id), Role::Result, result_register(node.op)});
+    context.add_operand(virtual_of(context, dag, id), Role::Result, result_register(node.op));
   }
-  for (NodeId next{id.index + 1}; next.index < dag.size() && dag[next].op == Op::Result;
-       ++next.index) {
-    operands.push(
-        {virtual_of(context, dag, next), Role::Result, static_cast<Register>(dag[next].value)});
+  // A call's results are the nodes that come straight after it.
+  for (NodeId next{id.index + 1}; next.index < dag.size(); ++next.index) {
+    if (dag[next].op != Op::Result) break;
+    const auto reg = static_cast<Register>(dag[next].value);
+    context.add_operand(virtual_of(context, dag, next), Role::Result, reg);
   }
   for (const Input& operand : dag.inputs(node.operands)) {
-    operands.push({virtual_of(context, dag, operand.node), operand.role, operand.reg});
+    context.add_operand(virtual_of(context, dag, operand.node), operand.role, operand.reg);
   }
   machine::Instruction instruction = node.instruction;
   instruction.origin = node.origin;
-  context.append(instruction, first);
+  context.append(instruction);
 }
 
 class Scheduler {
@@ -84,15 +85,15 @@ class Scheduler {
     for (NodeId id{0}; id.index < dag_.size(); ++id.index) {
       const Node& node = dag_[id];
       if (!node.is_needed || !node.is_instruction() || node.is_scheduled || is_free(node)) continue;
-      if (is_step(dag_, node)) {
-        steps_.push_back(id);
+      if (is_increment(dag_, id)) {
+        increments_.push_back(id);
         continue;
       }
-      if (node.instruction.is_terminator()) place_steps(node.glue);
+      if (node.instruction.is_terminator()) place_increments(node.glue);
       if (node.glue) place(node.glue);
       place(id);
     }
-    place_steps({});
+    place_increments({});
   }
 
  private:
@@ -103,28 +104,28 @@ class Scheduler {
     if (order_) order_->push_back(id);
   }
 
-  // A step goes before the block's last compare, unless that still wants the old value.
-  void place_steps(NodeId compare) {
-    const auto is_compared = [&](NodeId step) {
+  // An increment goes before the block's last compare, unless that still wants the old value.
+  void place_increments(NodeId compare) {
+    const auto is_compared = [&](NodeId increment) {
       const auto compared = dag_.inputs(compare ? dag_[compare].operands : Range{});
-      return std::ranges::find(compared, dag_.input(step, 0), &Input::node) != compared.end();
+      return std::ranges::find(compared, dag_.input(increment, 0), &Input::node) != compared.end();
     };
-    for (const NodeId step : steps_) {
-      if (!is_compared(step)) place(step);
+    for (const NodeId increment : increments_) {
+      if (!is_compared(increment)) place(increment);
     }
-    for (const NodeId step : steps_) {
-      if (dag_[step].is_scheduled) continue;
+    for (const NodeId increment : increments_) {
+      if (dag_[increment].is_scheduled) continue;
       place(compare);
-      make_lea(dag_, step);
-      place(step);
+      make_lea(dag_, increment);
+      place(increment);
     }
-    steps_.clear();
+    increments_.clear();
   }
 
   Context& context_;
   Dag& dag_;
   std::vector<NodeId>* order_;
-  std::vector<NodeId> steps_;
+  std::vector<NodeId> increments_;
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 // gains little from a clever one. So nodes go in the order of the source, which keeps live ranges
 // as short as the program had them and keeps every use of a reference on its own side of a
 // statepoint. Glued nodes go right before the node that they are glued to, and leaves go nowhere:
-// the allocator makes a constant wherever it wants one. Only the stepping of a loop's counters is
-// put off.
+// the allocator makes a constant wherever it wants one. Only the increments of a loop's counters
+// are put off.
 #pragma once
 
 #include <vector>
