@@ -5,7 +5,7 @@
 #pragma once
 
 #include "ir/machine/function.h"
-#include "regalloc/intervals.h"
+#include "regalloc/flow.h"
 
 namespace rootwalk::regalloc {
 

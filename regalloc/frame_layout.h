@@ -3,12 +3,13 @@
 #pragma once
 
 #include "ir/machine/function.h"
+#include "regalloc/flow.h"
 #include "regalloc/intervals.h"
 
 namespace rootwalk::regalloc {
 
 // `used` is every register that the code writes.
 void lay_out_frame(machine::Function& function, const Flow& flow, const Intervals& intervals,
-                   machine::RegisterSet used);
+                   RegisterSet used);
 
 }  // namespace rootwalk::regalloc

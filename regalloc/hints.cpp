@@ -1,5 +1,7 @@
 #include "regalloc/hints.h"
 
+#include <span>
+
 namespace rootwalk::regalloc {
 
 using machine::Opcode;
@@ -21,23 +23,28 @@ void Hints::compute(const machine::Function& function, const Flow& flow,
     }
 
     Point point = intervals.span_of(block).end;
-    const auto instructions = function.instructions(block);
+    const std::span<const machine::Instruction> instructions = function.instructions(block);
     for (std::size_t index = instructions.size(); index-- > 0;) {
-      const machine::Instruction& instruction = instructions[index];
-      point -= 2;
-      const auto operands = function.operands(instruction);
-      for (const machine::Operand& operand : operands) {
-        if (operand.role != Role::Result && operand.reg != Register::None)
-          hints_[operand.value].wanted = operand.reg;
-      }
-      if (operands.size() < 2 || operands[0].role != Role::Result) continue;
-      const bool is_overwritten =
-          operands[1].role == Role::Tied || instruction.opcode == Opcode::Copy ||
-          instruction.opcode == Opcode::Add || instruction.opcode == Opcode::Lea;
-      if (is_overwritten && !intervals.is_live(operands[1].value, point + 1)) {
-        hints_[operands[1].value].leader = leader(operands[0].value);
-      }
+      point -= points_per_instruction;
+      add_hints(function, intervals, instructions[index], point + 1);
     }
+  }
+}
+
+void Hints::add_hints(const machine::Function& function, const Intervals& intervals,
+                      const machine::Instruction& instruction, Point after) {
+  const std::span<const machine::Operand> operands = function.operands(instruction);
+  for (const auto& [value, role, fixed] : operands) {
+    if (role != Role::Result && fixed != Register::None) hints_[value].wanted = fixed;
+  }
+
+  // These are shorter, or vanish, if the result can take the register of a source that dies.
+  if (operands.size() < 2 || operands[0].role != Role::Result) return;
+  const Opcode opcode = instruction.opcode;
+  const bool likes_overwriting = operands[1].role == Role::Tied || opcode == Opcode::Copy ||
+                                 opcode == Opcode::Add || opcode == Opcode::Lea;
+  if (likes_overwriting && !intervals.is_live(operands[1].value, after)) {
+    hints_[operands[1].value].leader = leader(operands[0].value);
   }
 }
 

@@ -7,33 +7,37 @@ namespace rootwalk::regalloc {
 using machine::Opcode;
 using machine::Role;
 
+namespace {
+
+machine::Register scratch_for(const machine::Virtual& value) {
+  return value.bank == machine::Bank::General ? machine::general_scratch : machine::sse_scratch;
+}
+
+}  // namespace
+
 void Mover::begin(machine::Function& function) {
   function_ = &function;
   const std::size_t locations = machine::register_count + function.virtuals.size();
   if (traffic_.size() < locations) traffic_.resize(locations);
 }
 
-machine::SlotId Mover::slot_of(machine::VirtualId value) {
+// A value that has no home gets its slot when that is first asked for.
+machine::Address Mover::address_of(machine::VirtualId value) {
   machine::Virtual& info = function_->virtuals[value];
   if (!info.slot) {
-    const std::uint32_t size = std::max<std::uint32_t>(info.size, 8);
-    info.slot = function_->frame.slots.add({machine::SlotKind::Spill, size, 8, info.origin});
+    info.slot = function_->frame.slots.add({.kind = machine::SlotKind::Spill,
+                                            .size = std::max<std::uint32_t>(info.size, 8),
+                                            .origin = info.origin});
   }
-  return info.slot;
-}
-
-machine::Address Mover::address_of(machine::VirtualId value) {
-  const machine::SlotId slot = slot_of(value);
-  return {machine::AddressKind::Slot, 1,
-          static_cast<std::int32_t>(function_->virtuals[value].slot_offset), slot.index};
+  return {.kind = machine::AddressKind::Slot,
+          .offset = static_cast<std::int32_t>(info.slot_offset),
+          .id = info.slot.index};
 }
 
 void Mover::move(Code& code, Location to, Location from) {
   const machine::Virtual& source = function_->virtuals[from.value];
   if (!to.is_register() && !from.is_register()) {
-    const bool is_general = source.bank == machine::Bank::General;
-    const Location between{from.value,
-                           is_general ? machine::general_scratch : machine::sse_scratch};
+    const Location between{from.value, scratch_for(source)};
     move(code, between, from);
     return move(code, to, between);
   }
@@ -64,7 +68,7 @@ void Mover::move(Code& code, Location to, Location from) {
 }
 
 // Makes a move whose destination nobody waits to read, then the one that this unblocks, and so on.
-void Mover::unwind_chain(Code& code, std::uint32_t index) {
+void Mover::finish_chain(Code& code, std::uint32_t index) {
   while (index != no_index && !pending_[index].is_done &&
          traffic_[key(pending_[index].to)].readers == 0) {
     Move& next = pending_[index];
@@ -75,7 +79,8 @@ void Mover::unwind_chain(Code& code, std::uint32_t index) {
   }
 }
 
-// A scratch register, unless the cycle needs that itself for a move from slot to slot.
+// A scratch register, unless the cycle needs that itself for a move from slot to slot. Then it
+// is the slot of a new virtual register, which is made for the purpose.
 Location Mover::place_aside(const Move& start) {
   const Move* next = &start;
   do {
@@ -89,8 +94,7 @@ Location Mover::place_aside(const Move& start) {
     }
     next = &pending_[traffic_[key(next->from)].writer];
   } while (next != &start);
-  const bool is_general = function_->virtuals[start.from.value].bank == machine::Bank::General;
-  return {start.from.value, is_general ? machine::general_scratch : machine::sse_scratch};
+  return {start.from.value, scratch_for(function_->virtuals[start.from.value])};
 }
 
 void Mover::finish_parallel(Code& code) {
@@ -98,7 +102,7 @@ void Mover::finish_parallel(Code& code) {
     ++traffic_[key(pending_[index].from)].readers;
     traffic_[key(pending_[index].to)].writer = index;
   }
-  for (std::uint32_t index = 0; index < pending_.size(); ++index) unwind_chain(code, index);
+  for (std::uint32_t index = 0; index < pending_.size(); ++index) finish_chain(code, index);
 
   // Only cycles are left. Setting one source aside turns its cycle into a chain.
   for (Move& next : pending_) {
@@ -109,7 +113,7 @@ void Mover::finish_parallel(Code& code) {
     --freed.readers;
     ++traffic_[key(aside)].readers;
     next.from = aside;
-    unwind_chain(code, freed.writer);
+    finish_chain(code, freed.writer);
   }
 
   for (const Move& done : pending_) traffic_[key(done.to)].writer = no_index;

@@ -1,5 +1,8 @@
-// The instructions that allocation adds, and the ordering of moves that must seem to happen at
-// once.
+// The instructions that allocation adds: moves, stores, reloads, and the making of constants.
+//
+// The moves before a call, or on an edge, must seem to happen at once. Each location is written by
+// at most one of them, so they form chains and cycles. A chain is made from its end, where nobody
+// waits to read the destination. A cycle becomes a chain once one of its values has been set aside.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +26,8 @@ struct Location {
   machine::VirtualId slot_owner() const { return borrowed ? borrowed : value; }
 };
 
+inline Location in_slot(machine::VirtualId value) { return {.value = value}; }
+
 class Mover {
  public:
   void begin(machine::Function& function);
@@ -37,9 +42,6 @@ class Mover {
   }
   void finish_parallel(Code& code);
 
-  // A value's slot, which is made when first asked for.
-  machine::SlotId slot_of(machine::VirtualId value);
-
   Statistics statistics;
 
  private:
@@ -48,18 +50,20 @@ class Mover {
     Location from;
     bool is_done = false;
   };
+  // The pending moves that still have to read a location, and the one that writes it.
   struct Traffic {
     std::uint32_t readers = 0;
     std::uint32_t writer = no_index;
   };
 
+  // A number for each location: the registers, and then the slots.
   static std::uint32_t key(Location location) {
     return location.is_register() ? number(location.reg)
                                   : machine::register_count + location.slot_owner().index;
   }
   machine::Address address_of(machine::VirtualId value);
   Location place_aside(const Move& start);
-  void unwind_chain(Code& code, std::uint32_t index);
+  void finish_chain(Code& code, std::uint32_t index);
 
   machine::Function* function_ = nullptr;
   std::vector<Move> pending_;

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
+#include <vector>
 
 namespace rootwalk::regalloc {
 namespace {
 
 using machine::BlockId;
+using machine::Edge;
 using machine::Opcode;
 
 // A returning block up to this long is copied, for a path with no frame to return through.
@@ -19,20 +23,19 @@ class ShrinkWrapper {
 
   void run() {
     find_frameless_blocks();
-    if (!blocks_[machine::entry_block].is_frameless)
-      return begin_with_prologue(machine::entry_block);
+    if (!blocks_[machine::entry_block].is_frameless) {
+      begin_with_prologue(machine::entry_block);
+      return;
+    }
 
     std::vector<BlockId> layout;
     for (const BlockId block : function_.layout) {
       layout.push_back(block);
-      const Facts& facts = blocks_[block];
-      if (!facts.is_frameless && facts.frameless_ways_in == facts.ways_in)
+      if (blocks_[block].is_frameless) {
+        function_.blocks[block].has_frame = false;
+        add_blocks_on_edges(block, layout);
+      } else if (blocks_[block].is_entered_frameless()) {
         begin_with_prologue(block);
-      if (!facts.is_frameless) continue;
-      function_.blocks[block].has_frame = false;
-      const Range edges = function_.blocks[block].successors;
-      for (std::uint32_t index = 0; index < edges.count; ++index) {
-        if (const BlockId added = leave_by({edges.first + index, 1})) layout.push_back(added);
       }
     }
     function_.layout = std::move(layout);
@@ -43,6 +46,8 @@ class ShrinkWrapper {
     std::uint32_t ways_in = 0;
     std::uint32_t frameless_ways_in = 0;
     bool is_frameless = false;
+
+    bool is_entered_frameless() const { return frameless_ways_in == ways_in; }
   };
 
   bool needs_frame(BlockId block) const {
@@ -70,30 +75,32 @@ class ShrinkWrapper {
            !needs_frame(block);
   }
 
-  // A block can do without a frame if it and all the blocks before it can. That is worth it if a
-  // return can be reached that way.
+  // A block can do without a frame if it and all the blocks before it can. That is worth it only if
+  // a return can be reached that way. So a walk forward finds the candidates, and a walk backward
+  // keeps those that lead to a return.
   void find_frameless_blocks() {
     const machine::Frame& frame = function_.frame;
     if (frame.has_frame_pointer() || frame.size() == 0 || needs_frame(machine::entry_block)) return;
     for (const BlockId block : function_.layout) {
-      for (const machine::Edge& edge : function_.successors(block)) ++blocks_[edge.target].ways_in;
+      for (const Edge& edge : function_.successors(block)) ++blocks_[edge.target].ways_in;
     }
-    std::vector<BlockId> found;
+
+    std::vector<BlockId> candidates;
     for (const BlockId block : function_.layout) {
-      if (blocks_[block].frameless_ways_in < blocks_[block].ways_in || needs_frame(block)) continue;
-      found.push_back(block);
-      for (const machine::Edge& edge : function_.successors(block))
-        ++blocks_[edge.target].frameless_ways_in;
+      if (!blocks_[block].is_entered_frameless() || needs_frame(block)) continue;
+      candidates.push_back(block);
+      for (const Edge& edge : function_.successors(block)) ++blocks_[edge.target].frameless_ways_in;
     }
-    std::reverse(found.begin(), found.end());
-    for (const BlockId block : found) {
-      const auto edges = function_.successors(block);
-      blocks_[block].is_frameless =
-          returns(block) || std::any_of(edges.begin(), edges.end(), [&](const machine::Edge& edge) {
-            return blocks_[edge.target].is_frameless || can_copy(edge.target);
-          });
+
+    const auto leads_to_return = [&](const Edge& edge) {
+      return blocks_[edge.target].is_frameless || can_copy(edge.target);
+    };
+    std::ranges::reverse(candidates);
+    for (const BlockId block : candidates) {
+      const std::span<const Edge> edges = function_.successors(block);
+      blocks_[block].is_frameless = returns(block) || std::ranges::any_of(edges, leads_to_return);
       if (blocks_[block].is_frameless) continue;
-      for (const machine::Edge& edge : edges) --blocks_[edge.target].frameless_ways_in;
+      for (const Edge& edge : edges) --blocks_[edge.target].frameless_ways_in;
     }
   }
 
@@ -110,24 +117,31 @@ class ShrinkWrapper {
   }
 
   // An edge from a frameless block to one that other edges enter with a frame needs a block of its
-  // own: a copy of the target, or a prologue. Returns it.
-  BlockId leave_by(Range place) {
-    const machine::Edge edge = function_.edge_pool[place][0];
-    const Facts& target = blocks_[edge.target];
-    if (target.frameless_ways_in == target.ways_in) return {};
-
-    machine::Block added = function_.blocks[edge.target];
-    added.has_frame = added.is_aligned = false;
-    machine::Edge redirected{BlockId{function_.blocks.size()}, edge.arguments};
-    if (!can_copy(edge.target)) {
-      const std::array<machine::Instruction, 2> code{
-          {{.opcode = Opcode::Prologue}, {.opcode = Opcode::Jump}}};
-      added.instructions = function_.instruction_pool.add(code);
-      added.successors = function_.edge_pool.add(std::array{edge});
-      added.parameters = redirected.arguments = {};
+  // own.
+  void add_blocks_on_edges(BlockId from, std::vector<BlockId>& layout) {
+    const Range edges = function_.blocks[from].successors;
+    for (std::uint32_t index = 0; index < edges.count; ++index) {
+      const Edge edge = function_.edge_pool[edges][index];
+      if (blocks_[edge.target].is_entered_frameless()) continue;
+      const Edge redirected = add_block_on(edge);
+      function_.edge_pool[edges][index] = redirected;
+      layout.push_back(redirected.target);
     }
-    function_.edge_pool[place][0] = redirected;
-    return function_.blocks.add(added);
+  }
+
+  // The block is a copy of the target, or a prologue that jumps to it. Returns the edge into it.
+  Edge add_block_on(Edge edge) {
+    machine::Block added = function_.blocks[edge.target];
+    added.has_frame = false;
+    added.is_aligned = false;
+    if (can_copy(edge.target)) return {function_.blocks.add(added), edge.arguments};
+
+    const std::array code = {machine::Instruction{.opcode = Opcode::Prologue},
+                             machine::Instruction{.opcode = Opcode::Jump}};
+    added.parameters = {};
+    added.instructions = function_.instruction_pool.add(code);
+    added.successors = function_.edge_pool.add(std::array{edge});
+    return {function_.blocks.add(added)};
   }
 
   machine::Function& function_;

@@ -1,117 +1,123 @@
 #include "regalloc/stores.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace rootwalk::regalloc {
 namespace {
 
-Register register_of(std::span<const Location> held, VirtualId value) {
-  const auto found =
-      std::find_if(held.begin(), held.end(), [&](Location each) { return each.value == value; });
-  return found == held.end() ? Register::None : found->reg;
-}
+// All the evictions of one value.
+struct Evictions {
+  const Sighting* earliest = nullptr;
+  ir::Node dominator = no_index;  // The nearest block that comes before them all.
+  bool are_all_cold = true;
+};
 
-// A value that one block leaves in a register, and the next expects in its slot.
-void add_edge_evictions(const machine::Function& function, const Flow& flow,
-                        const Intervals& intervals, Scanned& scanned) {
-  for (const ir::Node node : flow.order()) {
-    const BlockId block{node};
-    const Range code = scanned.blocks[block].code;
-    for (const machine::Edge& edge : function.successors(block)) {
-      // A block with one way in starts with all that it needs of its predecessor's registers.
-      if (flow.graph.predecessors(edge.target.index).size() == 1 && edge.arguments.count == 0)
-        continue;
-      const auto expected = scanned.held[scanned.blocks[edge.target].at_entry];
-      for (const Location& held : scanned.held[scanned.blocks[block].at_exit]) {
-        if (intervals[held.value].block == edge.target ||
-            !intervals.is_live(held.value, intervals.span_of(edge.target).begin) ||
-            register_of(expected, held.value) != Register::None) {
-          continue;
-        }
-        scanned.evictions.push_back({held.value, held.reg, block, code.first + code.count - 1});
+class StorePlacer {
+ public:
+  StorePlacer(const machine::Function& function, const Flow& flow, const Intervals& intervals,
+              Scanned& scanned)
+      : function_(function), flow_(flow), intervals_(intervals), scanned_(scanned) {}
+
+  std::vector<Sighting> run() {
+    for (const ir::Node node : flow_.order()) {
+      for (const machine::Edge& edge : function_.successors(BlockId{node})) {
+        add_evictions_on_edge(BlockId{node}, edge);
+      }
+    }
+    if (scanned_.evictions.empty()) return {};
+
+    const Table<VirtualId, Evictions> by_value = summarize_evictions();
+    std::vector<Sighting> stores;
+    for (const Sighting& eviction : scanned_.evictions) {
+      const Evictions& all = by_value[eviction.value];
+      if (intervals_[eviction.value].is_updated_in_register) {
+        stores.push_back(eviction);  // Each statepoint may have changed it since the last store.
+      } else if (scanned_.definitions[eviction.value].reg == Register::None) {
+        continue;  // It was born in its slot.
+      } else if (all.are_all_cold || &eviction == all.earliest) {
+        // Several stores that seldom run are cheaper than one that always does.
+        stores.push_back(all.are_all_cold ? eviction : one_store_for(all));
+      }
+    }
+    std::ranges::sort(stores, {},
+                      [](const Sighting& store) { return std::pair(store.at, store.value); });
+    return stores;
+  }
+
+ private:
+  // An edge evicts each value that one block leaves in a register, and the next expects in its
+  // slot.
+  void add_evictions_on_edge(BlockId from, const machine::Edge& edge) {
+    // A block with one way in starts with all that it needs of its predecessor's registers.
+    if (flow_.predecessors(edge.target).size() == 1 && edge.arguments.count == 0) return;
+    const Range code = scanned_.blocks[from].code;
+    for (const Location& held : scanned_.at_exit(from)) {
+      const bool is_live_in = intervals_[held.value].block != edge.target &&
+                              intervals_.is_live(held.value, intervals_.span_of(edge.target).begin);
+      if (is_live_in && register_of(scanned_.at_entry(edge.target), held.value) == Register::None) {
+        scanned_.evictions.push_back({held.value, held.reg, from, code.first + code.count - 1});
       }
     }
   }
-}
 
-// What follows an invoke's call in its block is not on the way to the landing pad.
-bool follows_invoke(const machine::Function& function, const Scanned& scanned,
-                    const Sighting& moment) {
-  const Range code = scanned.blocks[moment.block].code;
-  const auto instructions = scanned.code[code];
-  const bool has_pad = instructions.back().opcode == machine::Opcode::Jump &&
-                       function.successors(moment.block).size() == 2;
-  if (!has_pad) return false;
-  std::uint32_t call = code.count - 1;
-  while (call > 0 &&
-         !(instructions[call].call && function.calls[instructions[call].call].landing_pad))
-    --call;
-  return moment.at > code.first + call;
-}
+  Table<VirtualId, Evictions> summarize_evictions() const {
+    Table<VirtualId, Evictions> by_value(function_.virtuals.size());
+    for (const Sighting& eviction : scanned_.evictions) {
+      Evictions& all = by_value[eviction.value];
+      if (!all.earliest) all = {.earliest = &eviction, .dominator = eviction.block.index};
+      if (eviction.at < all.earliest->at) all.earliest = &eviction;
+      all.dominator = flow_.dominators.common(all.dominator, eviction.block.index);
+      all.are_all_cold &= function_.blocks[eviction.block].is_cold;
+    }
+    return by_value;
+  }
 
-struct Evicted {
-  ir::Node dominator = no_index;
-  bool is_everywhere_cold = true;
-  std::uint32_t first = 0;  // Its earliest eviction.
+  Sighting one_store_for(const Evictions& all) const {
+    const Sighting& earliest = *all.earliest;
+    const Sighting& definition = scanned_.definitions[earliest.value];
+    const BlockId block = hoist_out_of_loops(all.dominator, definition.block);
+    if (block == earliest.block && !follows_invoke(earliest)) return earliest;
+    if (block == definition.block) return definition;
+    // Nothing has evicted it on the first way here, so the block begins with it in a register.
+    const Register reg = register_of(scanned_.at_entry(block), earliest.value);
+    return {earliest.value, reg, block, scanned_.blocks[block].code.first};
+  }
+
+  // Climbs out of each loop around `block` that the definition is outside of.
+  BlockId hoist_out_of_loops(ir::Node block, BlockId definition) const {
+    for (;;) {
+      const ir::LoopId loop = flow_.loops.innermost(block);
+      if (!loop || flow_.loops.contains(loop, definition.index)) return BlockId{block};
+      block = flow_.dominators.immediate(flow_.loops[loop].header);
+    }
+  }
+
+  // What follows an invoke's call in its block is not on the way to the landing pad.
+  bool follows_invoke(const Sighting& moment) const {
+    const Range range = scanned_.blocks[moment.block].code;
+    const std::span<const machine::Instruction> code = scanned_.code[range];
+    const bool has_pad = code.back().opcode == machine::Opcode::Jump &&
+                         function_.successors(moment.block).size() == 2;
+    if (!has_pad) return false;
+    for (std::uint32_t at = range.count; at-- > moment.at - range.first;) {
+      if (code[at].call && function_.calls[code[at].call].landing_pad) return false;
+    }
+    return true;
+  }
+
+  const machine::Function& function_;
+  const Flow& flow_;
+  const Intervals& intervals_;
+  Scanned& scanned_;
 };
 
 }  // namespace
 
 std::vector<Sighting> place_stores(const machine::Function& function, const Flow& flow,
                                    const Intervals& intervals, Scanned& scanned) {
-  add_edge_evictions(function, flow, intervals, scanned);
-  const std::vector<Sighting>& evictions = scanned.evictions;
-  if (evictions.empty()) return {};
-
-  Table<VirtualId, Evicted> evicted(function.virtuals.size());
-  for (std::uint32_t index = 0; index < evictions.size(); ++index) {
-    const Sighting& eviction = evictions[index];
-    Evicted& summary = evicted[eviction.value];
-    if (summary.dominator == no_index)
-      summary = {.dominator = eviction.block.index, .first = index};
-    if (eviction.at < evictions[summary.first].at) summary.first = index;
-    summary.dominator = flow.dominators.common(summary.dominator, eviction.block.index);
-    summary.is_everywhere_cold &= function.blocks[eviction.block].is_cold;
-  }
-
-  std::vector<Sighting> stores;
-  for (std::uint32_t index = 0; index < evictions.size(); ++index) {
-    const Sighting& eviction = evictions[index];
-    const VirtualId value = eviction.value;
-    const Evicted& summary = evicted[value];
-    const Sighting& definition = scanned.definitions[value];
-    if (intervals[value].is_updated_in_register) {
-      stores.push_back(eviction);
-      continue;
-    }
-    if (definition.reg == Register::None) continue;
-    // Several stores that seldom run are cheaper than one that always does.
-    if (summary.is_everywhere_cold) {
-      stores.push_back(eviction);
-      continue;
-    }
-    if (index != summary.first) continue;
-
-    ir::Node block = summary.dominator;
-    for (ir::LoopId loop; (loop = flow.loops.innermost(block)) &&
-                          !flow.loops.contains(loop, definition.block.index);) {
-      block = flow.dominators.immediate(flow.loops[loop].header);
-    }
-    if (block == eviction.block.index && !follows_invoke(function, scanned, eviction)) {
-      stores.push_back(eviction);
-    } else if (block == definition.block.index) {
-      stores.push_back(definition);
-    } else {
-      // Nothing has evicted it on the first way here, so the block begins with it in a register.
-      const Scanned::Block& chosen = scanned.blocks[BlockId{block}];
-      stores.push_back({value, register_of(scanned.held[chosen.at_entry], value), BlockId{block},
-                        chosen.code.first});
-    }
-  }
-  std::sort(stores.begin(), stores.end(), [](const Sighting& a, const Sighting& b) {
-    return std::pair(a.at, a.value) < std::pair(b.at, b.value);
-  });
-  return stores;
+  return StorePlacer(function, flow, intervals, scanned).run();
 }
 
 }  // namespace rootwalk::regalloc

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "ir/machine/function.h"
+#include "regalloc/flow.h"
 #include "regalloc/intervals.h"
-#include "regalloc/scan.h"
+#include "regalloc/scan/scanned.h"
 
 namespace rootwalk::regalloc {
 

@@ -31,8 +31,10 @@ Scalar call_library(Builder& builder, std::string_view name,
     return dag.result(kind, call, convention.place_result(kind));
   };
   Scalar value{receive(parts[0].kind), {}, context.module.types[result].bits};
-  if (value.is_wide()) value.high = receive(Kind::I64);
-  return builder.math.wrap(value);
+  if (!value.is_wide()) return builder.math.wrap(value);
+  value.high = receive(parts[1].kind);
+  value.high = builder.math.convert(builder.math.wrap(value).high, Kind::I64);
+  return value;
 }
 
 Scalar call_math_function(Builder& builder, std::string_view name, Scalar a, Scalar b, Scalar c) {
