@@ -45,7 +45,7 @@ std::uint64_t CollectionRecorder::serial_of(runtime::Address object) const {
   return found == serials_.end() ? 0 : found->second;
 }
 
-void CollectionRecorder::add_step(const char* kind, std::size_t owner, std::size_t part) {
+void CollectionRecorder::add_step(StepKind kind, std::size_t owner, std::size_t part) {
   collection_.steps.push_back(
       {kind, static_cast<std::uint32_t>(owner), static_cast<std::uint32_t>(part)});
 }
@@ -71,9 +71,9 @@ bool CollectionRecorder::admit_frame() {
   return ++collection_.frame_count <= most_frames;
 }
 
-void CollectionRecorder::add_frame(std::uint32_t site, runtime::Address stack_pointer) {
-  add_step("frame", collection_.frames.size());
-  collection_.frames.push_back({site, stack_pointer});
+void CollectionRecorder::add_frame(std::uint32_t site) {
+  add_step(StepKind::Frame, collection_.frames.size());
+  collection_.frames.push_back({site});
   is_in_frame_ = true;
   rewritten_ = 0;
 }
@@ -81,11 +81,11 @@ void CollectionRecorder::add_frame(std::uint32_t site, runtime::Address stack_po
 void CollectionRecorder::take(const runtime::RootRead& event) {
   const runtime::Root& root = event.root;
   const bool is_global = root.kind >= runtime::RootKind::Global;
-  if (is_global && !std::exchange(is_in_globals_, true)) add_frame(no_index, 0);
+  if (is_global && !std::exchange(is_in_globals_, true)) add_frame(no_index);
   if (!is_in_frame_) return;
   viz::RecordedFrame& frame = collection_.frames.back();
   if (++frame.root_count > most_roots) return;
-  add_step("read", collection_.frames.size() - 1, frame.roots.size());
+  add_step(StepKind::Read, collection_.frames.size() - 1, frame.roots.size());
   frame.roots.push_back({root_kinds[static_cast<std::size_t>(root.kind)], root.base_location,
                          root.derived_location, root.lane, root.base_slot, root.derived_slot,
                          root.base, root.derived});
@@ -98,7 +98,7 @@ void CollectionRecorder::take(const runtime::ObjectCopied& event) {
     if (object.address == event.from) object.copy = event.copy.address;
   }
   if (++collection_.copy_count > most_copies) return;
-  add_step("copy", collection_.objects.size());
+  add_step(StepKind::Copy, collection_.objects.size());
   viz::RecordedObject& object = collection_.objects.emplace_back(describe(event.copy, serial));
   object.copy = std::exchange(object.address, event.from);
 }
@@ -108,7 +108,7 @@ void CollectionRecorder::take(const runtime::RootRewritten& event) {
   viz::RecordedRoot& root = collection_.frames.back().roots[rewritten_];
   root.new_base = event.new_base;
   root.new_derived = event.new_derived;
-  if (root.base != 0) add_step("rewrite", collection_.frames.size() - 1, rewritten_);
+  if (root.base != 0) add_step(StepKind::Rewrite, collection_.frames.size() - 1, rewritten_);
   ++rewritten_;
 }
 
@@ -117,7 +117,7 @@ void CollectionRecorder::take(const runtime::FieldScanned& event) {
   if (event.before == 0 || event.field >= most_words || event.object > objects.back().copy) return;
   const auto object = std::ranges::find(objects, event.object, &viz::RecordedObject::copy);
   object->new_fields[event.field] = event.after;
-  add_step("scan", object - objects.begin(), event.field);
+  add_step(StepKind::Scan, object - objects.begin(), event.field);
 }
 
 void CollectionRecorder::take(const runtime::CollectionEnded& /*event*/) {

@@ -26,16 +26,18 @@ class CollectionRecorder {
 
   // Counts a frame. If there is room for it too, the caller must go on to add it.
   bool admit_frame();
-  void add_frame(std::uint32_t site, runtime::Address stack_pointer);
+  void add_frame(std::uint32_t site);
 
   const viz::Collection& collection() const { return collection_; }  // The latest.
 
  private:
+  using StepKind = viz::CollectionStep::Kind;
+
   using Serials = std::vector<std::pair<runtime::Address, std::uint64_t>>;  // In address order.
 
   // An object keeps the number of its allocation, its *serial*, however often it moves.
   std::uint64_t serial_of(runtime::Address object) const;
-  void add_step(const char* kind, std::size_t owner, std::size_t part = 0);
+  void add_step(StepKind kind, std::size_t owner, std::size_t part = 0);
 
   viz::Collection collection_;
   std::uint64_t allocations_ = 0;

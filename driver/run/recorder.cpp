@@ -49,7 +49,7 @@ class Recorder {
   void take(const auto& event) { collections_.take(event); }
 
   void take(const runtime::FrameVisited& event) {
-    if (collections_.admit_frame()) collections_.add_frame(site(event.call), event.stack_pointer);
+    if (collections_.admit_frame()) collections_.add_frame(site(event.call));
   }
 
   void take(const runtime::CollectionEnded& event) {
@@ -66,28 +66,33 @@ class Recorder {
   }
 
   void take(const runtime::Deoptimized& event) {
-    viz::Incident incident{"deoptimize", 0, site(event.dropped.call), site(event.resume)};
+    viz::Incident incident{viz::Incident::Kind::Deoptimize, 0, site(event.dropped.call),
+                           site(event.resume)};
     for (const std::int64_t value : event.values) incident.values.push_back(word_text(value));
     add(std::move(incident));
   }
 
   void take(const runtime::Patched& event) {
-    add({.kind = "patch",
+    add({.kind = viz::Incident::Kind::Patch,
          .site = site(event.sled_end),
          .other = site(event.target),
          .values = {viz::hex(event.before), viz::hex(event.after)}});
   }
 
   void take(const runtime::Thrown& event) {
-    add({.kind = "throw", .site = site(event.thrower), .pointer = event.payload});
+    add({.kind = viz::Incident::Kind::Throw,
+         .site = site(event.thrower),
+         .pointer = event.payload});
   }
 
   void take(const runtime::Caught& event) {
-    add({.kind = "catch", .site = site(event.catcher), .pointer = event.payload});
+    add({.kind = viz::Incident::Kind::Catch,
+         .site = site(event.catcher),
+         .pointer = event.payload});
   }
 
   void take(const runtime::StaleUse& event) {
-    viz::Incident incident{.kind = "stale",
+    viz::Incident incident{.kind = viz::Incident::Kind::Stale,
                            .pointer = event.pointer,
                            .is_use = !event.registers.empty(),
                            .collection = event.collection,
@@ -146,7 +151,6 @@ class Recorder {
   viz::Site describe(const runtime::CodePoint& point) {
     viz::Site site{point.address,
                    point.function.empty() ? "foreign code" : viz::printable(point.function)};
-    if (point.function_address != 0) site.offset = point.address - point.function_address;
     const SourceTerms::Place place = terms_->find(point);
     if (!place.function) return site;
 
@@ -176,7 +180,7 @@ class Recorder {
   CollectionRecorder collections_;
   viz::Recording news_;
   std::deque<viz::Collection> last_;  // Of those that weren't sent.
-  std::map<std::string, std::size_t> incidents_;
+  std::map<viz::Incident::Kind, std::size_t> incidents_;
   std::map<std::pair<runtime::Address, bool>, std::uint32_t> sites_;
   std::map<ir::FunctionId, viz::ShownFunction> shown_functions_;
 };

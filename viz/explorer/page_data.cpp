@@ -169,7 +169,7 @@ Json run_of(const Compilation& compilation, const Recording& recording) {
     run["collections"][index]["interest"] = interest(recording.collections[index]);
   }
   for (const Incident& incident : recording.incidents) {
-    if (incident.kind != "stale") continue;
+    if (incident.kind != Incident::Kind::Stale) continue;
     const Culprit culprit = find_culprit(compilation, recording, incident);
     run["culprit"] = {{"function", culprit.function.index},
                       {"value", culprit.value.index},

@@ -6,12 +6,22 @@
 namespace rootwalk::viz {
 
 // The page's script/types.js describes the same members.
+NLOHMANN_JSON_SERIALIZE_ENUM(CollectionStep::Kind, {{CollectionStep::Kind::Frame, "frame"},
+                                                    {CollectionStep::Kind::Read, "read"},
+                                                    {CollectionStep::Kind::Rewrite, "rewrite"},
+                                                    {CollectionStep::Kind::Copy, "copy"},
+                                                    {CollectionStep::Kind::Scan, "scan"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Incident::Kind, {{Incident::Kind::Deoptimize, "deoptimize"},
+                                              {Incident::Kind::Patch, "patch"},
+                                              {Incident::Kind::Throw, "throw"},
+                                              {Incident::Kind::Catch, "catch"},
+                                              {Incident::Kind::Stale, "stale"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site::Location, place, name, value, is_deopt)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, address, name, offset, function, instruction, line, mark,
-                                   record, locations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, address, name, function, instruction, line, mark, record,
+                                   locations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedRoot, kind, base_location, derived_location, lane,
                                    base_slot, derived_slot, base, derived, new_base, new_derived)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, stack_pointer, roots, root_count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, roots, root_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedObject, serial, address, copy, field_count, word_count,
                                    fields, new_fields, data)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CollectionStep, kind, owner, part)

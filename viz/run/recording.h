@@ -27,7 +27,6 @@ struct Site {
   };
   Address address = 0;
   std::string name;                   // `@main`
-  std::uint64_t offset = 0;           // From the function's start.
   std::uint32_t function = no_index;  // Absent outside the module, as are the rest.
   std::uint32_t instruction = no_index;
   std::uint32_t line = 0;
@@ -51,7 +50,6 @@ struct RecordedRoot {
 
 struct RecordedFrame {
   std::uint32_t site = no_index;  // Absent for the globals, which come last.
-  Address stack_pointer = 0;
   std::vector<RecordedRoot> roots;
   std::uint32_t root_count = 0;  // With those that were left out, like each count below.
 };
@@ -67,10 +65,15 @@ struct RecordedObject {
   std::vector<std::string> data;    // The first few raw words.
 };
 
-// `frame` visits frames[owner], and `read` and `rewrite` concern its roots[part]. `copy` copies
-// objects[owner], and `scan` updates its fields[part].
 struct CollectionStep {
-  std::string kind;
+  enum class Kind : std::uint8_t {
+    Frame,    // The walk reaches frames[owner],
+    Read,     // reads its roots[part],
+    Rewrite,  // and later rewrites that root.
+    Copy,     // objects[owner] is copied,
+    Scan,     // and its fields[part] updated.
+  };
+  Kind kind = Kind::Frame;
   std::uint32_t owner = 0;
   std::uint32_t part = 0;
 };
@@ -87,14 +90,17 @@ struct Collection {
   std::uint64_t copy_count = 0;
 };
 
-//   kind         site                 other                pointer
-//   deoptimize   the dropped frame    what resumes
-//   patch        the sled's end       its target
-//   throw        the call                                  the payload
-//   catch        the call                                  the payload
-//   stale        the use, or the frame whose root it is    the stale pointer
+// Something other than a collection that the runtime did.
+//
+//   kind         site                                      other           pointer
+//   Deoptimize   the dropped frame                         what resumes
+//   Patch        the sled's end                            its target
+//   Throw        the call                                                  the payload
+//   Catch        the call                                                  the payload
+//   Stale        the use, or the frame whose root it is                    the stale pointer
 struct Incident {
-  std::string kind;
+  enum class Kind : std::uint8_t { Deoptimize, Patch, Throw, Catch, Stale };
+  Kind kind = Kind::Deoptimize;
   std::uint64_t collections_before = 0;
   std::uint32_t site = no_index;
   std::uint32_t other = no_index;
@@ -104,9 +110,9 @@ struct Incident {
   // For a stale pointer.
   bool is_use = false;           // The program faulted on it. Otherwise the collector came upon it.
   std::uint64_t collection = 0;  // The one that left it behind; 0 if that is forgotten.
-  std::uint32_t location = no_index;  // If the collector found it in a root.
-  std::vector<std::uint32_t> stack;   // Sites, innermost first.
-  std::vector<std::uint32_t> stack_then;
+  std::uint32_t location = no_index;      // If the collector found it in a root.
+  std::vector<std::uint32_t> stack;       // Sites, innermost first.
+  std::vector<std::uint32_t> stack_then;  // The same, during that collection.
 };
 
 struct Recording {

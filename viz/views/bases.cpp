@@ -280,10 +280,10 @@ void list_bases(const ShownFunction& shown, Listing& listing) {
       listing.add("    it is " + describe(shown, stop), {search.extract, stop.value});
     }
   }
-  const IrCode code(shown, rewrite.with_bases);
+  const IrCode ir_code(shown, rewrite.with_bases);
   if (!rewrite.added_bases.empty()) listing.add_heading("Added to hold bases:");
   for (const ir::ValueId added : rewrite.added_bases) {
-    const CodeLine line = code.line(added);
+    const CodeLine line = ir_code.line(added);
     if (shown.in_focus(added)) listing.add("    " + plain(line.text), values_of(line));
   }
 }

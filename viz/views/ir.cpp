@@ -32,8 +32,8 @@ class Annotator {
   CodeLine unseen_;
 };
 
-std::vector<CodeBlock> input_code(const ShownFunction& shown, const IrCode& code) {
-  std::vector<CodeBlock> blocks = code.blocks();
+std::vector<CodeBlock> input_code(const ShownFunction& shown, const IrCode& ir_code) {
+  std::vector<CodeBlock> blocks = ir_code.blocks();
   Annotator lines(shown, blocks);
   for (const passes::CallAccount& call : shown.rewrite.calls) {
     lines[call.call].reasons.push_back(explain(call));
@@ -77,8 +77,8 @@ void explain_rewrite(const ShownFunction& shown, Annotator& lines) {
   }
 }
 
-std::vector<CodeBlock> rewritten_code(const ShownFunction& shown, const IrCode& code) {
-  std::vector<CodeBlock> blocks = code.blocks();
+std::vector<CodeBlock> rewritten_code(const ShownFunction& shown, const IrCode& ir_code) {
+  std::vector<CodeBlock> blocks = ir_code.blocks();
   for (CodeBlock& block : blocks) {
     for (CodeLine& line : block.lines) {
       // A wrapped call keeps its id, but has become a gc.result.
@@ -92,17 +92,17 @@ std::vector<CodeBlock> rewritten_code(const ShownFunction& shown, const IrCode& 
   return blocks;
 }
 
-void draw_function(const ShownFunction& shown, const IrCode& code,
+void draw_function(const ShownFunction& shown, const IrCode& ir_code,
                    const std::vector<CodeBlock>& blocks, Drawing& drawing) {
   if (!shown.was_rewritten()) drawing.note(why_not_rewritten(shown));
-  const CodeLine header = code.header();
+  const CodeLine header = ir_code.header();
   draw_flow_graph(shown, blocks, drawing, &header);
 }
 
-void list_function(const ShownFunction& shown, const IrCode& code,
+void list_function(const ShownFunction& shown, const IrCode& ir_code,
                    const std::vector<CodeBlock>& blocks, Listing& listing) {
   if (!shown.was_rewritten()) listing.add("; " + why_not_rewritten(shown));
-  const CodeLine header = code.header();
+  const CodeLine header = ir_code.header();
   listing.add(plain(header.text) + " {", header.operands);
   list_code(blocks, listing);
   listing.add("}");
@@ -111,18 +111,18 @@ void list_function(const ShownFunction& shown, const IrCode& code,
 }  // namespace
 
 void draw_ir(const ShownFunction& shown, Drawing& drawing) {
-  const IrCode code(shown, shown.parsed);
-  draw_function(shown, code, input_code(shown, code), drawing);
+  const IrCode ir_code(shown, shown.parsed);
+  draw_function(shown, ir_code, input_code(shown, ir_code), drawing);
 }
 
 void list_ir(const ShownFunction& shown, Listing& listing) {
-  const IrCode code(shown, shown.parsed);
-  list_function(shown, code, input_code(shown, code), listing);
+  const IrCode ir_code(shown, shown.parsed);
+  list_function(shown, ir_code, input_code(shown, ir_code), listing);
 }
 
 void draw_rewritten(const ShownFunction& shown, Drawing& drawing) {
-  const IrCode code(shown, shown.function);
-  draw_function(shown, code, rewritten_code(shown, code), drawing);
+  const IrCode ir_code(shown, shown.function);
+  draw_function(shown, ir_code, rewritten_code(shown, ir_code), drawing);
 }
 
 void list_rewritten(const ShownFunction& shown, Listing& listing) {
@@ -136,8 +136,8 @@ void list_rewritten(const ShownFunction& shown, Listing& listing) {
   for (const ir::ValueId value : shown.rewrite.split) {
     listing.add(fmt::format("; {} was split into its members", shown.name(value)), {value});
   }
-  const IrCode code(shown, shown.function);
-  list_function(shown, code, rewritten_code(shown, code), listing);
+  const IrCode ir_code(shown, shown.function);
+  list_function(shown, ir_code, rewritten_code(shown, ir_code), listing);
 }
 
 }  // namespace rootwalk::viz

@@ -55,12 +55,12 @@
  * @property {Culprit} [culprit]  If the run stopped on a stale pointer.
  *
  * @typedef {{place: string, name: string, value: number, is_deopt: boolean}} SiteLocation
- * @typedef {{address: number, name: string, offset: number, function: number, line: number,
+ * @typedef {{address: number, name: string, function: number, line: number,
  *            mark: string, record: number, locations: SiteLocation[]}} Site
  * @typedef {{kind: string, base_location: number, derived_location: number, lane: number,
  *            base_slot: number, derived_slot: number, base: number, derived: number,
  *            new_base: number, new_derived: number}} Root
- * @typedef {{site: number, stack_pointer: number, roots: Root[], root_count: number}} Frame
+ * @typedef {{site: number, roots: Root[], root_count: number}} Frame
  * @typedef {{serial: number, address: number, copy: number, field_count: number,
  *            word_count: number, fields: number[], new_fields: number[],
  *            data: string[]}} HeapObject

@@ -20,18 +20,18 @@ std::vector<QueryLine> query_lines(const CallsInFocus& calls) {
   std::vector<QueryLine> lines;
   for (const passes::LoadDecision* load : calls.loads) {
     const bool is_removed = load->outcome == passes::LoadOutcome::Forwarded;
-    lines.push_back({load->load, true,
+    lines.push_back({load->load, /*is_heading=*/true,
                      fmt::format("{}: {}", is_removed ? "can be removed" : "must stay",
                                  passes::describe(load->outcome))});
     for (const passes::LoadQuery& query : load->queries) {
-      lines.push_back(
-          {query.instruction, false, "may it write there? " + verdict_of(query.settled_by)});
+      lines.push_back({query.instruction, /*is_heading=*/false,
+                       "may it write there? " + verdict_of(query.settled_by)});
     }
   }
   for (const passes::CallPairQuery* pair : calls.pairs) {
     const bool is_settled = pair->answer.access == ir::Access::None;
-    lines.push_back({pair->next_call, true, "could it notice the call before it?"});
-    lines.push_back({pair->call, false,
+    lines.push_back({pair->next_call, /*is_heading=*/true, "could it notice the call before it?"});
+    lines.push_back({pair->call, /*is_heading=*/false,
                      is_settled
                          ? verdict_of(pair->answer.provider)
                          : fmt::format("perhaps: that call may {}", name(pair->answer.access))});
@@ -41,10 +41,10 @@ std::vector<QueryLine> query_lines(const CallsInFocus& calls) {
 
 void draw_queries(const ShownFunction& shown, const CallsInFocus& calls,
                   std::span<const QueryLine> lines, Drawing& drawing) {
-  const IrCode code(shown, calls.function);
+  const IrCode ir_code(shown, calls.function);
   Grid grid{.padding = 4};
   for (const QueryLine& query : lines) {
-    CodeLine line = code.line(query.instruction);
+    CodeLine line = ir_code.line(query.instruction);
     if (!query.is_heading) line.text.insert(line.text.begin(), {"    "});
     Row row = row_of(shown, line, 52, 2);
     row.push_back(prose(query.answer, query.is_heading ? Look::Heading : Look::Plain)
@@ -59,9 +59,9 @@ void draw_queries(const ShownFunction& shown, const CallsInFocus& calls,
 void list_queries(const ShownFunction& shown, const CallsInFocus& calls, Listing& listing) {
   const std::vector<QueryLine> lines = query_lines(calls);
   if (!lines.empty()) listing.add_heading("Queries about memory:");
-  const IrCode code(shown, calls.function);
+  const IrCode ir_code(shown, calls.function);
   for (const QueryLine& query : lines) {
-    const CodeLine line = code.line(query.instruction);
+    const CodeLine line = ir_code.line(query.instruction);
     listing.add(commented((query.is_heading ? "  " : "    ") + plain(line.text), query.answer, 44),
                 values_of(line));
   }
