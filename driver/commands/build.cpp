@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "driver/commands/commands.h"
-#include "driver/link.h"
-#include "driver/run.h"
+#include "driver/run/in_process.h"
+#include "driver/run/link.h"
 #include "driver/system/files.h"
 #include "emit/elf_writer.h"
 

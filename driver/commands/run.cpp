@@ -1,6 +1,4 @@
 // `rootwalk run`: compile in memory, and become the program.
-#include "driver/run.h"
-
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "driver/commands/commands.h"
+#include "driver/run/in_process.h"
 
 namespace rootwalk::driver {
 namespace {

@@ -24,7 +24,7 @@ std::string listing(std::string_view program) {
   std::string text;
   std::size_t number = 0;
   for (const std::string_view line :
-       split(program.substr(0, program.find(supporting_code)), "\n")) {
+       split(program.substr(0, start_of_supporting_code(program)), "\n")) {
     ++number;
     if (!line.empty() && !line.starts_with("declare ")) {
       text += fmt::format("{:3}  {}\n", number, line);

@@ -8,6 +8,7 @@
 #include "driver/learn/course/texts.h"
 #include "driver/system/files.h"
 #include "driver/system/graphviz.h"
+#include "ir/diagnostic.h"
 
 namespace rootwalk::driver::learn {
 namespace {
@@ -26,6 +27,16 @@ std::string verdict_note(Status status, const std::string& answer) {
   return fmt::format("{} {}\n{}", name_of(status), ROOTWALK_VERSION, answer);
 }
 
+// An editor may add a byte-order mark, or save as UTF-16.
+std::optional<std::string> as_utf8(const std::optional<std::string>& bytes) {
+  if (!bytes) return std::nullopt;
+  try {
+    return Source("", *bytes).text();
+  } catch (const Error&) {
+    return bytes;  // It is no text at all, as grading it will show.
+  }
+}
+
 }  // namespace
 
 Workspace::Workspace(const std::string& folder)
@@ -39,7 +50,7 @@ Workspace Workspace::open(const std::string& folder) {
       workspace.prefix_ += "../";
     }
   }
-  const std::optional<std::string> text = workspace.read(marker);
+  const std::optional<std::string> text = as_utf8(workspace.read(marker));
   if (!text) {
     throw Error(fmt::format(
         "{}; go to one, or make one with 'rootwalk learn init FOLDER'",
@@ -72,13 +83,13 @@ std::size_t Workspace::create(const std::string& folder) {
 }
 
 std::optional<std::string> Workspace::answer(const Exercise& exercise) const {
-  return read(exercise.file_name());
+  return as_utf8(read(exercise.file_name()));
 }
 
 std::string Workspace::reset(const Exercise& exercise) const {
   const std::string start = starting_text(exercise);
   std::string backup;
-  if (const auto work = answer(exercise); work && *work != start) {
+  if (const auto work = read(exercise.file_name()); work && *work != start) {
     for (int number = 1; backup.empty() || has(backup); ++number) {
       backup = fmt::format("backups/{}-{}", number, exercise.file_name());
     }

@@ -27,7 +27,8 @@ class Workspace {
   // As the user would write it, from the current folder.
   std::string path(std::string_view file) const { return prefix_ + std::string(file); }
 
-  std::optional<std::string> answer(const Exercise& exercise) const;  // Nothing if it is missing.
+  // In plain UTF-8, however it was saved. Nothing if it is missing.
+  std::optional<std::string> answer(const Exercise& exercise) const;
   // Returns where the answer was saved, or "" if there was nothing to save.
   std::string reset(const Exercise& exercise) const;
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "driver/run.h"
 #include "driver/run/collection_recorder.h"
+#include "driver/run/in_process.h"
 #include "driver/system/child.h"
 #include "driver/system/progress.h"
 #include "driver/text/strings.h"

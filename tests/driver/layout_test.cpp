@@ -1,4 +1,5 @@
 // The project's own shape: includes run one way, and the steps stand alone.
+#include <algorithm>
 #include <map>
 #include <set>
 #include <sstream>
@@ -53,6 +54,27 @@ TEST(Layout, IncludesRunOneWay) {
       EXPECT_TRUE(is_allowed) << file << " includes " << header;
       ++checked;
     }
+  }
+  EXPECT_GT(checked, 100);
+}
+
+// The parts of driver/, each of which may include only itself and those before it. "" stands for
+// the pipeline, which is the files at the top.
+const Words driver_layers = {"text",          "system", "",         "run", "learn/course",
+                             "learn/grading", "learn",  "commands", "cli"};
+
+std::size_t layer_of(const Path& file) {
+  const Path folder = file.lexically_relative("driver").parent_path();
+  return std::ranges::find(driver_layers, folder.string()) - driver_layers.begin();
+}
+
+TEST(Layout, TheDriversIncludesRunOneWay) {
+  std::size_t checked = 0;
+  for (const auto& [file, header] : includes_in("driver")) {
+    if (!header.starts_with("\"driver/") || file == "driver/main.cpp") continue;
+    EXPECT_LT(layer_of(file), driver_layers.size()) << file << " is in no layer";
+    EXPECT_LE(layer_of(header.substr(1)), layer_of(file)) << file << " includes " << header;
+    ++checked;
   }
   EXPECT_GT(checked, 100);
 }

@@ -17,11 +17,34 @@ TEST_F(Learn, AMissingCompilerIsNoVerdict) {
   EXPECT_THAT(outcome.err, HasSubstr("cannot find 'no-such-compiler'"));
 }
 
-// The tool is found through no PATH, and the compiler through one that holds only what it needs.
+TEST_F(Learn, ABrokenCompilerIsNoVerdict) {
+  save("polls", solution("polls"));
+  const driver::Outcome outcome = command({"check", "polls"}, {"CXX=false"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(outcome.err, HasSubstr("fails even on the starting file"));
+  EXPECT_THAT(command({"list"}).out, HasSubstr("1 passing, 0 failing"));
+}
+
+TEST_F(Learn, FilesMayBeSavedAsEditorsSaveThem) {
+  for (const char* name : {"rootwalk-workspace", "polls.cpp"}) {
+    write_file(folder_ / name,
+               "\xEF\xBB\xBF" + driver::replace_all(read_file(folder_ / name), "\n", "\r\n"));
+  }
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : solution("write-ir")) utf16 += {c, '\0'};
+  save("write-ir", utf16);
+  EXPECT_THAT(command({"check", "--all"}).out, HasSubstr("1 passing, 0 failing"));
+  command({"reset", "write-ir"});
+  EXPECT_EQ(read_file(folder_ / "backups/1-write-ir.ll"), utf16);
+}
+
+// Every path has a space in it, and PATH holds only the compiler and what that runs.
 TEST_F(Learn, AnInstalledToolGradesWithEitherCompilerAlone) {
   const Path prefix = scratch_ / "my tools";
   succeed({{"cmake", "--install", Path(ROOTWALK_TOOL).parent_path(), "--prefix", prefix}});
   save("relocation-records", solution("relocation-records"));
+  write_file(folder_ / "main.ll", "define i32 @main() {\n  ret i32 0\n}\n");
   const auto find = [](const std::string& name) {
     const std::string line = attempt({{"sh", "-c", R"(command -v "$0")", name}}).out;
     return line.substr(0, line.find('\n'));
@@ -44,6 +67,7 @@ TEST_F(Learn, AnInstalledToolGradesWithEitherCompilerAlone) {
       EXPECT_THAT(use({"learn", "check", "relocation-records", "--workspace", folder_}, cxx),
                   StartsWith("relocation-records: PASSING"));
     }
+    use({"build", folder_ / "main.ll", "-o", programs / "main"}, "");
     ++tried;
   }
   EXPECT_GT(tried, 0);
@@ -52,8 +76,8 @@ TEST_F(Learn, AnInstalledToolGradesWithEitherCompilerAlone) {
 // This compiler can't finish until the rows before its exercise's have been read.
 TEST_F(Learn, CheckAllPrintsEachRowAsSoonAsItIsKnown) {
   save("fix-stale", solution("fix-stale"));
-  save("polls", "junk");
-  write_file(folder_ / "compiler", "read -r line <gate; exit 1\n");
+  save("polls", read_file(folder_ / "polls.cpp") + "int changed;\n");
+  write_file(folder_ / "compiler", R"(read -r line <gate; exec c++ "$@")");
   constexpr const char* script = R"(cd "$1"; mkfifo gate
       CXX="sh compiler" "$0" learn check --all | { read -r row; echo >gate; echo "$row"; cat; })";
   EXPECT_THAT(succeed({{"bash", "-c", script, ROOTWALK_TOOL, folder_}}),

@@ -139,5 +139,10 @@ TEST_F(Learn, AnAnswerInIrCannotChangeTheProgramAroundIt) {
   EXPECT_THAT(expect_failing("write-ir", "junk"), HasSubstr("Put it back"));
 }
 
+TEST_F(Learn, ACommentMayMentionTheLineThatEndsAnAnswerInIr) {
+  save("write-ir", "; Stay above the ; ---- line.\n" + solution("write-ir"));
+  EXPECT_THAT(command({"check", "write-ir"}).out, StartsWith("write-ir: PASSING"));
+}
+
 }  // namespace
 }  // namespace rootwalk::test

@@ -39,6 +39,15 @@ std::uint64_t stable_hash(std::string_view text) {
 
 }  // namespace
 
+std::size_t start_of_supporting_code(std::string_view program) {
+  // The same characters in the middle of another comment don't count.
+  for (const std::string_view line : split(program, "\n")) {
+    const std::size_t mark = line.find(supporting_code);
+    if (mark != line.npos && mark == line.find(';')) return line.data() - program.data() + mark;
+  }
+  return std::string_view::npos;
+}
+
 bool is_hunt(const Exercise& exercise) {
   return !materials(own_path(exercise, "bug.edit")).empty();
 }

@@ -5,6 +5,7 @@
 // that starts from that source, with a bug planted in it.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,9 @@ namespace rootwalk::driver::learn {
 // In an exercise's IR, and in the course's programs, this starts the line after which the code is
 // only there to support what comes before.
 inline constexpr std::string_view supporting_code = "; ---- ";
+
+// Where that line starts; `npos` if there is none.
+std::size_t start_of_supporting_code(std::string_view program);
 
 bool is_hunt(const Exercise& exercise);
 

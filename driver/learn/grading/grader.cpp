@@ -8,7 +8,8 @@
 #include "driver/learn/course/texts.h"
 #include "driver/learn/grading/step_library.h"
 #include "driver/learn/grading/trial.h"
-#include "driver/run.h"
+#include "driver/run/in_process.h"
+#include "ir/diagnostic.h"
 #include "random/generator.h"
 
 namespace rootwalk::driver::learn {
@@ -17,6 +18,14 @@ namespace {
 // The seeds are fixed, so that an answer gets the same verdict from its author and its marker.
 constexpr std::uint64_t random_programs = 24;
 constexpr int most_shrinking_trials = 200;
+
+// A compiler that is broken or too old would fail every answer, through no fault of the learner's.
+void require_working_compiler(const Exercise& exercise) {
+  const StepLibrary start(exercise, starting_text(exercise));
+  if (!start.complaints()) return;
+  throw Error("the C++ compiler fails even on the starting file; name a C++20 compiler in CXX.\n" +
+              *start.complaints());
+}
 
 class Grader {
  public:
@@ -34,7 +43,7 @@ class Grader {
 
  private:
   bool passes_as_ir(const std::string& answer) {
-    const std::size_t end = answer.find(supporting_code);
+    const std::size_t end = start_of_supporting_code(answer);
     if (end == answer.npos) {
       verdict_.problem = fmt::format(
           "The line that starts with '{}' is gone. Put it back, between your code and ours.\n",
@@ -44,13 +53,14 @@ class Grader {
     trial_.path = exercise_.file_name();
     const std::string solution = solution_text(exercise_);
     const std::string program =
-        answer.substr(0, end) + solution.substr(solution.find(supporting_code));
+        answer.substr(0, end) + solution.substr(start_of_supporting_code(solution));
     return passes(try_in_each_mode(program, solution));
   }
 
   bool passes_as_step(const std::string& answer) {
     const StepLibrary library(exercise_, answer);
     if (library.complaints()) {
+      require_working_compiler(exercise_);
       verdict_.problem = *library.complaints();
       return false;
     }

@@ -33,7 +33,7 @@ struct Verdict {
 // Where messages expect the failing program to be saved, within the workspace.
 std::string failure_path(const Exercise& exercise, std::string_view extension);
 
-// Throws only if grading is impossible: with no C++ compiler, say.
+// Throws only if grading is impossible: with no working C++ compiler, say.
 Verdict grade(const Exercise& exercise, const std::string& answer);
 
 }  // namespace rootwalk::driver::learn

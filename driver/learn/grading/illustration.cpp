@@ -31,7 +31,7 @@ ir::FunctionId function_at_fault(const Work& work, const Failure& failure) {
     if (global.is_defined()) by_position.emplace(global.position, id);
   }
 
-  const std::size_t support = work.source->text().find(supporting_code);
+  const std::size_t support = start_of_supporting_code(work.source->text());
   const bool has_position = failure.position && failure.position.index < support;
   ir::FunctionId found;
   for (const auto& [position, id] : by_position) {

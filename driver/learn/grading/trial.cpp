@@ -13,7 +13,7 @@
 
 #include "driver/learn/grading/limits.h"
 #include "driver/learn/grading/notes.h"
-#include "driver/run.h"
+#include "driver/run/in_process.h"
 #include "driver/system/child.h"
 #include "driver/text/excerpt.h"
 #include "driver/text/messages.h"

@@ -1,4 +1,4 @@
-#include "driver/run.h"
+#include "driver/run/in_process.h"
 
 #include <dlfcn.h>
 
@@ -59,6 +59,15 @@ int construct_and_call_main(int count, char** arguments, char** environment) {
   std::exit(program_main(count, arguments, environment));
 }
 
+void tell_runtime_about(const emit::LoadedImage& image) {
+  runtime::LoadedModule module{.stack_maps = image.stack_maps()};
+  for (const emit::LoadedFunction& function : image.functions()) {
+    module.functions.push_back(
+        {function.name, reinterpret_cast<runtime::Address>(function.address), function.size});
+  }
+  runtime::add_module(std::move(module));
+}
+
 }  // namespace
 
 void require_runnable_host() {}
@@ -69,16 +78,10 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   program_main = reinterpret_cast<Main>(image.find_function("main"));
   if (!program_main) throw Error("there is nothing to run: the module does not define @main");
   program_constructors = image.constructors();
-  for (std::size_t left = image.destructors().size(); left > 0; --left) {
-    std::atexit(image.destructors()[left - 1]);
-  }
-
-  runtime::LoadedModule module{.stack_maps = image.stack_maps()};
-  for (const emit::LoadedFunction& function : image.functions()) {
-    module.functions.push_back(
-        {function.name, reinterpret_cast<runtime::Address>(function.address), function.size});
-  }
-  runtime::add_module(std::move(module));
+  // The last to be registered runs first.
+  const auto destructors = image.destructors();
+  for (auto last = destructors.rbegin(); last != destructors.rend(); ++last) std::atexit(*last);
+  tell_runtime_about(image);
 
   const SourceTerms terms(work.result, image);
   options.hooks.decode_stack_map = work.options.steps.decode_stack_map;

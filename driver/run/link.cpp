@@ -1,10 +1,14 @@
-#include "driver/link.h"
+#include "driver/run/link.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
 
+#include "driver/system/cxx_compiler.h"
 #include "driver/system/files.h"
 #include "driver/system/process.h"
 #include "ir/diagnostic.h"
@@ -13,7 +17,10 @@
 namespace rootwalk::driver {
 namespace {
 
-// The archive is found from where the tool is, so that an installed prefix can be moved.
+constexpr std::uint32_t seconds_to_link = 600;
+
+// The archive is found from where the tool is, so that an installed prefix can be moved. Only Linux
+// has this way to ask, and only Linux links.
 std::string find_runtime() {
   std::error_code error;
   const auto folder = std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
@@ -60,17 +67,21 @@ Error explain_failure(const Outcome& outcome) {
 
 void link_executable(std::span<const std::string> objects, const std::string& output) {
   const TemporaryFolder folder;
-  Process linker{
-      .words = {"c++", "-o", folder / "program"}, .environment = {"LC_ALL=C"}, .time_limit = 600};
+  // The linker's complaints are read, so they must not be translated.
+  Process linker{.words = {cxx_compiler(), "-o", folder / "program"},
+                 .environment = {"LC_ALL=C"},
+                 .time_limit = seconds_to_link};
   // An absolute path can't be mistaken for an option.
-  for (const std::string& object : objects)
+  for (const std::string& object : objects) {
     linker.words.push_back(std::filesystem::absolute(object));
+  }
   linker.words.insert(linker.words.end(), {find_runtime(), "-lm"});
 
   const std::optional<Outcome> outcome = run_process(linker);
   if (!outcome) {
     throw Error(
-        "cannot find 'c++', which links executables; install g++, or add -c for an object file");
+        "cannot find 'c++', which links executables; install g++ or clang, or add -c for an "
+        "object file");
   }
   if (outcome->status != 0) throw explain_failure(*outcome);
   write_file(output, read_file(folder / "program"), FileMode::Executable);

@@ -6,7 +6,7 @@
 
 namespace rootwalk::driver {
 
-// Writes nothing unless the link succeeds.
+// Only for a host that can run the result. Writes nothing unless the link succeeds.
 void link_executable(std::span<const std::string> objects, const std::string& output);
 
 }  // namespace rootwalk::driver
