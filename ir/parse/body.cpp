@@ -18,33 +18,30 @@ void BodyReader::read() {
 void BodyReader::read_block() {
   const Position position = in_.position();
   const BlockId id = builder_.define_block(in_.take(TokenKind::Label), position);
-  Block& block = builder_.function().blocks[id];
-  instructions_.clear();
   bool has_ended = false;
   while (!has_ended) {
     if (in_.at('}') || in_.at(TokenKind::Label)) {
       fail_at(in_.position(), "block %{} does not end in a terminator such as 'br' or 'ret'",
-              context_.module.names[block.name]);
+              context_.module.names[builder_.function().blocks[id].name]);
     }
-    has_ended = read_statement(id);
+    has_ended = read_statement();
   }
-  block.instructions = instructions_;
 }
 
 // Returns whether the statement ends its block.
-bool BodyReader::read_statement(BlockId block) {
+bool BodyReader::read_statement() {
   if (in_.at(TokenKind::Hash) && in_.token().text.starts_with("dbg_")) {  // A debug record.
     in_.advance();
     in_.skip_group();
     return false;
   }
-  statement_.value = {.block = block, .position = in_.position()};
+  statement_.value = {.position = in_.position()};
   statement_.operands.clear();
   statement_.targets.clear();
   statement_.name = in_.take(TokenKind::Local);
   if (statement_.name) in_.expect('=');
   if (!read_instruction(context_, calls_, statement_)) return false;
-  instructions_.push_back(builder_.define_value(statement_));
+  builder_.define_value(statement_);
   return statement_.value.is_terminator();
 }
 

@@ -1,8 +1,6 @@
 // Reads a function's blocks, statement by statement.
 #pragma once
 
-#include <vector>
-
 #include "ir/parse/calls.h"
 #include "ir/parse/context.h"
 #include "ir/parse/statepoints.h"
@@ -20,7 +18,7 @@ class BodyReader {
 
  private:
   void read_block();
-  bool read_statement(BlockId block);
+  bool read_statement();
 
   ParseContext& context_;
   Lexer& in_;
@@ -28,7 +26,6 @@ class BodyReader {
   StatepointDecoder statepoints_{context_};
   CallReader calls_{context_, statepoints_};
   Statement statement_;
-  std::vector<ValueId> instructions_;  // Of the block being read.
 };
 
 }  // namespace rootwalk::ir

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "ir/fail.h"
+#include "ir/parse/expansions.h"
 #include "ir/parse/modifiers.h"
 #include "ir/spelling.h"
 
@@ -13,15 +14,11 @@ bool is_dropped(std::string_view intrinsic) {
   return intrinsic.starts_with("llvm.dbg.") || intrinsic == "llvm.experimental.noalias.scope.decl";
 }
 
-// Questions for an optimizer, to which "unknown" is always a right answer.
-bool is_query(std::string_view intrinsic) {
-  return intrinsic.starts_with("llvm.is.constant") || intrinsic.starts_with("llvm.objectsize");
-}
-
 // These become instructions or nothing, so they are not in the table of ir/intrinsic.h.
 bool is_known_to_parser(std::string_view intrinsic) {
   return intrinsic.starts_with(relocate_intrinsic) || intrinsic.starts_with(statepoint_intrinsic) ||
-         intrinsic.starts_with(result_intrinsic) || is_dropped(intrinsic) || is_query(intrinsic);
+         intrinsic.starts_with(result_intrinsic) || is_dropped(intrinsic) ||
+         has_expansion(intrinsic);
 }
 
 }  // namespace
@@ -128,8 +125,8 @@ void CallReader::interpret(Statement& statement, const Token& intrinsic, TypeId 
     statepoints_.project(written_, Opcode::GcResult, statement);
   } else if (intrinsic.text.starts_with(relocate_intrinsic)) {
     statepoints_.project(written_, Opcode::GcRelocate, statement);
-  } else if (is_query(intrinsic.text)) {
-    answer_query(statement, intrinsic.text);
+  } else if (has_expansion(intrinsic.text)) {
+    expand_intrinsic(context_, intrinsic.text, written_, statement);
   } else {
     const TypeId signature =
         is_signature ? written_type : written_.implied_signature(module_.types, written_type);
@@ -139,19 +136,6 @@ void CallReader::interpret(Statement& statement, const Token& intrinsic, TypeId 
     }
     finish_call(statement);
   }
-}
-
-// The answer is "not a constant", or a size of at least 0 or at most -1, as the second argument
-// asks. An instruction can't be a constant, so it is a `freeze` of one.
-void CallReader::answer_query(Statement& statement, std::string_view intrinsic) {
-  Value& value = statement.value;
-  if (value.opcode == Opcode::Invoke || module_.types[value.type].kind != TypeKind::Integer) {
-    fail_at(value.position, "@{} must be called, and gives an integer", intrinsic);
-  }
-  const bool wants_most = intrinsic.starts_with("llvm.objectsize") &&
-                          written_.constant_argument(module_, 1, "the choice of bound", 1) == 0;
-  value.opcode = Opcode::Freeze;
-  statement.operands.push_back(module_.number(value.type, wants_most ? -1 : 0));
 }
 
 void CallReader::finish_call(Statement& statement) {

@@ -24,7 +24,6 @@ class CallReader {
   void read_attributes_and_bundles(std::string_view intrinsic);
   void read_bundle(std::string_view intrinsic);
   void interpret(Statement& statement, const Token& intrinsic, TypeId written_type);
-  void answer_query(Statement& statement, std::string_view intrinsic);
   void finish_call(Statement& statement);
 
   ParseContext& context_;

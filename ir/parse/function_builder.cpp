@@ -25,7 +25,24 @@ ValueId FunctionBuilder::define_value(const Statement& statement) {
   } else if (name) {
     fail_at(name.position, "%{} names an instruction that has no result", name.text);
   }
+  if (value.opcode != Opcode::Parameter) append_to_block(id);
   return id;
+}
+
+ValueId FunctionBuilder::add_unnamed(const Value& value, std::span<const ValueId> operands) {
+  const ValueId id = function_.create(value, operands);
+  append_to_block(id);
+  return id;
+}
+
+// A block is given its list when that is complete, which takes one allocation.
+void FunctionBuilder::append_to_block(ValueId instruction) {
+  const BlockId block = function_.layout.back();
+  function_[instruction].block = block;
+  instructions_.push_back(instruction);
+  if (!function_[instruction].is_terminator()) return;
+  function_.blocks[block].instructions = instructions_;
+  instructions_.clear();
 }
 
 BlockId FunctionBuilder::define_block(const Token& label, Position position) {

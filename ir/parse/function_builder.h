@@ -33,8 +33,11 @@ class FunctionBuilder {
 
   // Whatever is given no name takes the next number.
   std::uint64_t next_number() const { return next_number_; }
-  ValueId define_value(const Statement& statement);
   BlockId define_block(const Token& label, Position position);
+  // Adds a parameter; or an instruction, to the block that was defined last.
+  ValueId define_value(const Statement& statement);
+  // Adds an instruction that the text does not have, and that takes no number.
+  ValueId add_unnamed(const Value& value, std::span<const ValueId> operands);
   // Makes a constant expression into an instruction at the top of the entry block.
   ValueId hoist(Value operation, std::span<const ValueId> operands);
 
@@ -61,6 +64,7 @@ class FunctionBuilder {
 
   static constexpr std::uint32_t stand_in_bit = 1U << 30;  // The rest is an index in `locals_`.
 
+  void append_to_block(ValueId instruction);
   Entry& define(const Token& name, TypeId type);
   std::uint32_t use(const Token& name, TypeId type);
   [[noreturn]] void fail_on_type(const Entry& local, TypeId defined, TypeId used,
@@ -71,6 +75,7 @@ class FunctionBuilder {
   Function function_;
   NameTable<Local> locals_;
   std::uint64_t next_number_ = 0;
+  std::vector<ValueId> instructions_;  // Of the last block, until its terminator.
   std::vector<ValueId> hoisted_;
 };
 

@@ -184,3 +184,18 @@ a:
   %z = add i32 %y, 1
   ret void
 }
+
+define void @f(i32 %x) {
+  %y = call i8 @llvm.fptosi.sat.i8.i32(i32 %x)
+  ret void
+}
+
+define void @f(<2 x float> %x) {
+  %y = call i8 @llvm.fptoui.sat.i8.v2f32(<2 x float> %x)
+  ret void
+}
+
+define void @f(float %x) {
+  %y = call float @llvm.modf.f32(float %x)
+  ret void
+}
