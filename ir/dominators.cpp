@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace rootwalk::ir {
 namespace {
@@ -31,8 +32,10 @@ Number evaluate(std::vector<Vertex>& vertices, Number start) {
   Number below = no_index;
   Number top = start;
   while (vertices[vertices[top].ancestor].ancestor != no_index) {
-    const Number above = std::exchange(vertices[top].ancestor, below);
-    below = std::exchange(top, above);
+    const Number above = vertices[top].ancestor;
+    vertices[top].ancestor = below;
+    below = top;
+    top = above;
   }
   while (below != no_index) {
     Vertex& vertex = vertices[below];
@@ -40,7 +43,9 @@ Number evaluate(std::vector<Vertex>& vertices, Number start) {
     if (vertices[above.best].semidominator < vertices[vertex.best].semidominator) {
       vertex.best = above.best;
     }
-    top = std::exchange(below, std::exchange(vertex.ancestor, above.ancestor));
+    top = below;
+    below = vertex.ancestor;
+    vertex.ancestor = above.ancestor;
   }
   return vertices[start].best;
 }
@@ -59,7 +64,10 @@ std::vector<Vertex> find_dominators(const Graph& graph, const DepthFirstSearch& 
     }
     vertex.next_waiting = std::exchange(vertices[vertex.semidominator].first_waiting, n);
 
-    const Number parent = vertex.ancestor = search.visits[n].parent;
+    // With this link the forest has the whole path down from the parent to each vertex that waits
+    // on it.
+    const Number parent = search.visits[n].parent;
+    vertex.ancestor = parent;
     Number waiting = std::exchange(vertices[parent].first_waiting, no_index);
     for (; waiting != no_index; waiting = vertices[waiting].next_waiting) {
       const Number best = evaluate(vertices, waiting);
@@ -93,7 +101,8 @@ Dominators::Dominators(const Graph& graph)
     const Vertex& vertex = vertices[search.numbers[node]];
     enter_[node] = 0;
     if (node != 0) {
-      const Node dominator = immediate_[node] = search.visits[vertex.dominator].node;
+      const Node dominator = search.visits[vertex.dominator].node;
+      immediate_[node] = dominator;
       enter_[node] = leave_[dominator];
       leave_[dominator] += vertex.subtree_size;
     }

@@ -1,6 +1,7 @@
 #include "ir/edit.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/graph.h"
 

@@ -6,6 +6,7 @@
 #include "ir/loops.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace rootwalk::ir {
 namespace {
@@ -43,7 +44,7 @@ class LoopFinder {
   // Lists each edge at the nearest common ancestor of its ends.
   void hold_edges(const Graph& graph, const DepthFirstSearch& search) {
     edges_.reserve(2 * vertices_.size());
-    std::vector<Number>& ancestors = stack_;
+    std::vector<Number>& ancestors = stack_;  // Of `from`, which rise in number.
     ancestors.reserve(vertices_.size());
     for (Number from = 0; from < vertices_.size(); ++from) {
       while (!ancestors.empty() && search.visits[ancestors.back()].end <= from) {
@@ -52,17 +53,22 @@ class LoopFinder {
       ancestors.push_back(from);
       for (const Node successor : graph.successors(search.visits[from].node)) {
         const Number to = search.numbers[successor];
-        Vertex& common = vertices_[*(std::upper_bound(ancestors.begin(), ancestors.end(), to) - 1)];
+        const auto past_common = std::ranges::upper_bound(ancestors, to);
+        Vertex& common = vertices_[past_common[-1]];
         edges_.push_back({from, to, common.first_held});
         common.first_held = static_cast<std::uint32_t>(edges_.size() - 1);
       }
     }
   }
 
+  // Moves each edge that was held for this header to the list of what its target has become.
   void release_edges(Number header) {
-    for (std::uint32_t edge = vertices_[header].first_held; edge != no_index;) {
+    while (vertices_[header].first_held != no_index) {
+      const std::uint32_t edge = vertices_[header].first_held;
+      vertices_[header].first_held = edges_[edge].next;
       Vertex& target = vertices_[find(edges_[edge].to)];
-      edge = std::exchange(edges_[edge].next, std::exchange(target.first_entering, edge));
+      edges_[edge].next = target.first_entering;
+      target.first_entering = edge;
     }
   }
 
@@ -83,6 +89,7 @@ class LoopFinder {
     }
   }
 
+  // The outermost header found so far that a vertex has been collapsed into, or else itself.
   Number find(Number number) {
     Number root = number;
     while (vertices_[root].collapsed_into != no_index) root = vertices_[root].collapsed_into;
@@ -125,7 +132,9 @@ Loops::Loops(const Graph& graph) : innermost_(graph.size()), place_(graph.size()
     const LoopId outer =
         vertex.enclosing == no_index ? LoopId{} : innermost_[search.visits[vertex.enclosing].node];
     std::uint32_t& end = outer ? loops_[outer].end : end_outside_loops;
-    const std::uint32_t place = place_[node] = std::exchange(end, end + vertex.size);
+    const std::uint32_t place = end;
+    end += vertex.size;
+    place_[node] = place;
     order_[place] = node;
     innermost_[node] = outer;
     if (!vertex.is_header) continue;

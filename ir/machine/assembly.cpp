@@ -1,8 +1,10 @@
 #include "ir/machine/assembly.h"
 
 #include <algorithm>
-#include <iterator>
 #include <span>
+
+#include "ir/machine/assembly_writer.h"
+#include "ir/machine/frame_code.h"
 
 namespace rootwalk::machine {
 namespace {
@@ -10,55 +12,30 @@ namespace {
 using enum Mnemonic;
 using Kind = Argument::Kind;
 
-constexpr std::int32_t page_bytes = 4096;
+constexpr int high_half_twice = 0b11'10'11'10;  // The lanes that `pshufd` picks, last first.
 
-Argument in(Register reg, unsigned size = 8) {
-  return {.kind = Kind::Register, .size = static_cast<std::uint8_t>(size), .reg = reg};
-}
-
-Argument immediate(std::int64_t value) { return {.kind = Kind::Immediate, .value = value}; }
-
-Argument at(Register base, std::int64_t offset, unsigned size) {
-  return {
-      .kind = Kind::Memory, .size = static_cast<std::uint8_t>(size), .reg = base, .value = offset};
-}
-
-Argument at(Anchor anchor, std::uint32_t id, std::int64_t offset, unsigned size) {
-  Argument memory = at(Register::None, offset, size);
-  memory.anchor = anchor;
-  memory.id = id;
-  return memory;
-}
-
-Argument indexed(Argument memory, Register index, std::uint8_t scale) {
-  memory.index = index;
-  memory.scale = scale;
-  return memory;
-}
-
+// The mnemonic itself for 4 bytes, and its twin for 8.
 Mnemonic for_size(Mnemonic for_float, unsigned size) {
   return static_cast<Mnemonic>(static_cast<unsigned>(for_float) + (size == 8 ? 1 : 0));
 }
 
-bool reads_flags(Opcode opcode) {
-  return opcode == Opcode::SetIf || opcode == Opcode::ConditionalMove || opcode == Opcode::Branch;
-}
-
-class Expander {
+class Expander : AssemblyWriter {
  public:
   Expander(const Surroundings& surroundings, const Instruction& instruction,
            std::vector<Assembly>& code)
-      : surroundings_(surroundings),
+      : AssemblyWriter(code),
+        surroundings_(surroundings),
         function_(surroundings.function),
         frame_(function_.frame),
         instruction_(instruction),
         size_(instruction.size),
-        operands_(function_.operands(instruction)),
-        code_(code) {
-    for (; !operands_.empty(); operands_ = operands_.first(operands_.size() - 1)) {
+        operands_(function_.operands(instruction)) {
+    // The registers of an address are last.
+    while (!operands_.empty()) {
       const Operand& last = operands_.back();
       if (last.role != Role::Base && last.role != Role::Index) break;
       (last.role == Role::Base ? base_ : index_) = last.reg;
+      operands_ = operands_.first(operands_.size() - 1);
     }
   }
 
@@ -129,15 +106,15 @@ class Expander {
       case Opcode::FloatToInteger:
         return put(for_size(Cvttss2si, instruction_.source_size), result(), narrow_source());
       case Opcode::JoinHalves: return arithmetic(Punpcklqdq);
-      case Opcode::HighHalf: return put(Pshufd, result(), in(real(1)), immediate(0xEE));
+      case Opcode::HighHalf: return put(Pshufd, result(), in(real(1)), immediate(high_half_twice));
 
       case Opcode::Entry:
       case Opcode::LandingPad: return;
-      case Opcode::Prologue: return prologue();
+      case Opcode::Prologue: return write_prologue(*this, frame_);
       case Opcode::Call: return call(Mnemonic::Call);
       case Opcode::Transition: return put(Nop, immediate(1));
       case Opcode::Fence: return put(Mfence);
-      case Opcode::GrowStack: return grow_stack();
+      case Opcode::GrowStack: return write_stack_growth(*this, frame_, real(0), last_source());
       case Opcode::SaveStack: return move(real(0), Register::Rsp, 8);
       case Opcode::RestoreStack: return move(Register::Rsp, real(0), 8);
       case Opcode::Trap:
@@ -154,15 +131,6 @@ class Expander {
   }
 
  private:
-  void put(Mnemonic mnemonic, const Argument& first = {}, const Argument& second = {},
-           const Argument& third = {}) {
-    code_.push_back({mnemonic, Condition::Equal, {first, second, third}});
-  }
-  void put_if(Mnemonic mnemonic, Condition condition, const Argument& first = {},
-              const Argument& second = {}) {
-    code_.push_back({mnemonic, condition, {first, second}});
-  }
-
   // The instruction's operands, as arguments.
 
   Register real(std::size_t operand) const { return operands_[operand].reg; }
@@ -261,8 +229,9 @@ class Expander {
   bool flags_may_be_read() const {
     constexpr int look_ahead = 16;
     for (const Instruction* next = &instruction_; next < &instruction_ + look_ahead; ++next) {
-      if (next->opcode > Opcode::MoveBits && next->opcode != Opcode::Lea)
-        return reads_flags(next->opcode);
+      if (next->opcode > Opcode::MoveBits && next->opcode != Opcode::Lea) {
+        return has_condition(next->opcode);
+      }
     }
     return true;
   }
@@ -318,62 +287,15 @@ class Expander {
     put(for_size(to_float, size_), result(), source);
   }
 
-  // Frames.
-
-  void prologue() {
-    for (const Register reg : frame_.saved) {
-      put(Push, in(reg));
-      if (reg == Register::Rbp && frame_.has_frame_pointer()) move(reg, Register::Rsp, 8);
-    }
-    const std::int64_t reach =
-        std::int64_t{frame_.local_bytes} + (frame_.is_realigned() ? frame_.alignment : 0);
-    if (reach > page_bytes) probe_stack(reach);
-    if (frame_.local_bytes != 0) put(Sub, in(Register::Rsp), immediate(frame_.local_bytes));
-    if (frame_.is_realigned()) {
-      put(And, in(Register::Rsp), immediate(-std::int64_t{frame_.alignment}));
-    }
-    if (frame_.has_base_pointer()) move(Register::Rbx, Register::Rsp, 8);
-  }
-
-  // Touches each page of a large frame, which might otherwise reach past the stack's guard page.
-  void probe_stack(std::int64_t reach) {
-    const Argument depth = in(general_scratch);
-    put(Mov, depth, immediate(-page_bytes));
-    put(LoopTop);
-    put(Test, indexed(at(Register::Rsp, 0, 8), general_scratch, 1), depth);
-    put(Sub, depth, immediate(page_bytes));
-    put(Cmp, depth, immediate(-reach));
-    put_if(J, Condition::GreaterOrEqual);
-  }
-
-  // Goes down a page at a time and touches each, for the same reason. The count ends below zero, by
-  // as much as the last step went too far.
-  void grow_stack() {
-    const Argument remaining = in(general_scratch);
-    put(Mov, remaining, last_source());
-    put(LoopTop);
-    put(Test, at(Register::Rsp, 0, 8), remaining);
-    put(Sub, in(Register::Rsp), immediate(page_bytes));
-    put(Sub, remaining, immediate(page_bytes));
-    put_if(J, Condition::AboveOrEqual);
-    put(Sub, in(Register::Rsp), remaining);
-    put(Lea, in(real(0)), at(Register::Rsp, frame_.outgoing_bytes, 0));
-  }
-
+  // A block without a frame may build one of its own.
   void epilogue() {
     const BlockId block = surroundings_.block;
-    const auto is_prologue = [](const Instruction& i) { return i.opcode == Opcode::Prologue; };
-    if (!function_.blocks[block].has_frame &&
-        std::ranges::none_of(function_.instructions(block), is_prologue)) {
-      return;
+    const auto instructions = function_.instructions(block);
+    if (function_.blocks[block].has_frame ||
+        std::ranges::find(instructions, Opcode::Prologue, &Instruction::opcode) !=
+            instructions.end()) {
+      write_epilogue(*this, frame_);
     }
-    if (frame_.has_frame_pointer()) {
-      const auto pushed_after_rbp = 8 * (std::ssize(frame_.saved) - 1);
-      put(Lea, in(Register::Rsp), at(Register::Rbp, -pushed_after_rbp, 0));
-    } else if (frame_.local_bytes != 0) {
-      put(Add, in(Register::Rsp), immediate(frame_.local_bytes));
-    }
-    for (std::size_t i = frame_.saved.size(); i-- > 0;) put(Pop, in(frame_.saved[i]));
   }
 
   // Control.
@@ -412,28 +334,9 @@ class Expander {
   std::span<const Operand> operands_;  // Without the registers of the address.
   Register base_ = Register::None;
   Register index_ = Register::None;
-  std::vector<Assembly>& code_;
 };
 
 }  // namespace
-
-std::string_view name(Mnemonic mnemonic) {
-  // clang-format off
-  static constexpr std::string_view names[] = {
-      "mov", "movzx", "movsx", "movsxd", "lea", "push", "pop",
-      "add", "sub", "and", "or", "xor", "imul", "shl", "shr", "sar", "rol", "neg", "not", "bswap",
-      "bsf", "bsr", "mul", "div", "idiv", "cdq", "cqo", "cmp", "test",
-      "movaps", "movups", "movd", "movq", "punpcklqdq", "pshufd", "andps", "orps", "xorps",
-      "movss", "movsd", "addss", "addsd", "subss", "subsd", "mulss", "mulsd", "divss", "divsd",
-      "sqrtss", "sqrtsd", "addps", "addpd", "subps", "subpd", "mulps", "mulpd", "divps", "divpd",
-      "paddd", "paddq", "psubd", "psubq",
-      "ucomiss", "ucomisd", "cvtsi2ss", "cvtsi2sd", "cvttss2si", "cvttsd2si",
-      "cvtsd2ss", "cvtss2sd",
-      "call", "jmp", "ret", "mfence", "ud2", "set", "cmov", "j", "nop", "1:"};
-  // clang-format on
-  static_assert(std::size(names) == static_cast<std::size_t>(LoopTop) + 1);
-  return names[static_cast<std::size_t>(mnemonic)];
-}
 
 void expand(const Surroundings& surroundings, const Instruction& instruction,
             std::vector<Assembly>& code) {

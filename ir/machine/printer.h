@@ -19,7 +19,4 @@ std::string name(const ir::Module& module, const Symbol& symbol);
 std::string print(const ir::Module& module, const Function& function, BlockId block,
                   const Instruction& instruction);
 
-// The whole function, with each instruction's origin and each statepoint's record in comments.
-std::string print(const ir::Module& module, const Function& function);
-
 }  // namespace rootwalk::machine

@@ -5,71 +5,12 @@
 #include "ir/fail.h"
 #include "ir/limits.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
+#include "ir/rules/shapes.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
 namespace {
-
-// Whether a type fits one letter of a shape (see intrinsic.h).
-bool fits_letter(const Types& types, char letter, TypeId id, TypeId the_type) {
-  const Type& type = types[id];
-  const Type& lane = types[types.lane_type(id)];
-  const auto has_same_lanes = [&](TypeId other) {
-    return types[other].count == types[the_type].count;
-  };
-  const auto is_mask = [&](TypeId other) {
-    return types.lane_type(other) == types::i1 && has_same_lanes(other);
-  };
-  switch (letter) {
-    case 'I': return id == the_type && lane.kind == TypeKind::Integer;
-    case 'F': return id == the_type && lane.is_floating();
-    case 'P': return id == the_type && lane.kind == TypeKind::Pointer;
-    case 'V': return type.kind == TypeKind::Vector;
-    case 'e': return id == types[the_type].element && type.kind == TypeKind::Integer;
-    case 'f': return id == types[the_type].element && type.is_floating();
-    case 'J': return lane.kind == TypeKind::Integer && has_same_lanes(id);
-    case 'W': return fits_letter(types, 'J', id, the_type) && (lane.bits == 32 || lane.bits == 64);
-    case 'M': return is_mask(id);
-    case 'O':
-      return type.kind == TypeKind::Struct && type.members.size() == 2 &&
-             type.members[0] == the_type && is_mask(type.members[1]);
-    case 'v': return id == types::void_type;
-    case 'p': return type.kind == TypeKind::Pointer;
-    case 'i':
-    case 'k': return type.kind == TypeKind::Integer;
-    case '1': return id == types::i1;
-    case '8': return id == types::i8;
-    default: return true;
-  }
-}
-
-bool fits_shape(const Types& types, std::string_view shape, const Type& signature) {
-  std::string_view letters = shape.substr(1);
-  const std::vector<TypeId>& parameters = signature.members;
-  const bool is_open = letters.ends_with('*');
-  if (is_open) letters.remove_suffix(1);
-  if (parameters.size() < letters.size()) return false;
-  if (!is_open && (parameters.size() > letters.size() || signature.variadic)) return false;
-  const std::size_t overloaded = letters.find_first_of("IFPV");
-  const TypeId the_type = overloaded < letters.size() ? parameters[overloaded] : types::void_type;
-  for (std::size_t at = 0; at < letters.size(); ++at) {
-    if (!fits_letter(types, letters[at], parameters[at], the_type)) return false;
-  }
-  return fits_letter(types, shape[0], signature.element, the_type);
-}
-
-// The shape that a signature fits.
-std::string_view require_shape(const Module& module, GlobalId intrinsic, TypeId signature,
-                               Position position) {
-  for (std::string_view shapes = intrinsic_shapes(module.globals[intrinsic].name);
-       !shapes.empty();) {
-    const std::string_view shape = shapes.substr(0, shapes.find('|'));
-    if (fits_shape(module.types, shape, module.types[signature])) return shape;
-    shapes.remove_prefix(std::min(shape.size() + 1, shapes.size()));
-  }
-  fail_at(position, "{} cannot have the type '{}'", global_name(module, intrinsic),
-          print_type(module, signature));
-}
 
 bool is_returned_by(const Module& module, const Function& function, ValueId call, ValueId next) {
   if (!next || function[next].opcode != Opcode::Return) return false;
@@ -88,7 +29,10 @@ void check_intrinsic_call(const Module& module, const Function& function, ValueI
   const auto require = [&](bool holds, std::string_view rule) {
     if (!holds) fail_at(value.position, "{} {}", global_name(module, callee), rule);
   };
-  const std::string_view shape = require_shape(module, callee, call.signature, value.position);
+  const std::string_view shape = find_shape(module, callee, call.signature);
+  if (shape.empty()) {
+    require(false, fmt::format("cannot have the type '{}'", print_type(module, call.signature)));
+  }
   const std::span<const ValueId> arguments = function.call_operands(id).arguments;
   for (std::size_t at = 1; at < shape.size(); ++at) {
     if (shape[at] != 'k' || is_number(module, arguments[at - 1])) continue;
@@ -113,8 +57,8 @@ void check_arguments(const Module& module, const Function& function, ValueId id)
   const std::span<const ValueId> arguments = function.call_operands(id).arguments;
   const std::size_t wanted = signature.members.size();
   if (arguments.size() < wanted || (arguments.size() > wanted && !signature.variadic)) {
-    fail_at(position, "'{}' takes {} argument{}, but the call passes {}",
-            print_type(module, call.signature), wanted, wanted == 1 ? "" : "s", arguments.size());
+    fail_at(position, "'{}' takes {}, but the call passes {}", print_type(module, call.signature),
+            counted(wanted, "argument"), arguments.size());
   }
   for (std::size_t at = 0; at < wanted; ++at) {
     const TypeId type = module.type_of(function, arguments[at]);
@@ -175,9 +119,9 @@ void check_call(const Module& module, const Function& function, ValueId id, Valu
   const Value& value = function[id];
   const Call& call = function.call(id);
   const std::span<const ValueId> operands = function.operands(id);
-  const std::size_t counted = 1 + call.argument_count + call.deopt_count + call.transition_count;
+  const std::size_t described = 1 + call.argument_count + call.deopt_count + call.transition_count;
   const Type& signature = module.types[call.signature];
-  if (operands.size() < counted || signature.kind != TypeKind::Function ||
+  if (operands.size() < described || signature.kind != TypeKind::Function ||
       value.type != (call.is_statepoint ? types::token : signature.element)) {
     fail_at(value.position, "this call does not agree with its own description");
   }

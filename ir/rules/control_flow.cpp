@@ -8,6 +8,12 @@
 namespace rootwalk::ir {
 namespace {
 
+// Aggregate constants are not interned, so equal ones can have different ids.
+bool are_same(const Module& module, ValueId a, ValueId b) {
+  return a == b || (a.is_constant() && b.is_constant() &&
+                    print_constant(module, a) == print_constant(module, b));
+}
+
 class FlowChecker {
  public:
   FlowChecker(const Module& module, const Function& function)
@@ -35,6 +41,7 @@ class FlowChecker {
   void check_edges(BlockId block) const;
   void check_phi(ValueId phi);
   bool reaches_end_of(ValueId definition, BlockId block) const;
+  bool is_available(ValueId user, std::size_t operand) const;
   void check_uses(ValueId user) const;
 
   const Module& module_;
@@ -42,7 +49,7 @@ class FlowChecker {
   Graph graph_;
   Dominators dominators_;
   Table<BlockId, BlockFacts> blocks_;
-  Table<ValueId, std::uint8_t> seen_;
+  Table<ValueId, std::uint8_t> seen_;  // Whether the walk through the blocks has passed it.
 };
 
 void FlowChecker::survey(BlockId block) {
@@ -93,9 +100,7 @@ void FlowChecker::check_phi(ValueId phi) {
       fail_at(value.position, "{} has an input from {}, but no edge from there is left for it",
               source_name(module_, function_, phi), name(sources[at]));
     }
-    // Equal aggregate constants can have different ids.
-    if (source.phi == phi && source.input != input &&
-        source_name(module_, function_, source.input) != source_name(module_, function_, input)) {
+    if (source.phi == phi && !are_same(module_, source.input, input)) {
       fail_at(value.position, "{} has two different inputs from {}",
               source_name(module_, function_, phi), name(sources[at]));
     }
@@ -120,32 +125,30 @@ bool FlowChecker::reaches_end_of(ValueId definition, BlockId block) const {
          dominators_.dominates(normal.index, block.index);
 }
 
-// A phi uses each input on the edge that brings it. Code that can't run may use anything.
+// Whether an operand has been computed on every path to its use. A phi uses each input on the edge
+// that brings it, and code that can't run may use anything.
+bool FlowChecker::is_available(ValueId user, std::size_t operand) const {
+  const ValueId used = function_.operands(user)[operand];
+  if (!used.is_local() || function_.is_parameter(used)) return true;
+  const bool is_phi = function_[user].opcode == Opcode::Phi;
+  const BlockId place = is_phi ? function_.targets(user)[operand] : function_[user].block;
+  if (!dominators_.is_reachable(place.index)) return true;
+  if (function_[used].block != place) return reaches_end_of(used, place);
+  if (!is_phi) return seen_[used];
+  return function_[used].opcode != Opcode::Invoke ||
+         function_.targets(used)[0] == function_[user].block;
+}
+
 void FlowChecker::check_uses(ValueId user) const {
-  const Value& value = function_[user];
   const std::span<const ValueId> operands = function_.operands(user);
   for (std::size_t at = 0; at < operands.size(); ++at) {
+    if (is_available(user, at)) continue;
     const ValueId used = operands[at];
-    if (!used.is_local() || used.index < function_.parameter_count) continue;
-    const Value& definition = function_[used];
-    const bool is_phi = value.opcode == Opcode::Phi;
-    const BlockId place = is_phi ? function_.targets(user)[at] : value.block;
-    if (!dominators_.is_reachable(place.index)) continue;
-    bool is_available = false;
-    if (definition.block != place) {
-      is_available = reaches_end_of(used, place);
-    } else if (is_phi) {
-      is_available =
-          definition.opcode != Opcode::Invoke || function_.targets(used)[0] == value.block;
-    } else {
-      is_available = seen_[used];
-    }
-    if (is_available) continue;
     const std::string written = source_name(module_, function_, used);
     throw Error(
-        {{Severity::Error, value.position,
+        {{Severity::Error, function_[user].position,
           fmt::format("the definition of {} does not dominate this use", written)},
-         {Severity::Note, definition.position,
+         {Severity::Note, function_[used].position,
           fmt::format("{} is defined here, but the use can be reached without it", written)}});
   }
 }

@@ -30,17 +30,18 @@ class OperationChecker {
   void require(bool holds, std::string_view rule) const {
     if (!holds) fail(rule);
   }
-  void require(bool holds, std::string_view wanted, TypeId found) const {
+  void require_type(bool holds, std::string_view wanted, TypeId found) const {
     if (!holds) fail(fmt::format("needs {}, not '{}'", wanted, print_type(module_, found)));
   }
   void require_same(TypeId found, TypeId wanted) const {
-    if (found != wanted) require(false, fmt::format("'{}'", print_type(module_, wanted)), found);
+    if (found == wanted) return;
+    require_type(false, fmt::format("'{}'", print_type(module_, wanted)), found);
   }
   void require_operands(std::size_t count) const {
     require(operands_.size() == count, "has the wrong number of operands");
   }
   void require_sized(TypeId type) const {
-    require(types_[type].is_sized, "a type with a size", type);
+    require_type(types_[type].is_sized, "a type with a size", type);
   }
   TypeId operand(std::size_t index) const {
     require(index < operands_.size(), "has too few operands");
@@ -83,7 +84,7 @@ void OperationChecker::check_uniform(std::size_t count) const {
 
 void OperationChecker::check_integer_arithmetic() const {
   check_uniform(2);
-  require(holds_integers(value_.type), "integers", value_.type);
+  require_type(holds_integers(value_.type), "integers", value_.type);
   const bool divides = value_.opcode >= Opcode::UDiv && value_.opcode <= Opcode::SRem;
   if (divides && lane(value_.type).bits > 64) {
     fail_at(value_.position, "unsupported '{}' of '{}': division stops at 64 bits",
@@ -124,9 +125,9 @@ void OperationChecker::check_comparison() const {
   const TypeId type = operand(0);
   require_same(operand(1), type);
   if (value_.opcode == Opcode::FCmp) {
-    require(lane(type).is_floating(), "floating-point numbers", type);
+    require_type(lane(type).is_floating(), "floating-point numbers", type);
   } else {
-    require(holds_integers(type) || holds_pointers(type), "integers or pointers", type);
+    require_type(holds_integers(type) || holds_pointers(type), "integers or pointers", type);
   }
   require(types_.lane_type(value_.type) == types::i1 && lanes(value_.type) == lanes(type),
           "gives one i1 for each lane");
@@ -135,9 +136,9 @@ void OperationChecker::check_comparison() const {
 void OperationChecker::check_select() const {
   require_operands(3);
   const TypeId condition = operand(0);
-  require(types_.lane_type(condition) == types::i1 &&
-              (lanes(condition) == 0 || lanes(condition) == lanes(value_.type)),
-          "an i1, or one for each lane, as its condition", condition);
+  require_type(types_.lane_type(condition) == types::i1 &&
+                   (lanes(condition) == 0 || lanes(condition) == lanes(value_.type)),
+               "an i1, or one for each lane, as its condition", condition);
   require_sized(value_.type);
   require_same(operand(1), value_.type);
   require_same(operand(2), value_.type);
@@ -149,21 +150,21 @@ void OperationChecker::check_memory_access() const {
   const TypeId type = is_load ? value_.type : operand(0);
   const TypeId address = operand(is_load ? 0 : 1);
   require_sized(type);
-  require(types_[address].kind == TypeKind::Pointer, "a pointer as its address", address);
+  require_type(types_[address].kind == TypeKind::Pointer, "a pointer as its address", address);
   if (value_.ordering == Ordering::NotAtomic) return;
   require(value_.ordering != Ordering::AcquireRelease &&
               value_.ordering != (is_load ? Ordering::Release : Ordering::Acquire),
           "cannot have that ordering");
   const std::uint64_t bits = lane(type).bits * types_[type].scalar_count;
-  require(bits >= 8 && std::has_single_bit(bits), "a scalar of 1, 2, 4 or 8 bytes to be atomic",
-          type);
+  require_type(bits >= 8 && std::has_single_bit(bits),
+               "a scalar of 1, 2, 4 or 8 bytes to be atomic", type);
   if (bits > 64 || lanes(type) != 0) {
     fail_at(value_.position, "unsupported atomic access to '{}'", print_type(module_, type));
   }
 }
 
 void OperationChecker::check_getelementptr() const {
-  require(holds_pointers(operand(0)), "a pointer", operand(0));
+  require_type(holds_pointers(operand(0)), "a pointer", operand(0));
   require_same(types_.lane_type(value_.type), types_.lane_type(operand(0)));
   TypeId indexed = value_.element_type;
   if (operands_.size() > 1) require_sized(indexed);
@@ -171,8 +172,9 @@ void OperationChecker::check_getelementptr() const {
   for (std::size_t at = 0; at < operands_.size(); ++at) {
     const TypeId type = operand(at);
     has_vector |= lanes(type) != 0;
-    require(lanes(type) == 0 || lanes(type) == lanes(value_.type), "vectors of one length", type);
-    if (at >= 1) require(holds_integers(type), "integers as indices", type);
+    require_type(lanes(type) == 0 || lanes(type) == lanes(value_.type), "vectors of one length",
+                 type);
+    if (at >= 1) require_type(holds_integers(type), "integers as indices", type);
     if (at < 2) continue;
     std::uint64_t index = 0;
     if (types_[indexed].kind == TypeKind::Struct) {
@@ -182,8 +184,8 @@ void OperationChecker::check_getelementptr() const {
       index = module_.constants[operands_[at]].low;
       require(index < types_.member_count(indexed), "picks a field that the struct does not have");
     } else {
-      require(types_[indexed].kind == TypeKind::Array || lanes(indexed) != 0,
-              "a struct, array or vector to index into", indexed);
+      require_type(types_[indexed].kind == TypeKind::Array || lanes(indexed) != 0,
+                   "a struct, array or vector to index into", indexed);
     }
     indexed = types_.member_type(indexed, index);
   }
@@ -195,8 +197,8 @@ void OperationChecker::check_lane_access() const {
   require_operands(inserts ? 3 : 2);
   const TypeId vector = operand(0);
   const TypeId index = operand(operands_.size() - 1);
-  require(lanes(vector) != 0, "a vector", vector);
-  require(types_[index].kind == TypeKind::Integer, "an integer as its index", index);
+  require_type(lanes(vector) != 0, "a vector", vector);
+  require_type(types_[index].kind == TypeKind::Integer, "an integer as its index", index);
   require_same(inserts ? operand(1) : value_.type, types_[vector].element);
   if (inserts) require_same(value_.type, vector);
 }
@@ -205,7 +207,7 @@ void OperationChecker::check_shuffle() const {
   require_operands(3);
   const TypeId vector = operand(0);
   const TypeId mask = operand(2);
-  require(lanes(vector) != 0, "a vector", vector);
+  require_type(lanes(vector) != 0, "a vector", vector);
   require_same(operand(1), vector);
   require(operands_[2].is_constant() && lanes(mask) != 0 && types_[mask].element == types::i32,
           "needs a constant vector of i32 as its mask");
@@ -235,7 +237,7 @@ void OperationChecker::check_member_access() const {
 }
 
 void OperationChecker::check_switch() const {
-  require(types_[operand(0)].kind == TypeKind::Integer, "an integer", operand(0));
+  require_type(types_[operand(0)].kind == TypeKind::Integer, "an integer", operand(0));
   std::vector<ValueId> cases(operands_.begin() + 1, operands_.end());
   for (const ValueId number : cases) {
     require(is_number(module_, number), "needs constant integers as its cases");
@@ -243,8 +245,9 @@ void OperationChecker::check_switch() const {
   }
   std::sort(cases.begin(), cases.end());
   const auto twice = std::adjacent_find(cases.begin(), cases.end());
-  if (twice != cases.end())
+  if (twice != cases.end()) {
     fail(fmt::format("has two cases for {}", print_constant(module_, *twice)));
+  }
 }
 
 void OperationChecker::check_return() const {
@@ -257,7 +260,7 @@ void OperationChecker::check() const {
   if (opcode >= Opcode::Add && opcode <= Opcode::Xor) return check_integer_arithmetic();
   if (opcode >= Opcode::FAdd && opcode <= Opcode::FNeg) {
     check_uniform(opcode == Opcode::FNeg ? 1 : 2);
-    return require(lane(value_.type).is_floating(), "floating-point numbers", value_.type);
+    return require_type(lane(value_.type).is_floating(), "floating-point numbers", value_.type);
   }
   if (is_cast(opcode)) {
     require_operands(1);
@@ -273,7 +276,8 @@ void OperationChecker::check() const {
     case Opcode::Phi: return check_uniform(value_.targets.count);
     case Opcode::Alloca:
       require_sized(value_.element_type);
-      return require(types_[operand(0)].kind == TypeKind::Integer, "an integer count", operand(0));
+      return require_type(types_[operand(0)].kind == TypeKind::Integer, "an integer count",
+                          operand(0));
     case Opcode::Load:
     case Opcode::Store: return check_memory_access();
     case Opcode::Fence:

@@ -65,11 +65,11 @@ void FunctionChecker::check_signature() const {
     if (type == types::token) fail_at(position, "a function cannot take or return a token");
   };
   check_type(signature.element, global.position);
-  for (std::uint32_t at = 0; at < function_.parameter_count; ++at) {
-    const Value& parameter = function_[ValueId{at}];
+  for (const ValueId id : function_.parameters()) {
+    const Value& parameter = function_[id];
     check_type(parameter.type, parameter.position);
-    check_passing(module_, module_.attribute_lists[global.attributes].parameter(at), parameter.type,
-                  parameter.position);
+    check_passing(module_, module_.attribute_lists[global.attributes].parameter(id.index),
+                  parameter.type, parameter.position);
   }
 }
 
@@ -98,7 +98,7 @@ void FunctionChecker::check_operands(ValueId id) const {
     if (!operand) fail_at(value.position, "this instruction lacks an operand");
     if (operand.is_constant()) {
       check_value_type(module_, module_.constants[operand].type, value.position);
-    } else if (operand.index >= function_.parameter_count && !function_[operand].block) {
+    } else if (!function_.is_parameter(operand) && !function_[operand].block) {
       fail_at(value.position, "{} is used here, but was removed",
               source_name(module_, function_, operand));
     }
