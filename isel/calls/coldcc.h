@@ -1,8 +1,8 @@
-// The one calling convention on which we and LLVM disagree.
+// Where our calling conventions and LLVM's disagree.
 //
-// We compile `coldcc` as the C convention, on both sides of a call. LLVM's callers expect more:
-// that a `coldcc` callee keeps every register but rax. So our code may call LLVM's, which keeps
-// more than we ask. But if LLVM's calls ours, it silently loses the values that it had left in
+// We compile `coldcc` as the C convention, on both sides of a call. LLVM's callers expect a
+// `coldcc` callee to keep every register but rax. So our code may call LLVM's, which keeps more
+// than we ask. But if LLVM's code calls ours, it silently loses whatever it had left in the other
 // registers.
 #pragma once
 

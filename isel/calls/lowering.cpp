@@ -180,8 +180,7 @@ void CallLowering::begin_function() {
       context_.values[parameter].recipe = {Recipe::Kind::Slot, slot.index};
     } else if (attributes.parameter(piece.argument).has(Attribute::StructReturn) &&
                own_layout_.results.empty() && !own_layout_.has_result_in_memory) {
-      // Every return gives it back, in whichever block.
-      context_.note_use(parameter, ir::entry_block);
+      // Every return must give an `sret` address back, in whichever block it is.
       context_.values[parameter].is_exported = true;
       context_.result_address = context_.virtual_of(parameter);
     }

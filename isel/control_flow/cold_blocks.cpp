@@ -8,8 +8,9 @@ namespace {
 
 bool is_seldom_run(const Context& context, ValueId instruction) {
   const ir::Value& value = context[instruction];
-  if (value.opcode == ir::Opcode::LandingPad || value.opcode == ir::Opcode::Unreachable)
+  if (value.opcode == ir::Opcode::LandingPad || value.opcode == ir::Opcode::Unreachable) {
     return true;
+  }
   if (!value.is_call()) return false;
   const ir::GlobalId callee = ir::direct_callee(context.module, context.function(), instruction);
   if (!callee) return false;

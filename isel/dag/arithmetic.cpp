@@ -47,8 +47,9 @@ NodeId Arithmetic::fill(NodeId value, unsigned bits) {
   const Kind kind = dag_.kind(value);
   const unsigned spare = bits_of(kind) - bits;
   if (spare == 0) return value;
-  if (bits >= 8 && std::has_single_bit(bits))
+  if (bits >= 8 && std::has_single_bit(bits)) {
     return dag_.unary(Op::SignExtend, kind, value, bits / 8);
+  }
   if (bits == 1) return dag_.binary(Op::Sub, dag_.constant(kind, 0), value);
   return dag_.binary(Op::AShr, dag_.binary(Op::Shl, value, spare), spare);
 }
@@ -205,8 +206,9 @@ NodeId Arithmetic::compare_floating(Predicate predicate, NodeId a, NodeId b) {
   if (predicate == Predicate::Oeq) {
     return dag_.binary(Op::And, result, dag_.compare(Condition::NoParity, a, b));
   }
-  if (predicate == Predicate::Une)
+  if (predicate == Predicate::Une) {
     return dag_.binary(Op::Or, result, dag_.compare(Condition::Parity, a, b));
+  }
   return result;
 }
 

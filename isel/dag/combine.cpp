@@ -80,8 +80,9 @@ NodeId Dag::binary(Op op, NodeId a, NodeId b) {
 // These three return nothing if no rule applies. `b` is the constant.
 NodeId Dag::combine_with_constant(Op op, NodeId a, NodeId b) {
   const std::uint64_t bits = unsigned_value(b);
-  if (bits == 0 && (op == Op::Or || op == Op::Xor || is_shift(op)))
+  if (bits == 0 && (op == Op::Or || op == Op::Xor || is_shift(op))) {
     return rule("0 changes nothing", a);
+  }
   switch (op) {
     case Op::Add: return combine_addition(a, nodes_[b].value);
     case Op::Sub: return binary(Op::Add, a, -bits);
@@ -92,8 +93,9 @@ NodeId Dag::combine_with_constant(Op op, NodeId a, NodeId b) {
       return rule("x * 2^n is x << n", binary(Op::Shl, a, std::countr_zero(bits)));
     case Op::And:
       if (bits == 0 && kind(a) == kind(b)) return rule("x & 0 is 0", b);
-      if ((low_mask(nodes_[a].width) & ~bits) == 0)
+      if ((low_mask(nodes_[a].width) & ~bits) == 0) {
         return rule("a mask that clears nothing is dropped", a);
+      }
       if (!has_constant(a, Op::And)) break;
       return rule("two masks are one",
                   binary(Op::And, input(a, 0), bits & unsigned_value(input(a, 1))));
@@ -197,10 +199,12 @@ NodeId Dag::select(NodeId condition, NodeId if_true, NodeId if_false) {
     return unary(Op::MoveBits, result, select(condition, a, b));
   }
   if (result == Kind::I32 && nodes_[if_true].width <= 1 && nodes_[if_false].width <= 1) {
-    if (is_constant(if_false, 0))
+    if (is_constant(if_false, 0)) {
       return rule("c ? x : false is c & x", binary(Op::And, condition, if_true));
-    if (is_constant(if_true, 1))
+    }
+    if (is_constant(if_true, 1)) {
       return rule("c ? true : x is c | x", binary(Op::Or, condition, if_false));
+    }
   }
   return share({.op = Op::Select, .kind = result}, {condition, if_true, if_false});
 }

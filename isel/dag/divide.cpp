@@ -38,8 +38,9 @@ NodeId divide_unsigned(Dag& dag, NodeId dividend, std::uint64_t divisor) {
     return multiply_high(dag, dividend, factor, Sign::Unsigned, shift);
   }
   // An even divisor lets the dividend be narrowed first, and that is always enough.
-  if (zeros > 0)
+  if (zeros > 0) {
     return divide_unsigned(dag, dag.binary(Op::LShr, dividend, zeros), divisor >> zeros);
+  }
 
   // The factor needs one bit more than a register has. Multiplying by that bit is adding the
   // dividend, which is done in halves so that the sum can't overflow.
@@ -61,8 +62,7 @@ NodeId divide_signed(Dag& dag, NodeId dividend, std::int64_t divisor) {
     const NodeId raise = dag.binary(Op::LShr, sign, bits - shift);  // magnitude - 1, or else 0.
     quotient = dag.binary(Op::AShr, dag.binary(Op::Add, dividend, raise), shift);
   } else if (magnitude > 1) {
-    // The factor has its top bit set, and so is read as negative. Adding the dividend makes up for
-    // it.
+    // The factor's top bit is set, so it is read as negative. Adding the dividend corrects that.
     const Wide factor = (Wide{1} << (bits + shift)) / magnitude + 1;
     const NodeId high = multiply_high(dag, dividend, factor, Sign::Signed);
     const NodeId rounded_down = dag.binary(Op::AShr, dag.binary(Op::Add, high, dividend), shift);

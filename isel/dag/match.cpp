@@ -66,6 +66,7 @@ class Matcher {
            fits_immediate(dag_[id].value);
   }
 
+  // Chooses the operands for the root, and a better instruction than the plain one if there is.
   void match(Pattern& pattern) {
     const Node& root = dag_[root_];
     // SSE would insist that a 16-byte memory operand be aligned, so none is folded.
@@ -127,13 +128,13 @@ class Matcher {
 
   // The operand that may be an immediate or in memory.
   void add_last_source(Pattern& pattern, NodeId id) {
-    if (!can_absorb_load(id, pattern.instruction.size))
+    if (!can_absorb_load(id, pattern.instruction.size)) {
       return add_constant_or_register(pattern, id);
+    }
     add_address(pattern, dag_.input(id, 0));
   }
 
-  // A floating-point constant is read from memory, except 0, which is quicker to make in a
-  // register.
+  // A floating-point constant is read from memory, but 0 is quicker to make in a register.
   void add_constant_or_register(Pattern& pattern, NodeId id) {
     if (is_immediate(id)) return pattern.set_immediate(dag_[id].value);
     const bool is_floating = bank_of(dag_.kind(id)) == machine::Bank::Sse;

@@ -127,8 +127,9 @@ class Copier {
 
   std::string operation(const Node& node, bool is_machine) const {
     if (is_statepoint(node)) return "STATEPOINT";
-    if (is_machine || node.op == Op::Machine)
+    if (is_machine || node.op == Op::Machine) {
       return std::string(machine::mnemonic(node.instruction.opcode));
+    }
     return std::string(operation_names[static_cast<int>(node.op)]);
   }
 
@@ -146,8 +147,9 @@ class Copier {
     switch (node.op) {
       case Op::Constant:
         if (node.kind == Kind::F64) return fmt::format("{}", std::bit_cast<double>(node.value));
-        if (node.kind == Kind::F32)
+        if (node.kind == Kind::F32) {
           return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(node.value)));
+        }
         return node.kind == Kind::Reference && node.value == 0 ? "null"
                                                                : fmt::format("{}", node.value);
       case Op::Symbol: return symbol(node.id) + plus(node.value);

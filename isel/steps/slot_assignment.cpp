@@ -1,6 +1,8 @@
 #include "isel/steps/slot_assignment.h"
 
+#include <cstddef>
 #include <map>
+#include <vector>
 
 namespace rootwalk::steps {
 
@@ -26,11 +28,13 @@ SlotAssignment assign_pooled_slots(const SlotProblem& problem, FindPreviousSlot 
     for (std::uint32_t need = first; need < last; ++need) {
       const std::uint32_t slot =
           find_previous(problem, result.choices, problem.needs[need], previous_slot_depth);
-      if (slot >= taken_at.size() || taken_at[slot] == statepoint) continue;
+      const bool is_found = slot < result.slot_sizes.size();
+      if (!is_found || taken_at[slot] == statepoint) continue;
       taken_at[slot] = statepoint;
       result.choices[need] = {.slot = slot, .is_stored = false};
     }
 
+    // The rest take the first free slot of their size, and the pool grows if there is none.
     std::map<std::uint32_t, std::size_t> tried;  // How far the search for each size has come.
     for (std::uint32_t need = first; need < last; ++need) {
       if (result.choices[need].slot != no_slot) continue;

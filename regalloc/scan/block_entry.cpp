@@ -68,9 +68,9 @@ class BlockEntry {
   void inherit_from(BlockId primary) {
     const bool is_landing_pad =
         scan_.function.instructions(block_)[0].opcode == machine::Opcode::LandingPad;
-    const Scanned& scanned = scan_.result;
-    for (const Location& held :
-         is_landing_pad ? scanned.at_entry(block_) : scanned.at_exit(primary)) {
+    const std::span<const Location> inherited =
+        is_landing_pad ? scan_.result.at_entry(block_) : scan_.result.at_exit(primary);
+    for (const Location& held : inherited) {
       if (cursor_.is_wanted(held.value, start_)) registers_.hold(held.value, held.reg);
     }
   }

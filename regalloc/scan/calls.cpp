@@ -121,8 +121,9 @@ void allocate_call(ScanState& scan, const Instruction& call) {
   scan.result.code.push(call);
 
   for (const Register reg : registers.occupied()) {
-    if (!scan.intervals.is_live(registers.holder(reg), scan.cursor.writing()))
+    if (!scan.intervals.is_live(registers.holder(reg), scan.cursor.writing())) {
       registers.release(reg);
+    }
   }
   // The unwinder restores the callee-saved registers, and nothing that follows the call is run.
   const BlockId landing_pad = call.call ? scan.function.calls[call.call].landing_pad : BlockId{};

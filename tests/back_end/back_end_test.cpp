@@ -61,8 +61,9 @@ Words summarize_records(const Path& object) {
       stack_map::read_elf({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
   const stack_map::Table& table = file.tables.at(0);
   const auto describe = [&](const stack_map::Location& location) {
-    if (const auto constant = stack_map::constant_of(table, location))
+    if (const auto constant = stack_map::constant_of(table, location)) {
       return fmt::format("{}", *constant);
+    }
     return location.kind == stack_map::LocationKind::Direct
                ? "address"
                : fmt::format("{}-bytes", location.size);

@@ -37,8 +37,9 @@ void push_parts_of_words(Builder& builder, const Words& words, std::span<const P
   for (const Part& part : shape) {
     const auto [word, shift, runs_over] = BitPosition(part, shape[0]);
     NodeId bits = dag.binary(Op::LShr, words[word], shift);
-    if (runs_over)
+    if (runs_over) {
       bits = dag.binary(Op::Or, bits, dag.binary(Op::Shl, words[word + 1], 64 - shift));
+    }
     const NodeId integer = builder.math.resize({bits, {}, 64}, part.bits).low;
     builder.push(builder.math.reinterpret(integer, part.kind));
   }

@@ -9,8 +9,7 @@
 
 namespace rootwalk::isel {
 
-// Each argument is one node. Absent ones are left out, so that a Scalar's halves can always be
-// given.
+// Each argument is one node. Absent ones are left out.
 Scalar call_library(Builder& builder, std::string_view name,
                     std::initializer_list<NodeId> arguments,
                     ir::TypeId result = ir::types::void_type);

@@ -63,8 +63,9 @@ NodeId build_packed_form(Builder& builder) {
   if (!has_packed_instruction(value.opcode)) return {};
   // A second use might want the lanes, and then the work would be done twice.
   if (builder.context.values[builder.current()].uses != 1) return {};
-  if (!builder.packed_form(builder.operand(0)) && !builder.packed_form(builder.operand(1)))
+  if (!builder.packed_form(builder.operand(0)) && !builder.packed_form(builder.operand(1))) {
     return {};
+  }
   const NodeId a = pack_operand(builder, builder.operand(0));
   const NodeId b = pack_operand(builder, builder.operand(1));
   return a && b ? builder.dag.packed(operation_of(value.opcode), lane_bits / 8, a, b) : NodeId{};

@@ -11,8 +11,8 @@ NodeId address_in_slot(Dag& dag, SlotId slot, const Part& part) {
 
 std::vector<Input> transition_values(Builder& builder) {
   std::vector<Input> inputs;
-  for (const ValueId value :
-       builder.context.function().call_operands(builder.current()).transition) {
+  const ir::CallOperands operands = builder.context.function().call_operands(builder.current());
+  for (const ValueId value : operands.transition) {
     for (const NodeId node : builder.nodes(builder.parts_of(value))) inputs.push_back({node});
   }
   return inputs;
