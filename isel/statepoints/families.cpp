@@ -129,18 +129,19 @@ void Families::decide_on_homes(std::span<const Statepoint> statepoints) {
 }
 
 void Families::share_virtual(const RecordedValue& value, SlotId home) {
-  if (shares_virtual_[family_of(value)]) return;
+  const bool is_first_time = !shares_virtual_[family_of(value)];
   shares_virtual_[family_of(value)] = true;
-
   const ValueId original = original_of(value);
-  context_.note_use_of_virtual(original);
+  if (is_first_time) context_.note_use_of_virtual(original);
+
   // Hand-written statepoints may relocate a pointer whose type doesn't say that it is a reference.
+  // It is one if any of them does.
   const bool is_every_part_a_root = value.is_root && !context_.type_of(original).is_aggregate();
   const std::vector<Part>& parts = context_.shape_of(original).parts;
   for (std::uint32_t index = 0; index < parts.size(); ++index) {
     const VirtualId id = context_.virtual_of(original, index);
     machine::Virtual& shared = context_.out().virtuals[id];
-    shared.slot = home;
+    if (is_first_time) shared.slot = home;
     shared.slot_offset = parts[index].slot_offset;
     shared.is_reference |= is_every_part_a_root;
   }
