@@ -46,9 +46,11 @@ Place Convention::place_on_stack(std::uint32_t size, std::uint32_t alignment) {
 }
 
 // r10 is free unless it has a static chain, and rax unless it has the count of SSE registers.
+// Failing both, it must be a callee-saved one that no frame keeps for itself, as it may rbx and
+// rbp.
 Register Convention::callee_register(bool is_variadic) const {
   if (!has_nest_) return Register::R10;
-  return is_variadic ? Register::Rbx : Register::Rax;
+  return is_variadic ? Register::R12 : Register::Rax;
 }
 
 Register Convention::place_result(Kind kind) {

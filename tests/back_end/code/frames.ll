@@ -23,3 +23,11 @@ define ptr addrspace(1) @grown_and_realigned(ptr addrspace(1) %object, i64 %n) g
   call i64 @use(ptr %aligned)
   ret ptr addrspace(1) %object
 }
+
+; With r10 and rax taken, the callee's address must still stay out of rbx, which locates the frame.
+define void @every_register_taken(ptr %callee, ptr %chain, i64 %n) {
+  %aligned = alloca i64, align 64
+  %buffer = alloca i8, i64 %n
+  call void (ptr, ...) %callee(ptr nest %chain, ptr %aligned)
+  ret void
+}
