@@ -1,5 +1,7 @@
 #include "isel/statepoints/families.h"
 
+#include <algorithm>
+
 #include "ir/dominators.h"
 #include "ir/graph.h"
 #include "isel/statepoints/stale_uses.h"
@@ -77,6 +79,9 @@ void Families::add_inputs(std::uint32_t member, std::span<const Statepoint> stat
     for (std::size_t index = 0; index < operands.size(); ++index) {
       if (context_.is_reachable(sources[index])) inputs_.push_back(add(operands[index]));
     }
+    // A switch can bring one value along hundreds of edges, and a search would try it for each.
+    std::sort(inputs_.begin() + first, inputs_.end());
+    inputs_.erase(std::unique(inputs_.begin() + first, inputs_.end()), inputs_.end());
   }
   members_[member].first_input = first;
   members_[member].input_count = static_cast<std::uint32_t>(inputs_.size()) - first;

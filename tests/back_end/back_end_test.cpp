@@ -191,6 +191,27 @@ TEST(BackEnd, WarnsOfColdccFunctionsThatLlvmsCodeCouldCall) {
   expect_golden(project_path("tests/back_end/abi/coldcc.expected"), outcome.err);
 }
 
+// The last call's root is a phi of a phi, five deep, and each has one input along 300 edges.
+TEST(BackEnd, FindsAPreviousSlotThroughLargeSwitches) {
+  std::string text = R"(
+declare void @collect()
+define ptr addrspace(1) @f(ptr addrspace(1) %p, i32 %x) gc "statepoint-example" {
+  call void @collect()
+  br label %join0
+)";
+  for (int level = 0; level < 5; ++level) {
+    text += fmt::format("join{0}:\n  switch i32 %x, label %slow{0} [", level);
+    for (int value = 0; value < 300; ++value) {
+      text += fmt::format(" i32 {}, label %join{}", value, level + 1);
+    }
+    text +=
+        fmt::format(" ]\nslow{}:\n  call void @collect()\n  br label %join{}\n", level, level + 1);
+  }
+  text += "join5:\n  call void @collect()\n  ret ptr addrspace(1) %p\n}\n";
+  EXPECT_THAT(succeed({ROOTWALK_TOOL, "show", "-", "--stage=slots", "--spill-slots=llvm"}, text),
+              HasSubstr("a short search: 1 slot, 1 store, 6 saved"));
+}
+
 TEST(BackEnd, CountsWhatTheFastSelectorDeclines) {
   const Outcome outcome = run_command(
       {ROOTWALK_TOOL, "build", "-c", "-", "-o", "/dev/null", "--isel=fast", "--stats"}, R"(
