@@ -40,7 +40,7 @@ void Context::begin(ir::FunctionId id, machine::Function& result, Account* wante
   result.origin = id;
   result_address = {};
   first_operand_ = 0;
-  frame_bytes_ = 0;
+  slot_bytes_ = 0;
   constant_index_.clear();
   literal_index_.clear();
   symbol_index_.clear();
@@ -142,15 +142,24 @@ machine::SymbolId Context::library_symbol(std::string_view name) {
   return out_->symbols.add({.library_name = std::string(name)});
 }
 
+// The allocator's own slots are few beside the limit, so offsets still fit 32 bits with them.
+void Context::check_frame_size(ValueId culprit) const {
+  if (slot_bytes_ + out_->frame.outgoing_bytes <= limits::frame_bytes) return;
+  throw Error((*this)[culprit].position,
+              fmt::format("{} makes the frame larger than the limit of {} bytes",
+                          ir::source_name(module, *function_, culprit), limits::frame_bytes));
+}
+
+void Context::reserve_outgoing(std::uint32_t bytes, ValueId call) {
+  std::uint32_t& reserved = out_->frame.outgoing_bytes;
+  reserved = std::max(reserved, align_up(bytes, machine::stack_alignment));
+  check_frame_size(call);
+}
+
 SlotId Context::add_slot(const machine::Slot& slot, ValueId culprit) {
-  // The allocator's own slots are few beside the limit, so offsets still fit 32 bits with them.
-  frame_bytes_ += std::uint64_t{slot.size} + slot.alignment;
+  slot_bytes_ += std::uint64_t{slot.size} + slot.alignment;
+  check_frame_size(culprit);
   machine::Frame& frame = out_->frame;
-  if (frame_bytes_ + frame.outgoing_bytes > limits::frame_bytes) {
-    throw Error((*this)[culprit].position,
-                fmt::format("{} makes the frame larger than the limit of {} bytes",
-                            ir::source_name(module, *function_, culprit), limits::frame_bytes));
-  }
   frame.alignment = std::max(frame.alignment, slot.alignment);
   return frame.slots.add(slot);
 }

@@ -99,6 +99,8 @@ class Context {
   SlotId add_slot(const machine::Slot& slot, ValueId culprit);
   SlotId add_local(std::uint64_t size, std::uint32_t alignment, ValueId origin);
   SlotId add_incoming_slot(std::uint32_t offset, std::uint32_t size, ValueId origin);
+  // Makes room at the bottom of the frame for a call's stack arguments.
+  void reserve_outgoing(std::uint32_t bytes, ValueId call);
 
   // An instruction is written by adding its operands, and then appending it.
   void add_operand(VirtualId value, machine::Role role = machine::Role::Source,
@@ -123,11 +125,12 @@ class Context {
 
  private:
   Recipe address_recipe(ValueId address);
+  void check_frame_size(ValueId culprit) const;
 
   const ir::Function* function_ = nullptr;
   machine::Function* out_ = nullptr;
   std::uint32_t first_operand_ = 0;  // Of the instruction that is being written.
-  std::uint64_t frame_bytes_ = 0;
+  std::uint64_t slot_bytes_ = 0;
   HashIndex constant_index_;
   HashIndex literal_index_;
   HashIndex symbol_index_;

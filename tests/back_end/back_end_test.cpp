@@ -237,6 +237,9 @@ TEST(BackEnd, RefusesWhatItCannotCompile) {
   EXPECT_THAT(error_of("define void @f() {\n  %a = alloca [900000000 x i8]\n  %b = alloca "
                        "[900000000 x i8]\n  ret void\n}"),
               HasSubstr(":3:3: error: %b makes the frame larger"));
+  EXPECT_THAT(error_of("declare i8 @g(ptr)\ndefine void @f() {\n  %a = alloca [900000000 x i8]\n"
+                       "  %b = call i8 @g(ptr byval([900000000 x i8]) %a)\n  ret void\n}"),
+              HasSubstr(":4:3: error: %b makes the frame larger"));
   EXPECT_THAT(error_of("declare void @g([7 x i64])\ndefine void @f() {\n"
                        "  musttail call void @g([7 x i64] zeroinitializer)\n  ret void\n}"),
               HasSubstr(":3:3: error: this `musttail` call can't be a jump"));

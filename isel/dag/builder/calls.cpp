@@ -98,10 +98,7 @@ class CallBuilder {
   // For the stack arguments, and for a result that comes back through memory. A tail call uses what
   // this function's own caller reserved.
   void reserve_room() {
-    if (!is_tail_) {
-      std::uint32_t& outgoing = context_.out().frame.outgoing_bytes;
-      outgoing = std::max(outgoing, align_up(layout_.stack_bytes, machine::stack_alignment));
-    }
+    if (!is_tail_) context_.reserve_outgoing(layout_.stack_bytes, call_);
     if (!layout_.has_result_in_memory) return;
     result_address_ = is_tail_ ? own_result_address(builder_)
                                : add_local(context_.module.types[description_.result.type].size);
