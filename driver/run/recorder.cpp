@@ -2,17 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <utility>
 
 #include "driver/run/collection_recorder.h"
 #include "driver/run/in_process.h"
+#include "driver/run/site_recorder.h"
 #include "driver/system/child.h"
 #include "driver/system/progress.h"
 #include "driver/text/strings.h"
 #include "ir/prose.h"
-#include "viz/accounts/machine_names.h"
 #include "viz/text/hex.h"
 #include "viz/text/printable.h"
 
@@ -30,7 +31,7 @@ constexpr std::uint64_t collections_per_count = 256;
 class Recorder {
  public:
   Recorder(const Work& work, const RecordingPlan& plan, const Descriptor& channel)
-      : compilation_(work.result), first_(plan.first_collection), channel_(channel) {}
+      : sites_(work.result), first_(plan.first_collection), channel_(channel) {}
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder() { send(); }
@@ -119,15 +120,15 @@ class Recorder {
 
   void add(viz::Incident incident) {
     ++news_.incident_count;
-    if (++incidents_[incident.kind] > most_incidents) return;
+    if (++incident_counts_[incident.kind] > most_incidents) return;
     incident.collections_before = collections_.collection().number;
     news_.incidents.push_back(std::move(incident));
     send();
   }
 
   void send() {
+    news_.sites = sites_.take_new_sites();
     channel_.write_all(viz::as_part(news_));
-    news_.sites.clear();
     news_.collections.clear();
     news_.incidents.clear();
   }
@@ -140,49 +141,16 @@ class Recorder {
     return indices;
   }
 
-  std::uint32_t site(const runtime::CodePoint& point) {
-    // A call returns to the very address at which the next instruction may fault.
-    const auto [entry, is_new] =
-        sites_.try_emplace({point.address, point.is_return_address}, sites_.size());
-    if (is_new) news_.sites.push_back(describe(point));
-    return entry->second;
-  }
+  std::uint32_t site(const runtime::CodePoint& point) { return sites_.number_of(point, *terms_); }
 
-  viz::Site describe(const runtime::CodePoint& point) {
-    viz::Site site{point.address,
-                   point.function.empty() ? "foreign code" : viz::printable(point.function)};
-    const SourceTerms::Place place = terms_->find(point);
-    if (!place.function) return site;
-
-    const viz::ShownFunction& shown =
-        shown_functions_.try_emplace(place.function, compilation_, viz::Focus{place.function})
-            .first->second;
-    site.name = viz::printable(shown.name());
-    site.function = place.function.index;
-    site.instruction = place.instruction.index;
-    site.line = shown.line(place.instruction);
-    if (!place.record) return site;
-
-    site.mark = shown.safepoint_mark(place.instruction);
-    site.record = place.record->index;
-    for (const emit::LocationAccount& entry : place.record->locations) {
-      site.locations.push_back({viz::name(entry), viz::printable(shown.original_name(entry.origin)),
-                                shown.source(entry.origin).index,
-                                entry.role == stack_map::Role::Deopt});
-    }
-    return site;
-  }
-
-  const viz::Compilation& compilation_;
-  std::uint64_t first_;
+  SiteRecorder sites_;
+  std::uint64_t first_;  // The first collection to record in detail.
   const Descriptor& channel_;
   const SourceTerms* terms_ = nullptr;
   CollectionRecorder collections_;
-  viz::Recording news_;
+  viz::Recording news_;               // What has not been sent yet.
   std::deque<viz::Collection> last_;  // Of those that weren't sent.
-  std::map<viz::Incident::Kind, std::size_t> incidents_;
-  std::map<std::pair<runtime::Address, bool>, std::uint32_t> sites_;
-  std::map<ir::FunctionId, viz::ShownFunction> shown_functions_;
+  std::map<viz::Incident::Kind, std::size_t> incident_counts_;
 };
 
 int run_and_record(const Work& work, const RecordingPlan& plan, const Descriptor& channel) {
