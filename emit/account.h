@@ -45,7 +45,6 @@ struct Account {
 
   // In address order. A gap between two is padding that aligns a block.
   std::vector<EncodedInstruction> instructions;
-  Table<machine::BlockId, std::uint32_t> block_offsets;
   std::vector<RecordAccount> records;  // In address order.
 };
 

@@ -16,9 +16,18 @@ class ByteWriter {
   std::uint32_t offset() const { return static_cast<std::uint32_t>(bytes_.size()); }
 
   void u8(std::uint8_t value) { bytes_.push_back(value); }
-  void u16(std::uint16_t value) { u8(value), u8(value >> 8); }
-  void u32(std::uint32_t value) { u16(value), u16(value >> 16); }
-  void u64(std::uint64_t value) { u32(value), u32(value >> 32); }
+  void u16(std::uint16_t value) {
+    u8(value);
+    u8(value >> 8);
+  }
+  void u32(std::uint32_t value) {
+    u16(value);
+    u16(value >> 16);
+  }
+  void u64(std::uint64_t value) {
+    u32(value);
+    u32(value >> 32);
+  }
   void append(std::span<const std::uint8_t> more) {
     bytes_.insert(bytes_.end(), more.begin(), more.end());
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "emit/bytes.h"
@@ -85,8 +87,11 @@ class ElfWriter {
   }
 
  private:
+  // A guess at the file's size, which saves copying it as it grows.
   void reserve() {
-    std::size_t size = 4096 + 64 * image_.symbols.size();
+    constexpr std::size_t for_headers = 4096;
+    constexpr std::size_t for_each_symbol = 64;
+    std::size_t size = for_headers + for_each_symbol * image_.symbols.size();
     for (const Section& section : image_.sections) {
       size += section.bytes.size() + sizeof(elf::Relocation) * section.fixups.size();
     }
@@ -110,8 +115,9 @@ class ElfWriter {
 
   std::uint32_t add_section(std::string_view name, elf::SectionHeader header,
                             std::span<const std::byte> bytes) {
-    if (headers_.size() == elf::first_reserved_section - 1)
+    if (headers_.size() == elf::first_reserved_section - 1) {
       throw Error("too many sections for an object file");
+    }
     header.name = add_name(name);
     header.offset = append(bytes, header.alignment);
     header.size += bytes.size();

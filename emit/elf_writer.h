@@ -1,4 +1,4 @@
-// An image as an ELF object file, for the system's linker.
+// An image as an ELF object file, for the system's linker. runtime/format/elf.h has the layouts.
 #pragma once
 
 #include <string>

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstring>
 
+#include "emit/opcodes.h"
 #include "ir/diagnostic.h"
 
 namespace rootwalk::emit {
@@ -20,11 +21,13 @@ using machine::Assembly;
 using machine::Mnemonic;
 using machine::Register;
 
+// Those whose names are whole, with no condition to add.
 constexpr std::size_t plain_mnemonic_count = static_cast<std::size_t>(Mnemonic::Set);
 
 // asmjit doesn't say where it put a displacement, so a hole is encoded as this and then looked for.
 // Its bytes can't be a prefix, an opcode and the ModRM byte of a rip-relative address.
 constexpr std::int32_t hole_marker = 0x7F7F7F7F;
+constexpr std::uint32_t hole_bytes = sizeof hole_marker;
 
 asmjit::Operand register_operand(Register reg, unsigned size) {
   const unsigned id = machine::number(reg) % 16;
@@ -87,6 +90,22 @@ struct Encoder::State {
 
   std::uint32_t offset() const { return static_cast<std::uint32_t>(assembler.offset()); }
 
+  void append(std::span<const std::uint8_t> bytes) { assembler.embed(bytes.data(), bytes.size()); }
+
+  void append_sled(std::uint32_t length) {
+    std::vector<std::uint8_t> nops;
+    append_nops(nops, length);
+    append(nops);
+  }
+
+  // The loop is part of one instruction's expansion, so it is short.
+  void jump_to_loop_top(machine::Condition condition) {
+    std::array<std::uint8_t, 2> jump{};
+    jump[0] = opcode::short_jump_if + static_cast<std::uint8_t>(condition);
+    jump[1] = loop_top - (offset() + jump.size());
+    append(jump);
+  }
+
   asmjit::InstId id_of(const Assembly& assembly) const {
     const auto condition = static_cast<x86::CondCode>(assembly.condition);
     if (assembly.mnemonic == Mnemonic::Set) return x86::Inst::setccFromCond(condition);
@@ -94,10 +113,11 @@ struct Encoder::State {
     return ids[static_cast<std::size_t>(assembly.mnemonic)];
   }
 
+  // Returns the offset of the hole.
   std::uint32_t clear_marker(std::uint32_t from) const {
     std::uint8_t* const bytes = assembler.bufferData();
-    while (std::memcmp(bytes + from, &hole_marker, 4) != 0) ++from;
-    std::memset(bytes + from, 0, 4);
+    while (std::memcmp(bytes + from, &hole_marker, hole_bytes) != 0) ++from;
+    std::memset(bytes + from, 0, hole_bytes);
     return from;
   }
 
@@ -130,25 +150,18 @@ Encoder::Encoder(bool validate) : state_(std::make_unique<State>()) {
 Encoder::~Encoder() = default;
 
 std::uint32_t Encoder::encode(const Assembly& assembly) {
-  x86::Assembler& assembler = state_->assembler;
   const Argument& first = assembly.arguments[0];
   if (first.kind == Argument::Kind::Symbol) {
-    const std::uint8_t opcode = assembly.mnemonic == Mnemonic::Call ? 0xE8 : 0xE9;
-    const std::uint8_t call[5] = {opcode};
-    assembler.embed(call, sizeof call);
-    return offset() - 4;
+    const std::uint8_t byte = assembly.mnemonic == Mnemonic::Call ? opcode::call : opcode::jump;
+    state_->append(std::array<std::uint8_t, 1 + hole_bytes>{byte});
+    return offset() - hole_bytes;
   }
-  if (assembly.mnemonic < Mnemonic::J) return state_->encode_with_asmjit(assembly);
-
-  std::vector<std::uint8_t> bytes;
-  if (assembly.mnemonic == Mnemonic::LoopTop) state_->loop_top = offset();
-  if (assembly.mnemonic == Mnemonic::Nop) append_nops(bytes, first.value);
-  if (assembly.mnemonic == Mnemonic::J) {
-    bytes.push_back(0x70 + static_cast<std::uint8_t>(assembly.condition));
-    bytes.push_back(state_->loop_top - (offset() + 2));
+  switch (assembly.mnemonic) {
+    case Mnemonic::Nop: state_->append_sled(first.value); return no_index;
+    case Mnemonic::LoopTop: state_->loop_top = offset(); return no_index;
+    case Mnemonic::J: state_->jump_to_loop_top(assembly.condition); return no_index;
+    default: return state_->encode_with_asmjit(assembly);
   }
-  assembler.embed(bytes.data(), bytes.size());
-  return no_index;
 }
 
 std::uint32_t Encoder::offset() const { return state_->offset(); }

@@ -1,18 +1,18 @@
 // One function's code, and the places in it that its tables must describe.
 //
-// A jump is two bytes long if its target is near and five or six if not, and how near it is
-// depends on the other jumps. So the blocks' bodies are encoded first, without the jumps that end
-// them; then the jumps are sized; and then all is copied into place. Until then a place in the code
-// is a *mark*: a block, and a distance into it.
+// The lengths of the jumps depend on one another (jumps.h). So the blocks' bodies are encoded
+// first, without the jumps that end them; then the jumps are sized; and then all is copied into
+// place. Until then a place in the code is a *mark*: a block, and a distance into it.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "emit/account.h"
 #include "emit/encoder.h"
+#include "emit/frame_state.h"
 #include "emit/image_builder.h"
+#include "emit/jumps.h"
 #include "ir/machine/assembly.h"
 
 namespace rootwalk::emit {
@@ -22,20 +22,10 @@ struct Mark {
   std::uint32_t distance = 0;
 };
 
-struct CallSite {
+struct EncodedCall {
   const machine::Instruction* instruction = nullptr;
   Mark start;
   Mark end;  // The return address.
-};
-
-// What an unwinder must know to leave the frame.
-struct FrameState {
-  std::uint32_t depth =
-      8;  // From rsp, or from the frame pointer, to just above the return address.
-  std::uint32_t saved = 0;  // How many of the frame's saved registers have been pushed.
-  bool uses_frame_pointer = false;
-
-  bool operator==(const FrameState&) const = default;
 };
 
 struct FrameChange {
@@ -55,25 +45,12 @@ class FunctionCode {
   const machine::Function& function() const { return *function_; }
   Target start() const { return start_; }
   std::uint32_t size() const { return size_; }
-  std::uint32_t offset_of(Mark mark) const { return pieces_[mark.block].offset + mark.distance; }
-  const std::vector<CallSite>& calls() const { return calls_; }
+  std::uint32_t offset_of(Mark mark) const { return blocks_[mark.block].offset + mark.distance; }
+  const std::vector<EncodedCall>& calls() const { return calls_; }
   const std::vector<FrameChange>& frame_changes() const { return frame_changes_; }
 
  private:
-  struct Jump {
-    machine::BlockId target;  // Absent if there is no such jump.
-    bool is_conditional = false;
-    machine::Condition condition = machine::Condition::Equal;
-    std::uint8_t length = 0;
-  };
-  // A block's code.
-  struct Piece {
-    Range body;  // In the encoder's bytes.
-    std::array<Jump, 2> jumps;
-    std::uint32_t offset = 0;
-
-    std::uint32_t length() const { return body.count + jumps[0].length + jumps[1].length; }
-  };
+  // A fix-up whose offset is not known yet.
   struct Hole {
     Mark mark;
     FixupKind kind;
@@ -87,8 +64,6 @@ class FunctionCode {
   void set_frame_state(Mark from, FrameState state);
   Mark here(machine::BlockId block) const;
 
-  void place_blocks(bool assume_most_padding);
-  bool shorten_jumps();
   void copy_into(SectionId section);
   void fill_jump_tables();
   void complete(Account& account, SectionId section) const;
@@ -102,10 +77,10 @@ class FunctionCode {
   std::uint32_t size_ = 0;
   Target literals_;
   std::vector<Target> jump_tables_;
-  std::vector<machine::Assembly> expansion_;
-  Table<machine::BlockId, Piece> pieces_;
+  std::vector<machine::Assembly> expansion_;  // Of the instruction being encoded.
+  BlockCodes blocks_;
   std::vector<Hole> holes_;
-  std::vector<CallSite> calls_;
+  std::vector<EncodedCall> calls_;
   FrameState frame_state_;
   std::vector<FrameChange> frame_changes_;
 };

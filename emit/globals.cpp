@@ -3,23 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
+#include "emit/initializer.h"
 #include "ir/limits.h"
 #include "ir/printer.h"
 
 namespace rootwalk::emit {
 namespace {
 
-using ir::ConstantKind;
-
 // Above this size, even a constant that is all zeros is kept out of the file.
 constexpr std::uint64_t largest_stored_zeros = 4096;
-constexpr std::uint64_t default_priority = 65535;
-
-// What a constant needs of its section, from least to most.
-enum class Contents : std::uint8_t { Zeros, Numbers, Addresses };
+constexpr std::uint64_t default_priority = 65535;  // Of a constructor or a destructor.
 
 class GlobalWriter {
  public:
@@ -40,34 +38,20 @@ class GlobalWriter {
       }
     }
     for (const ir::GlobalId id : aliases) define_alias(id);
-    // An initializer may measure from any symbol of its section, so all are placed first.
-    for (const ir::GlobalId id : variables_) {
-      current_ = id;
-      const Symbol& symbol = image_[symbol_of(id)];
-      write(symbol.section, symbol.offset, module_.globals[id].initializer);
-    }
+    for (const ir::GlobalId id : initialized_) write_initializer(module_, id, image_);
     for (const ir::GlobalId id : lists) add_list(id);
   }
 
  private:
-  [[noreturn]] void fail(std::string_view problem) const {
-    throw Error(module_.globals[current_].position,
-                fmt::format("{} {}", ir::global_name(module_, current_), problem));
+  [[noreturn]] void fail(ir::GlobalId culprit, std::string_view problem) const {
+    throw Error(module_.globals[culprit].position,
+                fmt::format("{} {}", ir::global_name(module_, culprit), problem));
   }
 
   std::span<const ir::ValueId> elements(ir::ValueId id) const {
     const ir::Constant& constant = module_.constants[id];
-    if (constant.kind != ConstantKind::Aggregate) return {};
+    if (constant.kind != ir::ConstantKind::Aggregate) return {};
     return module_.constants.elements(constant);
-  }
-
-  Contents contents_of(ir::ValueId id) const {
-    const ir::Constant& constant = module_.constants[id];
-    if (constant.kind == ConstantKind::Address) return Contents::Addresses;
-    if (constant.kind == ConstantKind::Bytes) return Contents::Numbers;
-    Contents most = (constant.low | constant.high) == 0 ? Contents::Zeros : Contents::Numbers;
-    for (const ir::ValueId element : elements(id)) most = std::max(most, contents_of(element));
-    return most;
   }
 
   SectionId usual_section(const ir::Global& global, Contents contents) const {
@@ -78,7 +62,6 @@ class GlobalWriter {
   }
 
   void place_variable(ir::GlobalId id) {
-    current_ = id;
     const ir::Global& global = module_.globals[id];
     const ir::Type& type = module_.types[global.type];
     const std::uint32_t alignment = global.alignment != 0 ? global.alignment : type.alignment;
@@ -86,9 +69,10 @@ class GlobalWriter {
     const std::uint64_t size = std::max<std::uint64_t>(type.size, 1);
     total_bytes_ = align_up(total_bytes_, alignment) + std::min(size, limits::data_bytes + 1);
     if (total_bytes_ > limits::data_bytes) {
-      fail(fmt::format("takes the module's data past the limit of {} bytes", limits::data_bytes));
+      fail(id,
+           fmt::format("takes the module's data past the limit of {} bytes", limits::data_bytes));
     }
-    const Contents contents = contents_of(global.initializer);
+    const Contents contents = contents_of(module_, global.initializer);
     const SectionId section = image_.section_for(global, usual_section(global, contents));
     const std::uint32_t offset = image_.align(section, alignment);
     if (section == sections::zero) {
@@ -96,100 +80,32 @@ class GlobalWriter {
     } else {
       image_[section].bytes.resize(offset + size);
     }
-    Symbol& symbol = image_[symbol_of(id)];
-    symbol.section = section, symbol.offset = offset, symbol.size = type.size;
-    if (contents != Contents::Zeros) variables_.push_back(id);
+    image_.define(symbol_of(id), section, offset, type.size);
+    if (contents != Contents::Zeros) initialized_.push_back(id);
   }
 
   // Follows a chain of aliases to a defined symbol, and defines every alias on the way.
-  void define_alias(ir::GlobalId id) {
-    current_ = id;
+  void define_alias(ir::GlobalId first) {
     std::vector<ir::GlobalId> chain;
-    while (!image_[symbol_of(id)].section) {
-      const ir::Global& global = module_.globals[id];
-      if (global.kind != ir::GlobalKind::Alias || chain.size() > module_.globals.size() ||
-          !module_.constants[global.initializer].global) {
-        fail("is an alias of nothing that this module defines");
+    for (ir::GlobalId id = first; !image_[symbol_of(id)].section; id = aliasee_of(id).global) {
+      const bool is_cycle = chain.size() > module_.globals.size();
+      if (module_.globals[id].kind != ir::GlobalKind::Alias || is_cycle || !aliasee_of(id).global) {
+        fail(first, "is an alias of nothing that this module defines");
       }
       chain.push_back(id);
-      id = module_.constants[global.initializer].global;
     }
-    for (auto link = chain.rbegin(); link != chain.rend(); id = *link++) {
-      const Symbol& target = image_[symbol_of(id)];
-      const std::uint64_t offset = module_.constants[module_.globals[*link].initializer].low;
-      Symbol& alias = image_[symbol_of(*link)];
-      alias.kind = target.kind, alias.section = target.section;
-      alias.offset = target.offset + offset;
-      alias.size = offset == 0 ? target.size : 0;
-    }
-  }
-
-  // Initializers. The section's bytes are there already, as zeros.
-
-  void write(SectionId section, std::uint32_t offset, ir::ValueId id) {
-    const ir::Constant& constant = module_.constants[id];
-    const ir::Type& type = module_.types[constant.type];
-    std::uint8_t* const bytes = image_[section].bytes.data() + offset;
-    switch (constant.kind) {
-      case ConstantKind::Undef:
-      case ConstantKind::Poison:
-      case ConstantKind::Zero: return;
-      case ConstantKind::Number: {
-        const std::uint64_t words[] = {constant.low, constant.high};
-        std::memcpy(bytes, words, (type.bits + 7) / 8);
-        return;
-      }
-      case ConstantKind::Bytes: std::ranges::copy(module_.constants.bytes(constant), bytes); return;
-      case ConstantKind::Address: return write_address(section, offset, constant);
-      case ConstantKind::Aggregate: break;
-    }
-    const std::span<const ir::ValueId> members = elements(id);
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      if (type.kind != ir::TypeKind::Vector) {
-        write(section, offset + module_.types.member_offset(constant.type, i), members[i]);
-      } else if (const std::uint32_t bits = module_.types[type.element].bits; bits % 8 == 0) {
-        write(section, offset + i * (bits / 8), members[i]);
-      } else {
-        write_bits(bytes, i * bits, bits, module_.constants[members[i]]);
-      }
+    for (; !chain.empty(); chain.pop_back()) {
+      const SymbolId alias = symbol_of(chain.back());
+      const ir::Constant& aliasee = aliasee_of(chain.back());
+      const Symbol& target = image_[symbol_of(aliasee.global)];
+      const std::uint64_t offset = aliasee.low;
+      image_.define(alias, target.section, target.offset + offset, offset == 0 ? target.size : 0);
+      image_[alias].kind = target.kind;
     }
   }
 
-  // A vector's lanes lie end to end, even if that is within a byte.
-  void write_bits(std::uint8_t* bytes, std::size_t first, unsigned count,
-                  const ir::Constant& lane) const {
-    if (lane.kind == ConstantKind::Address) fail("holds a part of an address: unsupported");
-    for (unsigned i = 0; i < count; ++i) {
-      const unsigned bit = (i < 64 ? lane.low : lane.high) >> (i % 64) & 1;
-      bytes[(first + i) / 8] |= bit << ((first + i) % 8);
-    }
-  }
-
-  void write_address(SectionId section, std::uint32_t offset, const ir::Constant& address) {
-    const std::uint32_t bits = module_.types[address.type].bits;
-    if (bits != 32 && bits != 64)
-      fail(fmt::format("holds an address in {} bits: unsupported", bits));
-    const auto addend = static_cast<std::int64_t>(address.low);
-    Fixup fixup{offset, bits == 64 ? FixupKind::Absolute64 : FixupKind::Absolute32,
-                symbol_of(address.global), bits == 64 ? addend : static_cast<std::int32_t>(addend)};
-    if (address.relative_to) {
-      const Symbol& target = image_[fixup.symbol];
-      const Symbol& origin = image_[symbol_of(address.relative_to)];
-      if (origin.section == section) {
-        // A fix-up can subtract only its own address, which is a known way from the origin.
-        const bool may_use_stub = bits == 32 && target.kind == SymbolKind::Function;
-        fixup.kind = bits == 64 ? FixupKind::Relative64 : FixupKind::Relative32;
-        if (may_use_stub) fixup.kind = FixupKind::Call;
-        fixup.addend += std::int64_t{offset} - origin.offset;
-      } else if (origin.section && origin.section == target.section) {
-        const std::int64_t distance = fixup.addend + target.offset - origin.offset;
-        std::memcpy(&image_[section].bytes[offset], &distance, bits / 8);
-        return;
-      } else {
-        fail("holds the distance between two sections: unsupported");
-      }
-    }
-    image_[section].fixups.push_back(fixup);
+  const ir::Constant& aliasee_of(ir::GlobalId alias) const {
+    return module_.constants[module_.globals[alias].initializer];
   }
 
   // The lists that LLVM gives a meaning to.
@@ -216,20 +132,20 @@ class GlobalWriter {
                       SectionKind kind) {
     for (const ir::ValueId entry : entries) {
       const std::span<const ir::ValueId> fields = elements(entry);
-      if (fields.size() < 2 || !module_.constants[fields[1]].global) continue;
+      if (fields.size() < 2) continue;
       const std::uint64_t priority = module_.constants[fields[0]].low;
+      const ir::GlobalId function = module_.constants[fields[1]].global;
+      if (!function) continue;
       const SectionId section = image_.find_or_add_section(
           priority >= default_priority ? prefix : fmt::format("{}.{:05}", prefix, priority), kind);
       image_.align(section, 8);
-      image_.append_hole(section, FixupKind::Absolute64,
-                         {symbol_of(module_.constants[fields[1]].global)});
+      image_.append_hole(section, FixupKind::Absolute64, {symbol_of(function)});
     }
   }
 
   const ir::Module& module_;
   ImageBuilder& image_;
-  ir::GlobalId current_;                 // The one that an error is about.
-  std::vector<ir::GlobalId> variables_;  // Those with something to write.
+  std::vector<ir::GlobalId> initialized_;  // The variables that are not all zeros.
   std::uint64_t total_bytes_ = 0;
 };
 

@@ -1,4 +1,6 @@
 // The module's variables, aliases and lists of constructors, as bytes and symbols.
+//
+// Each variable goes in the section that suits its contents, unless it asks for another.
 #pragma once
 
 #include "emit/image_builder.h"

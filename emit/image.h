@@ -35,6 +35,8 @@ struct Fixup {
   std::int64_t addend = 0;
 };
 
+// The order matters: from Relocated on a section is written by the loader, and from Writable on by
+// the program too.
 enum class SectionKind : std::uint8_t {
   Code,
   ReadOnly,

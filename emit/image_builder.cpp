@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "emit/opcodes.h"
+#include "runtime/format/elf.h"
+
 namespace rootwalk::emit {
 namespace {
-
-constexpr std::uint8_t breakpoint = 0xCC;
 
 Binding binding_of(ir::Linkage linkage) {
   switch (linkage) {
@@ -41,12 +42,13 @@ ImageBuilder::ImageBuilder(const ir::Module& module) : module_(module) {
                         .visibility = global.visibility,
                         .position = global.position});
   }
+  // In the order of the ids in `sections`.
   add_section(".text", SectionKind::Code);
   add_section(".rodata", SectionKind::ReadOnly);
   add_section(".data.rel.ro", SectionKind::Relocated);
   add_section(".data", SectionKind::Writable);
   add_section(".bss", SectionKind::Zero);
-  add_section(".llvm_stackmaps", SectionKind::Relocated);
+  add_section(std::string(elf::stack_map_section), SectionKind::Relocated);
   add_section(".eh_frame", SectionKind::UnwindTable);
   add_section(".gcc_except_table", SectionKind::ReadOnly);
 }
@@ -66,13 +68,14 @@ SectionId ImageBuilder::find_or_add_section(const std::string& name, SectionKind
 SectionId ImageBuilder::section_for(const ir::Global& global, SectionId usual) {
   const std::string& name = global.section;
   if (name.empty()) return usual;
-  // Whatever else joins it later, a named section of data can hold if it is writable.
+  // A named section of data is writable, so that it suits whatever else joins it later.
   SectionKind kind = usual == sections::code ? SectionKind::Code : SectionKind::Writable;
   if (name.starts_with(".init_array")) kind = SectionKind::Constructors;
   if (name.starts_with(".fini_array")) kind = SectionKind::Destructors;
   const SectionId id = find_or_add_section(name, kind);
   if (id == usual || image_.sections[id].kind == kind) return id;
-  if (id < sections::stack_maps) return usual;
+  // It names one of the plain sections, such as .data, that is not the right one for its contents.
+  if (id <= sections::zero) return usual;
   throw Error(
       global.position,
       fmt::format("section \"{}\" holds something of another kind than @{}", name, global.name));
@@ -82,8 +85,16 @@ std::uint32_t ImageBuilder::align(SectionId id, std::uint32_t alignment) {
   Section& section = image_.sections[id];
   section.alignment = std::max(section.alignment, alignment);
   section.zero_bytes = align_up(section.zero_bytes, alignment);
-  writer(id).align(alignment, section.kind == SectionKind::Code ? breakpoint : 0);
+  writer(id).align(alignment, section.kind == SectionKind::Code ? opcode::breakpoint : 0);
   return section.size();
+}
+
+void ImageBuilder::define(SymbolId id, SectionId section, std::uint32_t offset,
+                          std::uint32_t size) {
+  Symbol& symbol = image_.symbols[id];
+  symbol.section = section;
+  symbol.offset = offset;
+  symbol.size = size;
 }
 
 SymbolId ImageBuilder::external_symbol(std::string_view name, Position user) {

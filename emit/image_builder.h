@@ -40,6 +40,8 @@ class ImageBuilder {
   // Pads a section to a multiple of `alignment`, and returns its size.
   std::uint32_t align(SectionId id, std::uint32_t alignment);
 
+  void define(SymbolId id, SectionId section, std::uint32_t offset, std::uint32_t size);
+
   // The symbol that a linker would find by this name. `user` is blamed if it finds none.
   SymbolId external_symbol(std::string_view name, Position user);
   SymbolId symbol_for(const machine::Symbol& symbol, Position user);

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "emit/bytes.h"
+#include "emit/opcodes.h"
 #include "ir/bits.h"
 
 extern "C" void __register_frame(void* table);
@@ -17,6 +18,8 @@ namespace {
 
 constexpr std::uint64_t page_bytes = 4096;
 constexpr std::uint64_t stub_bytes = 8;
+constexpr std::uint64_t stub_alignment = 16;
+constexpr std::uint64_t pointer_bytes = 8;
 
 // Each segment is whole pages with one protection.
 enum class Segment : std::uint8_t { Code, Constant, Writable };
@@ -48,10 +51,10 @@ struct Plan {
         if (needs_link && links[fixup.symbol] == no_index) links[fixup.symbol] = link_count++;
       }
     }
-    stubs = reserve(stub_bytes * link_count, 16);
+    stubs = reserve(stub_bytes * link_count, stub_alignment);
     place(image, Segment::Code);
     constants = size;
-    got = reserve(8 * std::uint64_t{link_count}, 8);
+    got = reserve(pointer_bytes * link_count, pointer_bytes);
     place(image, Segment::Constant);
     writables = size;
     place(image, Segment::Writable);
@@ -91,6 +94,7 @@ void write(std::uintptr_t address, T value) {
   std::memcpy(reinterpret_cast<void*>(address), &value, sizeof value);
 }
 
+// Carries out a plan, in memory that starts at `base`.
 struct Linker {
   const Image& image;
   const Plan& plan;
@@ -98,8 +102,11 @@ struct Linker {
   Table<SymbolId, std::uintptr_t>& addresses;
 
   std::uintptr_t stub(SymbolId id) const { return base + plan.stubs + stub_bytes * plan.links[id]; }
-  std::uintptr_t got_entry(SymbolId id) const { return base + plan.got + 8 * plan.links[id]; }
+  std::uintptr_t got_entry(SymbolId id) const {
+    return base + plan.got + pointer_bytes * plan.links[id];
+  }
 
+  // Finds the symbol's address, and makes its link if it has one.
   void bind(SymbolId id, const Resolver& resolve) const {
     const Symbol& symbol = image.symbols[id];
     if (symbol.section) addresses[id] = base + plan.sections[symbol.section] + symbol.offset;
@@ -111,8 +118,9 @@ struct Linker {
                                                symbol.name));
     }
     write(got_entry(id), addresses[id]);
-    write<std::uint16_t>(stub(id), 0x25FF);  // jmp [rip + ...]
-    write<std::uint32_t>(stub(id) + 2, got_entry(id) - (stub(id) + 6));
+    write(stub(id), opcode::jump_through_memory);
+    const std::uintptr_t hole = stub(id) + opcode::jump_through_memory.size();
+    write<std::uint32_t>(hole, got_entry(id) - (hole + sizeof(std::uint32_t)));
   }
 
   void fill(std::uintptr_t hole, const Fixup& fixup) const {
@@ -144,7 +152,7 @@ struct Linker {
     for (const Fixup& fixup : section.fixups) fill(start + fixup.offset, fixup);
   }
 
-  // By priority, which ends a section's name. A section with none comes last.
+  // By priority, which ends a section's name. A section with none comes last, as '~' follows '.'.
   std::vector<LoadedImage::Procedure> procedures(SectionKind kind) const {
     std::vector<SectionId> lists;
     for (const SectionId id : image.sections.ids()) {
@@ -154,7 +162,7 @@ struct Linker {
     std::vector<LoadedImage::Procedure> result;
     for (const SectionId id : lists) {
       const auto* first = reinterpret_cast<LoadedImage::Procedure*>(base + plan.sections[id]);
-      result.insert(result.end(), first, first + image.sections[id].size() / 8);
+      result.insert(result.end(), first, first + image.sections[id].size() / pointer_bytes);
     }
     return result;
   }
@@ -188,7 +196,6 @@ LoadedImage::LoadedImage(const Image& image, const Resolver& resolve)
                  image.sections[sections::stack_maps].size()};
   constructors_ = linker.procedures(SectionKind::Constructors);
   destructors_ = linker.procedures(SectionKind::Destructors);
-  std::ranges::reverse(destructors_);
   unwind_table_ = base + plan.sections[sections::unwind_table];
   __register_frame(unwind_table_);
 }

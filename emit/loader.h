@@ -42,7 +42,8 @@ class LoadedImage {
   // With the functions' real addresses, for the runtime. Empty if there are no records.
   std::span<const std::uint8_t> stack_maps() const { return stack_maps_; }
 
-  // What to call before `main` and at exit, each in the order to call them.
+  // Each by rising priority. Call the constructors in this order, before `main`. Give the
+  // destructors to `atexit` in this order, so that they run in the opposite one.
   const std::vector<Procedure>& constructors() const { return constructors_; }
   const std::vector<Procedure>& destructors() const { return destructors_; }
 

@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <span>
+#include <string_view>
+
+#include "runtime/format/statepoint.h"
+
 namespace rootwalk::emit {
 namespace {
 
@@ -9,8 +14,11 @@ using machine::Recorded;
 using stack_map::LocationKind;
 using stack_map::Role;
 
+// The encoded table's layout, as far as is needed to find the functions' addresses in it.
 constexpr std::uint32_t header_bytes = 16;
 constexpr std::uint32_t function_entry_bytes = 24;
+
+constexpr std::string_view table_symbol = "__LLVM_StackMaps";
 
 LocationAccount in_frame(const machine::Frame& frame, LocationKind kind, std::uint32_t size,
                          machine::SlotId slot, std::int64_t offset) {
@@ -37,22 +45,25 @@ void StackMapBuilder::add(const FunctionCode& code, Account* account) {
   if (account) account->stack_size = stack_size;
 
   const std::size_t first_record = table_.records.size();
-  for (const CallSite& site : code.calls()) {
+  for (const EncodedCall& site : code.calls()) {
     if (function.calls[site.instruction->call].has_record) add_record(code, site, account);
   }
   if (table_.records.size() == first_record) return;
-  table_.functions.push_back({0, stack_size, table_.records.size() - first_record});
+  table_.functions.push_back(
+      {.stack_size = stack_size, .record_count = table_.records.size() - first_record});
   function_starts_.push_back(code.start());
 }
 
-void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site, Account* account) {
+void StackMapBuilder::add_record(const FunctionCode& code, const EncodedCall& site,
+                                 Account* account) {
   const machine::Function& function = code.function();
   const machine::Instruction& instruction = *site.instruction;
   const machine::Call& call = function.calls[instruction.call];
   const Position position = instruction.origin.is_local()
                                 ? module_.functions[function.origin][instruction.origin].position
                                 : Position{};
-  const std::uint32_t count = 3 + call.deopt.count + call.pairs.count + call.cells.count;
+  const std::uint32_t count =
+      stack_map::leading_constants + call.deopt.count + call.pairs.count + call.cells.count;
   check_limit(count, "locations", position);
 
   const auto index = static_cast<std::uint32_t>(table_.records.size());
@@ -67,7 +78,8 @@ void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site,
   const auto put = [&](Role role, LocationAccount located, ir::ValueId origin = {}) {
     table_.locations.push_back(located.location);
     if (!account) return;
-    located.role = role, located.origin = origin;
+    located.role = role;
+    located.origin = origin;
     account->records.back().locations.push_back(located);
   };
   const auto put_recorded = [&](Role role, const Recorded& recorded) {
@@ -119,9 +131,9 @@ LocationAccount StackMapBuilder::constant(std::int64_t value) {
 
 void StackMapBuilder::finish(ImageBuilder& image, steps::EncodeStackMap encode) const {
   // A module that declares the table's symbol gets its own table, however empty.
-  const ir::GlobalId declared = module_.find_global("__LLVM_StackMaps");
-  const bool is_wanted = declared && !module_.globals[declared].is_defined();
-  if (table_.records.empty() && !is_wanted) return;
+  const ir::GlobalId global = module_.find_global(table_symbol);
+  const bool is_declared = global && !module_.globals[global].is_defined();
+  if (table_.records.empty() && !is_declared) return;
 
   Section& section = image[sections::stack_maps];
   section.alignment = 8;
@@ -136,8 +148,9 @@ void StackMapBuilder::finish(ImageBuilder& image, steps::EncodeStackMap encode) 
     offset += function_entry_bytes;
   }
 
-  if (declared && !is_wanted) return;
-  Symbol& symbol = image[image.external_symbol("__LLVM_StackMaps", {})];
+  // The symbol is local, so that several objects can each have one.
+  if (global && !is_declared) return;  // The module has taken the name for something of its own.
+  Symbol& symbol = image[image.external_symbol(table_symbol, {})];
   symbol = {.name = symbol.name, .section = sections::stack_maps, .size = section.size()};
 }
 

@@ -20,11 +20,13 @@ class StackMapBuilder {
  public:
   explicit StackMapBuilder(const ir::Module& module) : module_(module) {}
 
+  // Adds the records of the function that was emitted last.
   void add(const FunctionCode& code, Account* account);
+  // Puts the encoded table in the image, with a fix-up for each function's address.
   void finish(ImageBuilder& image, steps::EncodeStackMap encode) const;
 
  private:
-  void add_record(const FunctionCode& code, const CallSite& site, Account* account);
+  void add_record(const FunctionCode& code, const EncodedCall& site, Account* account);
   LocationAccount locate(const machine::Function& function, const machine::Instruction& call,
                          const machine::Recorded& recorded);
   LocationAccount constant(std::int64_t value);

@@ -1,6 +1,7 @@
 #include "emit/unwind_table.h"
 
 #include <algorithm>
+#include <string_view>
 
 #include "emit/exception_table.h"
 #include "runtime/format/call_frame.h"
@@ -10,6 +11,8 @@ namespace rootwalk::emit {
 namespace {
 
 constexpr SectionId table = sections::unwind_table;
+constexpr std::uint32_t pointer_bytes = 4;        // They are relative.
+constexpr std::uint32_t return_address_word = 1;  // Counting down from the frame's end.
 
 // An entry starts with its length, which is known when it ends.
 std::uint32_t begin_entry(ImageBuilder& image) {
@@ -20,35 +23,52 @@ std::uint32_t begin_entry(ImageBuilder& image) {
 
 void end_entry(ByteWriter& out, std::uint32_t start) {
   out.align(8);  // Zero is the instruction that does nothing.
-  out.overwrite_u32(start, out.offset() - start - 4);
+  out.overwrite_u32(start, out.offset() - start - sizeof(std::uint32_t));
 }
 
 void advance(ByteWriter& out, std::uint32_t bytes) {
   if (bytes == 0) return;
-  if (bytes < 64) return out.u8(dwarf::opcode::advance | bytes);
-  if (bytes <= UINT8_MAX) return out.u8(dwarf::opcode::advance_1), out.u8(bytes);
-  if (bytes <= UINT16_MAX) return out.u8(dwarf::opcode::advance_2), out.u16(bytes);
-  out.u8(dwarf::opcode::advance_4), out.u32(bytes);
+  if (bytes <= dwarf::opcode::operand_mask) {
+    out.u8(dwarf::opcode::advance | bytes);
+  } else if (bytes <= UINT8_MAX) {
+    out.u8(dwarf::opcode::advance_1);
+    out.u8(bytes);
+  } else if (bytes <= UINT16_MAX) {
+    out.u8(dwarf::opcode::advance_2);
+    out.u16(bytes);
+  } else {
+    out.u8(dwarf::opcode::advance_4);
+    out.u32(bytes);
+  }
+}
+
+void define_end(ByteWriter& out, FrameState state) {
+  out.u8(dwarf::opcode::define_end);
+  out.unsigned_leb(state.uses_frame_pointer ? dwarf::rbp : dwarf::rsp);
+  out.unsigned_leb(state.depth);
+}
+
+void save(ByteWriter& out, std::uint16_t dwarf_register, std::uint32_t words_below_end) {
+  out.u8(dwarf::opcode::save | dwarf_register);
+  out.unsigned_leb(words_below_end);
 }
 
 void describe_change(ByteWriter& out, const machine::Frame& frame, FrameState from, FrameState to) {
   if (from.uses_frame_pointer != to.uses_frame_pointer) {
-    out.u8(dwarf::opcode::define_end);
-    out.unsigned_leb(to.uses_frame_pointer ? dwarf::rbp : dwarf::rsp);
-    out.unsigned_leb(to.depth);
+    define_end(out, to);
   } else if (from.depth != to.depth) {
     out.u8(dwarf::opcode::define_end_offset);
     out.unsigned_leb(to.depth);
   }
   for (std::uint32_t i = from.saved; i < to.saved; ++i) {
-    out.u8(dwarf::opcode::save | dwarf_number(frame.saved[i]));
-    out.unsigned_leb(2 + i);  // In words below the frame address; the return address is the first.
+    save(out, dwarf_number(frame.saved[i]), return_address_word + 1 + i);
   }
   for (std::uint32_t i = to.saved; i < from.saved; ++i) {
     out.u8(dwarf::opcode::restore | dwarf_number(frame.saved[i]));
   }
 }
 
+// Absent if the function has no landing pad, as it then has nothing to ask a personality.
 Target personality_of(const ir::Module& module, const machine::Function& function) {
   const auto has_pad = [](const machine::Call& call) { return bool{call.landing_pad}; };
   const ir::ValueId personality = module.functions[function.origin].personality;
@@ -70,18 +90,17 @@ std::uint32_t UnwindTable::common_entry(Target personality) {
   for (const char letter : std::string_view(personality.symbol ? "zPLR" : "zR")) out.u8(letter);
   out.u8(0);
   out.unsigned_leb(1);  // The unit of code addresses,
-  out.signed_leb(-8);   // and of offsets from the frame address.
+  out.signed_leb(-8);   // and of offsets from the frame's end.
   out.u8(dwarf::return_address);
-  out.unsigned_leb(personality.symbol ? 7 : 1);
+  out.unsigned_leb(personality.symbol ? 3 + pointer_bytes : 1);  // One byte for each encoding.
   if (personality.symbol) {
     out.u8(dwarf::encoding::indirect_relative_32);
     image_.append_hole(table, FixupKind::Relative32, image_.pointer_to(personality));
     out.u8(dwarf::encoding::relative_32);
   }
   out.u8(dwarf::encoding::relative_32);
-  // On entry, the frame is only the return address.
-  out.u8(dwarf::opcode::define_end), out.unsigned_leb(dwarf::rsp), out.unsigned_leb(8);
-  out.u8(dwarf::opcode::save | dwarf::return_address), out.unsigned_leb(1);
+  define_end(out, FrameState{});
+  save(out, dwarf::return_address, return_address_word);
   end_entry(out, entry->second);
   return entry->second;
 }
@@ -91,10 +110,10 @@ void UnwindTable::add(const FunctionCode& code) {
   const std::uint32_t common = common_entry(personality);
   const std::uint32_t start = begin_entry(image_);
   ByteWriter out = image_.writer(table);
-  out.u32(out.offset() - common);
+  out.u32(out.offset() - common);  // The distance back to the CIE.
   image_.append_hole(table, FixupKind::Relative32, code.start());
   out.u32(code.size());
-  out.unsigned_leb(personality.symbol ? 4 : 0);
+  out.unsigned_leb(personality.symbol ? pointer_bytes : 0);  // The size of the extra data.
   if (personality.symbol) {
     image_.append_hole(table, FixupKind::Relative32, add_exception_table(module_, code, image_));
   }

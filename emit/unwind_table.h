@@ -1,9 +1,8 @@
 // `.eh_frame`: how to get from any instruction of a function to its caller's frame.
 //
 // The collector's stack walk, exceptions and debuggers all rely on it. A function's entry (an FDE)
-// is a small program in DWARF that says, as the address advances, where the *canonical frame
-// address* is (the value of rsp before the call that made the frame) and where registers are
-// saved. What entries have in common, such as the personality function, is in a shared CIE.
+// is a little program, in the language of runtime/format/call_frame.h, with a step for each change
+// of its frame. What entries have in common, such as the personality function, is in a shared CIE.
 #pragma once
 
 #include <cstdint>

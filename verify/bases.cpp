@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -25,8 +26,9 @@ bool has_written_statepoints(const ir::Function& function) {
 class BaseProver {
  public:
   BaseProver(const Code& code, const Provenance& provenance)
-      : provenance_(provenance), trusts_outsiders_(has_written_statepoints(code.source)) {}
+      : provenance_(provenance), trusts_outsiders_(has_written_statepoints(code.ir_function)) {}
 
+  // The goal that `base` is the base of `derived`, made if it is new.
   GoalId ask(Lineage base, Lineage derived) {
     const auto [entry, is_new] =
         ids_.try_emplace({base.source, base.has_offset, derived.source}, GoalId{goals_.size()});
@@ -35,11 +37,14 @@ class BaseProver {
   }
 
   void solve() {
+    // A proof may ask for new goals, which this loop then comes to.
     std::vector<GoalId> refuted;
     for (GoalId id{0}; id.index < goals_.size(); ++id.index) {
       add_proofs(id);
       if (!holds(id)) refuted.push_back(id);
     }
+
+    // A refuted goal brings down the proofs that need it, and a goal falls with its last proof.
     const Groups<ProofId> dependents(goals_.size(), dependencies_);
     while (!refuted.empty()) {
       const GoalId id = refuted.back();
@@ -65,6 +70,8 @@ class BaseProver {
     ++goals_[id].standing_proofs;
     proofs_.add(id);
   }
+
+  // Adds to the proof that was begun last.
   void need(Lineage base, Lineage derived) {
     dependencies_.emplace_back(ask(base, derived).index, ProofId{proofs_.size() - 1});
   }
@@ -72,30 +79,29 @@ class BaseProver {
   // Whichever lane a variable reads, a write by the same variable went to that lane.
   void need_for_lanes_read(Lineage base, Lineage read, ir::ValueId index) {
     std::set<SourceId> visited;
-    for (std::vector<Lineage> lanes{read}; !lanes.empty();) {
+    std::vector<Lineage> lanes{read};
+    while (!lanes.empty()) {
       const Lineage lane = lanes.back();
       lanes.pop_back();
       const ReferenceSource& source = provenance_[lane.source];
-      if (source.lane_read == index && visited.insert(lane.source).second) {
-        lanes.insert(lanes.end(), source.inputs.begin(), source.inputs.end());
-      } else if (source.lane_read != index) {
+      if (source.lane_read != index) {
         need(base, source.lane_written == index ? source.inputs[1] : lane);
+      } else if (visited.insert(lane.source).second) {
+        lanes.insert(lanes.end(), source.inputs.begin(), source.inputs.end());
       }
     }
   }
 
+  // Adds a proof for each rule of bases.h that applies. A goal that gets none is refuted.
   void add_proofs(GoalId id) {
     const Goal goal = goals_[id];
     const ReferenceSource& base = provenance_[goal.base.source];
     const ReferenceSource& derived = provenance_[goal.derived.source];
-    if (!derived.may_move || derived.kind == Kind::Unknown || base.kind == Kind::Unknown) {
-      return begin_proof(id);
-    }
+    const bool is_beyond_the_checker = derived.kind == Kind::Unknown || base.kind == Kind::Unknown;
+    if (!derived.may_move || is_beyond_the_checker) return begin_proof(id);
     if (goal.base.has_offset) return;
-    if (derived.kind == Kind::Base &&
-        (trusts_outsiders_ || goal.base.source == goal.derived.source)) {
-      return begin_proof(id);
-    }
+    const bool is_own_base = goal.base.source == goal.derived.source;
+    if (derived.kind == Kind::Base && (is_own_base || trusts_outsiders_)) return begin_proof(id);
 
     if (base.kind == Kind::Merge && base.time == derived.time) {
       begin_proof(id);
@@ -127,15 +133,16 @@ class BaseProver {
   std::map<std::tuple<SourceId, bool, SourceId>, GoalId> ids_;
   Table<GoalId, Goal> goals_;
   Table<ProofId, GoalId> proofs_;  // The goal that each proves, or none once it has fallen.
-  std::vector<Groups<ProofId>::Entry> dependencies_;
+  std::vector<Groups<ProofId>::Entry> dependencies_;  // A goal, and a proof that needs it.
 };
 
 }  // namespace
 
 void check_bases(const Code& code, const Provenance& provenance) {
   BaseProver prover(code, provenance);
-  for (const RecordedPair& recorded : provenance.pairs())
+  for (const RecordedPair& recorded : provenance.pairs()) {
     prover.ask(recorded.base, recorded.derived);
+  }
   prover.solve();
   for (const auto& [safepoint, pair, base, derived] : provenance.pairs()) {
     if (prover.holds(prover.ask(base, derived))) continue;

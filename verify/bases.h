@@ -3,6 +3,7 @@
 // The *goal* "b is the base of d" is about two sources (provenance.h), and b must have no offset:
 //
 //     d can't move                 holds: no collection will look at the pair
+//     either is unknown            holds: the checker gives it the benefit of the doubt
 //     d is a base                  holds if b is the same source
 //     both merge at one block      holds if it does for the two inputs on each edge
 //     both are choices             holds if it does for the inputs that are chosen together

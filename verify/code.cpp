@@ -1,5 +1,8 @@
 #include "verify/code.h"
 
+#include <cstdint>
+#include <utility>
+
 #include "ir/graph.h"
 
 namespace rootwalk::verify {
@@ -8,12 +11,10 @@ using machine::BlockId;
 using machine::Opcode;
 
 Code::Code(const ir::Module& module, const machine::Function& function)
-    : module(module), function(function), source(module.functions[function.origin]) {
-  find_order();
-  find_families();
-}
-
-void Code::find_order() {
+    : module(module),
+      function(function),
+      ir_function(module.functions[function.origin]),
+      webs(module, ir_function) {
   std::vector<Groups<IncomingEdge>::Entry> incoming;
   for (const ir::Node node : reverse_postorder(control_flow_graph(function))) {
     const BlockId block{node};
@@ -21,67 +22,37 @@ void Code::find_order() {
     const bool ends_in_jump = function.instructions(block).back().opcode == Opcode::Jump;
     const std::span<const machine::Edge> successors = function.successors(block);
     for (std::size_t i = 0; i < successors.size(); ++i) {
-      incoming.push_back(
-          {successors[i].target.index, {block, &successors[i], ends_in_jump && i == 1}});
+      // A plain jump has a second successor only after an invoke: the landing pad.
+      const bool is_unwind = ends_in_jump && i == 1;
+      incoming.push_back({successors[i].target.index, {block, &successors[i], is_unwind}});
     }
   }
   edges_.assign(function.blocks.size(), incoming);
 }
 
-// By union and find.
-void Code::find_families() {
-  for (const ir::ValueId id : source.values.ids()) families_.add(id);
-  const auto find = [&](ir::ValueId id) {
-    while (families_[id] != id) id = families_[id] = families_[families_[id]];
-    return id;
-  };
-  std::vector<ir::ValueId> transparent;
-  const auto unite = [&](ir::ValueId id, ir::ValueId input) {
-    if (input.is_local()) families_[find(id)] = find(input);
-  };
-  const Table<ir::ValueId, ir::ValueId> statepoints = statepoints_of_tokens(source);
-  for (const ir::BlockId block : source.layout) {
-    for (const ir::ValueId id : source.blocks[block].instructions) {
-      const std::span<const ir::ValueId> operands = source.operands(id);
-      switch (source[id].opcode) {
-        case ir::Opcode::GcRelocate:
-          if (operands[0].is_local() && statepoints[operands[0]]) {
-            unite(id,
-                  source.call_operands(statepoints[operands[0]]).live[source[id].derived_index]);
-          }
-          break;
-        case ir::Opcode::GcResult:
-        case ir::Opcode::Phi:
-        case ir::Opcode::BitCast:
-        case ir::Opcode::Freeze:
-          for (const ir::ValueId input : operands) unite(id, input);
-          break;
-        case ir::Opcode::Call:
-        case ir::Opcode::Invoke:
-          if (intrinsic_of(module, source, id) == ir::Intrinsic::None) break;
-          [[fallthrough]];
-        default: transparent.push_back(id);
+std::vector<Point> Code::points_of(BlockId block) const {
+  std::vector<Point> points(function.instructions(block).size());
+  for (std::uint32_t index = 0; index < points.size(); ++index) points[index] = {block, index};
+  return points;
+}
+
+std::vector<Point> Code::calls_with_records() const {
+  std::vector<Point> calls;
+  for (const BlockId block : function.layout) {
+    for (const Point point : points_of(block)) {
+      const machine::Instruction& instruction = at(point);
+      if (instruction.opcode == Opcode::Call && function.calls[instruction.call].has_record) {
+        calls.push_back(point);
       }
     }
   }
-  for (const ir::ValueId id : source.values.ids()) families_[id] = find(id);
-  is_transparent_.assign(source.values.size());
-  for (const ir::ValueId id : transparent) is_transparent_[families_[id]] = true;
-}
-
-bool Code::are_one_family(ir::ValueId a, ir::ValueId b) const {
-  return a.is_local() && b.is_local() && families_[a] == families_[b];
-}
-
-bool Code::is_opaque(ir::ValueId value) const {
-  return value.is_local() && module.types[source[value].type].is_reference() &&
-         !is_transparent_[families_[value]];
+  return calls;
 }
 
 std::optional<Place> Code::frame_operand(const machine::Instruction& instruction) const {
   const machine::Address& address = instruction.address;
   if (address.kind == machine::AddressKind::Outgoing) {
-    return Place{true, machine::Register::Rsp, address.offset};
+    return in_memory(machine::Register::Rsp, address.offset);
   }
   if (address.kind != machine::AddressKind::Slot) return std::nullopt;
   const std::span<const machine::Operand> operands = function.operands(instruction);

@@ -1,16 +1,15 @@
-// The function being checked, and what the checker's parts all need to know about it.
+// The function being checked, and the questions that all the checker's parts ask about it.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "ir/machine/function.h"
 #include "ir/module.h"
 #include "verify/failure.h"
 #include "verify/place.h"
+#include "verify/webs.h"
 
 namespace rootwalk::verify {
 
@@ -26,13 +25,19 @@ class Code {
 
   const ir::Module& module;
   const machine::Function& function;
-  const ir::Function& source;
+  const ir::Function& ir_function;
+  const Webs webs;
 
   // The reachable blocks, in reverse postorder. Only their edges count.
   const std::vector<machine::BlockId>& order() const { return order_; }
   std::span<const IncomingEdge> edges_into(machine::BlockId block) const {
     return edges_[block.index];
   }
+
+  std::vector<Point> points_of(machine::BlockId block) const;
+  const machine::Instruction& at(Point point) const { return instruction_at(function, point); }
+  // The calls that need a record, in the order of their addresses.
+  std::vector<Point> calls_with_records() const;
 
   // The part of the frame that an instruction's memory operand names, if that is known.
   std::optional<Place> frame_operand(const machine::Instruction& instruction) const;
@@ -41,27 +46,25 @@ class Code {
   // Whether it makes a reference from registers, and so passes on their objects and staleness.
   bool derives_reference(const machine::Instruction& instruction) const;
 
-  // A value's *family* is all the values that relocates, phis and casts connect it to.
-  bool are_one_family(ir::ValueId a, ir::ValueId b) const;
-  // Whether it is a scalar that selection can't have found to equal a value of another family.
-  bool is_opaque(ir::ValueId value) const;
-
   [[noreturn]] void fail(Failure failure) const;
   void require(bool holds, Point culprit, const char* rule) const;
 
  private:
-  void find_order();
-  void find_families();
-
   std::vector<machine::BlockId> order_;
   Groups<IncomingEdge> edges_;
-  Table<ir::ValueId, ir::ValueId> families_;  // One member stands for each.
-  Table<ir::ValueId, bool> is_transparent_;   // By family.
 };
 
-// The instructions that allocation adds to carry a value from one place to another.
-constexpr bool is_transfer(machine::Opcode opcode) {
-  return opcode >= machine::Opcode::Move && opcode <= machine::Opcode::Materialize;
+constexpr bool uses_rax_and_rdx(machine::Opcode opcode) {
+  return opcode >= machine::Opcode::MultiplyWide && opcode <= machine::Opcode::DivideSigned;
+}
+
+constexpr bool is_address(const machine::Operand& operand) {
+  return operand.role == machine::Role::Base || operand.role == machine::Role::Index;
+}
+
+// Whether it is no input of its call, but a value for the call's record.
+constexpr bool is_recorded(const machine::Operand& operand) {
+  return operand.role >= machine::Role::InSlot;
 }
 
 }  // namespace rootwalk::verify

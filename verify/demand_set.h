@@ -1,22 +1,24 @@
-// The demands at one point of a function, by place.
+// A demand, and the set of them at one point of a function. demands.h tells what they are for.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <tuple>
 #include <vector>
 
 #include "verify/failure.h"
+#include "verify/place.h"
 #include "verify/safepoint.h"
 
 namespace rootwalk::verify {
 
+// "This place holds this value."
 struct Demand {
   Place place;
   Name name;
-  std::uint8_t size = 8;  // How many bytes matter.
-  bool is_current = false;
+  std::uint8_t size = 8;    // How many bytes matter.
+  bool is_current = false;  // And it must not be stale.
 
   // Only messages read the rest.
   ir::ValueId wanted;  // What the use asked for.
@@ -24,9 +26,10 @@ struct Demand {
   Point safepoint;  // The last one that the demand has come up through.
   bool is_on_unwind_edge = false;
 
-  auto key() const {
-    return std::tuple(place, name.value, name.value ? ir::ValueId{} : name.origin, size,
-                      is_current);
+  // Two demands with one key ask for the same thing, whoever made them.
+  using Key = std::tuple<Place, machine::VirtualId, ir::ValueId, std::uint8_t, bool>;
+  Key key() const {
+    return {place, name.value, name.value ? ir::ValueId{} : name.origin, size, is_current};
   }
 };
 
@@ -45,12 +48,14 @@ class DemandSet {
 
   // Removes the demands on a register, or on any of `size` bytes of memory.
   std::vector<Demand> take(Place place, std::uint32_t size = 1) {
-    constexpr int largest_value = 16;
+    // A demand that starts below the place may still reach into it.
+    constexpr int largest_demand = 16;
+    auto entry = demands_.lower_bound(place + (1 - largest_demand));
     std::vector<Demand> taken;
-    auto entry = demands_.lower_bound(place + (1 - largest_value));
     while (entry != demands_.end() && entry->first < place + size) {
-      const bool overlaps = place < entry->first + entry->second.size;
-      if (overlaps) taken.push_back(entry->second);
+      const Demand& demand = entry->second;
+      const bool overlaps = place < demand.place + demand.size;
+      if (overlaps) taken.push_back(demand);
       entry = overlaps ? demands_.erase(entry) : std::next(entry);
     }
     return taken;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "ir/machine/printer.h"
 #include "ir/printer.h"
 
@@ -13,19 +15,22 @@ std::string place_name(Place place) {
   return fmt::format("[{}{:+}]", name(place.reg), place.offset);
 }
 
+// A failure in words: an error at the use, and notes at the safepoint and at the culprit.
 class Wording {
  public:
   Wording(const ir::Module& module, const machine::Function& function, const Failure& failure)
       : module_(module),
         function_(function),
-        source_(module.functions[function.origin]),
+        ir_function_(module.functions[function.origin]),
         failure_(failure) {}
 
   Diagnostics diagnostics() const {
     const Point first = failure_.use ? failure_.use : failure_.culprit;
-    Diagnostics all{{Severity::Error, position_of(first),
-                     fmt::format("in {}, {}", global_name(module_, source_.global), headline())}};
-    const bool is_stale = failure_.fault <= Fault::StaleCopy;
+    Diagnostics all{
+        {Severity::Error, position_of(first),
+         fmt::format("in {}, {}", global_name(module_, ir_function_.global), headline())}};
+    const bool is_stale =
+        failure_.fault == Fault::MissingRoot || failure_.fault == Fault::StaleCopy;
     if (failure_.safepoint && (is_stale || failure_.safepoint != first)) {
       all.push_back({Severity::Note, position_of(failure_.safepoint), about_safepoint()});
     }
@@ -41,27 +46,26 @@ class Wording {
   }
 
  private:
-  const machine::Instruction& at(Point point) const {
-    return function_.instructions(point.block)[point.place];
-  }
+  const machine::Instruction& at(Point point) const { return instruction_at(function_, point); }
   std::string text_of(Point point) const {
     return print(module_, function_, point.block, at(point));
   }
 
   Position position_of(Point point) const {
     const ir::ValueId origin = point ? at(point).origin : ir::ValueId{};
-    const Position position = origin.is_local() ? source_[origin].position : Position{};
-    return position ? position : module_.globals[source_.global].position;
+    const Position position = origin.is_local() ? ir_function_[origin].position : Position{};
+    return position ? position : module_.globals[ir_function_.global].position;
   }
 
   std::string value_name(ir::ValueId value) const {
-    return value ? source_name(module_, source_, value) : "a temporary";
+    return value ? source_name(module_, ir_function_, value) : "a temporary";
   }
 
   std::string safepoint_name() const {
     const ir::ValueId call = at(failure_.safepoint).origin;
-    const bool is_call = call.is_local() && source_[call].is_call();
-    const ir::GlobalId callee = is_call ? direct_callee(module_, source_, call) : ir::GlobalId{};
+    const bool is_call = call.is_local() && ir_function_[call].is_call();
+    const ir::GlobalId callee =
+        is_call ? direct_callee(module_, ir_function_, call) : ir::GlobalId{};
     return callee ? "the safepoint that calls " + global_name(module_, callee) : "the safepoint";
   }
 
@@ -114,7 +118,7 @@ class Wording {
 
   const ir::Module& module_;
   const machine::Function& function_;
-  const ir::Function& source_;
+  const ir::Function& ir_function_;
   const Failure& failure_;
 };
 

@@ -14,11 +14,15 @@ namespace rootwalk::verify {
 // An instruction of the allocated function. May be absent.
 struct Point {
   machine::BlockId block;
-  std::uint32_t place = 0;  // Among the block's instructions.
+  std::uint32_t index = 0;  // Among the block's instructions.
 
   explicit operator bool() const { return bool{block}; }
   auto operator<=>(const Point&) const = default;
 };
+
+inline const machine::Instruction& instruction_at(const machine::Function& function, Point point) {
+  return function.instructions(point.block)[point.index];
+}
 
 enum class Fault : std::uint8_t {
   MissingRoot,   // The safepoint's record doesn't have `value`.

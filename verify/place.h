@@ -6,9 +6,12 @@
 #include <compare>
 #include <cstdint>
 
-#include "ir/machine/frame.h"
+#include "ir/machine/function.h"
 
 namespace rootwalk::verify {
+
+inline constexpr machine::RegisterSet all_registers =
+    registers_of(machine::Bank::General) | registers_of(machine::Bank::Sse);
 
 struct Place {
   bool is_memory = false;
@@ -23,9 +26,16 @@ struct Place {
 
 inline Place in_register(machine::Register reg) { return {false, reg}; }
 
+inline Place in_memory(machine::Register base, std::int32_t offset) { return {true, base, offset}; }
+
 inline Place in_slot(const machine::Frame& frame, machine::SlotId slot) {
   const machine::FrameAddress address = frame.address_of(slot);
-  return {true, address.base, address.offset};
+  return in_memory(address.base, address.offset);
+}
+
+// Where a virtual register is kept when it is in no register. It must have a slot.
+inline Place slot_of(const machine::Frame& frame, const machine::Virtual& value) {
+  return in_slot(frame, value.slot) + value.slot_offset;
 }
 
 }  // namespace rootwalk::verify

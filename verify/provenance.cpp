@@ -1,5 +1,8 @@
 #include "verify/provenance.h"
 
+#include <optional>
+#include <span>
+
 namespace rootwalk::verify {
 
 using machine::BlockId;
@@ -9,34 +12,44 @@ using machine::Role;
 using machine::VirtualId;
 using Kind = ReferenceSource::Kind;
 
+namespace {
+
+// These carry a value from one place to another, and define nothing new.
+bool is_added_by_allocation(Opcode opcode) {
+  return opcode == Opcode::Move || opcode == Opcode::Spill || opcode == Opcode::Reload ||
+         opcode == Opcode::Materialize;
+}
+
+}  // namespace
+
 Provenance::Provenance(const Code& code, const Safepoints& safepoints)
     : code_(code),
       block_times_(code.function.blocks.size()),
       lineages_(code.function.virtuals.size()) {
-  const machine::Function& function = code.function;
   fixed_ = add(Kind::Fixed, 0);
   unknown_ = add(Kind::Unknown, 0);
   // In this order a definition comes before all its uses but those on edges, which wait till last.
-  for (const BlockId block : code.order()) {
-    block_times_[block] = ++time_;
-    const std::span<const VirtualId> parameters = function.parameters(block);
-    for (std::uint32_t i = 0; i < parameters.size(); ++i) {
-      if (!function.virtuals[parameters[i]].is_reference) continue;
-      define(parameters[i], open_merge({.block = block, .parameter = i}));
-    }
-    Point point{block, 0};
-    for (const machine::Instruction& instruction : function.instructions(block)) {
-      if (instruction.opcode == Opcode::Call) {
-        for (const Pair& pair : safepoints[instruction.call].pairs) {
-          pairs_.push_back({point, &pair, claimed(block, pair.base), claimed(block, pair.derived)});
-        }
-      }
-      if (!is_transfer(instruction.opcode)) follow(block, instruction);
-      ++point.place;
-    }
-  }
+  for (const BlockId block : code.order()) follow_block(block, safepoints);
   close_merges();
   find_what_moves();
+}
+
+void Provenance::follow_block(BlockId block, const Safepoints& safepoints) {
+  block_times_[block] = ++time_;
+  const std::span<const VirtualId> parameters = code_.function.parameters(block);
+  for (std::uint32_t i = 0; i < parameters.size(); ++i) {
+    if (!code_.function.virtuals[parameters[i]].is_reference) continue;
+    define(parameters[i], open_merge({.block = block, .parameter = i}));
+  }
+  for (const Point point : code_.points_of(block)) {
+    const machine::Instruction& instruction = code_.at(point);
+    if (instruction.opcode == Opcode::Call) {
+      for (const Pair& pair : safepoints[instruction.call].pairs) {
+        pairs_.push_back({point, &pair, claimed(block, pair.base), claimed(block, pair.derived)});
+      }
+    }
+    if (!is_added_by_allocation(instruction.opcode)) follow(block, instruction);
+  }
 }
 
 void Provenance::define(VirtualId value, Lineage lineage) {
@@ -77,6 +90,7 @@ void Provenance::follow(BlockId block, const machine::Instruction& instruction) 
       code_.has_root_slot_operand(instruction) ? code_.frame_operand(instruction) : std::nullopt;
   if (slot && instruction.opcode == Opcode::Store) {
     slots_[{block, *slot}] = instruction.has_immediate ? fixed_ : lineage_of(operands[0].value);
+    // The second lane of a vector that is stored whole has no virtual register to follow.
     if (instruction.size == 16) slots_[{block, *slot + 8}] = unknown_;
     return;
   }
@@ -85,56 +99,71 @@ void Provenance::follow(BlockId block, const machine::Instruction& instruction) 
     if (!code_.function.virtuals[result.value].is_reference) continue;
     if (slot) {
       define(result.value, instruction.opcode == Opcode::Load ? in_slot(block, *slot) : unknown_);
+    } else if (!code_.derives_reference(instruction)) {
+      define(result.value, add(Kind::Base, ++time_));
+    } else if (instruction.opcode == Opcode::ConditionalMove) {
+      define(result.value, choice_of(instruction));
     } else {
-      define(result.value,
-             code_.derives_reference(instruction) ? derive(instruction) : add(Kind::Base, ++time_));
+      define(result.value, derivation_of(instruction));
     }
   }
 }
 
-Lineage Provenance::derive(const machine::Instruction& instruction) {
-  const std::span<const Operand> operands = code_.function.operands(instruction);
-  if (instruction.opcode == Opcode::ConditionalMove) {
-    if (instruction.has_memory()) return unknown_;
-    const Lineage choice = add(Kind::Choice, ++time_);
-    sources_[choice.source].condition = instruction.condition;
-    sources_[choice.source].inputs = {lineage_of(operands[1].value), lineage_of(operands[2].value)};
-    if (instruction.origin.is_local()) {
-      const ir::Opcode opcode = code_.source[instruction.origin].opcode;
-      const std::span<const ir::ValueId> written = code_.source.operands(instruction.origin);
-      if (opcode == ir::Opcode::ExtractElement) sources_[choice.source].lane_read = written[1];
-      if (opcode == ir::Opcode::InsertElement) sources_[choice.source].lane_written = written[2];
-    }
-    return choice;
-  }
+Lineage Provenance::choice_of(const machine::Instruction& move) {
+  if (move.has_memory()) return unknown_;
+  const std::span<const Operand> operands = code_.function.operands(move);
+  const Lineage lineage = add(Kind::Choice, ++time_);
+  ReferenceSource& choice = sources_[lineage.source];
+  choice.condition = move.condition;
+  choice.inputs = {lineage_of(operands[1].value), lineage_of(operands[2].value)};
 
+  // A lane that a variable names is read or written by a conditional move for each lane.
+  if (move.origin.is_local()) {
+    const ir::Opcode opcode = code_.ir_function[move.origin].opcode;
+    const std::span<const ir::ValueId> ir_operands = code_.ir_function.operands(move.origin);
+    if (opcode == ir::Opcode::ExtractElement) choice.lane_read = ir_operands[1];
+    if (opcode == ir::Opcode::InsertElement) choice.lane_written = ir_operands[2];
+  }
+  return lineage;
+}
+
+// Of a copy, or of arithmetic. The result is derived from the one reference among the inputs.
+Lineage Provenance::derivation_of(const machine::Instruction& instruction) {
+  const std::span<const Operand> inputs = code_.function.operands(instruction).subspan(1);
   // The registers of an address lead to memory, unless the address itself is the result.
   const bool is_lea = instruction.opcode == Opcode::Lea;
   VirtualId parent;
-  for (const Operand& operand : operands.subspan(1)) {
-    const bool is_address = operand.role == Role::Base || operand.role == Role::Index;
-    if (is_address != is_lea || !code_.function.virtuals[operand.value].is_reference) continue;
+  for (const Operand& input : inputs) {
+    if (is_address(input) != is_lea || !code_.function.virtuals[input.value].is_reference) continue;
     if (parent) return unknown_;
-    parent = operand.value;
+    parent = input.value;
   }
-  const ir::ValueId origin = code_.function.virtuals[operands[0].value].origin;
-  const bool is_address_arithmetic =
-      origin.is_local() && code_.source[origin].opcode == ir::Opcode::GetElementPtr;
-  if (!parent) {
-    const bool is_from_constant =
-        instruction.opcode == Opcode::Copy
-            ? code_.function.virtuals[operands[1].value].is_constant()
-            : is_lea && instruction.address.kind != machine::AddressKind::Registers;
-    if (is_from_constant) return fixed_;
-    if (instruction.has_memory() && !is_lea) return unknown_;
-    return is_address_arithmetic ? fixed_ : add(Kind::Base, ++time_);
-  }
+  if (!parent) return made_from_numbers(instruction);
 
-  const bool adds_nothing = operands.size() == 2 && instruction.opcode != Opcode::And &&
-                            instruction.immediate == 0 && instruction.address.offset == 0 &&
-                            (is_lea || !instruction.has_memory());
+  const bool reads_memory = instruction.has_memory() && !is_lea;
+  const bool adds_nothing = inputs.size() == 1 && !reads_memory &&
+                            instruction.opcode != Opcode::And && instruction.immediate == 0 &&
+                            instruction.address.offset == 0;
   const Lineage lineage = lineage_of(parent);
   return {lineage.source, lineage.has_offset || !adds_nothing};
+}
+
+// Of a reference that has no reference among the registers that it is made from.
+Lineage Provenance::made_from_numbers(const machine::Instruction& instruction) {
+  const auto& virtuals = code_.function.virtuals;
+  const std::span<const Operand> operands = code_.function.operands(instruction);
+  if (instruction.opcode == Opcode::Copy) {
+    if (virtuals[operands[1].value].is_constant()) return fixed_;
+  } else if (instruction.opcode == Opcode::Lea) {
+    if (instruction.address.kind != machine::AddressKind::Registers) return fixed_;
+  } else if (instruction.has_memory()) {
+    return unknown_;
+  }
+  // Address arithmetic whose pointer is gone had a constant for one. Anything else is a cast.
+  const ir::ValueId origin = virtuals[operands[0].value].origin;
+  const bool is_address_arithmetic =
+      origin.is_local() && code_.ir_function[origin].opcode == ir::Opcode::GetElementPtr;
+  return is_address_arithmetic ? fixed_ : add(Kind::Base, ++time_);
 }
 
 // Closing a merge for a slot may open others, further up.
@@ -152,6 +181,7 @@ void Provenance::close_merges() {
   }
 }
 
+// A source may move if a base, or something unknown, is among all that leads to it.
 void Provenance::find_what_moves() {
   std::vector<Groups<SourceId>::Entry> uses;
   std::vector<SourceId> worklist;

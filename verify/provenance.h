@@ -38,8 +38,7 @@ struct ReferenceSource {
   std::uint32_t time = 0;
   bool may_move = false;  // Not all that leads to it is Fixed.
   std::vector<Lineage> inputs;
-  // For a Choice that is part of reading, or of writing, a vector's lane: the variable that names
-  // it.
+  // For a Choice that helps to read or write a vector's lane: the variable that names the lane.
   ir::ValueId lane_read;
   ir::ValueId lane_written;
 
@@ -63,10 +62,11 @@ class Provenance {
   bool may_move(machine::VirtualId value) const { return may_move_[value]; }
 
  private:
+  // A merge whose inputs are not known yet. It is for a block's parameter, or else for a slot.
   struct OpenMerge {
     SourceId source;
     machine::BlockId block;
-    std::uint32_t parameter = no_index;  // Or else it is for a slot:
+    std::uint32_t parameter = no_index;
     Place slot;
   };
 
@@ -76,8 +76,11 @@ class Provenance {
   Lineage lineage_of(machine::VirtualId value) const;
   Lineage in_slot(machine::BlockId block, Place slot);
   Lineage claimed(machine::BlockId block, const Claim& claim);
+  void follow_block(machine::BlockId block, const Safepoints& safepoints);
   void follow(machine::BlockId block, const machine::Instruction& instruction);
-  Lineage derive(const machine::Instruction& instruction);
+  Lineage choice_of(const machine::Instruction& move);
+  Lineage derivation_of(const machine::Instruction& instruction);
+  Lineage made_from_numbers(const machine::Instruction& instruction);
   void close_merges();
   void find_what_moves();
 

@@ -1,43 +1,36 @@
 #include "verify/root_checker.h"
 
-#include <algorithm>
+#include <vector>
 
+#include "runtime/format/statepoint.h"
 #include "verify/bases.h"
+#include "verify/constraints.h"
 #include "verify/demands.h"
+#include "verify/provenance.h"
+#include "verify/safepoint.h"
 
 namespace rootwalk::verify {
-namespace {
-
-bool has_records(const machine::Function& function) {
-  return std::ranges::any_of(function.layout, [&](machine::BlockId block) {
-    return std::ranges::any_of(function.instructions(block), [&](const machine::Instruction& each) {
-      return each.opcode == machine::Opcode::Call && function.calls[each.call].has_record;
-    });
-  });
-}
-
-}  // namespace
 
 void check_roots(const ir::Module& module, std::span<const machine::Function* const> functions,
                  const stack_map::Table& table) {
-  std::span<const stack_map::Function> entries = table.functions;
-  std::span<const stack_map::Record> records = table.records;
+  const std::vector<std::span<const stack_map::Record>> records = records_by_function(table);
+  std::size_t next = 0;
   for (const machine::Function* function : functions) {
-    stack_map::Function entry;
-    if (has_records(*function) && !entries.empty()) {
-      entry = entries.front();
-      entries = entries.subspan(1);
-    }
     const Code code(module, *function);
-    const Safepoints safepoints =
-        read_safepoints(code, table, records.first(entry.record_count), entry.stack_size);
-    records = records.subspan(entry.record_count);
 
+    // A function that needs no record is not in the table.
+    MappedFunction mapped;
+    if (!code.calls_with_records().empty() && next < records.size()) {
+      mapped = {table.functions[next].stack_size, records[next]};
+      ++next;
+    }
+    const Safepoints safepoints = read_safepoints(code, table, mapped);
     const Provenance provenance(code, safepoints);
+    check_constraints(code);
     check_demands(code, safepoints, provenance);
     check_bases(code, provenance);
   }
-  if (!entries.empty()) throw Error("the stack map describes a function that doesn't exist");
+  if (next != records.size()) throw Error("the stack map describes a function that doesn't exist");
 }
 
 }  // namespace rootwalk::verify

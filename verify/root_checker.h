@@ -4,6 +4,7 @@
 // stages that made them. For each function it shows that
 //
 //   - each record has the shape and the constants that its call asks for (safepoint.h);
+//   - each instruction's operands are in registers that it can use (constraints.h);
 //   - each operand's register holds the value that the operand names, each location of a record
 //     holds the value recorded there, and a reference that is used after a safepoint is read from
 //     a place that the collector updated (demands.h);

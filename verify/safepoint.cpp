@@ -13,8 +13,10 @@ using machine::Register;
 using stack_map::Location;
 using stack_map::LocationKind;
 
+constexpr std::uint32_t claim_bytes = 8;
+
 Register from_dwarf(std::uint16_t number) {
-  for (const Register reg : machine::RegisterSet(UINT32_MAX)) {
+  for (const Register reg : all_registers) {
     if (dwarf_number(reg) == number) return reg;
   }
   return Register::None;
@@ -23,7 +25,7 @@ Register from_dwarf(std::uint16_t number) {
 Place place_of(const Location& location) {
   const Register reg = from_dwarf(location.dwarf_register);
   return location.kind == LocationKind::Register ? in_register(reg)
-                                                 : Place{true, reg, location.offset};
+                                                 : in_memory(reg, location.offset);
 }
 
 Place derived_place(const Pair& pair) { return pair.derived.place; }
@@ -35,54 +37,75 @@ class RecordReader {
         function_(code.function),
         table_(table),
         point_(point),
-        instruction_(function_.instructions(point.block)[point.place]),
+        instruction_(code.at(point)),
         call_(function_.calls[instruction_.call]) {
     for (const machine::Operand& operand : function_.operands(instruction_)) {
       const machine::Virtual& value = function_.virtuals[operand.value];
       if (operand.reg == Register::None && value.slot) {
-        at_home_.emplace(in_slot(function_.frame, value.slot) + value.slot_offset, operand.value);
+        at_home_.emplace(slot_of(function_.frame, value), operand.value);
       }
     }
   }
 
-  void read(const stack_map::Record& record, Safepoint& safepoint) const {
+  Safepoint read(const stack_map::Record& record) const {
     const std::span<const Location> all = locations_of(table_, record);
-    require(all.size() == 3 + call_.deopt.count + call_.pairs.count + call_.cells.count,
+    check_shape(record, all);
+    const std::span<const Location> values = all.subspan(stack_map::leading_constants);
+    const ir::ValueId origin = instruction_.origin;
+    Safepoint safepoint{.may_collect = origin.is_local() && code_.ir_function.is_statepoint(origin),
+                        .is_live_in = (call_.flags & stack_map::deopt_live_in_flag) != 0,
+                        .deopt = read_deopt(values.first(call_.deopt.count)),
+                        .pairs = read_pairs(values.subspan(call_.deopt.count, call_.pairs.count))};
+
+    // A cell's location is an address in the frame, which leaves nothing to prove later.
+    const std::span<const Recorded> cells = function_.recorded[call_.cells];
+    for (std::size_t i = 0; i < cells.size(); ++i) claim(values.last(cells.size())[i], cells[i], 0);
+    return safepoint;
+  }
+
+ private:
+  void require(bool holds, const char* rule) const { code_.require(holds, point_, rule); }
+
+  void check_shape(const stack_map::Record& record, std::span<const Location> all) const {
+    const std::size_t values = call_.deopt.count + call_.pairs.count + call_.cells.count;
+    require(all.size() == stack_map::leading_constants + values,
             "has a record with the wrong number of locations");
     require(record.id == call_.id &&
                 constant_of(table_, all[0]) == static_cast<std::int64_t>(call_.convention) &&
                 constant_of(table_, all[1]) == call_.flags &&
                 constant_of(table_, all[2]) == call_.deopt.count,
             "has a record with the wrong id, convention, flags or deopt count");
-    safepoint.is_live_in = (call_.flags & stack_map::deopt_live_in_flag) != 0;
-    const stack_map::Statepoint decoded{
-        .deopt = all.subspan(3, call_.deopt.count),
-        .pairs = all.subspan(3 + call_.deopt.count, call_.pairs.count),
-        .cells = all.last(call_.cells.count)};
-
-    const std::span<const Recorded> deopt = function_.recorded[call_.deopt];
-    for (std::size_t i = 0; i < deopt.size(); ++i) {
-      for (std::uint32_t offset = 0; offset < deopt[i].size; offset += 8) {
-        safepoint.deopt.push_back(claim(decoded.deopt[i], deopt[i], offset));
-      }
-    }
-    const std::span<const Recorded> pairs = function_.recorded[call_.pairs];
-    for (std::size_t i = 0; i < pairs.size(); i += 2) {
-      for (std::uint32_t offset = 0; offset < pairs[i + 1].size; offset += 8) {
-        Pair pair{claim(decoded.pairs[i], pairs[i], offset),
-                  claim(decoded.pairs[i + 1], pairs[i + 1], offset)};
-        pair.base.is_reference = pair.derived.is_reference = true;
-        safepoint.pairs.push_back(pair);
-      }
-    }
-    std::ranges::sort(safepoint.pairs, {}, derived_place);
-    const std::span<const Recorded> cells = function_.recorded[call_.cells];
-    for (std::size_t i = 0; i < cells.size(); ++i) claim(decoded.cells[i], cells[i], 0);
   }
 
- private:
-  void require(bool holds, const char* rule) const { code_.require(holds, point_, rule); }
+  std::vector<Claim> read_deopt(std::span<const Location> locations) const {
+    const std::span<const Recorded> recorded = function_.recorded[call_.deopt];
+    std::vector<Claim> claims;
+    for (std::size_t i = 0; i < recorded.size(); ++i) {
+      for (std::uint32_t offset = 0; offset < recorded[i].size; offset += claim_bytes) {
+        claims.push_back(claim(locations[i], recorded[i], offset));
+      }
+    }
+    return claims;
+  }
 
+  std::vector<Pair> read_pairs(std::span<const Location> locations) const {
+    const std::span<const Recorded> recorded = function_.recorded[call_.pairs];
+    std::vector<Pair> pairs;
+    for (std::size_t base = 0; base < recorded.size(); base += 2) {
+      const std::size_t derived = base + 1;
+      for (std::uint32_t offset = 0; offset < recorded[derived].size; offset += claim_bytes) {
+        Pair pair{claim(locations[base], recorded[base], offset),
+                  claim(locations[derived], recorded[derived], offset)};
+        pair.base.is_reference = true;
+        pair.derived.is_reference = true;
+        pairs.push_back(pair);
+      }
+    }
+    std::ranges::sort(pairs, {}, derived_place);
+    return pairs;
+  }
+
+  // Checks what can be checked of a location alone, and returns the claim for its part at `offset`.
   Claim claim(const Location& location, const Recorded& recorded, std::uint32_t offset) const {
     Claim claim{.name = {.origin = recorded.origin}};
     claim.is_constant =
@@ -112,14 +135,15 @@ class RecordReader {
     }
     // Only a fault gives two operands one home. Then each claim goes with its own.
     const auto [first, end] = at_home_.equal_range(place);
+    if (first == end) return {};
     const auto own = std::find_if(first, end, [&](const auto& entry) {
-      return code_.are_one_family(function_.virtuals[entry.second].origin, recorded.origin);
+      return code_.webs.connect(function_.virtuals[entry.second].origin, recorded.origin);
     });
-    return first == end ? machine::VirtualId{} : (own != end ? own : first)->second;
+    return own != end ? own->second : first->second;
   }
 
   bool is_reference(ir::ValueId value) const {
-    return value.is_local() && code_.module.types[code_.source[value].type].is_relocatable();
+    return value.is_local() && code_.module.types[code_.ir_function[value].type].is_relocatable();
   }
 
   const Code& code_;
@@ -128,7 +152,7 @@ class RecordReader {
   Point point_;
   const machine::Instruction& instruction_;
   const machine::Call& call_;
-  std::multimap<Place, machine::VirtualId> at_home_;
+  std::multimap<Place, machine::VirtualId> at_home_;  // The call's operands that are in slots.
 };
 
 }  // namespace
@@ -138,31 +162,23 @@ bool Safepoint::updates(Place place) const {
 }
 
 Safepoints read_safepoints(const Code& code, const stack_map::Table& table,
-                           std::span<const stack_map::Record> records, std::uint64_t stack_size) {
-  const machine::Function& function = code.function;
-  const machine::Frame& frame = function.frame;
-  Safepoints safepoints(function.calls.size());
-  std::size_t next = 0;
-  for (const machine::BlockId block : function.layout) {
-    Point point{block, 0};
-    for (const machine::Instruction& instruction : function.instructions(block)) {
-      if (instruction.opcode == machine::Opcode::Call &&
-          function.calls[instruction.call].has_record) {
-        code.require(next < records.size(), point, "has no record in the stack map");
-        code.require(next == 0 || records[next - 1].return_offset < records[next].return_offset,
-                     point, "has a record whose return address is out of order");
-        code.require(stack_size ==
-                         (frame.has_frame_pointer() ? stack_map::unknown_stack_size : frame.size()),
-                     point, "has a record under the wrong stack size");
-        Safepoint& safepoint = safepoints[instruction.call];
-        safepoint.may_collect =
-            instruction.origin.is_local() && code.source.is_statepoint(instruction.origin);
-        RecordReader(code, table, point).read(records[next++], safepoint);
-      }
-      ++point.place;
-    }
+                           const MappedFunction& mapped) {
+  const machine::Frame& frame = code.function.frame;
+  const std::uint64_t stack_size =
+      frame.has_frame_pointer() ? stack_map::unknown_stack_size : frame.size();
+  const std::vector<Point> calls = code.calls_with_records();
+  const std::span<const stack_map::Record> records = mapped.records;
+
+  Safepoints safepoints(code.function.calls.size());
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const Point call = calls[i];
+    code.require(i < records.size(), call, "has no record in the stack map");
+    code.require(i == 0 || records[i - 1].return_offset < records[i].return_offset, call,
+                 "has a record whose return address is out of order");
+    code.require(mapped.stack_size == stack_size, call, "has a record under the wrong stack size");
+    safepoints[code.at(call).call] = RecordReader(code, table, call).read(records[i]);
   }
-  code.require(next == records.size(), {machine::entry_block, 0},
+  code.require(calls.size() == records.size(), {machine::entry_block, 0},
                "begins a function that has more records than safepoints");
   return safepoints;
 }

@@ -39,13 +39,20 @@ struct Safepoint {
   std::vector<Claim> deopt;
   std::vector<Pair> pairs;  // In the order of their derived pointers' places.
 
+  // Whether the collector is sure to keep this place current.
   bool updates(Place place) const;
 };
 
 using Safepoints = Table<machine::CallId, Safepoint>;
 
+// What the stack map says of one function.
+struct MappedFunction {
+  std::uint64_t stack_size = 0;
+  std::span<const stack_map::Record> records;
+};
+
 // Throws unless the records are one for each call that needs one, in order, with its shape.
 Safepoints read_safepoints(const Code& code, const stack_map::Table& table,
-                           std::span<const stack_map::Record> records, std::uint64_t stack_size);
+                           const MappedFunction& mapped);
 
 }  // namespace rootwalk::verify

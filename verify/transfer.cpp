@@ -1,6 +1,7 @@
 #include "verify/transfer.h"
 
 #include <algorithm>
+#include <cstdint>
 
 namespace rootwalk::verify {
 namespace {
@@ -11,46 +12,34 @@ using machine::Recipe;
 using machine::Register;
 using machine::Role;
 
-bool is_address(const Operand& operand) {
-  return operand.role == Role::Base || operand.role == Role::Index;
-}
+// A move copies at least 4 bytes, as a narrower value is kept zero-extended to that size.
+constexpr std::uint32_t least_move_size = 4;
+
+// A slot that goes by an IR value has no virtual register to give its size. A reference takes a
+// word, and anything else at least a byte.
+constexpr std::uint8_t size_in_slot(bool is_reference) { return is_reference ? 8 : 1; }
 
 }  // namespace
 
-void Transfer::step(Point point, std::span<const Demand> unwinding, bool adds_uses) {
+void Transfer::step(Point point, std::span<const Demand> unwinding, Uses uses) {
   point_ = point;
-  instruction_ = &function_.instructions(point.block)[point.place];
+  instruction_ = &code_.at(point);
   operands_ = function_.operands(*instruction_);
-  if (adds_uses) check_constraints();
 
+  // What allocation added demands nothing of its own. It only passes demands on to its source.
   const Opcode opcode = instruction_->opcode;
   const std::optional<Place> memory = code_.frame_operand(*instruction_);
   const auto reg = [&](std::size_t operand) { return in_register(operands_[operand].reg); };
   const auto size = [&] { return std::uint32_t{function_.virtuals[operands_[0].value].size}; };
-  if (opcode == Opcode::Move) return carry(reg(0), reg(1), std::max(size(), 4U));
+  if (opcode == Opcode::Move) return carry(reg(0), reg(1), std::max(size(), least_move_size));
   if (opcode == Opcode::Spill && memory) return carry(*memory, reg(0), instruction_->size);
   if (opcode == Opcode::Reload && memory) return carry(reg(0), *memory, size());
   if (opcode == Opcode::Materialize) return materialize();
 
-  bool has_result = false;
-  for (const Operand& operand : operands_) {
-    if (operand.role != Role::Result) break;
-    define(operand);
-    has_result = true;
-  }
-  if (opcode == Opcode::Store && memory) store(*memory);
-  if (opcode >= Opcode::Add && opcode <= Opcode::Xor && memory && !has_result) {
-    destroy(*memory, instruction_->size);
-  }
-  if (destroys_rax_and_rdx(opcode)) {
-    destroy(in_register(Register::Rax));
-    destroy(in_register(Register::Rdx));
-  }
-  if (opcode == Opcode::Prologue || opcode == Opcode::JumpTable) {
-    destroy(in_register(machine::general_scratch));
-  }
-  if (opcode == Opcode::Call) call(unwinding, adds_uses);
-  if (adds_uses) add_uses();
+  // Going backward, an instruction's writes come before its reads.
+  cross_writes(memory);
+  if (opcode == Opcode::Call) cross_call(unwinding, uses);
+  if (uses == Uses::Add) add_uses();
 }
 
 Demand Transfer::demand_for(const Operand& operand, Point use, bool is_current) const {
@@ -84,19 +73,44 @@ void Transfer::refute(const Demand& demand, Fault fault, Point culprit, ir::Valu
 
 // Writes.
 
+void Transfer::cross_writes(std::optional<Place> memory) {
+  const Opcode opcode = instruction_->opcode;
+  bool has_result = false;
+  for (const Operand& operand : operands_) {
+    if (operand.role != Role::Result) break;
+    define(operand);
+    has_result = true;
+  }
+  if (memory && opcode == Opcode::Store) store(*memory);
+  const bool updates_memory = opcode >= Opcode::Add && opcode <= Opcode::Xor && !has_result;
+  if (memory && updates_memory) destroy(*memory, instruction_->size);
+  if (uses_rax_and_rdx(opcode)) {
+    destroy(in_register(Register::Rax));
+    destroy(in_register(Register::Rdx));
+  }
+  if (opcode == Opcode::Prologue || opcode == Opcode::GrowStack || opcode == Opcode::JumpTable) {
+    destroy(in_register(machine::general_scratch));
+  }
+}
+
 void Transfer::carry(Place to, Place from, std::uint32_t size) {
   for (Demand demand : demands_.take(to, size)) {
     if (demand.place != to || demand.size > size) refute(demand, Fault::Destroyed, point_);
+    // Only selection may write a slot that goes by an IR value.
     if (!demand.name.value) {
       refute(demand, Fault::WrongValue, point_, function_.virtuals[operands_[0].value].origin);
     }
     demand.place = from;
-    if (from.is_memory && demand.size < 4) demand.size = std::min(size, 4U);
+    // A reload extends what it reads, so each byte of a narrow value's slot matters.
+    if (from.is_memory && demand.size < least_move_size) {
+      demand.size = std::min(size, least_move_size);
+    }
     demands_.add(renamed(demand, demand.name.value));
   }
 }
 
-bool Transfer::is_constant(const Demand& demand, const Recipe& recipe) const {
+// Whether the demand is for a constant that the recipe makes, in the bytes that matter.
+bool Transfer::is_made_by(const Demand& demand, const Recipe& recipe) const {
   const Recipe& wanted = function_.virtuals[demand.name.value].recipe;
   const auto is_bits = [](const Recipe& constant) {
     return constant.kind == Recipe::Kind::Number || constant.kind == Recipe::Kind::Literal;
@@ -114,33 +128,33 @@ bool Transfer::is_constant(const Demand& demand, const Recipe& recipe) const {
 void Transfer::materialize() {
   const machine::Virtual& constant = function_.virtuals[operands_[0].value];
   for (const Demand& demand : demands_.take(in_register(operands_[0].reg))) {
-    if (!is_constant(demand, constant.recipe)) {
+    if (!is_made_by(demand, constant.recipe)) {
       refute(demand, Fault::WrongValue, point_, constant.origin);
     }
   }
 }
 
-void Transfer::store(Place to) {
+void Transfer::store_immediate(Place to) {
   const std::uint32_t size = instruction_->size;
-  if (instruction_->has_immediate) {
-    const Recipe number{Recipe::Kind::Number, 0, instruction_->immediate};
-    for (const Demand& demand : demands_.take(to, size)) {
-      const bool is_met = !demand.name.value || (demand.place == to && demand.size <= size &&
-                                                 is_constant(demand, number));
-      if (!is_met) refute(demand, Fault::Destroyed, point_);
-    }
-    return;
+  const Recipe number{Recipe::Kind::Number, 0, instruction_->immediate};
+  for (const Demand& demand : demands_.take(to, size)) {
+    const bool is_met = !demand.name.value ||
+                        (demand.place == to && demand.size <= size && is_made_by(demand, number));
+    if (!is_met) refute(demand, Fault::Destroyed, point_);
   }
+}
+
+void Transfer::store(Place to) {
+  if (instruction_->has_immediate) return store_immediate(to);
+  const std::uint32_t size = instruction_->size;
   const Operand& source = operands_[0];
   const machine::Virtual& stored = function_.virtuals[source.value];
   for (Demand demand : demands_.take(to, size)) {
-    if (demand.place < to || to + size < demand.place + demand.size ||
-        !code_.has_root_slot_operand(*instruction_)) {
+    const bool is_covered = to <= demand.place && demand.place + demand.size <= to + size;
+    if (!is_covered || !code_.has_root_slot_operand(*instruction_)) {
       refute(demand, Fault::Destroyed, point_);
     }
-    if (!demand.name.value && code_.is_opaque(demand.name.origin) &&
-        code_.is_opaque(stored.origin) &&
-        !code_.are_one_family(demand.name.origin, stored.origin)) {
+    if (!demand.name.value && code_.webs.are_surely_distinct(demand.name.origin, stored.origin)) {
       refute(demand, Fault::WrongValue, point_, stored.origin);
     }
     demand.place = in_register(source.reg);
@@ -148,29 +162,30 @@ void Transfer::store(Place to) {
   }
 }
 
-void Transfer::define(const Operand& result) {
-  const Opcode opcode = instruction_->opcode;
+// A copy leaves its source's value in the register too, under both names.
+void Transfer::copy(const Operand& result, const Operand& source) {
   const machine::Virtual& defined = function_.virtuals[result.value];
-  if (opcode == Opcode::Copy) {
-    // A copy leaves its source's value in the register too, under both names.
-    for (Demand demand : demands_.take(in_register(result.reg))) {
-      const bool is_for_result = demand.name.value == result.value;
-      if (!is_for_result && result.reg != operands_[1].reg && demand.size > defined.size) {
-        refute(demand, Fault::WrongValue, point_, defined.origin);
-      }
-      demand.place = in_register(operands_[1].reg);
-      demands_.add(is_for_result ? renamed(demand, operands_[1].value) : demand);
-    }
-    return;
-  }
-
   for (Demand demand : demands_.take(in_register(result.reg))) {
-    if (demand.name.value != result.value)
+    const bool is_for_result = demand.name.value == result.value;
+    const bool is_cut_short = result.reg != source.reg && demand.size > defined.size;
+    if (!is_for_result && is_cut_short) refute(demand, Fault::WrongValue, point_, defined.origin);
+    demand.place = in_register(source.reg);
+    demands_.add(is_for_result ? renamed(demand, source.value) : demand);
+  }
+}
+
+void Transfer::define(const Operand& result) {
+  if (instruction_->opcode == Opcode::Copy) return copy(result, operands_[1]);
+  const machine::Virtual& defined = function_.virtuals[result.value];
+  for (Demand demand : demands_.take(in_register(result.reg))) {
+    if (demand.name.value != result.value) {
       refute(demand, Fault::WrongValue, point_, defined.origin);
-    if (opcode == Opcode::Load && code_.has_root_slot_operand(*instruction_)) {
+    }
+    if (instruction_->opcode == Opcode::Load && code_.has_root_slot_operand(*instruction_)) {
+      // This is how selection gets a relocated value, so the slot must hold it.
       demand.place = code_.frame_operand(*instruction_).value_or(Place{});
       demand.name = {.origin = defined.origin};
-      demand.size = defined.is_reference ? 8 : 1;
+      demand.size = size_in_slot(defined.is_reference);
       demands_.add(demand);
     } else if (demand.is_current && code_.derives_reference(*instruction_)) {
       for (const Operand& input : operands_.subspan(1)) {
@@ -189,45 +204,39 @@ void Transfer::destroy(Place place, std::uint32_t size) {
 
 // Calls.
 
-void Transfer::call(std::span<const Demand> unwinding, bool adds_uses) {
+void Transfer::cross_call(std::span<const Demand> unwinding, Uses uses) {
   const Safepoint& safepoint = safepoints_[instruction_->call];
-  for (auto& entry : demands_) entry.second.is_on_unwind_edge &= !safepoint.may_collect;
+  // For the message, note by which edge each demand reaches a safepoint.
+  if (safepoint.may_collect) {
+    for (auto& [place, demand] : demands_) demand.is_on_unwind_edge = false;
+  }
   for (Demand demand : unwinding) {
-    demand.is_on_unwind_edge |= safepoint.may_collect;
+    if (safepoint.may_collect) demand.is_on_unwind_edge = true;
     demands_.add(demand);
   }
+
   // The runtime reads a record while the call is under way, and perhaps after a collection.
-  if (adds_uses) {
-    for (const Pair& pair : safepoint.pairs) {
-      demand_claim(pair.base, /*is_current=*/false);
-      demand_claim(pair.derived, /*is_current=*/false);
-    }
-    for (const Claim& claim : safepoint.deopt) {
-      if (!safepoint.is_live_in) demand_claim(claim, code_.source.uses_statepoints());
-    }
+  if (uses == Uses::Add) {
+    demand_pairs(safepoint, /*is_current=*/false);
+    if (!safepoint.is_live_in) demand_deopt_values(safepoint);
   }
 
   if (safepoint.may_collect) {
-    for (auto& entry : demands_) cross(safepoint, entry.second);
+    for (auto& [place, demand] : demands_) cross_collection(safepoint, demand);
   }
-  for (const Register reg : machine::RegisterSet(UINT32_MAX) - machine::callee_saved) {
-    destroy(in_register(reg));
-  }
+  for (const Register reg : all_registers - machine::callee_saved) destroy(in_register(reg));
   if (function_.frame.outgoing_bytes != 0) {
-    destroy({true, Register::Rsp, 0}, function_.frame.outgoing_bytes);
+    destroy(in_memory(Register::Rsp, 0), function_.frame.outgoing_bytes);
   }
 
   // The collector follows each base that it is given, so all must be current as the call begins.
-  if (adds_uses) {
-    for (const Pair& pair : safepoint.pairs) {
-      demand_claim(pair.base, /*is_current=*/true);
-      demand_claim(pair.derived, /*is_current=*/true);
-    }
-    for (const Claim& claim : safepoint.deopt) demand_claim(claim, code_.source.uses_statepoints());
+  if (uses == Uses::Add) {
+    demand_pairs(safepoint, /*is_current=*/true);
+    demand_deopt_values(safepoint);
   }
 }
 
-void Transfer::cross(const Safepoint& safepoint, Demand& demand) const {
+void Transfer::cross_collection(const Safepoint& safepoint, Demand& demand) const {
   demand.safepoint = point_;
   const machine::VirtualId value = demand.name.value;
   if (safepoint.updates(demand.place)) {
@@ -238,37 +247,50 @@ void Transfer::cross(const Safepoint& safepoint, Demand& demand) const {
   }
   if (!demand.is_current) return;
 
+  // The demand is refuted. For the message, see whether the record has the value somewhere else.
   const ir::ValueId origin = value ? function_.virtuals[value].origin : demand.name.origin;
   const auto recorded = std::ranges::find_if(safepoint.pairs, [&](const Pair& pair) {
     const Name name = pair.derived.name;
     return (value && name.value == value) ||
-           (code_.are_one_family(name.origin, origin) &&
-            code_.source[name.origin].origin == code_.source[origin].origin);
+           (code_.webs.connect(name.origin, origin) &&
+            code_.ir_function[name.origin].origin == code_.ir_function[origin].origin);
   });
-  const bool is_recorded = recorded != safepoint.pairs.end();
-  code_.fail({.fault = is_recorded ? Fault::StaleCopy : Fault::MissingRoot,
+  const bool is_elsewhere = recorded != safepoint.pairs.end();
+  code_.fail({.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,
               .value = demand.wanted,
               .place = demand.place,
-              .other_place = is_recorded ? recorded->derived.place : Place{},
+              .other_place = is_elsewhere ? recorded->derived.place : Place{},
               .use = demand.use,
               .culprit = point_,
               .safepoint = point_,
               .is_on_unwind_edge = demand.is_on_unwind_edge});
 }
 
+void Transfer::demand_pairs(const Safepoint& safepoint, bool is_current) {
+  for (const Pair& pair : safepoint.pairs) {
+    demand_claim(pair.base, is_current);
+    demand_claim(pair.derived, is_current);
+  }
+}
+
+void Transfer::demand_deopt_values(const Safepoint& safepoint) {
+  // Only a function that uses statepoints promises anything about its references.
+  const bool is_current = code_.ir_function.uses_statepoints();
+  for (const Claim& claim : safepoint.deopt) demand_claim(claim, is_current);
+}
+
 void Transfer::demand_claim(const Claim& claim, bool is_current) {
   if (claim.is_constant) return;
-  const machine::VirtualId value = claim.name.value;
-  const std::uint8_t unnamed_size = claim.is_reference ? 8 : 1;
-  demands_.add(
-      {.place = claim.place,
-       .name = claim.name,
-       .size = value ? function_.virtuals[value].size : unnamed_size,
-       .is_current = is_current && (value ? provenance_.may_move(value)
-                                          : claim.is_reference && claim.name.origin.is_local()),
-       .wanted = claim.name.origin,
-       .use = point_,
-       .safepoint = point_});
+  const auto [value, origin] = claim.name;
+  const bool may_move =
+      value ? provenance_.may_move(value) : claim.is_reference && origin.is_local();
+  demands_.add({.place = claim.place,
+                .name = claim.name,
+                .size = value ? function_.virtuals[value].size : size_in_slot(claim.is_reference),
+                .is_current = is_current && may_move,
+                .wanted = origin,
+                .use = point_,
+                .safepoint = point_});
 }
 
 // Reads.
@@ -290,29 +312,9 @@ void Transfer::add_uses() {
                   .use = point_});
   }
   for (const Operand& operand : operands_) {
-    if (operand.role == Role::Result || operand.role >= Role::InSlot) continue;
+    if (operand.role == Role::Result || is_recorded(operand)) continue;
     const bool is_dereferenced = is_address(operand) && opcode != Opcode::Lea;
     demands_.add(demand_for(operand, point_, is_dereferenced || !accepts_stale));
-  }
-}
-
-void Transfer::check_constraints() const {
-  const auto require = [&](bool holds, const char* rule) { code_.require(holds, point_, rule); };
-  const std::vector<Register>& saved = function_.frame.saved;
-  for (const Operand& operand : operands_) {
-    require(operand.reg != Register::None || operand.role >= Role::InSlot,
-            "has an operand with no register");
-    require(operand.role != Role::Tied || operand.reg == operands_[0].reg,
-            "must write its result over its first source");
-    require(operand.role != Role::Result || !machine::callee_saved.contains(operand.reg) ||
-                std::ranges::find(saved, operand.reg) != saved.end(),
-            "overwrites a register of the caller's that the prologue doesn't save");
-  }
-  if (destroys_rax_and_rdx(instruction_->opcode)) {
-    const auto is_clear = [](const Operand& operand) { return operand.reg != Register::Rdx; };
-    require(
-        operands_[1].reg == Register::Rax && std::ranges::all_of(operands_.subspan(2), is_clear),
-        "needs its first source in rax, and no source in rdx");
   }
 }
 

@@ -78,9 +78,7 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   program_main = reinterpret_cast<Main>(image.find_function("main"));
   if (!program_main) throw Error("there is nothing to run: the module does not define @main");
   program_constructors = image.constructors();
-  // The last to be registered runs first.
-  const auto destructors = image.destructors();
-  for (auto last = destructors.rbegin(); last != destructors.rend(); ++last) std::atexit(*last);
+  for (const auto destructor : image.destructors()) std::atexit(destructor);
   tell_runtime_about(image);
 
   const SourceTerms terms(work.result, image);

@@ -29,7 +29,7 @@ struct Subject {
     driver::compile(work);
     result = std::move(work.result);
     const auto& bytes = result.image.sections[emit::sections::stack_maps].bytes;
-    table = steps::decode_stack_map(bytes, nullptr).at(0);
+    if (!bytes.empty()) table = steps::decode_stack_map(bytes, nullptr).at(0);
   }
 
   std::optional<verify::RootError> check() const {
@@ -85,8 +85,7 @@ TEST(RootChecker, NamesTheValueTheSafepointAndTheUse) {
   EXPECT_EQ(failure.fault, Fault::MissingRoot);
   EXPECT_EQ(failure.value, ir::ValueId{1});
   const machine::Function& function = subject.result.functions[failure.function].allocated;
-  EXPECT_EQ(function.instructions(failure.safepoint.block)[failure.safepoint.place].opcode,
-            machine::Opcode::Call);
+  EXPECT_EQ(instruction_at(function, failure.safepoint).opcode, machine::Opcode::Call);
   EXPECT_THAT(subject.message(), testing::ContainsRegex(":8:[0-9]+: error: .*%forgotten"));
   EXPECT_THAT(subject.message(), testing::ContainsRegex(":7:[0-9]+: note: .*@collect"));
 }
@@ -131,6 +130,15 @@ TEST(RootChecker, NoticesAnyMissingReloadOrMisreadRegister) {
     }
   }
   EXPECT_GT(reloads, 10);
+}
+
+TEST(RootChecker, NoticesACalleeSavedRegisterThatIsNotSaved) {
+  Subject subject(project_path("tutorials/examples/counter.ll"), {.passes = {}});
+  ASSERT_EQ(subject.message(), "");
+  for (viz::CompiledFunction& compiled : subject.result.functions) {
+    for (machine::Register& reg : compiled.allocated.frame.saved) reg = machine::Register::R15;
+  }
+  EXPECT_THAT(subject.message(), HasSubstr("that the prologue doesn't save"));
 }
 
 struct Planted {

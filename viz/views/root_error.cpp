@@ -23,7 +23,7 @@ void mark(const ShownFunction& shown, const verify::Failure& failure, CodeBlock&
   const std::string value = failure.value ? shown.name(failure.value) : "the value";
   const auto add = [&](verify::Point point, Look look, const std::string& remark) {
     if (point.block.index != block.number) return;
-    CodeLine& line = block.lines[point.place];
+    CodeLine& line = block.lines[point.index];
     if (line.look != Look::Fault) {
       line.look = look;
       line.remark.clear();
@@ -44,7 +44,7 @@ void keep_marked(const verify::Failure& failure, std::vector<CodeBlock>& blocks)
     for (std::uint32_t place = 0; place < block.lines.size(); ++place) {
       const auto is_near = [&](verify::Point point) {
         return point.block.index == block.number &&
-               std::max(place, point.place) - std::min(place, point.place) <= context_lines;
+               std::max(place, point.index) - std::min(place, point.index) <= context_lines;
       };
       const bool is_kept =
           is_near(failure.culprit) || is_near(failure.safepoint) || is_near(failure.use);
