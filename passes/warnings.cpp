@@ -131,8 +131,9 @@ void find_warnings(const Module& module, Diagnostics& warnings) {
     if (suspect.lacks_strategy) warn_of_missing_strategy(inspection, id);
     if (suspect.leaks_interior) warn_of_leaked_interior_pointers(inspection, id);
   }
-  if (std::ranges::any_of(suspects, &Suspicions::has_doubtful_leaf))
+  if (std::ranges::any_of(suspects, &Suspicions::has_doubtful_leaf)) {
     warn_of_false_leaves(inspection);
+  }
   warn_of_casts(inspection, suspects);
 }
 

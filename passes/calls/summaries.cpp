@@ -15,6 +15,7 @@ constexpr ArgumentSet first_argument = 1;
 constexpr ArgumentSet every_argument = 0xFF;
 
 constexpr Summary keeps_nothing{.is_known = true};
+constexpr Summary allocates{.is_known = true, .allocates = true};
 constexpr Summary returns_first{.is_known = true, .to_result = first_argument};
 constexpr Summary copies{.is_known = true, .to_result = first_argument, .memory = MemoryFlow::Copy};
 
@@ -84,8 +85,7 @@ Summary of_declaration(std::string_view name) {
   if (name == "rw_add_root") return {.is_known = true, .adds_root = true, .is_invisible = true};
   if (is_among(name, {"rw_print_i64", "rw_print_f64"})) return computes_from(no_argument);
 
-  if (is_among(name, {"malloc", "calloc", "aligned_alloc"}))
-    return {.is_known = true, .allocates = true};
+  if (is_among(name, {"malloc", "calloc", "aligned_alloc"})) return allocates;
   if (is_among(name, {"memcpy", "memmove", "mempcpy", "strcpy", "strncpy", "stpcpy", "strcat",
                       "strncat"})) {
     return copies;
@@ -98,9 +98,8 @@ Summary of_declaration(std::string_view name) {
                       "atol", "printf", "puts", "putchar"})) {
     return keeps_nothing;
   }
-  return name.starts_with(runtime_prefix)
-             ? of_reference_counting(name.substr(runtime_prefix.size()))
-             : Summary{};
+  if (!name.starts_with(runtime_prefix)) return {};
+  return of_reference_counting(name.substr(runtime_prefix.size()));
 }
 
 Summary of_global(const Module& module, const Global& global) {

@@ -57,8 +57,7 @@ class TripCounter {
   }
 
  private:
-  // The test passes only if `condition` equals `outcome`. Looks for comparisons that must hold
-  // then.
+  // The test passes only if `condition` equals `outcome`. Looks for the comparisons behind that.
   void examine(ValueId condition, bool outcome, Test test, int depth) {
     if (!condition.is_local() || depth == 0) return;
     const Value& value = function_[condition];
@@ -89,10 +88,11 @@ class TripCounter {
     const std::optional<Counter> counter = find_counter(tested);
     if (!counter) return;
     const LoopId loop = counter->loop;
-    if (!loops_.contains(loop, test.block) || loops_.contains(loop, test.otherwise) ||
-        !dominators_.dominates(test.block, counter->latch) || !is_invariant(limit, loop)) {
-      return;
-    }
+    const bool is_exit =
+        loops_.contains(loop, test.block) && !loops_.contains(loop, test.otherwise);
+    const bool is_on_every_trip = dominators_.dominates(test.block, counter->latch);
+    if (!is_exit || !is_on_every_trip || !is_invariant(limit, loop)) return;
+
     for (const Signedness signedness : {Signedness::Unsigned, Signedness::Signed}) {
       if (!relation.can_be_read_as(signedness)) continue;
       const std::optional<Wide> trips =
@@ -134,10 +134,9 @@ class TripCounter {
     const Node header = function_[phi].block.index;
     const LoopId loop = loops_.innermost(header);
     const std::span<const BlockId> sources = function_.targets(phi);
-    if (!loop || loops_[loop].header != header || loops_[loop].is_irreducible ||
-        sources.size() != 2) {
-      return std::nullopt;
-    }
+    if (!loop || loops_[loop].header != header || loops_[loop].is_irreducible) return std::nullopt;
+    if (sources.size() != 2) return std::nullopt;  // It must have one way in, and one way round.
+
     const std::size_t back = loops_.contains(loop, sources[0].index) ? 0 : 1;
     const ValueId next = function_.operands(phi)[back];
     const Wide step = step_of(next);

@@ -47,8 +47,8 @@ void copy_landing_pads(Function& function, std::span<const BlockEdge> edges,
   }
   const Groups<BlockId> leading_to(function.blocks.size(), entries);
   for (const BlockId block : function.layout) {
-    if (!leading_to[block.index].empty())
-      copy_landing_pad(function, block, leading_to[block.index]);
+    const std::span<const BlockId> new_pads = leading_to[block.index];
+    if (!new_pads.empty()) copy_landing_pad(function, block, new_pads);
   }
 }
 

@@ -22,7 +22,7 @@ using namespace ir;
 
 namespace {
 
-// A *variable* is an alloca that can be promoted.
+// What is known of an alloca. One that can be promoted is called a *variable*.
 struct Candidate {
   bool is_promotable = false;
   TypeId type;  // Of every load and store.

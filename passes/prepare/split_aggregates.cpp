@@ -179,8 +179,7 @@ class Splitter {
     function_[call].operands = function_.operand_pool.add(operands);
   }
 
-  // An aggregate without references may be a part of one that has some. It is taken apart on
-  // demand.
+  // A constant, or a value that is not split itself, is taken apart on demand.
   Values members_of(ValueId value) {
     if (!is_split(value)) return take_apart(value);
     const std::span<const ValueId> members = member_pool_[members_[value]];

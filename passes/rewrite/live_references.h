@@ -1,6 +1,6 @@
 // Asking the liveness step (steps/liveness.h), and passing its answer on.
 //
-// The answer is a heap of facts in any order. The relocation step wants them as a set for each
+// The answer is lists of facts in any order. The relocation step wants them as a set for each
 // place, and the account wants them in terms of the function's values.
 #pragma once
 

@@ -74,7 +74,7 @@ void PointerGraph::describe_reference(std::uint32_t node) {
       if (function[value].base_index == function[value].derived_index) return;
       return describe(node, {.kind = PointerKind::Rearrange, .adds_offset = true}, {});
     case Opcode::Call: {
-      // The result of gc.get.pointer.base is a base, but is about to be replaced by its argument's.
+      // gc.get.pointer.base is about to be removed, so it must not be taken for anything's base.
       const Intrinsic intrinsic = intrinsic_of(module_, function, value);
       if (intrinsic != Intrinsic::PtrMask && intrinsic != Intrinsic::GetPointerBase) return;
       return describe(node, forwards_with_offset, function.call_operands(value).arguments.first(1));

@@ -60,8 +60,7 @@ std::optional<std::int32_t> Recomputer::find_offset(std::uint32_t reference) con
 }
 
 // Uses between the same two safepoints of a block share a copy, or the original. A pointer that is
-// not recomputed comes here too, as it may be a link in the chain of one that is, and then go
-// unused.
+// not recomputed comes here too, as it may be a link in the chain of one that is, and end unused.
 void Recomputer::serve_uses(std::uint32_t reference) {
   const steps::Flow flow = flow_.view();
   const std::span<const std::uint32_t> uses = flow.references[reference].uses;

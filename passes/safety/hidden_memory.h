@@ -1,8 +1,9 @@
 // Hidden addresses in memory: which loads may read one, and whether it is stale by then.
 //
 // Points-to sets and constant offsets say which loads may read what a store wrote. The address is
-// still current if it was written earlier in the load's epoch. A write or a read at the edge of a
-// function counts as one at each of its calls, which is how the two meet when they are apart.
+// still current if it was written earlier in the load's epoch. The two may be in different
+// functions. So a write that is still current at a return counts as a write at each call of its
+// function, and a read in a function's first epoch counts as a read at each call.
 #pragma once
 
 #include <cstdint>

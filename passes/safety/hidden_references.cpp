@@ -253,7 +253,7 @@ class Tracker {
     reach(call);
   }
 
-  // `user` takes the address for one, in the way that `how` says. That is fine while it is current.
+  // `user` treats what it is given as an address, as `how` says. That is fine while it is current.
   void check_use(const Trace& trace, Site user, std::string_view how) {
     if (trace.is_stale() && reported_.insert(trace.hider).second) {
       report(inspection_, trace, user, how);

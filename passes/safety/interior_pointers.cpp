@@ -36,8 +36,9 @@ std::vector<Leak> find_leaks(const Module& module, const Function& function,
     for (const ValueId sink : function.blocks[block].instructions) {
       const std::span<const ValueId> values = handed_on(function, sink, may_collect);
       for (std::uint32_t i = 0; i < values.size(); ++i) {
-        for (const ValueId interior : search.search(values[i]))
+        for (const ValueId interior : search.search(values[i])) {
           leaks.push_back({interior, sink, i});
+        }
       }
     }
   }
