@@ -34,7 +34,8 @@ void list_instruction(const ShownFunction& shown, const emit::EncodedInstruction
         fmt::format("  {:04x}  {}", encoded.offset + done, hex(bytes.subspan(done, count)));
     if (done == 0) {
       text.resize(std::max(text.size(), text_column), ' ');
-      text = commented(text + plain(line.text), comment, comment_column);
+      text += plain(line.text);
+      text = commented(text, comment, comment_column);
     }
     listing.add(text, values_of(line));
   }
