@@ -6,6 +6,9 @@
 
 namespace rootwalk::random {
 
+// What a part of a program is known by, and seeds its dice from; see generator.h.
+using Key = std::uint64_t;
+
 // SplitMix64's finalizer, over two numbers.
 constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   std::uint64_t x = a + 0x9E3779B97F4A7C15 * (b + 1);

@@ -2,13 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "random/library.h"
+#include "random/observe.h"
 #include "random/statements.h"
 
 namespace rootwalk::random {
 namespace {
 
 // The numbers of a program's parts, and of a function's. Functions and parameters are 1 and up.
-enum : Key { body = 0, first_cell = 100, ending = 200, forwarder, start };
+enum : Key { statements = 0, first_cell = 100, ending = 200, forwarder, start };
 
 constexpr const char* attributes =
     R"(gc "statepoint-example" personality ptr @__gxx_personality_v0)";
@@ -26,21 +30,21 @@ void append(Module& module, const std::string& text) {
 }
 
 // Sometimes the blocks after the entry are in reverse, so that uses come before definitions.
-void append_function(Builder& b, const std::string& head) {
+void append_function(Body& body, const std::string& head) {
   std::vector<Line> blocks(1);
   const auto add = [](std::string& text, const std::string& line) {
     if (!line.empty()) text += (line.ends_with(':') ? "" : "  ") + line + '\n';
   };
-  for (const Line& line : b.lines()) {
+  for (const Line& line : body.lines()) {
     if (line.text.ends_with(':')) blocks.emplace_back();
     add(blocks.back().text, line.text);
     add(blocks.back().oracle_text, line.oracle_text);
   }
-  if (b.dice.chance(15)) std::reverse(blocks.begin() + 1, blocks.end());
+  if (body.dice.chance(15)) std::reverse(blocks.begin() + 1, blocks.end());
 
-  Module& module = b.program.module;
+  Module& module = body.program.module;
   append(module, "\ndefine " + head + " {\nentry:\n");
-  for (const std::string& line : b.allocas) append(module, "  " + line + '\n');
+  for (const std::string& line : body.allocas) append(module, "  " + line + '\n');
   for (const Line& block : blocks) {
     module.text += block.text;
     module.oracle_text += block.oracle_text;
@@ -76,25 +80,24 @@ Signature random_signature(Program& program, Key key, std::string name) {
 }
 
 // Some can be promoted to registers, and some can't.
-void add_stack_cell(Builder& b) {
-  const Type type = b.dice.among({random_type, random_reference, random_aggregate})(b.dice);
-  Cell cell{b.dice.next(), type.without_derived(), "", b.dice.chance(20)};
-  cell.name = b.stack_cell(fill(cell.is_array ? "[2 x $0]$1" : "$0$1",
-                                {cell.type, b.dice.chance(6) ? ", align 256" : ""}));
-  b.effect("store $0, ptr $1", {b.operand(cell.type), cell.name});
+void add_stack_cell(Body& body) {
+  const Type type = body.dice.among({random_type, random_reference, random_aggregate})(body.dice);
+  Cell cell{body.dice.next(), type.without_derived(), "", body.dice.chance(20)};
+  cell.name = body.stack_cell(fill(cell.is_array ? "[2 x $0]$1" : "$0$1",
+                                   {cell.type, body.dice.chance(6) ? ", align 256" : ""}));
+  body.effect("store $0, ptr $1", {body.operand(cell.type), cell.name});
   if (cell.is_array) {
-    const Value second = b.emit({}, "getelementptr $0, ptr $1, i64 1", {cell.type, cell.name});
-    b.effect("store $0, ptr #1", {b.operand(cell.type), second});
+    const Value second = body.emit({}, "getelementptr $0, ptr $1, i64 1", {cell.type, cell.name});
+    body.effect("store $0, ptr #1", {body.operand(cell.type), second});
   }
-  b.cells.push_back(std::move(cell));
+  body.cells.push_back(std::move(cell));
 }
 
 // `fastcc i64 @f(i8 %a)`, which serves as a definition's head and as a call that passes all on.
 std::string prototype_of(const Signature& signature) {
-  std::string parameters;
-  for (const Parameter& parameter : signature.parameters) {
-    parameters += (parameters.empty() ? "" : ", ") + parameter.text(parameter.name);
-  }
+  const std::string parameters = listed(signature.parameters, [](const Parameter& parameter) {
+    return parameter.text(parameter.name);
+  });
   return fill("$0$1 $2($3)", {signature.convention, signature.result, signature.name, parameters});
 }
 
@@ -106,28 +109,28 @@ std::string head_of(const Signature& signature) {
 Signature write_forwarder(Program& program, const Signature& target) {
   Signature signature = target;
   signature.name += ".forward";
-  Builder b(program, signature);
-  if (!target.is_leaf) b.effect("call void $0()", {b.helper("rw_collect")});
-  b.differ("%result = musttail call " + prototype_of(target),
-           "%result = call " + prototype_of(target));
-  b.effect("ret $0 %result", {target.result});
-  append_function(b, head_of(signature));
+  Body body(program, signature);
+  if (!target.is_leaf) body.effect("call void $0()", {body.library("rw_collect")});
+  body.differ("%result = musttail call " + prototype_of(target),
+              "%result = call " + prototype_of(target));
+  body.effect("ret $0 %result", {target.result});
+  append_function(body, head_of(signature));
   return signature;
 }
 
 void write_function(Program& program, const Signature& signature) {
-  Builder b(program, signature);
-  b.flatness = b.dice.among({68, 82, 82, 82, 82, 95});
-  for (int left = b.dice.among({0, 0, 1, 2, 3}); left > 0; --left) {
-    b.part(first_cell + left, [&] { add_stack_cell(b); });
+  Body body(program, signature);
+  body.flatness = body.dice.among({68, 82, 82, 82, 82, 95});
+  for (int left = body.dice.among({0, 0, 1, 2, 3}); left > 0; --left) {
+    body.part(first_cell + left, [&] { add_stack_cell(body); });
   }
-  write_statements(b, body, 2, b.dice.chance(10) ? 24 : 9);
-  b.observe(0);
-  b.within(ending, [&] { write_return(b); });
-  append_function(b, head_of(signature));
+  write_statements(body, statements, 2, body.dice.chance(10) ? 24 : 9);
+  observe(body, 0);
+  body.within(ending, [&] { write_return(body); });
+  append_function(body, head_of(signature));
 
   const bool is_forwarded =
-      b.dice.chance(10) && !signature.copies_arguments() && b.part(forwarder, [] {});
+      body.dice.chance(10) && !signature.copies_arguments() && body.part(forwarder, [] {});
   program.functions.push_back(is_forwarded ? write_forwarder(program, signature) : signature);
 }
 
@@ -144,36 +147,36 @@ void add_global(Program& program, Key key, const std::string& name) {
 // Calls each function, and catches whatever it throws.
 void write_start(Program& program, Key key, const std::string& name) {
   const Value object{base(), "%object"};
-  Builder b(program, {.key = key, .parameters = {{object}}});
-  b.effect("%object = call $0 $1(i64 %input)", {base(), b.helper("new")});
-  const Value word = b.emit(integer(64), "load i64, $0, align 1", {b.raw_address(object, 8)});
-  b.keep(word);
+  Body body(program, {.key = key, .parameters = {{object}}});
+  body.effect("%object = call $0 $1(i64 %input)", {base(), body.library("new")});
+  const Value word = body.emit(integer(64), "load i64, $0, align 1", {body.raw_address(object, 8)});
+  body.keep(word);
 
   const std::vector<Signature> functions = program.functions;
   for (const Signature& callee : functions) {
-    b.part(callee.key, [&] {
+    body.part(callee.key, [&] {
       program.functions = {callee};
-      const CallText call = *prepare_call(b);
-      const std::string normal = b.new_label("normal"), pad = b.new_label("pad"),
-                        next = b.new_label("next");
-      const Value result =
-          b.emit(call.result, "invoke $0 to label %$1 unwind label %$2", {call.text, normal, pad});
+      const CallText call = *prepare_call(body);
+      const std::string normal = body.new_label("normal"), pad = body.new_label("pad"),
+                        next = body.new_label("next");
+      const Value result = body.emit(call.result, "invoke $0 to label %$1 unwind label %$2",
+                                     {call.text, normal, pad});
       const auto finish_with = [&](const Value& value) {
-        b.keep(value);
-        b.observe(2);
-        b.scope.pop_back();
-        b.effect("br label %$0", {next});
+        body.keep(value);
+        observe(body, 2);
+        body.scope.pop_back();
+        body.effect("br label %$0", {next});
       };
-      b.start_block(normal);
+      body.start_block(normal);
       finish_with(result);
-      b.start_block(pad);
-      b.emit({}, "landingpad { ptr, i32 } catch ptr null");
-      finish_with(b.emit(base(), "call $0 $1()", {base(), b.helper("rw_catch")}));
-      b.start_block(next);
+      body.start_block(pad);
+      body.emit({}, "landingpad { ptr, i32 } catch ptr null");
+      finish_with(body.emit(base(), "call $0 $1()", {base(), body.library("rw_catch")}));
+      body.start_block(next);
     });
   }
-  b.effect("ret void");
-  append_function(b, fill("void $0(i64 %input) $1", {name, attributes}));
+  body.effect("ret void");
+  append_function(body, fill("void $0(i64 %input) $1", {name, attributes}));
 }
 
 // Returns its lines of `main`, which run it on a few inputs so that more of its paths are taken.
@@ -197,7 +200,7 @@ std::string write_program(Program& program) {
   std::string calls;
   for (const Cell& global : program.globals) {
     if (!global.type.is_reference()) continue;
-    declare_helper(program.declarations, "rw_add_root");
+    declare_from_library(program.declarations, "rw_add_root");
     calls += fill("  call void @rw_add_root(ptr $0)\n", {global.name});
   }
   for (int run = 1; run <= 3; ++run) {
@@ -213,7 +216,7 @@ Module generate(std::span<const Recipe> programs) {
   Module module;
   std::set<std::string> declarations;
   for (const char* name : {"__gxx_personality_v0", "gc.safepoint_poll"}) {
-    declare_helper(declarations, name);
+    declare_from_library(declarations, name);
   }
   append(module, "target triple = \"x86_64-pc-linux-gnu\"\n");
   std::string calls;

@@ -14,9 +14,9 @@
 #include <string>
 #include <vector>
 
-namespace rootwalk::random {
+#include "random/dice.h"
 
-using Key = std::uint64_t;
+namespace rootwalk::random {
 
 struct Recipe {
   std::uint64_t seed = 0;

@@ -1,4 +1,6 @@
+// Makes a failing program small, by leaving out its parts.
 #include <algorithm>
+#include <utility>
 
 #include "random/generator.h"
 

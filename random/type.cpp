@@ -9,13 +9,6 @@
 namespace rootwalk::random {
 namespace {
 
-template <class Item, class Print>
-std::string listed(const std::vector<Item>& items, Print print) {
-  std::string text;
-  for (const Item& item : items) text += (text.empty() ? "" : ", ") + print(item);
-  return text;
-}
-
 // Small numbers, the edges of the type, and powers of two, besides any bits at all.
 std::string random_integer_constant(Dice& dice, int bits) {
   using Wide = unsigned __int128;
@@ -127,8 +120,9 @@ Type random_type(Dice& dice) {
 }
 
 std::string random_constant(Dice& dice, const Type& type) {
-  if (type.lanes == 0 && type.kind == Kind::Integer)
+  if (type.lanes == 0 && type.kind == Kind::Integer) {
     return random_integer_constant(dice, type.bits);
+  }
   if (type.lanes == 0 && type.kind == Kind::Floating) {
     return random_floating_constant(dice, type.bits);
   }

@@ -57,6 +57,14 @@ Type random_reference(Dice& dice);
 Type random_aggregate(Dice& dice);
 Type random_type(Dice& dice);
 
+// `print(item)` for each item, with commas between.
+template <class Item, class Print>
+std::string listed(const std::vector<Item>& items, Print print) {
+  std::string text;
+  for (const Item& item : items) text += (text.empty() ? "" : ", ") + print(item);
+  return text;
+}
+
 // The type must hold no references.
 std::string random_constant(Dice& dice, const Type& type);
 

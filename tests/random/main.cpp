@@ -6,10 +6,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
+#include <optional>
 
 #include "driver/system/files.h"
 #include "driver/system/process.h"
 #include "ir/diagnostic.h"
+#include "ir/prose.h"
 #include "random/generator.h"
 
 namespace rootwalk::random {
@@ -72,8 +75,8 @@ driver::Outcome ask_oracle(const Module& module) {
                 module.oracle_text);
     if (outcome.status == 0) break;
   }
-  if (outcome.status == 0)
-    outcome = attempt({"c++", folder / "a.o", ROOTWALK_ORACLE, "-o", folder / "a"});
+  if (outcome.status != 0) return outcome;
+  outcome = attempt({"c++", folder / "a.o", ROOTWALK_ORACLE, "-o", folder / "a"});
   return outcome.status == 0 ? attempt({folder / "a"}) : outcome;
 }
 
@@ -96,8 +99,9 @@ std::optional<Failure> find_failure(const Module& module, std::span<const Words>
     const driver::Outcome ours = ask_rootwalk(module, mode);
     if (const auto complaint = complaint_in(ours)) return Failure{mode, *complaint};
     if (!right) right = ask_oracle(module);
-    if (const auto complaint = complaint_in(*right))
+    if (const auto complaint = complaint_in(*right)) {
       return Failure{mode, "the oracle: " + *complaint};
+    }
     if (ours.out != right->out) return Failure{mode, "wrong output"};
   }
   return std::nullopt;
@@ -111,7 +115,7 @@ void report(std::span<const Recipe> programs, const std::string& folder, const F
   driver::write_file(stem + ".oracle.ll", module.oracle_text);
   driver::write_file(stem + ".out", ask_oracle(module).out);
   std::string command = "rootwalk run --gc-stress";
-  for (const std::string& word : failure.mode) command += ' ' + word;
+  append(command, joined(failure.mode, " "), " ");
   fmt::print(stderr, "FAILED, in {} lines: {} {}.ll\n{}\n",
              std::count(module.text.begin(), module.text.end(), '\n'), command, stem,
              find_failure(module, {&failure.mode, 1}).value_or(failure).symptom);

@@ -1,13 +1,11 @@
-// The functions that random programs call besides their own. A module has only those it needs, so
-// that a shrunk program is short.
-#include <stdexcept>
+#include "random/library.h"
 
-#include "random/builder.h"
+#include <stdexcept>
 
 namespace rootwalk::random {
 namespace {
 
-constexpr std::string_view helpers[] = {
+constexpr std::string_view library[] = {
     "declare ptr addrspace(1) @rw_alloc(i64, i64)",
     "declare void @rw_collect()",
     "declare void @rw_safepoint()",
@@ -96,16 +94,17 @@ std::string_view name_at(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-void declare_helper(std::set<std::string>& declarations, std::string_view name) {
-  for (const std::string_view text : helpers) {
+void declare_from_library(std::set<std::string>& declarations, std::string_view name) {
+  for (const std::string_view text : library) {
     std::size_t at = text.find('@');
     if (name_at(text, at) != name) continue;
     if (!declarations.emplace(text).second) return;
-    while ((at = text.find('@', at + 1)) != text.npos)
-      declare_helper(declarations, name_at(text, at));
+    while ((at = text.find('@', at + 1)) != text.npos) {
+      declare_from_library(declarations, name_at(text, at));
+    }
     return;
   }
-  throw std::logic_error("there is no helper @" + std::string(name));
+  throw std::logic_error("the library has no @" + std::string(name));
 }
 
 }  // namespace rootwalk::random

@@ -1,51 +1,14 @@
-#include "random/builder.h"
+#include "random/body.h"
 
 #include <fmt/core.h>
 
 #include <utility>
 
+#include "random/library.h"
+
 namespace rootwalk::random {
 
-std::string fill(std::string_view pattern, Pieces pieces) {
-  std::string text;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    const char mark = pattern[at];
-    if (mark != '$' && mark != '#' && mark != '^') {
-      text += mark;
-      continue;
-    }
-    const Piece& piece = pieces.begin()[pattern[++at] - '0'];
-    if (mark != '#') text += piece.type;
-    if (mark == '$' && !piece.type.empty()) text += ' ';
-    if (mark != '^') text += piece.text;
-  }
-  return text;
-}
-
-std::string typed_list(const std::vector<Value>& values) {
-  std::string text;
-  for (const Value& value : values) text += fill(text.empty() ? "$0" : ", $0", {value});
-  return text;
-}
-
-Value number(const Type& type, std::int64_t value) {
-  if (type.lanes == 0) return {type, std::to_string(value)};
-  return {type, '<' + typed_list(std::vector(type.lanes, number(type.lane(), value))) + '>'};
-}
-
-std::string Parameter::text(const std::string& value) const {
-  constexpr const char* patterns[] = {"$0 $1", "$0 signext $1", "$0 zeroext $1",
-                                      "ptr byval($0) $1"};
-  return fill(patterns[static_cast<int>(passing)], {type, value});
-}
-
-bool Program::includes(Key part) {
-  if (recipe.omitted.contains(part)) return false;
-  module.parts.push_back(part);
-  return true;
-}
-
-Builder::Builder(Program& program, Signature signature)
+Body::Body(Program& program, Signature signature)
     : program(program),
       signature(std::move(signature)),
       dice(mix(this->signature.key, 0)),
@@ -60,7 +23,7 @@ Builder::Builder(Program& program, Signature signature)
   }
 }
 
-void Builder::within(Key number, const std::function<void()>& write) {
+void Body::within(Key number, const std::function<void()>& write) {
   const Key outer_key = std::exchange(key_, mix(key_, number));
   const Dice outer_dice = std::exchange(dice, Dice(key_));
   const std::uint32_t outer_kept = std::exchange(kept_, 0);
@@ -70,66 +33,63 @@ void Builder::within(Key number, const std::function<void()>& write) {
   kept_ = outer_kept;
 }
 
-bool Builder::part(Key number, const std::function<void()>& write) {
+bool Body::part(Key number, const std::function<void()>& write) {
   if (!program.includes(mix(key_, number))) return false;
   within(number, write);
   return true;
 }
 
-Value Builder::fresh(Type type) { return {std::move(type), fmt::format("%v{}", ++names_)}; }
+Value Body::fresh(Type type) { return {std::move(type), fmt::format("%v{}", ++names_)}; }
 
-Value Builder::emit(Type type, std::string_view pattern, Pieces pieces) {
+Value Body::emit(Type type, std::string_view pattern, Pieces pieces) {
   Value value = fresh(std::move(type));
   const std::string text = value.name + " = " + fill(pattern, pieces);
   differ(text, text);
   return value;
 }
 
-void Builder::effect(std::string_view pattern, Pieces pieces) {
+void Body::effect(std::string_view pattern, Pieces pieces) {
   const std::string text = fill(pattern, pieces);
   differ(text, text);
 }
 
-void Builder::differ(std::string text, std::string oracle_text) {
+void Body::differ(std::string text, std::string oracle_text) {
   lines_.push_back({std::move(text), std::move(oracle_text)});
 }
 
-void Builder::keep(Value value) {
+void Body::keep(Value value) {
   value.key = mix(~key_, kept_++);
   scope.push_back(std::move(value));
 }
 
-Value Builder::call_intrinsic(Type result, const std::string& name,
-                              const std::vector<Value>& arguments) {
-  std::string types;
-  for (const Value& argument : arguments) types += fill(types.empty() ? "^0" : ", ^0", {argument});
+Value Body::call_intrinsic(Type result, const std::string& name,
+                           const std::vector<Value>& arguments) {
+  const std::string types = listed(arguments, [](const Value& value) { return value.type.text(); });
   program.declarations.insert(fill("declare $0 @llvm.$1($2)", {result, name, types}));
   const Piece type = result;
   return emit(std::move(result), "call $0 @llvm.$1($2)", {type, name, typed_list(arguments)});
 }
 
-std::string Builder::stack_cell(const std::string& type) {
+std::string Body::stack_cell(const std::string& type) {
   std::string name = fresh({}).name;
   allocas.push_back(name + " = alloca " + type);
   return name;
 }
 
-std::string Builder::helper(std::string_view name) {
-  declare_helper(program.declarations, name);
+std::string Body::library(std::string_view name) {
+  declare_from_library(program.declarations, name);
   return fmt::format("@{}", name);
 }
 
-std::string Builder::new_label(std::string_view kind) {
-  return fmt::format("{}{}", kind, ++names_);
-}
+std::string Body::new_label(std::string_view kind) { return fmt::format("{}{}", kind, ++names_); }
 
-void Builder::start_block(const std::string& label) {
+void Body::start_block(const std::string& label) {
   block_ = label;
   effect("$0:", {label});
 }
 
 // How many rolls an operand takes depends on the scope, so it has dice of its own.
-Value Builder::operand(const Type& type) {
+Value Body::operand(const Type& type) {
   Value value;
   within(dice.next(), [&] {
     const auto found = pick(scope, [&](const Value& held) { return held.type.fits(type); });
@@ -140,7 +100,7 @@ Value Builder::operand(const Type& type) {
   return value;
 }
 
-Value Builder::make(const Type& type) {
+Value Body::make(const Type& type) {
   if (!type.holds_references() && dice.chance(35)) return constant(type);
   if (type.kind == Kind::BaseOrNull) return {type, type.lanes ? "zeroinitializer" : "null"};
   if (type.lanes || type.is_aggregate()) return make_from_members(type);
@@ -161,7 +121,7 @@ Value Builder::make(const Type& type) {
 }
 
 // Now and then there is a collection while some members are still poison.
-Value Builder::make_from_members(const Type& type) {
+Value Body::make_from_members(const Type& type) {
   Value whole{type, dice.among({"poison", "undef", "zeroinitializer"})};
   const int count = type.lanes ? type.lanes : static_cast<int>(type.members.size());
   const int first = dice.below(count);
@@ -171,12 +131,12 @@ Value Builder::make_from_members(const Type& type) {
         type.lanes
             ? emit(type, "insertelement $0, $1, i32 $2", {whole, operand(type.lane()), index})
             : emit(type, "insertvalue $0, $1, $2", {whole, operand(type.members[index]), index});
-    if (!signature.is_leaf && dice.chance(5)) effect("call void $0()", {helper("rw_collect")});
+    if (!signature.is_leaf && dice.chance(5)) effect("call void $0()", {library("rw_collect")});
   }
   return whole;
 }
 
-Value Builder::existing(const std::function<bool(const Type&)>& accept, Type (*fallback)(Dice&)) {
+Value Body::existing(const std::function<bool(const Type&)>& accept, Type (*fallback)(Dice&)) {
   Value value;
   within(dice.next(), [&] {
     const auto found = pick(scope, [&](const Value& held) { return accept(held.type); });
@@ -186,16 +146,16 @@ Value Builder::existing(const std::function<bool(const Type&)>& accept, Type (*f
   return value;
 }
 
-Value Builder::any_value() {
+Value Body::any_value() {
   return existing([](const Type&) { return true; }, random_type);
 }
 
-Value Builder::any_pointer() {
+Value Body::any_pointer() {
   return existing([](const Type& type) { return type.points_at_object() && type.lanes == 0; },
                   [](Dice&) { return base(); });
 }
 
-Value Builder::condition() {
+Value Body::condition() {
   const Type flag = integer(1);
   if (dice.chance(20)) return operand(flag);
   if (dice.chance(8)) {
@@ -219,71 +179,30 @@ Value Builder::condition() {
   return emit(flag, "icmp $0 $1, #2", {predicate, left, operand(left.type)});
 }
 
-Value Builder::small_number(int mask, int lanes) {
+Value Body::small_number(int mask, int lanes) {
   const Type type = integer(64, lanes);
   return emit(type, "and $0, #1", {operand(type), number(type, mask)});
 }
 
-Value Builder::convert(const Value& value, int bits) {
+Value Body::convert(const Value& value, int bits) {
   const char* widen = dice.among({"zext", "sext"});
   if (bits == value.type.bits) return value;
   const Type type = integer(bits, value.type.lanes);
   return emit(type, "$0 $1 to $2", {bits < value.type.bits ? "trunc" : widen, value, type});
 }
 
-Value Builder::without_nan(const Value& value) {
+Value Body::without_nan(const Value& value) {
   if (value.type.kind != Kind::Floating) return value;
   const Value is_nan = emit(integer(1, value.type.lanes), "fcmp uno $0, #0", {value});
   return emit(value.type, "select $0, ^1 zeroinitializer, $1", {is_nan, value});
 }
 
-Value Builder::raw_address(const Value& pointer, int bytes) {
+Value Body::raw_address(const Value& pointer, int bytes) {
   const int least = raw_start - pointer.type.low;
   const int most = raw_end - bytes - pointer.type.high;
   const int step = dice.between(least, most);
   if (dice.chance(50) && least <= 0 && 0 <= most) return pointer;
   return emit(pointer.type.moved(step, step), "getelementptr i8, $0, i64 $1", {pointer, step});
-}
-
-Value Builder::digest(const Value& value) {
-  const Type& type = value.type;
-  const Type word = integer(64);
-  if (type.lanes || type.is_aggregate()) {
-    Value sum = number(word, 0);
-    for (int index = 0; index < (type.lanes ? type.lanes : type.members.size()); ++index) {
-      const Value member = type.lanes
-                               ? emit(type.lane(), "extractelement $0, i32 $1", {value, index})
-                               : emit(type.members[index], "extractvalue $0, $1", {value, index});
-      if (index == 0) sum = digest(member);
-      if (index > 0)
-        sum = emit(word, "sub $0, #1", {digest(member), emit(word, "mul $0, 3", {sum})});
-    }
-    return sum;
-  }
-  if (type.kind == Kind::BaseOrNull) {
-    const Value is_null = emit(integer(1), "icmp eq $0, null", {value});
-    return digest(emit(base(), "select $0, $1, $2", {is_null, scope[0], value}));
-  }
-  if (type.is_reference()) return emit(word, "load i64, $0, align 1", {raw_address(value, 8)});
-  if (type.kind == Kind::Floating) {
-    return digest(emit(integer(type.bits), "bitcast $0 to i$1", {without_nan(value), type.bits}));
-  }
-  if (type.bits <= 64) return convert(value, 64);
-  const Value upper = emit(type, "$0 $1, 64", {dice.among({"lshr", "ashr"}), value});
-  return emit(word, "xor $0, #1", {convert(value, 64), convert(upper, 64)});
-}
-
-// What is left out may have only one use, or none, and so be folded or removed.
-void Builder::observe(std::size_t first) {
-  std::optional<Value> sum;
-  for (std::size_t index = first; index < scope.size(); ++index) {
-    if (scope[index].key % 4 == 0) continue;
-    part(scope[index].key, [&] {
-      const Value next = digest(scope[index]);
-      sum = sum ? emit(next.type, "add $0, #1", {*sum, next}) : next;
-    });
-  }
-  if (sum) effect("call void $0($1)", {helper("rw_print_i64"), *sum});
 }
 
 }  // namespace rootwalk::random
