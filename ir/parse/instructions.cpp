@@ -1,6 +1,7 @@
 #include "ir/parse/instructions.h"
 
 #include <bit>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -137,9 +138,20 @@ bool InstructionReader::accept_operand_comma() {
 void InstructionReader::read_phi() {
   value_.type = context_.types.read_for_value();
   if (!in_.at('[')) return;  // In a block that nothing leads to.
+  // Two edges from one block must bring one value, even if that is a constant expression, which
+  // may become a new instruction each time that it is read.
+  std::map<std::string_view, ValueId> expressions;
+  const std::string_view text = module_.source->text();
   do {
     in_.expect('[');
-    operands_.push_back(context_.read_operand(value_.type));
+    const std::uint32_t start = in_.position().index;
+    const bool is_expression = in_.at(WordClass::Opcode);
+    ValueId input = context_.read_operand(value_.type);
+    if (is_expression) {
+      const std::string_view written = text.substr(start, in_.position().index - start);
+      input = expressions.emplace(written, input).first->second;
+    }
+    operands_.push_back(input);
     in_.expect(',');
     targets_.push_back(context_.read_block_name());
     in_.expect(']');

@@ -199,3 +199,10 @@ define void @f(float %x) {
   %y = call float @llvm.modf.f32(float %x)
   ret void
 }
+
+define void @f(i1 %c) {
+  br i1 %c, label %a, label %a
+a:
+  %x = phi i64 [ xor (i64 ptrtoint (ptr @f to i64), i64 1), %0 ], [ xor (i64 ptrtoint (ptr @f to i64), i64 2), %0 ]
+  ret void
+}

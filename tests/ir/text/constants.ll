@@ -35,3 +35,14 @@ b:
   %distance = add i64 sub (i64 ptrtoint (ptr @text to i64), i64 ptrtoint (ptr @table to i64)), 1
   ret i32 %low
 }
+
+@out_of_range = global [2 x double] [double 1.0e999, double -1.0e-999]
+
+define i64 @twice_from_one_block(i1 %c) {
+entry:
+  br i1 %c, label %join, label %join
+join:
+  %x = phi i64 [ xor (i64 ptrtoint (ptr @out_of_range to i64), i64 1), %entry ],
+               [ xor (i64 ptrtoint (ptr @out_of_range to i64), i64 1), %entry ]
+  ret i64 %x
+}
