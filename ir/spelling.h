@@ -93,9 +93,9 @@ constexpr bool is_numeral(std::string_view text) {
 // The value of a numeral that fits 64 bits.
 inline std::optional<std::uint64_t> numeral_value(std::string_view text, int base = 10) {
   std::uint64_t value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value, base);
-  return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (error != std::errc{} || stop != text.data() + text.size()) return std::nullopt;
+  return value;
 }
 
 }  // namespace rootwalk::ir
