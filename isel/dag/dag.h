@@ -135,7 +135,7 @@ class Dag {
     return static_cast<std::uint64_t>(nodes_[constant].value) & low_mask(bits_of(kind(constant)));
   }
 
-  // Leaves.
+  // Nodes with no inputs.
   NodeId constant(Kind kind, std::uint64_t bits);
   NodeId leaf(Kind kind, const Recipe& recipe);
   NodeId copy_from_register(const Part& part, VirtualId held_in, ValueId origin = {},
