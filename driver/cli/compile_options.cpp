@@ -2,6 +2,7 @@
 #include "driver/cli/grammar.h"
 #include "driver/cli/options.h"
 #include "driver/sabotage.h"
+#include "driver/text/strings.h"
 
 namespace rootwalk::driver::cli {
 namespace {
@@ -9,10 +10,11 @@ namespace {
 Option passes_option(std::vector<std::string>& passes) {
   std::vector<Choice> choices;
   for (const std::string& name : pass_names()) choices.push_back({name});
-  const auto take = [choices, &passes](const std::string& list) {
+  const auto take = [choices, &passes](std::string_view list) {
     passes.clear();
     if (list == "none") return;
-    for (const std::string_view name : split(list, ',')) {
+    if (list.ends_with(',')) list.remove_suffix(1);  // As a script that joins names may leave it.
+    for (const std::string_view name : split(list, ",")) {
       passes.emplace_back(choices[read_choice("pass", name, choices)].name);
     }
   };

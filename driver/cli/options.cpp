@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "driver/text/near_matches.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver::cli {
 
@@ -34,8 +35,8 @@ Option choice(std::string_view name, std::string_view placeholder, std::string_v
               std::string_view noun, const std::vector<Choice>& choices,
               const std::function<void(std::size_t)>& take) {
   std::string shown(placeholder);
-  if (shown.empty()) {
-    for (const Choice& each : choices) (shown += shown.empty() ? "" : "|") += each.name;
+  if (placeholder.empty()) {
+    for (const Choice& each : choices) append(shown, each.name, "|");
   }
   return {.name = name,
           .takes = Takes::Choice,
@@ -72,15 +73,6 @@ std::size_t read_choice(std::string_view noun, std::string_view word,
     names.emplace_back(each.name);
   }
   throw BadUsage(no_such(noun, word, names));
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t end = 0; end != text.npos; text.remove_prefix(end + 1)) {
-    end = text.find(separator);
-    parts.push_back(text.substr(0, end));
-  }
-  return parts;
 }
 
 }  // namespace rootwalk::driver::cli

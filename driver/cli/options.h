@@ -30,7 +30,4 @@ std::uint32_t read_number(std::string_view option, std::string_view word, std::u
 std::size_t read_choice(std::string_view noun, std::string_view word,
                         const std::vector<Choice>& choices);
 
-// The parts of the text between separators. An empty text has one.
-std::vector<std::string_view> split(std::string_view text, char separator);
-
 }  // namespace rootwalk::driver::cli

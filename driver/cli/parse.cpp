@@ -11,6 +11,7 @@
 #include "driver/cli/grammar.h"
 #include "driver/cli/manual_page.h"
 #include "driver/cli/options.h"
+#include "driver/text/strings.h"
 
 namespace rootwalk::driver::cli {
 namespace {
@@ -42,7 +43,7 @@ std::string footer(const Command& command) {
   if (!command.notes.empty()) text += fmt::format("{}\n", command.notes);
   if (!command.examples.empty()) {
     text += text.empty() ? "Examples:\n" : "\nExamples:\n";
-    for (const auto line : split(command.examples, '\n')) text += fmt::format("  {}\n", line);
+    for (const auto line : split(command.examples, "\n")) text += fmt::format("  {}\n", line);
   }
   return text;
 }
@@ -65,8 +66,9 @@ CLI::Option* add_taker(CLI::App& app, const Option& option) {
   if (!option.letter.empty()) names = fmt::format("{},{}", option.letter, option.name);
   if (option.takes == Takes::Nothing) return app.add_flag(names, *option.flag);
   if (option.takes == Takes::OptionalNumber) return app.add_flag(names)->each(option.take);
-  if (option.takes == Takes::Files)
-    return app.add_option(names)->expected(1, -1)->each(option.take);
+  if (option.takes == Takes::Files) {
+    return app.add_option(names)->expected(1, -1)->allow_extra_args()->each(option.take);
+  }
   CLI::Option* added = app.add_option_function<std::string>(names, option.take);
   return option.is_operand() ? added : added->take_last();  // Given twice, the last counts.
 }
@@ -126,7 +128,11 @@ Parsed parse_command(const std::string& path, const Command& command, const Word
     return bad_usage;
   }
   const std::string& first = words[0];
-  const Words rest(words.begin() + 1, words.end());
+  Words rest(words.begin() + 1, words.end());
+  if (first == "help" && !rest.empty()) {
+    rest.emplace_back("--help");
+    return parse_command(path, command, rest);
+  }
   if (first == "--help" || first == "-h" || first == "help") return answer(overview(path, command));
   if (first == "--version") return answer("rootwalk " ROOTWALK_VERSION "\n");
   if (first == "--manual-page") return answer(manual_page());

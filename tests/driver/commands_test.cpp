@@ -47,8 +47,14 @@ TEST_F(Command, HelpHasExamplesAndVersionHasANumber) {
   for (const std::string name : {"run", "build", "opt", "show", "viz", "stackmap"}) {
     EXPECT_THAT(succeed(tool({"--help"})), HasSubstr("\n  " + name + " "));
     EXPECT_THAT(succeed(tool({name, "--help"})), HasSubstr("Examples:\n  rootwalk "));
+    EXPECT_EQ(succeed(tool({"help", name})), succeed(tool({name, "--help"})));
   }
   EXPECT_THAT(succeed(tool({"--version"})), testing::MatchesRegex("rootwalk [0-9.]+\n"));
+}
+
+TEST_F(Command, AListOfPassesMayEndInAComma) {
+  EXPECT_EQ(succeed(tool({"opt", list, "--passes=rewrite-statepoints,"})),
+            succeed(tool({"opt", list})));
 }
 
 TEST_F(Command, BadUsageIsExplained) {
