@@ -13,7 +13,7 @@ Option passes_option(std::vector<std::string>& passes) {
   const auto take = [choices, &passes](std::string_view list) {
     passes.clear();
     if (list == "none") return;
-    if (list.ends_with(',')) list.remove_suffix(1);  // As a script that joins names may leave it.
+    if (list.empty()) throw BadUsage("--passes takes the names of passes, or 'none'");
     for (const std::string_view name : split(list, ",")) {
       passes.emplace_back(choices[read_choice("pass", name, choices)].name);
     }

@@ -67,6 +67,7 @@ TEST_F(Command, BadUsageIsExplained) {
       {{"run", list, "--gc-stress=0"}, "1 or more"},
       {{"run", list, "--gc-registers=-1"}, "'-1'"},
       {{"opt", list, "--passes=rewrite-statepoint"}, "did you mean 'rewrite-statepoints'"},
+      {{"opt", list, "--passes", ""}, "none"},
       {{"build", list}, "--output"},
       {{"build", "-c", list, list, "-o", out_}, "one input"},
       {{"show", list}, "--stage"},
