@@ -13,17 +13,17 @@
 #include "driver/system/process.h"
 #include "ir/diagnostic.h"
 #include "ir/sorted.h"
+#include "runtime/executable.h"
 
 namespace rootwalk::driver {
 namespace {
 
 constexpr std::uint32_t seconds_to_link = 600;
 
-// The archive is found from where the tool is, so that an installed prefix can be moved. Only Linux
-// has this way to ask, and only Linux links.
+// The archive is found from where the tool is, so that an installed prefix can be moved.
 std::string find_runtime() {
   std::error_code error;
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
+  const auto folder = std::filesystem::canonical(runtime::executable_path(), error).parent_path();
   for (const char* place : {"runtime", ROOTWALK_LIBRARIES_FROM_TOOL}) {
     const auto archive = (folder / place / "librootwalk_runtime.a").lexically_normal();
     if (exists(archive, error)) return archive;

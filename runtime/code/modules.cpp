@@ -13,6 +13,7 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/executable.h"
 #include "runtime/format/elf_reader.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/process.h"
@@ -110,7 +111,7 @@ int add_loaded_file(dl_phdr_info* file, std::size_t /*size*/, void* /*data*/) {
   if (!is_executable && path.find('/') == path.npos) return 0;  // The kernel's, and not on disk.
 
   Module module{.begin = UINTPTR_MAX,
-                .path = is_executable ? "/proc/self/exe" : file->dlpi_name,
+                .path = is_executable ? executable_path() : file->dlpi_name,
                 .load_bias = file->dlpi_addr,
                 .is_executable = is_executable};
   for (const Elf64_Phdr& segment : std::span(file->dlpi_phdr, file->dlpi_phnum)) {

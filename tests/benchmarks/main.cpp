@@ -13,6 +13,7 @@
 #include "driver/system/files.h"
 #include "driver/system/process.h"
 #include "ir/diagnostic.h"
+#include "runtime/executable.h"
 #include "tests/benchmarks/report.h"
 #include "tests/benchmarks/workloads.h"
 
@@ -74,7 +75,8 @@ Cost compile_with_llvm(const std::string& source, const std::string& object, Wor
 // A child's peak memory starts at its parent's, so another process makes the large texts.
 std::string workload(const Shape& shape, int size, const Scratch& scratch) {
   std::string path = scratch / "workload.ll";
-  succeed({"/proc/self/exe", "workload", std::string(shape.name), std::to_string(size), path});
+  succeed({runtime::executable_path(), "workload", std::string(shape.name), std::to_string(size),
+           path});
   return path;
 }
 
