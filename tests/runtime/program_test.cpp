@@ -80,6 +80,9 @@ TEST(RuntimeExecutable, WarnsWhenItsStackMapsAreGone) {
       0);
   check({.name = "two_nodes", .out = "5 ", .err = {"warning: this program has no stack maps"}},
         runner, "ROOTWALK_GC_STRESS=0");
+  // This one patches, and never collects.
+  check({.name = "patch_beyond_the_sled", .err = {"warning: this program has no stack maps"}},
+        runner, "ROOTWALK_GC_STRESS=0");
 }
 
 TEST(RuntimeExecutable, StopsWhenItsStackMapsAreDamaged) {
