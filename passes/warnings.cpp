@@ -17,6 +17,7 @@
 #include "passes/safety/inspection.h"
 #include "passes/safety/interior_pointers.h"
 #include "passes/safety/missing_strategy.h"
+#include "passes/safety/second_return.h"
 #include "passes/safety/unrelocated_uses.h"
 
 namespace rootwalk::passes {
@@ -34,11 +35,12 @@ struct Suspicions {
   bool has_doubtful_leaf = false;  // It is, or calls, a marked leaf that the module may contradict.
   bool lacks_strategy = false;
   bool leaks_interior = false;
+  bool has_second_return = false;  // It is rewritten, and has a call that returns twice.
 
   // A statepoint can be judged as it is written, unless references pass it in local variables.
   bool needs_inspection() const {
     return (has_statepoint && has_reference_alloca) || has_cast || has_doubtful_leaf ||
-           lacks_strategy || leaks_interior;
+           lacks_strategy || leaks_interior || has_second_return;
   }
 };
 
@@ -64,6 +66,8 @@ Suspicions scan(const Module& module, const LeafCalls& leaves, const Summaries& 
         const CallKind kind = leaves.classify(function, value);
         has_safepoint |= !is_leaf(kind);
         found.has_statepoint |= kind == CallKind::Statepoint;
+        found.has_second_return |=
+            returns_twice(module, function, value) && function.uses_statepoints();
         const GlobalId callee = direct_callee(module, function, value);
         if (kind != CallKind::MarkedLeaf || !callee) continue;
         found.has_doubtful_leaf |=
@@ -130,6 +134,7 @@ void find_warnings(const Module& module, Diagnostics& warnings) {
     if (suspect.has_statepoint) warn_of_statepoints(inspection.module(), id, warnings);
     if (suspect.lacks_strategy) warn_of_missing_strategy(inspection, id);
     if (suspect.leaks_interior) warn_of_leaked_interior_pointers(inspection, id);
+    if (suspect.has_second_return) warn_of_second_returns(inspection, id);
   }
   if (std::ranges::any_of(suspects, &Suspicions::has_doubtful_leaf)) {
     warn_of_false_leaves(inspection);
