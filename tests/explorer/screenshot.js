@@ -1,7 +1,6 @@
-// usage: node tests/explorer/screenshot.js
-// Makes docs/images/explorer.png: a derived pointer has just been rewritten, and is being followed.
-import { join } from 'node:path';
-import { launch, makePage, open, root } from './browser.js';
+// usage: node tests/explorer/screenshot.js OUT.png
+// Makes the README's picture: a derived pointer has just been rewritten, and is being followed.
+import { launch, makePage, open } from './browser.js';
 
 const browser = await launch();
 const address = `${makePage(['tutorials/examples/list.ll', '--run'])}#view=run`;
@@ -13,5 +12,5 @@ while (!(await page.textContent('#caption')).startsWith('Rewrite the pair'))
   await page.click('#step-on');
 await page.locator('#caption').getByText('%best', { exact: true }).click();
 await page.mouse.move(0, 0);
-await page.screenshot({ path: join(root, 'docs/images/explorer.png') });
+await page.screenshot({ path: process.argv[2] ?? 'explorer.png' });
 await browser.close();
