@@ -63,9 +63,10 @@ void LiveReferences::explain(RewriteAccount& account) const {
   }
   // An invoke's two edges may both need a reference.
   for (SafepointAccount& safepoint : account.safepoints) {
-    std::ranges::sort(safepoint.live, {}, &LiveReference::reference);
-    const auto repeats = std::ranges::unique(safepoint.live, {}, &LiveReference::reference);
-    safepoint.live.erase(repeats.begin(), repeats.end());
+    std::vector<LiveReference>& live = safepoint.live;
+    std::ranges::sort(live, {}, &LiveReference::reference);
+    const auto same = [](const auto& a, const auto& b) { return a.reference == b.reference; };
+    live.erase(std::unique(live.begin(), live.end(), same), live.end());
   }
 }
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #include "runtime/code/modules.h"
@@ -105,8 +104,7 @@ extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, st
   // Ordinary calls may share the id. No record at all is fine too: the sled was dead code.
   const std::vector<CodePoint> calls = find_calls_with_id(id);
   stop_if_stack_maps_are_unreadable();
-  static bool is_first_patch = true;
-  if (std::exchange(is_first_patch, false)) warn_if_stack_maps_are_missing();
+  warn_if_stack_maps_are_missing();
   bool patched = false;
   for (const CodePoint& end : calls) {
     patched |= patch(end, bytes, reinterpret_cast<Address>(target));

@@ -84,7 +84,7 @@ void collect_now(Registers& registers, Cause cause, std::size_t request) {
   const CollectionEnded result =
       collect({++collections, cause, from, to}, registers, the<GlobalRoots>().in_order);
   close_space(from);
-  if (collections == 1) warn_if_stack_maps_are_missing();
+  warn_if_stack_maps_are_missing();
 
   space = result.to;
   frames = result.frames;

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "runtime/code/modules.h"
 #include "runtime/process.h"
@@ -18,7 +19,8 @@ void stop_if_stack_maps_are_unreadable() {
 
 // Linkers discard LLVM's section without a word.
 void warn_if_stack_maps_are_missing() {
-  if (is_hosted() || has_any_stack_map()) return;
+  static bool has_looked = false;
+  if (std::exchange(has_looked, true) || is_hosted() || has_any_stack_map()) return;
   std::fputs(
       "rootwalk: warning: this program has no stack maps, so no frame holds a root; was it "
       "linked from LLVM's objects with --gc-sections?\n",

@@ -3,10 +3,12 @@
 Its sources keep the project's layout, so that every relative link still works.
 """
 
+import html
 import re
 import shlex
 import shutil
 from pathlib import Path
+from urllib.parse import quote
 
 from .project import EXAMPLES, TUTORIALS, BookError, all_pages, links_of, shown
 from .shell import output_of, scratch_folder
@@ -43,6 +45,18 @@ def draw_explorer(example: Path, source: Path, folder: Path) -> None:
     output_of(f"rootwalk viz {example.name} {options} -o {shlex.quote(str(page))}", folder)
 
 
+def write_index(folder: Path, source: Path) -> None:
+    """A link to a folder leads to a list of its files, as on a git host."""
+    items = ""
+    for path in sorted(filter(Path.is_file, folder.iterdir())):
+        name = path.with_suffix(".html").name if path in all_pages() else path.name
+        items += f'<li><a href="{quote(name)}">{html.escape(path.name)}</a>\n'
+    title = html.escape(shown(folder))
+    index = f"<!doctype html><title>{title}</title><h1>{title}/</h1>\n<ul>\n{items}</ul>\n"
+    (source / shown(folder)).mkdir(parents=True, exist_ok=True)
+    (source / shown(folder) / "index.html").write_text(index, encoding="utf-8")
+
+
 def build_site(destination: Path) -> None:
     if not shutil.which("mdbook"):
         raise BookError("the site needs mdBook on the PATH; see docs/book.md")
@@ -50,8 +64,11 @@ def build_site(destination: Path) -> None:
     with scratch_folder(TUTORIALS / "README.md") as folder:
         source = folder / "src"
         pages = all_pages()
-        linked = {target for page in pages for target in links_of(page) if target.is_file()}
-        for path in linked.union(pages):
+        linked = {target for page in pages for target in links_of(page)}
+        for linked_folder in list(filter(Path.is_dir, linked)):
+            write_index(linked_folder, source)
+            linked.update(linked_folder.iterdir())
+        for path in filter(Path.is_file, linked.union(pages)):
             copy = source / shown(path)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(page_for_site(path).encode() if path in pages else path.read_bytes())
