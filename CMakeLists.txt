@@ -2,7 +2,14 @@ cmake_minimum_required(VERSION 3.25)
 project(rootwalk VERSION 0.2.0 LANGUAGES CXX ASM
   DESCRIPTION "compiler back end that shows how a moving collector finds its roots")
 
-find_package(GTest QUIET)
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(ROOTWALK_CAN_RUN ${PROJECT_SOURCE_DIR}/runtime/platform.h ROOTWALK_CAN_RUN)
+
+if(ROOTWALK_CAN_RUN)
+  find_package(GTest QUIET)
+elseif(ROOTWALK_TESTS)
+  message(FATAL_ERROR "The tests run compiled code, so they need x86-64 Linux; see docs/install.md.")
+endif()
 option(ROOTWALK_TESTS "Build the tests and benchmarks" ${GTest_FOUND})
 option(ROOTWALK_SANITIZE "Build with sanitizers, and build the fuzzers (needs clang)" OFF)
 

@@ -1,6 +1,3 @@
-include(CheckCXXSymbolExists)
-check_cxx_symbol_exists(ROOTWALK_CAN_RUN ${CMAKE_CURRENT_SOURCE_DIR}/platform.h ROOTWALK_CAN_RUN)
-
 rootwalk_library(runtime)
 
 # The tool needs format/, steps/ and the files of this folder on every machine. The other folders
