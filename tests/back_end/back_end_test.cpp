@@ -17,13 +17,6 @@ namespace rootwalk::test {
 namespace {
 
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-std::string succeed(const Words& command, std::string_view input = {}) {
-  const Outcome outcome = run_command(command, input);
-  EXPECT_EQ(outcome.status, 0) << testing::PrintToString(command) << '\n' << outcome.err;
-  return outcome.out;
-}
 
 Words with(Words command, const std::string& options) {
   std::istringstream words(options);
@@ -33,10 +26,10 @@ Words with(Words command, const std::string& options) {
 
 void compile_with_llvm(const Path& source, const Path& object) {
   const std::string rewritten =
-      succeed({"opt-22", "-S", "-passes=rewrite-statepoints-for-gc", source});
-  succeed({"llc-22", "-mtriple=x86_64-pc-linux-gnu", "-relocation-model=pic", "-filetype=obj", "-o",
-           object},
-          rewritten);
+      succeed({{"opt-22", "-S", "-passes=rewrite-statepoints-for-gc", source}});
+  succeed({{"llc-22", "-mtriple=x86_64-pc-linux-gnu", "-relocation-model=pic", "-filetype=obj",
+            "-o", object},
+           rewritten});
 }
 
 // Each `; show: OPTIONS` line of a file adds that output to what is expected of it.
@@ -47,7 +40,7 @@ TEST(BackEnd, MakesTheExpectedCode) {
     std::string shown;
     for (std::string line; std::getline(lines, line) && line.starts_with("; show:");) {
       shown += line + '\n' +
-               succeed(with({ROOTWALK_TOOL, "show", "-", "--verify"}, line.substr(7)), text);
+               succeed({with({ROOTWALK_TOOL, "show", "-", "--verify"}, line.substr(7)), text});
     }
     expect_golden(Path(file).replace_extension(".expected"), shown);
   }
@@ -87,7 +80,7 @@ Words summarize_records(const Path& object) {
 }
 
 TEST(BackEnd, RecordsWhatLlvmRecords) {
-  const TemporaryDirectory folder;
+  const TemporaryFolder folder;
   for (const Path& file : files_in("tests/back_end/records", ".ll")) {
     compile_with_llvm(file, folder / "theirs.o");
     const Words theirs = summarize_records(folder / "theirs.o");
@@ -95,22 +88,22 @@ TEST(BackEnd, RecordsWhatLlvmRecords) {
     for (const char* mode : {"", "--isel=fast", "--spill-slots=fresh", "--spill-slots=llvm",
                              "--gc-registers=4 --deopt-registers --landing-pad-registers"}) {
       succeed(
-          with({ROOTWALK_TOOL, "build", "-c", "--verify", file, "-o", folder / "ours.o"}, mode));
+          {with({ROOTWALK_TOOL, "build", "-c", "--verify", file, "-o", folder / "ours.o"}, mode)});
       EXPECT_EQ(summarize_records(folder / "ours.o"), theirs) << file << ' ' << mode;
     }
   }
 }
 
 TEST(BackEnd, CallsAndIsCalledByLlvmsCode) {
-  const TemporaryDirectory folder;
+  const TemporaryFolder folder;
   const Path caller = project_path("tests/back_end/abi/caller.ll");
   const Path callee = project_path("tests/back_end/abi/callee.ll");
   for (const auto& [ours, theirs] : {std::pair{caller, callee}, {callee, caller}}) {
     compile_with_llvm(theirs, folder / "theirs.o");
     for (const char* selector : {"--isel=dag", "--isel=fast"}) {
-      succeed({ROOTWALK_TOOL, "build", "--verify", selector, ours, folder / "theirs.o", "-o",
-               folder / "a"});
-      EXPECT_EQ(succeed({folder / "a"}), "21 14\n4.5 7.25\n11 0.5 -12 13\n44 5\n40 3 1\n") << ours;
+      succeed(tool({"build", "--verify", selector, ours, folder / "theirs.o", "-o", folder / "a"}));
+      EXPECT_EQ(succeed({{folder / "a"}}), "21 14\n4.5 7.25\n11 0.5 -12 13\n44 5\n40 3 1\n")
+          << ours;
     }
   }
 }
@@ -170,23 +163,23 @@ done:
   ret i32 %e{1}
 }})",
                         calls, count);
-  succeed({ROOTWALK_TOOL, "run", "-"}, module);
+  succeed(tool({"run", "-"}, module));
 }
 
 TEST(BackEnd, DoesNotStepOverTheGuardPage) {
-  const TemporaryDirectory folder;
+  const TemporaryFolder folder;
   for (const char* selector : {"--isel=dag", "--isel=fast"}) {
-    succeed({ROOTWALK_TOOL, "build", "--verify", selector,
-             project_path("tests/back_end/stack/guard.ll"), "-o", folder / "a"});
-    EXPECT_EQ(succeed({folder / "a", "fits"}), "the neighbour is intact\n");
-    const Outcome outcome = run_command({folder / "a"});
+    succeed(tool({"build", "--verify", selector, project_path("tests/back_end/stack/guard.ll"),
+                  "-o", folder / "a"}));
+    EXPECT_EQ(succeed({{folder / "a", "fits"}}), "the neighbour is intact\n");
+    const Outcome outcome = attempt({{folder / "a"}});
     EXPECT_EQ(outcome.status, 128 + SIGSEGV) << outcome.out;
   }
 }
 
 TEST(BackEnd, WarnsOfColdccFunctionsThatLlvmsCodeCouldCall) {
-  const Outcome outcome = run_command({ROOTWALK_TOOL, "build", "-c", "-", "-o", "/dev/null"},
-                                      read_file(project_path("tests/back_end/abi/coldcc.ll")));
+  const Outcome outcome = attempt(tool({"build", "-c", "-", "-o", "/dev/null"},
+                                       read_file(project_path("tests/back_end/abi/coldcc.ll"))));
   EXPECT_EQ(outcome.status, 0);
   expect_golden(project_path("tests/back_end/abi/coldcc.expected"), outcome.err);
 }
@@ -208,27 +201,37 @@ define ptr addrspace(1) @f(ptr addrspace(1) %p, i32 %x) gc "statepoint-example" 
         fmt::format(" ]\nslow{}:\n  call void @collect()\n  br label %join{}\n", level, level + 1);
   }
   text += "join5:\n  call void @collect()\n  ret ptr addrspace(1) %p\n}\n";
-  EXPECT_THAT(succeed({ROOTWALK_TOOL, "show", "-", "--stage=slots", "--spill-slots=llvm"}, text),
+  EXPECT_THAT(succeed(tool({"show", "-", "--stage=slots", "--spill-slots=llvm"}, text)),
               HasSubstr("a short search: 1 slot, 1 store, 6 saved"));
 }
 
+TEST(BackEnd, CountsOnlyTheSlotsThatAPlainCallUses) {
+  const Words show = {"show", "-", "--stage=slots", "--passes=none", "--spill-slots=llvm"};
+  EXPECT_THAT(succeed(tool(show, R"(
+declare void @g()
+define void @f(i64 %x) gc "statepoint-example" {
+  call void @g() [ "deopt"(i64 %x) ]
+  ret void
+})")),
+              HasSubstr("a short search: 1 slot, 1 store"));
+}
+
 TEST(BackEnd, CountsWhatTheFastSelectorDeclines) {
-  const Outcome outcome = run_command(
-      {ROOTWALK_TOOL, "build", "-c", "-", "-o", "/dev/null", "--isel=fast", "--stats"}, R"(
+  const Outcome outcome =
+      attempt(tool({"build", "-c", "-", "-o", "/dev/null", "--isel=fast", "--stats"}, R"(
 declare void @collect()
 define i7 @f(ptr addrspace(1) %p) gc "statepoint-example" {
   call void @collect()
   %odd = load i7, ptr addrspace(1) %p
   ret i7 %odd
-})");
+})"));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr(" 2  instructions that it left to the DAG"));
 }
 
 TEST(BackEnd, RefusesWhatItCannotCompile) {
-  const auto error_of = [](std::string_view text) {
-    const Outcome outcome =
-        run_command({ROOTWALK_TOOL, "build", "-c", "-", "-o", "/dev/null"}, text);
+  const auto error_of = [](const std::string& text) {
+    const Outcome outcome = attempt(tool({"build", "-c", "-", "-o", "/dev/null"}, text));
     EXPECT_EQ(outcome.status, 1);
     return outcome.err;
   };

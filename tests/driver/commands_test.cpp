@@ -1,7 +1,9 @@
 // Each command as a user meets it, with good input and with bad.
+#include <gmock/gmock.h>
+
 #include <nlohmann/json.hpp>
 
-#include "tests/driver/tool.h"
+#include "tests/support/support.h"
 
 namespace rootwalk::test {
 namespace {
@@ -22,7 +24,7 @@ class Command : public testing::Test {
 
   // Gives the messages. A failed command prints nothing else.
   static std::string fail(int status, const driver::Process& process) {
-    const driver::Outcome outcome = attempt(process);
+    const Outcome outcome = attempt(process);
     EXPECT_EQ(outcome.status, status) << testing::PrintToString(process.words) << outcome.err;
     EXPECT_EQ(outcome.out, "");
     return outcome.err;
@@ -38,9 +40,9 @@ class Command : public testing::Test {
     return names;
   }
 
-  const TemporaryDirectory scratch_;
+  const TemporaryFolder scratch_;
   const std::string out_ = scratch_ / "out";
-  const Words no_programs_ = {"PATH=" + scratch_.path().string()};
+  const Words no_programs_ = {"PATH=" + scratch_.path()};
 };
 
 TEST_F(Command, HelpHasExamplesAndVersionHasANumber) {
@@ -184,7 +186,7 @@ define i32 @main(i32 %count, ptr %arguments) {
   succeed(tool({"build", "-", "-o", out_}, text));
   for (const driver::Process& process :
        {tool({"run", "-", "--", "--help", "x"}, text), driver::Process{{out_, "--help", "x"}}}) {
-    const driver::Outcome outcome = attempt(process);
+    const Outcome outcome = attempt(process);
     EXPECT_EQ(outcome.out, "<--help 3>");
     EXPECT_EQ(outcome.status, 43);
   }
@@ -211,11 +213,11 @@ pad:
 }
 
 TEST_F(Command, TheLogSpeaksOfTheSource) {
-  const driver::Outcome outcome = attempt(tool({"run", "--gc-stress", "--gc-log", list}));
+  const Outcome outcome = attempt(tool({"run", "--gc-stress", "--gc-log", list}));
   EXPECT_EQ(outcome.out, "7\n");
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("%rest"), HasSubstr("derived from %best.base"),
                                  HasSubstr("list.ll:")));
-  const driver::Outcome calmer = attempt(tool({"run", "--gc-stress=2", "--gc-log", list}));
+  const Outcome calmer = attempt(tool({"run", "--gc-stress=2", "--gc-log", list}));
   EXPECT_LT(calmer.err.size(), outcome.err.size());
 }
 
@@ -274,7 +276,7 @@ TEST_F(Command, GdbWalksOurFrames) {
 TEST_F(Command, AnInstalledToolFindsItsRuntimeAfterAMove) {
   const Path build = Path(ROOTWALK_TOOL).parent_path();
   succeed({{"cmake", "--install", build, "--prefix", scratch_ / "here"}});
-  rename(scratch_ / "here", scratch_ / "there");
+  std::filesystem::rename(scratch_ / "here", scratch_ / "there");
   succeed({{scratch_ / "there/bin/rootwalk", "build", list, "-o", out_}});
   EXPECT_EQ(succeed(stressed(out_)), "7\n");
 }
@@ -290,6 +292,17 @@ TEST_F(Command, ShowNarrowsAndSuggests) {
   EXPECT_THAT(succeed(tool({"show", list, "--stage=asm"})), HasSubstr("rsp"));
   EXPECT_THAT(fail(1, tool(show + Words{"--function=large"})), HasSubstr("mean 'largest'"));
   EXPECT_THAT(fail(1, tool(show + Words{"--block=lop"})), HasSubstr("mean 'loop'"));
+}
+
+TEST_F(Command, NamesAreFoundWithOrWithoutTheirQuotes) {
+  const std::string text = "define i8 @\"a f\"(i8 %\"a v\") {\n\"a b\":\n  ret i8 %\"a v\"\n}";
+  for (const std::string option : {"--function=a f", R"(--function="a f")", R"(--function=@"a f")",
+                                   "--block=a b", R"(--block="a b")", R"(--block=%"a b")"}) {
+    EXPECT_THAT(succeed(tool({"show", "-", "--stage=ir", option}, text)), HasSubstr("ret %"));
+  }
+  for (const std::string option : {"--value=a v", R"(--value="a v")", R"(--value=%"a v")"}) {
+    EXPECT_THAT(succeed(tool({"explain", "-", option}, text)), HasSubstr(R"(%"a v")"));
+  }
 }
 
 TEST_F(Command, VizMakesEachForm) {

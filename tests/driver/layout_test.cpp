@@ -1,10 +1,12 @@
 // The project's own shape: includes run one way, and the steps stand alone.
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <sstream>
 
-#include "tests/driver/tool.h"
+#include "tests/support/support.h"
 
 namespace rootwalk::test {
 namespace {
@@ -16,7 +18,6 @@ struct Include {
 
 std::vector<Include> includes_in(const std::string& folder) {
   std::vector<Include> includes;
-  if (!exists(project_path(folder))) return includes;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(project_path(folder))) {
     const Path& path = entry.path();
     if (path.extension() != ".h" && path.extension() != ".cpp") continue;
@@ -40,9 +41,11 @@ const std::map<std::string, Words> may_include = {
     {"emit", {"ir/", "runtime/format/"}},
     {"verify", {"ir/", "runtime/format/"}},
     {"viz", {"ir/", "runtime/", "passes/", "isel/", "regalloc/", "emit/", "verify/"}},
+    {"driver",
+     {"ir/", "runtime/", "random/", "passes/", "isel/", "regalloc/", "emit/", "verify/", "viz/"}},
 };
 
-TEST(Layout, IncludesRunOneWay) {
+TEST(Layout, FoldersIncludeOnlyWhatTheTableAllows) {
   std::size_t checked = 0;
   for (const auto& [folder, others] : may_include) {
     for (const auto& [file, header] : includes_in(folder)) {
@@ -58,25 +61,39 @@ TEST(Layout, IncludesRunOneWay) {
   EXPECT_GT(checked, 100);
 }
 
-// The parts of driver/, each of which may include only itself and those before it. "" stands for
-// the pipeline, which is the files at the top.
-const Words driver_layers = {"text",          "system", "",         "run", "learn/course",
-                             "learn/grading", "learn",  "commands", "cli"};
-
-std::size_t layer_of(const Path& file) {
-  const Path folder = file.lexically_relative("driver").parent_path();
-  return std::ranges::find(driver_layers, folder.string()) - driver_layers.begin();
+// The *parts* of a folder are its subfolders and its files, with a header and its .cpp as one. This
+// is the part that holds `file`, in the innermost folder that also holds `other`.
+std::string part_holding(const std::string& file, const std::string& other) {
+  const std::size_t shared = std::ranges::mismatch(file, other).in1 - file.begin();
+  const std::size_t slash = file.find('/', shared);
+  return file.substr(0, slash == file.npos ? file.rfind('.') : slash + 1);
 }
 
-TEST(Layout, TheDriversIncludesRunOneWay) {
-  std::size_t checked = 0;
-  for (const auto& [file, header] : includes_in("driver")) {
-    if (!header.starts_with("\"driver/") || file == "driver/main.cpp") continue;
-    EXPECT_LT(layer_of(file), driver_layers.size()) << file << " is in no layer";
-    EXPECT_LE(layer_of(header.substr(1)), layer_of(file)) << file << " includes " << header;
-    ++checked;
+TEST(Layout, ThePartsOfEachFolderIncludeEachOtherOneWay) {
+  std::set<std::pair<std::string, std::string>> uses;
+  for (const auto& entry : may_include) {
+    for (const auto& [file, header] : includes_in(entry.first)) {
+      if (header[0] != '"') continue;
+      const std::string used = header.substr(1);
+      // A .cpp may include any header beside it.
+      if (file.ends_with(".cpp") && Path(file).parent_path() == Path(used).parent_path()) continue;
+      uses.emplace(part_holding(file, used), part_holding(used, file));
+    }
   }
-  EXPECT_GT(checked, 100);
+  EXPECT_GT(uses.size(), 100);
+
+  // A use is on no cycle if nothing uses its user, or if what it uses uses nothing.
+  for (bool has_shrunk = true; has_shrunk;) {
+    std::set<std::string> users, used;
+    for (const auto& [from, to] : uses) {
+      users.insert(from);
+      used.insert(to);
+    }
+    has_shrunk = 0 < std::erase_if(uses, [&](const auto& use) {
+                   return !used.contains(use.first) || !users.contains(use.second);
+                 });
+  }
+  for (const auto& [from, to] : uses) ADD_FAILURE() << "in a cycle, " << from << " includes " << to;
 }
 
 // The stack map's plain data is part of the signatures of the steps that encode and decode it.

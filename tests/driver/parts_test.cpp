@@ -1,9 +1,11 @@
 // The parts of the driver whose promises a command's output doesn't show.
+#include <gmock/gmock.h>
+
 #include <memory>
 
 #include "driver/pipeline.h"
 #include "driver/text/near_matches.h"
-#include "tests/driver/tool.h"
+#include "tests/support/support.h"
 #include "viz/stages.h"
 
 namespace rootwalk::test {
@@ -20,7 +22,7 @@ TEST(Pipeline, AnalysesCallsOnlyForTheStageThatShowsThem) {
 }
 
 TEST(Process, IsEndedAtItsTimeLimit) {
-  EXPECT_TRUE(attempt({.words = {"sleep", "100"}, .time_limit = 0}).timed_out);
+  EXPECT_TRUE(driver::run_process({.words = {"sleep", "100"}, .time_limit = 0}).value().timed_out);
 }
 
 TEST(Process, TakesWordsLiterallyAndMuchInput) {

@@ -1,7 +1,9 @@
 // The whole programs of tests/programs print what they should, however they are compiled, while
 // every object moves. A program's first comments may say `; passes: ...` for passes that it needs,
 // and `; llvm-22: ...` if LLVM compiles it wrongly.
-#include "tests/driver/tool.h"
+#include <gmock/gmock.h>
+
+#include "tests/support/support.h"
 
 namespace rootwalk::test {
 namespace {
@@ -17,13 +19,13 @@ class Program : public testing::TestWithParam<Path> {
 
   const std::string text_ = read_file(GetParam());
   const std::string expected_ = read_file(Path(GetParam()).replace_extension(".out"));
-  const TemporaryDirectory scratch_;
+  const TemporaryFolder scratch_;
   const std::string object_ = scratch_ / "program.o";
   const std::string executable_ = scratch_ / "program";
 };
 
 TEST_P(Program, RunsWithoutWarnings) {
-  const driver::Outcome outcome = attempt(tool(Words{"run"} + source()));
+  const Outcome outcome = attempt(tool(Words{"run"} + source()));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.out, expected_);
   EXPECT_EQ(outcome.err, "");
@@ -73,7 +75,7 @@ INSTANTIATE_TEST_SUITE_P(, Program, testing::ValuesIn(files_in("tests/programs",
 TEST(Programs, StopOnAStalePointerWithoutTheRewrite) {
   for (const std::string name : {"avlmap", "bintrees", "closures", "cursors", "mergesort"}) {
     const std::string source = project_path("tests/programs/" + name + ".ll");
-    const driver::Outcome outcome = attempt(tool({"run", source, "--passes=none", "--gc-stress"}));
+    const Outcome outcome = attempt(tool({"run", source, "--passes=none", "--gc-stress"}));
     EXPECT_EQ(outcome.status, 3) << name;
     EXPECT_THAT(outcome.err, testing::HasSubstr("stale"));
     EXPECT_THAT(outcome.err, testing::ContainsRegex(name + "\\.ll:[0-9]+"));

@@ -1,4 +1,6 @@
 // Emission, judged by running its code and by what LLVM's tools and the system's linker make of it.
+#include <gmock/gmock.h>
+
 #include <fmt/core.h>
 
 #include <map>
@@ -7,7 +9,7 @@
 #include "driver/pipeline.h"
 #include "emit/elf_writer.h"
 #include "emit/steps/encode_stack_map.h"
-#include "tests/driver/tool.h"
+#include "tests/support/support.h"
 
 namespace rootwalk::test {
 namespace {
@@ -31,12 +33,12 @@ class Emit : public testing::Test {
   }
 
   static std::string refusal(const std::string& text) {
-    const driver::Outcome outcome = attempt(tool({"run", "-"}, text));
+    const Outcome outcome = attempt(tool({"run", "-"}, text));
     EXPECT_EQ(outcome.status, 1);
     return outcome.err;
   }
 
-  const TemporaryDirectory scratch_;
+  const TemporaryFolder scratch_;
 };
 
 TEST_F(Emit, ProgramsRunInMemoryAndLinked) {
@@ -57,7 +59,7 @@ TEST_F(Emit, AnExecutableThatOnlyPrintsReportsItsCrash) {
     })");
   const std::string executable = scratch_ / "program";
   succeed({strict_link + Words{object, ROOTWALK_RUNTIME, "-o", executable}});
-  const driver::Outcome outcome = attempt(stressed(executable));
+  const Outcome outcome = attempt(stressed(executable));
   EXPECT_EQ(outcome.status, 8);
   EXPECT_EQ(outcome.out, "1\n");
   EXPECT_THAT(outcome.err, HasSubstr("in @main: reached `unreachable`"));

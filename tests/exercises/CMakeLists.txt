@@ -1,6 +1,5 @@
 rootwalk_tests(exercises rootwalk_driver test_support nlohmann_json::nlohmann_json)
 add_dependencies(exercises_tests rootwalk)
-target_compile_definitions(exercises_tests PRIVATE ROOTWALK_TOOL="$<TARGET_FILE:rootwalk>")
 
 # Tells the linter how the starting files are compiled. They have no bodies to use their parameters.
 file(GLOB starting_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tutorials/exercises/*/start.cpp)

@@ -1,12 +1,14 @@
 // A fresh workspace for each test, and the tool's commands on it.
 #pragma once
 
+#include <gmock/gmock.h>
+
 #include <string>
 #include <string_view>
 
 #include "driver/learn/course/course.h"
 #include "driver/learn/course/edit.h"
-#include "tests/driver/tool.h"
+#include "tests/support/support.h"
 
 namespace rootwalk::test {
 
@@ -16,7 +18,7 @@ class Learn : public testing::Test {
  protected:
   void SetUp() override { succeed(tool({"learn", "init", folder_})); }
 
-  driver::Outcome command(const Words& words, const Words& environment = {}) {
+  Outcome command(const Words& words, const Words& environment = {}) {
     return attempt(tool(Words{"learn"} + words + Words{"--workspace", folder_}, "", environment));
   }
 
@@ -31,13 +33,13 @@ class Learn : public testing::Test {
   // Returns the report.
   std::string expect_failing(const std::string& name, std::string_view answer) {
     save(name, answer);
-    const driver::Outcome outcome = command({"check", name});
+    const Outcome outcome = command({"check", name});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.out, testing::StartsWith(name + ": FAILING")) << outcome.err;
     return outcome.out;
   }
 
-  const TemporaryDirectory scratch_;
+  const TemporaryFolder scratch_;
   const Path folder_ = scratch_ / "my roots";
 };
 

@@ -55,6 +55,6 @@ void try_text(std::string_view text) {
 }  // namespace rootwalk::driver
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  rootwalk::driver::try_text(rootwalk::driver::as_text({data, size}));
+  rootwalk::driver::try_text({reinterpret_cast<const char*>(data), size});
   return 0;
 }

@@ -57,7 +57,7 @@ TEST_P(Text, ReadsWhatItPrints) {
 
 TEST_P(Text, PrintsWhatLlvmAccepts) {
   const test::Outcome outcome =
-      test::run_command({"opt-22", "-passes=verify", "-S"}, print(test::parse_module(input_)));
+      test::attempt({{"opt-22", "-passes=verify", "-S"}, print(test::parse_module(input_))});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(refusal(outcome.out), "");
 }

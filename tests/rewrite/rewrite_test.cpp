@@ -55,9 +55,9 @@ std::string read_case(std::string_view name) {
 // What LLVM's two verifiers have against a module.
 std::string objections(const Module& module) {
   const test::Outcome outcome =
-      test::run_command({"opt-22", "-disable-output", "-safepoint-ir-verifier-print-only",
-                         "-passes=verify,function(verify<safepoint-ir>)"},
-                        print(module));
+      test::attempt({{"opt-22", "-disable-output", "-safepoint-ir-verifier-print-only",
+                      "-passes=verify,function(verify<safepoint-ir>)"},
+                     print(module)});
   const bool objects = outcome.status != 0 || outcome.err.find("Illegal use") != std::string::npos;
   return objects ? "opt-22: " + outcome.err : "";
 }

@@ -48,12 +48,11 @@ std::vector<Case> read_cases() {
 
 void check(const Case& expected, const std::string& runner, const std::string& environment) {
   SCOPED_TRACE(environment + ' ' + runner);
-  std::vector<std::string> command = {"env"};
+  test::Process process{.words = {runner, expected.name}};
   std::istringstream settings(environment);
-  for (std::string setting; settings >> setting;) command.push_back(setting);
-  command.insert(command.end(), {runner, expected.name});
+  for (std::string setting; settings >> setting;) process.environment.push_back(setting);
 
-  test::Outcome outcome = test::run_command(command);
+  test::Outcome outcome = test::attempt(process);
   std::ranges::replace(outcome.out, '\n', ' ');
   EXPECT_EQ(outcome.status, expected.status) << outcome.err;
   EXPECT_EQ(outcome.out, expected.out);
@@ -71,13 +70,10 @@ TEST_P(RuntimeProgram, DoesWhatItsCommentsSay) {
 }
 
 TEST(RuntimeExecutable, WarnsWhenItsStackMapsAreGone) {
-  const test::TemporaryDirectory folder;
+  const test::TemporaryFolder folder;
   const std::string original = BUILD_FOLDER "/runtime_slots";
   const std::string runner = folder / "runner";
-  ASSERT_EQ(
-      test::run_command({"objcopy", "--rename-section", ".llvm_stackmaps=.lost", original, runner})
-          .status,
-      0);
+  test::succeed({{"objcopy", "--rename-section", ".llvm_stackmaps=.lost", original, runner}});
   check({.name = "two_nodes", .out = "5 ", .err = {"warning: this program has no stack maps"}},
         runner, "ROOTWALK_GC_STRESS=0");
   // This one patches, and never collects.
@@ -86,13 +82,12 @@ TEST(RuntimeExecutable, WarnsWhenItsStackMapsAreGone) {
 }
 
 TEST(RuntimeExecutable, StopsWhenItsStackMapsAreDamaged) {
-  const test::TemporaryDirectory folder;
+  const test::TemporaryFolder folder;
   const std::string runner = folder / "runner";
-  std::filesystem::copy_file(BUILD_FOLDER "/runtime_slots", runner);
-  std::string file = test::read_file(runner);
+  std::string file = test::read_file(BUILD_FOLDER "/runtime_slots");
   const elf::Reader reader({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
   file[reader.sections()[reader.sections_named(".llvm_stackmaps").at(0)].offset] = 2;
-  test::write_file(runner, file);
+  test::write_file(runner, file, driver::FileMode::Executable);
   check({.name = "two_nodes",
          .status = 7,
          .err = {"in @two_nodes: cannot read the stack maps", "its version is 2"}},

@@ -137,9 +137,9 @@ TEST(AliasMetadata, AgreesWithLlvmOnRandomTypes) {
   for (int round = 0; round < 8; ++round) {
     const std::string text = random_typed_stores(random, round % 2 == 0);
     const test::Outcome llvm =
-        test::run_command({"opt-22", "-disable-output", "-aa-pipeline=tbaa", "-passes=aa-eval",
-                           "-evaluate-aa-metadata", "-print-no-aliases", "-print-may-aliases"},
-                          text);
+        test::attempt({{"opt-22", "-disable-output", "-aa-pipeline=tbaa", "-passes=aa-eval",
+                        "-evaluate-aa-metadata", "-print-no-aliases", "-print-may-aliases"},
+                       text});
     ASSERT_EQ(llvm.status, 0) << llvm.err << text;
     std::vector<bool> theirs;
     std::istringstream lines(llvm.err);

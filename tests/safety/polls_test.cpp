@@ -56,7 +56,7 @@ TEST(Polls, MatchGoldenFiles) {
     }
     if (path.stem() == "inlining") text += print(module);
     test::expect_golden(path.replace_extension(".expected"), text);
-    EXPECT_EQ(test::run_command({"opt-22", "-disable-output"}, print(module)).err, "") << path;
+    EXPECT_EQ(test::attempt({{"opt-22", "-disable-output"}, print(module)}).err, "") << path;
   }
 }
 
@@ -75,7 +75,7 @@ TEST(Polls, AreAsManyAsLlvmPlaces) {
   place_safepoints(module);
   EXPECT_EQ(
       count_by_function(print(module)),
-      count_by_function(test::run_command({"opt-22", "-S", "-passes=place-safepoints"}, text).out));
+      count_by_function(test::attempt({{"opt-22", "-S", "-passes=place-safepoints"}, text}).out));
 }
 
 TEST(Polls, NeedAUsablePollFunction) {

@@ -115,9 +115,9 @@ TEST(VerifySafepoints, AgreesWithLlvmOnRandomFunctions) {
       "declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)\n";
   for (int number = 0; number < 600; ++number) text += random_function(random, number);
   const test::Outcome llvm =
-      test::run_command({"opt-22", "-disable-output", "-safepoint-ir-verifier-print-only",
-                         "-passes=verify<safepoint-ir>"},
-                        text);
+      test::attempt({{"opt-22", "-disable-output", "-safepoint-ir-verifier-print-only",
+                      "-passes=verify<safepoint-ir>"},
+                     text});
   ASSERT_EQ(llvm.status, 0) << llvm.err;
 
   const Module module = test::parse_module(text);

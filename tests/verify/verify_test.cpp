@@ -1,7 +1,9 @@
 // The root checker accepts what is right, and finds hand-written, planted and mechanical faults.
+#include <gmock/gmock.h>
+
 #include "driver/pipeline.h"
 #include "driver/sabotage.h"
-#include "tests/driver/tool.h"
+#include "tests/support/support.h"
 #include "verify/root_checker.h"
 
 namespace rootwalk::test {
@@ -174,11 +176,11 @@ TEST(Sabotage, EachBugFailsVerifyAndDoesHarm) {
   for (const auto& [bug, name, fault] : planted) {
     SCOPED_TRACE(bug);
     const Words run = {"run", program(name), "--sabotage=" + bug};
-    const driver::Outcome checked = attempt(tool(run + Words{"--verify"}));
+    const Outcome checked = attempt(tool(run + Words{"--verify"}));
     EXPECT_EQ(checked.status, 1);
     EXPECT_EQ(checked.out, "");
 
-    const driver::Outcome ran = attempt(tool(run + Words{"--gc-stress"}));
+    const Outcome ran = attempt(tool(run + Words{"--gc-stress"}));
     const std::string right = read_file(program(name).replace_extension(".out"));
     EXPECT_TRUE(ran.status > 2 || ran.out != right);
     EXPECT_THAT(ran.err, testing::ContainsRegex("error: .*%[a-z0-9]"));

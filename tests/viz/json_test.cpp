@@ -80,9 +80,8 @@ class Reference {
   std::map<std::string, Member> members_;
 };
 
-Json output_of(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), ROOTWALK_TOOL);
-  const test::Outcome outcome = test::run_command(arguments);
+Json output_of(const test::Words& arguments) {
+  const test::Outcome outcome = test::attempt(test::tool(arguments));
   EXPECT_NE(outcome.out, "") << outcome.err;
   return Json::parse(outcome.out);
 }
@@ -117,28 +116,28 @@ void check_show(Reference& reference) {
 }
 
 void check_stackmap(Reference& reference) {
-  const test::TemporaryDirectory folder;
+  const test::TemporaryFolder folder;
   const std::string object = folder / "a.o";
   for (const char* name : {"cursor", "records"}) {
     const test::Path path = test::project_path(fmt::format("tests/viz/cases/{}.ll", name));
-    ASSERT_EQ(test::run_command({ROOTWALK_TOOL, "build", "-c", path, "-o", object}).status, 0);
+    test::succeed(test::tool({"build", "-c", path, "-o", object}));
     reference.check_object(output_of({"stackmap", object, "--json"}), "stackmap --json");
   }
   // Only LLVM makes a record that is no statepoint's.
-  const test::Outcome outcome = test::run_command({"llc-22", "-filetype=obj", "-o", object}, R"(
+  const test::Outcome outcome = test::attempt({{"llc-22", "-filetype=obj", "-o", object}, R"(
     define void @f(i64 %x) {
       call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 0, i64 %x)
       ret void
-    })");
+    })"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   reference.check_object(output_of({"stackmap", object, "--json"}), "stackmap --json");
 }
 
 void check_learn(Reference& reference) {
-  const test::TemporaryDirectory folder;
-  ASSERT_EQ(test::run_command({ROOTWALK_TOOL, "learn", "init", folder.path()}).status, 0);
+  const test::TemporaryFolder folder;
+  test::succeed(test::tool({"learn", "init", folder.path()}));
   test::write_file(folder / "write-ir.ll", "no IR");
-  const std::string workspace = "--workspace=" + folder.path().string();
+  const std::string workspace = "--workspace=" + folder.path();
   for (const Json& document : {output_of({"learn", "check", "write-ir", "--json", workspace}),
                                output_of({"learn", "list", "--json", workspace})}) {
     ASSERT_TRUE(document.is_array());

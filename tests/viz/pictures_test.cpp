@@ -37,7 +37,8 @@ std::string draw_all_pages(const Compilation& compilation) {
 
 // Graphviz reports some faults only as warnings, such as an arrow to a cell that isn't there.
 std::string svg_of(const std::string& graphs) {
-  const test::Outcome outcome = test::run_command({"dot", "-Tsvg"}, graphs);
+  const test::Outcome outcome =
+      test::attempt({.words = {"dot", "-Tsvg"}, .input = graphs, .time_limit = 600});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
   return outcome.out;
@@ -143,10 +144,10 @@ TEST(Pictures, OfALargeFunctionComeInSmallPages) {
 }
 
 TEST(Pictures, ShowWhatTheRootCheckerFound) {
-  const test::TemporaryDirectory folder;
+  const test::TemporaryFolder folder;
   const auto draw_with = [&](const std::string& option) {
-    return test::run_command(
-        {ROOTWALK_TOOL, "viz", "-", "--verify", option, "-o", folder / "a.dot"}, cursor());
+    return test::attempt(
+        test::tool({"viz", "-", "--verify", option, "-o", folder / "a.dot"}, cursor()));
   };
   EXPECT_EQ(draw_with("--stage=ir").status, 0);
   EXPECT_THAT(test::read_file(folder / "a.dot"), HasSubstr("The input"));

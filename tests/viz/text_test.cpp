@@ -26,7 +26,7 @@ TEST(Text, MatchesGoldenFiles) {
       std::vector<std::string> command = {ROOTWALK_TOOL, line.substr(2, colon - 2), path};
       std::istringstream words(options);
       for (std::string word; words >> word;) command.push_back(word);
-      const test::Outcome outcome = test::run_command(command);
+      const test::Outcome outcome = test::attempt({command});
       EXPECT_EQ(outcome.status, 0) << line << '\n' << outcome.err;
       output += fmt::format("==== {}\n{}\n", options, outcome.out);
     }
