@@ -1,6 +1,7 @@
 #include "isel/statepoints/slots.h"
 
 #include <utility>
+#include <vector>
 
 namespace rootwalk::isel {
 namespace {
@@ -21,6 +22,18 @@ bool is_well_formed(const SlotProblem& problem, const SlotAssignment& assignment
     if (choice.is_home && !value.may_have_home) return false;
   }
   return true;
+}
+
+// The slots that stay keep their order.
+void drop_unused_slots(SlotAssignment& assignment) {
+  const std::vector<std::uint32_t> sizes = std::exchange(assignment.slot_sizes, {});
+  std::vector<bool> is_used(sizes.size());
+  for (const SlotChoice& choice : assignment.choices) is_used[choice.slot] = true;
+  std::vector<std::uint32_t> renumbered(sizes.size());
+  for (std::size_t slot = 0; slot < sizes.size(); ++slot) {
+    if (is_used[slot]) renumbered[slot] = assignment.add_slot(sizes[slot]);
+  }
+  for (SlotChoice& choice : assignment.choices) choice.slot = renumbered[choice.slot];
 }
 
 StoreReason reason_for(const SlotChoice& choice, SlotPolicy policy) {
@@ -121,6 +134,7 @@ void SlotPlanner::keep_pool_safe(SlotAssignment& assignment) const {
       if (!families_.may_have_home(value)) choice.is_stored = true;
     }
   }
+  drop_unused_slots(assignment);  // The pool may have grown for a plain call alone.
 }
 
 void SlotPlanner::adopt(const SlotAssignment& assignment) {
