@@ -1,14 +1,19 @@
 #include "driver/commands/focus.h"
 
 #include "driver/text/near_matches.h"
+#include "ir/print/quoting.h"
 #include "ir/sorted.h"
 #include "viz/accounts/shown_function.h"
 
 namespace rootwalk::driver {
 namespace {
 
-bool is_spelled(std::string_view name, char sigil, std::string_view given) {
-  return given == name || (given.starts_with(sigil) && given.substr(1) == name);
+// The name is spelled as in the IR. What is given may lack the sigil, the quotes, or both.
+bool is_named(std::string_view name, char sigil, std::string_view given) {
+  const auto fits = [&](std::string_view text) {
+    return text == name || ir::spell_name(text) == name;
+  };
+  return fits(given) || (given.starts_with(sigil) && fits(given.substr(1)));
 }
 
 std::vector<viz::Focus> find_functions(const ir::Module& module, std::string_view wanted) {
@@ -17,7 +22,7 @@ std::vector<viz::Focus> find_functions(const ir::Module& module, std::string_vie
   for (const ir::FunctionId id : module.functions.ids()) {
     if (!module.globals[module.functions[id].global].is_defined()) continue;
     names.push_back(function_name(module, id));
-    if (wanted.empty() || is_spelled(names.back(), '@', wanted)) foci.push_back({id});
+    if (wanted.empty() || is_named(ir::spell_name(names.back()), '@', wanted)) foci.push_back({id});
   }
   if (names.empty()) throw Error("there is nothing to show: the module defines no function");
   if (foci.empty()) throw Error(no_such("function", wanted, names));
@@ -39,7 +44,7 @@ std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::stri
   std::vector<std::string> names;
   for (const viz::Focus& focus : functions) {
     for (const auto& [name, id] : viz::named_blocks(compilation, focus.function)) {
-      if (is_spelled(name, '%', block)) blocks.push_back({focus.function, id});
+      if (is_named(name, '%', block)) blocks.push_back({focus.function, id});
       names.push_back(name);
     }
   }
@@ -57,7 +62,7 @@ std::vector<NamedValue> find_values(const viz::Compilation& compilation, std::st
     for (const ir::ValueId id : shown.function.values.ids()) {
       if (!shown.source(id) || shown.name(id).empty()) continue;
       names.push_back(shown.name(id).substr(1));
-      if (!is_spelled(names.back(), '%', value)) continue;
+      if (!is_named(names.back(), '%', value)) continue;
       found.push_back({focus.function, shown.source(id)});
       break;
     }

@@ -8,8 +8,8 @@
 
 namespace rootwalk::driver {
 
-// Every function that fits. An empty name fits all, and a name may have its `@` or `%`. If nothing
-// fits, throws an Error that lists the near matches.
+// Every function that fits. An empty name fits all, and a name may have its `@` or `%` and its
+// quotes. If nothing fits, throws an Error that lists the near matches.
 std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::string_view function,
                                   std::string_view block);
 
