@@ -23,7 +23,7 @@ Recipe place_alloca(Context& context, ValueId alloca) {
                              context.module.constants[count].low, &size)) {
     size = UINT64_MAX;
   }
-  const std::uint32_t alignment = 1U << std::min<unsigned>(value.log2_alignment, 31);
+  const std::uint32_t alignment = std::min<std::uint64_t>(value.alignment(), 1U << 31);
   const SlotId slot = context.add_local(std::max<std::uint64_t>(size, 1), alignment, alloca);
   return {Recipe::Kind::Slot, slot.index};
 }

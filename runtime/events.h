@@ -95,8 +95,7 @@ struct CollectionBegan {
 
 struct FrameVisited {
   CodePoint call;
-  Address stack_pointer = 0;  // At the call.
-  Address frame_end = 0;      // Just above the frame's own return address.
+  Address frame_end = 0;  // Just above the frame's own return address.
 };
 
 struct RootRead {

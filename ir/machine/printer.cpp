@@ -34,9 +34,6 @@ std::string_view size_name(unsigned size) {
   return names[std::countr_zero(size | 16)];
 }
 
-std::string block_name(BlockId block) { return fmt::format("bb{}", block.index); }
-std::string slot_name(SlotId slot) { return fmt::format("slot{}", slot.index); }
-
 // With its condition, and its sizes in bits: `add.32`, `set.ne`, `sext.8to32`.
 std::string operation(const Instruction& instruction) {
   std::string text(mnemonic(instruction.opcode));
@@ -81,15 +78,15 @@ class Printer {
       case Recipe::Kind::Number: return std::to_string(recipe.value);
       case Recipe::Kind::Literal: return literal_name(recipe.id);
       case Recipe::Kind::Symbol: return with_offset(symbol_name(recipe.id), recipe.value);
-      case Recipe::Kind::Slot: return with_offset("&" + slot_name(SlotId{recipe.id}), recipe.value);
+      case Recipe::Kind::Slot: return with_offset("&" + name(SlotId{recipe.id}), recipe.value);
     }
-    return fmt::format("v{}", value.index);
+    return name(value);
   }
 
   std::string edge_text(const Edge& edge) const {
     const std::string arguments = comma_separated(
         function_.arguments(edge), [&](VirtualId value) { return value_name(value); });
-    return block_name(edge.target) + (arguments.empty() ? "" : "(" + arguments + ")");
+    return name(edge.target) + (arguments.empty() ? "" : "(" + arguments + ")");
   }
 
   std::string virtual_address(const Address& address, std::string base,
@@ -97,7 +94,7 @@ class Printer {
     switch (address.kind) {
       case AddressKind::None: return "";
       case AddressKind::Registers: break;
-      case AddressKind::Slot: base = slot_name(SlotId{address.id}); break;
+      case AddressKind::Slot: base = name(SlotId{address.id}); break;
       case AddressKind::Symbol: base = symbol_name(address.id); break;
       case AddressKind::Literal: base = literal_name(address.id); break;
       case AddressKind::Outgoing: base = "outgoing"; break;
@@ -126,7 +123,7 @@ class Printer {
       case Argument::Kind::Register: return std::string(name(argument.reg, argument.size));
       case Argument::Kind::Immediate: return std::to_string(argument.value);
       case Argument::Kind::Symbol: return symbol_name(argument.id);
-      case Argument::Kind::Block: return block_name(BlockId{argument.id});
+      case Argument::Kind::Block: return name(BlockId{argument.id});
       case Argument::Kind::Memory:
         if (!with_size || argument.size == 0) return memory_text(argument);
         return fmt::format("{} {}", size_name(argument.size), memory_text(argument));
@@ -188,6 +185,10 @@ std::string Printer::assembly_text(const Assembly& assembly) const {
 }
 
 }  // namespace
+
+std::string name(VirtualId value) { return fmt::format("v{}", value.index); }
+std::string name(SlotId slot) { return fmt::format("slot{}", slot.index); }
+std::string name(BlockId block) { return fmt::format("bb{}", block.index); }
 
 std::string name(const ir::Module& module, const Symbol& symbol) {
   return symbol.global ? ir::global_name(module, symbol.global) : "@" + symbol.library_name;

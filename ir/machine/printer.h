@@ -11,6 +11,9 @@ namespace rootwalk::machine {
 
 std::string_view mnemonic(Opcode opcode);    // `add`, `cmov`
 std::string_view name(Condition condition);  // `ne`
+std::string name(VirtualId value);           // `v3`
+std::string name(SlotId slot);               // `slot2`
+std::string name(BlockId block);             // `bb1`
 std::string name(const ir::Module& module, const Symbol& symbol);
 
 // Before allocation, with virtual registers and slots: `v3 = add v1, [slot2 + 8]`. Afterwards, as

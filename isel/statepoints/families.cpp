@@ -4,7 +4,7 @@
 
 #include "ir/dominators.h"
 #include "ir/graph.h"
-#include "isel/statepoints/stale_uses.h"
+#include "isel/statepoints/stale_values.h"
 
 namespace rootwalk::isel {
 
@@ -112,7 +112,7 @@ void Families::find_originals() {
 // the others then take their answer from it.
 void Families::decide_on_homes(std::span<const Statepoint> statepoints) {
   // One member is still in use after a statepoint has made the next.
-  for (const ValueId stale : find_stale_uses(context_, statepoints)) {
+  for (const ValueId stale : find_stale_values(context_, statepoints)) {
     const std::uint32_t member = member_of_[stale];
     if (member != no_index) members_[members_[member].family].may_have_home = false;
   }

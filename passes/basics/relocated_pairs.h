@@ -21,7 +21,7 @@ class RelocatedPairs {
  public:
   explicit RelocatedPairs(const ir::Function& function) : function_(function) {}
 
-  RelocatedPair of(ir::ValueId relocate) {
+  RelocatedPair of(ir::ValueId relocate) const {
     if (statepoints_.empty()) statepoints_ = statepoints_of_tokens(function_);
     const ir::ValueId token = function_.operands(relocate)[0];
     if (!token.is_local() || !statepoints_[token]) return {};
@@ -32,7 +32,7 @@ class RelocatedPairs {
 
  private:
   const ir::Function& function_;
-  Table<ir::ValueId, ir::ValueId> statepoints_;
+  mutable Table<ir::ValueId, ir::ValueId> statepoints_;
 };
 
 }  // namespace rootwalk::passes

@@ -13,7 +13,7 @@ CallsInFocus::CallsInFocus(const ShownFunction& shown)
       id(shown.focus.function),
       function(account.module.functions[id]) {
   const auto in_focus = [&](ir::ValueId value) {
-    const bool is_parameter = value.index < function.parameter_count;
+    const bool is_parameter = function.is_parameter(value);
     return shown.in_focus(is_parameter ? ir::entry_block : function[value].block);
   };
   for (const passes::CallSite& site : account.graph.calls_in(id)) {

@@ -6,10 +6,6 @@
 
 namespace rootwalk::viz {
 
-std::string name(machine::VirtualId value) { return fmt::format("v{}", value.index); }
-std::string name(machine::SlotId slot) { return fmt::format("slot{}", slot.index); }
-std::string name(machine::BlockId block) { return fmt::format("bb{}", block.index); }
-
 std::string name(machine::FrameAddress address) {
   return fmt::format("{}{:+}", machine::name(address.base), address.offset);
 }

@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <string>
 
+#include "ir/machine/printer.h"
 #include "viz/accounts/shown_function.h"
 
 namespace rootwalk::viz {
 
-std::string name(machine::VirtualId value);              // `v3`
-std::string name(machine::SlotId slot);                  // `slot2`
-std::string name(machine::BlockId block);                // `bb1`
+using machine::name;
 std::string name(machine::FrameAddress address);         // `rsp+8`
 std::string name(const emit::LocationAccount& account);  // `[rsp+8]`, `rbx`, `42`
 

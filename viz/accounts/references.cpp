@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "passes/basics/relocated_pairs.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -12,9 +13,7 @@ namespace {
 // The parameters and the reachable instructions, each after those that dominate it.
 std::vector<ir::ValueId> values_in_order(const ir::Function& function) {
   std::vector<ir::ValueId> order;
-  for (const ir::ValueId value : IdRange<ir::ValueId>{function.parameter_count}) {
-    order.push_back(value);
-  }
+  for (const ir::ValueId value : function.parameters()) order.push_back(value);
   for (const ir::Node block : ir::reverse_postorder(ir::control_flow_graph(function))) {
     const std::vector<ir::ValueId>& instructions = function.blocks[ir::BlockId{block}].instructions;
     order.insert(order.end(), instructions.begin(), instructions.end());
@@ -46,8 +45,8 @@ Table<ir::ValueId, ir::ValueId> find_originals(const ir::Function& function,
   return originals;
 }
 
-Look look_by_definition(const ir::Function& function,
-                        const Table<ir::ValueId, ir::ValueId>& statepoints, ir::ValueId value) {
+Look look_by_definition(const ir::Function& function, const passes::RelocatedPairs& pairs,
+                        ir::ValueId value) {
   const ir::Value& definition = function[value];
   if (definition.is_call()) return Look::Base;
   switch (definition.opcode) {
@@ -56,7 +55,7 @@ Look look_by_definition(const ir::Function& function,
     case ir::Opcode::GcResult: return Look::Base;
     case ir::Opcode::GetElementPtr: return Look::Derived;
     case ir::Opcode::GcRelocate: {
-      const auto [base, derived] = relocated_by(function, statepoints, value);
+      const auto [statepoint, base, derived] = pairs.of(value);
       return base == derived ? Look::Base : Look::Derived;
     }
     default: return Look::Reference;
@@ -79,26 +78,17 @@ ReferenceKinds sort_references(const ir::Module& module, const ir::Function& fun
   }
   for (const ir::ValueId value : rewrite.added_bases) looks[value] = Look::Base;
 
-  const Table<ir::ValueId, ir::ValueId> statepoints = ir::statepoints_of_tokens(function);
+  const passes::RelocatedPairs pairs(function);
   for (const ir::ValueId value : order) {
     const ir::ValueId original = originals[value];
     if (original != value) {
       looks[value] = original.is_local() ? looks[original] : Look::Plain;
     } else if (looks[value] == Look::Reference ||
                function[value].opcode == ir::Opcode::GcRelocate) {
-      looks[value] = look_by_definition(function, statepoints, value);
+      looks[value] = look_by_definition(function, pairs, value);
     }
   }
   return {std::move(originals), std::move(looks)};
-}
-
-RelocatedPair relocated_by(const ir::Function& function,
-                           const Table<ir::ValueId, ir::ValueId>& statepoints,
-                           ir::ValueId relocate) {
-  const ir::ValueId token = function.operands(relocate)[0];
-  if (!token.is_local() || !statepoints[token]) return {};
-  const std::span<const ir::ValueId> live = function.call_operands(statepoints[token]).live;
-  return {live[function[relocate].base_index], live[function[relocate].derived_index]};
 }
 
 }  // namespace rootwalk::viz

@@ -22,15 +22,4 @@ struct ReferenceKinds {
 ReferenceKinds sort_references(const ir::Module& module, const ir::Function& function,
                                const passes::RewriteAccount& rewrite);
 
-struct RelocatedPair {
-  ir::ValueId base;
-  ir::ValueId derived;
-};
-
-// What a gc.relocate relocates, given the statepoints of the function's tokens. Both are absent if
-// its token has no statepoint.
-RelocatedPair relocated_by(const ir::Function& function,
-                           const Table<ir::ValueId, ir::ValueId>& statepoints,
-                           ir::ValueId relocate);
-
 }  // namespace rootwalk::viz

@@ -122,7 +122,7 @@ std::vector<passes::PollDecision> ShownFunction::polls() const {
 bool ShownFunction::in_focus(ir::ValueId value) const {
   if (!focus.block) return true;
   if (!value.is_local()) return false;
-  if (value.index < function.parameter_count) return in_focus(ir::entry_block);
+  if (function.is_parameter(value)) return in_focus(ir::entry_block);
   if (function[value].block) return in_focus(function[value].block);
   // The rewrite has removed it, so it counts where it was.
   return value.index < rewrite.prepared.values.size() && in_focus(rewrite.prepared[value].block);

@@ -27,18 +27,18 @@ IrCode::IrCode(const ShownFunction& shown, const ir::Function& function)
     : shown_(shown),
       function_(function),
       printer_(module_of(shown, function), function),
-      statepoints_(ir::statepoints_of_tokens(function)) {}
+      pairs_(function) {}
 
 CodeLine IrCode::line(ir::ValueId value) const {
   CodeLine line{.value = value};
-  if (function_[value].opcode == ir::Opcode::Parameter) {
+  if (function_.is_parameter(value)) {
     line.text = {{printer_.name(value), shown_.look(value)}, {" (parameter)"}};
     return line;
   }
   const std::span<const ir::ValueId> operands = function_.operands(value);
   line.operands.assign(operands.begin(), operands.end());
   if (function_[value].opcode == ir::Opcode::GcRelocate) {
-    const auto [base, derived] = relocated_by(function_, statepoints_, value);
+    const auto [statepoint, base, derived] = pairs_.of(value);
     line.operands = {base, derived};
   }
   LooksByName looks;
@@ -54,7 +54,7 @@ CodeLine IrCode::line(ir::ValueId value) const {
 CodeLine IrCode::header() const {
   CodeLine line;
   LooksByName looks;
-  for (const ir::ValueId parameter : IdRange<ir::ValueId>{function_.parameter_count}) {
+  for (const ir::ValueId parameter : function_.parameters()) {
     looks.emplace(printer_.name(parameter), shown_.look(parameter));
     line.operands.push_back(parameter);
   }

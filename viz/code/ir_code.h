@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ir/printer.h"
+#include "passes/basics/relocated_pairs.h"
 #include "viz/accounts/shown_function.h"
 #include "viz/code/code_block.h"
 
@@ -21,7 +22,7 @@ class IrCode {
   const ShownFunction& shown_;
   const ir::Function& function_;
   ir::FunctionPrinter printer_;
-  Table<ir::ValueId, ir::ValueId> statepoints_;  // Of tokens.
+  passes::RelocatedPairs pairs_;
 };
 
 }  // namespace rootwalk::viz

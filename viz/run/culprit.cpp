@@ -127,7 +127,7 @@ Culprit trace_use(const Compilation& compilation, const Recording& recording,
       if (const auto held = find_held(shown, recording, stale, value)) return *held;
     }
     // A parameter was stale already in the caller, so the search goes on there.
-    if (ancestry.empty() || ancestry.back().index >= shown.function.parameter_count) break;
+    if (ancestry.empty() || !shown.function.is_parameter(ancestry.back())) break;
     parameter = ancestry.back().index;
   }
   return as_used;

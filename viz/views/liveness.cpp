@@ -68,7 +68,7 @@ class Liveness {
   }
 
   bool is_live_at_start(const CodeBlock& block, ir::ValueId reference) const {
-    const bool is_parameter = reference.index < rewrite_.prepared.parameter_count;
+    const bool is_parameter = rewrite_.prepared.is_parameter(reference);
     const bool is_entry = block.number == ir::entry_block.index;
     return (is_parameter && is_entry) || has(of(block).live_in, reference);
   }

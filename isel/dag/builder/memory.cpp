@@ -106,7 +106,7 @@ Parts build_dynamic_alloca(Builder& builder) {
     return dag.binary(Op::And, dag.offset(value, multiple - 1), -multiple);
   };
   const ir::Value& alloca = builder.instruction();
-  const auto alignment = std::max<std::uint64_t>(stack_alignment, 1ULL << alloca.log2_alignment);
+  const auto alignment = std::max<std::uint64_t>(stack_alignment, alloca.alignment());
   const NodeId count = builder.math.resize(builder.scalar_of(builder.operand(0)), 64).low;
   const NodeId bytes =
       dag.binary(Op::Mul, count, builder.context.module.types[alloca.element_type].size);

@@ -1,4 +1,4 @@
-#include "isel/statepoints/stale_uses.h"
+#include "isel/statepoints/stale_values.h"
 
 #include "ir/dominators.h"
 #include "ir/graph.h"
@@ -54,8 +54,8 @@ bool may_move(const Context& context, ValueId value) {
 
 }  // namespace
 
-std::vector<ValueId> find_stale_uses(const Context& context,
-                                     std::span<const Statepoint> statepoints) {
+std::vector<ValueId> find_stale_values(const Context& context,
+                                       std::span<const Statepoint> statepoints) {
   const ir::Function& function = context.function();
   const Epochs epochs(context, statepoints);
   Table<ValueId, Epoch> defined_in(function.values.size(), epochs.at_start(ir::entry_block));

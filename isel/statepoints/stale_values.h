@@ -2,7 +2,7 @@
 //
 // The rewrite leaves no such use, but hand-written IR may: it is legal to compare two stale
 // pointers, for one. Such a value must keep its old bits while its relocation gets new ones, so the
-// two can't share a register or a slot.
+// two can't share a register or a slot. Which uses are mistakes is for passes/safety/ to say.
 //
 // An *epoch* is a stretch of the program that no statepoint interrupts. Each statepoint begins one,
 // and so does each block where different epochs meet. A value is stale exactly where it is used
@@ -18,7 +18,7 @@
 namespace rootwalk::isel {
 
 // Gives a pointer, or a vector of them, once for each such use.
-std::vector<ValueId> find_stale_uses(const Context& context,
-                                     std::span<const Statepoint> statepoints);
+std::vector<ValueId> find_stale_values(const Context& context,
+                                       std::span<const Statepoint> statepoints);
 
 }  // namespace rootwalk::isel
