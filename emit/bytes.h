@@ -1,13 +1,18 @@
 // Appending little-endian numbers to a list of bytes.
+//
+// Answers to the exercise `encode` include this header, so like those of the steps it is frozen,
+// and needs only the standard library.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "ir/bits.h"
-
 namespace rootwalk::emit {
+
+constexpr std::uint64_t align_up(std::uint64_t offset, std::uint64_t alignment) {
+  return (offset + alignment - 1) & -alignment;
+}
 
 class ByteWriter {
  public:
@@ -16,18 +21,9 @@ class ByteWriter {
   std::uint32_t offset() const { return static_cast<std::uint32_t>(bytes_.size()); }
 
   void u8(std::uint8_t value) { bytes_.push_back(value); }
-  void u16(std::uint16_t value) {
-    u8(value);
-    u8(value >> 8);
-  }
-  void u32(std::uint32_t value) {
-    u16(value);
-    u16(value >> 16);
-  }
-  void u64(std::uint64_t value) {
-    u32(value);
-    u32(value >> 32);
-  }
+  void u16(std::uint16_t value) { u8(value), u8(value >> 8); }
+  void u32(std::uint32_t value) { u16(value), u16(value >> 16); }
+  void u64(std::uint64_t value) { u32(value), u32(value >> 32); }
   void append(std::span<const std::uint8_t> more) {
     bytes_.insert(bytes_.end(), more.begin(), more.end());
   }

@@ -4,9 +4,7 @@
 // pointers, for one. Such a value must keep its old bits while its relocation gets new ones, so the
 // two can't share a register or a slot. Which uses are mistakes is for passes/safety/ to say.
 //
-// An *epoch* is a stretch of the program that no statepoint interrupts. Each statepoint begins one,
-// and so does each block where different epochs meet. A value is stale exactly where it is used
-// outside the epoch of its definition.
+// A value is stale exactly where it is used outside the epoch of its definition (ir/epochs.h).
 #pragma once
 
 #include <span>

@@ -38,7 +38,7 @@ void follow_adoption(Inspection& inspection, Site cast, Table<ValueId, bool>& is
   std::vector<ValueId> copies{cast.value};
   for (std::size_t done = 0; done < copies.size(); ++done) {
     for (const Use use : inspection.uses({id, copies[done]})) {
-      const ValueId crossed = inspection.epochs(id).crossed(use);
+      const ValueId crossed = inspection.crossings(id).crossed(use);
       const std::span<const ValueId> handed = handed_on(function, use.user, may_collect);
       if (crossed || std::ranges::find(handed, copies[done]) != handed.end()) {
         return report_adoption(inspection, cast, {id, use.user}, crossed);

@@ -108,13 +108,13 @@ void HiddenMemory::spread_write(Site writer, Contents& contents) {
     const Site site = pending.back();
     pending.pop_back();
     if (!contents.writers.insert(site).second) continue;
-    const Epochs& epochs = inspection_.epochs(site.function);
-    const Epoch epoch = epochs.after(site.value);
+    const Crossings& crossings = inspection_.crossings(site.function);
+    const Epoch epoch = crossings.after(site.value);
     // A new entry is absent, and that is later than any position.
     const auto [first, is_new] = contents.first_write.try_emplace({site.function, epoch});
     first->second = std::min(first->second, inspection_[site].position);
     const auto is_current = [&](ValueId exit) {
-      return take_step() && epochs.before(exit) == epoch;
+      return take_step() && crossings.before(exit) == epoch;
     };
     if (is_new && std::ranges::any_of(returns_[site.function.index], is_current)) {
       for (const Site call : callers_[site.function.index]) pending.push_back(call);
@@ -145,13 +145,13 @@ Site HiddenMemory::find_collection_before(Site reader, const Contents& contents)
   while (!pending.empty() && take_step()) {
     const Site site = pending.back();
     pending.pop_back();
-    const Epochs& epochs = inspection_.epochs(site.function);
-    const Epoch epoch = epochs.before(site.value);
+    const Crossings& crossings = inspection_.crossings(site.function);
+    const Epoch epoch = crossings.before(site.value);
     const auto write = contents.first_write.find({site.function, epoch});
     const bool is_written =
         write != contents.first_write.end() && write->second <= inspection_[site].position;
     if (!epoch || is_written) continue;
-    if (epochs.opener(epoch)) return {site.function, epochs.opener(epoch)};
+    if (crossings.opener(epoch)) return {site.function, crossings.opener(epoch)};
     if (!searched.insert(site.function).second) continue;
     for (const Site call : callers_[site.function.index]) pending.push_back(call);
   }

@@ -47,7 +47,7 @@ class HiddenMemory {
     Trace trace;
     std::set<Site> writers;  // With the calls that come back with the write still current.
     // The earliest of those in each epoch. Within one, the source's order stands for the run's.
-    std::map<std::pair<ir::FunctionId, Epoch>, Position> first_write;
+    std::map<std::pair<ir::FunctionId, ir::Epoch>, Position> first_write;
   };
 
   ir::ValueId address_read_by(Site site) const;

@@ -131,7 +131,7 @@ class Tracker {
     const Site cast = inspection_.operand(user, operand);
     return cast.value.is_local() && inspection_[cast].opcode == Opcode::PtrToInt &&
            inspection_.type_of(inspection_.operand(cast, 0)).holds_references &&
-           !inspection_.epochs(user.function).crossed({user.value, operand});
+           !inspection_.crossings(user.function).crossed({user.value, operand});
   }
 
   // Puts a holder on the worklist, unless the address ends there or has been there before.
@@ -152,11 +152,11 @@ class Tracker {
   // Takes the address to each use of its holder. It goes stale if a safepoint lies on the way.
   void spread(const Holder& from) {
     const FunctionId id = from.site.function;
-    const Epochs& epochs = inspection_.epochs(id);
+    const Crossings& crossings = inspection_.crossings(id);
     for (const Use use : inspection_.uses(from.site)) {
-      if (!epochs.at(use)) continue;
+      if (!crossings.at(use)) continue;
       Holder to{{id, use.user}, from.trace, from.context};
-      if (!to.trace.is_stale()) to.trace.safepoint = {id, epochs.crossed(use)};
+      if (!to.trace.is_stale()) to.trace.safepoint = {id, crossings.crossed(use)};
       follow(to, use.operand);
     }
   }

@@ -60,10 +60,11 @@ Inspection::FunctionFacts& Inspection::facts(FunctionId function) {
   return *facts;
 }
 
-const Epochs& Inspection::epochs(FunctionId function) {
+const Crossings& Inspection::crossings(FunctionId function) {
   FunctionFacts& known = facts(function);
-  if (!known.epochs) known.epochs.emplace(module_, module_.functions[function], known.collecting);
-  return *known.epochs;
+  if (!known.crossings)
+    known.crossings.emplace(module_, module_.functions[function], known.collecting);
+  return *known.crossings;
 }
 
 std::span<const Use> Inspection::uses(Site value) {

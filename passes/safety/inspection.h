@@ -13,7 +13,7 @@
 
 #include "ir/module.h"
 #include "passes/calls/call_graph.h"
-#include "passes/safety/epochs.h"
+#include "passes/safety/crossings.h"
 
 namespace rootwalk::passes {
 
@@ -34,7 +34,7 @@ class Inspection {
   bool may_collect_in(ir::FunctionId function) { return !facts(function).collecting.empty(); }
   // The safepoints that matter: the calls that may really collect.
   std::span<const ir::ValueId> collecting_calls(ir::FunctionId id) { return facts(id).collecting; }
-  const Epochs& epochs(ir::FunctionId function);
+  const Crossings& crossings(ir::FunctionId function);
   std::span<const Use> uses(Site value);
 
   // Short ways to look at one value.
@@ -64,7 +64,7 @@ class Inspection {
   struct FunctionFacts {
     Table<ir::ValueId, const CallSite*> call_sites;
     std::vector<ir::ValueId> collecting;
-    std::optional<Epochs> epochs;
+    std::optional<Crossings> crossings;
     std::optional<Groups<Use>> uses;
   };
 

@@ -55,7 +55,7 @@ void note_later_use(Inspection& inspection, Site call, std::uint32_t argument) {
   const Site parameter{body, ValueId{argument}};
   const std::span<const Use> uses = inspection.uses(parameter);
   for (const Use use : uses.first(std::min(uses.size(), longest_search))) {
-    const ValueId crossed = inspection.epochs(body).crossed(use);
+    const ValueId crossed = inspection.crossings(body).crossed(use);
     if (!crossed) continue;
     return inspection.note(
         {body, use.user},

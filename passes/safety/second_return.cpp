@@ -72,7 +72,7 @@ class Search {
     for (const ValueId value : function_.values.ids()) {
       if (!module_.types[function_[value].type].holds_references) continue;
       for (const Use use : inspection_.uses({id_, value})) {
-        if (!inspection_.epochs(id_).at(use) || is_null_test(use)) continue;
+        if (!inspection_.crossings(id_).at(use) || is_null_test(use)) continue;
         const ValueId call = find_call_before(value, use);
         if (!call) continue;
         report(value, call, use.user);
@@ -188,7 +188,7 @@ class Search {
       const Edge edge = pending.back();
       pending.pop_back();
       const ValueId terminator = function_.terminator(edge.from);
-      if (!inspection_.epochs(id_).before(terminator)) continue;  // It can't be reached.
+      if (!inspection_.crossings(id_).before(terminator)) continue;  // It can't be reached.
       if (const ValueId call = find_in_block(value, last_call_at(terminator), edge.to)) return call;
       leave_upward(edge.from);
     }

@@ -5,7 +5,7 @@
 #include "passes/basics/memory_location.h"
 #include "passes/basics/relocated_pairs.h"
 #include "passes/basics/scan.h"
-#include "passes/safety/epochs.h"
+#include "passes/safety/crossings.h"
 
 namespace rootwalk::passes {
 
@@ -50,7 +50,7 @@ class StaleUseFinder {
                  std::span<const ValueId> safepoints)
       : module_(module),
         function_(function),
-        epochs_(module, function, safepoints),
+        crossings_(module, function, safepoints),
         makeups_(function.values.size(), Makeup::Null),
         facts_(function.values.size()) {
     find_makeups();
@@ -61,7 +61,7 @@ class StaleUseFinder {
     std::vector<StaleUse> found;
     for (const BlockId block : function_.layout) {
       for (const ValueId user : function_.blocks[block].instructions) {
-        if (!epochs_.before(user) || passes_staleness_on(module_, function_[user])) continue;
+        if (!crossings_.before(user) || passes_staleness_on(module_, function_[user])) continue;
         const std::span<const ValueId> operands = function_.operands(user);
         for (std::uint32_t i = 0; i < operands.size(); ++i) {
           if (!can_go_stale(operands[i])) continue;
@@ -120,7 +120,7 @@ class StaleUseFinder {
       const std::vector<ValueId> inputs = ingredients(value, pairs);
       if (inputs.empty()) makeups_[value] = Makeup::Objects;
       for (std::uint32_t i = 0; i < inputs.size(); ++i) {
-        if (!epochs_.at({value, i})) continue;  // It never arrives.
+        if (!crossings_.at({value, i})) continue;  // It never arrives.
         makeups_[value] = std::max(makeups_[value], makeup_of(inputs[i]));
         if (inputs[i].is_local()) entries.emplace_back(inputs[i].index, value);
       }
@@ -155,7 +155,7 @@ class StaleUseFinder {
       const ValueId value = changed.back();
       changed.pop_back();
       for (const Use use : uses[value.index]) {
-        if (!epochs_.at(use) || !passes_staleness_on(module_, function_[use.user])) continue;
+        if (!crossings_.at(use) || !passes_staleness_on(module_, function_[use.user])) continue;
         if (facts_[use.user].join(fact_at(use))) changed.push_back(use.user);
       }
     }
@@ -166,7 +166,7 @@ class StaleUseFinder {
     const ValueId operand = function_.operands(use.user)[use.operand];
     if (!operand.is_local()) return {};
     if (!facts_[operand].is_surely_current()) return facts_[operand];
-    const ValueId safepoint = epochs_.crossed(use);
+    const ValueId safepoint = crossings_.crossed(use);
     if (!safepoint) return facts_[operand];
     return {.may_be_stale = true, .left_behind = operand, .safepoint = safepoint};
   }
@@ -187,7 +187,7 @@ class StaleUseFinder {
 
   const Module& module_;
   const Function& function_;
-  const Epochs epochs_;
+  const Crossings crossings_;
   Table<ValueId, Makeup> makeups_;
   Table<ValueId, Fact> facts_;  // Where each value is defined.
 };

@@ -96,10 +96,11 @@ TEST(Layout, ThePartsOfEachFolderIncludeEachOtherOneWay) {
   for (const auto& [from, to] : uses) ADD_FAILURE() << "in a cycle, " << from << " includes " << to;
 }
 
-// The stack map's plain data is part of the signatures of the steps that encode and decode it.
+// The stack map's plain data is part of the signatures of the steps that encode and decode it, and
+// the encoder writes with `emit/bytes.h`.
 bool is_public(const std::string& path) {
-  return path.ends_with(".h") &&
-         (path.find("/steps/") != path.npos || path == "runtime/format/stack_map.h");
+  return path.ends_with(".h") && (path.find("/steps/") != path.npos ||
+                                  path == "runtime/format/stack_map.h" || path == "emit/bytes.h");
 }
 
 TEST(Layout, StepHeadersNeedOnlyTheStandardLibrary) {

@@ -22,11 +22,6 @@ std::string material(std::string_view path) {
 std::vector<Material> public_headers() {
   std::vector<Material> headers = materials("");
   std::erase_if(headers, [](const Material& file) { return !file.path.ends_with(".h"); });
-  // Answers include this one as `emit/bytes.h`. The compiler's own header of that name is not
-  // public and may change, so they get a version that never does.
-  for (Material& header : headers) {
-    if (header.path == "tutorials/exercises/encode/bytes.h") header.path = "emit/bytes.h";
-  }
   return headers;
 }
 
