@@ -11,6 +11,13 @@ if(ROOTWALK_SANITIZE)
   set(is_runtime $<STREQUAL:$<TARGET_PROPERTY:NAME>,rootwalk_runtime>)
   target_compile_options(rootwalk_options INTERFACE "$<$<NOT:${is_runtime}>:${sanitizers}>")
   target_link_options(rootwalk_options INTERFACE -fsanitize=address,undefined)
+
+  # Most of an unoptimized build's time would go on reading these. The other builds do without, so
+  # that they notice a missing #include.
+  foreach(header algorithm functional optional span string unordered_map vector)
+    target_precompile_headers(rootwalk_options INTERFACE
+      "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${is_runtime}>>:<${header}$<ANGLE-R>>")
+  endforeach()
 endif()
 
 # rootwalk_library(NAME [LIBRARY...]) makes the static library rootwalk_NAME of every source file

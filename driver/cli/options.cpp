@@ -58,9 +58,8 @@ Option excluding(std::string_view other, Option option) {
 
 std::uint32_t read_number(std::string_view option, std::string_view word, std::uint32_t least) {
   std::uint32_t value = 0;
-  const char* const last = word.data() + word.size();
-  const auto [end, error] = std::from_chars(word.data(), last, value);
-  if (error == std::errc() && end == last && value >= least) return value;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error == std::errc() && end == word.data() + word.size() && value >= least) return value;
   throw BadUsage(
       fmt::format("{} takes a whole number of {} or more, not '{}'", option, least, word));
 }

@@ -208,7 +208,8 @@ void judge_records(const Work& ours, const Work& yours) {
       if (same == given.end() || same->kind == right.kind) continue;
       fail_at(function[right.statepoint].position,
               "your record for {} at this call is '{}', but {}",
-              source_name(ours.result.module, function, right.derived), viz::term(same->kind).name, reason_for(right.kind));
+              source_name(ours.result.module, function, right.derived), viz::term(same->kind).name,
+              reason_for(right.kind));
     }
   }
 }
