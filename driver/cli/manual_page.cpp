@@ -62,6 +62,9 @@ collects at every Nth allocation or poll.
 .B ROOTWALK_GC_LOG=1
 Such an executable narrates its collections.
 .TP
+.BI ROOTWALK_HEAP_LIMIT= N
+Each of the heap's two spaces may grow to N MiB. The default is 1024.
+.TP
 .B CXX
 The C++ compiler for exercises.
 .SH FILES
