@@ -33,6 +33,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context* context, void* is_right
 static void on_step(int signal) {
   (void)signal;
   int is_right = 0;
+  // NOLINTNEXTLINE(bugprone-signal-handler): unwinding from a signal is what is being tested.
   _Unwind_Backtrace(visit, &is_right);
   steps += 1;
   failures += !is_right;
