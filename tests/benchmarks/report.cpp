@@ -34,21 +34,22 @@ std::string panel(const Report& report, int x, int y) {
                   x, y, report.title, report.ratio_column, rounded(geometric_mean(report)));
   double largest = 1;
   for (const Row& row : report.rows) largest = std::max(largest, row.ratio);
+  const double one = longest_bar / largest;  // The dashed line is where the ratio is 1.
   int top = 48;
   for (const Row& row : report.rows) {
-    const double length = longest_bar * row.ratio / largest;
+    const double length = one * row.ratio;
     svg += fmt::format(R"(<text x="{0}" y="{1}" dx="-6" dy="11" text-anchor="end">{2}</text>
 <rect x="{0}" y="{1}" width="{3:.1f}" height="13" fill="#56b4e9"/>
 <text x="{0}" y="{1}" dx="{4:.1f}" dy="11">{5}</text>
 )",
-                       label_width, top, row.name, length, length + 5, rounded(row.ratio));
+                       label_width, top, row.name, length, std::max(length, one) + 5,
+                       rounded(row.ratio));
     top += row_height;
   }
-  // The dashed line is where the ratio is 1.
   return svg + fmt::format(R"(<path d="M{:.1f} 45V{}" stroke="#000" stroke-dasharray="2 2"/>
 </g>
 )",
-                           label_width + longest_bar / largest, top);
+                           label_width + one, top);
 }
 
 }  // namespace
