@@ -38,7 +38,7 @@ struct ScanState {
   void copy_to(Register reg, VirtualId value) {
     mover.move(result.code, {value, reg}, registers.locate(value));
   }
-  // Says that the value's slot must be good from here on. The value keeps its register for now.
+  // Says that the value's slot must be good from here on. The value also keeps its register.
   void note_eviction(VirtualId value);
   // Notes that the value begins its life here, in the register that it has now, if any.
   void note_definition(VirtualId value) {
