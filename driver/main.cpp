@@ -2,6 +2,7 @@
 #ifdef __linux__
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #endif
 
@@ -21,9 +22,11 @@ namespace rootwalk::driver {
 namespace {
 
 // A compilation lasts milliseconds, and taking its memory from the kernel 4 KB at a time would be a
-// third of that. So ask for one large heap, in huge pages, and give nothing back.
+// third of that. So ask for one large heap, in huge pages, and give nothing back. Under
+// `ulimit -v` that could leave the program no room.
 void take_memory_in_bulk() {
 #ifdef __GLIBC__
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
   constexpr int heap_bytes = 128 << 20;
   constexpr std::uintptr_t huge_page = 2 << 20;
   mallopt(M_MMAP_MAX, 0);

@@ -9,7 +9,6 @@
 #include "driver/text/near_matches.h"
 #include "ir/parser.h"
 #include "ir/verifier.h"
-#include "isel/calls/coldcc.h"
 #include "passes/infer_leaves.h"
 #include "passes/verify_safepoints.h"
 #include "passes/warnings.h"
@@ -205,7 +204,6 @@ std::vector<const Stage*> order_passes(const Work& work) {
 void run_back_end(Work& work) {
   ir::Module& module = work.result.module;
   const CompileOptions& options = work.options;
-  isel::warn_about_coldcc(module, work.warnings);
   work.selector.emplace(module, options.selection, options.steps.selection);
   work.allocator.emplace();
   work.emitter.emplace(module, emit::Options{.validate = options.verify}, options.steps.emission);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -19,6 +20,8 @@ constexpr std::uint64_t most_file_alignment = 4096;
 elf::SectionType type_of(SectionKind kind) {
   switch (kind) {
     case SectionKind::UnwindTable: return elf::SectionType::UnwindTable;
+    case SectionKind::Note: return elf::SectionType::Note;
+    case SectionKind::EarlyConstructors: return elf::SectionType::EarlyConstructors;
     case SectionKind::Constructors: return elf::SectionType::Constructors;
     case SectionKind::Destructors: return elf::SectionType::Destructors;
     case SectionKind::Zero: return elf::SectionType::Zeros;
@@ -31,6 +34,7 @@ std::uint64_t flags_of(const Section& section) {
   if (section.kind == SectionKind::Code) flags |= elf::section_flags::executable;
   if (section.kind >= SectionKind::Relocated) flags |= elf::section_flags::writable;
   if (section.is_retained) flags |= elf::section_flags::retained;
+  if (!section.comdat.empty()) flags |= elf::section_flags::in_group;
   return flags;
 }
 
@@ -73,12 +77,14 @@ class ElfWriter {
   std::string write() {
     reserve();
     file_.resize(sizeof(elf::FileHeader));
+    begin_groups();
     for (const SectionId id : image_.sections.ids()) add_contents(id);
     add_section(".note.GNU-stack", {.type = elf::SectionType::Bytes, .alignment = 1}, {});
     const std::uint32_t symbol_table = add_symbol_table();
     // One table holds the names of both symbols and sections, so it is written last.
     const std::uint32_t name_table = add_section(".strtab", {.type = elf::SectionType::Names}, {});
     for (const SectionId id : image_.sections.ids()) add_relocations(id, symbol_table);
+    finish_groups(symbol_table);
     headers_[symbol_table].link = name_table;
     headers_[name_table].offset = append(std::as_bytes(std::span(names_)), 1);
     headers_[name_table].size = names_.size();
@@ -125,15 +131,38 @@ class ElfWriter {
     return static_cast<std::uint32_t>(headers_.size()) - 1;
   }
 
+  // A comdat is a section that lists its members, and must come before them.
+  void begin_groups() {
+    for (const Section& section : image_.sections) {
+      if (section.comdat.empty() || groups_.contains(section.comdat)) continue;
+      groups_[section.comdat].header = add_section(
+          ".group", {.type = elf::SectionType::Group, .alignment = 4, .entry_size = 4}, {});
+    }
+  }
+
+  void join_group(const Section& section, std::uint32_t index) {
+    if (!section.comdat.empty()) groups_[section.comdat].words.push_back(index);
+  }
+
+  void finish_groups(std::uint32_t symbol_table) {
+    for (const auto& [name, group] : groups_) {
+      const std::span<const std::byte> bytes = std::as_bytes(std::span(group.words));
+      headers_[group.header].link = symbol_table;
+      headers_[group.header].offset = append(bytes, 4);
+      headers_[group.header].size = bytes.size();
+    }
+  }
+
   void add_contents(SectionId id) {
     const Section& section = image_.sections[id];
-    if (section.size() == 0) return;
+    if (section.size() == 0 && id <= sections::global_roots) return;
     section_indices_[id] = add_section(section.name,
                                        {.type = type_of(section.kind),
                                         .flags = flags_of(section),
                                         .size = section.zero_bytes,
                                         .alignment = section.alignment},
                                        std::as_bytes(std::span(section.bytes)));
+    join_group(section, section_indices_[id]);
   }
 
   elf::Symbol entry_for(const Symbol& symbol) {
@@ -153,11 +182,14 @@ class ElfWriter {
 
   // What the image defines or uses, with the local symbols first.
   std::uint32_t add_symbol_table() {
-    Table<SymbolId, bool> is_used(image_.symbols.size());
-    for (const Section& section : image_.sections) {
-      for (const Fixup& fixup : section.fixups) is_used[fixup.symbol] = true;
-    }
+    const Table<SymbolId, bool> is_used = find_used_symbols(image_);
     std::vector<elf::Symbol> entries(1);
+    for (const auto& [name, group] : groups_) {  // A group takes its name from a symbol.
+      headers_[group.header].info = entries.size();
+      elf::Symbol& signature = entries.emplace_back();
+      signature.name = add_name(name);
+      signature.section = group.header;
+    }
     const auto add_symbols = [&](bool local) {
       for (const SymbolId id : image_.symbols.ids()) {
         const Symbol& symbol = image_.symbols[id];
@@ -187,14 +219,17 @@ class ElfWriter {
       entries.push_back(
           {fixup.offset, type_of(fixup.kind), symbol_indices_[fixup.symbol], fixup.addend});
     }
-    add_section(".rela" + section.name,
-                {.type = elf::SectionType::Relocations,
-                 .flags = elf::section_flags::info_is_section,
-                 .link = symbol_table,
-                 .info = section_indices_[id],
-                 .alignment = 8,
-                 .entry_size = sizeof(elf::Relocation)},
-                std::as_bytes(std::span(entries)));
+    const std::uint64_t in_group = flags_of(section) & elf::section_flags::in_group;
+    const std::uint32_t index =
+        add_section(".rela" + section.name,
+                    {.type = elf::SectionType::Relocations,
+                     .flags = elf::section_flags::info_is_section | in_group,
+                     .link = symbol_table,
+                     .info = section_indices_[id],
+                     .alignment = 8,
+                     .entry_size = sizeof(elf::Relocation)},
+                    std::as_bytes(std::span(entries)));
+    join_group(section, index);
   }
 
   void add_file_header(std::uint32_t name_table) {
@@ -206,7 +241,13 @@ class ElfWriter {
     std::memcpy(file_.data(), &header, sizeof header);
   }
 
+  struct Group {
+    std::uint32_t header = 0;
+    std::vector<std::uint32_t> words = {elf::comdat_group};
+  };
+
   const Image& image_;
+  std::map<std::string_view, Group> groups_;
   std::string file_;
   // Index 0 means "none" in each of ELF's tables.
   std::string names_ = std::string(1, '\0');

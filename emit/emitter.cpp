@@ -1,6 +1,7 @@
 #include "emit/emitter.h"
 
 #include "emit/function_code.h"
+#include "emit/global_roots.h"
 #include "emit/globals.h"
 #include "emit/image_builder.h"
 #include "emit/stack_map_builder.h"
@@ -37,6 +38,7 @@ void Emitter::add(const machine::Function& function, Account* account) {
 Image Emitter::finish() {
   state_->stack_map.finish(state_->image, state_->steps.encode_stack_map);
   add_globals(state_->module, state_->image);
+  add_global_roots(state_->module, state_->image);
   return state_->image.take();
 }
 

@@ -1,5 +1,7 @@
 #include "emit/frame_state.h"
 
+#include <algorithm>
+
 namespace rootwalk::emit {
 
 using machine::Mnemonic;
@@ -8,8 +10,7 @@ using machine::Register;
 constexpr std::uint32_t word_bytes = 8;
 
 FrameState state_after_prologue(const machine::Frame& frame) {
-  // A frame pointer points at the saved rbp, which is right below the return address.
-  const std::uint32_t to_return_address = frame.has_frame_pointer() ? word_bytes : frame.size();
+  const auto to_return_address = static_cast<std::uint32_t>(frame.below_return_address(0).offset);
   return {.depth = to_return_address + word_bytes,
           .saved = static_cast<std::uint32_t>(frame.saved.size()),
           .uses_frame_pointer = frame.has_frame_pointer()};
@@ -23,14 +24,19 @@ FrameState state_after(FrameState state, const machine::Assembly& assembly) {
 
   if (state.uses_frame_pointer) {
     // What happens to rsp doesn't matter until the frame pointer is given back.
-    if (mnemonic == Mnemonic::Pop && reg == Register::Rbp) return {.saved = state.saved};
+    if (mnemonic == Mnemonic::Pop && reg == Register::Rbp) {
+      return {.depth = state.depth - word_bytes, .saved = state.saved};
+    }
     return state;
   }
   if (mnemonic == Mnemonic::Mov && reg == Register::Rbp) state.uses_frame_pointer = true;
   if (mnemonic == Mnemonic::Push) state.depth += word_bytes;
   if (mnemonic == Mnemonic::Pop) state.depth -= word_bytes;
   if (mnemonic == Mnemonic::Sub && reg == Register::Rsp) state.depth += assembly.arguments[1].value;
-  if (mnemonic == Mnemonic::Add && reg == Register::Rsp) state.depth -= assembly.arguments[1].value;
+  if (mnemonic == Mnemonic::Add && reg == Register::Rsp) {
+    // It goes further only if it has taken the return address along.
+    state.depth = std::max<std::int64_t>(state.depth - assembly.arguments[1].value, word_bytes);
+  }
   return state;
 }
 

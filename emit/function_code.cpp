@@ -31,7 +31,7 @@ void FunctionCode::emit(const machine::Function& function, Account* account) {
 
   const ir::GlobalId id = module_.functions[function.origin].global;
   const ir::Global& global = module_.globals[id];
-  const SectionId section = image_.section_for(global, sections::code);
+  const SectionId section = image_.section_for(global, sections::code, SectionKind::Code);
   const std::uint32_t offset = image_.align(section, std::max(code_alignment, global.alignment));
   image_.define(symbol_of(id), section, offset, size_);
   // Not the function's symbol: a linker may give that to another definition.
@@ -79,9 +79,10 @@ void FunctionCode::encode_block(BlockId block, BlockId next_block, Account* acco
     expand(surroundings, instruction, expansion_);
     for (const Assembly& assembly : expansion_) {
       encode(block, assembly);
+      const bool calls = assembly.mnemonic == Mnemonic::Call || assembly.mnemonic == Mnemonic::Nop;
+      if (opcode == Opcode::Call && calls) calls_.push_back({&instruction, start, here(block)});
       if (changes_frame) set_frame_state(here(block), state_after(frame_state_, assembly));
     }
-    if (opcode == Opcode::Call) calls_.push_back({&instruction, start, here(block)});
     if (account) {
       const std::uint32_t length = here(block).distance - start.distance;
       account->instructions.push_back({block, place++, start.distance, length});
@@ -118,8 +119,10 @@ void FunctionCode::add_hole(Mark mark, const Assembly& assembly, std::uint32_t b
     if (argument.anchor == Anchor::GotEntry) hole.kind = FixupKind::Got;
     if (argument.kind == Argument::Kind::Symbol) hole.kind = FixupKind::Call;
   }
+  hole.target.addend += argument.value;
+  if (argument.anchor == Anchor::FarAddress) hole.target = image_.pointer_to(hole.target);
   // The processor counts from the end of the instruction, and a fix-up from its hole.
-  hole.target.addend += argument.value - bytes_to_end;
+  hole.target.addend -= bytes_to_end;
   holes_.push_back(hole);
 }
 

@@ -41,7 +41,9 @@ enum class SectionKind : std::uint8_t {
   Code,
   ReadOnly,
   UnwindTable,
+  Note,
   Relocated,  // Constant, but it holds addresses, so it is writable until they are filled in.
+  EarlyConstructors,
   Constructors,
   Destructors,
   Writable,
@@ -51,6 +53,7 @@ enum class SectionKind : std::uint8_t {
 struct Section {
   std::string name;
   SectionKind kind = SectionKind::ReadOnly;
+  std::string comdat;  // If not empty, a linker takes the sections of that name from one object.
   std::uint32_t alignment = 1;
   bool is_retained = false;  // A linker must keep it though nothing refers to it.
   SymbolId start;
@@ -79,12 +82,22 @@ struct Symbol {
 namespace sections {
 inline constexpr SectionId code{0}, read_only{1}, relocated{2}, writable{3}, zero{4};
 inline constexpr SectionId stack_maps{5}, unwind_table{6}, exception_tables{7};
+inline constexpr SectionId global_roots{8};
 }  // namespace sections
 
 struct Image {
   Table<SectionId, Section> sections;
   Table<SymbolId, Symbol> symbols;  // First the module's globals, in order.
 };
+
+// Those that some fix-up names.
+inline Table<SymbolId, bool> find_used_symbols(const Image& image) {
+  Table<SymbolId, bool> is_used(image.symbols.size());
+  for (const Section& section : image.sections) {
+    for (const Fixup& fixup : section.fixups) is_used[fixup.symbol] = true;
+  }
+  return is_used;
+}
 
 constexpr SymbolId symbol_of(ir::GlobalId global) { return SymbolId{global.index}; }
 

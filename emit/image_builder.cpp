@@ -51,29 +51,30 @@ ImageBuilder::ImageBuilder(const ir::Module& module) : module_(module) {
   add_section(std::string(elf::stack_map_section), SectionKind::Relocated);
   add_section(".eh_frame", SectionKind::UnwindTable);
   add_section(".gcc_except_table", SectionKind::ReadOnly);
+  add_section(".data.rel.ro.rootwalk", SectionKind::Relocated);
 }
 
-SectionId ImageBuilder::add_section(std::string name, SectionKind kind) {
+SectionId ImageBuilder::add_section(std::string name, SectionKind kind, std::string comdat) {
   const SectionId id{image_.sections.size()};
   const SymbolId start = image_.symbols.add({.kind = SymbolKind::SectionStart, .section = id});
-  sections_by_name_.emplace(name, id);
-  return image_.sections.add({.name = std::move(name), .kind = kind, .start = start});
+  sections_by_name_.emplace(std::pair(name, comdat), id);
+  return image_.sections.add(
+      {.name = std::move(name), .kind = kind, .comdat = std::move(comdat), .start = start});
 }
 
-SectionId ImageBuilder::find_or_add_section(const std::string& name, SectionKind kind) {
-  const auto found = sections_by_name_.find(name);
-  return found != sections_by_name_.end() ? found->second : add_section(name, kind);
+SectionId ImageBuilder::find_or_add_section(const std::string& name, SectionKind kind,
+                                            const std::string& comdat) {
+  const auto found = sections_by_name_.find({name, comdat});
+  return found != sections_by_name_.end() ? found->second : add_section(name, kind, comdat);
 }
 
-SectionId ImageBuilder::section_for(const ir::Global& global, SectionId usual) {
+SectionId ImageBuilder::section_for(const ir::Global& global, SectionId usual, SectionKind kind,
+                                    const std::string& comdat) {
   const std::string& name = global.section;
   if (name.empty()) return usual;
-  // A named section of data is writable, so that it suits whatever else joins it later.
-  SectionKind kind = usual == sections::code ? SectionKind::Code : SectionKind::Writable;
-  if (name.starts_with(".init_array")) kind = SectionKind::Constructors;
-  if (name.starts_with(".fini_array")) kind = SectionKind::Destructors;
-  const SectionId id = find_or_add_section(name, kind);
-  if (id == usual || image_.sections[id].kind == kind) return id;
+  const SectionId id = find_or_add_section(name, kind, comdat);
+  const bool is_ours = id > sections::zero && id <= sections::global_roots;
+  if (id == usual || (image_.sections[id].kind == kind && !is_ours)) return id;
   // It names one of the plain sections, such as .data, that is not the right one for its contents.
   if (id <= sections::zero) return usual;
   throw Error(

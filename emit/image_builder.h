@@ -34,9 +34,12 @@ class ImageBuilder {
   ByteWriter writer(SectionId id) { return ByteWriter(image_.sections[id].bytes); }
   Target place(SectionId id, std::uint32_t offset) { return {image_.sections[id].start, offset}; }
 
-  SectionId find_or_add_section(const std::string& name, SectionKind kind);
-  // The section that a global asks for, or else the usual one for what it holds.
-  SectionId section_for(const ir::Global& global, SectionId usual);
+  SectionId find_or_add_section(const std::string& name, SectionKind kind,
+                                const std::string& comdat = {});
+  // The section that a global asks for, or else the usual one for what it holds. One that has to
+  // be made is of the kind `kind`.
+  SectionId section_for(const ir::Global& global, SectionId usual, SectionKind kind,
+                        const std::string& comdat = {});
   // Pads a section to a multiple of `alignment`, and returns its size.
   std::uint32_t align(SectionId id, std::uint32_t alignment);
 
@@ -51,14 +54,15 @@ class ImageBuilder {
   // A word that holds the target's address, for tables that may hold only relative addresses.
   Target pointer_to(Target target);
 
+  const Image& image() const { return image_; }
   Image take() { return std::move(image_); }
 
  private:
-  SectionId add_section(std::string name, SectionKind kind);
+  SectionId add_section(std::string name, SectionKind kind, std::string comdat = {});
 
   const ir::Module& module_;
   Image image_;
-  std::map<std::string, SectionId, std::less<>> sections_by_name_;
+  std::map<std::pair<std::string, std::string>, SectionId> sections_by_name_;  // And comdat.
   std::map<std::string, SymbolId, std::less<>> external_symbols_;
   std::map<Target, Target> pointers_;
 };

@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
+#include <map>
 
 #include "emit/bytes.h"
 #include "emit/opcodes.h"
@@ -33,6 +35,7 @@ Segment segment_of(SectionKind kind) {
 // *link*: a word of the global offset table (GOT) with its address, and a stub that jumps there.
 struct Plan {
   Table<SectionId, std::uint64_t> sections;
+  std::map<std::string_view, std::vector<SectionId>> by_name;  // Those of one name lie together.
   Table<SymbolId, std::uint32_t> links;
   std::uint32_t link_count = 0;
   std::uint64_t stubs = 0;
@@ -44,6 +47,7 @@ struct Plan {
 
   explicit Plan(const Image& image)
       : sections(image.sections.size()), links(image.symbols.size(), no_index) {
+    for (const SectionId id : image.sections.ids()) by_name[image.sections[id].name].push_back(id);
     for (const Section& section : image.sections) {
       for (const Fixup& fixup : section.fixups) {
         const bool needs_link =
@@ -67,12 +71,14 @@ struct Plan {
   }
 
   void place(const Image& image, Segment segment) {
-    for (const SectionId id : image.sections.ids()) {
-      const Section& section = image.sections[id];
-      if (segment_of(section.kind) != segment) continue;
-      // The unwinder reads entries until it meets a length of zero.
-      const std::uint64_t terminator = section.kind == SectionKind::UnwindTable ? 4 : 0;
-      sections[id] = reserve(section.size() + terminator, section.alignment);
+    for (const auto& [name, ids] : by_name) {
+      for (const SectionId id : ids) {
+        const Section& section = image.sections[id];
+        if (segment_of(section.kind) != segment) continue;
+        // The unwinder reads entries until it meets a length of zero.
+        const std::uint64_t terminator = section.kind == SectionKind::UnwindTable ? 4 : 0;
+        sections[id] = reserve(section.size() + terminator, section.alignment);
+      }
     }
     size = align_up(size, page_bytes);
   }
@@ -106,12 +112,25 @@ struct Linker {
     return base + plan.got + pointer_bytes * plan.links[id];
   }
 
+  // A linker makes up `__start_NAME` and `__stop_NAME` for the two ends of a section, and the C
+  // library's start-up code has a `__dso_handle` that stands for the whole file. 0 for any other.
+  std::uintptr_t linkers_own(std::string_view name) const {
+    if (name == "__dso_handle") return base;
+    const bool is_start = name.starts_with("__start_");
+    if (!is_start && !name.starts_with("__stop_")) return 0;
+    const auto found = plan.by_name.find(name.substr(name.find('_', 2) + 1));
+    if (found == plan.by_name.end()) return 0;
+    const SectionId id = is_start ? found->second.front() : found->second.back();
+    return base + plan.sections[id] + (is_start ? 0 : image.sections[id].size());
+  }
+
   // Finds the symbol's address, and makes its link if it has one.
   void bind(SymbolId id, const Resolver& resolve) const {
     const Symbol& symbol = image.symbols[id];
     if (symbol.section) addresses[id] = base + plan.sections[symbol.section] + symbol.offset;
     if (plan.links[id] == no_index) return;
-    if (!symbol.section) addresses[id] = reinterpret_cast<std::uintptr_t>(resolve(symbol.name));
+    if (addresses[id] == 0) addresses[id] = linkers_own(symbol.name);
+    if (addresses[id] == 0) addresses[id] = reinterpret_cast<std::uintptr_t>(resolve(symbol.name));
     if (addresses[id] == 0 && symbol.binding != Binding::Weak) {
       throw Error(symbol.position, fmt::format("unresolved symbol @{}: it is not defined here, in "
                                                "the runtime or in the C library",
@@ -152,19 +171,31 @@ struct Linker {
     for (const Fixup& fixup : section.fixups) fill(start + fixup.offset, fixup);
   }
 
-  // By priority, which ends a section's name. A section with none comes last, as '~' follows '.'.
-  std::vector<LoadedImage::Procedure> procedures(SectionKind kind) const {
-    std::vector<SectionId> lists;
+  // Appends what the sections of a family list, such as `.init_array` and `.init_array.200`. They
+  // go by the priority that ends their names, and those with none come last. Sections of the
+  // `old_family`, such as `.ctors`, join them, but count their priorities and entries backward.
+  void list_procedures(std::string_view family, std::string_view old_family,
+                       std::vector<LoadedImage::Procedure>& result) const {
+    constexpr std::int64_t last_priority = 65535;
+    std::vector<std::pair<std::int64_t, SectionId>> lists;
     for (const SectionId id : image.sections.ids()) {
-      if (image.sections[id].kind == kind) lists.push_back(id);
+      const std::string_view name = image.sections[id].name;
+      const std::string_view stem = name.substr(0, name.find('.', 1));
+      if (stem != family && stem != old_family) continue;
+      std::int64_t priority = INT64_MAX;
+      if (std::uint32_t number = 0; stem != name) {
+        std::from_chars(name.data() + stem.size() + 1, name.data() + name.size(), number);
+        priority = stem == family ? number : last_priority - number;
+      }
+      lists.emplace_back(priority, id);
     }
-    std::ranges::sort(lists, {}, [&](SectionId id) { return image.sections[id].name + "~"; });
-    std::vector<LoadedImage::Procedure> result;
-    for (const SectionId id : lists) {
+    std::ranges::sort(lists);
+    for (const auto& [priority, id] : lists) {
       const auto* first = reinterpret_cast<LoadedImage::Procedure*>(base + plan.sections[id]);
-      result.insert(result.end(), first, first + image.sections[id].size() / pointer_bytes);
+      const auto added =
+          result.insert(result.end(), first, first + image.sections[id].size() / pointer_bytes);
+      if (!image.sections[id].name.starts_with(family)) std::reverse(added, result.end());
     }
-    return result;
   }
 };
 
@@ -188,14 +219,18 @@ LoadedImage::LoadedImage(const Image& image, const Resolver& resolve)
 
   for (const SymbolId id : image.symbols.ids()) {
     const Symbol& symbol = image.symbols[id];
-    if (symbol.kind == SymbolKind::Function && symbol.section) {
-      functions_.push_back({symbol.name, address_of(id), symbol.size});
-    }
+    if (!symbol.section || symbol.kind == SymbolKind::SectionStart) continue;
+    auto& list = symbol.kind == SymbolKind::Function ? functions_ : variables_;
+    list.push_back({symbol.name, address_of(id), symbol.size});
   }
   stack_maps_ = {base + plan.sections[sections::stack_maps],
                  image.sections[sections::stack_maps].size()};
-  constructors_ = linker.procedures(SectionKind::Constructors);
-  destructors_ = linker.procedures(SectionKind::Destructors);
+  global_roots_ = {
+      reinterpret_cast<const global_roots::Run*>(base + plan.sections[sections::global_roots]),
+      image.sections[sections::global_roots].size() / sizeof(global_roots::Run)};
+  linker.list_procedures(".preinit_array", {}, constructors_);
+  linker.list_procedures(".init_array", ".ctors", constructors_);
+  linker.list_procedures(".fini_array", ".dtors", destructors_);
   unwind_table_ = base + plan.sections[sections::unwind_table];
   __register_frame(unwind_table_);
 }
@@ -203,7 +238,7 @@ LoadedImage::LoadedImage(const Image& image, const Resolver& resolve)
 LoadedImage::~LoadedImage() { __deregister_frame(unwind_table_); }
 
 void* LoadedImage::find_function(std::string_view name) const {
-  const auto found = std::ranges::find(functions_, name, &LoadedFunction::name);
+  const auto found = std::ranges::find(functions_, name, &LoadedSymbol::name);
   return found != functions_.end() ? found->address : nullptr;
 }
 

@@ -41,7 +41,7 @@ void StackMapBuilder::add(const FunctionCode& code, Account* account) {
   const machine::Function& function = code.function();
   const machine::Frame& frame = function.frame;
   const std::uint64_t stack_size =
-      frame.has_frame_pointer() ? stack_map::unknown_stack_size : frame.size();
+      frame.has_fixed_size() ? frame.size() : stack_map::unknown_stack_size;
   if (account) account->stack_size = stack_size;
 
   const std::size_t first_record = table_.records.size();

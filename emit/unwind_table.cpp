@@ -60,8 +60,9 @@ void describe_change(ByteWriter& out, const machine::Frame& frame, FrameState fr
     out.u8(dwarf::opcode::define_end_offset);
     out.unsigned_leb(to.depth);
   }
+  const std::uint32_t first_saved_word = return_address_word + frame.tail_room / 8 + 1;
   for (std::uint32_t i = from.saved; i < to.saved; ++i) {
-    save(out, dwarf_number(frame.saved[i]), return_address_word + 1 + i);
+    save(out, dwarf_number(frame.saved[i]), first_saved_word + i);
   }
   for (std::uint32_t i = to.saved; i < from.saved; ++i) {
     out.u8(dwarf::opcode::restore | dwarf_number(frame.saved[i]));

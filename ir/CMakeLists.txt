@@ -1,1 +1,2 @@
-rootwalk_library(ir fmt::fmt)
+find_package(Iconv REQUIRED)
+rootwalk_library(ir fmt::fmt Iconv::Iconv)

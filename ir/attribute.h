@@ -1,5 +1,6 @@
 // The attributes that matter to this compiler: how values are passed, what is promised about them,
-// and whether a call may collect. The parser skips the rest.
+// and whether a call may collect. Of the rest, the parser skips the harmless and refuses the
+// others.
 #pragma once
 
 #include <cstddef>
@@ -37,6 +38,10 @@ enum class Attribute : std::uint8_t {
   NoSync,
   ReturnsTwice,
   Cold,
+  FramePointer,      // "frame-pointer", with any value but "none"
+  NoTailCalls,       // "disable-tail-calls"="true"
+  PreservesNothing,  // "no_callee_saved_registers"
+  Avx,               // "target-cpu" or "target-features" may allow ymm registers. Not printed.
 };
 
 // A set of two bits, so `&` is what both allow and `|` what either does.

@@ -92,9 +92,11 @@ enum class Suffix : std::uint8_t {
 };
 
 // Numbered as in the stack map.
-enum class CallingConvention : std::uint8_t { C = 0, Fast = 8, Cold = 9 };
+enum class CallingConvention : std::uint8_t { C = 0, Fast = 8, Cold = 9, Tail = 18 };
 
-enum class TailMarker : std::uint8_t { None, Tail, MustTail, NoTail };
+// Guaranteed is written `tail`: between two `tailcc` functions that promises a jump, if a `ret` of
+// the call's result comes next.
+enum class TailMarker : std::uint8_t { None, Tail, MustTail, NoTail, Guaranteed };
 
 // The ids that LLVM gives a statepoint, and a plain call with a "deopt" bundle, that names none.
 inline constexpr std::uint64_t default_statepoint_id = 0xABCDEF00;
@@ -123,6 +125,11 @@ struct Call {
   std::uint32_t flags = 0;
   std::uint32_t patch_bytes = 0;
   std::uint64_t id = 0;
+
+  // Then the caller's frame is gone before the callee runs, so the call is no safepoint.
+  bool is_always_jump() const {
+    return tail == TailMarker::MustTail || tail == TailMarker::Guaranteed;
+  }
 };
 
 struct Value {

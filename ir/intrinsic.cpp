@@ -61,10 +61,10 @@ constexpr Entry entries[] = {
     {"vector.reduce.fadd", ReduceFAdd, "ffV"}, {"vector.reduce.fmul", ReduceFMul, "ffV"},
     {"vector.reduce.fmin", ReduceFMin, "fV"}, {"vector.reduce.fmax", ReduceFMax, "fV"},
 
-    {"objc", ObjectiveC, "**"},
+    {"objc.clang.arc", Marker, "v*"}, {"objc", ObjectiveC, "**"},
     {"ptrmask", PtrMask, "PPJ"}, {"load.relative", LoadRelative, "ppi"},
     {"stacksave", StackSave, "p"}, {"stackrestore", StackRestore, "vp"},
-    {"trap", Trap, "v"}, {"debugtrap", Trap, "v"}, {"ubsantrap", Trap, "vk"},
+    {"trap", Trap, "v"}, {"debugtrap", DebugTrap, "v"}, {"ubsantrap", Trap, "vk"},
 };
 // clang-format on
 

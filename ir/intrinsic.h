@@ -30,9 +30,9 @@ enum class Intrinsic : std::uint8_t {
   // `llvm.vector.reduce.*`.
   ReduceAdd, ReduceMul, ReduceAnd, ReduceOr, ReduceXor,
   ReduceSMin, ReduceSMax, ReduceUMin, ReduceUMax, ReduceFAdd, ReduceFMul, ReduceFMin, ReduceFMax,
-  // Stands for an Objective-C runtime function: `llvm.objc.retain` is `objc_retain`.
+  // Stands for an Objective-C runtime function: `llvm.objc.sync.enter` is `objc_sync_enter`.
   ObjectiveC,
-  PtrMask, LoadRelative, StackSave, StackRestore, Trap,
+  PtrMask, LoadRelative, StackSave, StackRestore, Trap, DebugTrap,
 };
 // clang-format on
 

@@ -1,5 +1,7 @@
 #include "ir/module.h"
 
+#include <vector>
+
 #include "ir/bits.h"
 
 namespace rootwalk::ir {
@@ -65,6 +67,35 @@ AttributeListId declared_attributes(const Module& module, const Function& functi
   const GlobalId callee = direct_callee(module, function, call);
   const bool agrees = callee && module.globals[callee].type == function.call(call).signature;
   return agrees ? module.globals[callee].attributes : no_attributes;
+}
+
+Table<GlobalId, bool> find_exposed(const Module& module) {
+  Table<GlobalId, bool> is_exposed(module.globals.size());
+  std::vector<ValueId> named;
+  for (const GlobalId id : module.globals.ids()) {
+    const Global& global = module.globals[id];
+    is_exposed[id] = global.linkage != Linkage::Internal && global.linkage != Linkage::Private;
+    named.push_back(global.initializer);
+  }
+  for (const Function& function : module.functions) {
+    for (const BlockId block : function.layout) {
+      for (const ValueId id : function.blocks[block].instructions) {
+        const auto operands = function.operands(id).subspan(function[id].is_call() ? 1 : 0);
+        named.insert(named.end(), operands.begin(), operands.end());
+      }
+    }
+  }
+  while (!named.empty()) {
+    const ValueId value = named.back();
+    named.pop_back();
+    if (!value.is_constant()) continue;
+    const Constant& constant = module.constants[value];
+    if (constant.kind == ConstantKind::Address) is_exposed[constant.global] = true;
+    if (constant.kind != ConstantKind::Aggregate) continue;
+    const std::span<const ValueId> elements = module.constants.elements(constant);
+    named.insert(named.end(), elements.begin(), elements.end());
+  }
+  return is_exposed;
 }
 
 std::optional<std::int64_t> constant_offset(const Module& module, TypeId indexed,

@@ -51,6 +51,8 @@ struct Global {
   std::uint32_t address_space = 0;
   std::uint32_t alignment = 0;  // 0 if not given.
   std::string section;
+  // Of all the objects that have a *comdat* of this name, the linker takes its members from one.
+  std::string comdat;
 
   bool is_constant = false;
   ValueId initializer;  // A variable's value or an alias's target. Absent for a declaration.
@@ -145,6 +147,10 @@ bool call_has(const Module& module, const Function& function, ValueId call, Attr
 // The attributes of the function that a call names. There are none if the call is indirect, or
 // gives the function another signature than it was declared with.
 AttributeListId declared_attributes(const Module& module, const Function& function, ValueId call);
+
+// Which globals other code can get hold of: those that are not `internal` or `private`, and those
+// that the module names for any other purpose than to call them.
+Table<GlobalId, bool> find_exposed(const Module& module);
 
 // The bytes that a getelementptr adds, if all its indices are scalar numbers.
 std::optional<std::int64_t> constant_offset(const Module& module, TypeId indexed,

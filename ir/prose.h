@@ -1,9 +1,11 @@
 // The lists and plurals of messages and listings.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rootwalk {
 
@@ -24,6 +26,16 @@ std::string joined(const Texts& texts, std::string_view separator = ", ") {
   std::string list;
   for (const auto& text : texts) append(list, text, separator);
   return list;
+}
+
+// The reverse. A separator at the very end starts no further piece, so "" has none.
+inline std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    pieces.push_back(text.substr(0, text.find(separator)));
+    text.remove_prefix(std::min(text.size(), pieces.back().size() + separator.size()));
+  }
+  return pieces;
 }
 
 // The list of `describe(item)` for each item, with commas between.

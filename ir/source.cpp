@@ -1,7 +1,8 @@
 #include "ir/source.h"
 
+#include <iconv.h>
+
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "ir/fail.h"
@@ -10,30 +11,22 @@
 namespace rootwalk {
 namespace {
 
-// The first byte says how many follow it, and each of those holds six bits.
-void append_utf8(std::string& text, std::uint32_t code) {
-  constexpr std::uint8_t first_byte_marks[] = {0x00, 0xC0, 0xE0, 0xF0};
-  int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  text += static_cast<char>(first_byte_marks[following] | code >> (6 * following));
-  while (following-- > 0) text += static_cast<char>(0x80 | (code >> (6 * following) & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, std::endian order) {
-  const auto unit_at = [&](std::size_t at) -> std::uint32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return order == std::endian::big ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit_at(at);
-    // A character past the first 65,536 takes two units, with ten bits in each.
-    const bool starts_pair = (code & 0xFC00) == 0xD800;
-    if (starts_pair && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(at) & 0x3FF));
-    }
-    append_utf8(text, code);
+// The byte-order mark tells the library which half of each character comes first.
+std::string from_utf16(std::string bytes) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (converter == reinterpret_cast<iconv_t>(-1)) {
+    throw Error("this system's C library can't read UTF-16; save the file as UTF-8");
+  }
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left);
+  if (in_left != 0) {
+    fail_at({}, "line {} is not valid UTF-16", std::ranges::count(text, '\n') + 1);
   }
   return text;
 }
@@ -51,14 +44,8 @@ void require_text(std::string_view bytes) {
 // The text as UTF-8, without a byte-order mark.
 std::string decode(std::string bytes) {
   require_text(bytes);
-  // Without a byte-order mark, UTF-16 shows in the zero half of its first two characters.
-  const auto zeros_at = [&](std::size_t half) {
-    return bytes.size() >= 4 && bytes[half] == 0 && bytes[half + 2] == 0 && bytes[1 - half] != 0;
-  };
-  if (bytes.starts_with("\xFF\xFE") || zeros_at(1)) {
-    bytes = from_utf16(bytes, std::endian::little);
-  } else if (bytes.starts_with("\xFE\xFF") || zeros_at(0)) {
-    bytes = from_utf16(bytes, std::endian::big);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    return from_utf16(std::move(bytes));
   }
   constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
   if (bytes.starts_with(utf8_mark)) bytes.erase(0, utf8_mark.size());

@@ -23,8 +23,8 @@ struct LineAndColumn {
 
 class Source {
  public:
-  // Takes a file's bytes as people save them (UTF-8 or UTF-16, with or without a byte-order mark).
-  // Throws on bitcode.
+  // Takes a file's bytes as people save them (UTF-8, or UTF-16 with a byte-order mark). Throws on
+  // bitcode.
   Source(std::string path, std::string bytes);
 
   const std::string& path() const { return path_; }

@@ -29,7 +29,7 @@ inline constexpr std::string_view predicate_names[] = {
     "une", "uno", "true"};
 inline constexpr std::string_view ordering_names[] = {
     "", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"};
-inline constexpr std::string_view tail_marker_names[] = {"", "tail", "musttail", "notail"};
+inline constexpr std::string_view tail_marker_names[] = {"", "tail", "musttail", "notail", "tail"};
 inline constexpr std::string_view linkage_names[] = {
     "external", "internal", "private", "weak", "weak_odr", "common", "extern_weak",
     "available_externally", "appending"};
@@ -41,12 +41,14 @@ inline constexpr std::string_view attribute_names[] = {
     "signext", "zeroext", "inreg", "sret", "byval", "nest", "returned",
     "noalias", "nocapture", "nonnull", "noundef",
     R"("gc-leaf-function")", R"("deopt-lowering"="live-in")", R"("deopt-lowering"="live-through")",
-    "nobuiltin", "noreturn", "nounwind", "nofree", "nosync", "returns_twice", "cold"};
+    "nobuiltin", "noreturn", "nounwind", "nofree", "nosync", "returns_twice", "cold",
+    R"("frame-pointer"="all")", R"("disable-tail-calls"="true")", R"("no_callee_saved_registers")",
+    ""};
 // clang-format on
 
 static_assert(std::size(opcode_names) == static_cast<std::size_t>(Opcode::Unreachable) + 1);
 static_assert(std::size(predicate_names) == static_cast<std::size_t>(Predicate::True) + 1);
-static_assert(std::size(attribute_names) == static_cast<std::size_t>(Attribute::Cold) + 1);
+static_assert(std::size(attribute_names) == static_cast<std::size_t>(Attribute::Avx) + 1);
 
 template <class Enum>
 constexpr std::string_view spell(std::span<const std::string_view> names, Enum value) {

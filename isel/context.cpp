@@ -75,11 +75,10 @@ Recipe Context::recipe_of(ValueId constant, std::uint32_t part) {
 
 // An instruction can hold one symbol and an offset, and can cut their sum only to 32 bits.
 Recipe Context::address_recipe(ValueId address) {
-  constexpr auto reach = static_cast<std::int64_t>(limits::data_bytes);
   const ir::Constant& constant = module.constants[address];
   const auto offset = static_cast<std::int64_t>(constant.low);
   const unsigned bits = module.types[constant.type].bits;
-  if (constant.relative_to || offset <= -reach || offset >= reach || (bits != 32 && bits < 64)) {
+  if (constant.relative_to || (bits != 32 && bits < 64)) {
     throw Error(module.globals[function_->global].position,
                 fmt::format("unsupported: the constant `{}` as an instruction's operand",
                             ir::print_constant(module, address)));
@@ -170,7 +169,7 @@ SlotId Context::add_local(std::uint64_t size, std::uint32_t alignment, ValueId o
   return add_slot({machine::SlotKind::Local, bytes, alignment, origin}, origin);
 }
 
-SlotId Context::add_incoming_slot(std::uint32_t offset, std::uint32_t size, ValueId origin) {
+SlotId Context::add_incoming_slot(std::int64_t offset, std::uint32_t size, ValueId origin) {
   return out_->frame.slots.add({.kind = machine::SlotKind::Incoming,
                                 .size = size,
                                 .origin = origin,

@@ -98,7 +98,7 @@ class Context {
   // If the slot makes the frame too large, the error points at `culprit`.
   SlotId add_slot(const machine::Slot& slot, ValueId culprit);
   SlotId add_local(std::uint64_t size, std::uint32_t alignment, ValueId origin);
-  SlotId add_incoming_slot(std::uint32_t offset, std::uint32_t size, ValueId origin);
+  SlotId add_incoming_slot(std::int64_t offset, std::uint32_t size, ValueId origin);
   // Makes room at the bottom of the frame for a call's stack arguments.
   void reserve_outgoing(std::uint32_t bytes, ValueId call);
 

@@ -44,6 +44,7 @@ struct Selector::State {
       }
       end_block(context, blocks);
     }
+    lowering.end_function();
   }
 
   void select_by_dag(ir::BlockId block, std::span<const ValueId> instructions,

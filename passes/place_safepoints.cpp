@@ -37,7 +37,7 @@ const Function& find_poll(const Module& module, GlobalId poll, const Function& n
   if (!has_instruction(body, Opcode::Return)) {
     fail_at(position, "@{} never returns", poll_function_name);
   }
-  const auto is_must_tail = [](const Call& call) { return call.tail == TailMarker::MustTail; };
+  const auto is_must_tail = [](const Call& call) { return call.is_always_jump(); };
   if (std::ranges::any_of(body.calls, is_must_tail)) {
     fail_at(position, "unsupported: a musttail call in @{}", poll_function_name);
   }
@@ -49,8 +49,7 @@ bool needs_poll_first(const Module& module, const Function& function, ValueId in
   if (!function[instruction].is_call()) return false;
   const Intrinsic intrinsic = intrinsic_of(module, function, instruction);
   return intrinsic == Intrinsic::None || intrinsic == Intrinsic::Deoptimize ||
-         function.is_statepoint(instruction) ||
-         function.call(instruction).tail == TailMarker::MustTail;
+         function.is_statepoint(instruction) || function.call(instruction).is_always_jump();
 }
 
 // The entry poll is there to stop recursion, so it may wait until the first call. The later it
@@ -73,7 +72,9 @@ PollDecision decide_entry(const Module& module, const Function& function, const 
 // As in LLVM, a statepoint written by hand does not count: its target may be patched away.
 ValueId first_polling_call(const LeafCalls& leaves, const Function& function, BlockId block) {
   for (const ValueId instruction : function.blocks[block].instructions) {
-    if (leaves.is_safepoint(function, instruction) && !function.is_statepoint(instruction)) {
+    if (!leaves.is_safepoint(function, instruction)) continue;
+    const CallKind kind = leaves.classify(function, instruction);
+    if (kind != CallKind::Statepoint && kind != CallKind::Callback) {
       return instruction;
     }
   }

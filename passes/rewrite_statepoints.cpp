@@ -109,10 +109,10 @@ class Rewriter {
     }
   }
 
-  // By the time that a musttail call runs, this frame is gone.
+  // By the time that a guaranteed tail call runs, this frame is gone.
   bool needs_statepoint(const Function& function, ValueId call) const {
     return leaves_.is_safepoint(function, call) && !function.is_statepoint(call) &&
-           function.call(call).tail != TailMarker::MustTail;
+           !function.call(call).is_always_jump();
   }
 
   void explain_calls(const Function& function, RewriteAccount& account) const {
@@ -120,7 +120,7 @@ class Rewriter {
     for (const ValueId call : find_instructions(function, is_call)) {
       account.calls.push_back({.call = call,
                                .kind = leaves_.classify(function, call),
-                               .is_must_tail = function.call(call).tail == TailMarker::MustTail});
+                               .is_must_tail = function.call(call).is_always_jump()});
     }
   }
 

@@ -155,7 +155,14 @@ void warn_about_stale_references(const Module& module, Diagnostics& warnings) {
     order.emplace_back(is_note ? order.back().first : found[i].position, i);
   }
   std::ranges::sort(order);
-  for (const auto& [position, index] : order) warnings.push_back(std::move(found[index]));
+  Diagnostics errors;
+  bool is_error = false;
+  for (const auto& [position, index] : order) {
+    if (found[index].severity != Severity::Note)
+      is_error = found[index].severity == Severity::Error;
+    (is_error ? errors : warnings).push_back(std::move(found[index]));
+  }
+  if (!errors.empty()) throw Error(std::move(errors));
 }
 
 }  // namespace rootwalk::passes

@@ -12,6 +12,7 @@
 namespace rootwalk::passes {
 
 // Takes verified IR, before the rewrite and after any polls are placed (a poll is a safepoint too).
+// Throws if a stale address is used in a way that no fault would stop when the program runs.
 void warn_about_stale_references(const ir::Module& module, Diagnostics& warnings);
 
 }  // namespace rootwalk::passes

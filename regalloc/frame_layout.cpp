@@ -84,7 +84,8 @@ void lay_out_frame(machine::Function& function, const Flow& flow, const Interval
   machine::Frame& frame = function.frame;
   if (frame.has_frame_pointer()) frame.saved.push_back(Register::Rbp);
   if (frame.has_base_pointer()) used.add(Register::Rbx);
-  for (const Register reg : (used & machine::callee_saved)) frame.saved.push_back(reg);
+  const RegisterSet pushed_too = frame.also_preserved - frame.saved_sse();
+  for (const Register reg : (used & machine::callee_saved) | pushed_too) frame.saved.push_back(reg);
 
   // A slot can share only if it is known when it is in use. Those come first, where short offsets
   // reach them.
@@ -97,7 +98,7 @@ void lay_out_frame(machine::Function& function, const Flow& flow, const Interval
     (can_share ? shared : unshared).push_back(id);
   }
   std::uint64_t top = place_shared(frame, shared, extents, frame.outgoing_bytes);
-  top = place_unshared(frame, unshared, top);
+  top = place_unshared(frame, unshared, top) + frame.kept_bytes();
 
   // A call needs rsp to be aligned. The return address and the saved registers count.
   const auto is_call = [](const machine::Instruction& instruction) {

@@ -80,7 +80,10 @@ class ShrinkWrapper {
   // keeps those that lead to a return.
   void find_frameless_blocks() {
     const machine::Frame& frame = function_.frame;
-    if (frame.has_frame_pointer() || frame.size() == 0 || needs_frame(machine::entry_block)) return;
+    if (frame.has_frame_pointer() || frame.tail_room != 0 || frame.size() == 0 ||
+        needs_frame(machine::entry_block)) {
+      return;
+    }
     for (const BlockId block : function_.layout) {
       for (const Edge& edge : function_.successors(block)) ++blocks_[edge.target].ways_in;
     }

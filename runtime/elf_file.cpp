@@ -75,7 +75,7 @@ ElfFile read_elf(std::span<const std::uint8_t> file) {
     starts[number] = result.bytes.size();
     result.bytes.insert(result.bytes.end(), bytes.begin(), bytes.end());
   }
-  const std::vector<elf::NamedSymbol> functions = reader.functions();
+  const std::vector<elf::NamedSymbol> functions = reader.symbols(elf::SymbolType::Function);
   result.tables = steps::decode_stack_map(result.bytes, &result.fields);
   result.function_names.resize(result.tables.size());
 

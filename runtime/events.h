@@ -61,7 +61,8 @@ struct CodePoint {
   Address function_address = 0;
   const stack_map::Table* table = nullptr;  // Both are null where there is no record.
   const stack_map::Record* record = nullptr;
-  bool in_program = false;  // And not in the runtime, the host or the C library.
+  bool in_program = false;       // And not in the runtime, the host or the C library.
+  std::uint64_t stack_size = 0;  // As the table gives it for the record's function.
 };
 
 enum class RootKind : std::uint8_t { Pair, Cell, Global, Payload };

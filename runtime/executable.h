@@ -1,4 +1,4 @@
-// Where this process's own executable is. The runtime reads stack maps from it, and the tool finds
+// Where this process's own executable is. The runtime reads names from it, and the tool finds
 // the runtime's archive beside it.
 #pragma once
 

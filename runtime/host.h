@@ -16,11 +16,12 @@
 #include <vector>
 
 #include "runtime/events.h"
+#include "runtime/format/global_roots.h"
 #include "runtime/options.h"
 
 namespace rootwalk::runtime {
 
-struct LoadedFunction {
+struct LoadedSymbol {
   std::string name;  // Without the @.
   Address address = 0;
   std::size_t size = 0;
@@ -30,7 +31,9 @@ struct LoadedFunction {
 // executable, which is how rw_patch_call leaves them.
 struct LoadedModule {
   std::span<const std::uint8_t> stack_maps;  // With the functions' real addresses. May be empty.
-  std::vector<LoadedFunction> functions;
+  std::vector<LoadedSymbol> functions;
+  std::vector<LoadedSymbol> variables;
+  std::span<const global_roots::Run> global_roots;
 };
 
 // The address of a function or variable of rootwalk.h, or of __gxx_personality_v0 or
@@ -39,8 +42,17 @@ void* find_symbol(std::string_view name);
 
 void add_module(LoadedModule module);
 
-// Calls main(argc, argv, environ), and then `exit` with its result, as the C library does. Neither
-// stack walks nor exceptions go past this call. `arguments` starts with the program's name.
-[[noreturn]] void run_main(void* main, std::span<const std::string> arguments, Options options);
+// What the C library calls a constructor with, and `main`.
+using Procedure = int (*)(int argc, char** argv, char** environment);
+
+struct EntryPoints {
+  std::vector<Procedure> constructors;
+  Procedure main = nullptr;
+};
+
+// Calls the constructors, then main, and then `exit` with its result, as the C library does.
+// Neither stack walks nor exceptions go past this call. `arguments` starts with the program's name.
+[[noreturn]] void run_main(const EntryPoints& entry_points, std::span<const std::string> arguments,
+                           Options options);
 
 }  // namespace rootwalk::runtime

@@ -53,7 +53,12 @@ inline bool may_start_object(const Space& space, Address object) {
   return object % word_size == 0 && header_offset < space.top - space.begin;
 }
 
-// A quick test that a word of raw data can fool.
+// Whether the address is that of an object in the space, or points into one, or just past one.
+inline bool lies_in(const Space& space, Address address) {
+  return address >= space.begin && address <= space.top;
+}
+
+// Whether the word before `object` could be its header. Only heap/object_starts.h knows if it is.
 inline bool looks_like_object(const Space& space, Address object) {
   if (!may_start_object(space, object)) return false;
   const Header header = header_of(object);

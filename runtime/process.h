@@ -27,4 +27,7 @@ inline void announce(const Event& event) {
 // name, so it is a use of this function that makes the linker take it out of the archive.
 bool is_hosted();
 
+// Readies the runtime for the thread that is about to use it. Defined there too.
+void start_in_this_thread();
+
 }  // namespace rootwalk::runtime

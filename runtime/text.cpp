@@ -16,6 +16,10 @@ std::string formatted(const char* format, ...) {
   return result;
 }
 
+std::string counted(std::size_t count, const char* noun) {
+  return formatted("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
 std::string printable(std::string_view name) {
   std::string result;
   for (const unsigned char byte : name) {

@@ -1,6 +1,5 @@
 #include "verify/bases.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
@@ -14,19 +13,10 @@ using Kind = ReferenceSource::Kind;
 using GoalId = Id<struct GoalTag>;
 using ProofId = Id<struct ProofTag>;
 
-// The author of a statepoint may know what the code doesn't show: that a pointer which comes from
-// outside is derived, and from what.
-bool has_written_statepoints(const ir::Function& function) {
-  return std::ranges::any_of(function.values, [&](const ir::Value& value) {
-    return value.is_call() && function.calls[value.call].is_statepoint && value.block &&
-           value.suffix != ir::Suffix::Token;
-  });
-}
-
 class BaseProver {
  public:
-  BaseProver(const Code& code, const Provenance& provenance)
-      : provenance_(provenance), trusts_outsiders_(has_written_statepoints(code.ir_function)) {}
+  explicit BaseProver(const Provenance& provenance)
+      : provenance_(provenance), trusts_outsiders_(provenance.has_written_statepoints()) {}
 
   // The goal that `base` is the base of `derived`, made if it is new.
   GoalId ask(Lineage base, Lineage derived) {
@@ -139,7 +129,7 @@ class BaseProver {
 }  // namespace
 
 void check_bases(const Code& code, const Provenance& provenance) {
-  BaseProver prover(code, provenance);
+  BaseProver prover(provenance);
   for (const RecordedPair& recorded : provenance.pairs()) {
     prover.ask(recorded.base, recorded.derived);
   }

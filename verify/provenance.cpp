@@ -1,5 +1,6 @@
 #include "verify/provenance.h"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
@@ -20,10 +21,18 @@ bool is_added_by_allocation(Opcode opcode) {
          opcode == Opcode::Materialize;
 }
 
+bool has_statepoint_of_its_own(const ir::Function& function) {
+  return std::ranges::any_of(function.values, [&](const ir::Value& value) {
+    return value.is_call() && function.calls[value.call].is_statepoint && value.block &&
+           value.suffix != ir::Suffix::Token;
+  });
+}
+
 }  // namespace
 
 Provenance::Provenance(const Code& code, const Safepoints& safepoints)
     : code_(code),
+      has_written_statepoints_(has_statepoint_of_its_own(code.ir_function)),
       block_times_(code.function.blocks.size()),
       lineages_(code.function.virtuals.size()) {
   fixed_ = add(Kind::Fixed, 0);
@@ -139,6 +148,7 @@ Lineage Provenance::derivation_of(const machine::Instruction& instruction) {
     parent = input.value;
   }
   if (!parent) return made_from_numbers(instruction);
+  if (has_written_statepoints_ && may_undo_offset(instruction)) return unknown_;
 
   const bool reads_memory = instruction.has_memory() && !is_lea;
   const bool adds_nothing = inputs.size() == 1 && !reads_memory &&
@@ -146,6 +156,16 @@ Lineage Provenance::derivation_of(const machine::Instruction& instruction) {
                             instruction.address.offset == 0;
   const Lineage lineage = lineage_of(parent);
   return {lineage.source, lineage.has_offset || !adds_nothing};
+}
+
+// Whether it masks or subtracts, as taking a tag off a pointer does.
+bool Provenance::may_undo_offset(const machine::Instruction& instruction) const {
+  const auto is_negative = [&](const Operand& operand) {
+    return code_.function.virtuals[operand.value].recipe.value < 0;
+  };
+  return instruction.opcode == Opcode::And || instruction.opcode == Opcode::Sub ||
+         instruction.immediate < 0 || instruction.address.offset < 0 ||
+         std::ranges::any_of(code_.function.operands(instruction), is_negative);
 }
 
 // Of a reference that has no reference among the registers that it is made from.

@@ -60,6 +60,9 @@ class Provenance {
   const std::vector<RecordedPair>& pairs() const { return pairs_; }
   // Whether a virtual register holds a reference that a collection can make stale.
   bool may_move(machine::VirtualId value) const { return may_move_[value]; }
+  // The author of a statepoint may know what the code doesn't show: that a pointer which comes from
+  // outside is derived, and from what; or that some arithmetic takes a tag off.
+  bool has_written_statepoints() const { return has_written_statepoints_; }
 
  private:
   // A merge whose inputs are not known yet. It is for a block's parameter, or else for a slot.
@@ -80,11 +83,13 @@ class Provenance {
   void follow(machine::BlockId block, const machine::Instruction& instruction);
   Lineage choice_of(const machine::Instruction& move);
   Lineage derivation_of(const machine::Instruction& instruction);
+  bool may_undo_offset(const machine::Instruction& instruction) const;
   Lineage made_from_numbers(const machine::Instruction& instruction);
   void close_merges();
   void find_what_moves();
 
   const Code& code_;
+  bool has_written_statepoints_;
   Table<SourceId, ReferenceSource> sources_;
   Lineage fixed_;
   Lineage unknown_;

@@ -165,7 +165,7 @@ Safepoints read_safepoints(const Code& code, const stack_map::Table& table,
                            const MappedFunction& mapped) {
   const machine::Frame& frame = code.function.frame;
   const std::uint64_t stack_size =
-      frame.has_frame_pointer() ? stack_map::unknown_stack_size : frame.size();
+      frame.has_fixed_size() ? frame.size() : stack_map::unknown_stack_size;
   const std::vector<Point> calls = code.calls_with_records();
   const std::span<const stack_map::Record> records = mapped.records;
 

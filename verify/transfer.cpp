@@ -224,7 +224,8 @@ void Transfer::cross_call(std::span<const Demand> unwinding, Uses uses) {
   if (safepoint.may_collect) {
     for (auto& [place, demand] : demands_) cross_collection(safepoint, demand);
   }
-  for (const Register reg : all_registers - machine::callee_saved) destroy(in_register(reg));
+  const machine::RegisterSet preserved = function_.calls[instruction_->call].preserved;
+  for (const Register reg : all_registers - preserved) destroy(in_register(reg));
   if (function_.frame.outgoing_bytes != 0) {
     destroy(in_memory(Register::Rsp, 0), function_.frame.outgoing_bytes);
   }

@@ -2,7 +2,7 @@
 #include "driver/cli/grammar.h"
 #include "driver/cli/options.h"
 #include "driver/sabotage.h"
-#include "driver/text/strings.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver::cli {
 namespace {

@@ -80,7 +80,9 @@ void require(bool holds, const char* complaint) {
 
 Options run_options(Invocation& invocation) {
   return {input(invocation), stress(invocation),
-          flag("--gc-log", "Narrate each collection on standard error", invocation.logs)};
+          flag("--gc-log", "Narrate each collection on standard error", invocation.logs),
+          flag("--no-gc-guard", "Let a stale pointer read old data, as most collectors would",
+               invocation.has_no_guard)};
 }
 
 Options build_options(Invocation& invocation) {

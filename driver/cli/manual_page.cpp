@@ -62,6 +62,9 @@ collects at every Nth allocation or poll.
 .B ROOTWALK_GC_LOG=1
 Such an executable narrates its collections.
 .TP
+.B ROOTWALK_GC_GUARD=0
+Such an executable lets a stale pointer read old data, and does not stop it.
+.TP
 .BI ROOTWALK_HEAP_LIMIT= N
 Each of the heap's two spaces may grow to N MiB. The default is 1024.
 .TP

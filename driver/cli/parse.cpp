@@ -11,7 +11,7 @@
 #include "driver/cli/grammar.h"
 #include "driver/cli/manual_page.h"
 #include "driver/cli/options.h"
-#include "driver/text/strings.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver::cli {
 namespace {

@@ -9,6 +9,7 @@
 #include "driver/commands/commands.h"
 #include "driver/run/in_process.h"
 #include "driver/run/link.h"
+#include "driver/run/portability.h"
 #include "driver/system/files.h"
 #include "emit/elf_writer.h"
 
@@ -17,7 +18,8 @@ namespace {
 
 // An input is taken for what it holds, an object or an archive, whatever it is called.
 bool is_for_the_linker(std::string_view bytes) {
-  return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n");
+  return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n") ||
+         bytes.starts_with("!<thin>\n");
 }
 
 void build_executable(ReportingCompiler& compiler, const Invocation& invocation) {
@@ -33,6 +35,7 @@ void build_executable(ReportingCompiler& compiler, const Invocation& invocation)
     }
     if (!is_compiled) {
       const Work& work = compiler.compile(invocation, input, std::move(bytes), Goal{});
+      require_portable(work.result.module);
       bytes = emit::write_elf(work.result.image);
     }
     // The linker's complaints will show this name, so it recalls the input's.

@@ -28,6 +28,7 @@ struct Invocation {
   // run, and a run that viz records
   std::vector<std::string> program_arguments;
   std::uint64_t stress = 0;
+  bool has_no_guard = false;
   bool logs = false;
 
   // build

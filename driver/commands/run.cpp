@@ -50,6 +50,7 @@ void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
   std::vector<std::string> arguments = invocation.program_arguments;
   arguments.insert(arguments.begin(), work.source->path());
   runtime::Options options = runtime::options_from_environment();
+  if (invocation.has_no_guard) options.guard = false;
   if (invocation.stress != 0) options.stress = invocation.stress;
   if (invocation.logs) options.log = true;
   if (invocation.is_sabotaged) explain_after_run(work, options.hooks);

@@ -8,6 +8,7 @@
 #include "driver/learn/course/texts.h"
 #include "driver/text/excerpt.h"
 #include "driver/text/strings.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver::learn {
 namespace {

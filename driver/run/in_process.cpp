@@ -1,10 +1,13 @@
 #include "driver/run/in_process.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include <cstdlib>
 #include <utility>
+#include <vector>
 
+#include "driver/run/portability.h"
 #include "driver/run/source_terms.h"
 #include "emit/loader.h"
 #include "runtime/host.h"
@@ -36,36 +39,34 @@ void run_program(const Work& /*work*/, std::span<const std::string> /*arguments*
 
 namespace {
 
-using Main = int (*)(int, char**, char**);
-
 void* resolve(const std::string& name) {
   if (void* address = runtime::find_symbol(name)) return address;
-  // The C library leaves this one to the linker, so it can't be found by name.
+  // The C library leaves these to the linker, so they can't be found by name.
   if (name == "atexit") return reinterpret_cast<void*>(&atexit);
+  if (name == "at_quick_exit") return reinterpret_cast<void*>(&at_quick_exit);
+  if (name == "pthread_atfork") return reinterpret_cast<void*>(&pthread_atfork);
   if (void* address = dlsym(RTLD_DEFAULT, name.c_str())) return address;
   // An executable gets this library too, and through it the math library.
   void* library = dlopen("libstdc++.so.6", RTLD_LAZY);
   return library ? dlsym(library, name.c_str()) : nullptr;
 }
 
-// Constructors may allocate, so they too must run under the runtime, which calls one plain
-// function. There is one program in a process, and these are its parts.
-Main program_main = nullptr;
-std::span<const emit::LoadedImage::Procedure> program_constructors;
-
-int construct_and_call_main(int count, char** arguments, char** environment) {
-  for (const auto constructor : program_constructors) constructor();
-  // Stack walks end where main's frame did, so the exit handlers must run below that too.
-  std::exit(program_main(count, arguments, environment));
+std::vector<runtime::LoadedSymbol> for_the_runtime(std::span<const emit::LoadedSymbol> symbols) {
+  std::vector<runtime::LoadedSymbol> result;
+  for (const auto& [name, address, size] : symbols) {
+    result.push_back({name, reinterpret_cast<runtime::Address>(address), size});
+  }
+  return result;
 }
 
-void tell_runtime_about(const emit::LoadedImage& image) {
-  runtime::LoadedModule module{.stack_maps = image.stack_maps()};
-  for (const emit::LoadedFunction& function : image.functions()) {
-    module.functions.push_back(
-        {function.name, reinterpret_cast<runtime::Address>(function.address), function.size});
+runtime::EntryPoints entry_points_of(const emit::LoadedImage& image) {
+  runtime::EntryPoints entry_points{
+      .main = reinterpret_cast<runtime::Procedure>(image.find_function("main"))};
+  if (!entry_points.main) throw Error("there is nothing to run: the module does not define @main");
+  for (const auto constructor : image.constructors()) {
+    entry_points.constructors.push_back(reinterpret_cast<runtime::Procedure>(constructor));
   }
-  runtime::add_module(std::move(module));
+  return entry_points;
 }
 
 }  // namespace
@@ -74,12 +75,12 @@ void require_runnable_host() {}
 
 void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
                  const Observer& observe) {
+  require_portable(work.result.module);
   const emit::LoadedImage image(work.result.image, resolve);
-  program_main = reinterpret_cast<Main>(image.find_function("main"));
-  if (!program_main) throw Error("there is nothing to run: the module does not define @main");
-  program_constructors = image.constructors();
+  const runtime::EntryPoints entry_points = entry_points_of(image);
   for (const auto destructor : image.destructors()) std::atexit(destructor);
-  tell_runtime_about(image);
+  runtime::add_module({image.stack_maps(), for_the_runtime(image.functions()),
+                       for_the_runtime(image.variables()), image.global_roots()});
 
   const SourceTerms terms(work.result, image);
   options.hooks.decode_stack_map = work.options.steps.decode_stack_map;
@@ -90,11 +91,13 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   options.hooks.describe_location = [&](const runtime::CodePoint& point, std::uint32_t location) {
     return terms.describe_location(point, location);
   };
+  options.hooks.describe_address = [&](const runtime::CodePoint& point) {
+    return terms.describe_address(point);
+  };
   if (observe) options.hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
 
   // This never returns, so the code stays loaded for whatever the program left to `atexit`.
-  const Main entry = program_constructors.empty() ? program_main : construct_and_call_main;
-  runtime::run_main(reinterpret_cast<void*>(entry), arguments, std::move(options));
+  runtime::run_main(entry_points, arguments, std::move(options));
 }
 
 #endif

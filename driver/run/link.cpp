@@ -77,7 +77,12 @@ void link_executable(std::span<const std::string> objects, const std::string& ou
   }
   linker.words.insert(linker.words.end(), {find_runtime(), "-lm"});
 
-  const std::optional<Outcome> outcome = run_process(linker);
+  std::optional<Outcome> outcome = run_process(linker);
+  // Unless told otherwise, `llc` makes code that must be loaded at the address it is linked for.
+  if (outcome && outcome->status != 0 && outcome->err.find("with -fPI") != std::string::npos) {
+    linker.words.emplace_back("-no-pie");
+    outcome = run_process(linker);
+  }
   if (!outcome) {
     throw Error(
         "cannot find 'c++', which links executables; install g++ or clang, or add -c for an "

@@ -12,7 +12,6 @@
 #include "driver/run/site_recorder.h"
 #include "driver/system/child.h"
 #include "driver/system/progress.h"
-#include "driver/text/strings.h"
 #include "ir/prose.h"
 #include "viz/text/hex.h"
 #include "viz/text/printable.h"

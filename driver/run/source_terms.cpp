@@ -48,7 +48,8 @@ SourceTerms::Place SourceTerms::find(const runtime::CodePoint& point) const {
   }
   const auto* encoded = last_up_to(code.instructions, &emit::EncodedInstruction::offset, offset);
   if (!encoded) return {start->function};
-  return {start->function, function.allocated.instructions(encoded->block)[encoded->place].origin};
+  const auto& instruction = function.allocated.instructions(encoded->block)[encoded->place];
+  return {start->function, instruction.origin, nullptr, &instruction};
 }
 
 std::string SourceTerms::describe_code(const runtime::CodePoint& point) const {
@@ -70,6 +71,30 @@ std::string SourceTerms::describe_location(const runtime::CodePoint& point,
   if (!value) return {};
   const ir::Module& module = compilation_.module;
   return ir::source_name(module, module.functions[place.function], value);
+}
+
+std::string SourceTerms::describe_address(const runtime::CodePoint& point) const {
+  const Place place = find(point);
+  if (!place.instruction.is_local()) return {};
+  const ir::Module& module = compilation_.module;
+  const ir::Function& function = module.functions[place.function];
+  const auto is_pointer = [&](ir::ValueId value) {
+    return value.is_local() && module.types[function[value].type].kind == ir::TypeKind::Pointer;
+  };
+  ir::ValueId pointer;
+  if (point.is_return_address && function[place.instruction].is_call()) {
+    for (const ir::ValueId argument : function.call_operands(place.instruction).arguments) {
+      if (!is_pointer(argument) || function[argument].opcode == ir::Opcode::Alloca) continue;
+      if (pointer) return {};
+      pointer = argument;
+    }
+  } else if (place.machine_instruction) {
+    const machine::Function& code = compilation_.functions[place.function].allocated;
+    for (const machine::Operand& operand : code.operands(*place.machine_instruction)) {
+      if (operand.role == machine::Role::Base) pointer = code.virtuals[operand.value].origin;
+    }
+  }
+  return pointer.is_local() ? ir::source_name(module, function, pointer) : "";
 }
 
 }  // namespace rootwalk::driver

@@ -24,12 +24,15 @@ class SourceTerms {
     ir::FunctionId function;  // Absent outside the module's code.
     ir::ValueId instruction;  // May be absent even so, as in a prologue.
     const emit::RecordAccount* record = nullptr;
+    const machine::Instruction* machine_instruction = nullptr;  // Only where there is no record.
   };
   Place find(const runtime::CodePoint& point) const;
 
   // These give "" where they know nothing.
   std::string describe_code(const runtime::CodePoint& point) const;
   std::string describe_location(const runtime::CodePoint& point, std::uint32_t location) const;
+  // The pointer that an instruction reads or writes through, or the only one that a call passes.
+  std::string describe_address(const runtime::CodePoint& point) const;
 
  private:
   struct Start {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "driver/text/strings.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver {
 

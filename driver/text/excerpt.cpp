@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "driver/text/strings.h"
+#include "ir/prose.h"
 #include "viz/text/printable.h"
 
 namespace rootwalk::driver {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "ir/limits.h"
 #include "ir/machine/assembly_writer.h"
 #include "ir/machine/frame_code.h"
 
@@ -108,10 +109,12 @@ class Expander : AssemblyWriter {
       case Opcode::JoinHalves: return arithmetic(Punpcklqdq);
       case Opcode::HighHalf: return put(Pshufd, result(), in(real(1)), immediate(high_half_twice));
 
-      case Opcode::Entry:
-      case Opcode::LandingPad: return;
+      case Opcode::Entry: return;
+      case Opcode::LandingPad:
+        if (frame_.keeps_rsp) put(Mov, in(Register::Rsp), kept_rsp());
+        return;
       case Opcode::Prologue: return write_prologue(*this, frame_);
-      case Opcode::Call: return call(Mnemonic::Call);
+      case Opcode::Call: return call();
       case Opcode::Transition: return put(Nop, immediate(1));
       case Opcode::Fence: return put(Mfence);
       case Opcode::GrowStack: return write_stack_growth(*this, frame_, real(0), last_source());
@@ -119,14 +122,15 @@ class Expander : AssemblyWriter {
       case Opcode::RestoreStack: return move(Register::Rsp, real(0), 8);
       case Opcode::Trap:
       case Opcode::Unreachable: return put(Ud2);
+      case Opcode::Breakpoint: return put(Int3);
 
       case Opcode::Jump: return jump(successor(0));
       case Opcode::Branch: return branch();
       case Opcode::JumpTable:
         put(Lea, in(general_scratch), at(Anchor::JumpTable, instruction_.immediate, 0, 0));
         return put(Jmp, indexed(at(general_scratch, 0, 8), real(0), 8));
-      case Opcode::Return: epilogue(); return put(Ret);
-      case Opcode::TailCall: epilogue(); return call(Jmp);
+      case Opcode::Return: return return_to_caller();
+      case Opcode::TailCall: return tail_call();
     }
   }
 
@@ -207,6 +211,10 @@ class Expander : AssemblyWriter {
         return load(to, at(Anchor::Literal, recipe.id, 0, std::min(value_size(), 8U)));
       case Recipe::Kind::Slot: return put(Lea, in(to), in_slot(SlotId{recipe.id}, recipe.value, 0));
       case Recipe::Kind::Symbol: {
+        if (constexpr auto reach = static_cast<std::int64_t>(limits::data_bytes);
+            recipe.value <= -reach || recipe.value >= reach) {
+          return put(Mov, in(to), at(Anchor::FarAddress, recipe.id, recipe.value, 8));
+        }
         // What another module defines may be further away than an instruction can reach.
         const ir::GlobalId global = function_.symbols[SymbolId{recipe.id}].global;
         if (global && surroundings_.module.globals[global].is_defined()) {
@@ -287,6 +295,34 @@ class Expander : AssemblyWriter {
     put(for_size(to_float, size_), result(), source);
   }
 
+  // Calls and returns.
+
+  void transfer_to_callee(Mnemonic mnemonic) {
+    const machine::Call& info = function_.calls[instruction_.call];
+    if (info.patch_bytes != 0) return put(Nop, immediate(info.patch_bytes));
+    if (info.callee) return put(mnemonic, {.kind = Kind::Symbol, .id = info.callee.index});
+    put(mnemonic, in(std::ranges::find(operands_, Role::Callee, &Operand::role)->reg));
+  }
+
+  Argument kept_rsp() const { return at(frame_.kept_address(Register::Rsp), 8); }
+
+  // The x87 is reached only through memory. The bytes just below rsp are ours to use.
+  static Argument x87_gate(unsigned size) { return at(Register::Rsp, -8, size); }
+
+  void call() {
+    const machine::Call& info = function_.calls[instruction_.call];
+    const bool pops = info.handover.popped_bytes != 0;
+    if (frame_.keeps_rsp && (pops || info.landing_pad)) put(Mov, kept_rsp(), in(Register::Rsp));
+    transfer_to_callee(Mnemonic::Call);
+    if (pops) put(Mov, in(Register::Rsp), kept_rsp());
+    for (const std::size_t index : {0, 1}) {
+      const unsigned size = info.handover.x87_sizes[index];
+      if (size == 0) break;
+      put(Fstp, x87_gate(size));
+      load(Handover::x87_carriers[index], x87_gate(size));
+    }
+  }
+
   // A block without a frame may build one of its own.
   void epilogue() {
     const BlockId block = surroundings_.block;
@@ -298,14 +334,27 @@ class Expander : AssemblyWriter {
     }
   }
 
-  // Control.
-
-  void call(Mnemonic mnemonic) {
-    const machine::Call& info = function_.calls[instruction_.call];
-    if (info.patch_bytes != 0) return put(Nop, immediate(info.patch_bytes));
-    if (info.callee) return put(mnemonic, {.kind = Kind::Symbol, .id = info.callee.index});
-    put(mnemonic, in(std::ranges::find(operands_, Role::Callee, &Operand::role)->reg));
+  void return_to_caller() {
+    for (const std::size_t index : {1, 0}) {
+      const unsigned size = function_.handover.x87_sizes[index];
+      if (size == 0) continue;
+      put(for_size(Movss, size), x87_gate(size), in(Handover::x87_carriers[index]));
+      put(Fld, x87_gate(size));
+    }
+    epilogue();
+    write_return(*this, frame_, function_.handover.popped_bytes);
   }
+
+  // The callee's arguments end where this function's did, so that it pops up to the same place.
+  void tail_call() {
+    epilogue();
+    const std::int64_t shift = std::int64_t{function_.handover.popped_bytes} -
+                               function_.calls[instruction_.call].handover.popped_bytes;
+    move_return_address(*this, frame_.tail_room + shift);
+    transfer_to_callee(Jmp);
+  }
+
+  // Control.
 
   BlockId successor(std::size_t place) const {
     return function_.successors(surroundings_.block)[place].target;

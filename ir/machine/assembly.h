@@ -25,7 +25,7 @@ enum class Mnemonic : std::uint8_t {
   Movss, Movsd, Addss, Addsd, Subss, Subsd, Mulss, Mulsd, Divss, Divsd, Sqrtss, Sqrtsd,
   Addps, Addpd, Subps, Subpd, Mulps, Mulpd, Divps, Divpd, Paddd, Paddq, Psubd, Psubq,
   Ucomiss, Ucomisd, Cvtsi2ss, Cvtsi2sd, Cvttss2si, Cvttsd2si, Cvtsd2ss, Cvtss2sd,
-  Call, Jmp, Ret, Mfence, Ud2,
+  Call, Jmp, Ret, Mfence, Ud2, Int3, Fld, Fstp,
   // The names of these three end with their condition.
   Set, Cmov, J,
   Nop,      // As many bytes of nops as its argument says.
@@ -35,8 +35,9 @@ enum class Mnemonic : std::uint8_t {
 
 std::string_view name(Mnemonic mnemonic);
 
-// What the address of a memory argument counts from, if not from registers.
-enum class Anchor : std::uint8_t { None, Symbol, GotEntry, Literal, JumpTable };
+// What the address of a memory argument counts from, if not from registers. A GotEntry is a word
+// that holds a symbol's address, and a FarAddress one that holds it plus the argument's `value`.
+enum class Anchor : std::uint8_t { None, Symbol, GotEntry, FarAddress, Literal, JumpTable };
 
 struct Argument {
   enum class Kind : std::uint8_t { None, Register, Immediate, Memory, Symbol, Block };

@@ -24,6 +24,10 @@ inline Argument at(Register base, std::int64_t offset, unsigned size) {
           .value = offset};
 }
 
+inline Argument at(FrameAddress address, unsigned size) {
+  return at(address.base, address.offset, size);
+}
+
 inline Argument at(Anchor anchor, std::uint32_t id, std::int64_t offset, unsigned size) {
   Argument memory = at(Register::None, offset, size);
   memory.anchor = anchor;

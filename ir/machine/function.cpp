@@ -11,6 +11,7 @@ void Function::clear() {
   literals.clear();
   jump_tables.clear();
   frame = Frame{};
+  handover = {};
   is_allocated = false;
   instruction_pool.clear();
   operand_pool.clear();

@@ -8,6 +8,7 @@
 // holds a 4-byte value is unspecified.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -75,12 +76,26 @@ struct Recorded {
   ir::ValueId origin;  // The statepoint's operand in the IR. May be a constant.
 };
 
+// What a function does as it returns, besides leaving results in registers. Usually nothing.
+struct Handover {
+  // When the SSE registers for results run out, LLVM returns two more floating-point numbers on the
+  // x87's stack. Everywhere but in the return itself we hold them in these registers.
+  static constexpr std::array x87_carriers = {Register::Xmm13, Register::Xmm14};
+
+  std::uint32_t popped_bytes = 0;           // Of its stack arguments, if it is `tailcc`.
+  std::array<std::uint8_t, 2> x87_sizes{};  // 4 or 8 for each such number.
+
+  bool operator==(const Handover&) const = default;
+};
+
 // What a Call or TailCall has besides its operands. Those are its results and arguments, each fixed
 // to a register (the count for a variadic callee is one, in rax); a Callee, unless it has a symbol
-// or a sled; and what it records. It destroys every register that is not callee-saved.
+// or a sled; and what it records. It destroys every register that is not `preserved`.
 struct Call {
   SymbolId callee;
   BlockId landing_pad;  // Entered with the callee-saved registers and the slots as at the call.
+  RegisterSet preserved = callee_saved;
+  Handover handover;  // The callee's.
 
   bool has_record = false;
   std::uint64_t id = 0;
@@ -119,6 +134,7 @@ struct Function {
   std::vector<std::uint64_t> literals;  // Floating-point bits. Zero needs no memory to materialize.
   std::vector<std::vector<std::uint32_t>> jump_tables;  // Of places in the block's successors.
   Frame frame;
+  Handover handover;
   bool is_allocated = false;
 
   Pool<Instruction> instruction_pool;

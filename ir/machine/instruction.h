@@ -95,6 +95,7 @@ enum class Opcode : std::uint8_t {
   SaveStack,     // d = rsp
   RestoreStack,  // rsp = a
   Trap,          // `ud2`
+  Breakpoint,    // `int3`
 
   // Terminators.
   Jump,         // To successor 0. After an invoke's Call, successor 1 is its landing pad.

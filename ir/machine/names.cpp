@@ -23,7 +23,8 @@ std::string_view name(Mnemonic mnemonic) {
       "paddd", "paddq", "psubd", "psubq",
       "ucomiss", "ucomisd", "cvtsi2ss", "cvtsi2sd", "cvttss2si", "cvttsd2si",
       "cvtsd2ss", "cvtss2sd",
-      "call", "jmp", "ret", "mfence", "ud2", "set", "cmov", "j", "nop", "1:"};
+      "call", "jmp", "ret", "mfence", "ud2", "int3", "fld", "fstp",
+      "set", "cmov", "j", "nop", "1:"};
   // clang-format on
   static_assert(std::size(names) == static_cast<std::size_t>(Mnemonic::LoopTop) + 1);
   return names[static_cast<std::size_t>(mnemonic)];
@@ -40,7 +41,7 @@ std::string_view mnemonic(Opcode opcode) {
       "fadd", "fsub", "fmul", "fdiv", "fand", "fxor", "fsqrt", "fcmp", "itof", "ftoi", "ftof",
       "join", "high",
       "entry", "prologue", "landingpad", "call", "transition", "fence", "growstack", "savestack",
-      "restorestack", "trap",
+      "restorestack", "trap", "breakpoint",
       "jump", "branch", "jumptable", "ret", "tailcall", "unreachable"};
   // clang-format on
   static_assert(std::size(names) == static_cast<std::size_t>(Opcode::Unreachable) + 1);

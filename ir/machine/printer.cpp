@@ -110,6 +110,8 @@ class Printer {
       case Anchor::None: base = memory.reg == Register::None ? "" : name(memory.reg); break;
       case Anchor::Symbol: base = symbol_name(memory.id); break;
       case Anchor::GotEntry: base = fmt::format("got({})", symbol_name(memory.id)); break;
+      case Anchor::FarAddress:
+        return fmt::format("[got({}{:+})]", symbol_name(memory.id), memory.value);
       case Anchor::Literal: base = literal_name(memory.id); break;
       case Anchor::JumpTable: base = fmt::format("table{}", memory.id); break;
     }

@@ -1,5 +1,6 @@
 #include "ir/parse/attributes.h"
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -7,10 +8,43 @@
 #include "ir/fail.h"
 #include "ir/limits.h"
 #include "ir/parse/modifiers.h"
+#include "ir/prose.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
 namespace {
+
+// A quoted attribute means something only to code that looks for it. These are the ones that make
+// LLVM 22's x86-64 back end emit a program that behaves otherwise, and that we don't implement.
+constexpr std::string_view unsupported_string_attributes[] = {
+    // Another frame or convention.
+    "no_caller_saved_registers", "split-stack", "stackrealign", "thunk", "use-soft-float",
+    // Calls or sleds that the program does not show.
+    "fentry-call", "function-instrument", "instrument-function-entry",
+    "instrument-function-entry-inlined", "instrument-function-exit",
+    "instrument-function-exit-inlined", "patchable-function", "patchable-function-entry",
+    "patchable-function-prefix", "trap-func-name", "xray-instruction-threshold",
+    // A section, as `#pragma clang section` names it.
+    "bss-section", "data-section", "implicit-section-name", "relro-section", "rodata-section"};
+
+// The processors and features from before AVX. Any other may bring it along.
+constexpr std::string_view without_avx[] = {
+    "",      "generic", "x86-64", "x86-64-v2", "core2",   "penryn", "nehalem", "+64bit",
+    "+cmov", "+crc32",  "+cx16",  "+cx8",      "+fxsr",   "+mmx",   "+popcnt", "+sahf",
+    "+sse",  "+sse2",   "+sse3",  "+sse4.1",   "+sse4.2", "+ssse3", "+x87"};
+
+bool is_among(std::span<const std::string_view> words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+void read_processor(Position position, std::string_view names, Attributes& function) {
+  for (const std::string_view name : split(names, ",")) {
+    if (name == "-sse" || name == "-sse2" || name == "+soft-float") {
+      fail_at(position, "unsupported target feature '{}': it changes how numbers are passed", name);
+    }
+    if (!name.starts_with('-') && !is_among(without_avx, name)) function.add(Attribute::Avx);
+  }
+}
 
 void restrict_to(MemoryEffects& effects, MemoryEffects most) {
   effects = {effects.arguments & most.arguments, effects.inaccessible & most.inaccessible,
@@ -92,7 +126,7 @@ bool AttributeReader::accept(Attributes& attributes, AttributeList* list) {
     read_property(attributes, /*of_function=*/list != nullptr);
   } else if (in_.at(TokenKind::String)) {
     read_string_attribute(list);
-  } else if (in_.accept(WordClass::Ignored)) {
+  } else if (in_.accept(WordClass::Harmless)) {
     if (in_.at('(') || in_.accept('=')) in_.skip_group();
   } else {
     return false;
@@ -175,6 +209,22 @@ void AttributeReader::read_string_attribute(AttributeList* list) {
     list->function.add(Attribute::GcLeaf);
   } else if (key.text == "deopt-lowering") {
     list->function.add(value == "live-in" ? Attribute::DeoptLiveIn : Attribute::DeoptLiveThrough);
+  } else if (key.text == "frame-pointer") {
+    if (value != "none") list->function.add(Attribute::FramePointer);
+  } else if (key.text == "disable-tail-calls") {
+    if (value == "true") list->function.add(Attribute::NoTailCalls);
+  } else if (key.text == "no_callee_saved_registers") {
+    list->function.add(Attribute::PreservesNothing);
+  } else if (key.text == "target-cpu" || key.text == "target-features") {
+    read_processor(key.position, value, list->function);
+  } else if (key.text == "no-builtins") {
+    has_no_builtins_ = true;
+  } else if (constexpr std::string_view lead = "no-builtin-"; key.text.starts_with(lead)) {
+    no_builtin_names_.emplace(key.text.substr(lead.size()));
+  } else if (is_among(unsupported_string_attributes, key.text)) {
+    if (value != "false" && value != "0" && value != "xray-never") {
+      fail_at(key.position, "unsupported attribute \"{}\"", key.text);
+    }
   } else if (key.text == "statepoint-id") {
     list->statepoint_id = numeral_value(value);
   } else if (key.text == "statepoint-num-patch-bytes" && is_numeral(value)) {

@@ -6,6 +6,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -41,6 +44,11 @@ class AttributeReader {
   // For the end of the file: every list, with its groups merged in.
   Table<AttributeListId, AttributeList> take_lists();
 
+  // Whether a function has said "no-builtins", or "no-builtin-" and this name.
+  bool is_said_to_be_no_builtin(std::string_view name) const {
+    return has_no_builtins_ || no_builtin_names_.contains(name);
+  }
+
  private:
   // `list` is given if `attributes` are those of its function.
   bool accept(Attributes& attributes, AttributeList* list);
@@ -55,6 +63,8 @@ class AttributeReader {
   Table<AttributeListId, WrittenAttributes> lists_{1};  // The first is `no_attributes`.
   HashIndex index_;
   std::unordered_map<std::uint64_t, AttributeList> groups_;
+  bool has_no_builtins_ = false;
+  std::set<std::string, std::less<>> no_builtin_names_;
 };
 
 }  // namespace rootwalk::ir

@@ -1,5 +1,6 @@
 #include "ir/parse/calls.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "ir/fail.h"
@@ -9,6 +10,11 @@
 
 namespace rootwalk::ir {
 namespace {
+
+// LLVM gives these a meaning. One that it has never heard of is most likely a slip of the pen.
+constexpr std::string_view unsupported_bundles[] = {
+    "cfguardtarget", "clang.arc.attachedcall", "convergencectrl", "deactivation-symbol",
+    "kcfi",          "preallocated",           "ptrauth"};
 
 bool is_dropped(std::string_view intrinsic) {
   return intrinsic.starts_with("llvm.dbg.") || intrinsic == "llvm.experimental.noalias.scope.decl";
@@ -97,6 +103,8 @@ void CallReader::read_bundle(std::string_view intrinsic) {
     bundle = &written_.live;
   } else if (tag.text == "funclet") {
     fail_at(tag.position, "unsupported Windows funclet bundle");
+  } else if (std::ranges::count(unsupported_bundles, tag.text) != 0) {
+    fail_at(tag.position, "unsupported operand bundle \"{}\"", tag.text);
   } else if (is_statepoint) {
     context_.warn(tag.position, fmt::format("unknown operand bundle \"{}\"; references to relocate "
                                             "belong in one named \"gc-live\"",

@@ -20,18 +20,21 @@ constexpr std::string_view properties =
     "align captures dereferenceable elementtype memory readnone readonly writeonly argmemonly "
     "inaccessiblememonly inaccessiblemem_or_argmemonly";
 
-constexpr std::string_view ignored_attributes =
-    "alignstack allocalign allockind allocptr allocsize alwaysinline builtin byref convergent "
+// With those of ir/attribute.h and the unsupported ones below, these are all of LLVM 22's. None
+// changes what a right program does. Each is a promise that an optimizer may use, a hint, a request
+// to a pass that has already run, or a defence against a wrong program.
+constexpr std::string_view harmless_attributes =
+    "allocalign allockind allocptr allocsize alwaysinline builtin byref convergent "
     "coro_elide_safe coro_only_destroy_when_complete dead_on_return dead_on_unwind "
     "denormal_fpenv dereferenceable_or_null disable_sanitizer_instrumentation flatten "
-    "fn_ret_thunk_extern hot hybrid_patchable immarg initializes inlinehint jumptable minsize "
-    "mustprogress naked nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate "
+    "fn_ret_thunk_extern hot immarg initializes inlinehint jumptable minsize "
+    "mustprogress nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate "
     "noext nofpclass noimplicitfloat noinline nomerge nonlazybind nooutline noprofile norecurse "
     "noredzone nosanitize_bounds nosanitize_coverage null_pointer_is_valid optdebug optforfuzzing "
     "optnone optsize presplitcoroutine range safestack sanitize_address sanitize_alloc_token "
     "sanitize_hwaddress sanitize_memory sanitize_memtag sanitize_numerical_stability "
     "sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type shadowcallstack "
-    "skipprofile speculatable speculative_load_hardening ssp sspreq sspstrong strictfp swiftself "
+    "skipprofile speculatable speculative_load_hardening ssp sspreq sspstrong strictfp "
     "uwtable vscale_range willreturn writable";
 
 struct UnsupportedWords {
@@ -47,7 +50,8 @@ constexpr UnsupportedWords unsupported_words[] = {
     {"inline assembly", "asm module"},
     {"thread-local storage", "thread_local"},
     {"constant", "blockaddress ptrauth"},
-    {"attribute", "inalloca preallocated swifterror swiftasync"},
+    {"attribute",
+     "alignstack hybrid_patchable inalloca naked preallocated swiftasync swifterror swiftself"},
     {"function data", "prefix prologue"},
     {"indirect function", "ifunc"},
 };
@@ -72,7 +76,7 @@ NameTable<Keyword> make_keywords() {
   add("tail musttail notail", WordClass::Opcode, static_cast<std::size_t>(Opcode::Call));
   add(flags, WordClass::Flag);
   add(properties, WordClass::Property);
-  add(ignored_attributes, WordClass::Ignored);
+  add(harmless_attributes, WordClass::Harmless);
   for (std::size_t at = 0; at < std::size(unsupported_words); ++at) {
     add(unsupported_words[at].words, WordClass::Unsupported, at);
   }

@@ -15,7 +15,7 @@ enum class WordClass : std::uint8_t {
   Flag,        // Of an instruction: `nsw`, `fast`, ...
   Attribute,   // The value is an Attribute.
   Property,    // An attribute that is more than a flag: `align`, `memory`, ...
-  Ignored,     // An attribute that means nothing to this compiler.
+  Harmless,    // An attribute that can be skipped.
   Unsupported  // The value is an index for `unsupported_construct`.
 };
 

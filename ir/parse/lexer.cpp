@@ -116,7 +116,8 @@ inline void Lexer::scan_bare() {
   if (!continues_name(*first) && *first != '+') {
     const unsigned char byte = *first;
     if (byte > ' ' && byte <= '~') fail_at(position(), "unexpected character '{}'", *first);
-    fail_at(position(), "unexpected byte 0x{:02X}", byte);
+    fail_at(position(), "unexpected byte 0x{:02X}{}", byte,
+            byte == 0 ? "; if the file is UTF-16, it needs a byte-order mark" : "");
   }
   scan_name();
   if (*next_ == ':') {

@@ -30,14 +30,23 @@ std::uint32_t read_address_space(Lexer& in) {
   if (!in.accept("addrspace")) return 0;
   in.expect('(');
   constexpr std::uint32_t highest_space = (1 << 24) - 1;
+  const Position position = in.position();
   const std::uint32_t space = in.expect_unsigned("an address space", highest_space);
+  // LLVM keeps those from 256 up for x86 itself. Of these, only 272 is plain 64-bit memory.
+  if (space >= 256 && space != 272) {
+    fail_at(position, "unsupported address space {}{}", space,
+            space <= 258                   ? ": it is relative to a segment register"
+            : space == 270 || space == 271 ? ": its pointers have 32 bits"
+                                           : "");
+  }
   in.expect(')');
   return space;
 }
 
 CallingConvention read_convention(Lexer& in) {
   if (!in.at(TokenKind::Word) || !in.at(WordClass::None)) return CallingConvention::C;
-  if (in.accept("fastcc") || in.accept("tailcc")) return CallingConvention::Fast;
+  if (in.accept("fastcc")) return CallingConvention::Fast;
+  if (in.accept("tailcc")) return CallingConvention::Tail;
   if (in.accept("coldcc")) return CallingConvention::Cold;
   if (in.accept("ccc") || in.accept("x86_64_sysvcc")) return CallingConvention::C;
   const Token word = in.token();

@@ -9,6 +9,7 @@
 //   attribute groups  are merged into the lists that name them when the file ends (attributes.h);
 //   metadata          is skipped, and the little that is wanted is read at the end (metadata.h).
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,18 +21,33 @@
 #include "ir/parse/modifiers.h"
 #include "ir/parser.h"
 #include "ir/spelling.h"
+#include "ir/target.h"
 
 namespace rootwalk::ir {
 namespace {
 
-// Big-endian, or with plain pointers or references that are not 64 bits wide.
-bool is_foreign_layout(std::string_view layout) {
-  const std::string text = fmt::format("-{}", layout);
-  for (const std::string_view pointer : {"-p:", "-p0:", "-p1:"}) {
-    const std::size_t at = text.find(pointer);
-    if (at != std::string::npos && text.compare(at + pointer.size(), 2, "64") != 0) return true;
+// See TailMarker::Guaranteed. A call with deopt state needs its record, and so its frame.
+void mark_guaranteed_tail_calls(const Module& module, Function& function) {
+  const Global& global = module.globals[function.global];
+  if (global.convention != CallingConvention::Tail ||
+      module.attribute_lists[global.attributes].function.has(Attribute::NoTailCalls)) {
+    return;
   }
-  return text.find("-E") != std::string::npos;
+  for (const BlockId block : function.layout) {
+    const std::vector<ValueId>& instructions = function.blocks[block].instructions;
+    if (instructions.size() < 2) continue;
+    const ValueId id = instructions[instructions.size() - 2];
+    const ValueId last = instructions.back();
+    if (function[id].opcode != Opcode::Call || function[last].opcode != Opcode::Return) continue;
+    const std::span<const ValueId> returned = function.operands(last);
+    const bool returns_result =
+        returned.empty() ? module.types[function[id].type].scalar_count <= 1 : returned[0] == id;
+    Call& call = function.calls[function[id].call];
+    if (returns_result && call.tail == TailMarker::Tail && call.convention == global.convention &&
+        !call.is_statepoint && !call.has_deopt && !call.has_transition) {
+      call.tail = TailMarker::Guaranteed;
+    }
+  }
 }
 
 class ModuleReader {
@@ -40,24 +56,29 @@ class ModuleReader {
       : context_(context), in_(context.in), module_(context.module), bodies_(context) {}
 
   void read_top_level();
+  void finish();
 
  private:
   enum class Form : std::uint8_t { Declaration, Definition };
 
   void read_target();
+  std::string read_comdat_name();
+  void read_comdat();
   bool read_linkage(Global& global);
-  bool read_placement(Global& global);
+  bool read_placement(Global& global, std::string_view name);
   void read_variable_or_alias();
-  void read_variable_properties(Global& global);
+  void read_variable_properties(Global& global, std::string_view name);
   void read_function(Form form);
   TypeId read_parameters(TypeId result, Form form);
-  void read_function_properties(Global& global);
+  void read_function_properties(Global& global, std::string_view name);
 
   ParseContext& context_;
   Lexer& in_;
   Module& module_;
   BodyReader bodies_;
   WrittenAttributes attributes_;  // Of the global being read.
+  Position layout_position_;
+  std::set<std::string> comdats_kept_by_all_;
 };
 
 void ModuleReader::read_top_level() {
@@ -72,12 +93,7 @@ void ModuleReader::read_top_level() {
     in_.expect('=');
     in_.expect(TokenKind::String, "a file name");
   } else if (in_.at(TokenKind::Word) && in_.token().text.starts_with('$')) {
-    // A comdat lets the linker drop duplicates; its members are weak symbols, which do as well.
-    in_.advance();
-    in_.accept(TokenKind::String);
-    in_.expect('=');
-    in_.expect("comdat");
-    in_.expect(TokenKind::Word, "a kind of comdat");
+    read_comdat();
   } else if (in_.accept(TokenKind::Summary)) {
     in_.expect('=');
     in_.expect(TokenKind::Label, "a kind of summary");
@@ -93,15 +109,32 @@ void ModuleReader::read_target() {
   in_.expect('=');
   const Token value = in_.expect(TokenKind::String, "a string");
   (is_triple ? module_.triple : module_.data_layout) = value.text;
-  if (is_triple && !value.text.empty() && !value.text.starts_with("x86_64") &&
-      !value.text.starts_with("amd64")) {
+  if (!is_triple) {
+    layout_position_ = value.position;
+  } else if (!is_for_x86_64(value.text)) {
     context_.warn(
         value.position,
         fmt::format("the target '{}' is not x86-64; compiling for x86-64 Linux", value.text));
   }
-  if (!is_triple && is_foreign_layout(value.text)) {
-    context_.warn(value.position,
-                  "this data layout is ignored; pointers are 64 bits and little-endian");
+}
+
+// `$name`, or `$"name"`.
+std::string ModuleReader::read_comdat_name() {
+  if (!in_.token().text.starts_with('$')) in_.fail_expecting("a comdat's name");
+  const Token word = in_.expect(TokenKind::Word, "a comdat's name");
+  if (word.text != "$") return std::string(word.text.substr(1));
+  return std::string(in_.expect(TokenKind::String, "a comdat's name").text);
+}
+
+void ModuleReader::read_comdat() {
+  std::string name = read_comdat_name();
+  in_.expect('=');
+  in_.expect("comdat");
+  const Token kind = in_.expect(TokenKind::Word, "a kind of comdat");
+  if (kind.text == "nodeduplicate") {
+    comdats_kept_by_all_.insert(std::move(name));
+  } else if (kind.text != "any") {
+    fail_at(kind.position, "unsupported kind of comdat '{}': ELF has only 'any'", kind.text);
   }
 }
 
@@ -126,7 +159,7 @@ bool ModuleReader::read_linkage(Global& global) {
 }
 
 // One of the properties that variables and functions share, if one comes next.
-bool ModuleReader::read_placement(Global& global) {
+bool ModuleReader::read_placement(Global& global, std::string_view name) {
   if (in_.accept("section")) {
     global.section = in_.expect(TokenKind::String, "a section name").text;
   } else if (in_.accept("align")) {
@@ -134,7 +167,11 @@ bool ModuleReader::read_placement(Global& global) {
   } else if (in_.accept("partition") || in_.accept("code_model")) {
     in_.expect(TokenKind::String, "a string");
   } else if (in_.accept("comdat")) {
-    if (in_.at('(')) in_.skip_group();
+    global.comdat = name;
+    if (in_.accept('(')) {
+      global.comdat = read_comdat_name();
+      in_.expect(')');
+    }
   } else {
     return false;
   }
@@ -165,13 +202,13 @@ void ModuleReader::read_variable_or_alias() {
     global.type = context_.types.read_for_memory();
     if (!is_declaration) global.initializer = context_.constants.read(global.type);
   }
-  read_variable_properties(global);
+  read_variable_properties(global, name.text);
   context_.globals.define(name, std::move(global));
 }
 
-void ModuleReader::read_variable_properties(Global& global) {
+void ModuleReader::read_variable_properties(Global& global, std::string_view name) {
   while (in_.accept(',')) {
-    if (read_placement(global) || context_.metadata.skip_attachment()) continue;
+    if (read_placement(global, name) || context_.metadata.skip_attachment()) continue;
     if (in_.token().text.find("sanitize") == std::string_view::npos) {
       in_.fail_expecting("a property of a global");
     }
@@ -197,7 +234,7 @@ void ModuleReader::read_function(Form form) {
 
   context_.builder.begin();
   global.type = read_parameters(result, form);
-  read_function_properties(global);
+  read_function_properties(global, name.text);
   global.attributes = context_.attributes.intern(attributes_);
   // Any other intrinsic is an instruction, or dropped, or refused where it is called.
   if (is_intrinsic && global.intrinsic == Intrinsic::None) return;
@@ -234,10 +271,11 @@ TypeId ModuleReader::read_parameters(TypeId result, Form form) {
   return module_.types.function(result, parameters, variadic);
 }
 
-void ModuleReader::read_function_properties(Global& global) {
+void ModuleReader::read_function_properties(Global& global, std::string_view name) {
   Function& function = context_.builder.function();
   while (true) {
-    if (read_placement(global) || context_.attributes.accept_for_function(attributes_)) continue;
+    if (read_placement(global, name) || context_.attributes.accept_for_function(attributes_))
+      continue;
     if (in_.accept("unnamed_addr") || in_.accept("local_unnamed_addr")) continue;
     if (in_.at("addrspace")) {
       global.address_space = read_address_space(in_);
@@ -255,6 +293,24 @@ void ModuleReader::read_function_properties(Global& global) {
   }
 }
 
+void ModuleReader::finish() {
+  context_.metadata.read_wanted_nodes();
+  module_.attribute_lists = context_.attributes.take_lists();
+  context_.globals.require_all_defined();
+  check_data_layout(module_, layout_position_);
+  for (Global& global : module_.globals) {
+    if (comdats_kept_by_all_.contains(global.comdat)) global.comdat.clear();
+    // What one function says of a name is taken for the whole module, which is the safe side.
+    const bool is_declared =
+        global.kind == GlobalKind::Function && !global.body && global.intrinsic == Intrinsic::None;
+    if (!is_declared || !context_.attributes.is_said_to_be_no_builtin(global.name)) continue;
+    AttributeList attributes = module_.attribute_lists[global.attributes];
+    attributes.function.add(Attribute::NoBuiltin);
+    global.attributes = module_.attribute_lists.add(std::move(attributes));
+  }
+  for (Function& function : module_.functions) mark_guaranteed_tail_calls(module_, function);
+}
+
 }  // namespace
 
 Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings) {
@@ -262,9 +318,7 @@ Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings) {
   ParseContext context{module, warnings};
   ModuleReader reader(context);
   while (!context.in.at(TokenKind::End)) reader.read_top_level();
-  context.metadata.read_wanted_nodes();
-  module.attribute_lists = context.attributes.take_lists();
-  context.globals.require_all_defined();
+  reader.finish();
   return module;
 }
 

@@ -31,7 +31,15 @@ class ModuleWriter {
 
  private:
   // Entries of one kind that fit on a line stand together; anything else gets a blank line.
-  enum class Paragraph : std::uint8_t { Target, Type, Variable, Declaration, Definition, Metadata };
+  enum class Paragraph : std::uint8_t {
+    Target,
+    Type,
+    Comdat,
+    Variable,
+    Declaration,
+    Definition,
+    Metadata
+  };
 
   void add(Paragraph paragraph, const std::string& text);
   void add_variable_or_alias(GlobalId id);
@@ -72,6 +80,7 @@ void ModuleWriter::add_variable_or_alias(GlobalId id) {
     text += (global.is_constant ? " constant " : " global ") + type;
     if (global.initializer) text += " " + print_constant(module_, global.initializer);
     if (!global.section.empty()) text += ", section " + in_quotes(global.section);
+    if (!global.comdat.empty()) text += ", comdat(" + spell_comdat(global.comdat) + ")";
     if (global.alignment != 0) text += fmt::format(", align {}", global.alignment);
   }
   add(Paragraph::Variable, text);
@@ -124,6 +133,12 @@ std::string ModuleWriter::text() {
     if (module_.types[id].name.empty()) continue;
     add(Paragraph::Type, print_type(module_, id) + " = type " +
                              spell_struct_body(module_, module_.types[id], Style::Llvm));
+  }
+
+  std::set<std::string_view> comdats;
+  for (const Global& global : module_.globals) {
+    if (global.comdat.empty() || !comdats.insert(global.comdat).second) continue;
+    add(Paragraph::Comdat, spell_comdat(global.comdat) + " = comdat any");
   }
 
   std::vector<std::pair<Position, GlobalId>> order;

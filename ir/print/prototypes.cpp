@@ -14,7 +14,7 @@ std::string spell_flags(const Module& module, const Attributes& attributes) {
   std::string text;
   for (std::size_t at = 0; at < std::size(attribute_names); ++at) {
     const auto attribute = static_cast<Attribute>(at);
-    if (!attributes.has(attribute)) continue;
+    if (!attributes.has(attribute) || attribute_names[at].empty()) continue;
     text += ' ';
     text += attribute == Attribute::NoCapture ? "captures(none)" : attribute_names[at];
     if (attribute == Attribute::ByVal || attribute == Attribute::StructReturn) {
@@ -39,9 +39,16 @@ std::string spell_memory(const MemoryEffects& memory) {
 }  // namespace
 
 std::string spell_convention(CallingConvention convention) {
-  if (convention == CallingConvention::C) return "";
-  return convention == CallingConvention::Fast ? " fastcc" : " coldcc";
+  switch (convention) {
+    case CallingConvention::C: break;
+    case CallingConvention::Fast: return " fastcc";
+    case CallingConvention::Cold: return " coldcc";
+    case CallingConvention::Tail: return " tailcc";
+  }
+  return "";
 }
+
+std::string spell_comdat(std::string_view name) { return "$" + in_quotes(name); }
 
 std::string spell_linkage(const Global& global) {
   std::string text;
@@ -100,6 +107,7 @@ std::string spell_prototype(const Module& module, GlobalId function,
   // A collector must be able to walk every frame, and LLVM gives a `nounwind` one no table unasked.
   if (global.body && attributes.function.has(Attribute::NoUnwind)) text += " uwtable";
   if (!global.section.empty()) text += " section " + in_quotes(global.section);
+  if (!global.comdat.empty()) text += " comdat(" + spell_comdat(global.comdat) + ")";
   if (global.alignment != 0) text += fmt::format(" align {}", global.alignment);
   return text;
 }

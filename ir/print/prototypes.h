@@ -8,6 +8,8 @@
 
 namespace rootwalk::ir {
 
+std::string spell_comdat(std::string_view name);
+
 // Each of these is empty, or starts with a space.
 std::string spell_convention(CallingConvention convention);
 std::string spell_linkage(const Global& global);

@@ -133,8 +133,13 @@ void check_call(const Module& module, const Function& function, ValueId id, Valu
   if (intrinsic_of(module, function, id) != Intrinsic::None) {
     check_intrinsic_call(module, function, id, next);
   }
-  if (call.tail == TailMarker::MustTail && !is_returned_by(module, function, id, next)) {
+  if (call.tail != TailMarker::MustTail) return;
+  if (!is_returned_by(module, function, id, next)) {
     fail_at(value.position, "a 'musttail' call must be followed by a 'ret' of its result");
+  }
+  const CallingConvention own = module.globals[function.global].convention;
+  if ((call.convention == CallingConvention::Tail) != (own == CallingConvention::Tail)) {
+    fail_at(value.position, "a 'musttail' call can't go between `tailcc` and another convention");
   }
 }
 

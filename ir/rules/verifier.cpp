@@ -8,6 +8,7 @@
 #include "ir/printer.h"
 #include "ir/rules/calls.h"
 #include "ir/rules/control_flow.h"
+#include "ir/rules/conventions.h"
 #include "ir/rules/operations.h"
 
 namespace rootwalk::ir {
@@ -202,6 +203,7 @@ void verify(const Module& module) {
   check_variables(module);
   check_aliases(module);
   for (const Function& function : module.functions) FunctionChecker(module, function).check();
+  check_conventions(module);
 }
 
 }  // namespace rootwalk::ir

@@ -14,6 +14,7 @@ constexpr std::array general_arguments = {Register::Rdi, Register::Rsi, Register
 constexpr std::array general_results = {Register::Rax, Register::Rdx, Register::Rcx};
 constexpr unsigned sse_argument_count = 8;
 constexpr unsigned sse_result_count = 2;
+constexpr unsigned fast_sse_result_count = 3;  // For `fastcc` and `tailcc`.
 constexpr unsigned vector_result_count = 4;
 
 constexpr Register xmm(unsigned index) {
@@ -55,11 +56,31 @@ Register Convention::callee_register(bool is_variadic) const {
 
 Register Convention::place_result(Kind kind) {
   if (bank_of(kind) == machine::Bank::Sse) {
-    const unsigned count = kind == Kind::Bytes16 ? vector_result_count : sse_result_count;
-    return sse_results_ < count ? xmm(sse_results_++) : Register::None;
+    const bool is_fast =
+        convention_ == ir::CallingConvention::Fast || convention_ == ir::CallingConvention::Tail;
+    unsigned count = is_fast ? fast_sse_result_count : sse_result_count;
+    if (kind == Kind::Bytes16) count = vector_result_count;
+    if (sse_results_ < count) return xmm(sse_results_++);
+    const std::size_t on_x87 = x87_sizes_[0] == 0 ? 0 : 1;
+    if (kind == Kind::Bytes16 || x87_sizes_[on_x87] != 0) return Register::None;
+    x87_sizes_[on_x87] = size_of(kind);
+    return machine::Handover::x87_carriers[on_x87];
   }
   return general_results_ < general_results.size() ? general_results[general_results_++]
                                                    : Register::None;
+}
+
+// A `tailcc` callee pops an odd number of words, as LLVM's does. With the return address that makes
+// a multiple of 16 bytes, so a tail call keeps the stack aligned whatever it passes.
+machine::Handover Convention::handover(bool is_variadic) const {
+  const bool callee_pops = convention_ == ir::CallingConvention::Tail && !is_variadic;
+  const std::uint32_t popped = align_up(stack_bytes_ + 8, machine::stack_alignment) - 8;
+  return {.popped_bytes = callee_pops ? popped : 0, .x87_sizes = x87_sizes_};
+}
+
+machine::RegisterSet Convention::preserved_by_cold_callee() {
+  return (registers_of(machine::Bank::General) | registers_of(machine::Bank::Sse)) -
+         machine::callee_saved - machine::RegisterSet{Register::Rax, Register::Rsp};
 }
 
 }  // namespace rootwalk::isel

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <string>
 
 #include "ir/limits.h"
 #include "isel/survey.h"
@@ -34,14 +35,55 @@ machine::SymbolId symbol_to_call(Context& context, ValueId call) {
   switch (global.intrinsic) {
     case ir::Intrinsic::None: return context.symbol_of(callee);
     case ir::Intrinsic::Deoptimize: return context.library_symbol("__llvm_deoptimize");
-    case ir::Intrinsic::ObjectiveC:
-      return context.library_symbol("objc_" + global.name.substr(global.name.rfind('.') + 1));
+    case ir::Intrinsic::ObjectiveC: {
+      std::string name = global.name.substr(global.name.find("objc"));
+      std::ranges::replace(name, '.', '_');
+      return context.library_symbol(name);
+    }
     default:
       throw Error(context[call].position, "unsupported: a statepoint that wraps an intrinsic");
   }
 }
 
+// How many bits each lane of a vector takes in SSE registers, or 0 if each is passed by itself.
+// This is what comes of LLVM's widening a vector and its lanes to powers of two.
+unsigned packed_lane_bits(std::uint64_t count, unsigned bits) {
+  constexpr unsigned whole = bits_of(Kind::Bytes16);
+  if (count == 1 || bits > 64) return 0;
+  const bool is_odd_lane = bits < 8 || !std::has_single_bit(bits);
+  if (!std::has_single_bit(count)) {
+    return !is_odd_lane && std::bit_ceil(count) * bits == whole ? bits : 0;
+  }
+  if (!is_odd_lane) return bits;
+  return count * std::max(bits, 8U) <= whole ? whole / count : 0;
+}
+
 }  // namespace
+
+CallLowering::CallLowering(Context& context) : context_(context) {
+  for (const ir::Global& global : context.module.globals) {
+    if (global.convention == ir::CallingConvention::Tail) {
+      culprit_ = global.position;
+      has_tailcc_stack_arguments_ |= lay_out(describe_function(global)).stack_bytes > 0;
+    }
+    if (global.convention == ir::CallingConvention::Cold && global.body && is_exposed_.empty()) {
+      is_exposed_ = ir::find_exposed(context.module);
+    }
+  }
+}
+
+CallDescription CallLowering::describe_function(const ir::Global& function) const {
+  const ir::Type& signature = context_.module.types[function.type];
+  const ir::AttributeList& attributes = context_.module.attribute_lists[function.attributes];
+  CallDescription description{.result = {signature.element, attributes.result},
+                              .is_variadic = signature.variadic,
+                              .convention = function.convention};
+  description.arguments.reserve(signature.members.size());
+  for (std::size_t index = 0; index < signature.members.size(); ++index) {
+    description.arguments.push_back({signature.members[index], attributes.parameter(index)});
+  }
+  return description;
+}
 
 const CallDescription& CallLowering::describe_call(ValueId id) {
   const ir::Module& module = context_.module;
@@ -54,6 +96,7 @@ const CallDescription& CallLowering::describe_call(ValueId id) {
 
   description_.result = {signature.element, merged(own.result, declared.result)};
   description_.is_variadic = signature.variadic;
+  description_.convention = call.convention;
   description_.arguments.clear();
   for (const ValueId argument : function.call_operands(id).arguments) {
     const std::size_t index = description_.arguments.size();
@@ -68,7 +111,7 @@ const CallDescription& CallLowering::describe_call(ValueId id) {
   return description_;
 }
 
-// A struct or array is passed member by member, and a vector of ordinary lanes 16 bytes at a time.
+// A struct or array is passed member by member, and most vectors 16 bytes at a time.
 void CallLowering::cut(ir::TypeId id, Piece piece, std::vector<Piece>& pieces) {
   const ir::Types& types = context_.module.types;
   const ir::Type& type = types[id];
@@ -84,10 +127,11 @@ void CallLowering::cut(ir::TypeId id, Piece piece, std::vector<Piece>& pieces) {
     return;
   }
 
-  const unsigned bits = parts.front().bits;
-  const bool is_packed = type.kind == ir::TypeKind::Vector && type.count > 1 &&
-                         parts.size() == type.count && bits >= 8 && std::has_single_bit(bits);
-  const std::uint32_t each = is_packed ? bits_of(Kind::Bytes16) / bits : 1;
+  piece.lane_bits = type.kind == ir::TypeKind::Vector
+                        ? packed_lane_bits(type.count, types[type.element].bits)
+                        : 0;
+  const bool is_packed = piece.lane_bits != 0;
+  const std::uint32_t each = is_packed ? bits_of(Kind::Bytes16) / piece.lane_bits : 1;
   for (std::uint32_t part = 0; part < parts.size(); part += each) {
     Piece& added = pieces.emplace_back(piece);
     added.first_part += part;
@@ -106,22 +150,24 @@ void CallLowering::place_argument(const Passed& argument, std::uint32_t index,
     const std::uint32_t alignment =
         attributes.alignment != 0 ? attributes.alignment : pointee.alignment;
     if (pointee.size + alignment + convention.stack_bytes() > limits::frame_bytes) {
-      throw Error(context_.module.globals[context_.function().global].position,
+      throw Error(culprit_,
                   fmt::format("`byval` arguments need more than the {} bytes that a frame may have",
                               limits::frame_bytes));
     }
+    // Even an empty one takes a word.
     const auto size = static_cast<std::uint32_t>(pointee.size);
-    layout_.arguments.push_back({.content = Content::Copy,
-                                 .argument = index,
-                                 .size = size,
-                                 .place = convention.place_on_stack(size, alignment)});
+    layout_.arguments.push_back(
+        {.content = Content::Copy,
+         .argument = index,
+         .size = size,
+         .place = convention.place_on_stack(std::max(size, 1U), alignment)});
     return;
   }
 
   const std::size_t first = layout_.arguments.size();
   cut(argument.type, {.content = content_of(argument), .argument = index}, layout_.arguments);
   const ir::Type& type = context_.module.types[argument.type];
-  const bool is_wide = type.kind == ir::TypeKind::Integer && type.bits > 64;
+  const bool is_wide = type.kind == ir::TypeKind::Integer && type.bits == 128;
   for (std::size_t at = first; at < layout_.arguments.size(); ++at) {
     Piece& piece = layout_.arguments[at];
     piece.place = convention.place_argument(
@@ -133,7 +179,7 @@ void CallLowering::place_argument(const Passed& argument, std::uint32_t index,
 }
 
 const CallLayout& CallLowering::lay_out(const CallDescription& description) {
-  Convention convention;
+  Convention convention(description.convention);
   layout_.arguments.clear();
   layout_.results.clear();
   layout_.has_result_in_memory = false;
@@ -144,6 +190,7 @@ const CallLayout& CallLowering::lay_out(const CallDescription& description) {
     layout_.has_result_in_memory |= !piece.place.is_register();
   }
   if (layout_.has_result_in_memory) {
+    convention = Convention(description.convention);
     layout_.results.clear();
     layout_.arguments.push_back(
         {.content = Content::ResultAddress, .place = convention.place_argument(Kind::I64)});
@@ -153,6 +200,7 @@ const CallLayout& CallLowering::lay_out(const CallDescription& description) {
     place_argument(description.arguments[index], index, convention);
   }
   layout_.stack_bytes = convention.stack_bytes();
+  layout_.handover = convention.handover(description.is_variadic);
   layout_.callee_register = convention.callee_register(description.is_variadic);
   layout_.sse_count.reset();
   if (description.is_variadic) layout_.sse_count = convention.sse_arguments();
@@ -162,14 +210,19 @@ const CallLayout& CallLowering::lay_out(const CallDescription& description) {
 void CallLowering::begin_function() {
   const ir::Module& module = context_.module;
   const ir::Global& global = module.globals[context_.function().global];
-  const ir::Type& signature = module.types[global.type];
   const ir::AttributeList& attributes = module.attribute_lists[global.attributes];
-  own_description_.result = {signature.element, attributes.result};
-  own_description_.arguments.clear();
-  for (std::size_t index = 0; index < signature.members.size(); ++index) {
-    own_description_.arguments.push_back({signature.members[index], attributes.parameter(index)});
-  }
+  culprit_ = global.position;
+  own_description_ = describe_function(global);
   own_layout_ = lay_out(own_description_);
+
+  machine::Frame& frame = context_.out().frame;
+  context_.out().handover = own_layout_.handover;
+  frame.wants_frame_pointer = attributes.function.has(Attribute::FramePointer);
+  // Our own calls take a `coldcc` callee for a C function. One that LLVM compiled asks for more.
+  if (global.convention == ir::CallingConvention::Cold && is_exposed_[context_.function().global]) {
+    frame.also_preserved = Convention::preserved_by_cold_callee();
+    for (const Piece& piece : own_layout_.results) frame.also_preserved.remove(piece.place.reg);
+  }
 
   for (const Piece& piece : own_layout_.arguments) {
     const ValueId parameter{piece.argument};
@@ -187,11 +240,47 @@ void CallLowering::begin_function() {
   }
 }
 
-machine::Call CallLowering::machine_call(ValueId id) {
+void CallLowering::end_function() const {
+  const machine::Function& function = context_.out();
+  const auto destroys_rbp = [](const machine::Call& call) {
+    return !call.preserved.contains(machine::Register::Rbp);
+  };
+  if (function.frame.has_frame_pointer() && std::ranges::any_of(function.calls, destroys_rbp)) {
+    throw Error(culprit_,
+                "unsupported: a \"no_callee_saved_registers\" call in a function that needs a "
+                "frame pointer");
+  }
+}
+
+// A `tailcc` callee pops its arguments. If it ends in a tail call that has more or fewer, they take
+// more or less of the stack than we reserved. Then this frame grows or shrinks during the call.
+void CallLowering::make_room(ValueId call, const CallLayout& layout, bool is_jump) {
+  machine::Frame& frame = context_.out().frame;
+  const std::uint32_t popped = layout.handover.popped_bytes;
+  if (is_jump) {
+    const std::uint32_t own = own_layout_.handover.popped_bytes;
+    if (popped > own) frame.tail_room = std::max(frame.tail_room, popped - own);
+    return;
+  }
+  if (layout.stack_bytes + popped != 0) {
+    context_.reserve_outgoing(std::max(layout.stack_bytes, popped), call);
+  }
+  frame.keeps_rsp |= popped != 0;
+  frame.is_dynamic |= popped != 0 && has_tailcc_stack_arguments_;
+}
+
+std::int32_t CallLowering::offset_in_tail_call(const CallLayout& layout, const Piece& piece) const {
+  return static_cast<std::int32_t>(piece.place.offset + own_layout_.handover.popped_bytes -
+                                   layout.handover.popped_bytes);
+}
+
+machine::Call CallLowering::machine_call(ValueId id, const CallLayout& layout, bool is_jump) {
   const ir::Module& module = context_.module;
   const ir::Function& function = context_.function();
   const ir::Call& call = function.call(id);
-  machine::Call result{.convention = call.convention};
+  machine::Call result{.handover = layout.handover, .convention = call.convention};
+  if (ir::call_has(module, function, id, Attribute::PreservesNothing)) result.preserved = {};
+  make_room(id, layout, is_jump);
   context_.out().frame.may_resume_twice |=
       ir::call_has(module, function, id, Attribute::ReturnsTwice);
 

@@ -26,6 +26,7 @@ struct CallDescription {
   Passed result;
   std::vector<Passed> arguments;
   bool is_variadic = false;
+  ir::CallingConvention convention = ir::CallingConvention::C;
 };
 
 // What goes in one register, or at one place on the stack.
@@ -43,6 +44,7 @@ struct Piece {
   std::uint32_t first_part = 0;  // Among the parts of that argument, or of the result.
   std::uint32_t part_count = 1;
   std::uint32_t size = 8;
+  std::uint32_t lane_bits = 0;  // From one of the Lanes to the next.
   Place place;
 };
 
@@ -51,6 +53,7 @@ struct CallLayout {
   std::vector<Piece> results;  // Empty if the result comes back through memory.
   bool has_result_in_memory = false;
   std::uint32_t stack_bytes = 0;
+  machine::Handover handover;
   std::optional<std::uint32_t>
       sse_count;  // A variadic callee is told how many SSE registers are used.
   machine::Register callee_register = machine::Register::None;  // For an indirect call.
@@ -58,7 +61,7 @@ struct CallLayout {
 
 class CallLowering {
  public:
-  explicit CallLowering(Context& context) : context_(context) {}
+  explicit CallLowering(Context& context);
 
   // Each result lasts until the same method is used again.
   const CallDescription& describe_call(ValueId call);
@@ -71,18 +74,28 @@ class CallLowering {
   const CallLayout& own_layout() const { return own_layout_; }
 
   // The machine call for an IR call, less its operands and what it records. Its `callee` is set if
-  // there is a symbol to call.
-  machine::Call machine_call(ValueId call);
+  // there is a symbol to call. Makes room in the frame for what `layout` passes on the stack.
+  machine::Call machine_call(ValueId call, const CallLayout& layout, bool is_jump);
+  // Where a tail call's stack argument goes, as an offset among this function's own.
+  std::int32_t offset_in_tail_call(const CallLayout& layout, const Piece& piece) const;
+
+  // Throws if the finished function can't keep a promise that it makes to its callers.
+  void end_function() const;
 
  private:
+  CallDescription describe_function(const ir::Global& function) const;
+  void make_room(ValueId call, const CallLayout& layout, bool is_jump);
   void cut(ir::TypeId type, Piece piece, std::vector<Piece>& pieces);
   void place_argument(const Passed& argument, std::uint32_t index, Convention& convention);
 
   Context& context_;
+  Position culprit_;  // The function that an error points at.
   CallDescription description_;
   CallLayout layout_;
   CallDescription own_description_;
   CallLayout own_layout_;
+  bool has_tailcc_stack_arguments_ = false;  // In any function that the module names.
+  Table<ir::GlobalId, bool> is_exposed_;     // Empty unless the module defines a `coldcc` function.
 };
 
 // Whether a call goes through a register. A sled stands in for its call, and has no callee at all.

@@ -1,5 +1,7 @@
 #include "isel/calls/tail_call.h"
 
+#include <fmt/core.h>
+
 #include <string_view>
 #include <vector>
 
@@ -60,15 +62,34 @@ std::string_view find_later_work(Context& context, ValueId call,
   return "the function returns something other than the call's result";
 }
 
+// Why the callee can't return to this function's caller in its stead; empty if it can.
+std::string_view find_mismatch(Context& context, ValueId call, const CallLayout& layout,
+                               const CallLayout& own) {
+  if ((layout.handover.popped_bytes == 0) != (own.handover.popped_bytes == 0)) {
+    return "one of the two functions pops its arguments, and the other does not";
+  }
+  if (layout.handover.x87_sizes != own.handover.x87_sizes) {
+    return "the two functions leave different results on the x87's stack";
+  }
+  if (!context.out().frame.also_preserved.empty() ||
+      ir::call_has(context.module, context.function(), call, Attribute::PreservesNothing)) {
+    return "the callee may destroy registers that this function's caller counts on";
+  }
+  return {};
+}
+
 // The jump comes after the callee-saved registers are restored, so its target can't be in one.
-void require_room_for_jump(const ir::Value& call, const CallLayout& layout, const CallLayout& own) {
-  if (layout.stack_bytes > own.stack_bytes ||
+void require_jump(Context& context, ValueId call, const CallLayout& layout, const CallLayout& own) {
+  std::string_view problem = find_mismatch(context, call, layout, own);
+  if ((layout.stack_bytes > own.stack_bytes && own.handover.popped_bytes == 0) ||
       layout.has_result_in_memory != own.has_result_in_memory ||
       machine::callee_saved.contains(layout.callee_register)) {
-    throw Error(call.position,
-                "this `musttail` call can't be a jump: its arguments and result must fit where "
-                "this function's own are");
+    problem = "its arguments and result must fit where this function's own are";
   }
+  if (problem.empty()) return;
+  const bool is_must = context.function().call(call).tail == ir::TailMarker::MustTail;
+  throw Error(context[call].position, fmt::format("unsupported: this `{}` call can't be a jump: {}",
+                                                  is_must ? "musttail" : "tail", problem));
 }
 
 // Why the call can't be a jump; empty if it can.
@@ -77,9 +98,13 @@ std::string_view find_obstacle(Context& context, const CallLowering& lowering, V
   if (context.is_recorded(call)) {
     return "a statepoint's record is found by its return address, and describes this frame";
   }
-  if (context.function().call(call).tail == ir::TailMarker::MustTail) {
-    require_room_for_jump(context[call], layout, lowering.own_layout());
+  if (context.function().call(call).is_always_jump()) {
+    require_jump(context, call, layout, lowering.own_layout());
     return {};
+  }
+  const ir::Global& caller = context.module.globals[context.function().global];
+  if (context.module.attribute_lists[caller.attributes].function.has(Attribute::NoTailCalls)) {
+    return "the function says \"disable-tail-calls\"";
   }
   if (context[call].opcode == Opcode::Invoke) return "its landing pad needs this frame";
   const std::string_view later_work = find_later_work(context, call, description);
@@ -92,11 +117,19 @@ std::string_view find_obstacle(Context& context, const CallLowering& lowering, V
     }
   }
   if (context.result_address || layout.has_result_in_memory) return "a result goes through memory";
-  if (layout.stack_bytes > 0) return "it passes arguments on the stack";
+  if (layout.stack_bytes > 0 && layout.handover.popped_bytes == 0) {
+    return "it passes arguments on the stack";
+  }
   if (ir::call_has(context.module, context.function(), call, Attribute::ReturnsTwice)) {
     return "the callee may return twice";
   }
-  return {};
+  return find_mismatch(context, call, layout, lowering.own_layout());
+}
+
+std::string_view why_it_is_a_jump(ir::TailMarker marker) {
+  if (marker == ir::TailMarker::MustTail) return "`musttail` guarantees it";
+  if (marker == ir::TailMarker::Guaranteed) return "`tailcc` guarantees it";
+  return "nothing is left to do after it";
 }
 
 }  // namespace
@@ -104,13 +137,10 @@ std::string_view find_obstacle(Context& context, const CallLowering& lowering, V
 bool decide_tail_call(Context& context, const CallLowering& lowering, ValueId call,
                       const CallDescription& description, const CallLayout& layout) {
   const ir::TailMarker marker = context.function().call(call).tail;
-  if (marker != ir::TailMarker::Tail && marker != ir::TailMarker::MustTail) return false;
+  if (marker == ir::TailMarker::None || marker == ir::TailMarker::NoTail) return false;
   std::string_view reason = find_obstacle(context, lowering, call, description, layout);
   const bool is_jump = reason.empty();
-  if (is_jump) {
-    reason = marker == ir::TailMarker::MustTail ? "`musttail` guarantees it"
-                                                : "nothing is left to do after it";
-  }
+  if (is_jump) reason = why_it_is_a_jump(marker);
   context.statistics.tail_calls += is_jump ? 1 : 0;
   if (context.account) context.account->tail_calls.push_back({call, is_jump, reason});
   return is_jump;

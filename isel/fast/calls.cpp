@@ -24,8 +24,12 @@ bool can_pass(const CallDescription& description, const CallLayout& layout) {
   return layout.stack_bytes == 0 && std::ranges::all_of(description.arguments, is_whole);
 }
 
-// Intrinsics, calls that become plain instructions, and GC transitions are left to the DAG.
+// Intrinsics, calls that become plain instructions, GC transitions and deopt values that must be
+// extended are left to the DAG.
 bool is_ordinary(const Context& context, ValueId call) {
+  for (const ValueId value : context.function().call_operands(call).deopt) {
+    if (is_extended_in_record(context.type_of(value))) return false;
+  }
   if (context.is_recorded(call) &&
       (statepoint_flags(context, call) & ir::gc_transition_flag) != 0) {
     return false;
@@ -72,7 +76,7 @@ bool FastCalls::select_call(ValueId call) {
   }
 
   const bool is_tail = decide_tail_call(context_, lowering_, call, description, layout);
-  machine::Call machine_call = lowering_.machine_call(call);
+  machine::Call machine_call = lowering_.machine_call(call, layout, is_tail);
   if (statepoint) place_recorded_values(*statepoint);
   if (result && !is_tail && !layout.results.empty()) {
     context_.add_operand(context_.virtual_of(result), Role::Result, layout.results[0].place.reg);

@@ -41,7 +41,8 @@ std::uint32_t Families::add(ValueId value) {
     member_of_[value] = member;
   }
   ids_.push_back(value);
-  members_.push_back({.size = context_.shape_of(value).slot_size, .may_have_home = !is_constant});
+  const bool may_have_home = !is_constant && !is_extended_in_record(context_.type_of(value));
+  members_.push_back({.size = context_.shape_of(value).slot_size, .may_have_home = may_have_home});
   return member;
 }
 

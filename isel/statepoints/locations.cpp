@@ -24,7 +24,9 @@ std::int64_t bits_of_constant(const Context& context, ValueId value) {
 // `operand` is the number that the value has among the call's operands, if it is one.
 Recorded locate(Context& context, const RecordedValue& recorded, std::uint32_t operand) {
   const ValueId value = recorded.value;
-  const std::uint32_t size = context.shape_of(value).slot_size;
+  const Shape& shape = context.shape_of(value);
+  const bool is_integer = context.type_of(value).kind == ir::TypeKind::Integer;
+  const std::uint32_t size = is_integer ? shape.store_size : shape.slot_size;
   switch (recorded.placement) {
     case Placement::Constant:
       return {Recorded::Kind::Constant, word_bytes, {}, bits_of_constant(context, value), value};

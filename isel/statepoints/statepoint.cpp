@@ -65,6 +65,7 @@ void StatepointLister::list_deopt_values(Statepoint& statepoint) {
     recorded.is_root = holds_references && function.is_statepoint(statepoint.call);
 
     const bool fits_register = !context_.is_constant(value) && !holds_references &&
+                               !is_extended_in_record(context_.type_of(value)) &&
                                context_.shape_of(value).parts.size() == 1;
     if (fits_register && (is_live_in || context_.options.deopt_registers)) {
       recorded.placement = Placement::Register;

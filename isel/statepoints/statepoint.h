@@ -17,6 +17,12 @@
 
 namespace rootwalk::isel {
 
+// A record gives a size in whole bytes, and its reader takes the top bit for the sign. So an i20 is
+// stored sign-extended to three bytes. An i1 is a truth value, and stays 0 or 1.
+inline bool is_extended_in_record(const ir::Type& type) {
+  return type.kind == ir::TypeKind::Integer && type.bits > 1 && type.bits % 8 != 0;
+}
+
 // One distinct value at one statepoint.
 struct RecordedValue {
   // What the IR says of it.

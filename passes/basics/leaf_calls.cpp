@@ -13,9 +13,11 @@ bool is_runtime_leaf(std::string_view name) {
          name == "rw_catch" || name == "rw_patch_call";
 }
 
-CallKind classify_global(const Module& module, const Global& global) {
+}  // namespace
+
+CallKind LeafCalls::classify_global(const Global& global) const {
   if (global.kind != GlobalKind::Function) return CallKind::Indirect;
-  const Attributes& attributes = module.attribute_lists[global.attributes].function;
+  const Attributes& attributes = module_.attribute_lists[global.attributes].function;
   if (attributes.has(Attribute::GcLeaf)) return CallKind::MarkedLeaf;
   if (global.intrinsic == Intrinsic::Deoptimize) return CallKind::Deoptimize;
   if (global.intrinsic != Intrinsic::None) return CallKind::Intrinsic;
@@ -23,14 +25,15 @@ CallKind classify_global(const Module& module, const Global& global) {
   // a collected language may well call its allocator `malloc`.
   if (global.is_defined()) return CallKind::Defined;
   if (is_runtime_leaf(global.name)) return CallKind::RuntimeLeaf;
-  const TypeId result = module.types[global.type].element;
-  if (module.types[result].holds_references || !is_library_leaf(global.name)) {
-    return CallKind::External;
-  }
-  return attributes.has(Attribute::NoBuiltin) ? CallKind::NoBuiltin : CallKind::Library;
+  const TypeId result = module_.types[global.type].element;
+  const std::optional<LibraryUse> use = find_library_function(module_, global);
+  if (!use || module_.types[result].holds_references) return CallKind::External;
+  if (attributes.has(Attribute::NoBuiltin)) return CallKind::NoBuiltin;
+  // A FILE may come from any module. Hardly any program changes what `printf` does, though.
+  const bool may_call_back =
+      use == LibraryUse::Stream || (use == LibraryUse::Hookable && registers_callbacks_);
+  return may_call_back ? CallKind::Callback : CallKind::Library;
 }
-
-}  // namespace
 
 std::string_view describe(CallKind kind) {
   switch (kind) {
@@ -43,20 +46,21 @@ std::string_view describe(CallKind kind) {
     case CallKind::Indirect: return "its callee is not known, and may collect";
     case CallKind::Defined: return "its callee is not marked \"gc-leaf-function\"";
     case CallKind::External: return "its callee is defined elsewhere, and may collect";
+    case CallKind::Callback: return "its callee may run a callback that the C library was given";
     case CallKind::NoBuiltin: return "`nobuiltin` says that its callee is not the C library's";
   }
   return {};
 }
 
-LeafCalls::LeafCalls(const Module& module) : module_(module) {
+LeafCalls::LeafCalls(const Module& module)
+    : module_(module), registers_callbacks_(registers_library_callbacks(module)) {
   kinds_.reserve(module.globals.size());
-  for (const Global& global : module.globals) kinds_.add(classify_global(module, global));
+  for (const Global& global : module.globals) kinds_.add(classify_global(global));
 }
 
 CallKind LeafCalls::classify(GlobalId callee) const {
   // A pass may declare functions while it holds this table.
-  return callee.index < kinds_.size() ? kinds_[callee]
-                                      : classify_global(module_, module_.globals[callee]);
+  return callee.index < kinds_.size() ? kinds_[callee] : classify_global(module_.globals[callee]);
 }
 
 CallKind LeafCalls::classify(const Function& function, ValueId call) const {

@@ -16,7 +16,7 @@ enum class CallKind : std::uint8_t {
   // Leaves.
   MarkedLeaf,  // "gc-leaf-function", on the call or the callee.
   Intrinsic,
-  Library,      // A declared C library function that takes no callback and returns no reference.
+  Library,      // A declared C library function that runs no callback and returns no reference.
   RuntimeLeaf,  // One of the runtime's functions that never collect.
   // Safepoints.
   Statepoint,  // It is one already.
@@ -24,6 +24,7 @@ enum class CallKind : std::uint8_t {
   Indirect,
   Defined,
   External,
+  Callback,   // Would be Library, but it may run a callback that the program gave it earlier.
   NoBuiltin,  // Would be Library, but for `nobuiltin`.
 };
 
@@ -46,8 +47,14 @@ class LeafCalls {
     return function[instruction].is_call() && !is_leaf(classify(function, instruction));
   }
 
+  // Whether the module itself gives the C library a callback that a Callback could run.
+  bool registers_callbacks() const { return registers_callbacks_; }
+
  private:
+  CallKind classify_global(const ir::Global& global) const;
+
   const ir::Module& module_;
+  bool registers_callbacks_;
   Table<ir::GlobalId, CallKind> kinds_;
 };
 

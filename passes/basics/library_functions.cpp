@@ -5,71 +5,165 @@
 namespace rootwalk::passes {
 namespace {
 
-// clang-format off
-constexpr std::string_view general_functions[] = {
-    "_Exit", "_IO_getc", "_IO_putc", "_ZdaPv", "_ZdaPvm", "_ZdlPv", "_ZdlPvm", "_Znam", "_Znwm",
-    "__assert_fail", "__atomic_load", "__atomic_store", "__ctype_b_loc", "__ctype_tolower_loc",
-    "__ctype_toupper_loc", "__cxa_guard_abort", "__cxa_guard_acquire", "__cxa_guard_release",
-    "__errno_location", "__isoc99_scanf", "__isoc99_sscanf", "__memccpy_chk", "__memcpy_chk",
-    "__memmove_chk", "__mempcpy_chk", "__memset_chk", "__snprintf_chk", "__sprintf_chk",
-    "__stpcpy_chk", "__stpncpy_chk", "__strcat_chk", "__strcpy_chk", "__strdup", "__strlcat_chk",
-    "__strlcpy_chk", "__strlen_chk", "__strncat_chk", "__strncpy_chk", "__strndup", "__strtok_r",
-    "__vsnprintf_chk", "__vsprintf_chk", "abort", "abs", "access", "aligned_alloc", "atof", "atoi",
-    "atol", "atoll", "bcmp", "bcopy", "bzero", "calloc", "chmod", "chown", "clearerr", "clock",
-    "clock_gettime", "close", "closedir", "ctermid", "execl", "execle", "execlp", "execv", "execve",
-    "execvp", "execvpe", "fclose", "fdopen", "feof", "ferror", "fflush", "ffs", "ffsl", "ffsll",
-    "fgetc", "fgetc_unlocked", "fgetpos", "fgets", "fgets_unlocked", "fileno", "flockfile", "fopen",
-    "fopen64", "fork", "fprintf", "fputc", "fputc_unlocked", "fputs", "fputs_unlocked", "fread",
-    "fread_unlocked", "free", "fscanf", "fseek", "fseeko", "fseeko64", "fsetpos", "fstat",
-    "fstat64", "fstatvfs", "fstatvfs64", "ftell", "ftello", "ftello64", "ftrylockfile",
-    "funlockfile", "fwrite", "fwrite_unlocked", "getc", "getc_unlocked", "getchar",
-    "getchar_unlocked", "getenv", "getitimer", "getlogin_r", "getpwnam", "gets", "gettimeofday",
-    "htonl", "htons", "isalnum", "isalpha", "isascii", "iscntrl", "isdigit", "isgraph", "islower",
-    "isprint", "ispunct", "isspace", "isupper", "isxdigit", "labs", "lchown", "llabs", "lstat",
-    "lstat64", "malloc", "memalign", "memccpy", "memchr", "memcmp", "memcpy", "memmove", "mempcpy",
-    "memrchr", "memset", "mkdir", "mktime", "ntohl", "ntohs", "open", "open64", "opendir", "pclose",
-    "perror", "popen", "posix_memalign", "pread", "printf", "putc", "putc_unlocked", "putchar",
-    "putchar_unlocked", "puts", "pvalloc", "pwrite", "rand", "read", "readlink", "realloc",
-    "reallocarray", "realpath", "remove", "rename", "rewind", "rmdir", "scanf", "setbuf",
-    "setitimer", "setvbuf", "snprintf", "sprintf", "srand", "sscanf", "stat", "stat64", "statvfs",
-    "statvfs64", "stpcpy", "stpncpy", "strcasecmp", "strcat", "strchr", "strcmp", "strcoll",
-    "strcpy", "strcspn", "strdup", "strerror", "strlcat", "strlcpy", "strlen", "strncasecmp",
-    "strncat", "strncmp", "strncpy", "strndup", "strnlen", "strpbrk", "strrchr", "strspn", "strstr",
-    "strtod", "strtof", "strtok", "strtok_r", "strtol", "strtold", "strtoll", "strtoul", "strtoull",
-    "strxfrm", "system", "time", "times", "tmpfile", "tmpfile64", "toascii", "tolower", "toupper",
-    "uname", "ungetc", "unlink", "unsetenv", "utime", "utimes", "valloc", "vfprintf", "vfscanf",
-    "vprintf", "vscanf", "vsnprintf", "vsprintf", "vsscanf", "wcslen", "write",
-};
+using enum LibraryUse;
 
-// Each also comes with the suffix `f` and `l`, and as `__NAME_finite`.
-constexpr std::string_view math_functions[] = {
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cabs", "cbrt", "ceil", "copysign",
-    "cos", "cosh", "erf", "erfc", "exp", "exp10", "exp2", "expm1", "fabs", "fdim", "floor", "fma",
-    "fmax", "fmaximum_num", "fmin", "fminimum_num", "fmod", "frexp", "hypot", "ilogb", "ldexp",
-    "lgamma", "llrint", "llround", "log", "log10", "log1p", "log2", "logb", "lrint", "lround",
-    "modf", "nan", "nearbyint", "nextafter", "nexttoward", "pow", "remainder", "remquo", "rint",
-    "round", "roundeven", "scalbln", "scalbn", "sin", "sincos", "sinh", "sqrt", "tan", "tanh",
-    "tgamma", "trunc",
+// The prototypes are those of LLVM 22's TargetLibraryInfo.td or, for the few that it lacks, of
+// glibc's headers. tests/safety/library_test.cpp checks each row against the one or the other.
+// clang-format off
+constexpr LibraryFunction functions[] = {
+    {"_Exit", "vi"}, {"_IO_getc", "ip", Stream}, {"_IO_putc", "iip", Stream}, {"_ZdaPv", "vp"},
+    {"_ZdaPvm", "vpl"}, {"_ZdlPv", "vp"}, {"_ZdlPvm", "vpl"}, {"_Znam", "pl", Hookable},
+    {"_Znwm", "pl", Hookable}, {"__acos_finite", "dd"}, {"__acosf_finite", "ff"},
+    {"__acosh_finite", "dd"}, {"__acoshf_finite", "ff"}, {"__asin_finite", "dd"},
+    {"__asinf_finite", "ff"}, {"__assert_fail", "vppip"}, {"__atan2_finite", "ddd"},
+    {"__atan2f_finite", "fff"}, {"__atanh_finite", "dd"}, {"__atanhf_finite", "ff"},
+    {"__atomic_load", "vlppi"}, {"__atomic_store", "vlppi"}, {"__cosh_finite", "dd"},
+    {"__coshf_finite", "ff"}, {"__ctype_b_loc", "p"}, {"__ctype_tolower_loc", "p"},
+    {"__ctype_toupper_loc", "p"}, {"__cxa_guard_abort", "vp"}, {"__cxa_guard_acquire", "ip"},
+    {"__cxa_guard_release", "vp"}, {"__errno_location", "p"}, {"__exp10_finite", "dd"},
+    {"__exp10f_finite", "ff"}, {"__exp2_finite", "dd"}, {"__exp2f_finite", "ff"},
+    {"__exp_finite", "dd"}, {"__expf_finite", "ff"}, {"__isoc99_scanf", "ip.", Hookable},
+    {"__isoc99_sscanf", "ipp."}, {"__log10_finite", "dd"}, {"__log10f_finite", "ff"},
+    {"__log2_finite", "dd"}, {"__log2f_finite", "ff"}, {"__log_finite", "dd"},
+    {"__logf_finite", "ff"}, {"__memccpy_chk", "pppill"}, {"__memcpy_chk", "pppll"},
+    {"__memmove_chk", "pppll"}, {"__mempcpy_chk", "pppll"}, {"__memset_chk", "ppill"},
+    {"__pow_finite", "ddd"}, {"__powf_finite", "fff"}, {"__sinh_finite", "dd"},
+    {"__sinhf_finite", "ff"}, {"__snprintf_chk", "iplilp.", Hookable},
+    {"__sprintf_chk", "ipilp.", Hookable}, {"__sqrt_finite", "dd"}, {"__sqrtf_finite", "ff"},
+    {"__stpcpy_chk", "pppl"}, {"__stpncpy_chk", "pppll"}, {"__strcat_chk", "pppl"},
+    {"__strcpy_chk", "pppl"}, {"__strdup", "pp"}, {"__strlcat_chk", "lppll"},
+    {"__strlcpy_chk", "lppll"}, {"__strlen_chk", "lpl"}, {"__strncat_chk", "pppll"},
+    {"__strncpy_chk", "pppll"}, {"__strndup", "ppl"}, {"__strtok_r", "pppp"},
+    {"__vsnprintf_chk", "iplilpp", Hookable}, {"__vsprintf_chk", "ipilpp", Hookable},
+    {"abort", "v"}, {"abs", "ii"}, {"access", "ipi", SystemCall}, {"acos", "dd"}, {"acosf", "ff"},
+    {"acosh", "dd"}, {"acoshf", "ff"}, {"aligned_alloc", "pll"}, {"asin", "dd"}, {"asinf", "ff"},
+    {"asinh", "dd"}, {"asinhf", "ff"}, {"atan", "dd"}, {"atan2", "ddd"}, {"atan2f", "fff"},
+    {"atanf", "ff"}, {"atanh", "dd"}, {"atanhf", "ff"}, {"atof", "dp"}, {"atoi", "ip"},
+    {"atol", "lp"}, {"atoll", "lp"}, {"bcmp", "ippl"}, {"bcopy", "vppl"}, {"bzero", "vpl"},
+    {"calloc", "pll"}, {"cbrt", "dd"}, {"cbrtf", "ff"}, {"ceil", "dd"}, {"ceilf", "ff"},
+    {"chmod", "ipn", SystemCall}, {"chown", "ipnn", SystemCall}, {"clearerr", "vp"}, {"clock", "l"},
+    {"clock_gettime", "iip", SystemCall}, {"close", "ii"}, {"closedir", "ip"}, {"copysign", "ddd"},
+    {"copysignf", "fff"}, {"cos", "dd"}, {"cosf", "ff"}, {"cosh", "dd"}, {"coshf", "ff"},
+    {"ctermid", "pp"}, {"erf", "dd"}, {"erfc", "dd"}, {"erfcf", "ff"}, {"erff", "ff"},
+    {"execl", "ipp.", SystemCall}, {"execle", "ipp.", SystemCall}, {"execlp", "ipp.", SystemCall},
+    {"execv", "ipp", SystemCall}, {"execve", "ippp", SystemCall}, {"execvp", "ipp", SystemCall},
+    {"execvpe", "ippp", SystemCall}, {"exp", "dd"}, {"exp10", "dd"}, {"exp10f", "ff"},
+    {"exp2", "dd"}, {"exp2f", "ff"}, {"expf", "ff"}, {"expm1", "dd"}, {"expm1f", "ff"},
+    {"fabs", "dd"}, {"fabsf", "ff"}, {"fclose", "ip", Stream}, {"fdim", "ddd"}, {"fdimf", "fff"},
+    {"fdopen", "pip"}, {"feof", "ip"}, {"ferror", "ip"}, {"fflush", "ip", Stream}, {"ffs", "ii"},
+    {"ffsl", "il"}, {"ffsll", "il"}, {"fgetc", "ip", Stream}, {"fgetc_unlocked", "ip", Stream},
+    {"fgetpos", "ipp", Stream}, {"fgets", "ppip", Stream}, {"fgets_unlocked", "ppip", Stream},
+    {"fileno", "ip"}, {"flockfile", "vp"}, {"floor", "dd"}, {"floorf", "ff"}, {"fma", "dddd"},
+    {"fmaf", "ffff"}, {"fmax", "ddd"}, {"fmaxf", "fff"}, {"fmaximum_num", "ddd"},
+    {"fmaximum_numf", "fff"}, {"fmin", "ddd"}, {"fminf", "fff"}, {"fminimum_num", "ddd"},
+    {"fminimum_numf", "fff"}, {"fmod", "ddd"}, {"fmodf", "fff"}, {"fopen", "ppp"},
+    {"fopen64", "ppp"}, {"fprintf", "ipp.", Stream}, {"fputc", "iip", Stream},
+    {"fputc_unlocked", "iip", Stream}, {"fputs", "ipp", Stream}, {"fputs_unlocked", "ipp", Stream},
+    {"fread", "lpllp", Stream}, {"fread_unlocked", "lpllp", Stream}, {"free", "vp"},
+    {"frexp", "ddp"}, {"frexpf", "ffp"}, {"fscanf", "ipp.", Stream}, {"fseek", "ipli", Stream},
+    {"fseeko", "ipni", Stream}, {"fseeko64", "ipli", Stream}, {"fsetpos", "ipp", Stream},
+    {"fstat", "iip", SystemCall}, {"fstat64", "iip", SystemCall}, {"fstatvfs", "iip", SystemCall},
+    {"fstatvfs64", "iip", SystemCall}, {"ftell", "lp", Stream}, {"ftello", "np", Stream},
+    {"ftello64", "lp", Stream}, {"ftrylockfile", "ip"}, {"funlockfile", "vp"},
+    {"fwrite", "lpllp", Stream}, {"fwrite_unlocked", "lpllp", Stream}, {"getc", "ip", Stream},
+    {"getc_unlocked", "ip", Stream}, {"getchar", "i", Hookable},
+    {"getchar_unlocked", "i", Hookable}, {"getenv", "pp"}, {"getitimer", "iip", SystemCall},
+    {"getlogin_r", "ipl"}, {"getpwnam", "pp"}, {"gets", "pp", Hookable},
+    {"gettimeofday", "ipp", SystemCall}, {"htonl", "ii"}, {"htons", "ss"}, {"hypot", "ddd"},
+    {"hypotf", "fff"}, {"ilogb", "id"}, {"ilogbf", "if"}, {"isalnum", "ii"}, {"isalpha", "ii"},
+    {"isascii", "ii"}, {"iscntrl", "ii"}, {"isdigit", "ii"}, {"isgraph", "ii"}, {"islower", "ii"},
+    {"isprint", "ii"}, {"ispunct", "ii"}, {"isspace", "ii"}, {"isupper", "ii"}, {"isxdigit", "ii"},
+    {"labs", "ll"}, {"lchown", "ipnn", SystemCall}, {"ldexp", "ddi"}, {"ldexpf", "ffi"},
+    {"lgamma", "dd"}, {"lgammaf", "ff"}, {"llabs", "ll"}, {"llrint", "ld"}, {"llrintf", "lf"},
+    {"llround", "ld"}, {"llroundf", "lf"}, {"log", "dd"}, {"log10", "dd"}, {"log10f", "ff"},
+    {"log1p", "dd"}, {"log1pf", "ff"}, {"log2", "dd"}, {"log2f", "ff"}, {"logb", "dd"},
+    {"logbf", "ff"}, {"logf", "ff"}, {"lrint", "ld"}, {"lrintf", "lf"}, {"lround", "ld"},
+    {"lroundf", "lf"}, {"lstat", "ipp", SystemCall}, {"lstat64", "ipp", SystemCall},
+    {"malloc", "pl"}, {"memalign", "pll"}, {"memccpy", "pppil"}, {"memchr", "ppil"},
+    {"memcmp", "ippl"}, {"memcpy", "pppl"}, {"memmove", "pppl"}, {"mempcpy", "pppl"},
+    {"memrchr", "ppil"}, {"memset", "ppil"}, {"mkdir", "ipn", SystemCall}, {"mktime", "np"},
+    {"modf", "ddp"}, {"modff", "ffp"}, {"nan", "dp"}, {"nanf", "fp"}, {"nearbyint", "dd"},
+    {"nearbyintf", "ff"}, {"nextafter", "ddd"}, {"nextafterf", "fff"}, {"ntohl", "ii"},
+    {"ntohs", "ss"}, {"open", "ipi.", SystemCall}, {"open64", "ipi.", SystemCall},
+    {"opendir", "pp"}, {"pclose", "ip", Stream}, {"perror", "vp", Hookable}, {"popen", "ppp"},
+    {"posix_memalign", "ipll"}, {"pow", "ddd"}, {"powf", "fff"}, {"pread", "lipln", SystemCall},
+    {"printf", "ip.", Hookable}, {"putc", "iip", Stream}, {"putc_unlocked", "iip", Stream},
+    {"putchar", "ii", Hookable}, {"putchar_unlocked", "ii", Hookable}, {"puts", "ip", Hookable},
+    {"pvalloc", "pl"}, {"pwrite", "lipln", SystemCall}, {"rand", "i"}, {"read", "lipl", SystemCall},
+    {"readlink", "lppl", SystemCall}, {"realloc", "ppl"}, {"reallocarray", "ppll"},
+    {"realpath", "ppp"}, {"remainder", "ddd"}, {"remainderf", "fff"}, {"remove", "ip"},
+    {"remquo", "dddp"}, {"remquof", "fffp"}, {"rename", "ipp"}, {"rewind", "vp", Stream},
+    {"rint", "dd"}, {"rintf", "ff"}, {"rmdir", "ip", SystemCall}, {"round", "dd"},
+    {"roundeven", "dd"}, {"roundevenf", "ff"}, {"roundf", "ff"}, {"scalbln", "ddl"},
+    {"scalblnf", "ffl"}, {"scalbn", "ddi"}, {"scalbnf", "ffi"}, {"scanf", "ip.", Hookable},
+    {"setbuf", "vpp", Stream}, {"setitimer", "iipp", SystemCall}, {"setvbuf", "ippil", Stream},
+    {"sin", "dd"}, {"sincos", "vdpp"}, {"sincosf", "vfpp"}, {"sinf", "ff"}, {"sinh", "dd"},
+    {"sinhf", "ff"}, {"snprintf", "iplp.", Hookable}, {"sprintf", "ipp.", Hookable}, {"sqrt", "dd"},
+    {"sqrtf", "ff"}, {"srand", "vi"}, {"sscanf", "ipp."}, {"stat", "ipp", SystemCall},
+    {"stat64", "ipp", SystemCall}, {"statvfs", "ipp", SystemCall}, {"statvfs64", "ipp", SystemCall},
+    {"stpcpy", "ppp"}, {"stpncpy", "pppl"}, {"strcasecmp", "ipp"}, {"strcat", "ppp"},
+    {"strchr", "ppi"}, {"strcmp", "ipp"}, {"strcoll", "ipp"}, {"strcpy", "ppp"}, {"strcspn", "lpp"},
+    {"strdup", "pp"}, {"strerror", "pi"}, {"strlcat", "lppl"}, {"strlcpy", "lppl"},
+    {"strlen", "lp"}, {"strncasecmp", "ippl"}, {"strncat", "pppl"}, {"strncmp", "ippl"},
+    {"strncpy", "pppl"}, {"strndup", "ppl"}, {"strnlen", "lpl"}, {"strpbrk", "ppp"},
+    {"strrchr", "ppi"}, {"strspn", "lpp"}, {"strstr", "ppp"}, {"strtod", "dpp"}, {"strtof", "fpp"},
+    {"strtok", "ppp"}, {"strtok_r", "pppp"}, {"strtol", "lppi"}, {"strtoll", "lppi"},
+    {"strtoul", "lppi"}, {"strtoull", "lppi"}, {"strxfrm", "lppl"}, {"system", "ip"}, {"tan", "dd"},
+    {"tanf", "ff"}, {"tanh", "dd"}, {"tanhf", "ff"}, {"tgamma", "dd"}, {"tgammaf", "ff"},
+    {"time", "lp"}, {"times", "np", SystemCall}, {"tmpfile", "p"}, {"tmpfile64", "p"},
+    {"toascii", "ii"}, {"tolower", "ii"}, {"toupper", "ii"}, {"trunc", "dd"}, {"truncf", "ff"},
+    {"uname", "ip", SystemCall}, {"ungetc", "iip", Stream}, {"unlink", "ip", SystemCall},
+    {"unsetenv", "ip"}, {"utime", "ipp", SystemCall}, {"utimes", "ipp", SystemCall},
+    {"valloc", "pl"}, {"vfprintf", "ippp", Stream}, {"vfscanf", "ippp", Stream},
+    {"vprintf", "ipp", Hookable}, {"vscanf", "ipp", Hookable}, {"vsnprintf", "iplpp", Hookable},
+    {"vsprintf", "ippp", Hookable}, {"vsscanf", "ippp"}, {"wcslen", "lp"},
+    {"write", "lipl", SystemCall},
 };
 // clang-format on
 
-static_assert(std::ranges::is_sorted(general_functions) && std::ranges::is_sorted(math_functions));
+static_assert(std::ranges::is_sorted(functions, {}, &LibraryFunction::name));
 
-bool is_math_function(std::string_view name) {
-  constexpr std::string_view prefix = "__";
-  constexpr std::string_view suffix = "_finite";
-  if (name.starts_with(prefix) && name.substr(prefix.size()).ends_with(suffix)) {
-    name = name.substr(prefix.size(), name.size() - prefix.size() - suffix.size());
+bool fits(const ir::Module& module, ir::TypeId type, char letter) {
+  const ir::TypeKind kind = module.types[type].kind;
+  switch (letter) {
+    case 'v': return type == ir::types::void_type;
+    case 's': return type == ir::types::i16;
+    case 'i': return type == ir::types::i32;
+    case 'l': return type == ir::types::i64;
+    case 'n': return kind == ir::TypeKind::Integer;
+    case 'f': return type == ir::types::f32;
+    case 'd': return type == ir::types::f64;
+    default: return kind == ir::TypeKind::Pointer;
   }
-  if (std::ranges::binary_search(math_functions, name)) return true;
-  return (name.ends_with('f') || name.ends_with('l')) &&
-         std::ranges::binary_search(math_functions, name.substr(0, name.size() - 1));
+}
+
+bool has_prototype(const ir::Module& module, const ir::Type& signature, std::string_view letters) {
+  if (signature.variadic != letters.ends_with('.')) return false;
+  if (signature.variadic) letters.remove_suffix(1);
+  return fits(module, signature.element, letters[0]) &&
+         std::ranges::equal(
+             signature.members, letters.substr(1),
+             [&](ir::TypeId type, char letter) { return fits(module, type, letter); });
 }
 
 }  // namespace
 
-bool is_library_leaf(std::string_view name) {
-  return std::ranges::binary_search(general_functions, name) || is_math_function(name);
+std::span<const LibraryFunction> library_functions() { return functions; }
+
+std::optional<LibraryUse> find_library_function(const ir::Module& module,
+                                                const ir::Global& global) {
+  if (global.kind != ir::GlobalKind::Function || global.is_defined()) return std::nullopt;
+  const auto* found = std::ranges::lower_bound(functions, global.name, {}, &LibraryFunction::name);
+  const bool is_known = found != std::end(functions) && found->name == global.name &&
+                        has_prototype(module, module.types[global.type], found->prototype);
+  return is_known ? std::optional(found->use) : std::nullopt;
+}
+
+bool registers_library_callbacks(const ir::Module& module) {
+  return std::ranges::any_of(module.globals, [](const ir::Global& global) {
+    return global.name == "fopencookie" || global.name.starts_with("register_printf_") ||
+           global.name == "_ZSt15set_new_handlerPFvvE";
+  });
 }
 
 }  // namespace rootwalk::passes

@@ -113,6 +113,10 @@ class CallGraphBuilder {
     const bool is_marked = is_leaf(leaves_.classify(id));
     if (global.kind != GlobalKind::Function) return {};
     if (summaries_[id].collects) return {CollectReason::Collector};
+    if (options_.trusts_streams && leaves_.classify(id) == CallKind::Callback &&
+        !leaves_.registers_callbacks()) {
+      return {};
+    }
     if (!global.is_defined()) return {is_marked ? CollectReason::Never : CollectReason::Declared};
     if (!is_marked && is_replaceable(global)) return {CollectReason::Replaceable};
     if (!is_marked && options_.has_polls && module_.functions[global.body].uses_statepoints()) {

@@ -62,6 +62,9 @@ struct CallGraph {
 struct CallGraphOptions {
   bool has_polls = false;  // `place-safepoints` has run, or is still to.
   steps::FindCollecting find_collecting = steps::find_collecting;
+  // Take `fputs` and its like for leaves, unless this very module gives the library a callback.
+  // That is too bold for an optimization, and right for a warning.
+  bool trusts_streams = false;
 };
 
 // If `points_to` is null and there are indirect calls, the analysis is run for them.

@@ -4,6 +4,8 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "passes/basics/library_functions.h"
+
 namespace rootwalk::passes {
 
 using namespace ir;
@@ -59,7 +61,8 @@ Summary of_intrinsic(const Global& global) {
     case InvariantEnd:
     case StackSave:
     case StackRestore:
-    case Trap: return keeps_nothing;
+    case Trap:
+    case DebugTrap: return keeps_nothing;
     // These give a count, an offset or a truth value, from which no address can be had.
     case GetPointerOffset:
     case Ctlz:
@@ -75,16 +78,7 @@ Summary of_intrinsic(const Global& global) {
   }
 }
 
-Summary of_declaration(std::string_view name) {
-  if (name == "rw_alloc") {
-    return {.is_known = true, .allocates = true, .collects = true, .is_invisible = true};
-  }
-  if (is_among(name, {"rw_collect", "rw_safepoint"})) {
-    return {.is_known = true, .collects = true, .is_invisible = true};
-  }
-  if (name == "rw_add_root") return {.is_known = true, .adds_root = true, .is_invisible = true};
-  if (is_among(name, {"rw_print_i64", "rw_print_f64"})) return computes_from(no_argument);
-
+Summary of_library_function(std::string_view name) {
   if (is_among(name, {"malloc", "calloc", "aligned_alloc"})) return allocates;
   if (is_among(name, {"memcpy", "memmove", "mempcpy", "strcpy", "strncpy", "stpcpy", "strcat",
                       "strncat"})) {
@@ -98,6 +92,24 @@ Summary of_declaration(std::string_view name) {
                       "atol", "printf", "puts", "putchar"})) {
     return keeps_nothing;
   }
+  return {};
+}
+
+Summary of_declaration(const Module& module, const Global& global) {
+  const std::string_view name = global.name;
+  if (name == "rw_alloc") {
+    return {.is_known = true, .allocates = true, .collects = true, .is_invisible = true};
+  }
+  if (is_among(name, {"rw_collect", "rw_safepoint"})) {
+    return {.is_known = true, .collects = true, .is_invisible = true};
+  }
+  if (name == "rw_add_root") return {.is_known = true, .adds_root = true, .is_invisible = true};
+  if (is_among(name, {"rw_print_i64", "rw_print_f64"})) return computes_from(no_argument);
+
+  if (const std::optional<LibraryUse> use = find_library_function(module, global)) {
+    const bool is_hooked = use == LibraryUse::Hookable && registers_library_callbacks(module);
+    return is_hooked ? Summary{} : of_library_function(name);
+  }
   if (!name.starts_with(runtime_prefix)) return {};
   return of_reference_counting(name.substr(runtime_prefix.size()));
 }
@@ -105,7 +117,8 @@ Summary of_declaration(std::string_view name) {
 Summary of_global(const Module& module, const Global& global) {
   if (global.kind != GlobalKind::Function || global.is_defined()) return {};
   if (module.attribute_lists[global.attributes].function.has(Attribute::NoBuiltin)) return {};
-  return global.intrinsic != Intrinsic::None ? of_intrinsic(global) : of_declaration(global.name);
+  return global.intrinsic != Intrinsic::None ? of_intrinsic(global)
+                                             : of_declaration(module, global);
 }
 
 // A program may declare `memcpy` with no parameters. Then the summary speaks of ones it hasn't got.

@@ -49,10 +49,10 @@ class Splitter {
   }
 
  private:
-  // The result of a musttail call must reach the return untouched.
+  // The result of a guaranteed tail call must reach the return untouched.
   bool is_split(ValueId value) const {
     if (!value.is_local() || !needs_splitting(module_.types[function_[value].type])) return false;
-    return !function_[value].is_call() || function_.call(value).tail != TailMarker::MustTail;
+    return !function_[value].is_call() || !function_.call(value).is_always_jump();
   }
 
   void split_block(BlockId block) {

@@ -21,6 +21,8 @@ bool is_false_mark(Inspection& inspection, const CallSite& call) {
   constexpr int longest_path = 64;
   const CallGraph& graph = inspection.call_graph();
   if (call.kind != CallKind::MarkedLeaf || call.targets.count != 1) return false;
+  // LLVM wants the mark on a tail call. By the time that its callee collects, this frame is gone.
+  if (inspection.function(call.site.function).call(call.site.value).is_always_jump()) return false;
   GlobalId callee = graph.targets[call.targets][0];
   const bool is_marked_itself = inspection.leaves().classify(callee) == CallKind::MarkedLeaf;
   // Then it is the definition that gets the blame.

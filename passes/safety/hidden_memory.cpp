@@ -33,6 +33,11 @@ HiddenMemory::HiddenMemory(Inspection& inspection, const Groups<Site>& callers)
       }
     }
   }
+  for (const ObjectId object : points_to_.objects().ids()) {
+    const GlobalId global = points_to_.objects()[object].global;
+    if (global && module.types[module.globals[global].type].holds_references)
+      is_root_[object] = true;
+  }
   is_root_[unknown_object] = false;
   readers_.assign(is_root_.size(), readers);
   returns_.assign(module.functions.size(), returns);

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "passes/basics/library_functions.h"
 #include "passes/safety/hidden_address.h"
 #include "passes/safety/hidden_memory.h"
 
@@ -51,7 +52,12 @@ Groups<Site> find_callers(const Module& module, const CallGraph& graph) {
   return {module.functions.size(), entries};
 }
 
-void report(Inspection& inspection, const Trace& trace, Site user, std::string_view how) {
+// What happens at run time if the address has gone stale. A program that loads or stores through it
+// is stopped, so a warning will do. Nothing would stop one that only computes with it.
+enum class Outcome : std::uint8_t { Faults, GoesUnnoticed };
+
+void report(Inspection& inspection, const Trace& trace, Site user, std::string_view how,
+            Outcome outcome) {
   const Opcode opcode = inspection[trace.hider].opcode;
   const std::string reference = inspection.name(inspection.operand(trace.hider, 0));
   std::string disguise;
@@ -67,7 +73,8 @@ void report(Inspection& inspection, const Trace& trace, Site user, std::string_v
   inspection.warn(inspection[trace.hider].position,
                   fmt::format("{} is carried across the call to {} {}, which the collector does "
                               "not update",
-                              reference, inspection.callee_name(trace.safepoint), disguise));
+                              reference, inspection.callee_name(trace.safepoint), disguise),
+                  outcome == Outcome::Faults ? Severity::Warning : Severity::Error);
   inspection.note_collection(trace.safepoint);
   inspection.note(user, fmt::format("the old address is {} here; {}", how, fix));
 }
@@ -171,7 +178,7 @@ class Tracker {
       return check_use(user.trace, user.site, "written through");
     }
     if (value.opcode == Opcode::Sub && is_current_address(user.site, 1 - operand)) {
-      check_use(user.trace, user.site, "measured against a new one");
+      check_use(user.trace, user.site, "measured against a new one", Outcome::GoesUnnoticed);
     }
     const Function& function = module_.functions[user.site.function];
     if (!carries_address(module_, function, {user.site.value, operand})) return;
@@ -206,6 +213,11 @@ class Tracker {
     if (module_.types[call.trace.carrier].kind != TypeKind::Pointer) return;
     if (!call.trace.is_stale() && inspection_.may_collect(call.site)) {
       call.trace.safepoint = call.site;
+    }
+    const GlobalId callee = direct_callee(module_, function, call.site.value);
+    if (callee &&
+        find_library_function(module_, module_.globals[callee]) == LibraryUse::SystemCall) {
+      return check_use(call.trace, call.site, "given to the kernel", Outcome::GoesUnnoticed);
     }
     check_use(call.trace, call.site, "passed on as a pointer");
   }
@@ -254,9 +266,10 @@ class Tracker {
   }
 
   // `user` treats what it is given as an address, as `how` says. That is fine while it is current.
-  void check_use(const Trace& trace, Site user, std::string_view how) {
-    if (trace.is_stale() && reported_.insert(trace.hider).second) {
-      report(inspection_, trace, user, how);
+  void check_use(const Trace& trace, Site user, std::string_view how,
+                 Outcome outcome = Outcome::Faults) {
+    if (trace.is_stale() && reported_.emplace(trace.hider, outcome).second) {
+      report(inspection_, trace, user, how, outcome);
     }
   }
 
@@ -274,8 +287,8 @@ class Tracker {
   std::map<std::pair<Site, bool>, ContextId> context_ids_;
   Table<ContextId, Context> contexts_;
 
-  std::set<Site> reported_;   // The hiders that have had their warning.
-  std::set<Site> restorers_;  // The answer.
+  std::set<std::pair<Site, Outcome>> reported_;  // The hiders that have had their message.
+  std::set<Site> restorers_;                     // The answer.
 };
 
 }  // namespace

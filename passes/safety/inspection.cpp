@@ -44,7 +44,10 @@ const PointsTo& Inspection::points_to() {
 }
 
 const CallGraph& Inspection::call_graph() {
-  if (!call_graph_) call_graph_ = build_call_graph(module_, points_to_ ? &*points_to_ : nullptr);
+  if (!call_graph_) {
+    call_graph_ =
+        build_call_graph(module_, points_to_ ? &*points_to_ : nullptr, {.trusts_streams = true});
+  }
   return *call_graph_;
 }
 

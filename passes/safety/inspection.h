@@ -51,8 +51,8 @@ class Inspection {
   std::string callee_name(Site call) const { return name(operand(call, 0)); }
 
   // A note belongs to the warning before it.
-  void warn(Position position, std::string text) {
-    warnings_.push_back({Severity::Warning, position, std::move(text)});
+  void warn(Position position, std::string text, Severity severity = Severity::Warning) {
+    warnings_.push_back({severity, position, std::move(text)});
   }
   void note(Site site, std::string text) {
     warnings_.push_back({Severity::Note, (*this)[site].position, std::move(text)});

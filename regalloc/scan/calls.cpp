@@ -70,9 +70,9 @@ RegisterSet leave_live_in_values(ScanState& scan, const Instruction& call, Regis
 
 // Moves as many survivors as will fit to callee-saved registers, those used soonest first, and
 // evicts the rest. The moves join the arguments' parallel move.
-void shelter(ScanState& scan, RegisterSet survivors, RegisterSet arguments) {
+void shelter(ScanState& scan, RegisterSet survivors, RegisterSet safe) {
   RegisterFile& registers = scan.registers;
-  RegisterSet shelters = (callee_saved & registers.allocatable()) - arguments;
+  RegisterSet shelters = safe & registers.allocatable();
   // A path that is seldom taken shouldn't make every other path save a register.
   if (scan.function.blocks[scan.cursor.block()].is_cold) shelters = shelters & registers.used();
 
@@ -115,7 +115,9 @@ void allocate_call(ScanState& scan, const Instruction& call) {
   const RegisterSet arguments = move_arguments(scan, call);
   const RegisterSet live_in = leave_live_in_values(scan, call, arguments);
   scan.note_stays(scan.cursor.reading());
-  shelter(scan, (find_survivors(scan, call) - stale) | live_in, arguments);
+  const RegisterSet preserved = call.call ? scan.function.calls[call.call].preserved : callee_saved;
+  registers.note_used(callee_saved - preserved);
+  shelter(scan, (find_survivors(scan, call) - stale) | live_in, preserved - arguments);
   scan.mover.finish_parallel(scan.result.code);
   locate_recorded_values(scan, call);
   scan.result.code.push(call);

@@ -96,7 +96,9 @@ std::string decimal(Wide value) {
 }  // namespace
 
 extern "C" void rootwalk_on_print_deopt_state(Registers& registers) {
-  const CodePoint& call = Frame(registers).site().point;
+  const Frame frame(registers);
+  frame.require_sure_record();
+  const CodePoint& call = frame.site().point;
   std::string line;
   for (const Location& location : deopt_locations(call, "rw_print_deopt_state")) {
     if (!line.empty()) line += ' ';

@@ -86,16 +86,34 @@
         jmp r11
         finish __llvm_deoptimize
 
-/* rootwalk_call_main(argc, argv, environment, main). Its unwind table says that it has no caller,
- * which keeps stack walks and exceptions out of the host's frames. Like the C library it calls exit
- * itself, so that this holds for the program's exit handlers too. */
-        begin rootwalk_call_main
+/* rootwalk_call_program(argc, argv, environment, procedure). Its unwind table says that it has no
+ * caller, which keeps stack walks and exceptions out of the host's frames. */
+        begin rootwalk_call_program
         .cfi_undefined rip
         push rax  /* Aligns the stack. */
         .cfi_adjust_cfa_offset 8
+        mov [rip + rootwalk_stack_base], rsp
         call rcx
-        mov edi, eax
-        call exit@PLT
-        finish rootwalk_call_main
+        pop rcx
+        .cfi_adjust_cfa_offset -8
+        ret
+        finish rootwalk_call_program
+
+/* A LinkersAnswer (code/loaded_file.cpp). C++ can't spell these symbols. */
+        .att_syntax
+        .macro ask_linker symbol
+        .weak "\symbol"
+        .hidden "\symbol"
+        .quad "\symbol"
+        .endm
+
+        .section .data.rel.ro, "aw"
+        .globl rootwalk_linkers_answer
+        .hidden rootwalk_linkers_answer
+        .p2align 3
+rootwalk_linkers_answer:
+        ask_linker .startof..text
+        ask_linker .startof..llvm_stackmaps
+        ask_linker .sizeof..llvm_stackmaps
 
         .section .note.GNU-stack, "", @progbits

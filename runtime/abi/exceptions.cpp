@@ -13,6 +13,7 @@
 #include "runtime/report/stop.h"
 #include "runtime/rootwalk.h"
 #include "runtime/stack/frame.h"
+#include "runtime/stack/thread.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -59,6 +60,7 @@ class Exceptions {
 }  // namespace
 
 extern "C" void rootwalk_on_throw(Registers& registers) {
+  require_the_one_thread();
   Exceptions& exceptions = the<Exceptions>();
   exceptions.payload = registers.general[dwarf::rdi];
   if (is_watched()) announce(Thrown{exceptions.payload, Frame(registers).site().point});
@@ -73,6 +75,7 @@ extern "C" [[gnu::visibility("default")]] void* rw_catch() {
   const Address payload = the<Exceptions>().payload;
   if (is_watched()) {
     const auto return_address = reinterpret_cast<Address>(__builtin_return_address(0));
+    refresh_call_sites();
     announce(Caught{payload, call_site_at(return_address).point});
   }
   return word_at(payload);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <stdexcept>
 #include <vector>
 
 #include "runtime/code/modules.h"
@@ -82,6 +83,15 @@ void write_call(Code sled, Address target) {
   protect(sled, PROT_READ | PROT_EXEC);
 }
 
+std::vector<CodePoint> calls_with_id(std::uint64_t id) {
+  refresh_modules();
+  try {
+    return find_calls_with_id(id);
+  } catch (const std::runtime_error& error) {
+    stop(StopStatus::Misuse, error.what());
+  }
+}
+
 // Returns false if the call has no sled of this size.
 bool patch(const CodePoint& end, std::size_t size, Address target) {
   if (size > end.record->return_offset) return false;
@@ -102,9 +112,8 @@ extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, st
          formatted("rw_patch_call: a call needs a sled of %zu bytes, not %ld", call_size, bytes));
   }
   // Ordinary calls may share the id. No record at all is fine too: the sled was dead code.
-  const std::vector<CodePoint> calls = find_calls_with_id(id);
-  stop_if_stack_maps_are_unreadable();
-  warn_if_stack_maps_are_missing();
+  const std::vector<CodePoint> calls = calls_with_id(id);
+  stop_if_stack_maps_are_missing();
   bool patched = false;
   for (const CodePoint& end : calls) {
     patched |= patch(end, bytes, reinterpret_cast<Address>(target));

@@ -1,79 +1,71 @@
 #include "runtime/code/modules.h"
 
-#include <link.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdio>
 #include <deque>
 #include <iterator>
+#include <list>
 #include <stdexcept>
-#include <system_error>
 #include <utility>
 
-#include "runtime/executable.h"
-#include "runtime/format/elf_reader.h"
+#include "runtime/code/loaded_file.h"
 #include "runtime/format/statepoint.h"
+#include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {
 
-using elf::Bytes;
-
 struct PlacedRecord {
   Address return_address = 0;
   const stack_map::Table* table = nullptr;
   const stack_map::Record* record = nullptr;
+  std::uint64_t stack_size = 0;
 };
 
 struct Module {
   Address begin = 0;
   Address end = 0;
-  std::string path;       // Empty for a host's module.
-  Address load_bias = 0;  // What the system added to the addresses in the file.
-  bool is_executable = false;
-  std::vector<Bytes> stack_maps;
-  std::vector<LoadedFunction> functions;
+  std::optional<LoadedFile> file;  // Absent for a host's module.
+  std::vector<std::span<const global_roots::Run>> global_roots;
 
-  bool is_open = false;  // The functions are sorted and the rest is filled in.
+  bool is_open = false;  // The symbols are sorted and the rest is filled in.
+  LoadedFile::Contents contents;
   std::deque<stack_map::Table> tables;
   std::vector<PlacedRecord> records;  // By return address.
   std::optional<std::string> problem;
 
   bool contains(Address address) const { return address >= begin && address < end; }
+  bool is_library() const { return file && !file->name.empty(); }
+  bool is_host() const { return file && !is_library() && is_hosted(); }
+  std::string name() const { return is_library() ? printable(file->name) : "the program"; }
 };
 
-using Modules = std::deque<Module>;  // They must not move, because code points refer into them.
+struct Modules {
+  std::list<Module> all;  // They must not move, because code points refer into them.
+  std::optional<LoadCounts> counts;
+  std::vector<std::span<const global_roots::Run>> global_roots;  // Of them all.
 
-// The mapping stays: it costs only addresses. C's own functions open the file, because a program
-// is free to have an `open` or a `close` that does something else.
-Bytes map_file(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  if (!file) throw std::system_error(errno, std::generic_category());
-  std::fseek(file, 0, SEEK_END);
-  const std::size_t size = std::ftell(file);
-  const void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
-  std::fclose(file);
-  if (bytes == MAP_FAILED) throw std::system_error(errno, std::generic_category());
-  return {static_cast<const std::uint8_t*>(bytes), size};
-}
+  void gather_global_roots() {
+    global_roots.clear();
+    for (const Module& module : all) {
+      std::ranges::copy(module.global_roots, std::back_inserter(global_roots));
+    }
+  }
+};
 
-// The file says where the stack maps are. We then read them in memory, where the system's loader
-// has filled in the functions' addresses.
-void read_file(Module& module) {
-  const elf::Reader file(map_file(module.path));
-  for (const auto& [name, address, size] : file.functions()) {
-    module.functions.push_back({std::string(name), module.load_bias + address.offset, size});
+// Where the linker has told us of the stack maps, the file is wanted only for its names.
+LoadedFile::Contents read_contents(const LoadedFile& file) {
+  const std::optional<elf::Bytes> stack_maps = file.stack_maps_by_linker();
+  LoadedFile::Contents contents;
+  try {
+    contents = file.read();
+  } catch (const std::runtime_error&) {
+    if (!stack_maps) throw;
   }
-  for (const std::uint32_t number : file.sections_named(elf::stack_map_section)) {
-    const elf::SectionHeader& section = file.sections()[number];
-    const auto* start = reinterpret_cast<const std::uint8_t*>(module.load_bias + section.address);
-    module.stack_maps.emplace_back(start, file.contents(section).size());
-  }
+  if (stack_maps) contents.stack_maps = {*stack_maps};
+  return contents;
 }
 
 void place_records(Module& module, const stack_map::Table& table) {
@@ -82,7 +74,7 @@ void place_records(Module& module, const stack_map::Table& table) {
     for (const stack_map::Record& record : records[i]) {
       if (!as_statepoint(table, record)) continue;
       const Address return_address = table.functions[i].address + record.return_offset;
-      module.records.push_back({return_address, &table, &record});
+      module.records.push_back({return_address, &table, &record, table.functions[i].stack_size});
     }
   }
 }
@@ -90,94 +82,80 @@ void place_records(Module& module, const stack_map::Table& table) {
 Module& opened(Module& module) {
   if (std::exchange(module.is_open, true)) return module;
   try {
-    if (!module.path.empty()) read_file(module);
-    for (const Bytes section : module.stack_maps) {
+    if (module.file) module.contents = read_contents(*module.file);
+    for (const elf::Bytes section : module.contents.stack_maps) {
       for (stack_map::Table& table : hooks().decode_stack_map(section, nullptr)) {
         place_records(module, module.tables.emplace_back(std::move(table)));
       }
     }
   } catch (const std::runtime_error& error) {
-    const std::string name = module.path.empty() ? "the program" : printable(module.path);
-    module.problem = formatted("cannot read the stack maps of %s: %s", name.c_str(), error.what());
+    module.problem =
+        formatted("cannot read the stack maps of %s: %s", module.name().c_str(), error.what());
   }
-  std::ranges::sort(module.functions, {}, &LoadedFunction::address);
+  std::ranges::sort(module.contents.functions, {}, &LoadedSymbol::address);
+  std::ranges::sort(module.contents.variables, {}, &LoadedSymbol::address);
   std::ranges::sort(module.records, {}, &PlacedRecord::return_address);
   return module;
 }
 
-int add_loaded_file(dl_phdr_info* file, std::size_t /*size*/, void* /*data*/) {
-  const std::string_view path = file->dlpi_name;
-  const bool is_executable = path.empty();
-  if (!is_executable && path.find('/') == path.npos) return 0;  // The kernel's, and not on disk.
-
-  Module module{.begin = UINTPTR_MAX,
-                .path = is_executable ? executable_path() : file->dlpi_name,
-                .load_bias = file->dlpi_addr,
-                .is_executable = is_executable};
-  for (const Elf64_Phdr& segment : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
-    if (segment.p_type != PT_LOAD) continue;
-    module.begin = std::min(module.begin, file->dlpi_addr + segment.p_vaddr);
-    module.end = std::max(module.end, file->dlpi_addr + segment.p_vaddr + segment.p_memsz);
-  }
-  Modules& modules = the<Modules>();
-  if (std::ranges::find(modules, module.begin, &Module::begin) == modules.end()) {
-    modules.push_back(std::move(module));
-  }
-  return 0;
-}
-
-Module* known_module_at(Address address) {
-  for (Module& module : the<Modules>()) {
-    if (module.contains(address)) return &opened(module);
+Module* unopened_module_at(Address address) {
+  for (Module& module : the<Modules>().all) {
+    if (module.contains(address)) return &module;
   }
   return nullptr;
 }
 
-// The system may have loaded more files since it was last asked.
 Module* module_at(Address address) {
-  if (Module* module = known_module_at(address)) return module;
-  dl_iterate_phdr(add_loaded_file, nullptr);
-  return known_module_at(address);
+  Module* module = unopened_module_at(address);
+  return module ? &opened(*module) : nullptr;
 }
 
 // In an executable the program and the runtime lie side by side, and only names tell them apart.
 // This chooses the function that a report blames. No root depends on it.
 bool is_in_program(const Module& module, const CodePoint& point) {
-  if (module.path.empty() || point.record) return true;
+  if (!module.file || point.record) return true;
   constexpr std::array system_prefixes = {"_Z", "__", "_Unwind_", "_start", "rw_", "rootwalk_"};
   const auto starts_name = [&](const char* prefix) { return point.function.starts_with(prefix); };
-  const bool holds_program = module.is_executable ? !is_hosted() : !module.tables.empty();
+  const bool holds_program = module.is_library() ? !module.tables.empty() : !module.is_host();
   return holds_program && !point.function.empty() &&
          std::ranges::none_of(system_prefixes, starts_name);
 }
 
-const LoadedFunction* function_at(const Module& module, Address address) {
-  const auto after =
-      std::ranges::upper_bound(module.functions, address, {}, &LoadedFunction::address);
-  if (after == module.functions.begin()) return nullptr;
-  const LoadedFunction& function = *std::prev(after);
-  return address - function.address < function.size ? &function : nullptr;
+const LoadedSymbol* symbol_at(std::span<const LoadedSymbol> symbols, Address address) {
+  const auto after = std::ranges::upper_bound(symbols, address, {}, &LoadedSymbol::address);
+  if (after == symbols.begin()) return nullptr;
+  const LoadedSymbol& symbol = *std::prev(after);
+  return address - symbol.address < symbol.size ? &symbol : nullptr;
 }
 
-const PlacedRecord* record_at(const Module& module, Address return_address) {
-  const auto found =
-      std::ranges::lower_bound(module.records, return_address, {}, &PlacedRecord::return_address);
-  const bool is_there = found != module.records.end() && found->return_address == return_address;
-  return is_there ? &*found : nullptr;
+std::span<const PlacedRecord> records_at(const Module& module, Address return_address) {
+  const auto key = &PlacedRecord::return_address;
+  return {std::ranges::lower_bound(module.records, return_address, {}, key),
+          std::ranges::upper_bound(module.records, return_address, {}, key)};
+}
+
+bool say_the_same(const PlacedRecord& a, const PlacedRecord& b) {
+  const auto are_same = [&](const stack_map::Location& x, const stack_map::Location& y) {
+    const auto constant = constant_of(*a.table, x);
+    return constant ? constant == constant_of(*b.table, y) : x == y;
+  };
+  return std::ranges::equal(locations_of(*a.table, *a.record), locations_of(*b.table, *b.record),
+                            are_same);
 }
 
 // Fills in what is known of a point, given an address inside its instruction.
 CodePoint complete(CodePoint point, Address inside) {
   const Module* module = module_at(inside);
   if (!module) return point;
-  if (const LoadedFunction* function = function_at(*module, inside)) {
+  if (const LoadedSymbol* function = symbol_at(module->contents.functions, inside)) {
     point.function = function->name;
     point.function_address = function->address;
   }
-  const PlacedRecord* placed = record_at(*module, point.address);
-  if (placed && point.is_return_address) {
-    point.table = placed->table;
-    point.record = placed->record;
+  const std::span<const PlacedRecord> placed = records_at(*module, point.address);
+  if (!placed.empty() && point.is_return_address) {
+    point.table = placed.front().table;
+    point.record = placed.front().record;
+    point.stack_size = placed.front().stack_size;
   }
   point.in_program = is_in_program(*module, point);
   return point;
@@ -186,14 +164,37 @@ CodePoint complete(CodePoint point, Address inside) {
 }  // namespace
 
 void add_hosted_module(LoadedModule module) {
-  Module& added = the<Modules>().emplace_back();
-  added.begin = UINTPTR_MAX;
-  for (const LoadedFunction& function : module.functions) {
-    added.begin = std::min(added.begin, function.address);
-    added.end = std::max(added.end, function.address + function.size);
+  Module added{.begin = UINTPTR_MAX, .global_roots = {module.global_roots}};
+  for (const auto* symbols : {&module.functions, &module.variables}) {
+    for (const LoadedSymbol& symbol : *symbols) {
+      added.begin = std::min(added.begin, symbol.address);
+      added.end = std::max(added.end, symbol.address + symbol.size);
+    }
   }
-  added.stack_maps = {module.stack_maps};
-  added.functions = std::move(module.functions);
+  added.contents = {{module.stack_maps}, std::move(module.functions), std::move(module.variables)};
+  the<Modules>().all.push_front(std::move(added));
+  the<Modules>().gather_global_roots();
+}
+
+std::uint64_t refresh_modules() {
+  Modules& modules = the<Modules>();
+  const LoadCounts counts = count_loads();
+  if (counts == modules.counts) return counts.unloads;
+
+  // A new library may have both the name and the address of one that is gone, so none is trusted.
+  if (modules.counts && modules.counts->unloads != counts.unloads) {
+    modules.all.remove_if([](const Module& module) { return module.is_library(); });
+  }
+  modules.counts = counts;
+  for (const LoadedFile& file : list_loaded_files()) {
+    const auto is_known = [&](const Module& known) {
+      return known.file && known.begin == file.begin();
+    };
+    if (std::ranges::any_of(modules.all, is_known)) continue;
+    modules.all.push_back({file.begin(), file.end(), file, file.tables_of_global_roots()});
+  }
+  modules.gather_global_roots();
+  return counts.unloads;
 }
 
 CodePoint find_call(Address return_address) {
@@ -205,29 +206,69 @@ CodePoint find_instruction(Address address) {
   return complete({.address = address, .is_return_address = false}, address);
 }
 
-std::optional<std::string> problem_with_stack_maps() {
-  for (const Module& module : the<Modules>()) {
-    if (module.problem) return module.problem;
-  }
-  return std::nullopt;
-}
-
-bool has_any_stack_map() {
-  return std::ranges::any_of(the<Modules>(),
-                             [](const Module& module) { return !module.tables.empty(); });
+std::optional<std::string> doubt_about_record(Address return_address) {
+  const Module* module = module_at(return_address - 1);
+  if (!module) return std::nullopt;
+  if (module->problem) return module->problem;
+  const std::span<const PlacedRecord> placed = records_at(*module, return_address);
+  const auto agrees = [&](const PlacedRecord& each) { return say_the_same(placed.front(), each); };
+  if (std::ranges::all_of(placed, agrees)) return std::nullopt;
+  const std::string function = printable(find_call(return_address).function);
+  return formatted(
+      "two different stack map records describe the call at %#lx%s%s; LLVM's table for a weak "
+      "function names whichever definition the linker chose, so link only one of them",
+      return_address, function.empty() ? "" : " in @", function.c_str());
 }
 
 std::vector<CodePoint> find_calls_with_id(std::uint64_t id) {
-  if (!is_hosted()) dl_iterate_phdr(add_loaded_file, nullptr);
-  std::vector<Address> return_addresses;
-  for (Module& module : the<Modules>()) {
-    for (const PlacedRecord& placed : opened(module).records) {
-      if (placed.record->id == id) return_addresses.push_back(placed.return_address);
+  std::vector<CodePoint> points;
+  for (Module& module : the<Modules>().all) {
+    if (module.is_host()) continue;
+    if (opened(module).problem) throw std::runtime_error(*module.problem);
+    for (const PlacedRecord& placed : module.records) {
+      if (placed.record->id == id) points.push_back(find_call(placed.return_address));
     }
   }
-  std::vector<CodePoint> points(return_addresses.size());
-  std::ranges::transform(return_addresses, points.begin(), find_call);
   return points;
+}
+
+bool has_any_stack_map() {
+  return std::ranges::any_of(the<Modules>().all,
+                             [](const Module& module) { return !module.tables.empty(); });
+}
+
+std::span<const std::span<const global_roots::Run>> tables_of_global_roots() {
+  return the<Modules>().global_roots;
+}
+
+std::string library_at(Address address) {
+  const Module* module = unopened_module_at(address);
+  return module && module->is_library() ? module->file->name : "";
+}
+
+std::vector<std::span<const Address>> words_of_globals() {
+  std::vector<std::span<const Address>> words;
+  for (const Module& module : the<Modules>().all) {
+    if (!module.file) {
+      for (const LoadedSymbol& variable : module.contents.variables) {
+        words.emplace_back(word_at(variable.address), variable.size / word_size);
+      }
+    } else if (!module.is_host()) {
+      std::ranges::copy(module.file->writable_words(), std::back_inserter(words));
+    }
+  }
+  return words;
+}
+
+std::string name_global(Address address) {
+  const Module* module = module_at(address);
+  const LoadedSymbol* variable = module ? symbol_at(module->contents.variables, address) : nullptr;
+  std::string name = variable ? "the global @" + printable(variable->name)
+                              : formatted("the global at %#lx", address);
+  if (variable && variable->size > word_size)
+    name += formatted("+%lu", address - variable->address);
+  if (module && module->is_library()) name += " of " + module->name();
+  return name;
 }
 
 }  // namespace rootwalk::runtime

@@ -33,6 +33,7 @@ enum class Unwinding : std::uint8_t {
   Outermost,  // The table says that there is no caller.
   NoTable,
   SignalHandler,
+  OtherStack,   // This is where a stack that the program made begins.
   Unsupported,  // The rules are of a kind that compilers don't emit around calls.
 };
 

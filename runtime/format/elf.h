@@ -35,10 +35,13 @@ enum class SectionType : std::uint32_t {  // SHT_*
   Symbols = 2,
   Names = 3,
   Relocations = 4,
+  Note = 7,
   Zeros = 8,  // Takes no room in the file.
   DynamicSymbols = 11,
   Constructors = 14,
   Destructors = 15,
+  EarlyConstructors = 16,
+  Group = 17,                // Flags, and then the numbers of the sections in it.
   LargeSectionNumbers = 18,  // One for each symbol.
   UnwindTable = 0x70000001,
 };
@@ -48,8 +51,11 @@ inline constexpr std::uint64_t writable = 0x1;
 inline constexpr std::uint64_t loaded = 0x2;
 inline constexpr std::uint64_t executable = 0x4;
 inline constexpr std::uint64_t info_is_section = 0x40;
+inline constexpr std::uint64_t in_group = 0x200;
 inline constexpr std::uint64_t retained = 0x200000;
 }  // namespace section_flags
+
+inline constexpr std::uint32_t comdat_group = 1;  // GRP_COMDAT
 
 struct SectionHeader {     // Elf64_Shdr
   std::uint32_t name = 0;  // An offset into the table of section names.

@@ -112,22 +112,22 @@ NamedSymbol Reader::symbol_at(const SectionHeader& table, std::uint32_t index) c
   return {name_at(names, symbol.name), {section, symbol.value}, symbol.size};
 }
 
-std::vector<NamedSymbol> Reader::functions() const {
+std::vector<NamedSymbol> Reader::symbols(SymbolType type) const {
   // A stripped file still has the symbols that the system's loader needs.
   const SectionHeader* table = first_section_of(SectionType::Symbols);
   if (!table) table = first_section_of(SectionType::DynamicSymbols);
   if (!table) return {};
 
-  std::vector<NamedSymbol> functions;
+  std::vector<NamedSymbol> symbols;
   const Bytes entries = contents(*table);
   for (std::uint32_t index = 0; index < entries.size() / sizeof(Symbol); ++index) {
     const auto symbol = entry_of<Symbol>(entries, index, "a symbol");
-    if (symbol.type == SymbolType::Function && symbol.section != undefined_section) {
-      functions.push_back(symbol_at(*table, index));
+    if (symbol.type == type && symbol.section != undefined_section) {
+      symbols.push_back(symbol_at(*table, index));
     }
   }
-  std::ranges::sort(functions, {}, &NamedSymbol::address);
-  return functions;
+  std::ranges::sort(symbols, {}, &NamedSymbol::address);
+  return symbols;
 }
 
 std::vector<Relocation> Reader::relocations(const SectionHeader& table) const {

@@ -41,8 +41,8 @@ class Reader {
   std::vector<std::uint32_t> sections_named(std::string_view name) const;
   Bytes contents(const SectionHeader& section) const;
 
-  // Every function that the file defines, by address.
-  std::vector<NamedSymbol> functions() const;
+  // Every function, or every variable, that the file defines, by address.
+  std::vector<NamedSymbol> symbols(SymbolType type) const;
 
   // `table` is a section of the type Relocations.
   std::vector<Relocation> relocations(const SectionHeader& table) const;

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <vector>
 
+#include "runtime/code/modules.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/bad_reference.h"
@@ -14,37 +15,37 @@ namespace {
 
 class Collector {
  public:
-  CollectionEnded run(const CollectionBegan& plan, Registers& registers,
-                      std::span<const GlobalRoot> globals) {
-    begin(plan);
+  CollectionEnded run(const Collection& collection, Registers& registers,
+                      std::span<const GlobalRoot> registered) {
+    begin(collection);
     walk_stack(registers, [&](const Frame& frame) { visit_frame(frame); });
-    visit_globals(globals);
+    visit_globals(registered);
+    visit_listed_globals();
     scan_copies();
 
-    remember_collection(totals_.number, from_, calls_);
-    totals_.to = to_;
+    remember_collection(totals_.number, *from_, calls_);
+    totals_.to = *to_;
     announce(totals_);
     return totals_;
   }
 
  private:
-  void begin(const CollectionBegan& plan) {
-    from_ = plan.from;
-    to_ = plan.to;
-    totals_ = {plan.number, from_};
+  void begin(const Collection& collection) {
+    from_ = &collection.from;
+    to_ = &collection.to;
+    totals_ = {collection.number, *from_};
     calls_.clear();
     update_roots_ = hooks().update_roots;
     is_watched_ = is_watched();
-    is_exact_ = options().stress != 0;
-    if (is_exact_) find_object_starts();
-    announce(plan);
+    if (options().stress) check_every_header();
+    announce(CollectionBegan{collection.number, collection.cause, *from_, *to_});
   }
 
-  void find_object_starts() {
-    starts_object_.assign(word_index(from_.top) + 1, false);
-    for (Address object = first_object(from_); object <= from_.top; object = next_object(object)) {
-      if (!looks_like_object(from_, object)) stop_on_damaged_header(object);
-      starts_object_[word_index(object)] = true;
+  // Under stress the garbage is worth a look too.
+  void check_every_header() const {
+    for (Address object = first_object(*from_); object <= from_->top;
+         object = next_object(object)) {
+      check_bounds(object);
     }
   }
 
@@ -71,6 +72,25 @@ class Collector {
     pairs_.clear();
     for (const GlobalRoot& global : globals) pairs_.push_back({global.slot, global.slot});
     update_pairs();
+  }
+
+  // Nobody promised that these hold only objects: a union may hold a number, and a front end may
+  // have objects of its own in static memory. Whatever is not, and never was, in the heap is left
+  // alone. So is a global that is up to date because it was registered, or is listed twice.
+  void visit_listed_globals() {
+    for (const std::span<const global_roots::Run> table : tables_of_global_roots()) {
+      for (const auto& [address, count, stride] : table) {
+        for (std::size_t i = 0; i < count && address != 0; ++i) {
+          const GlobalRoot global{word_at(address + i * stride)};
+          if (needs_moving(*global.slot)) visit_globals({&global, 1});
+        }
+      }
+    }
+  }
+
+  bool needs_moving(Address value) const {
+    if (value == 0 || lies_in(*to_, value)) return false;
+    return lies_in(*from_, value) || collection_that_emptied(value);
   }
 
   void update_pairs() {
@@ -100,20 +120,20 @@ class Collector {
     Collector& collector = the<Collector>();
     if (const Address moved = collector.move(base)) return moved;
     // A stack cell that two frames list is already up to date the second time.
-    if (looks_like_object(collector.to_, base)) return base;
+    if (collector.to_->has_object_at(base)) return base;
     collector.stop_on_root(base);
   }
 
   void scan_copies() {
-    // to_.top runs ahead as the loop copies more.
-    for (Address object = first_object(to_); object <= to_.top; object = next_object(object)) {
+    // to_->top runs ahead as the loop copies more.
+    for (Address object = first_object(*to_); object <= to_->top; object = next_object(object)) {
       const std::size_t fields = header_of(object).pointer_fields();
       for (std::size_t i = 0; i < fields; ++i) {
         Address& field = word_at(object)[i];
         const Address before = field;
         if (before != 0) {
           field = move(before);
-          if (field == 0) stop_on_bad_field(before, object, i, from_);
+          if (field == 0) stop_on_bad_field(before, object, i, *from_);
         }
         if (is_watched_) announce(FieldScanned{object, i, before, field});
       }
@@ -122,23 +142,41 @@ class Collector {
 
   // The object's new address, or 0 if there is no object at this address.
   [[gnu::always_inline]] Address move(Address object) {
-    if (!may_start_object(from_, object)) return 0;
-    if (is_exact_ && !starts_object_[word_index(object)]) return 0;
+    if (!from_->has_object_at(object)) return 0;
     Header& header = header_of(object);
-    const bool is_forwarded = may_start_object(to_, header.bits);
-    if (is_forwarded) return header.bits;
-    // Raw data that was mistaken for a header must not make the copies outgrow their space.
-    if (!looks_like_object(from_, object) || header.footprint() > to_.end - to_.top) return 0;
+    if (is_forwarded(header)) return header.bits;
+    check_bounds(object);
 
-    const Address copy = to_.top + word_size;
-    to_.top += header.footprint();
-    std::memcpy(&header_of(copy), &header, header.footprint());
+    const Address copy = to_->add_object(header);
+    copy_words(word_at(copy), word_at(object), header.words());
     header.bits = copy;
     if (is_watched_) announce(ObjectCopied{object, view_of(copy)});
     return copy;
   }
 
-  std::size_t word_index(Address address) const { return (address - from_.begin) / word_size; }
+  // Most objects are too small to be worth a call.
+  static void copy_words(Address* to, const Address* from, std::size_t count) {
+    constexpr std::size_t few = 8;
+    if (count > few) {
+      std::memcpy(to, from, count * word_size);
+      return;
+    }
+#pragma GCC unroll few
+    for (std::size_t i = 0; i < few && i < count; ++i) to[i] = from[i];
+  }
+
+  bool is_forwarded(Header header) const { return may_start_object(*to_, header.bits); }
+
+  // What a program stores past the end of an object would not be copied with it. It lands on the
+  // next header, so an object is whole if its own header leads to the next, and that one is intact.
+  [[gnu::always_inline]] void check_bounds(Address object) const {
+    if (!looks_like_object(*from_, object)) stop_on_damaged_header(object);
+    const Address next = next_object(object);
+    if (next > from_->top) return;
+    if (!from_->starts.contains(next)) stop_on_damaged_header(object);
+    const Header header = header_of(next);
+    if (!header.is_plausible() && !is_forwarded(header)) stop_on_overrun(view_of(object));
+  }
 
   Root read_root(std::size_t index) const {
     Root root = site_ ? site_->roots[index].identity : Root{globals_[index].kind};
@@ -152,19 +190,17 @@ class Collector {
   [[noreturn]] void stop_on_root(Address base) const {
     const CodePoint frame = site_ ? site_->point : CodePoint{};
     for (std::size_t i = 0; i < pairs_.size(); ++i) {
-      if (*pairs_[i].base == base) stop_on_bad_root(read_root(i), frame, from_);
+      if (*pairs_[i].base == base) stop_on_bad_root(read_root(i), frame, *from_);
     }
     stop_on_bad_move(base, frame);
   }
 
-  Space from_;
-  Space to_;
+  const ObjectSpace* from_ = nullptr;
+  ObjectSpace* to_ = nullptr;
   CollectionEnded totals_;
   steps::UpdateRoots update_roots_ = nullptr;
   bool is_watched_ = false;
-  bool is_exact_ = false;            // Whether to spend a pass on finding where objects start.
-  std::vector<bool> starts_object_;  // By word of the old space.
-  Calls calls_;                      // Those found on the stack so far.
+  Calls calls_;  // Those found on the stack so far.
 
   // The roots being updated: those of the frame at site_, or else the globals.
   const CallSite* site_ = nullptr;
@@ -174,9 +210,9 @@ class Collector {
 
 }  // namespace
 
-CollectionEnded collect(const CollectionBegan& plan, Registers& registers,
-                        std::span<const GlobalRoot> globals) {
-  return the<Collector>().run(plan, registers, globals);
+CollectionEnded collect(const Collection& collection, Registers& registers,
+                        std::span<const GlobalRoot> registered) {
+  return the<Collector>().run(collection, registers, registered);
 }
 
 }  // namespace rootwalk::runtime

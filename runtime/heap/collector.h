@@ -10,17 +10,27 @@
 #include <cstdint>
 #include <span>
 
+#include "runtime/heap/object_starts.h"
 #include "runtime/stack/registers.h"
 
 namespace rootwalk::runtime {
 
+// A word outside the heap and the stack that holds a reference.
 struct GlobalRoot {
   Address* slot = nullptr;
   RootKind kind = RootKind::Global;
 };
 
-// Moves every live object from `plan.from` to `plan.to`, which must be large enough for all.
-CollectionEnded collect(const CollectionBegan& plan, Registers& registers,
-                        std::span<const GlobalRoot> globals);
+struct Collection {
+  std::uint64_t number = 0;
+  Cause cause = Cause::Requested;
+  const ObjectSpace& from;
+  ObjectSpace& to;  // Empty, and large enough for all.
+};
+
+// Moves every live object. The roots are on the stack, in `registered`, and in the globals that the
+// compiler has listed.
+CollectionEnded collect(const Collection& collection, Registers& registers,
+                        std::span<const GlobalRoot> registered);
 
 }  // namespace rootwalk::runtime

@@ -1,17 +1,22 @@
 #include "runtime/heap/heap.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
-#include <unordered_set>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
+#include "runtime/code/modules.h"
 #include "runtime/heap/spaces.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
+#include "runtime/report/bad_reference.h"
 #include "runtime/report/missing_maps.h"
 #include "runtime/report/stop.h"
 #include "runtime/rootwalk.h"
-#include "runtime/stack/call_site.h"
+#include "runtime/stack/frame.h"
+#include "runtime/stack/thread.h"
 #include "runtime/text.h"
 
 volatile std::uint8_t rw_poll_requested = 0;
@@ -27,10 +32,34 @@ constexpr std::size_t zeroed_at_once = 32 << 10;  // Small enough to be in the c
 constexpr std::uint8_t poll_asks_to_collect = 1;
 constexpr std::uint8_t poll_under_stress = 2;
 
-// All that the fast path touches. The memory from the top to `fast_limit` is zero. A limit of 0
-// sends every allocation down the slow path, so stress and events cost the fast one nothing.
-constinit Space space;
-constinit Address fast_limit = 0;
+// The space that objects are allocated in, which is all that the fast path touches. Wrapped in a
+// union it is never destroyed, because a program may still allocate while it exits.
+union Current {
+  ObjectSpace space;
+  constexpr Current() : space() {}
+  ~Current() {}
+};
+constinit Current current;
+constexpr ObjectSpace& space = current.space;
+
+// The memory from the top to this limit is zero, and so is the word at the top in any case. A limit
+// of 0 sends every allocation down the slow path, so stress and events cost the fast one nothing.
+// Nor does the test for a second thread, whose limit is its own and always 0.
+[[gnu::tls_model("initial-exec")]] constinit thread_local Address fast_limit = 0;
+
+// The limit while the heap is half changed. Only a signal handler can find it so.
+constexpr Address heap_is_busy = 1;
+
+Address mark_busy() {
+  const Address limit = std::exchange(fast_limit, heap_is_busy);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  return limit;
+}
+
+void end_busy(Address limit) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  fast_limit = limit;
+}
 
 constinit std::uint64_t collections = 0;
 constinit std::uint64_t stress_points = 0;
@@ -38,18 +67,25 @@ constinit std::uint64_t stress_points = 0;
 // A function that registers its global may be called any number of times.
 struct GlobalRoots {
   std::vector<GlobalRoot> in_order;
-  std::unordered_set<Address*> slots;
+  std::unordered_map<Address*, std::string> files;  // By slot: the loaded file that it lies in.
+  std::uint64_t unloads = 0;                        // As of the last look at those files.
 };
+
+// A library's globals go with it.
+GlobalRoots& registered_roots() {
+  GlobalRoots& roots = the<GlobalRoots>();
+  const std::uint64_t unloads = refresh_modules();
+  if (std::exchange(roots.unloads, unloads) == unloads) return roots;
+  std::erase_if(roots.files, [](const auto& entry) {
+    return !entry.second.empty() &&
+           entry.second != library_at(reinterpret_cast<Address>(entry.first));
+  });
+  std::erase_if(roots.in_order, [&](GlobalRoot root) { return !roots.files.contains(root.slot); });
+  return roots;
+}
 
 std::size_t words_for(std::uint64_t pointer_fields, std::uint64_t raw_bytes) {
   return pointer_fields + (raw_bytes + word_size - 1) / word_size;
-}
-
-Address bump(Header header) {
-  const Address object = space.top + word_size;
-  space.top += header.footprint();
-  header_of(object) = header;
-  return object;
 }
 
 // A collection costs time in proportion to what it finds. Leaving room in the same proportion makes
@@ -62,9 +98,19 @@ std::size_t space_wanted(std::size_t occupied, std::size_t request, std::size_t 
   return std::min(occupied + request + room, most);
 }
 
-void open_first_space() {
-  if (space.begin == 0)
-    space = open_space(space_wanted(/*occupied=*/0, /*request=*/0, /*frames=*/0));
+// Every slow path begins here, and ends with end_busy.
+void enter_heap() {
+  if (mark_busy() == heap_is_busy) {
+    stop(StopStatus::StaleOrUnwalkable,
+         "a signal handler used the heap while the code that it interrupted was doing so; a "
+         "handler must not allocate or collect");
+  }
+  require_the_one_thread();
+  if (space.begin == 0) {
+    space.open(open_space(space_wanted(/*occupied=*/0, /*request=*/0, /*frames=*/0)));
+    *word_at(space.top) = 0;
+  }
+  if (*word_at(space.top) != 0) stop_on_overrun_of_last(space);
 }
 
 [[noreturn]] void stop_on_full_heap(std::size_t request) {
@@ -78,17 +124,15 @@ void open_first_space() {
 // Afterwards `request` bytes are free.
 void collect_now(Registers& registers, Cause cause, std::size_t request) {
   static std::size_t frames = 0;  // The last collection's are the best guess for this one's.
-  open_first_space();
-  const Space from = space;
-  const Space to = open_space(space_wanted(from.top - from.begin, request, frames));
-  const CollectionEnded result =
-      collect({++collections, cause, from, to}, registers, the<GlobalRoots>().in_order);
-  close_space(from);
+  ObjectSpace& other = the<ObjectSpace>();
+  other.open(open_space(space_wanted(space.top - space.begin, request, frames)));
+  frames =
+      collect({++collections, cause, space, other}, registers, registered_roots().in_order).frames;
+  std::swap(space, other);
+  close_older_space();
   warn_if_stack_maps_are_missing();
 
-  space = result.to;
-  frames = result.frames;
-  fast_limit = 0;
+  *word_at(space.top) = 0;
   const std::size_t live = space.top - space.begin;
   // A heap that is nearly all live would collect again and again before it failed.
   const std::size_t nearly_all = options().heap_limit - options().heap_limit / 16;
@@ -98,6 +142,14 @@ void collect_now(Registers& registers, Cause cause, std::size_t request) {
     space.end = std::min(space.end, space.begin + space_wanted(live, request, frames));
   }
 }
+
+void collect_on_request(Registers& registers, Cause cause) {
+  enter_heap();
+  collect_now(registers, cause, /*request=*/0);
+  end_busy(0);
+}
+
+void rest_poll_flag() { rw_poll_requested = options().stress ? poll_under_stress : 0; }
 
 bool is_stress_due() { return options().stress && ++stress_points % options().stress == 0; }
 
@@ -118,73 +170,84 @@ Header checked_header(std::int64_t pointer_fields, std::int64_t raw_bytes) {
 }
 
 // Zeroes what this allocation needs and, if the next ones may take the fast path, a stretch for
-// them.
-void zero_ahead(std::size_t needed) {
+// them. Returns the fast path's limit.
+Address zero_ahead(std::size_t needed) {
   const bool stays_slow = options().stress || is_watched();
   const Address end = std::min(space.end, space.top + needed + (stays_slow ? 0 : zeroed_at_once));
-  std::memset(word_at(space.top), 0, end - space.top);
-  fast_limit = stays_slow ? 0 : end;
+  std::memset(word_at(space.top), 0, end - space.top + word_size);
+  return stays_slow ? 0 : end;
 }
 
 }  // namespace
 
 void add_global_root(GlobalRoot root) {
-  GlobalRoots& roots = the<GlobalRoots>();
-  if (roots.slots.insert(root.slot).second) roots.in_order.push_back(root);
+  GlobalRoots& roots = registered_roots();
+  if (roots.files.try_emplace(root.slot, library_at(reinterpret_cast<Address>(root.slot))).second) {
+    roots.in_order.push_back(root);
+  }
 }
 
-void rest_poll_flag() { rw_poll_requested = options().stress ? poll_under_stress : 0; }
+void apply_options_to_heap() {
+  rest_poll_flag();
+  if (fast_limit != heap_is_busy) fast_limit = 0;
+}
 
-bool is_in_current_space(Address address) { return address >= space.begin && address < space.end; }
+const Space& current_space() { return space; }
 
 extern "C" [[gnu::visibility("default")]] void* rw_alloc(std::int64_t pointer_fields,
                                                          std::int64_t raw_bytes) {
   // One comparison rules out both negative sizes and sums that overflow.
   const bool is_small = static_cast<std::uint64_t>(pointer_fields | raw_bytes) < zeroed_at_once;
   const std::size_t words = words_for(pointer_fields, raw_bytes);
-  if (is_small && space.top + (words + 1) * word_size <= fast_limit) [[likely]] {
-    return word_at(bump(Header::make(pointer_fields, words)));
+  const Address limit = mark_busy();
+  // If the word at the top is not zero, the program has stored past the end of the last object.
+  if (is_small && space.top + (words + 1) * word_size <= limit && *word_at(space.top) == 0)
+      [[likely]] {
+    const Address object = space.add_object(Header::make(pointer_fields, words));
+    end_busy(limit);
+    return word_at(object);
   }
+  end_busy(limit);
   // This is compiled as a jump, so the stub sees the program as its caller.
   return rootwalk_alloc_slowly(pointer_fields, raw_bytes);
 }
 
 extern "C" void rootwalk_on_alloc(Registers& registers) {
+  enter_heap();
   const Header header =
       checked_header(registers.general[dwarf::rdi], registers.general[dwarf::rsi]);
   const std::size_t size = header.footprint();
-  open_first_space();
   if (is_stress_due()) {
     collect_now(registers, Cause::Stress, size);
   } else if (size > space.end - space.top) {
     collect_now(registers, Cause::HeapFull, size);
   }
 
-  zero_ahead(size);
-  const Address object = bump(header);
+  const Address limit = zero_ahead(size);
+  const Address object = space.add_object(header);
   registers.general[dwarf::rax] = object;
   if (is_watched()) {
-    announce(
-        Allocated{view_of(object), call_site_at(registers.general[dwarf::return_address]).point});
+    announce(Allocated{view_of(object), Frame(registers).site().point});
   }
+  end_busy(limit);
 }
 
 extern "C" void rootwalk_on_collect(Registers& registers) {
-  collect_now(registers, Cause::Requested, /*request=*/0);
+  collect_on_request(registers, Cause::Requested);
 }
 
 extern "C" void rootwalk_on_safepoint(Registers& registers) {
   const bool was_asked = rw_poll_requested == poll_asks_to_collect;
   rest_poll_flag();
   if (was_asked) {
-    collect_now(registers, Cause::Poll, /*request=*/0);
+    collect_on_request(registers, Cause::Poll);
   } else if (is_stress_due()) {
-    collect_now(registers, Cause::Stress, /*request=*/0);
+    collect_on_request(registers, Cause::Stress);
   }
 }
 
 extern "C" [[gnu::visibility("default")]] void rw_add_root(void* slot) {
-  if (!slot || is_in_current_space(reinterpret_cast<Address>(slot))) {
+  if (!slot || lies_in(space, reinterpret_cast<Address>(slot))) {
     stop(StopStatus::Misuse, "rw_add_root needs the address of a global");
   }
   add_global_root({static_cast<Address*>(slot)});

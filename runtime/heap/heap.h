@@ -9,10 +9,10 @@ namespace rootwalk::runtime {
 
 void add_global_root(GlobalRoot root);
 
-// Sets rw_poll_requested to the value that asks for nothing.
-void rest_poll_flag();
+// Makes the next poll and the next allocation heed the options, which have just been set.
+void apply_options_to_heap();
 
-// Whether the address is in the space that objects are now allocated in.
-bool is_in_current_space(Address address);
+// The one that objects are now allocated in.
+const Space& current_space();
 
 }  // namespace rootwalk::runtime

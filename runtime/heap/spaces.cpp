@@ -2,9 +2,9 @@
 
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <utility>
 
+#include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/stop.h"
 #include "runtime/text.h"
@@ -16,107 +16,81 @@ constexpr std::size_t page = 4096;
 constexpr std::size_t large_page = 2 * mebibyte;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
+// The spaces take their addresses in order from these 16 TiB, which Linux gives to nobody who
+// doesn't ask: it puts the executable, the libraries and malloc's memory terabytes away.
+constexpr Address first_address = 0x3000'0000'0000;
+constexpr Address last_address = 0x4000'0000'0000;
+
+struct Mapping {
+  Address begin = 0;
+  std::size_t size = 0;  // 0 if there is no mapping.
+
+  void* memory() const { return reinterpret_cast<void*>(begin); }
+};
+
+constinit Mapping newer;
+constinit Mapping older;  // Between collections, the spare.
+constinit Address next_address = first_address;
+
 std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
-void* pointer(Address address) { return reinterpret_cast<void*>(address); }
+std::size_t page_for(std::size_t size) { return size >= large_page ? large_page : page; }
 
-[[noreturn]] void stop_on_refusal(std::size_t size) {
-  stop(StopStatus::OutOfMemory,
-       formatted("out of memory: the system refused %zu bytes of heap", size));
+// Gives no mapping if the system refuses. At least one page is left out between two mappings.
+Mapping map_fresh_addresses(std::size_t size, int access) {
+  if (next_address + size > last_address) next_address = first_address;
+  const Mapping wanted{round_up(next_address + page, page_for(size)), size};
+  next_address = wanted.begin + size;
+  void* memory = mmap(wanted.memory(), size, access, anonymous, -1, 0);
+  return memory == MAP_FAILED ? Mapping{} : Mapping{reinterpret_cast<Address>(memory), size};
 }
 
-Address checked(void* mapping, std::size_t size) {
-  if (mapping == MAP_FAILED) stop_on_refusal(size);
-  return reinterpret_cast<Address>(mapping);
+void unmap(Mapping& mapping) {
+  if (mapping.size != 0) munmap(mapping.memory(), mapping.size);
+  mapping = {};
 }
 
-// Two mappings that take turns.
-class Semispaces {
- public:
-  Space open(std::size_t size) {
-    std::swap(current_, spare_);
-    if (size > current_.size) grow(current_, round_up(size, large_page));
-    return {current_.begin, current_.begin, current_.begin + current_.size};
+// Growing in place keeps the pages that have already been faulted in.
+void grow(Mapping& mapping, std::size_t size) {
+  const bool is_last = mapping.size != 0 && mapping.begin + mapping.size == next_address;
+  const bool is_aligned = mapping.begin % page_for(size) == 0;
+  if (is_last && is_aligned && mremap(mapping.memory(), mapping.size, size, 0) != MAP_FAILED) {
+    mapping.size = size;
+    next_address = mapping.begin + size;
+    return;
   }
-
- private:
-  struct Mapping {
-    Address begin = 0;
-    std::size_t size = 0;
-  };
-
-  // Remapping keeps the pages that were already faulted in.
-  static void grow(Mapping& mapping, std::size_t size) {
-    void* memory = mapping.size == 0
-                       ? mmap(nullptr, size, PROT_READ | PROT_WRITE, anonymous, -1, 0)
-                       : mremap(pointer(mapping.begin), mapping.size, size, MREMAP_MAYMOVE);
-    mapping = {checked(memory, size), size};
-    madvise(memory, size, MADV_HUGEPAGE);
+  unmap(mapping);
+  mapping = map_fresh_addresses(size, PROT_READ | PROT_WRITE);
+  if (mapping.size == 0) {
+    stop(StopStatus::OutOfMemory,
+         formatted("out of memory: the system refused %zu bytes of heap", size));
   }
-
-  Mapping current_;
-  Mapping spare_;
-};
-
-// A large range of unreadable addresses, from which the spaces are cut one after another.
-class Reservation {
- public:
-  Reservation() {
-    std::size_t size = mebibyte * 1024 * 64;
-    void* memory = reserve(size);
-    while (memory == MAP_FAILED && size > large_page) {
-      size /= 2;
-      memory = reserve(size);
-    }
-    begin_ = checked(memory, size);
-    end_ = begin_ + size;
-    newest_ = {begin_, begin_, begin_};
-  }
-
-  // An unreadable page lies between one space and the next.
-  Space open(std::size_t size) {
-    size = round_up(size, page);
-    Address begin = newest_.end + page;
-    if (begin + size + page > end_) {
-      begin = begin_;  // The addresses have run out, so the oldest are used again.
-      if (begin + size + page > newest_.begin) stop_on_refusal(size);
-    }
-    remap(begin, begin + size, PROT_READ | PROT_WRITE, MAP_POPULATE);
-    newest_ = {begin, begin, begin + size};
-    return newest_;
-  }
-
-  // The kernel frees a page table only when one call covers all that it maps, so reach back over
-  // the spaces closed before.
-  void close(const Space& space) const {
-    const Address reach = std::max(begin_, space.begin / large_page * large_page);
-    const bool has_wrapped = newest_.begin < space.begin;
-    remap(has_wrapped ? space.begin : reach, space.end + page, PROT_NONE, 0);
-  }
-
- private:
-  static void* reserve(std::size_t size) {
-    return mmap(nullptr, size, PROT_NONE, anonymous, -1, 0);
-  }
-
-  static void remap(Address begin, Address end, int access, int flags) {
-    const std::size_t size = end - begin;
-    checked(mmap(pointer(begin), size, access, anonymous | MAP_FIXED | flags, -1, 0), size);
-  }
-
-  Address begin_ = 0;
-  Address end_ = 0;
-  Space newest_;
-};
+  madvise(mapping.memory(), size, MADV_HUGEPAGE);
+}
 
 }  // namespace
 
 Space open_space(std::size_t size) {
-  size = std::max(size, page);
-  return options().stress ? the<Reservation>().open(size) : the<Semispaces>().open(size);
+  std::swap(newer, older);
+  const std::size_t needed = size + word_size;
+  if (needed > newer.size) grow(newer, round_up(needed, page_for(needed)));
+  return {newer.begin, newer.begin, newer.begin + size};
 }
 
-void close_space(const Space& space) {
-  if (options().stress) the<Reservation>().close(space);
+void close_older_space() {
+  if (!options().guard) return;
+  Mapping emptied = older;
+  // mremap would replace whatever is at its target, so the target is first made ours.
+  older = map_fresh_addresses(emptied.size, PROT_NONE);
+  if (older.size == 0 || mremap(emptied.memory(), emptied.size, older.size,
+                                MREMAP_MAYMOVE | MREMAP_FIXED, older.memory()) == MAP_FAILED) {
+    // The system is short of addresses. The next collection will do without a spare.
+    unmap(older);
+    munmap(emptied.memory(), emptied.size);
+  }
+  // An emulator may ignore the addresses that we ask for. Its own it would soon hand out again.
+  if (emptied.begin < first_address || emptied.begin > last_address) {
+    static_cast<void>(mmap(emptied.memory(), emptied.size, PROT_NONE, anonymous, -1, 0));
+  }
 }
 
 }  // namespace rootwalk::runtime

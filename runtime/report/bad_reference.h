@@ -12,14 +12,18 @@
 namespace rootwalk::runtime {
 
 // For a fault at an address outside the current space, with the registers by DWARF number. Returns
-// if no collection is to blame.
-void stop_if_stale_access(Address address, std::span<const Address> registers);
+// if no collection is to blame. `heap` is the current space.
+void stop_if_stale_access(Address address, std::span<const Address> registers, const Space& heap);
 
 // For what the collector found while it was emptying `from`.
 [[noreturn]] void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from);
 [[noreturn]] void stop_on_bad_field(Address value, Address object, std::size_t field,
                                     const Space& from);
 [[noreturn]] void stop_on_damaged_header(Address object);
+
+// For a store past the end of this object, or of the last one in the space.
+[[noreturn]] void stop_on_overrun(const Object& object);
+[[noreturn]] void stop_on_overrun_of_last(const Space& space);
 
 // For a root updater that asked to move something that is no pair's base.
 [[noreturn]] void stop_on_bad_move(Address value, const CodePoint& frame);

@@ -13,7 +13,8 @@
 
 namespace rootwalk::runtime {
 
-// Each call must have one CodePoint that lasts, as the pointers are kept and compared.
+// Each call must have one CodePoint, as the pointers are kept and compared. They must last until a
+// library is unloaded, which makes the history forget all calls.
 using Calls = std::vector<const CodePoint*>;
 
 struct PastCollection {
@@ -28,8 +29,5 @@ void remember_collection(std::uint64_t number, const Space& emptied, const Calls
 
 // The latest collection that emptied a space around this address.
 std::optional<PastCollection> collection_that_emptied(Address address);
-
-// The calls that a collection has found on the stack with no record.
-std::vector<CodePoint> calls_without_record();
 
 }  // namespace rootwalk::runtime

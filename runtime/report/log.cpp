@@ -14,10 +14,6 @@
 namespace rootwalk::runtime {
 namespace {
 
-std::string counted(std::size_t count, const char* noun) {
-  return formatted("%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 void say(int depth, const std::string& line) {
   std::fflush(stdout);  // Keeps the story in step with the program's own output.
   std::fprintf(stderr, "[gc] %*s%s\n", 2 * depth, "", line.c_str());

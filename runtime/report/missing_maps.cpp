@@ -1,8 +1,6 @@
 #include "runtime/report/missing_maps.h"
 
 #include <cstdio>
-#include <optional>
-#include <string>
 #include <utility>
 
 #include "runtime/code/modules.h"
@@ -11,13 +9,6 @@
 
 namespace rootwalk::runtime {
 
-void stop_if_stack_maps_are_unreadable() {
-  if (const std::optional<std::string> problem = problem_with_stack_maps()) {
-    stop(StopStatus::Misuse, *problem);
-  }
-}
-
-// Linkers discard LLVM's section without a word.
 void warn_if_stack_maps_are_missing() {
   static bool has_looked = false;
   if (std::exchange(has_looked, true) || is_hosted() || has_any_stack_map()) return;
@@ -25,6 +16,13 @@ void warn_if_stack_maps_are_missing() {
       "rootwalk: warning: this program has no stack maps, so no frame holds a root; was it "
       "linked from LLVM's objects with --gc-sections?\n",
       stderr);
+}
+
+void stop_if_stack_maps_are_missing() {
+  if (is_hosted() || has_any_stack_map()) return;
+  stop(StopStatus::Misuse,
+       "rw_patch_call: this program has no stack maps, so no sled can be found; was it linked "
+       "from LLVM's objects with --gc-sections?");
 }
 
 }  // namespace rootwalk::runtime

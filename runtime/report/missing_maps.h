@@ -1,13 +1,14 @@
-// The reports on stack maps that are damaged, or not there at all. Either way the collector would
-// see no roots, and the program would fail later and at random.
+// The reports on a program that has no stack maps at all. Linkers discard LLVM's section without a
+// word.
 #pragma once
 
 namespace rootwalk::runtime {
 
-// Call it after looking up a record, and before believing that there is none.
-void stop_if_stack_maps_are_unreadable();
-
-// Only the first call does anything.
+// For a collection, which may well be right: a program can keep all its roots in globals, and the
+// guard stops one that doesn't. Only the first call does anything.
 void warn_if_stack_maps_are_missing();
+
+// For a patch, which would find no sled and let the program go on unpatched.
+void stop_if_stack_maps_are_missing();
 
 }  // namespace rootwalk::runtime

@@ -1,5 +1,6 @@
 #include "runtime/report/names.h"
 
+#include "runtime/code/modules.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/process.h"
 #include "runtime/text.h"
@@ -8,7 +9,7 @@ namespace rootwalk::runtime {
 namespace {
 
 std::string name_location(const Root& root, const CodePoint& call, std::uint32_t index) {
-  if (root.kind == RootKind::Global) return formatted("the global at %#lx", root.base_slot);
+  if (root.kind == RootKind::Global) return name_global(root.base_slot);
   if (root.kind == RootKind::Payload) return "the last exception's payload";
 
   const stack_map::Location& location = locations_of(*call.table, *call.record)[index];

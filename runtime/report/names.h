@@ -14,7 +14,7 @@ std::string name_point(const CodePoint& point);     // "@main+0x2c (list.ll:14:3
 // The same for a call that a collection found on the stack, with a remark if it has no record.
 std::string name_collected_call(const CodePoint& call);
 
-// "%list in [rsp+8]", "the global at 0x4010". `call` matters only for a pair or a cell.
+// "%list in [rsp+8]", "the global @table". `call` matters only for a pair or a cell.
 std::string name_base(const Root& root, const CodePoint& call);
 std::string name_derived(const Root& root, const CodePoint& call);
 

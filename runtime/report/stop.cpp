@@ -8,7 +8,6 @@
 
 #include "runtime/process.h"
 #include "runtime/report/backtrace.h"
-#include "runtime/report/history.h"
 #include "runtime/report/names.h"
 #include "runtime/text.h"
 
@@ -33,13 +32,6 @@ std::string list_calls(std::span<const CodePoint> calls,
   return lines;
 }
 
-// The likeliest cause of a wild pointer is a frame that the collector had to skip.
-std::string note_skipped_frames() {
-  const std::vector<CodePoint> calls = calls_without_record();
-  if (calls.empty()) return "";
-  return "note: collections have passed over these calls:\n" + list_collected_calls(calls);
-}
-
 }  // namespace
 
 std::string list_collected_calls(std::span<const CodePoint> calls) {
@@ -55,7 +47,8 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
     _exit(static_cast<int>(status));
   }
 
-  const std::vector<CodePoint> stack = take_backtrace();
+  std::vector<CodePoint> stack;
+  for (const StackFrame& frame : take_backtrace()) stack.push_back(frame.point);
   std::string report = "rootwalk: error: ";
   if (!stack.empty()) report += formatted("in %s: ", name_function(stack.front()).c_str());
   report += problem + '\n';
@@ -63,7 +56,6 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
     report += "note: the stack, innermost first:\n" + list_calls(stack, name_point);
   }
   report += notes;
-  if (!stale || stale->collection == 0) report += note_skipped_frames();
   std::fputs(report.c_str(), stderr);
 
   if (stale) {

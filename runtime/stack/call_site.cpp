@@ -2,15 +2,16 @@
 
 #include <deque>
 #include <span>
+#include <utility>
 
 #include "runtime/code/modules.h"
 #include "runtime/format/dwarf_registers.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/report/missing_maps.h"
 #include "runtime/report/names.h"
 #include "runtime/report/stop.h"
+#include "runtime/stack/thread.h"
 #include "runtime/text.h"
 
 namespace rootwalk::runtime {
@@ -71,6 +72,24 @@ std::vector<RootLocations> list_roots(const CodePoint& call) {
   return roots;
 }
 
+// A `tailcc` callee may have made a tail call with more or fewer arguments than it was given. Then
+// its frame doesn't end where the caller's rsp was, but a frame pointer still shows the place.
+void rebase_on_frame_pointer(CallSite& site) {
+  constexpr std::uint64_t tailcc = 18;
+  const stack_map::Table& table = *site.point.table;
+  if (as_statepoint(table, *site.point.record)->convention != tailcc) return;
+  if (site.rule.frame_end.base != dwarf::rbp || site.rule.frame_end_is_stored) return;
+  if (site.point.stack_size == stack_map::unknown_stack_size) return;
+  for (RootLocations& root : site.roots) {
+    for (Location* location : {&root.base, &root.derived}) {
+      if (location->dwarf_register != dwarf::rsp) continue;
+      location->dwarf_register = dwarf::rbp;
+      location->offset +=
+          static_cast<std::int32_t>(site.rule.frame_end.offset - word_size - site.point.stack_size);
+    }
+  }
+}
+
 // A hash table with open addressing: this lookup is most of the cost of a frame.
 class CallSites {
  public:
@@ -100,16 +119,18 @@ class CallSites {
       for (CallSite& site : sites_) insert(site);
     }
     CallSite& site = sites_.emplace_back();
-    site.rule = find_unwind_rule(return_address);
+    site.rule = is_start_of_context(return_address) ? UnwindRule{Unwinding::OtherStack}
+                                                    : find_unwind_rule(return_address);
+    site.point = {return_address};
     // The outermost frame is never visited, and its name isn't worth reading a file for.
-    const bool is_outermost = site.rule.unwinding == Unwinding::Outermost;
-    site.point = is_outermost ? CodePoint{return_address} : find_call(return_address);
-    stop_if_stack_maps_are_unreadable();
-    // A static executable doesn't register its entry point's table.
-    if (site.rule.unwinding == Unwinding::NoTable && site.point.function == "_start") {
-      site.rule = {Unwinding::Outermost};
+    if (site.rule.unwinding != Unwinding::Outermost) {
+      site.point = find_call(return_address);
+      site.doubt = doubt_about_record(return_address);
     }
-    if (site.point.record) site.roots = list_roots(site.point);
+    if (site.point.record && !site.doubt) {
+      site.roots = list_roots(site.point);
+      rebase_on_frame_pointer(site);
+    }
     insert(site);
     return site;
   }
@@ -123,5 +144,11 @@ class CallSites {
 }  // namespace
 
 CallSite& call_site_at(Address return_address) { return the<CallSites>().at(return_address); }
+
+void refresh_call_sites() {
+  static std::uint64_t unloads = 0;
+  const std::uint64_t now = refresh_modules();
+  if (std::exchange(unloads, now) != now) the<CallSites>() = {};
+}
 
 }  // namespace rootwalk::runtime

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "runtime/code/unwind_rule.h"
@@ -24,8 +26,12 @@ struct CallSite {
   std::vector<RootLocations> roots;
   std::uint64_t last_collection = 0;  // The latest that found this call on the stack.
   CodePoint point;
+  std::optional<std::string> doubt;  // Why its roots are not known, if they aren't.
 };
 
 CallSite& call_site_at(Address return_address);
+
+// Forgets all call sites if a library has been unloaded. Call it before a walk, not during one.
+void refresh_call_sites();
 
 }  // namespace rootwalk::runtime

@@ -14,28 +14,26 @@ constexpr Address no_end = UINTPTR_MAX;
 Address find_end_of_main(Registers& registers) {
   Address end = no_end;
   Frame frame(registers);
-  for (; frame.can_step(); frame.step_to_caller()) {
+  for (; !frame.is_first() && frame.can_step(); frame.step_to_caller()) {
     const CodePoint& call = frame.site().point;
     if (call.in_program) end = call.function == "main" ? frame.end() : no_end;
   }
-  return frame.site().rule.unwinding == Unwinding::Outermost ? end : no_end;
+  return frame.is_first() ? end : no_end;
 }
 
 const char* why_unwalkable(Unwinding unwinding) {
   if (unwinding == Unwinding::NoTable) {
     return "it has no unwind table (LLVM makes none for a nounwind function without uwtable)";
   }
-  if (unwinding == Unwinding::SignalHandler) {
-    return "a signal interrupted the program there, and that is no safepoint";
-  }
   return "its unwind table does not say, in a way the runtime supports, where its caller is";
 }
 
 }  // namespace
 
-Frame::Frame(Registers& registers)
-    : stack_pointer_(registers.general[dwarf::rsp]),
-      site_(&call_site_at(registers.general[dwarf::return_address])) {
+Frame::Frame(Registers& registers) : stack_pointer_(registers.general[dwarf::rsp]) {
+  require_the_one_thread();
+  refresh_call_sites();
+  site_ = &call_site_at(registers.general[dwarf::return_address]);
   for (std::size_t number = 0; number < slots_.size(); ++number) {
     slots_[number] = &registers.general[number];
   }
@@ -63,10 +61,26 @@ void Frame::step_to_caller() {
   site_ = &call_site_at(*word_at(frame_end - word_size));
 }
 
+bool Frame::is_first_of_later_thread() const {
+  return is_later_thread() && is_on_own_stack(stack_pointer_);
+}
+
 void Frame::stop_unwalkable() const {
+  const Unwinding unwinding = site_->rule.unwinding;
+  if (unwinding == Unwinding::SignalHandler) {
+    stop(StopStatus::StaleOrUnwalkable,
+         "a signal handler reached the collector; the signal interrupted the program where there "
+         "is no safepoint, so a handler must not allocate or collect");
+  }
+  if (unwinding == Unwinding::OtherStack || unwinding == Unwinding::Outermost ||
+      !is_on_own_stack(stack_pointer_)) {
+    stop(StopStatus::StaleOrUnwalkable,
+         "code on another stack, such as a coroutine's, reached the collector; from there it "
+         "can't see the frames on the thread's own stack");
+  }
   stop(StopStatus::StaleOrUnwalkable,
        formatted("unwalkable frame of %s: %s", name_function(site_->point).c_str(),
-                 why_unwalkable(site_->rule.unwinding)));
+                 why_unwalkable(unwinding)));
 }
 
 Address end_of_program_stack(Registers& registers) {

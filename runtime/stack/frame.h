@@ -16,8 +16,10 @@
 #include <array>
 
 #include "runtime/object.h"
+#include "runtime/report/stop.h"
 #include "runtime/stack/call_site.h"
 #include "runtime/stack/registers.h"
+#include "runtime/stack/thread.h"
 
 namespace rootwalk::runtime {
 
@@ -42,14 +44,25 @@ class Frame {
 
   bool can_step() const { return site_->rule.unwinding == Unwinding::Possible; }
 
-  // Stops the run unless can_step(). Ending the walk quietly would lose every root beyond.
+  // Whether it is the frame that the system started this thread with.
+  bool is_first() const {
+    return stack_pointer_ >= rootwalk_stack_base ||
+           (site_->rule.unwinding == Unwinding::Outermost && is_first_of_later_thread());
+  }
+
+  // These stop the run. Going on quietly would lose this frame's roots, or every root beyond.
+  void require_sure_record() const {
+    if (site_->doubt) stop(StopStatus::Misuse, *site_->doubt);
+  }
   void require_walkable() const {
     if (!can_step()) stop_unwalkable();
+    require_sure_record();
   }
 
   void step_to_caller();
 
  private:
+  bool is_first_of_later_thread() const;
   [[noreturn]] void stop_unwalkable() const;
 
   Address stack_pointer_;
@@ -65,7 +78,7 @@ template <typename Visit>
 void walk_stack(Registers& registers, Visit visit) {
   const Address end = end_of_program_stack(registers);
   for (Frame frame(registers); frame.stack_pointer() < end; frame.step_to_caller()) {
-    if (frame.site().rule.unwinding == Unwinding::Outermost) break;
+    if (frame.is_first()) break;
     frame.require_walkable();
     visit(frame);
   }

@@ -3,6 +3,8 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include <cerrno>
+#include <cstdlib>
 #include <utility>
 
 #include "runtime/code/modules.h"
@@ -12,7 +14,7 @@
 
 extern "C" {
 // In abi/entry.S.
-[[noreturn]] void rootwalk_call_main(int argc, char** argv, char** environment, void* main);
+int rootwalk_call_program(int argc, char** argv, char** environment, void* procedure);
 
 _Unwind_Reason_Code __gxx_personality_v0(int, _Unwind_Action, _Unwind_Exception_Class,
                                          _Unwind_Exception*, _Unwind_Context*);
@@ -63,14 +65,26 @@ void* find_symbol(std::string_view name) {
 
 void add_module(LoadedModule module) { add_hosted_module(std::move(module)); }
 
-void run_main(void* main, std::span<const std::string> arguments, Options options) {
+void run_main(const EntryPoints& entry_points, std::span<const std::string> arguments,
+              Options options) {
   auto& [strings, argv] = the<Arguments>();
   strings.assign(arguments.begin(), arguments.end());
   for (std::string& argument : strings) argv.push_back(argument.data());
   argv.push_back(nullptr);
 
+  // `error` and `assert` print these.
+  program_invocation_name = argv[0];
+  program_invocation_short_name = argv[0] + (strings[0].rfind('/') + 1);
+
   start_runtime(std::move(options));
-  rootwalk_call_main(static_cast<int>(strings.size()), argv.data(), environ, main);
+  const auto call = [argv = argv.data()](auto procedure, int first_argument) {
+    return rootwalk_call_program(first_argument, argv, environ, reinterpret_cast<void*>(procedure));
+  };
+  const auto argc = static_cast<int>(arguments.size());
+  errno = 0;
+  for (const Procedure constructor : entry_points.constructors) call(constructor, argc);
+  call(&std::exit, call(entry_points.main, argc));
+  std::abort();
 }
 
 }  // namespace rootwalk::runtime

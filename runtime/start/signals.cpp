@@ -12,6 +12,7 @@
 #include "runtime/report/backtrace.h"
 #include "runtime/report/bad_reference.h"
 #include "runtime/report/stop.h"
+#include "runtime/stack/thread.h"
 #include "runtime/text.h"
 
 namespace rootwalk::runtime {
@@ -33,12 +34,15 @@ constexpr std::array<FatalSignal, 6> fatal_signals = {{
 
 constexpr Address null_page_size = 4096;
 
-constinit Address stack_start = 0;  // The stack grows down from about here.
-
-// Everything from a little below the stack pointer up to the stack's start should be there.
-bool is_stack_overflow(Address address, Address stack_pointer) {
-  constexpr Address reach = 64 << 10;
-  return address + reach >= stack_pointer && address < stack_start;
+// A push or a call touches the stack just below rsp, and a new frame's locals are above it. Before
+// a large frame moves rsp at all, it probes each of its pages at rsp + r11.
+bool is_stack_overflow(Address address, const greg_t* registers) {
+  constexpr Address most_below = 64 << 10;
+  constexpr Address largest_frame = 1 << 30;
+  const Address stack_pointer = registers[REG_RSP];
+  const bool is_probe = address == stack_pointer + registers[REG_R11];
+  return address < rootwalk_stack_base &&
+         (is_probe || address + most_below - stack_pointer < largest_frame);
 }
 
 std::array<Address, 16> by_dwarf_number(const greg_t* registers) {
@@ -69,8 +73,8 @@ void on_fatal_signal(int number, siginfo_t* signal, void* context) {
     greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
     const auto address = reinterpret_cast<Address>(signal->si_addr);
     if (address == static_cast<Address>(registers[REG_RIP])) undo_call(registers);
-    if (!is_in_current_space(address)) stop_if_stale_access(address, by_dwarf_number(registers));
-    if (is_stack_overflow(address, registers[REG_RSP])) {
+    stop_if_stale_access(address, by_dwarf_number(registers), current_space());
+    if (is_stack_overflow(address, registers)) {
       stop(StopStatus::OutOfMemory, "stack overflow (`ulimit -s` sets the stack's size)");
     }
     problem +=
@@ -81,15 +85,17 @@ void on_fatal_signal(int number, siginfo_t* signal, void* context) {
 
 }  // namespace
 
-void catch_fatal_signals() {
-  stack_start = reinterpret_cast<Address>(__builtin_frame_address(0));
-
-  // After an overflow there is no room for the handler on the program's stack.
+void make_room_for_reports() {
+  stack_t present{};
+  if (sigaltstack(nullptr, &present) != 0 || present.ss_flags != SS_DISABLE) return;
   constexpr std::size_t size = 1 << 20;
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   const stack_t stack{memory, memory == MAP_FAILED ? SS_DISABLE : 0, size};
   sigaltstack(&stack, nullptr);
+}
 
+void catch_fatal_signals() {
+  make_room_for_reports();
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;

@@ -33,9 +33,10 @@ void update_roots(std::span<const RootPair> pairs, MoveObject move) {
     rewrites.push_back({pair, new_base, new_base + distance});
   }
 
-  for (const Rewrite& rewrite : rewrites) {
+  for (Rewrite& rewrite : rewrites) {
     *rewrite.slots.base = rewrite.base;
     *rewrite.slots.derived = rewrite.derived;
+    rewrite = {};  // A report searches memory for a stale address, and must not find it here.
   }
 }
 

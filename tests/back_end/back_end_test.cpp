@@ -177,13 +177,6 @@ TEST(BackEnd, DoesNotStepOverTheGuardPage) {
   }
 }
 
-TEST(BackEnd, WarnsOfColdccFunctionsThatLlvmsCodeCouldCall) {
-  const Outcome outcome = attempt(tool({"build", "-c", "-", "-o", "/dev/null"},
-                                       read_file(project_path("tests/back_end/abi/coldcc.ll"))));
-  EXPECT_EQ(outcome.status, 0);
-  expect_golden(project_path("tests/back_end/abi/coldcc.expected"), outcome.err);
-}
-
 // The last call's root is a phi of a phi, five deep, and each has one input along 300 edges.
 TEST(BackEnd, FindsAPreviousSlotThroughLargeSwitches) {
   std::string text = R"(
@@ -245,7 +238,7 @@ TEST(BackEnd, RefusesWhatItCannotCompile) {
               HasSubstr(":4:3: error: %b makes the frame larger"));
   EXPECT_THAT(error_of("declare void @g([7 x i64])\ndefine void @f() {\n"
                        "  musttail call void @g([7 x i64] zeroinitializer)\n  ret void\n}"),
-              HasSubstr(":3:3: error: this `musttail` call can't be a jump"));
+              HasSubstr(":3:3: error: unsupported: this `musttail` call can't be a jump"));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 
 #include "driver/learn/course/material.h"
 #include "driver/learn/course/texts.h"
-#include "driver/text/strings.h"
+#include "ir/prose.h"
 #include "tests/exercises/learn_fixture.h"
 
 namespace rootwalk::test {
@@ -21,7 +21,7 @@ Texts read_bundle(const std::string& name) {
   constexpr std::string_view end_of_path = " <==\n";
   const std::string bundle = read_file(project_path("tests/exercises/released/" + name));
   Texts files;
-  for (const std::string_view file : driver::split(bundle, "\n==> ")) {
+  for (const std::string_view file : split(bundle, "\n==> ")) {
     const std::size_t end = file.find(end_of_path);
     if (end != file.npos) files.emplace(file.substr(0, end), file.substr(end + end_of_path.size()));
   }
@@ -91,7 +91,7 @@ TEST(StartingFiles, AreAllInTheHistory) {
 
 std::string without_comments_and_spaces(std::string_view header) {
   std::string code;
-  for (const std::string_view line : driver::split(header, "\n")) {
+  for (const std::string_view line : split(header, "\n")) {
     if (line == "#pragma once") continue;
     for (const unsigned char c : line.substr(0, line.find("//"))) {
       if (!std::isspace(c)) code += static_cast<char>(c);

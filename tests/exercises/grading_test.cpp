@@ -8,6 +8,7 @@
 #include "driver/cli/parse.h"
 #include "driver/learn/course/texts.h"
 #include "driver/text/strings.h"
+#include "ir/prose.h"
 #include "random/generator.h"
 #include "tests/exercises/learn_fixture.h"
 
@@ -44,13 +45,13 @@ TEST_P(Exercise, SolutionPasses) {
 
 TEST_P(Exercise, WrongAnswersFail) {
   const std::string file = read_file(project_path("tests/exercises/wrong/" + GetParam() + ".edit"));
-  const auto edits = driver::split(std::string_view(file).substr(3), "\n== ");
+  const auto edits = split(std::string_view(file).substr(3), "\n== ");
   EXPECT_GE(edits.size(), 2);
   for (const std::string_view edit : edits) {
     SCOPED_TRACE(edit);
-    EXPECT_THAT(expect_failing(GetParam(), solution(GetParam(), edit)),
-                AllOf(HasSubstr(std::string(driver::split(edit, "\n")[0])),
-                      Not(HasSubstr("does not compile"))));
+    EXPECT_THAT(
+        expect_failing(GetParam(), solution(GetParam(), edit)),
+        AllOf(HasSubstr(std::string(split(edit, "\n")[0])), Not(HasSubstr("does not compile"))));
   }
 }
 
@@ -73,7 +74,7 @@ TEST(Course, EachModesFlagsGiveItsOptions) {
   };
   for (const learn::Exercise& exercise : learn::exercises()) {
     for (const auto& [flags, options] : exercise.grading.modes) {
-      const std::vector<std::string_view> pieces = driver::split(flags, " ");
+      const std::vector<std::string_view> pieces = split(flags, " ");
       const auto parsed =
           driver::cli::parse(Words{"run", "-"} + Words(pieces.begin(), pieces.end()));
       EXPECT_EQ(essence(std::get<driver::Invocation>(parsed).compile), essence(options)) << flags;

@@ -121,7 +121,9 @@ TEST(Source, ReadsFilesAsPeopleSaveThem) {
   EXPECT_EQ(Source("a", "\xEF\xBB\xBF; x").text(), "; x");
   EXPECT_EQ(Source("a", "\xFF\xFE;\0\xF6\0\x3D\xD8\x00\xDE"s).text(), ";ö😀");
   EXPECT_EQ(Source("a", "\xFE\xFF\0;\x20\xAC"s).text(), ";€");
-  EXPECT_EQ(Source("a", ";\0x\0"s).text(), ";x");
+  EXPECT_THAT(refusal(";\0\n\0x\0"s), HasSubstr("needs a byte-order mark"));
+  EXPECT_THAT([] { return Source("a", "\xFF\xFE\n\0\x00\xDC;\0"s); },
+              testing::ThrowsMessage<Error>(HasSubstr("line 2 is not valid UTF-16")));
   EXPECT_EQ(refusal("; Gr\xF6\xDF\r\n\tdeclare void @f()\r\n; no newline"), "");
   EXPECT_THAT([] { return Source("a", "BC\xC0\xDE"); },
               testing::ThrowsMessage<Error>(HasSubstr("llvm-dis")));

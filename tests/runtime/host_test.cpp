@@ -27,14 +27,14 @@ using testing::ExitedWithCode;
   const elf::Reader file(bytes);
   const elf::SectionHeader& section = file.sections()[file.sections_named(".llvm_stackmaps").at(0)];
   LoadedModule module{{base + section.address, section.size}};
-  for (const auto& [name, address, size] : file.functions()) {
+  for (const auto& [name, address, size] : file.symbols(elf::SymbolType::Function)) {
     module.functions.push_back(
         {"hosted." + std::string(name), reinterpret_cast<Address>(base + address.offset), size});
   }
   add_module(std::move(module));
 
   const std::vector<std::string> arguments(42, "argument");
-  run_main(main, arguments, std::move(options));
+  run_main({.main = reinterpret_cast<Procedure>(main)}, arguments, std::move(options));
 }
 
 TEST(Host, FindsTheInterfaceAndNothingElse) {

@@ -69,16 +69,12 @@ TEST_P(RuntimeProgram, DoesWhatItsCommentsSay) {
   }
 }
 
-TEST(RuntimeExecutable, WarnsWhenItsStackMapsAreGone) {
+TEST(RuntimeExecutable, FindsItsStackMapsWithoutTheirSectionsName) {
   const test::TemporaryFolder folder;
   const std::string original = BUILD_FOLDER "/runtime_slots";
   const std::string runner = folder / "runner";
   test::succeed({{"objcopy", "--rename-section", ".llvm_stackmaps=.lost", original, runner}});
-  check({.name = "two_nodes", .out = "5 ", .err = {"warning: this program has no stack maps"}},
-        runner, "ROOTWALK_GC_STRESS=0");
-  // This one patches, and never collects.
-  check({.name = "patch_beyond_the_sled", .err = {"warning: this program has no stack maps"}},
-        runner, "ROOTWALK_GC_STRESS=0");
+  check({.name = "two_nodes", .out = "5 "}, runner, "ROOTWALK_GC_STRESS=1");
 }
 
 TEST(RuntimeExecutable, StopsWhenItsStackMapsAreDamaged) {

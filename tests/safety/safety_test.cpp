@@ -148,7 +148,11 @@ TEST(VerifySafepoints, NamesEachUseAndItsStatepoint) {
 std::string warnings_for(const test::Path& path) {
   const Module module = test::parse_module(test::read_file(path));
   Diagnostics warnings;
-  warn_about_stale_references(module, warnings);
+  try {
+    warn_about_stale_references(module, warnings);
+  } catch (const Error& error) {
+    warnings.insert(warnings.end(), error.diagnostics().begin(), error.diagnostics().end());
+  }
   return test::render_all(*module.source, warnings);
 }
 

@@ -20,7 +20,7 @@ bool has_late_polls(const ShownFunction& shown) {
   return false;
 }
 
-// A call that would be a safepoint, were it not a musttail call.
+// A call that would be a safepoint, were it not a guaranteed tail call.
 bool collects_in_tail(const passes::CallAccount& call) {
   return call.is_must_tail && !passes::is_leaf(call.kind);
 }
@@ -42,7 +42,7 @@ std::string why_no_safepoints(const ShownFunction& shown) {
   if (has_late_polls(shown)) {
     reason = "its polls were placed after the rewrite, so their calls are no statepoints";
   } else if (std::ranges::any_of(shown.rewrite.calls, collects_in_tail)) {
-    reason = "it may collect only in a musttail call, and its frame is gone by then";
+    reason = "it may collect only in a guaranteed tail call, and its frame is gone by then";
   }
   return fmt::format("{} has no safepoint: {}.", shown.name(), reason);
 }

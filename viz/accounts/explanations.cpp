@@ -13,7 +13,8 @@ bool is_safepoint(const passes::CallAccount& call) {
 }
 
 std::string explain(const passes::CallAccount& call) {
-  if (call.is_must_tail) return "no safepoint, because the frame is gone before a musttail call";
+  if (call.is_must_tail)
+    return "no safepoint, because the frame is gone before a guaranteed tail call";
   return fmt::format("{}, because {}", is_safepoint(call) ? "a safepoint" : "a leaf",
                      term(call.kind).phrase);
 }

@@ -46,10 +46,11 @@ class Column {
 
   std::vector<FrameCell> cells() && {
     for (const SlotId slot : slots_from_top_) {
-      if (is_incoming(slot)) add_slot(slot);
+      // One below the first argument is a tail call's, and lies over what comes next.
+      if (is_incoming(slot) && frame_.slots[slot].offset >= 0) add_slot(slot);
     }
     add_saved();
-    floor_ = frame_.local_bytes;
+    floor_ = frame_.local_bytes - frame_.kept_bytes();
     if (frame_.is_realigned()) add_unsized("alignment", "rsp is rounded down");
     for (const SlotId slot : slots_from_top_) {
       if (!is_incoming(slot)) add_slot(slot);
@@ -71,18 +72,29 @@ class Column {
     cells_.push_back({"", 0, std::move(kind), std::move(purpose)});
   }
 
-  // The return address, and the registers that the prologue pushes below it.
+  // The return address, and what the prologue puts below it.
   void add_saved() {
-    const auto address = [&](std::size_t pushes) {
-      const auto below_top = static_cast<std::int32_t>(word_size * pushes);
-      if (frame_.has_frame_pointer()) return name({machine::Register::Rbp, word_size - below_top});
-      return name({machine::Register::Rsp, static_cast<std::int32_t>(frame_.size()) - below_top});
+    const auto below = [&](std::int64_t bytes) { return name(frame_.below_return_address(bytes)); };
+    const auto add_register = [&](std::string address, std::uint32_t size, machine::Register reg) {
+      cells_.push_back({std::move(address), size, fmt::format("saved {}", machine::name(reg)),
+                        reg == machine::Register::Rsp ? "restored after a `tailcc` call"
+                                                      : "the caller's, to be restored"});
     };
-    cells_.push_back({address(0), word_size, "return address", "finds the caller's record"});
-    for (std::size_t index = 0; index < frame_.saved.size(); ++index) {
-      const std::string_view reg = machine::name(frame_.saved[index]);
-      cells_.push_back({address(index + 1), word_size, fmt::format("saved {}", reg),
-                        "the caller's, to be restored"});
+    cells_.push_back({below(0), word_size, "return address", "finds the caller's record"});
+    std::int64_t depth = frame_.tail_room;
+    if (depth != 0) {
+      cells_.push_back(
+          {below(depth), frame_.tail_room, "tail room", "for a tail call's arguments"});
+    }
+    for (const machine::Register reg : frame_.saved) {
+      add_register(below(depth += word_size), word_size, reg);
+    }
+    for (const machine::Register reg : frame_.saved_sse()) {
+      add_register(name(frame_.kept_address(reg)), 2 * word_size, reg);
+    }
+    if (frame_.keeps_rsp) {
+      const machine::Register rsp = machine::Register::Rsp;
+      add_register(name(frame_.kept_address(rsp)), word_size, rsp);
     }
   }
 

@@ -17,6 +17,7 @@ Term term(passes::CallKind kind) {
     case Indirect: return {"indirect", phrase};
     case Defined: return {"defined", phrase};
     case External: return {"external", phrase};
+    case Callback: return {"callback", phrase};
     case NoBuiltin: return {"nobuiltin", phrase};
   }
   return {};

@@ -146,7 +146,7 @@ void write_intervals(const ShownFunction& shown, Json& out) {
 
 void write_frame(const ShownFunction& shown, Json& out) {
   const machine::Frame& frame = shown.compiled.allocated.frame;
-  out["size"] = frame.has_frame_pointer() ? Json() : Json(frame.size());
+  out["size"] = frame.has_fixed_size() ? Json(frame.size()) : Json();
   out["cells"] = array_of(frame_cells(shown), [&](const FrameCell& cell) -> Json {
     return {{"address", cell.address},
             {"size", cell.size},

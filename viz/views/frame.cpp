@@ -26,7 +26,7 @@ std::string size_of(const FrameCell& cell) {
 
 std::string summary(const ShownFunction& shown) {
   const machine::Frame& frame = shown.compiled.allocated.frame;
-  if (frame.has_frame_pointer()) return "The frame's size varies, so rbp keeps its place.";
+  if (!frame.has_fixed_size()) return "The frame's size varies, so rbp keeps its place.";
   if (frame.size() == 0) return "The function needs no frame: only its return address is there.";
   return fmt::format("The frame takes {} bytes below the return address.", frame.size());
 }

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "driver/text/strings.h"
 #include "ir/diagnostic.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver::learn {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "driver/learn/course/edit.h"
 #include "driver/learn/course/material.h"
-#include "driver/text/strings.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver::learn {
 namespace {

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "driver/text/messages.h"
-#include "driver/text/strings.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver::learn {
 namespace {

@@ -14,6 +14,7 @@
 #include "driver/text/excerpt.h"
 #include "driver/text/strings.h"
 #include "ir/diagnostic.h"
+#include "ir/prose.h"
 
 namespace rootwalk::driver::learn {
 namespace {

@@ -17,7 +17,7 @@
 #include "driver/system/child.h"
 #include "driver/text/excerpt.h"
 #include "driver/text/messages.h"
-#include "driver/text/strings.h"
+#include "ir/prose.h"
 #include "viz/stages.h"
 
 namespace rootwalk::driver::learn {

@@ -21,11 +21,21 @@ std::span<const Part> shape_of(Builder& builder, const Piece& piece, ir::TypeId 
   return std::span(builder.context.shapes[type].parts).subspan(piece.first_part, piece.part_count);
 }
 
+// The same, with each lane where the convention wants it in the register.
+std::vector<Part> lanes_of(const Piece& piece, std::span<const Part> shape) {
+  std::vector<Part> lanes(shape.begin(), shape.end());
+  for (std::uint32_t lane = 0; lane < lanes.size(); ++lane) {
+    lanes[lane].bit_offset = lane * piece.lane_bits;
+  }
+  return lanes;
+}
+
 // From a value's parts to what one register, or one place on the stack, carries.
 NodeId make_piece(Builder& builder, const Piece& piece, ir::TypeId type, Parts value) {
   const std::span<const Part> shape = shape_of(builder, piece, type);
   if (piece.content == Content::Lanes) {
-    return pack_lanes(builder, {value.first + piece.first_part, piece.part_count}, shape);
+    return pack_lanes(builder, {value.first + piece.first_part, piece.part_count},
+                      lanes_of(piece, shape));
   }
   const NodeId node = builder.part(value, piece.first_part);
   if (piece.content != Content::SignedPart || shape[0].fills_register()) return node;
@@ -35,7 +45,8 @@ NodeId make_piece(Builder& builder, const Piece& piece, ir::TypeId type, Parts v
 // The reverse. Nothing is assumed of the bits above a narrow integer.
 void push_parts_of_piece(Builder& builder, const Piece& piece, ir::TypeId type, NodeId node) {
   const std::span<const Part> shape = shape_of(builder, piece, type);
-  if (piece.content == Content::Lanes) return push_unpacked_lanes(builder, node, shape);
+  if (piece.content == Content::Lanes)
+    return push_unpacked_lanes(builder, node, lanes_of(piece, shape));
   builder.push(builder.math.wrap({node, {}, shape[0].bits}).low);
 }
 
@@ -62,11 +73,11 @@ class CallBuilder {
     const ir::CallOperands operands = function.call_operands(call_);
     arguments_.clear();
     for (const ValueId value : operands.arguments) arguments_.push_back(builder_.parts_of(value));
-    machine::Call call = builder_.lowering.machine_call(call_);
-    const NodeId callee = is_indirect(call) ? builder_.node_of(operands.callee) : NodeId{};
     is_tail_ = decide_tail_call(context_, builder_.lowering, call_, description_, layout_);
+    machine::Call call = builder_.lowering.machine_call(call_, layout_, is_tail_);
+    const NodeId callee = is_indirect(call) ? builder_.node_of(operands.callee) : NodeId{};
 
-    reserve_room();
+    find_room_for_result();
     copy_byval_arguments();
     pass_arguments();
     if (callee) operands_.push_back({callee, Role::Callee, layout_.callee_register});
@@ -95,10 +106,8 @@ class CallBuilder {
     return dag_.frame_address(context_.add_local(size, machine::stack_alignment, call_));
   }
 
-  // For the stack arguments, and for a result that comes back through memory. A tail call uses what
-  // this function's own caller reserved.
-  void reserve_room() {
-    if (!is_tail_) context_.reserve_outgoing(layout_.stack_bytes, call_);
+  // If it comes back through memory. A tail call uses what this function's own caller reserved.
+  void find_room_for_result() {
     if (!layout_.has_result_in_memory) return;
     result_address_ = is_tail_ ? own_result_address(builder_)
                                : add_local(context_.module.types[description_.result.type].size);
@@ -107,7 +116,8 @@ class CallBuilder {
   // A tail call's stack arguments replace this function's own, which have all been loaded by now.
   NodeId address_on_stack(const Piece& piece) {
     if (!is_tail_) return dag_.outgoing_address(piece.place.offset);
-    return dag_.frame_address(context_.add_incoming_slot(piece.place.offset, piece.size, {}));
+    const std::int32_t offset = builder_.lowering.offset_in_tail_call(layout_, piece);
+    return dag_.frame_address(context_.add_incoming_slot(offset, piece.size, {}));
   }
 
   // These come before the other arguments, because a large copy is itself a call.

@@ -183,6 +183,7 @@ Parts build_intrinsic(Builder& builder, Intrinsic intrinsic) {
       return builder.single(builder.dag.machine_effect(machine::Opcode::SaveStack, Kind::I64));
     case Intrinsic::StackRestore: build_stack_restore(builder); return {};
     case Intrinsic::Trap: builder.dag.machine_effect(machine::Opcode::Trap); return {};
+    case Intrinsic::DebugTrap: builder.dag.machine_effect(machine::Opcode::Breakpoint); return {};
     default: break;
   }
   const bool is_reduction = intrinsic >= Intrinsic::ReduceAdd && intrinsic <= Intrinsic::ReduceFMax;

@@ -27,7 +27,12 @@ void store_recorded_values(Builder& builder, const Statepoint& statepoint) {
     const std::vector<Part>& shape = builder.context.shape_of(recorded.value).parts;
     for (std::uint32_t index = 0; index < parts.count; ++index) {
       const NodeId address = address_in_slot(builder.dag, recorded.slot, shape[index]);
-      builder.dag.store(builder.part(parts, index), address, shape[index].slot_size());
+      NodeId node = builder.part(parts, index);
+      if (is_extended_in_record(builder.context.type_of(recorded.value))) {
+        const Part& part = shape[index];
+        node = builder.math.resize({node, {}, part.bits}, bits_of(part.kind), Sign::Signed).low;
+      }
+      builder.dag.store(node, address, shape[index].slot_size());
     }
   }
 }

@@ -35,9 +35,29 @@ define i64 @realigned(i64 %n) {
   %buffer = alloca i64, i64 %n
   call void @touch(ptr %aligned)
   call void @touch(ptr %buffer)
-  %result = call i64 @tail_calling(i64 %n)
+  %result = call coldcc i64 @cold(i64 %n)
   %sum = add i64 %result, %n
   ret i64 %sum
+}
+
+define coldcc i64 @cold(i64 %n) {
+  %result = call tailcc i64 @with_tail_room(i64 %n)
+  ret i64 %result
+}
+
+define tailcc i64 @never_called([9 x i64] %arguments) {
+  unreachable
+}
+
+define tailcc i64 @with_tail_room(i64 %n) {
+  %result = call i64 @tail_calling(i64 %n)
+  %is_negative = icmp slt i64 %result, 0
+  br i1 %is_negative, label %jump, label %return
+jump:
+  %other = musttail call tailcc i64 @never_called([9 x i64] zeroinitializer)
+  ret i64 %other
+return:
+  ret i64 %result
 }
 
 define i64 @tail_calling(i64 %n) {

@@ -84,3 +84,45 @@ pad:
 done:
   ret void
 }
+
+@g = external global ptr addrspace(256)
+
+@g = external global ptr addrspace(270)
+
+declare void @f(ptr swiftself)
+
+declare void @f() naked
+
+declare void @f() alignstack(32)
+
+declare void @f() "split-stack"
+
+declare void @f() "target-features"="-sse2"
+
+$c = comdat largest
+
+target datalayout = "E"
+
+target datalayout = "e-p1:32:32"
+@g = global ptr addrspace(1) null
+
+target datalayout = "e-p2:16:16"
+@g = global ptr addrspace(2) null
+
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
+@g = global { i8, i128 } zeroinitializer
+
+define void @f(<8 x float> %x) "target-features"="+avx" {
+  ret void
+}
+
+declare tailcc void @g()
+define void @f() {
+  call void @g()
+  ret void
+}
+
+define void @f(ptr %g) {
+  call void %g() [ "ptrauth"(i32 0, i64 0) ]
+  ret void
+}

@@ -56,7 +56,7 @@ pad:
 }
 
 attributes #0 = { nounwind memory(read, argmem: readwrite, errnomem: none) allocsize(0) "gc-leaf-function" }
-attributes #1 = { uwtable(sync) alignstack=16 "target-cpu"="x86-64" }
+attributes #1 = { uwtable(sync) vscale_range(1,16) "target-cpu"="x86-64" }
 attributes #2 = { cold "deopt-lowering"="live-in" "statepoint-num-patch-bytes"="16" }
 
 !0 = !{!1, !1, i64 0}

@@ -1,5 +1,5 @@
 ; Typed pointers, and statepoints whose values are trailing arguments.
-target datalayout = "e-p1:32:32"
+target datalayout = "e-m:e-i8:8:32-i64:64-n32:64-S128"
 target triple = "aarch64-linux-gnu"
 
 %list = type { %list addrspace(1)*, void (%visitor)* }

@@ -94,6 +94,15 @@ done:
 ; env: ROOTWALK_GC_STRESS=0
 ; out: 1
 define void @throws_do_not_leak() {
+entry:
+  br label %fill
+fill:  ; The history of collections grows too, until it is full.
+  %i = phi i64 [ 0, %entry ], [ %i.next, %fill ]
+  call void @rw_collect()
+  %i.next = add i64 %i, 1
+  %more = icmp ult i64 %i.next, 17000
+  br i1 %more, label %fill, label %measure
+measure:
   call void @throw_many()
   %before = call i64 @bytes_from_malloc()
   call void @throw_many()

@@ -72,7 +72,6 @@ define void @stale_field() {
 ; status: 4
 ; err: neither null nor the base of an object; it points into the middle of one
 ; err: @interior_root+0x
-; err: no stack map record
 define void @interior_root() {
   call void @rw_collect()
   %node = call ptr addrspace(1) @cons(ptr addrspace(1) null, i64 0)
@@ -137,7 +136,7 @@ declare i32 @raise(i32)
 
 ; case: collect_in_a_signal_handler
 ; status: 3
-; err: a signal interrupted the program there
+; err: a signal handler reached the collector
 define void @collect_in_a_signal_handler() {
   call ptr @signal(i32 10, ptr @rw_collect)
   call i32 @raise(i32 10)

@@ -1,0 +1,133 @@
+#include "emit/global_roots.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ir/fail.h"
+#include "ir/limits.h"
+#include "ir/printer.h"
+#include "runtime/format/global_roots.h"
+
+namespace rootwalk::emit {
+namespace {
+
+using global_roots::Run;
+
+// Finds the references in a type. Each run's `address` counts from the start of the type.
+class RunFinder {
+ public:
+  explicit RunFinder(const ir::Module& module) : module_(module) {}
+
+  const std::vector<Run>& runs_in(ir::GlobalId global) {
+    global_ = global;
+    const std::vector<Run>& runs = runs_of(module_.globals[global].type);
+    count(runs.size());
+    return runs;
+  }
+
+ private:
+  const std::vector<Run>& runs_of(ir::TypeId id) {
+    const auto [entry, is_new] = known_.try_emplace(id);
+    std::vector<Run>& runs = entry->second;
+    const ir::Type& type = module_.types[id];
+    if (!is_new || !type.holds_references || type.size == 0) return runs;
+
+    if (type.is_reference()) runs.push_back({0, 1, 8});
+    for (std::size_t field = 0; field < type.members.size(); ++field) {
+      const std::vector<Run>& inner = runs_of(type.members[field]);
+      count(inner.size());
+      for (const Run& run : inner) {
+        runs.push_back({type.offsets[field] + run.address, run.count, run.stride});
+      }
+    }
+    if (type.element) {
+      const auto stride = static_cast<std::uint32_t>(module_.types[type.element].size);
+      const Run elements{0, static_cast<std::uint32_t>(type.count), stride};
+      for (const Run& inner : runs_of(type.element)) repeat(inner, elements, runs);
+    }
+    return runs;
+  }
+
+  // Adds `inner` for each element of an array. That is one run if no gaps come between, and
+  // otherwise a grid, which is listed by its rows or by its columns, whichever are fewer.
+  void repeat(Run inner, Run outer, std::vector<Run>& runs) {
+    const std::uint64_t start = inner.address;
+    if (std::uint64_t{inner.count} * inner.stride == outer.stride) {
+      runs.push_back({start, inner.count * outer.count, inner.stride});
+      return;
+    }
+    if (inner.count < outer.count) std::swap(inner, outer);
+    count(outer.count);
+    for (std::uint64_t line = 0; line < outer.count; ++line) {
+      runs.push_back({start + line * outer.stride, inner.count, inner.stride});
+    }
+  }
+
+  void count(std::size_t more) {
+    total_ += more;
+    if (total_ <= limits::global_root_runs) return;
+    fail_at(module_.globals[global_].position,
+            "the references in {} lie too irregularly for the table of global roots, whose limit "
+            "is {} runs",
+            ir::global_name(module_, global_), limits::global_root_runs);
+  }
+
+  const ir::Module& module_;
+  std::map<ir::TypeId, std::vector<Run>> known_;
+  ir::GlobalId global_;
+  std::size_t total_ = 0;
+};
+
+// A global that is only declared counts if this module uses it, since whoever compiles its
+// definition may make no table. A weak one may not exist at all.
+bool may_hold_roots(const ir::Module& module, const ir::Global& global, const Symbol& symbol,
+                    bool is_used) {
+  if (global.kind != ir::GlobalKind::Variable || global.is_constant) return false;
+  const ir::Type& type = module.types[global.type];
+  if (!type.holds_references || type.size > limits::data_bytes) return false;
+  return symbol.section || (is_used && symbol.binding == Binding::Global);
+}
+
+void add_note(ImageBuilder& image, SectionId table) {
+  const SectionId section =
+      image.find_or_add_section(std::string(global_roots::note_section), SectionKind::Note);
+  image[section].is_retained = true;
+  image.align(section, 4);
+  ByteWriter out = image.writer(section);
+  out.u32(global_roots::note_owner.size() + 1);
+  out.u32(sizeof(global_roots::Note));
+  out.u32(global_roots::note_type);
+  for (const char letter : global_roots::note_owner) out.u8(letter);
+  out.u8(0);
+  out.align(4);
+  image.append_hole(section, FixupKind::Relative32, image.place(table, 0));
+  out.u32(image[table].size() / sizeof(Run));
+}
+
+}  // namespace
+
+void add_global_roots(const ir::Module& module, ImageBuilder& image) {
+  const auto holds_references = [&](const ir::Global& global) {
+    return global.kind == ir::GlobalKind::Variable && module.types[global.type].holds_references;
+  };
+  if (std::ranges::none_of(module.globals, holds_references)) return;
+
+  const Table<SymbolId, bool> is_used = find_used_symbols(image.image());
+  RunFinder finder(module);
+  for (const ir::GlobalId id : module.globals.ids()) {
+    const SymbolId symbol = symbol_of(id);
+    if (!may_hold_roots(module, module.globals[id], image[symbol], is_used[symbol])) continue;
+    for (const Run& run : finder.runs_in(id)) {
+      image.align(sections::global_roots, alignof(Run));
+      image.append_hole(sections::global_roots, FixupKind::Absolute64,
+                        {symbol, static_cast<std::int64_t>(run.address)});
+      image.writer(sections::global_roots).u32(run.count);
+      image.writer(sections::global_roots).u32(run.stride);
+    }
+  }
+  if (image[sections::global_roots].size() != 0) add_note(image, sections::global_roots);
+}
+
+}  // namespace rootwalk::emit

@@ -1,0 +1,227 @@
+#include "runtime/code/loaded_file.h"
+
+#include <malloc.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <stdexcept>
+
+#include "runtime/executable.h"
+#include "runtime/object.h"
+
+// GNU's linker defines these for any section that they are asked of, in the file that this code is
+// linked into. With another linker they are 0. The words are in abi/entry.S.
+struct LinkersAnswer {
+  const void* start_of_code;
+  const std::uint8_t* start_of_stack_maps;
+  std::size_t size_of_stack_maps;
+};
+extern "C" const LinkersAnswer rootwalk_linkers_answer;
+
+namespace rootwalk::runtime {
+namespace {
+
+using elf::Bytes;
+
+Bytes bytes_at(Address address, std::size_t size) {
+  return {reinterpret_cast<const std::uint8_t*>(address), size};
+}
+
+std::span<const Address> words_between(Address begin, Address end) {
+  begin = (begin + word_size - 1) / word_size * word_size;
+  return {word_at(begin), end > begin ? (end - begin) / word_size : 0};
+}
+
+// C's own functions open files here, because a program is free to have an `open` or a `close` that
+// does something else.
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+File open_file(const char* path) { return {std::fopen(path, "re"), std::fclose}; }
+
+// One line of the kernel's list of what this process has mapped.
+struct Region {
+  Address begin = 0;
+  Address end = 0;
+  std::string path;  // Where the file is now, whatever it was called when it was opened.
+};
+
+template <class Predicate>
+Region find_region(Predicate is_wanted) {
+  const File list = open_file("/proc/self/maps");
+  std::array<char, PATH_MAX + 128> line{};
+  while (list && std::fgets(line.data(), line.size(), list.get())) {
+    char* rest = line.data();
+    Region region{.begin = std::strtoul(rest, &rest, 16), .end = std::strtoul(rest + 1, &rest, 16)};
+    rest += std::strcspn(rest, "/[");
+    region.path.assign(rest, std::strcspn(rest, "\n"));
+    if (is_wanted(region)) return region;
+  }
+  return {};
+}
+
+// The bytes of a file, while this lasts. There are none if it can't be read.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::string& path) {
+    const File file = open_file(path.c_str());
+    if (!file || std::fseek(file.get(), 0, SEEK_END) != 0) return;
+    const std::size_t size = std::ftell(file.get());
+    void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
+    if (memory != MAP_FAILED) bytes_ = {static_cast<std::uint8_t*>(memory), size};
+  }
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile() {
+    if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+  }
+
+  Bytes bytes() const { return bytes_; }
+  bool has_at(std::size_t offset, Bytes part) const {
+    return offset <= bytes_.size() && part.size() <= bytes_.size() - offset &&
+           std::ranges::equal(bytes_.subspan(offset, part.size()), part);
+  }
+
+ private:
+  std::span<std::uint8_t> bytes_;
+};
+
+// A path may lead to another file by now. The right one has the same segments, and the same notes,
+// among which linkers put a hash of the contents.
+bool is_the_same(const MappedFile& file, const LoadedFile& loaded) {
+  elf::FileHeader header;
+  if (file.bytes().size() < sizeof header) return false;
+  std::memcpy(&header, file.bytes().data(), sizeof header);
+  const auto segments = reinterpret_cast<Address>(loaded.segments.data());
+  return file.has_at(header.segment_headers, bytes_at(segments, loaded.segments.size_bytes())) &&
+         std::ranges::all_of(loaded.segments, [&](const Elf64_Phdr& segment) {
+           return segment.p_type != PT_NOTE ||
+                  file.has_at(segment.p_offset,
+                              bytes_at(loaded.load_bias + segment.p_vaddr, segment.p_filesz));
+         });
+}
+
+LoadedFile::Contents read_contents(const elf::Reader& file, Address load_bias) {
+  if (file.sections().empty()) throw std::runtime_error("its section headers have been removed");
+  const auto placed = [&](elf::SymbolType type) {
+    std::vector<LoadedSymbol> symbols;
+    for (const auto& [name, address, size] : file.symbols(type)) {
+      symbols.push_back({std::string(name), load_bias + address.offset, size});
+    }
+    return symbols;
+  };
+  LoadedFile::Contents contents{.functions = placed(elf::SymbolType::Function),
+                                .variables = placed(elf::SymbolType::Data)};
+  for (const std::uint32_t number : file.sections_named(elf::stack_map_section)) {
+    const elf::SectionHeader& section = file.sections()[number];
+    contents.stack_maps.push_back(
+        bytes_at(load_bias + section.address, file.contents(section).size()));
+  }
+  return contents;
+}
+
+}  // namespace
+
+Address LoadedFile::begin() const {
+  return load_bias + std::ranges::find(segments, PT_LOAD, &Elf64_Phdr::p_type)->p_vaddr;
+}
+
+Address LoadedFile::end() const {
+  Address end = 0;
+  for (const Elf64_Phdr& segment : segments) {
+    if (segment.p_type == PT_LOAD) end = load_bias + segment.p_vaddr + segment.p_memsz;
+  }
+  return end;
+}
+
+std::vector<std::span<const Address>> LoadedFile::writable_words() const {
+  std::vector<std::span<const Address>> words;
+  for (const Elf64_Phdr& segment : segments) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
+    const Address start = load_bias + segment.p_vaddr;
+    words.push_back(words_between(start, start + segment.p_memsz));
+  }
+  return words;
+}
+
+// A note is a header, its owner's name and its contents. The last two are padded.
+std::vector<std::span<const global_roots::Run>> LoadedFile::tables_of_global_roots() const {
+  std::vector<std::span<const global_roots::Run>> tables;
+  for (const Elf64_Phdr& segment : segments) {
+    if (segment.p_type != PT_NOTE) continue;
+    const std::size_t unit = std::max<std::size_t>(segment.p_align, sizeof(Elf64_Word));
+    const auto padded = [&](Address address) { return (address + unit - 1) / unit * unit; };
+    const Address end = load_bias + segment.p_vaddr + segment.p_memsz;
+    for (Address at = load_bias + segment.p_vaddr; at + sizeof(Elf64_Nhdr) <= end;) {
+      const auto& header = *reinterpret_cast<const Elf64_Nhdr*>(at);
+      const Address owner = at + sizeof header;
+      const Address contents = padded(owner + header.n_namesz);
+      at = padded(contents + header.n_descsz);
+      if (at > end || header.n_type != global_roots::note_type ||
+          header.n_namesz != global_roots::note_owner.size() + 1 ||
+          reinterpret_cast<const char*>(owner) != global_roots::note_owner) {
+        continue;
+      }
+      const auto& note = *reinterpret_cast<const global_roots::Note*>(contents);
+      tables.emplace_back(
+          reinterpret_cast<const global_roots::Run*>(contents + note.distance_to_table),
+          note.run_count);
+    }
+  }
+  return tables;
+}
+
+std::optional<Bytes> LoadedFile::stack_maps_by_linker() const {
+  const LinkersAnswer& answer = rootwalk_linkers_answer;
+  const auto code = reinterpret_cast<Address>(answer.start_of_code);
+  if (code < begin() || code >= end()) return std::nullopt;
+  return Bytes(answer.start_of_stack_maps, answer.size_of_stack_maps);
+}
+
+LoadedFile::Contents LoadedFile::read() const {
+  const Region region =
+      find_region([&](const Region& each) { return each.begin <= begin() && begin() < each.end; });
+  for (const std::string& path : {region.path, name.empty() ? executable_path() : name}) {
+    const MappedFile file(path);
+    if (is_the_same(file, *this)) return read_contents(elf::Reader(file.bytes()), load_bias);
+  }
+  throw std::runtime_error("the file that was loaded is gone, has changed or can't be opened");
+}
+
+std::vector<LoadedFile> list_loaded_files() {
+  std::vector<LoadedFile> files;
+  const auto add = [](dl_phdr_info* file, std::size_t /*size*/, void* list) {
+    static_cast<std::vector<LoadedFile>*>(list)->push_back(
+        {file->dlpi_name, file->dlpi_addr, {file->dlpi_phdr, file->dlpi_phnum}});
+    return 0;
+  };
+  dl_iterate_phdr(add, &files);
+  // The kernel lends every process a small library, which was never a file.
+  std::erase_if(files,
+                [](const LoadedFile& file) { return file.begin() == getauxval(AT_SYSINFO_EHDR); });
+  return files;
+}
+
+LoadCounts count_loads() {
+  LoadCounts counts;
+  const auto read_first = [](dl_phdr_info* file, std::size_t /*size*/, void* result) {
+    *static_cast<LoadCounts*>(result) = {file->dlpi_adds, file->dlpi_subs};
+    return 1;
+  };
+  dl_iterate_phdr(read_first, &counts);
+  return counts;
+}
+
+std::span<const Address> words_from_malloc() {
+  const Region region = find_region([](const Region& each) { return each.path == "[heap]"; });
+  // The kernel may list it in several pieces, of which this is the first.
+  const auto end = reinterpret_cast<Address>(sbrk(0));
+  return words_between(region.begin, region.begin == 0 ? 0 : end - mallinfo2().keepcost);
+}
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,57 @@
+// A file that the system has loaded: the executable, or a shared library.
+//
+// Memory holds its *segments*, and a few facts about them. Its sections and the names of its
+// functions are only in the file itself, which may have been moved or replaced since.
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/format/elf_reader.h"
+#include "runtime/format/global_roots.h"
+#include "runtime/host.h"
+
+namespace rootwalk::runtime {
+
+struct LoadedFile {
+  std::string name;       // As the system's loader knows it; empty for the executable.
+  Address load_bias = 0;  // What the system added to the addresses in the file.
+  std::span<const Elf64_Phdr> segments;
+
+  Address begin() const;
+  Address end() const;
+  std::vector<std::span<const Address>> writable_words() const;
+  std::vector<std::span<const global_roots::Run>> tables_of_global_roots() const;
+
+  // Its stack maps, if the linker has said where they are. That takes no file.
+  std::optional<elf::Bytes> stack_maps_by_linker() const;
+
+  // What only the file can tell. Throws std::runtime_error, with a message for the user.
+  struct Contents {
+    std::vector<elf::Bytes> stack_maps;  // In memory, where the functions' addresses are filled in.
+    std::vector<LoadedSymbol> functions;
+    std::vector<LoadedSymbol> variables;
+  };
+  Contents read() const;
+};
+
+std::vector<LoadedFile> list_loaded_files();
+
+// How many files have been loaded, and unloaded, so far. This is quick.
+struct LoadCounts {
+  std::uint64_t loads = 0;
+  std::uint64_t unloads = 0;
+
+  bool operator==(const LoadCounts&) const = default;
+};
+LoadCounts count_loads();
+
+// The memory that malloc hands small blocks out of, or nothing if the system won't say.
+std::span<const Address> words_from_malloc();
+
+}  // namespace rootwalk::runtime

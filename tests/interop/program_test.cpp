@@ -1,0 +1,65 @@
+// With default settings, each program of programs/ prints its right answer or is stopped with a
+// report, the same under `run` and as an executable. Its first comments say what to expect:
+//
+//   out: WORDS    all of stdout, with spaces for newlines
+//   status: N     0 if left out
+//   err: TEXT     part of stderr, which must be empty if there is no such line
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "ir/prose.h"
+#include "tests/support/support.h"
+
+namespace rootwalk::test {
+namespace {
+
+class ByDefault : public testing::TestWithParam<Path> {
+ protected:
+  Words said(const std::string& key) const {
+    Words values;
+    for (std::string_view line : split(text_, "\n")) {
+      if (!line.starts_with("// " + key + ": ") && !line.starts_with("; " + key + ": ")) continue;
+      values.emplace_back(line.substr(line.find(':') + 2));
+    }
+    return values;
+  }
+
+  std::string module() const {
+    if (GetParam().extension() == ".ll") return text_;
+    return succeed(
+        {{"clang-22", "-S", "-emit-llvm", "-I", project_path("runtime"), GetParam(), "-o", "-"}});
+  }
+
+  void check(Outcome outcome) const {
+    std::ranges::replace(outcome.out, '\n', ' ');
+    EXPECT_EQ(outcome.out, said("out").empty() ? "" : said("out")[0] + ' ');
+    EXPECT_EQ(outcome.status, said("status").empty() ? 0 : std::stoi(said("status")[0]));
+    EXPECT_EQ(outcome.err.empty(), said("err").empty()) << outcome.err;
+    for (const std::string& part : said("err")) EXPECT_THAT(outcome.err, testing::HasSubstr(part));
+  }
+
+  const std::string text_ = read_file(GetParam());
+};
+
+TEST_P(ByDefault, UnderRun) {
+  check(attempt(tool({"run", "--gc=statepoint-example", "--verify", "-"}, module())));
+}
+
+TEST_P(ByDefault, AsAnExecutable) {
+  const TemporaryFolder folder;
+  succeed(tool({"build", "--gc=statepoint-example", "-", "-o", folder / "program"}, module()));
+  check(attempt({{folder / "program"}}));
+}
+
+std::vector<Path> programs() {
+  std::vector<Path> paths = files_in("tests/interop/programs", ".c");
+  for (const Path& path : files_in("tests/interop/programs", ".ll")) paths.push_back(path);
+  return paths;
+}
+
+INSTANTIATE_TEST_SUITE_P(, ByDefault, testing::ValuesIn(programs()),
+                         [](const auto& info) { return info.param.stem().string(); });
+
+}  // namespace
+}  // namespace rootwalk::test
