@@ -21,7 +21,7 @@ endif()
 install(DIRECTORY ${root}/tutorials/examples DESTINATION ${data}/rootwalk
   FILES_MATCHING PATTERN *.ll PATTERN *.c)
 install(DIRECTORY ${root}/tutorials/exercises DESTINATION ${data}/rootwalk)
-install(FILES ${root}/README.md ${root}/LICENSE TYPE DOC)
+install(FILES ${root}/README.md ${root}/CHANGELOG.md ${root}/LICENSE TYPE DOC)
 install(DIRECTORY ${root}/docs TYPE DOC)
 install(DIRECTORY ${root}/tutorials TYPE DOC
   PATTERN examples EXCLUDE PATTERN exercises EXCLUDE PATTERN site EXCLUDE)

@@ -30,7 +30,8 @@ void rw_collect(void);
 extern volatile uint8_t rw_poll_requested;
 void rw_safepoint(void);
 
-/* Registers a global that holds a reference. Leaf. */
+/* Registers a word outside the heap that holds a reference. A global whose type shows the reference
+ * needs this only if rootwalk compiles no code that uses it. Leaf. */
 void rw_add_root(void* slot);
 
 /* Each prints one line. Leaves. */

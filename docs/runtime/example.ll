@@ -1,11 +1,9 @@
 declare ptr addrspace(1) @rw_alloc(i64, i64)
-declare void @rw_add_root(ptr) "gc-leaf-function"
 declare void @rw_print_i64(i64) "gc-leaf-function"
 
 @list = global ptr addrspace(1) null
 
 define i32 @main() uwtable gc "statepoint-example" {
-  call void @rw_add_root(ptr @list)
   %node = call ptr addrspace(1) @rw_alloc(i64 1, i64 8)  ; A pointer field, then a number.
   %number = getelementptr i64, ptr addrspace(1) %node, i64 1
   store i64 42, ptr addrspace(1) %number

@@ -9,7 +9,7 @@
 #include "driver/commands/commands.h"
 #include "driver/run/in_process.h"
 #include "driver/run/link.h"
-#include "driver/run/portability.h"
+#include "driver/run/runnable.h"
 #include "driver/system/files.h"
 #include "emit/elf_writer.h"
 
@@ -35,7 +35,7 @@ void build_executable(ReportingCompiler& compiler, const Invocation& invocation)
     }
     if (!is_compiled) {
       const Work& work = compiler.compile(invocation, input, std::move(bytes), Goal{});
-      require_portable(work.result.module);
+      require_runnable(work.result.module);
       bytes = emit::write_elf(work.result.image);
     }
     // The linker's complaints will show this name, so it recalls the input's.

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "driver/run/portability.h"
+#include "driver/run/runnable.h"
 #include "driver/run/source_terms.h"
 #include "emit/loader.h"
 #include "runtime/host.h"
@@ -75,7 +75,7 @@ void require_runnable_host() {}
 
 void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
                  const Observer& observe) {
-  require_portable(work.result.module);
+  require_runnable(work.result.module);
   const emit::LoadedImage image(work.result.image, resolve);
   const runtime::EntryPoints entry_points = entry_points_of(image);
   for (const auto destructor : image.destructors()) std::atexit(destructor);

@@ -173,7 +173,7 @@ class Collector {
     if (!looks_like_object(*from_, object)) stop_on_damaged_header(object);
     const Address next = next_object(object);
     if (next > from_->top) return;
-    if (!from_->starts.contains(next)) stop_on_damaged_header(object);
+    if (!from_->has_object_at(next)) stop_on_damaged_header(object);
     const Header header = header_of(next);
     if (!header.is_plausible() && !is_forwarded(header)) stop_on_overrun(view_of(object));
   }
@@ -195,7 +195,7 @@ class Collector {
     stop_on_bad_move(base, frame);
   }
 
-  const ObjectSpace* from_ = nullptr;
+  ObjectSpace* from_ = nullptr;
   ObjectSpace* to_ = nullptr;
   CollectionEnded totals_;
   steps::UpdateRoots update_roots_ = nullptr;

@@ -24,7 +24,7 @@ struct GlobalRoot {
 struct Collection {
   std::uint64_t number = 0;
   Cause cause = Cause::Requested;
-  const ObjectSpace& from;
+  ObjectSpace& from;
   ObjectSpace& to;  // Empty, and large enough for all.
 };
 

@@ -27,13 +27,13 @@ extern "C" void* rootwalk_alloc_slowly(std::int64_t pointer_fields, std::int64_t
 namespace rootwalk::runtime {
 namespace {
 
-constexpr std::size_t least_room = 2 * mebibyte;
+constexpr std::size_t least_room = 4 * mebibyte;
 constexpr std::size_t zeroed_at_once = 32 << 10;  // Small enough to be in the cache when it's used.
 constexpr std::uint8_t poll_asks_to_collect = 1;
 constexpr std::uint8_t poll_under_stress = 2;
 
-// The space that objects are allocated in, which is all that the fast path touches. Wrapped in a
-// union it is never destroyed, because a program may still allocate while it exits.
+// The space that objects are allocated in. Wrapped in a union it is never destroyed, because a
+// program may still allocate while it exits.
 union Current {
   ObjectSpace space;
   constexpr Current() : space() {}
@@ -42,23 +42,35 @@ union Current {
 constinit Current current;
 constexpr ObjectSpace& space = current.space;
 
-// The memory from the top to this limit is zero, and so is the word at the top in any case. A limit
-// of 0 sends every allocation down the slow path, so stress and events cost the fast one nothing.
-// Nor does the test for a second thread, whose limit is its own and always 0.
-[[gnu::tls_model("initial-exec")]] constinit thread_local Address fast_limit = 0;
+// The part of the space that the fast path may hand out, which is all that it touches. The memory
+// there is zero, and so is the word at the top in any case. An empty buffer sends every allocation
+// down the slow path, so stress and events cost the fast one nothing. Nor does the test for a
+// second thread, whose buffer is its own and always empty.
+struct Buffer {
+  Address top = 0;
+  Address limit = 0;
 
-// The limit while the heap is half changed. Only a signal handler can find it so.
-constexpr Address heap_is_busy = 1;
+  // The top is past the limit only in the middle of an allocation or a collection.
+  bool is_in_use() const { return top > limit; }
+};
+[[gnu::tls_model("initial-exec")]] constinit thread_local Buffer buffer;
 
-Address mark_busy() {
-  const Address limit = std::exchange(fast_limit, heap_is_busy);
+// Raises the buffer's top and returns the old one. What follows is not moved ahead of this.
+Address claim(std::size_t bytes) {
+  const Address start = std::exchange(buffer.top, buffer.top + bytes);
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  return limit;
+  return start;
 }
 
-void end_busy(Address limit) {
+void leave_heap(Buffer next) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  fast_limit = limit;
+  buffer.limit = next.limit;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  buffer.top = next.top;
+}
+
+void catch_up_with(Buffer used) {
+  if (used.limit != 0 && !used.is_in_use()) space.top = used.top;
 }
 
 constinit std::uint64_t collections = 0;
@@ -98,14 +110,18 @@ std::size_t space_wanted(std::size_t occupied, std::size_t request, std::size_t 
   return std::min(occupied + request + room, most);
 }
 
-// Every slow path begins here, and ends with end_busy.
+// Every slow path begins here, and ends with leave_heap.
 void enter_heap() {
-  if (mark_busy() == heap_is_busy) {
+  constexpr std::size_t more_than_any_limit = std::size_t{1} << 60;
+  const Buffer used{claim(more_than_any_limit), buffer.limit};
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  if (used.is_in_use()) {
     stop(StopStatus::StaleOrUnwalkable,
          "a signal handler used the heap while the code that it interrupted was doing so; a "
          "handler must not allocate or collect");
   }
   require_the_one_thread();
+  catch_up_with(used);
   if (space.begin == 0) {
     space.open(open_space(space_wanted(/*occupied=*/0, /*request=*/0, /*frames=*/0)));
     *word_at(space.top) = 0;
@@ -146,7 +162,7 @@ void collect_now(Registers& registers, Cause cause, std::size_t request) {
 void collect_on_request(Registers& registers, Cause cause) {
   enter_heap();
   collect_now(registers, cause, /*request=*/0);
-  end_busy(0);
+  leave_heap({});
 }
 
 void rest_poll_flag() { rw_poll_requested = options().stress ? poll_under_stress : 0; }
@@ -189,25 +205,32 @@ void add_global_root(GlobalRoot root) {
 
 void apply_options_to_heap() {
   rest_poll_flag();
-  if (fast_limit != heap_is_busy) fast_limit = 0;
+  catch_up_with(buffer);
+  if (!buffer.is_in_use()) buffer = {};
 }
 
-const Space& current_space() { return space; }
+const Space& current_space() {
+  catch_up_with(buffer);
+  return space;
+}
 
 extern "C" [[gnu::visibility("default")]] void* rw_alloc(std::int64_t pointer_fields,
                                                          std::int64_t raw_bytes) {
   // One comparison rules out both negative sizes and sums that overflow.
   const bool is_small = static_cast<std::uint64_t>(pointer_fields | raw_bytes) < zeroed_at_once;
   const std::size_t words = words_for(pointer_fields, raw_bytes);
-  const Address limit = mark_busy();
-  // If the word at the top is not zero, the program has stored past the end of the last object.
-  if (is_small && space.top + (words + 1) * word_size <= limit && *word_at(space.top) == 0)
-      [[likely]] {
-    const Address object = space.add_object(Header::make(pointer_fields, words));
-    end_busy(limit);
-    return word_at(object);
+  if (is_small) [[likely]] {
+    const std::size_t size = (words + 1) * word_size;
+    const Address start = claim(size);
+    __builtin_prefetch(word_at(start + zeroed_at_once), 1, 2);  // It will be zeroed next.
+    // If that word is not zero, the program has stored past the end of the last object, or a signal
+    // handler has just allocated there.
+    if (start + size <= buffer.limit && *word_at(start) == 0) [[likely]] {
+      header_of(start + word_size) = Header::make(pointer_fields, words);
+      return word_at(start + word_size);
+    }
+    buffer.top = start;
   }
-  end_busy(limit);
   // This is compiled as a jump, so the stub sees the program as its caller.
   return rootwalk_alloc_slowly(pointer_fields, raw_bytes);
 }
@@ -229,7 +252,9 @@ extern "C" void rootwalk_on_alloc(Registers& registers) {
   if (is_watched()) {
     announce(Allocated{view_of(object), Frame(registers).site().point});
   }
-  end_busy(limit);
+  if (limit == 0) return leave_heap({});
+  space.begin_stretch();
+  leave_heap({space.top, limit});
 }
 
 extern "C" void rootwalk_on_collect(Registers& registers) {
@@ -247,7 +272,7 @@ extern "C" void rootwalk_on_safepoint(Registers& registers) {
 }
 
 extern "C" [[gnu::visibility("default")]] void rw_add_root(void* slot) {
-  if (!slot || lies_in(space, reinterpret_cast<Address>(slot))) {
+  if (!slot || lies_in(current_space(), reinterpret_cast<Address>(slot))) {
     stop(StopStatus::Misuse, "rw_add_root needs the address of a global");
   }
   add_global_root({static_cast<Address*>(slot)});

@@ -1,8 +1,12 @@
-// Which addresses in a space are those of objects: one bit for each word.
+// A space that knows which of its addresses are those of objects: it has one bit for each word.
 //
 // The word before an address can't settle that. If a program's array holds 11, then the element
-// after it seems to have the header of an empty object before it. So allocating and copying set a
-// bit, which no data of the program's can imitate.
+// after it seems to have the header of an empty object before it. No data can imitate the bit.
+//
+// Setting a bit for every new object would double the cost of allocating, and most objects are
+// never asked about. So the fast path sets none, and the space only notes where each *stretch* of
+// such objects begins. When an address in a stretch is first asked about, the stretch is walked
+// from header to header, and all of it is marked.
 #pragma once
 
 #include <cstdint>
@@ -12,43 +16,16 @@
 
 namespace rootwalk::runtime {
 
-class ObjectStarts {
+class ObjectSpace : public Space {
  public:
-  // For a space with no objects yet.
-  void reset(const Space& space) {
-    begin_ = space.begin;
-    bits_.assign(entry_of(space.end + word_size) + 1, 0);
-  }
-
-  // The address must be a word of the space, or the one after its end.
-  void add(Address object) { bits_[entry_of(object)] |= bit_of(object); }
-  bool contains(Address address) const { return (bits_[entry_of(address)] & bit_of(address)) != 0; }
-
- private:
-  static constexpr std::size_t entry_bits = 64;
-
-  std::size_t entry_of(Address address) const {
-    return (address - begin_) / word_size / entry_bits;
-  }
-  static std::uint64_t bit_of(Address address) {
-    return std::uint64_t{1} << (address / word_size % entry_bits);
-  }
-
-  Address begin_ = 0;
-  std::vector<std::uint64_t> bits_;
-};
-
-// A space, and where its objects are.
-struct ObjectSpace : Space {
-  ObjectStarts starts;
-
   void open(const Space& empty) {
     static_cast<Space&>(*this) = empty;
-    starts.reset(empty);
+    bits_.assign(entry_of(end + word_size) + 1, 0);
+    stretches_.clear();
   }
 
-  bool has_object_at(Address address) const {
-    return may_start_object(*this, address) && starts.contains(address);
+  bool has_object_at(Address address) {
+    return may_start_object(*this, address) && (is_marked(address) || mark_stretch_around(address));
   }
 
   // The caller has made sure of the room.
@@ -56,9 +33,29 @@ struct ObjectSpace : Space {
     const Address object = top + word_size;
     top += header.footprint();
     header_of(object) = header;
-    starts.add(object);
+    mark(object);
     return object;
   }
+
+  // From here to the next `add_object`, objects may be added by just raising the top.
+  void begin_stretch() { stretches_.push_back(top + word_size); }
+
+ private:
+  static constexpr std::size_t entry_bits = 64;
+
+  std::size_t entry_of(Address address) const { return (address - begin) / word_size / entry_bits; }
+  static std::uint64_t bit_of(Address address) {
+    return std::uint64_t{1} << (address / word_size % entry_bits);
+  }
+  void mark(Address object) { bits_[entry_of(object)] |= bit_of(object); }
+  bool is_marked(Address address) const {
+    return (bits_[entry_of(address)] & bit_of(address)) != 0;
+  }
+  // Returns whether the address is now marked.
+  bool mark_stretch_around(Address address);
+
+  std::vector<std::uint64_t> bits_;
+  std::vector<Address> stretches_;  // The first object of each, in order.
 };
 
 }  // namespace rootwalk::runtime

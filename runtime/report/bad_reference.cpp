@@ -119,6 +119,11 @@ void stop_on_overrun(const Object& object) {
 }
 
 void stop_on_overrun_of_last(const Space& space) {
+  if (header_of(space.top + word_size).is_plausible()) {
+    stop(StopStatus::BadReference,
+         "the heap's free space has a header in it; either a signal handler allocated while the "
+         "code that it interrupted was doing so, or the program stored past an object's end");
+  }
   const std::vector<Object> objects = objects_in(space);
   if (objects.empty()) stop_on_damaged_header(first_object(space));
   stop_on_overrun(objects.back());

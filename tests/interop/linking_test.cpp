@@ -312,6 +312,17 @@ TEST_F(Linking, AnotherSystemsModuleRunsOnlyIfItsLibraryCallsMeanTheSame) {
               HasSubstr("<stdin>:2:13: error: unsupported: this module was made for"));
 }
 
+TEST_F(Linking, OurRuntimeResumesOnlyInAFunctionOfIntegers) {
+  const Outcome outcome = attempt(tool({"run", "-"}, R"(
+    declare i32 @llvm.experimental.deoptimize.i32(...)
+    define i32 @slow(double %x) { ret i32 0 }
+    define i32 @main() gc "statepoint-example" {
+      %r = call i32 (...) @llvm.experimental.deoptimize.i32(ptr @slow) [ "deopt"(double 1.5) ]
+      ret i32 %r
+    })"));
+  EXPECT_THAT(outcome.err, HasSubstr("<stdin>:5:7: error: unsupported: deoptimizing to @slow"));
+}
+
 TEST_F(Linking, TheGuardWorksInLittleAddressSpace) {
   const Outcome outcome =
       attempt({{"sh", "-c", "ulimit -v 60000 && exec \"$0\" run - --passes=none", ROOTWALK_TOOL},
