@@ -46,8 +46,8 @@ class Column {
 
   std::vector<FrameCell> cells() && {
     for (const SlotId slot : slots_from_top_) {
-      // One below the first argument is a tail call's, and lies over what comes next.
-      if (is_incoming(slot) && frame_.slots[slot].offset >= 0) add_slot(slot);
+      // One with no origin is where a tail call puts an argument, and lies over other cells.
+      if (is_incoming(slot) && frame_.slots[slot].origin) add_slot(slot);
     }
     add_saved();
     floor_ = frame_.local_bytes - frame_.kept_bytes();
