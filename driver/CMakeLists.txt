@@ -1,7 +1,5 @@
 find_package(Threads REQUIRED)
-rootwalk_library(driver
-  rootwalk_ir rootwalk_runtime rootwalk_passes rootwalk_isel rootwalk_regalloc rootwalk_emit
-  rootwalk_verify rootwalk_viz rootwalk_random fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+rootwalk_library(driver rootwalk_viz rootwalk_random Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(rootwalk_driver PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 file(RELATIVE_PATH libraries_from_tool ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,4 +1,4 @@
-rootwalk_library(viz rootwalk_passes rootwalk_emit rootwalk_verify nlohmann_json::nlohmann_json)
+rootwalk_library(viz rootwalk_pipeline nlohmann_json::nlohmann_json)
 
 file(GLOB assets CONFIGURE_DEPENDS explorer/script/*.js explorer/styles/*.css)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedExplorer.cmake)

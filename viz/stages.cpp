@@ -12,6 +12,8 @@
 namespace rootwalk::viz {
 namespace {
 
+using pipeline::Phase;
+
 constexpr Stage table[] = {
     {"ir", "The input",
      "The function as written: a collection may move every object during each marked call.",
@@ -77,14 +79,14 @@ const Stage* find_stage(std::string_view name) {
   return stage == std::end(table) ? nullptr : stage;
 }
 
-Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
+Picture picture(const pipeline::Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ShownFunction shown(compilation, focus);
   Drawing drawing(shown, {stage.name, stage.title, stage.description});
   stage.draw(shown, drawing);
   return drawing.finish();
 }
 
-std::vector<ListingLine> lines(const Compilation& compilation, const Stage& stage,
+std::vector<ListingLine> lines(const pipeline::Compilation& compilation, const Stage& stage,
                                const Focus& focus) {
   const ShownFunction shown(compilation, focus);
   Listing listing(shown);
@@ -92,7 +94,7 @@ std::vector<ListingLine> lines(const Compilation& compilation, const Stage& stag
   return listing.finish();
 }
 
-std::string text(const Compilation& compilation, const Stage& stage, const Focus& focus) {
+std::string text(const pipeline::Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ir::Module& module = compilation.module;
   std::string result =
       fmt::format("; {}: {}\n", stage.title,
@@ -101,7 +103,8 @@ std::string text(const Compilation& compilation, const Stage& stage, const Focus
   return result;
 }
 
-std::string json(const Compilation& compilation, const Stage& stage, std::span<const Focus> foci) {
+std::string json(const pipeline::Compilation& compilation, const Stage& stage,
+                 std::span<const Focus> foci) {
   using Json = nlohmann::ordered_json;
   Json document = {{"version", json_version}, {"stage", stage.name}, {"functions", Json::array()}};
   for (const Focus& focus : foci) {

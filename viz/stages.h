@@ -10,7 +10,6 @@
 //
 //     text/            printable text, styled text and the palette; knows nothing of the compiler
 //     elf/             the stack maps of an ELF file, whoever compiled it
-//     compilation.h    the stages' accounts, as the driver hands them over
 //     accounts/        looks things up in them, and puts them into words
 //     render/          a picture or a listing in the making
 //     code/            IR and machine code as lines, rows, charts and graphs
@@ -28,8 +27,8 @@
 #include <string_view>
 #include <vector>
 
+#include "pipeline/compilation.h"
 #include "viz/accounts/focus.h"
-#include "viz/compilation.h"
 #include "viz/render/listing.h"
 #include "viz/render/picture.h"
 
@@ -41,7 +40,7 @@ struct Stage {
   std::string_view name;
   std::string_view title;
   std::string_view description;  // One sentence.
-  Phase needs = Phase::Parse;
+  pipeline::Phase needs = pipeline::Phase::Parse;
   void (*draw)(const ShownFunction&, Drawing&) = nullptr;  // Null for `asm`, which is only text.
   void (*list)(const ShownFunction&, Listing&) = nullptr;
   void (*write)(const ShownFunction&, nlohmann::ordered_json&) = nullptr;
@@ -51,13 +50,14 @@ std::span<const Stage> stages();  // In the pipeline's order.
 const Stage* find_stage(std::string_view name);
 
 // The stage must have a picture. Throws if it has no such page.
-Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus);
+Picture picture(const pipeline::Compilation& compilation, const Stage& stage, const Focus& focus);
 
-std::vector<ListingLine> lines(const Compilation& compilation, const Stage& stage,
+std::vector<ListingLine> lines(const pipeline::Compilation& compilation, const Stage& stage,
                                const Focus& focus);
-std::string text(const Compilation& compilation, const Stage& stage, const Focus& focus);
+std::string text(const pipeline::Compilation& compilation, const Stage& stage, const Focus& focus);
 
 // One document for all the functions given; see docs/json.md.
-std::string json(const Compilation& compilation, const Stage& stage, std::span<const Focus> foci);
+std::string json(const pipeline::Compilation& compilation, const Stage& stage,
+                 std::span<const Focus> foci);
 
 }  // namespace rootwalk::viz

@@ -92,7 +92,7 @@ class Teller {
   const ShownFunction& shown_;
   const StackMapBytes& stack_map_;
   const passes::RewriteAccount& rewrite_;
-  const CompiledFunction& compiled_;
+  const pipeline::CompiledFunction& compiled_;
   std::size_t most_sentences_;
   Table<ir::ValueId, Story> stories_;
 };
@@ -281,7 +281,8 @@ Table<ir::ValueId, Story> stories(const ShownFunction& shown, const StackMapByte
   return Teller(shown, stack_map, most_sentences).tell();
 }
 
-std::string story_text(const Compilation& compilation, ir::FunctionId function, ir::ValueId value) {
+std::string story_text(const pipeline::Compilation& compilation, ir::FunctionId function,
+                       ir::ValueId value) {
   constexpr std::size_t longest_line = 200;
   const ShownFunction shown(compilation, {function});
   const Story story = stories(shown, StackMapBytes(compilation), SIZE_MAX)[value];

@@ -1,15 +1,15 @@
 // The options that every command that compiles has in common.
 #include "driver/cli/grammar.h"
 #include "driver/cli/options.h"
-#include "driver/sabotage.h"
 #include "ir/prose.h"
+#include "pipeline/steps.h"
 
 namespace rootwalk::driver::cli {
 namespace {
 
 Option passes_option(std::vector<std::string>& passes) {
   std::vector<Choice> choices;
-  for (const std::string& name : pass_names()) choices.push_back({name});
+  for (const std::string& name : pipeline::pass_names()) choices.push_back({name});
   const auto take = [choices, &passes](std::string_view list) {
     passes.clear();
     if (list == "none") return;
@@ -35,10 +35,11 @@ Option strategy_option(std::string& strategy) {
 
 Option sabotage_option(Invocation& invocation) {
   std::vector<Choice> choices;
-  for (const Bug& bug : bugs()) choices.push_back({std::string(bug.name), bug.description});
+  for (const pipeline::Bug& bug : pipeline::bugs())
+    choices.push_back({std::string(bug.name), bug.description});
   return choice("--sabotage", "BUG", "Plant a classic compiler bug", "bug", choices,
                 [&invocation](std::size_t index) {
-                  bugs()[index].plant(invocation.compile.steps);
+                  pipeline::bugs()[index].plant(invocation.compile.steps);
                   invocation.is_sabotaged = true;
                 });
 }
@@ -52,7 +53,7 @@ std::function<void(std::size_t)> store_in(Enum& value) {
 }  // namespace
 
 Options compile_options(Invocation& invocation) {
-  CompileOptions& compile = invocation.compile;
+  pipeline::CompileOptions& compile = invocation.compile;
   isel::Options& selection = compile.selection;
   return {
       passes_option(compile.passes),

@@ -34,7 +34,8 @@ void build_executable(ReportingCompiler& compiler, const Invocation& invocation)
       continue;
     }
     if (!is_compiled) {
-      const Work& work = compiler.compile(invocation, input, std::move(bytes), Goal{});
+      const pipeline::Work& work =
+          compiler.compile(invocation, input, std::move(bytes), pipeline::Goal{});
       require_runnable(work.result.module);
       bytes = emit::write_elf(work.result.image);
     }
@@ -50,7 +51,7 @@ void build_executable(ReportingCompiler& compiler, const Invocation& invocation)
 
 void build_command(ReportingCompiler& compiler, const Invocation& invocation) {
   if (invocation.object_only) {
-    const Work& work = compiler.compile(invocation, Goal{});
+    const pipeline::Work& work = compiler.compile(invocation, pipeline::Goal{});
     write_file(invocation.output, emit::write_elf(work.result.image));
   } else {
     build_executable(compiler, invocation);

@@ -31,12 +31,17 @@ std::vector<viz::Focus> find_functions(const ir::Module& module, std::string_vie
 
 }  // namespace
 
+pipeline::Goal goal_for(const viz::Stage& shown) {
+  return {shown.needs,
+          shown.name == "calls" ? pipeline::Keep::Everything : pipeline::Keep::Accounts};
+}
+
 const std::string& function_name(const ir::Module& module, ir::FunctionId function) {
   return module.globals[module.functions[function].global].name;
 }
 
-std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::string_view function,
-                                  std::string_view block) {
+std::vector<viz::Focus> find_foci(const pipeline::Compilation& compilation,
+                                  std::string_view function, std::string_view block) {
   std::vector<viz::Focus> functions = find_functions(compilation.module, function);
   if (block.empty()) return functions;
 
@@ -53,8 +58,8 @@ std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::stri
   throw Error(no_such("block", block, names));
 }
 
-std::vector<NamedValue> find_values(const viz::Compilation& compilation, std::string_view function,
-                                    std::string_view value) {
+std::vector<NamedValue> find_values(const pipeline::Compilation& compilation,
+                                    std::string_view function, std::string_view value) {
   std::vector<NamedValue> found;
   std::vector<std::string> names;
   for (const viz::Focus& focus : find_functions(compilation.module, function)) {

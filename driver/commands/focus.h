@@ -4,14 +4,15 @@
 #include <string_view>
 #include <vector>
 
-#include "viz/accounts/focus.h"
+#include "pipeline/pipeline.h"
+#include "viz/stages.h"
 
 namespace rootwalk::driver {
 
 // Every function that fits. An empty name fits all, and a name may have its `@` or `%` and its
 // quotes. If nothing fits, throws an Error that lists the near matches.
-std::vector<viz::Focus> find_foci(const viz::Compilation& compilation, std::string_view function,
-                                  std::string_view block);
+std::vector<viz::Focus> find_foci(const pipeline::Compilation& compilation,
+                                  std::string_view function, std::string_view block);
 
 struct NamedValue {
   ir::FunctionId function;
@@ -20,8 +21,11 @@ struct NamedValue {
 
 // The value of this name in each of the functions that has one. A name that a pass made stands for
 // the value that it leads back to. Throws likewise.
-std::vector<NamedValue> find_values(const viz::Compilation& compilation, std::string_view function,
-                                    std::string_view value);
+std::vector<NamedValue> find_values(const pipeline::Compilation& compilation,
+                                    std::string_view function, std::string_view value);
+
+// The least that must be done for the stage to be shown.
+pipeline::Goal goal_for(const viz::Stage& shown);
 
 const std::string& function_name(const ir::Module& module, ir::FunctionId function);
 

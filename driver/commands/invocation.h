@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/pipeline.h"
+#include "pipeline/pipeline.h"
 
 namespace rootwalk::driver {
 
@@ -21,7 +21,7 @@ struct Invocation {
   std::vector<std::string> inputs;  // Only `build` takes more than one.
   std::string output = "-";
 
-  CompileOptions compile;
+  pipeline::CompileOptions compile;
   bool is_sabotaged = false;
   bool prints_statistics = false;
 

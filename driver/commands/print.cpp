@@ -16,13 +16,13 @@
 namespace rootwalk::driver {
 
 void opt_command(ReportingCompiler& compiler, const Invocation& invocation) {
-  const Work& work = compiler.compile(invocation, {.last = viz::Phase::Passes});
+  const pipeline::Work& work = compiler.compile(invocation, {.last = pipeline::Phase::Passes});
   write_file(invocation.output, ir::print(work.result.module));
 }
 
 void show_command(ReportingCompiler& compiler, const Invocation& invocation) {
   const viz::Stage& stage = *viz::find_stage(invocation.stage);
-  const Work& work = compiler.compile(invocation, goal_for(stage));
+  const pipeline::Work& work = compiler.compile(invocation, goal_for(stage));
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
   std::string text;
   if (invocation.json) {
@@ -36,8 +36,8 @@ void show_command(ReportingCompiler& compiler, const Invocation& invocation) {
 }
 
 void explain_command(ReportingCompiler& compiler, const Invocation& invocation) {
-  const viz::Compilation& compilation =
-      compiler.compile(invocation, {.keep = Keep::Accounts}).result;
+  const pipeline::Compilation& compilation =
+      compiler.compile(invocation, {.keep = pipeline::Keep::Accounts}).result;
   std::string text;
   for (const auto& [function, value] :
        find_values(compilation, invocation.function, invocation.value)) {

@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <utility>
 
-#include "driver/statistics.h"
 #include "driver/system/files.h"
 #include "driver/text/messages.h"
+#include "pipeline/pipeline.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -14,10 +14,11 @@ void print_message(const std::string& text) { std::fwrite(text.data(), 1, text.s
 
 }  // namespace
 
-const Work& ReportingCompiler::compile(const Invocation& invocation, const std::string& path,
-                                       std::string bytes, Goal goal) {
+const pipeline::Work& ReportingCompiler::compile(const Invocation& invocation,
+                                                 const std::string& path, std::string bytes,
+                                                 pipeline::Goal goal) {
   const std::string name = path == "-" ? "<stdin>" : path;
-  work_ = std::make_unique<Work>();
+  work_ = std::make_unique<pipeline::Work>();
   work_->options = invocation.compile;
   work_->goal = goal;
   try {
@@ -26,17 +27,18 @@ const Work& ReportingCompiler::compile(const Invocation& invocation, const std::
     throw Error("'" + name + "': " + error.what());
   }
   try {
-    driver::compile(*work_);
+    pipeline::compile(*work_);
   } catch (const Error&) {
     report(work_->warnings);
     throw;
   }
   report(work_->warnings);
-  if (invocation.prints_statistics) print_message(describe_statistics(*work_));
+  if (invocation.prints_statistics) print_message(pipeline::describe_statistics(*work_));
   return *work_;
 }
 
-const Work& ReportingCompiler::compile(const Invocation& invocation, Goal goal) {
+const pipeline::Work& ReportingCompiler::compile(const Invocation& invocation,
+                                                 pipeline::Goal goal) {
   const std::string& path = invocation.inputs.front();
   return compile(invocation, path, read_file(path), goal);
 }

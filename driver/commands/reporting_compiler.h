@@ -5,17 +5,17 @@
 #include <string>
 
 #include "driver/commands/invocation.h"
-#include "driver/pipeline.h"
+#include "pipeline/pipeline.h"
 
 namespace rootwalk::driver {
 
 class ReportingCompiler {
  public:
   // Prints the warnings and any statistics. The result lasts until the next call.
-  const Work& compile(const Invocation& invocation, const std::string& path, std::string bytes,
-                      Goal goal);
+  const pipeline::Work& compile(const Invocation& invocation, const std::string& path,
+                                std::string bytes, pipeline::Goal goal);
   // The same for a command's one input.
-  const Work& compile(const Invocation& invocation, Goal goal);
+  const pipeline::Work& compile(const Invocation& invocation, pipeline::Goal goal);
 
   // The file last compiled, or null if none has been read.
   std::shared_ptr<const Source> source() const { return work_ ? work_->source : nullptr; }
@@ -25,7 +25,7 @@ class ReportingCompiler {
   void note(std::string text) const;
 
  private:
-  std::unique_ptr<Work> work_;
+  std::unique_ptr<pipeline::Work> work_;
 };
 
 }  // namespace rootwalk::driver

@@ -12,9 +12,9 @@
 namespace rootwalk::driver {
 namespace {
 
-std::string root_checkers_finding(const Work& work) {
+std::string root_checkers_finding(const pipeline::Work& work) {
   try {
-    check_roots(work.result);
+    pipeline::check_roots(work.result);
   } catch (const Error& error) {
     std::string text = "rootwalk: note: the root checker finds this fault in the program's code:\n";
     for (const Diagnostic& diagnostic : error.diagnostics())
@@ -34,7 +34,7 @@ void print_finding() {
 
 // A run shows a planted bug's harm but not its cause, and wrong output looks like any other. So
 // however the run ends, the root checker's finding is printed last.
-void explain_after_run(const Work& work, runtime::Hooks& hooks) {
+void explain_after_run(const pipeline::Work& work, runtime::Hooks& hooks) {
   finding = root_checkers_finding(work);
   std::atexit(print_finding);
   hooks.sink = [](const runtime::Event& event) {
@@ -46,7 +46,7 @@ void explain_after_run(const Work& work, runtime::Hooks& hooks) {
 
 void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
   require_runnable_host();
-  const Work& work = compiler.compile(invocation, {.keep = Keep::Code});
+  const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Code});
   std::vector<std::string> arguments = invocation.program_arguments;
   arguments.insert(arguments.begin(), work.source->path());
   runtime::Options options = runtime::options_from_environment();

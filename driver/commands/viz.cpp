@@ -24,7 +24,8 @@ namespace {
 constexpr std::string_view default_stage = "rewritten";
 constexpr std::uint32_t most_pages = 10;  // Of one picture, in a folder.
 
-viz::Focus main_or_first(const viz::Compilation& compilation, const std::vector<viz::Focus>& foci) {
+viz::Focus main_or_first(const pipeline::Compilation& compilation,
+                         const std::vector<viz::Focus>& foci) {
   const auto main = std::ranges::find_if(foci, [&](const viz::Focus& focus) {
     return function_name(compilation.module, focus.function) == "main";
   });
@@ -36,17 +37,17 @@ void write_picture(const std::string& path, const viz::Picture& picture, const s
 }
 
 // Takes null for all of the stages.
-Goal goal_to_draw(const viz::Stage* only, const Invocation& invocation) {
-  Goal goal = only ? goal_for(*only) : Goal{.keep = Keep::Everything};
+pipeline::Goal goal_to_draw(const viz::Stage* only, const Invocation& invocation) {
+  pipeline::Goal goal = only ? goal_for(*only) : pipeline::Goal{.keep = pipeline::Keep::Everything};
   // The root checker needs the final code, whatever is to be drawn.
-  if (invocation.compile.verify) goal.last = viz::Phase::Emit;
+  if (invocation.compile.verify) goal.last = pipeline::Phase::Emit;
   return goal;
 }
 
 void draw_one(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
   const viz::Stage& stage =
       *viz::find_stage(invocation.stage.empty() ? default_stage : invocation.stage);
-  const viz::Compilation& compilation =
+  const pipeline::Compilation& compilation =
       compiler.compile(invocation, goal_to_draw(&stage, invocation)).result;
   const auto foci = find_foci(compilation, invocation.function, invocation.block);
   viz::Focus focus = main_or_first(compilation, foci);
@@ -84,7 +85,7 @@ struct Sheaf {
 
 // Adds the page that was asked for, or else the first few. Files are called
 // `main.04-rewritten.svg`, so that a listing has them in the pipeline's order.
-void add_pages(Sheaf& sheaf, const viz::Compilation& compilation, const viz::Stage& stage,
+void add_pages(Sheaf& sheaf, const pipeline::Compilation& compilation, const viz::Stage& stage,
                viz::Focus focus, const std::string& stem, std::uint32_t only_page) {
   const auto stage_number = &stage - viz::stages().data() + 1;
   const auto add = [&](std::uint32_t page) {
@@ -103,7 +104,7 @@ void add_pages(Sheaf& sheaf, const viz::Compilation& compilation, const viz::Sta
 
 void draw_all(ReportingCompiler& compiler, const Invocation& invocation) {
   const viz::Stage* only = viz::find_stage(invocation.stage);
-  const viz::Compilation& compilation =
+  const pipeline::Compilation& compilation =
       compiler.compile(invocation, goal_to_draw(only, invocation)).result;
 
   Sheaf sheaf;
@@ -129,7 +130,7 @@ void draw_all(ReportingCompiler& compiler, const Invocation& invocation) {
   }
 }
 
-viz::Recording record(const Work& work, const Invocation& invocation) {
+viz::Recording record(const pipeline::Work& work, const Invocation& invocation) {
   return record_run(work, {.arguments = invocation.program_arguments,
                            .stress = std::max<std::uint64_t>(invocation.stress, 1),
                            .first_collection = std::max(invocation.collection, 1U)});
@@ -147,7 +148,7 @@ const viz::Collection& choose_collection(const viz::Recording& recording, std::u
 }
 
 void draw_heap(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
-  const Work& work = compiler.compile(invocation, {.keep = Keep::Accounts});
+  const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Accounts});
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
   const viz::Recording recording = record(work, invocation);
   const viz::Collection& chosen = choose_collection(recording, invocation.collection);
@@ -157,7 +158,7 @@ void draw_heap(ReportingCompiler& compiler, const Invocation& invocation, const 
 }
 
 void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
-  const Work& work = compiler.compile(invocation, {.keep = Keep::Everything});
+  const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Everything});
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
   std::optional<viz::Recording> recording;
   if (invocation.records_run) recording = record(work, invocation);
@@ -184,12 +185,13 @@ void draw(ReportingCompiler& compiler, const Invocation& invocation, const std::
 // without them.
 void draw_fault(const ReportingCompiler& compiler, const Invocation& invocation,
                 const std::string& form) {
-  Work work{
-      .source = compiler.source(), .options = invocation.compile, .goal = {.keep = Keep::Accounts}};
+  pipeline::Work work{.source = compiler.source(),
+                      .options = invocation.compile,
+                      .goal = {.keep = pipeline::Keep::Accounts}};
   work.options.verify = false;
   compile(work);
   try {
-    check_roots(work.result);
+    pipeline::check_roots(work.result);
   } catch (const verify::RootError& error) {
     const bool is_folder = form == "/";
     const std::string path = invocation.output + (is_folder ? "fault.svg" : "");

@@ -30,7 +30,7 @@ Error cannot_run() {
 
 void require_runnable_host() { throw cannot_run(); }
 
-void run_program(const Work& /*work*/, std::span<const std::string> /*arguments*/,
+void run_program(const pipeline::Work& /*work*/, std::span<const std::string> /*arguments*/,
                  runtime::Options /*options*/, const Observer& /*observe*/) {
   throw cannot_run();
 }
@@ -73,8 +73,8 @@ runtime::EntryPoints entry_points_of(const emit::LoadedImage& image) {
 
 void require_runnable_host() {}
 
-void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
-                 const Observer& observe) {
+void run_program(const pipeline::Work& work, std::span<const std::string> arguments,
+                 runtime::Options options, const Observer& observe) {
   require_runnable(work.result.module);
   const emit::LoadedImage image(work.result.image, resolve);
   const runtime::EntryPoints entry_points = entry_points_of(image);

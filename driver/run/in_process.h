@@ -8,8 +8,8 @@
 #include <span>
 #include <string>
 
-#include "driver/pipeline.h"
 #include "driver/run/source_terms.h"
+#include "pipeline/pipeline.h"
 #include "runtime/options.h"
 
 namespace rootwalk::driver {
@@ -24,7 +24,7 @@ using Observer = std::function<void(const runtime::Event&, const SourceTerms&)>;
 // Loads the image, calls its `main`, and exits with the result as a C program does. The work must
 // have kept its code, so that the log and the reports can speak of source lines and values.
 // Throws, before anything has run, if a symbol is unresolved or there is no `main`.
-[[noreturn]] void run_program(const Work& work, std::span<const std::string> arguments,
+[[noreturn]] void run_program(const pipeline::Work& work, std::span<const std::string> arguments,
                               runtime::Options options, const Observer& observe = {});
 
 }  // namespace rootwalk::driver

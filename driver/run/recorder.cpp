@@ -29,7 +29,7 @@ constexpr std::uint64_t collections_per_count = 256;
 // Lives in the child, and sends the parent what is new at each turn of events.
 class Recorder {
  public:
-  Recorder(const Work& work, const RecordingPlan& plan, const Descriptor& channel)
+  Recorder(const pipeline::Work& work, const RecordingPlan& plan, const Descriptor& channel)
       : sites_(work.result), first_(plan.first_collection), channel_(channel) {}
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
@@ -152,7 +152,8 @@ class Recorder {
   std::map<viz::Incident::Kind, std::size_t> incident_counts_;
 };
 
-int run_and_record(const Work& work, const RecordingPlan& plan, const Descriptor& channel) {
+int run_and_record(const pipeline::Work& work, const RecordingPlan& plan,
+                   const Descriptor& channel) {
   static Recorder recorder(work, plan, channel);  // Static, so as to hear of the program's `exit`.
   std::vector<std::string> arguments = plan.arguments;
   arguments.insert(arguments.begin(), work.source->path());
@@ -188,7 +189,7 @@ std::string printable_lines(std::string_view text) {
 
 }  // namespace
 
-viz::Recording record_run(const Work& work, const RecordingPlan& plan) {
+viz::Recording record_run(const pipeline::Work& work, const RecordingPlan& plan) {
   require_runnable_host();
   const Progress progress;
   progress.show("running the program");

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/pipeline.h"
+#include "pipeline/pipeline.h"
 #include "viz/run/recording.h"
 
 namespace rootwalk::driver {
@@ -22,6 +22,6 @@ struct RecordingPlan {
 };
 
 // The work must have kept its accounts.
-viz::Recording record_run(const Work& work, const RecordingPlan& plan);
+viz::Recording record_run(const pipeline::Work& work, const RecordingPlan& plan);
 
 }  // namespace rootwalk::driver

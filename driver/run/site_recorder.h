@@ -7,16 +7,16 @@
 #include <vector>
 
 #include "driver/run/source_terms.h"
+#include "pipeline/compilation.h"
 #include "runtime/events.h"
 #include "viz/accounts/shown_function.h"
-#include "viz/compilation.h"
 #include "viz/run/recording.h"
 
 namespace rootwalk::driver {
 
 class SiteRecorder {
  public:
-  explicit SiteRecorder(const viz::Compilation& compilation) : compilation_(compilation) {}
+  explicit SiteRecorder(const pipeline::Compilation& compilation) : compilation_(compilation) {}
 
   std::uint32_t number_of(const runtime::CodePoint& point, const SourceTerms& terms);
 
@@ -30,7 +30,7 @@ class SiteRecorder {
 
   viz::Site describe(const runtime::CodePoint& point, const SourceTerms::Place& place);
 
-  const viz::Compilation& compilation_;
+  const pipeline::Compilation& compilation_;
   std::map<Key, std::uint32_t> numbers_;
   std::vector<viz::Site> new_sites_;
   std::map<ir::FunctionId, viz::ShownFunction> shown_functions_;

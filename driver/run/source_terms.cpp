@@ -19,7 +19,7 @@ const Item* last_up_to(const std::vector<Item>& items, Key Item::* key, std::uin
 
 }  // namespace
 
-SourceTerms::SourceTerms(const viz::Compilation& compilation, const emit::LoadedImage& image)
+SourceTerms::SourceTerms(const pipeline::Compilation& compilation, const emit::LoadedImage& image)
     : compilation_(compilation) {
   const ir::Module& module = compilation.module;
   for (const ir::FunctionId id : module.functions.ids()) {
@@ -37,7 +37,7 @@ SourceTerms::Place SourceTerms::find(const runtime::CodePoint& point) const {
   const runtime::Address inside = point.address - point.is_return_address;
   const Start* start = last_up_to(starts_, &Start::address, inside);
   if (!start) return {};
-  const viz::CompiledFunction& function = compilation_.functions[start->function];
+  const pipeline::CompiledFunction& function = compilation_.functions[start->function];
   const emit::Account& code = function.emission;
   const std::uint64_t offset = inside - start->address;
   if (offset >= code.size) return {};

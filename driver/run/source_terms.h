@@ -10,15 +10,15 @@
 #include <vector>
 
 #include "emit/loader.h"
+#include "pipeline/compilation.h"
 #include "runtime/events.h"
-#include "viz/compilation.h"
 
 namespace rootwalk::driver {
 
 class SourceTerms {
  public:
   // The compilation must have kept its code, and must outlive this.
-  SourceTerms(const viz::Compilation& compilation, const emit::LoadedImage& image);
+  SourceTerms(const pipeline::Compilation& compilation, const emit::LoadedImage& image);
 
   struct Place {
     ir::FunctionId function;  // Absent outside the module's code.
@@ -40,7 +40,7 @@ class SourceTerms {
     ir::FunctionId function;
   };
 
-  const viz::Compilation& compilation_;
+  const pipeline::Compilation& compilation_;
   std::vector<Start> starts_;  // In address order.
 };
 

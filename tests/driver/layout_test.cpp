@@ -31,6 +31,8 @@ std::vector<Include> includes_in(const std::string& folder) {
   return includes;
 }
 
+const Words compiler = {"ir/", "runtime/", "passes/", "isel/", "regalloc/", "emit/", "verify/"};
+
 const std::map<std::string, Words> may_include = {
     {"ir", {}},
     {"runtime", {}},
@@ -40,9 +42,9 @@ const std::map<std::string, Words> may_include = {
     {"regalloc", {"ir/"}},
     {"emit", {"ir/", "runtime/format/"}},
     {"verify", {"ir/", "runtime/format/"}},
-    {"viz", {"ir/", "runtime/", "passes/", "isel/", "regalloc/", "emit/", "verify/"}},
-    {"driver",
-     {"ir/", "runtime/", "random/", "passes/", "isel/", "regalloc/", "emit/", "verify/", "viz/"}},
+    {"pipeline", compiler},
+    {"viz", compiler + Words{"pipeline/"}},
+    {"driver", compiler + Words{"pipeline/", "viz/", "random/"}},
 };
 
 TEST(Layout, FoldersIncludeOnlyWhatTheTableAllows) {

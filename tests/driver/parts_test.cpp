@@ -3,8 +3,9 @@
 
 #include <memory>
 
-#include "driver/pipeline.h"
+#include "driver/commands/focus.h"
 #include "driver/text/near_matches.h"
+#include "pipeline/pipeline.h"
 #include "tests/support/support.h"
 #include "viz/stages.h"
 
@@ -14,9 +15,9 @@ namespace {
 TEST(Pipeline, AnalysesCallsOnlyForTheStageThatShowsThem) {
   const Path list = project_path("tutorials/examples/list.ll");
   for (const viz::Stage& stage : viz::stages()) {
-    driver::Work work{.source = std::make_shared<const Source>(list, read_file(list)),
-                      .goal = driver::goal_for(stage)};
-    driver::compile(work);
+    pipeline::Work work{.source = std::make_shared<const Source>(list, read_file(list)),
+                        .goal = driver::goal_for(stage)};
+    pipeline::compile(work);
     EXPECT_EQ(work.result.calls.has_value(), stage.name == "calls") << stage.name;
   }
 }

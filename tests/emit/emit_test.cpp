@@ -6,9 +6,9 @@
 #include <map>
 #include <sstream>
 
-#include "driver/pipeline.h"
 #include "emit/elf_writer.h"
 #include "emit/steps/encode_stack_map.h"
+#include "pipeline/pipeline.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::test {
@@ -135,9 +135,9 @@ TEST_F(Emit, TheAccountAgreesWithLlvmsTools) {
   for (const std::string name : {"interp", "nbody", "odd_widths", "patchable", "deopt_state"}) {
     SCOPED_TRACE(name);
     const std::string text = read_file(project_path("tests/programs/" + name + ".ll"));
-    driver::Work work{.source = std::make_shared<const Source>(name, text),
-                      .goal = {.keep = driver::Keep::Code}};
-    driver::compile(work);
+    pipeline::Work work{.source = std::make_shared<const Source>(name, text),
+                        .goal = {.keep = pipeline::Keep::Code}};
+    pipeline::compile(work);
     const std::string object = scratch_ / "a.o";
     write_file(object, emit::write_elf(work.result.image));
 
@@ -150,7 +150,7 @@ TEST_F(Emit, TheAccountAgreesWithLlvmsTools) {
     }
     const std::string records = succeed({{"llvm-readobj-22", "--stackmap", object}});
 
-    for (const viz::CompiledFunction& function : work.result.functions) {
+    for (const pipeline::CompiledFunction& function : work.result.functions) {
       const emit::Account& account = function.emission;
       for (const emit::EncodedInstruction& encoded : account.instructions) {
         const auto found = mnemonics.find(account.offset + encoded.offset);

@@ -68,7 +68,7 @@ INSTANTIATE_TEST_SUITE_P(Course, Exercise, testing::ValuesIn(exercise_names()),
 
 // A failure tells the learner to run its program with these flags.
 TEST(Course, EachModesFlagsGiveItsOptions) {
-  const auto essence = [](const driver::CompileOptions& options) {
+  const auto essence = [](const pipeline::CompileOptions& options) {
     return std::tuple(options.passes, options.optimize, options.selection.selector,
                       options.selection.slots, options.selection.gc_registers);
   };

@@ -3,17 +3,17 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "driver/pipeline.h"
 #include "driver/system/files.h"
 #include "emit/elf_writer.h"
+#include "pipeline/pipeline.h"
 #include "runtime/elf_file.h"
 
 namespace rootwalk::driver {
 namespace {
 
 // The text's length picks the mode, so that the seeds are plain .ll files.
-CompileOptions options_for(std::size_t length) {
-  CompileOptions options;
+pipeline::CompileOptions options_for(std::size_t length) {
+  pipeline::CompileOptions options;
   options.selection.selector = length % 2 ? isel::SelectorKind::Fast : isel::SelectorKind::Dag;
   options.selection.slots = static_cast<isel::SlotPolicy>(length % 3);
   options.selection.gc_registers = length % 5;
@@ -23,7 +23,7 @@ CompileOptions options_for(std::size_t length) {
 }
 
 void try_text(std::string_view text) {
-  Work work{.options = options_for(text.size())};
+  pipeline::Work work{.options = options_for(text.size())};
   try {
     work.source = std::make_shared<const Source>("fuzz.ll", std::string(text));
     if (text.find("@gc.safepoint_poll") != text.npos) {
@@ -39,7 +39,7 @@ void try_text(std::string_view text) {
   }
   if (!work.warnings.empty()) return;
 
-  Work checked{.source = work.source, .options = work.options};
+  pipeline::Work checked{.source = work.source, .options = work.options};
   checked.options.verify = true;
   try {
     compile(checked);

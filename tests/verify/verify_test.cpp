@@ -1,8 +1,8 @@
 // The root checker accepts what is right, and finds hand-written, planted and mechanical faults.
 #include <gmock/gmock.h>
 
-#include "driver/pipeline.h"
-#include "driver/sabotage.h"
+#include "pipeline/pipeline.h"
+#include "pipeline/steps.h"
 #include "tests/support/support.h"
 #include "verify/root_checker.h"
 
@@ -24,11 +24,11 @@ Path program(const std::string& name) { return project_path("tests/programs/" + 
 
 // A compilation whose code and stack map can be tampered with. Only the root checker judges it.
 struct Subject {
-  Subject(const Path& path, const driver::CompileOptions& options) {
-    driver::Work work{.source = std::make_shared<const Source>(path, read_file(path)),
-                      .options = options,
-                      .goal = {.keep = driver::Keep::Code}};
-    driver::compile(work);
+  Subject(const Path& path, const pipeline::CompileOptions& options) {
+    pipeline::Work work{.source = std::make_shared<const Source>(path, read_file(path)),
+                        .options = options,
+                        .goal = {.keep = pipeline::Keep::Code}};
+    pipeline::compile(work);
     result = std::move(work.result);
     const auto& bytes = result.image.sections[emit::sections::stack_maps].bytes;
     if (!bytes.empty()) table = steps::decode_stack_map(bytes, nullptr).at(0);
@@ -59,7 +59,7 @@ struct Subject {
     return objects;
   }
 
-  viz::Compilation result;
+  pipeline::Compilation result;
   stack_map::Table table;
 };
 
@@ -115,7 +115,7 @@ TEST(RootChecker, NoticesAnyMissingReloadOrMisreadRegister) {
   int reloads = 0;
   for (const std::string& name : tampered_programs) {
     Subject subject(program(name), {});
-    for (viz::CompiledFunction& compiled : subject.result.functions) {
+    for (pipeline::CompiledFunction& compiled : subject.result.functions) {
       machine::Function& function = compiled.allocated;
       for (const machine::BlockId block : function.layout) {
         for (auto& instruction : function.instruction_pool[function.blocks[block].instructions]) {
@@ -137,7 +137,7 @@ TEST(RootChecker, NoticesAnyMissingReloadOrMisreadRegister) {
 TEST(RootChecker, NoticesACalleeSavedRegisterThatIsNotSaved) {
   Subject subject(project_path("tutorials/examples/counter.ll"), {.passes = {}});
   ASSERT_EQ(subject.message(), "");
-  for (viz::CompiledFunction& compiled : subject.result.functions) {
+  for (pipeline::CompiledFunction& compiled : subject.result.functions) {
     for (machine::Register& reg : compiled.allocated.frame.saved) reg = machine::Register::R15;
   }
   EXPECT_THAT(subject.message(), HasSubstr("that the prologue doesn't save"));
@@ -159,11 +159,11 @@ const Planted planted[] = {
 };
 
 TEST(Sabotage, TheRootCheckerAloneCatchesEachBug) {
-  ASSERT_EQ(std::size(planted), driver::bugs().size());
+  ASSERT_EQ(std::size(planted), pipeline::bugs().size());
   for (const auto& [bug, name, fault] : planted) {
     SCOPED_TRACE(bug);
-    driver::CompileOptions options;
-    std::ranges::find(driver::bugs(), bug, &driver::Bug::name)->plant(options.steps);
+    pipeline::CompileOptions options;
+    std::ranges::find(pipeline::bugs(), bug, &pipeline::Bug::name)->plant(options.steps);
     EXPECT_EQ(Subject(program(name), options).check().value().failure().fault, fault);
     for (const isel::Options& mode : modes) {
       options.selection = mode;

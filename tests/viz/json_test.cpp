@@ -86,12 +86,12 @@ Json output_of(const test::Words& arguments) {
   return Json::parse(outcome.out);
 }
 
-Json json_of(const Compilation& compilation, const Stage& stage) {
+Json json_of(const pipeline::Compilation& compilation, const Stage& stage) {
   return Json::parse(json(compilation, stage, everything(compilation)));
 }
 
 // The members of each function but its name are under the stage's heading.
-void check_stages(const Compilation& compilation, Reference& reference) {
+void check_stages(const pipeline::Compilation& compilation, Reference& reference) {
   for (const Stage& stage : stages()) {
     Json document = json_of(compilation, stage);
     for (Json& function : document["functions"]) {
@@ -154,7 +154,7 @@ TEST(Json, HasJustTheMembersThatAreDocumented) {
 }
 
 TEST(Json, IsValidWhateverTheNames) {
-  const Compilation compilation =
+  const pipeline::Compilation compilation =
       compile(R"(define ptr @"\FF\22\1B"(ptr %"\FF\5C") { ret ptr %"\FF\5C" })");
   for (const Stage& stage : stages()) {
     EXPECT_EQ(json_of(compilation, stage)["functions"][0]["name"], R"(@"\FF\22\1B")");
@@ -162,7 +162,7 @@ TEST(Json, IsValidWhateverTheNames) {
 }
 
 TEST(Json, GivesTheAccounts) {
-  const Compilation compilation = compile(cursor());
+  const pipeline::Compilation compilation = compile(cursor());
   const Json bases = json_of(compilation, *find_stage("bases"));
   EXPECT_EQ(bases["version"], 1);
   const Json& phi = bases["functions"][0]["bases"].back();

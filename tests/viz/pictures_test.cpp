@@ -16,11 +16,12 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::Not;
 
-std::string draw(const Compilation& compilation, std::string_view stage, const Focus& focus) {
+std::string draw(const pipeline::Compilation& compilation, std::string_view stage,
+                 const Focus& focus) {
   return picture(compilation, *find_stage(stage), focus).dot;
 }
 
-std::string draw_all_pages(const Compilation& compilation) {
+std::string draw_all_pages(const pipeline::Compilation& compilation) {
   std::string graphs;
   for (Focus focus : everything(compilation)) {
     for (const Stage& stage : stages()) {
@@ -47,15 +48,16 @@ std::string svg_of(const std::string& graphs) {
 TEST(Pictures, AreValidForGraphviz) {
   for (const char* name : {"vector_shuffle", "invoke_throw", "stack_cells", "deopt_state"}) {
     SCOPED_TRACE(name);
-    const Compilation compilation = compile(read(fmt::format("tests/programs/{}.ll", name)));
+    const pipeline::Compilation compilation =
+        compile(read(fmt::format("tests/programs/{}.ll", name)));
     EXPECT_THAT(svg_of(draw_all_pages(compilation)), HasSubstr("The stack map: @main"));
   }
-  const Compilation in_registers = compile(cursor(), {.selection = {.gc_registers = 4}});
+  const pipeline::Compilation in_registers = compile(cursor(), {.selection = {.gc_registers = 4}});
   EXPECT_THAT(svg_of(draw_all_pages(in_registers)), HasSubstr("Registers"));
 }
 
 TEST(Pictures, KeepNamesAsText) {
-  const Compilation compilation = compile(fmt::format(R"(
+  const pipeline::Compilation compilation = compile(fmt::format(R"(
     declare void @"<u>\1B\FF"()
     define i8 @"<u>]\5CG"(ptr addrspace(1) %"<u>&amp;\5CN", ptr addrspace(1) %{0}) gc "coreclr" {{
     "<u>|{{}}":
@@ -64,7 +66,7 @@ TEST(Pictures, KeepNamesAsText) {
       %v = load i8, ptr addrspace(1) %"<u>&amp;\5CN"
       ret i8 %v
     }})",
-                                                      std::string(40000, 'x')));
+                                                                std::string(40000, 'x')));
   const std::string graphs = draw_all_pages(compilation);
   EXPECT_THAT(graphs, Not(HasSubstr("<u>")));
   EXPECT_THAT(svg_of(graphs), HasSubstr("&lt;u&gt;&amp;amp;\\5CN"));
@@ -89,7 +91,7 @@ TEST(Pictures, UseOnlyThePalette) {
 }
 
 TEST(Sources, FollowOnePointerThroughEveryStage) {
-  const Compilation compilation = compile(cursor());
+  const pipeline::Compilation compilation = compile(cursor());
   const Focus focus = driver::find_foci(compilation, "read", "join")[0];
   const ir::ValueId phi =
       compilation.parsed.functions[focus.function].blocks[focus.block].instructions[0];
@@ -106,12 +108,12 @@ TEST(Sources, FollowOnePointerThroughEveryStage) {
 }
 
 TEST(Pictures, SayWhyTheyAreEmpty) {
-  const auto first = [](const Compilation& compilation, std::string_view stage) {
+  const auto first = [](const pipeline::Compilation& compilation, std::string_view stage) {
     return draw(compilation, stage, everything(compilation)[0]);
   };
-  const Compilation unmarked = compile("define void @f() {\n ret void\n}");
+  const pipeline::Compilation unmarked = compile("define void @f() {\n ret void\n}");
   EXPECT_THAT(first(unmarked, "liveness"), HasSubstr("is not marked gc"));
-  const Compilation bare = compile("define void @f() gc \"coreclr\" {\n ret void\n}");
+  const pipeline::Compilation bare = compile("define void @f() gc \"coreclr\" {\n ret void\n}");
   EXPECT_THAT(first(bare, "bases"), HasSubstr("no references"));
   EXPECT_THAT(first(bare, "stackmap"), HasSubstr("has no safepoint"));
   EXPECT_THAT(first(compile(cursor(), {.passes = {}}), "bases"), HasSubstr("did not run"));
@@ -123,7 +125,7 @@ TEST(Pictures, OfALargeFunctionComeInSmallPages) {
   std::string text = "declare ptr addrspace(1) @make()\ndefine void @f() gc \"coreclr\" {\n";
   for (int i = 0; i < count; ++i) text += fmt::format("%r{} = call ptr addrspace(1) @make()\n", i);
   for (int i = 0; i < count; ++i) text += fmt::format("store i8 0, ptr addrspace(1) %r{}\n", i);
-  const Compilation compilation = compile(text + "ret void\n}");
+  const pipeline::Compilation compilation = compile(text + "ret void\n}");
 
   for (const Stage& stage : stages()) {
     if (!stage.draw) continue;

@@ -36,7 +36,7 @@ TEST(Text, MatchesGoldenFiles) {
 
 TEST(Text, PrintsEachSnapshotWithItsOwnOperands) {
   // The rewrite changes what the second statepoint lists.
-  const Compilation compilation = compile(R"(
+  const pipeline::Compilation compilation = compile(R"(
     declare void @collect()
     declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
     declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)

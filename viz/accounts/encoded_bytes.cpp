@@ -11,7 +11,7 @@ std::span<const std::uint8_t> bytes_of(const ShownFunction& shown,
       .subspan(emission.offset + instruction.offset, instruction.length);
 }
 
-StackMapBytes::StackMapBytes(const Compilation& compilation)
+StackMapBytes::StackMapBytes(const pipeline::Compilation& compilation)
     : section_(compilation.image.sections[emit::sections::stack_maps].bytes) {
   std::vector<steps::StackMapField> fields;
   // A module has one table, or none if it has no record.

@@ -16,7 +16,7 @@ std::span<const std::uint8_t> bytes_of(const ShownFunction& shown,
 // The format has no index, so this decodes the module's whole stack map. Make it once.
 class StackMapBytes {
  public:
-  explicit StackMapBytes(const Compilation& compilation);
+  explicit StackMapBytes(const pipeline::Compilation& compilation);
 
   // The location is one of the record's.
   std::span<const std::uint8_t> of(const emit::RecordAccount& record,

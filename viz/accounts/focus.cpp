@@ -4,7 +4,7 @@
 
 namespace rootwalk::viz {
 
-std::vector<NamedBlock> named_blocks(const Compilation& compilation, ir::FunctionId id) {
+std::vector<NamedBlock> named_blocks(const pipeline::Compilation& compilation, ir::FunctionId id) {
   const ir::Function& function = compilation.module.functions[id];
   const ir::FunctionPrinter printer(compilation.module, function);
   std::vector<NamedBlock> blocks;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "viz/compilation.h"
+#include "pipeline/compilation.h"
 
 namespace rootwalk::viz {
 
@@ -23,6 +23,7 @@ struct NamedBlock {
   std::string name;
   ir::BlockId block;
 };
-std::vector<NamedBlock> named_blocks(const Compilation& compilation, ir::FunctionId function);
+std::vector<NamedBlock> named_blocks(const pipeline::Compilation& compilation,
+                                     ir::FunctionId function);
 
 }  // namespace rootwalk::viz

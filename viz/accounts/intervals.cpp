@@ -11,7 +11,7 @@ bool overlap(regalloc::LiveRange a, regalloc::LiveRange b) {
 
 }  // namespace
 
-InstructionPoints::InstructionPoints(const CompiledFunction& compiled)
+InstructionPoints::InstructionPoints(const pipeline::CompiledFunction& compiled)
     : starts_(compiled.selected.blocks.size()) {
   regalloc::Point point = 0;
   for (const machine::BlockId block : compiled.allocation.order) {

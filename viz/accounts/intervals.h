@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "viz/compilation.h"
+#include "pipeline/compilation.h"
 
 namespace rootwalk::viz {
 
@@ -14,7 +14,7 @@ inline constexpr regalloc::Point points_per_instruction = 2;
 // The points of the instructions as they were selected, which is how the allocator saw them.
 class InstructionPoints {
  public:
-  explicit InstructionPoints(const CompiledFunction& compiled);
+  explicit InstructionPoints(const pipeline::CompiledFunction& compiled);
 
   // `index` is among the block's instructions.
   regalloc::LiveRange of(machine::BlockId block, std::uint32_t index) const {

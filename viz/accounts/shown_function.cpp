@@ -13,7 +13,7 @@ const Account& entry_of(const Table<ir::FunctionId, Account>& accounts, ir::Func
 
 }  // namespace
 
-ShownFunction::ShownFunction(const Compilation& compilation, const Focus& focus)
+ShownFunction::ShownFunction(const pipeline::Compilation& compilation, const Focus& focus)
     : compilation(compilation),
       focus(focus),
       module(compilation.module),

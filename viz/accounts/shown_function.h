@@ -13,25 +13,25 @@
 #include <vector>
 
 #include "ir/printer.h"
+#include "pipeline/compilation.h"
 #include "viz/accounts/focus.h"
 #include "viz/accounts/references.h"
-#include "viz/compilation.h"
 #include "viz/text/palette.h"
 
 namespace rootwalk::viz {
 
 class ShownFunction {
  public:
-  ShownFunction(const Compilation& compilation, const Focus& focus);
+  ShownFunction(const pipeline::Compilation& compilation, const Focus& focus);
 
-  const Compilation& compilation;
+  const pipeline::Compilation& compilation;
   const Focus focus;
   const ir::Module& module;
   const ir::Function& parsed;
   const ir::Function& function;  // After the passes.
   // These are empty where the stage never saw the function.
   const passes::RewriteAccount& rewrite;
-  const CompiledFunction& compiled;
+  const pipeline::CompiledFunction& compiled;
 
   bool was_rewritten() const { return !rewrite.prepared.layout.empty(); }
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "viz/compilation.h"
+#include "pipeline/compilation.h"
 
 namespace rootwalk::viz {
 

@@ -13,7 +13,7 @@ constexpr std::size_t cost_of_a_value = 4;
 }  // namespace
 
 // Every album gets its first page before any gets its second.
-std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
+std::vector<std::vector<Album>> draw_albums(const pipeline::Compilation& compilation,
                                             const PageRequest& request) {
   std::vector albums(request.foci.size(), std::vector<Album>(stages().size()));
   struct Turn {

@@ -20,7 +20,7 @@ struct Album {
 };
 
 // For each focus, an album for each of `stages()`.
-std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
+std::vector<std::vector<Album>> draw_albums(const pipeline::Compilation& compilation,
                                             const PageRequest& request);
 
 }  // namespace rootwalk::viz

@@ -50,7 +50,7 @@ std::string embedded(std::string_view json) {
 
 }  // namespace
 
-std::string explorer_page(const Compilation& compilation, const PageRequest& request) {
+std::string explorer_page(const pipeline::Compilation& compilation, const PageRequest& request) {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

@@ -7,11 +7,11 @@
 
 #include <string>
 
-#include "viz/compilation.h"
+#include "pipeline/compilation.h"
 #include "viz/explorer/request.h"
 
 namespace rootwalk::viz {
 
-std::string explorer_page(const Compilation& compilation, const PageRequest& request);
+std::string explorer_page(const pipeline::Compilation& compilation, const PageRequest& request);
 
 }  // namespace rootwalk::viz

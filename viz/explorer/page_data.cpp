@@ -119,7 +119,7 @@ Json json_of(const Walkthrough& walkthrough) {
   return json;
 }
 
-Json function_of(const Compilation& compilation, const StackMapBytes& stack_map,
+Json function_of(const pipeline::Compilation& compilation, const StackMapBytes& stack_map,
                  const Focus& focus) {
   const ShownFunction shown(compilation, focus);
   Json function = {{"id", focus.function.index},
@@ -140,7 +140,7 @@ Json function_of(const Compilation& compilation, const StackMapBytes& stack_map,
 }
 
 // As many as fit the budget for text. Only then is it known which are to be drawn.
-Json functions_of(const Compilation& compilation, PageRequest request) {
+Json functions_of(const pipeline::Compilation& compilation, PageRequest request) {
   const StackMapBytes stack_map(compilation);
   Json functions = Json::array();
   for (std::size_t spent = 0; functions.size() < request.foci.size() && spent < text_budget;) {
@@ -163,7 +163,7 @@ Json functions_of(const Compilation& compilation, PageRequest request) {
   return functions;
 }
 
-Json run_of(const Compilation& compilation, const Recording& recording) {
+Json run_of(const pipeline::Compilation& compilation, const Recording& recording) {
   Json run = recording;
   for (std::size_t index = 0; index < recording.collections.size(); ++index) {
     run["collections"][index]["interest"] = interest(recording.collections[index]);
@@ -183,7 +183,7 @@ Json run_of(const Compilation& compilation, const Recording& recording) {
 
 }  // namespace
 
-std::string page_data(const Compilation& compilation, const PageRequest& request) {
+std::string page_data(const pipeline::Compilation& compilation, const PageRequest& request) {
   Json data = {{"path", printable(compilation.module.source->path())},
                {"functions", functions_of(compilation, request)},
                {"function_count", request.foci.size()},

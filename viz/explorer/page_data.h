@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "viz/compilation.h"
+#include "pipeline/compilation.h"
 #include "viz/explorer/request.h"
 
 namespace rootwalk::viz {
 
-std::string page_data(const Compilation& compilation, const PageRequest& request);
+std::string page_data(const pipeline::Compilation& compilation, const PageRequest& request);
 
 }  // namespace rootwalk::viz

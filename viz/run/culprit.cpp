@@ -26,7 +26,7 @@ ir::ValueId address_used_by(const ShownFunction& shown, ir::ValueId instruction)
 }
 
 // From the first to the last of the machine instructions that were made of the call.
-regalloc::LiveRange points_of(const CompiledFunction& compiled, ir::ValueId call) {
+regalloc::LiveRange points_of(const pipeline::CompiledFunction& compiled, ir::ValueId call) {
   regalloc::LiveRange range{no_index, 0};
   const InstructionPoints points(compiled);
   for (const machine::BlockId block : compiled.allocation.order) {
@@ -109,7 +109,7 @@ ir::ValueId argument_of(const ir::Function& function, ir::ValueId call, std::uin
 
 // Follows the pointer back from the faulting instruction, until a value that was held across the
 // collection. If there is none, gives the pointer as it was used, without a site.
-Culprit trace_use(const Compilation& compilation, const Recording& recording,
+Culprit trace_use(const pipeline::Compilation& compilation, const Recording& recording,
                   const Incident& stale) {
   Culprit as_used;
   std::uint32_t parameter = no_index;
@@ -134,7 +134,7 @@ Culprit trace_use(const Compilation& compilation, const Recording& recording,
 }
 
 // The references that were live during the collection, in places that no record lists.
-std::vector<Culprit> unlisted(const Compilation& compilation, const Recording& recording,
+std::vector<Culprit> unlisted(const pipeline::Compilation& compilation, const Recording& recording,
                               const Incident& stale) {
   std::vector<Culprit> suspects;
   for (const std::uint32_t index : stale.stack_then) {
@@ -153,7 +153,7 @@ std::vector<Culprit> unlisted(const Compilation& compilation, const Recording& r
 
 }  // namespace
 
-Culprit find_culprit(const Compilation& compilation, const Recording& recording,
+Culprit find_culprit(const pipeline::Compilation& compilation, const Recording& recording,
                      const Incident& stale) {
   Culprit traced = stale.is_use ? trace_use(compilation, recording, stale) : Culprit{};
   if (traced.site != no_index) return traced;

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "viz/compilation.h"
+#include "pipeline/compilation.h"
 #include "viz/run/recording.h"
 
 namespace rootwalk::viz {
@@ -22,7 +22,7 @@ struct Culprit {
   bool is_inferred = false;  // No trace led to it, but no other live reference was left unlisted.
 };
 
-Culprit find_culprit(const Compilation& compilation, const Recording& recording,
+Culprit find_culprit(const pipeline::Compilation& compilation, const Recording& recording,
                      const Incident& stale);
 
 }  // namespace rootwalk::viz

@@ -160,8 +160,8 @@ void note_left_out(const Collection& collection, Drawing& drawing) {
 
 }  // namespace
 
-Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
-                     const Collection& collection) {
+Picture heap_picture(const pipeline::Compilation& compilation, const Focus& focus,
+                     const Recording& recording, const Collection& collection) {
   const ShownFunction shown(compilation, focus);
   Drawing drawing(shown, {heap_stage.name, heap_stage.title, heap_stage.description});
   drawing.lead_right(0.6);

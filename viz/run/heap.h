@@ -12,11 +12,11 @@ namespace rootwalk::viz {
 inline constexpr Stage heap_stage = {
     "heap", "One collection",
     "Every object that a root reaches is copied, and every pointer to it is rewritten.",
-    Phase::Emit};
+    pipeline::Phase::Emit};
 
 // The collection is one of the recording's, and finished. The focus is the function to name in the
 // title.
-Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
-                     const Collection& collection);
+Picture heap_picture(const pipeline::Compilation& compilation, const Focus& focus,
+                     const Recording& recording, const Collection& collection);
 
 }  // namespace rootwalk::viz

@@ -60,7 +60,7 @@ void keep_marked(const verify::Failure& failure, std::vector<CodeBlock>& blocks)
 
 }  // namespace
 
-Picture picture_of_fault(const Compilation& compilation, const verify::RootError& error) {
+Picture picture_of_fault(const pipeline::Compilation& compilation, const verify::RootError& error) {
   const verify::Failure& failure = error.failure();
   const ShownFunction shown(compilation, {failure.function});
   Drawing drawing(

@@ -2,13 +2,13 @@
 // is lost, the safepoint and the use marked in it.
 #pragma once
 
+#include "pipeline/compilation.h"
 #include "verify/failure.h"
-#include "viz/compilation.h"
 #include "viz/render/picture.h"
 
 namespace rootwalk::viz {
 
 // The compilation must have run to its end.
-Picture picture_of_fault(const Compilation& compilation, const verify::RootError& error);
+Picture picture_of_fault(const pipeline::Compilation& compilation, const verify::RootError& error);
 
 }  // namespace rootwalk::viz

@@ -15,7 +15,7 @@ using Mistake = std::optional<std::string>;
 
 // A step is a plain function, so a wrapper has nowhere else to keep what it wraps.
 struct Pupil {
-  Steps steps;
+  pipeline::Steps steps;
   Remark remark;
 } pupil;
 
@@ -83,12 +83,12 @@ steps::SlotAssignment assign_home_slots_coached(const steps::SlotProblem& proble
 
 }  // namespace
 
-void coach_relocation(Steps& yours, Remark remark) {
+void coach_relocation(pipeline::Steps& yours, Remark remark) {
   pupil = {yours, std::move(remark)};
   yours.rewriting.plan_relocations = plan_relocations_coached;
 }
 
-void coach_slot_assignment(Steps& yours, Remark remark) {
+void coach_slot_assignment(pipeline::Steps& yours, Remark remark) {
   pupil = {yours, std::move(remark)};
   yours.selection.assign_home_slots = assign_home_slots_coached;
 }

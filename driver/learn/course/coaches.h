@@ -9,16 +9,16 @@
 #include <functional>
 #include <string_view>
 
-#include "driver/steps.h"
+#include "pipeline/steps.h"
 
 namespace rootwalk::driver::learn {
 
 using Remark = std::function<void(std::string_view)>;
 
 // A process can coach only one answer.
-using Coach = void (*)(Steps& yours, Remark remark);
+using Coach = void (*)(pipeline::Steps& yours, Remark remark);
 
-void coach_relocation(Steps& yours, Remark remark);
-void coach_slot_assignment(Steps& yours, Remark remark);
+void coach_relocation(pipeline::Steps& yours, Remark remark);
+void coach_slot_assignment(pipeline::Steps& yours, Remark remark);
 
 }  // namespace rootwalk::driver::learn

@@ -10,7 +10,7 @@ namespace {
 
 // Follows a chain of members from Steps to one function pointer, and sets that.
 template <auto... members>
-void plant(Steps& steps, void* function) {
+void plant(pipeline::Steps& steps, void* function) {
   auto& pointer = (steps.*....*members);
   pointer = reinterpret_cast<std::remove_reference_t<decltype(pointer)>>(function);
 }
@@ -18,29 +18,30 @@ void plant(Steps& steps, void* function) {
 using passes::RewriteSteps;
 
 constexpr Step liveness{"passes/steps/liveness", "find_liveness",
-                        plant<&Steps::rewriting, &RewriteSteps::find_liveness>};
+                        plant<&pipeline::Steps::rewriting, &RewriteSteps::find_liveness>};
 constexpr Step bases{"passes/steps/bases", "find_bases",
-                     plant<&Steps::rewriting, &RewriteSteps::find_bases>};
+                     plant<&pipeline::Steps::rewriting, &RewriteSteps::find_bases>};
 constexpr Step lanes{"passes/steps/lanes", "follow_lane",
-                     plant<&Steps::rewriting, &RewriteSteps::follow_lane>};
+                     plant<&pipeline::Steps::rewriting, &RewriteSteps::follow_lane>};
 constexpr Step relocation{"passes/steps/relocation", "plan_relocations",
-                          plant<&Steps::rewriting, &RewriteSteps::plan_relocations>};
+                          plant<&pipeline::Steps::rewriting, &RewriteSteps::plan_relocations>};
 constexpr Step poll_placement{"passes/steps/poll_placement", "place_polls",
-                              plant<&Steps::place_polls>};
+                              plant<&pipeline::Steps::place_polls>};
 constexpr Step may_collect{"passes/steps/may_collect", "find_collecting",
-                           plant<&Steps::find_collecting>};
+                           plant<&pipeline::Steps::find_collecting>};
 constexpr Step previous_slot{"isel/steps/previous_slot", "find_previous_slot",
-                             plant<&Steps::selection, &isel::Steps::find_previous_slot>};
+                             plant<&pipeline::Steps::selection, &isel::Steps::find_previous_slot>};
 constexpr Step slot_assignment{"isel/steps/slot_assignment", "assign_home_slots",
-                               plant<&Steps::selection, &isel::Steps::assign_home_slots>};
-constexpr Step relocation_record{"isel/steps/relocation_record", "choose_relocation_record",
-                                 plant<&Steps::selection, &isel::Steps::choose_relocation_record>};
+                               plant<&pipeline::Steps::selection, &isel::Steps::assign_home_slots>};
+constexpr Step relocation_record{
+    "isel/steps/relocation_record", "choose_relocation_record",
+    plant<&pipeline::Steps::selection, &isel::Steps::choose_relocation_record>};
 constexpr Step encoding{"emit/steps/encode_stack_map", "encode_stack_map",
-                        plant<&Steps::emission, &emit::Steps::encode_stack_map>};
+                        plant<&pipeline::Steps::emission, &emit::Steps::encode_stack_map>};
 constexpr Step decoding{"runtime/steps/decode_stack_map", "decode_stack_map",
-                        plant<&Steps::decode_stack_map>};
+                        plant<&pipeline::Steps::decode_stack_map>};
 constexpr Step root_updates{"runtime/steps/update_roots", "update_roots",
-                            plant<&Steps::update_roots>};
+                            plant<&pipeline::Steps::update_roots>};
 
 std::vector<Exercise> make_exercises() {
   const Mode usual;

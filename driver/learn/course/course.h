@@ -12,21 +12,21 @@
 #include "driver/learn/course/coaches.h"
 #include "driver/learn/course/drills.h"
 #include "driver/learn/course/judges.h"
-#include "driver/pipeline.h"
-#include "driver/steps.h"
+#include "pipeline/pipeline.h"
+#include "pipeline/steps.h"
 
 namespace rootwalk::driver::learn {
 
 struct Step {
   std::string_view source;    // Its header and source file, without `.h` or `.cpp`.
   std::string_view function;  // In namespace rootwalk::steps.
-  void (*plant)(Steps&, void* function) = nullptr;
+  void (*plant)(pipeline::Steps&, void* function) = nullptr;
 };
 
 // One way to compile a program.
 struct Mode {
   std::string_view flags;  // What a learner types to get these options.
-  CompileOptions options;
+  pipeline::CompileOptions options;
 };
 
 struct Grading {

@@ -30,7 +30,7 @@ Table varied_table() {
                         {LocationKind::ConstantIndex, 8, 0, 1}}};
 }
 
-void expect_refusal(const Steps& yours, const Bytes& section) {
+void expect_refusal(const pipeline::Steps& yours, const Bytes& section) {
   try {
     yours.decode_stack_map(section, nullptr);
   } catch (const std::runtime_error&) {
@@ -47,7 +47,7 @@ bool is_checkable(const steps::StackMapField& field) {
   return field.name == "version" || field.name == "kind" || field.name == "record count";
 }
 
-void drill_refusals(const Steps& yours, const Announce& announce, const Bytes& good) {
+void drill_refusals(const pipeline::Steps& yours, const Announce& announce, const Bytes& good) {
   for (std::size_t size = 1; size < good.size(); ++size) {
     announce(fmt::format("decoding the first {} bytes of a table of {}", size, good.size()));
     expect_refusal(yours, {good.begin(), good.begin() + size});
@@ -80,13 +80,13 @@ std::uintptr_t move_object(std::uintptr_t base) {
 
 }  // namespace
 
-void drill_encoding(const Steps& yours, const Announce& announce) {
+void drill_encoding(const pipeline::Steps& yours, const Announce& announce) {
   announce("encoding a table with every kind of location, and large and negative numbers");
   compare_encodings(steps::encode_stack_map(varied_table()),
                     yours.emission.encode_stack_map(varied_table()));
 }
 
-void drill_decoding(const Steps& yours, const Announce& announce) {
+void drill_decoding(const pipeline::Steps& yours, const Announce& announce) {
   const Bytes good = steps::encode_stack_map(varied_table());
   announce("decoding a table with every kind of location, and large and negative numbers");
   compare_decodings(yours, good);
@@ -108,7 +108,7 @@ void drill_decoding(const Steps& yours, const Announce& announce) {
   drill_refusals(yours, announce, good);
 }
 
-void drill_root_updates(const Steps& yours, const Announce& announce) {
+void drill_root_updates(const pipeline::Steps& yours, const Announce& announce) {
   const FrameDrill frames[] = {
       {"a base that has no pair of its own", {0x1000, 0x1008}, {{0, 1}}, {0x10000, 0x10008}},
       {"a pointer below its base", {0x2000, 0x1FF0}, {{0, 1}}, {0x20000, 0x1FFF0}},

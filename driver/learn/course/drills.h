@@ -6,16 +6,16 @@
 #include <functional>
 #include <string_view>
 
-#include "driver/steps.h"
+#include "pipeline/steps.h"
 
 namespace rootwalk::driver::learn {
 
 // Is told what is about to be tried ("decoding ..."), in case the step never comes back.
 using Announce = std::function<void(std::string_view)>;
-using Drill = void (*)(const Steps& yours, const Announce& announce);
+using Drill = void (*)(const pipeline::Steps& yours, const Announce& announce);
 
-void drill_encoding(const Steps& yours, const Announce& announce);
-void drill_decoding(const Steps& yours, const Announce& announce);
-void drill_root_updates(const Steps& yours, const Announce& announce);
+void drill_encoding(const pipeline::Steps& yours, const Announce& announce);
+void drill_decoding(const pipeline::Steps& yours, const Announce& announce);
+void drill_root_updates(const pipeline::Steps& yours, const Announce& announce);
 
 }  // namespace rootwalk::driver::learn

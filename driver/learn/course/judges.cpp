@@ -46,7 +46,7 @@ bool had_a_base(const passes::RewriteAccount& account, ir::ValueId reference) {
   return found != account.bases.end() && found->base && found->reason != passes::BaseReason::Added;
 }
 
-const isel::SlotsAccount& chosen_slots(const Work& work, ir::FunctionId function) {
+const isel::SlotsAccount& chosen_slots(const pipeline::Work& work, ir::FunctionId function) {
   const isel::Account& account = work.result.functions[function].selection;
   return account.slots[static_cast<std::size_t>(account.policy)];
 }
@@ -70,7 +70,7 @@ std::string_view reason_for(steps::RecordKind kind) {
   return {};
 }
 
-const Bytes& stack_map_of(const Work& work) {
+const Bytes& stack_map_of(const pipeline::Work& work) {
   return work.result.image.sections[emit::sections::stack_maps].bytes;
 }
 
@@ -87,7 +87,7 @@ std::optional<std::size_t> calls_to_collection(const passes::CallGraph& graph, i
 
 }  // namespace
 
-void judge_liveness(const Work& ours, const Work& yours) {
+void judge_liveness(const pipeline::Work& ours, const pipeline::Work& yours) {
   const ir::Module& module = ours.result.module;
   for (const ir::FunctionId id : ours.result.rewrites.ids()) {
     const passes::RewriteAccount& right = ours.result.rewrites[id];
@@ -108,7 +108,7 @@ void judge_liveness(const Work& ours, const Work& yours) {
   }
 }
 
-void judge_bases(const Work& ours, const Work& yours) {
+void judge_bases(const pipeline::Work& ours, const pipeline::Work& yours) {
   const ir::Module& module = ours.result.module;
   for (const ir::FunctionId id : ours.result.rewrites.ids()) {
     const passes::RewriteAccount& right = ours.result.rewrites[id];
@@ -128,7 +128,7 @@ void judge_bases(const Work& ours, const Work& yours) {
   }
 }
 
-void judge_hand_written_statepoint(const Work& /*ours*/, const Work& yours) {
+void judge_hand_written_statepoint(const pipeline::Work& /*ours*/, const pipeline::Work& yours) {
   for (const ir::Function& function : yours.result.module.functions) {
     for (const ir::Value& value : function.values) {
       if (value.opcode == ir::Opcode::GcRelocate && value.base_index != value.derived_index) return;
@@ -137,7 +137,7 @@ void judge_hand_written_statepoint(const Work& /*ours*/, const Work& yours) {
   throw Error("no gc.relocate here names a derived pointer and its base; %field is to have one");
 }
 
-void judge_polls(const Work& ours, const Work& yours) {
+void judge_polls(const pipeline::Work& ours, const pipeline::Work& yours) {
   const ir::Module& module = ours.result.parsed;
   for (const passes::PollDecision& right : ours.result.polls) {
     if (!right.header) continue;
@@ -164,7 +164,7 @@ void judge_polls(const Work& ours, const Work& yours) {
   }
 }
 
-void judge_stores(const Work& ours, const Work& yours) {
+void judge_stores(const pipeline::Work& ours, const pipeline::Work& yours) {
   const ir::Module& module = ours.result.module;
   for (const ir::FunctionId id : module.functions.ids()) {
     const isel::SlotsAccount& right = chosen_slots(ours, id);
@@ -186,7 +186,7 @@ void judge_stores(const Work& ours, const Work& yours) {
   }
 }
 
-void judge_slots(const Work& ours, const Work& yours) {
+void judge_slots(const pipeline::Work& ours, const pipeline::Work& yours) {
   judge_stores(ours, yours);
   const ir::Module& module = ours.result.module;
   for (const ir::FunctionId id : module.functions.ids()) {
@@ -198,7 +198,7 @@ void judge_slots(const Work& ours, const Work& yours) {
   }
 }
 
-void judge_records(const Work& ours, const Work& yours) {
+void judge_records(const pipeline::Work& ours, const pipeline::Work& yours) {
   for (const ir::FunctionId id : ours.result.functions.ids()) {
     const ir::Function& function = ours.result.module.functions[id];
     const auto& given = yours.result.functions[id].selection.relocations;
@@ -214,15 +214,15 @@ void judge_records(const Work& ours, const Work& yours) {
   }
 }
 
-void judge_encoding(const Work& ours, const Work& yours) {
+void judge_encoding(const pipeline::Work& ours, const pipeline::Work& yours) {
   compare_encodings(stack_map_of(ours), stack_map_of(yours));
 }
 
-void judge_decoding(const Work& ours, const Work& yours) {
+void judge_decoding(const pipeline::Work& ours, const pipeline::Work& yours) {
   compare_decodings(yours.options.steps, stack_map_of(ours));
 }
 
-void judge_collecting(const Work& ours, const Work& yours) {
+void judge_collecting(const pipeline::Work& ours, const pipeline::Work& yours) {
   const passes::CallsAccount& right = *ours.result.calls;
   const passes::CallGraph& given = yours.result.calls->graph;
   for (std::size_t index = 0; index < given.sites.size(); ++index) {

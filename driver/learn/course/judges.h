@@ -6,21 +6,21 @@
 // missed the point. Both are the same up to the learner's step, so an id means the same in both.
 #pragma once
 
-#include "driver/pipeline.h"
+#include "pipeline/pipeline.h"
 
 namespace rootwalk::driver::learn {
 
-using Judge = void (*)(const Work& ours, const Work& yours);
+using Judge = void (*)(const pipeline::Work& ours, const pipeline::Work& yours);
 
-void judge_liveness(const Work& ours, const Work& yours);
-void judge_bases(const Work& ours, const Work& yours);
-void judge_hand_written_statepoint(const Work& ours, const Work& yours);
-void judge_polls(const Work& ours, const Work& yours);
-void judge_stores(const Work& ours, const Work& yours);
-void judge_slots(const Work& ours, const Work& yours);
-void judge_records(const Work& ours, const Work& yours);
-void judge_encoding(const Work& ours, const Work& yours);
-void judge_decoding(const Work& ours, const Work& yours);
-void judge_collecting(const Work& ours, const Work& yours);
+void judge_liveness(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_bases(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_hand_written_statepoint(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_polls(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_stores(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_slots(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_records(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_encoding(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_decoding(const pipeline::Work& ours, const pipeline::Work& yours);
+void judge_collecting(const pipeline::Work& ours, const pipeline::Work& yours);
 
 }  // namespace rootwalk::driver::learn

@@ -75,7 +75,7 @@ void compare_encodings(const Bytes& right, const Bytes& given) {
   }
 }
 
-void compare_decodings(const Steps& yours, const Bytes& section) {
+void compare_decodings(const pipeline::Steps& yours, const Bytes& section) {
   const std::vector<Table> right = steps::decode_stack_map(section, nullptr);
   std::vector<Table> given;
   try {

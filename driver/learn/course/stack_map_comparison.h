@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/steps.h"
+#include "pipeline/steps.h"
 #include "runtime/steps/decode_stack_map.h"
 
 namespace rootwalk::driver::learn {
@@ -14,7 +14,7 @@ namespace rootwalk::driver::learn {
 using Bytes = std::vector<std::uint8_t>;
 
 void compare_encodings(const Bytes& right, const Bytes& given);
-void compare_decodings(const Steps& yours, const Bytes& section);
+void compare_decodings(const pipeline::Steps& yours, const Bytes& section);
 
 std::vector<steps::StackMapField> fields_of(const Bytes& section);
 std::string describe(const steps::StackMapField& field);  // "'kind' in location 2"

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "driver/commands/focus.h"
 #include "driver/learn/course/texts.h"
 #include "driver/learn/grading/limits.h"
 #include "driver/learn/grading/notes.h"
@@ -23,7 +24,7 @@ std::string name_of(const ir::Module& module, ir::FunctionId function) {
 
 // The one around the failure's position, or that the runtime stopped in, or else the first.
 // Supporting code is passed over. Absent if the program defines no function.
-ir::FunctionId function_at_fault(const Work& work, const Failure& failure) {
+ir::FunctionId function_at_fault(const pipeline::Work& work, const Failure& failure) {
   const ir::Module& module = work.result.parsed;
   std::map<Position, ir::FunctionId> by_position;
   for (const ir::FunctionId id : module.functions.ids()) {
@@ -43,7 +44,8 @@ ir::FunctionId function_at_fault(const Work& work, const Failure& failure) {
   return found;
 }
 
-Illustration draw(const Trial& trial, const Failure& failure, Work work, std::string_view whose) {
+Illustration draw(const Trial& trial, const Failure& failure, pipeline::Work work,
+                  std::string_view whose) {
   const viz::Stage& stage = *viz::find_stage(trial.exercise->grading.stage);
   work.goal = goal_for(stage);
   compile(work);
@@ -56,7 +58,7 @@ Illustration draw(const Trial& trial, const Failure& failure, Work work, std::st
 
 std::optional<Illustration> draw_yours(const Trial& trial, const Failure& failure) {
   const auto task = [&](const Descriptor& channel) {
-    const Steps steps = load_answer(trial, channel);
+    const pipeline::Steps steps = load_answer(trial, channel);
     const Illustration drawn = draw(trial, failure, your_work(trial, steps), "with your answer");
     send_note(channel, NoteKind::Caption, drawn.caption);
     send_note(channel, NoteKind::Picture, drawn.dot);

@@ -93,11 +93,11 @@ StepLibrary::StepLibrary(const Exercise& exercise, const std::string& answer)
   if (outcome.status != 0) complaints_ = describe_failure(exercise.step, outcome, folder_);
 }
 
-Steps StepLibrary::load() const {
+pipeline::Steps StepLibrary::load() const {
   void* library = dlopen((folder_ / library_file).c_str(), RTLD_NOW | RTLD_LOCAL);
   void* pointer = library ? dlsym(library, exported_pointer) : nullptr;
   if (!pointer) throw Error(dlerror());
-  Steps steps;
+  pipeline::Steps steps;
   exercise_.step.plant(steps, *static_cast<void**>(pointer));
   return steps;
 }

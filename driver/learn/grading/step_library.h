@@ -6,8 +6,8 @@
 #include <string>
 
 #include "driver/learn/course/course.h"
-#include "driver/steps.h"
 #include "driver/system/files.h"
+#include "pipeline/steps.h"
 
 namespace rootwalk::driver::learn {
 
@@ -20,7 +20,7 @@ class StepLibrary {
   const std::optional<std::string>& complaints() const { return complaints_; }
 
   // Our steps, with the answer in the place of one. Loading may run the learner's code.
-  Steps load() const;
+  pipeline::Steps load() const;
 
  private:
   const Exercise& exercise_;

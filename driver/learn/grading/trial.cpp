@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "driver/commands/focus.h"
 #include "driver/learn/grading/limits.h"
 #include "driver/learn/grading/notes.h"
 #include "driver/run/in_process.h"
@@ -30,17 +31,18 @@ constexpr std::string_view drill_is_over = "done";
 constexpr std::size_t most_heap_bytes = 64 << 20;
 constexpr std::size_t most_lines_of_stderr = 40;
 
-Work prepare(const Trial& trial, const std::string& program, const Steps& steps) {
-  CompileOptions options = trial.mode->options;
+pipeline::Work prepare(const Trial& trial, const std::string& program,
+                       const pipeline::Steps& steps) {
+  pipeline::CompileOptions options = trial.mode->options;
   options.steps = steps;
   // The judge reads the account of the stage that is drawn. The program is then run.
-  const Keep keep = goal_for(*viz::find_stage(trial.exercise->grading.stage)).keep;
+  const pipeline::Keep keep = goal_for(*viz::find_stage(trial.exercise->grading.stage)).keep;
   return {.source = std::make_shared<const Source>(trial.path, program),
           .options = std::move(options),
           .goal = {.keep = keep}};
 }
 
-[[noreturn]] void run_under_stress(const Work& work) {
+[[noreturn]] void run_under_stress(const pipeline::Work& work) {
   run_program(work, {&work.source->path(), 1}, {.stress = 1, .heap_limit = most_heap_bytes});
 }
 
@@ -60,17 +62,18 @@ bool succeeds(const Descriptor& channel, const Source* source,
   return false;
 }
 
-void ask_judge(const Trial& trial, const Work& ours, const Work& yours, const Descriptor& channel) {
+void ask_judge(const Trial& trial, const pipeline::Work& ours, const pipeline::Work& yours,
+               const Descriptor& channel) {
   const Judge judge = trial.exercise->grading.judge;
   if (judge) succeeds(channel, yours.source.get(), [&] { judge(ours, yours); });
 }
 
 // A check has said what harm a step does. The judge may be able to say where it began, but needs a
 // compilation that no check has cut short.
-void look_for_the_cause(const Trial& trial, const Work& ours, const Steps& steps,
-                        const Descriptor& channel) {
+void look_for_the_cause(const Trial& trial, const pipeline::Work& ours,
+                        const pipeline::Steps& steps, const Descriptor& channel) {
   if (!trial.exercise->grading.judge || trial.exercise->is_ir()) return;
-  Work unchecked = your_work(trial, steps);
+  pipeline::Work unchecked = your_work(trial, steps);
   try {
     compile(unchecked);
   } catch (const std::exception&) {
@@ -80,12 +83,12 @@ void look_for_the_cause(const Trial& trial, const Work& ours, const Steps& steps
 }
 
 // Returns only if the program can't be run. Otherwise the program's own exit ends the child.
-int try_answer(const Trial& trial, const Work& ours, const Descriptor& channel) {
+int try_answer(const Trial& trial, const pipeline::Work& ours, const Descriptor& channel) {
   const int standard_output = dup(STDOUT_FILENO);
-  const Steps steps = load_answer(trial, channel);
+  const pipeline::Steps steps = load_answer(trial, channel);
 
   send_note(channel, NoteKind::Activity, "compiling the program with your answer");
-  Work yours = your_work(trial, steps);
+  pipeline::Work yours = your_work(trial, steps);
   yours.options.verify = true;
   const Source* source = yours.source.get();
   const bool is_safe = succeeds(channel, source, [&] { compile(yours); });
@@ -103,7 +106,7 @@ int try_answer(const Trial& trial, const Work& ours, const Descriptor& channel) 
 }
 
 int try_drill(const Trial& trial, const Descriptor& channel) {
-  const Steps steps = load_answer(trial, channel);
+  const pipeline::Steps steps = load_answer(trial, channel);
   const Announce announce = [&](std::string_view activity) {
     send_note(channel, NoteKind::Activity, activity);
   };
@@ -154,7 +157,7 @@ std::optional<Failure> find_failure(const ChildOutcome& outcome, std::string_vie
 }
 
 // Compiles our side, and gives what it prints.
-std::string compile_and_run(Work& ours) {
+std::string compile_and_run(pipeline::Work& ours) {
   constexpr const char* our_fault = "the solution itself fails a program: ";
   ours.options.verify = true;
   try {
@@ -171,7 +174,7 @@ std::string compile_and_run(Work& ours) {
 }  // namespace
 
 std::optional<Failure> attempt(const Trial& trial) {
-  Work ours = our_work(trial);
+  pipeline::Work ours = our_work(trial);
   const std::string right_output = compile_and_run(ours);
   const auto task = [&](const Descriptor& channel) { return try_answer(trial, ours, channel); };
   return find_failure(run_in_child(task, trial_limits), right_output);
@@ -182,19 +185,21 @@ std::optional<Failure> attempt_drill(const Trial& trial) {
   return find_failure(run_in_child(task, trial_limits), "");
 }
 
-Work our_work(const Trial& trial) { return prepare(trial, trial.our_program, Steps{}); }
+pipeline::Work our_work(const Trial& trial) {
+  return prepare(trial, trial.our_program, pipeline::Steps{});
+}
 
-Work your_work(const Trial& trial, const Steps& yours) {
+pipeline::Work your_work(const Trial& trial, const pipeline::Steps& yours) {
   return prepare(trial, trial.your_program, yours);
 }
 
-Steps load_answer(const Trial& trial, const Descriptor& channel) {
+pipeline::Steps load_answer(const Trial& trial, const Descriptor& channel) {
   limit_this_process();
   dup2(STDERR_FILENO, STDOUT_FILENO);  // What a step prints must not pass for the program's output.
   if (!trial.library) return {};
 
   send_note(channel, NoteKind::Activity, "loading your step");
-  Steps steps = trial.library->load();
+  pipeline::Steps steps = trial.library->load();
   if (const Coach coach = trial.exercise->grading.coach) {
     coach(steps, [&channel](std::string_view text) { send_note(channel, NoteKind::Remark, text); });
   }

@@ -9,8 +9,8 @@
 
 #include "driver/learn/course/course.h"
 #include "driver/learn/grading/step_library.h"
-#include "driver/pipeline.h"
 #include "driver/system/descriptor.h"
+#include "pipeline/pipeline.h"
 
 namespace rootwalk::driver::learn {
 
@@ -37,10 +37,10 @@ std::optional<Failure> attempt(const Trial& trial);
 std::optional<Failure> attempt_drill(const Trial& trial);
 
 // The two sides of a trial, ready to be compiled.
-Work our_work(const Trial& trial);
-Work your_work(const Trial& trial, const Steps& yours);
+pipeline::Work our_work(const Trial& trial);
+pipeline::Work your_work(const Trial& trial, const pipeline::Steps& yours);
 
 // Only a child process may call this, for from here on the process is the learner's.
-Steps load_answer(const Trial& trial, const Descriptor& channel);
+pipeline::Steps load_answer(const Trial& trial, const Descriptor& channel);
 
 }  // namespace rootwalk::driver::learn

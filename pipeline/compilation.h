@@ -1,7 +1,7 @@
 // All that is kept of one compilation for looking at it afterwards.
 //
-// The driver fills this in as the pipeline runs, as far as it runs. Nothing in viz/ decides
-// anything: it only renders what the stages said of themselves here.
+// The pipeline fills this in as far as it runs. Pictures and reports decide nothing for themselves:
+// they only render what the stages recorded here.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@
 #include "passes/rewrite/account.h"
 #include "regalloc/account.h"
 
-namespace rootwalk::viz {
+namespace rootwalk::pipeline {
 
 // How far the pipeline has run, or must have run for a stage to be shown.
 enum class Phase : std::uint8_t { Parse, Passes, Select, Allocate, Emit };
@@ -43,4 +43,4 @@ struct Compilation {
   emit::Image image;  // For the bytes of the code and of the stack map.
 };
 
-}  // namespace rootwalk::viz
+}  // namespace rootwalk::pipeline

@@ -3,6 +3,9 @@
 // A planted bug or a learner's exercise is a Steps with one member changed. No stage knows.
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "emit/emitter.h"
 #include "isel/select.h"
 #include "passes/place_safepoints.h"
@@ -10,7 +13,7 @@
 #include "passes/steps/may_collect.h"
 #include "runtime/host.h"
 
-namespace rootwalk::driver {
+namespace rootwalk::pipeline {
 
 struct Steps {
   steps::PlacePolls place_polls = steps::place_polls;
@@ -22,4 +25,14 @@ struct Steps {
   steps::UpdateRoots update_roots = steps::update_roots;
 };
 
-}  // namespace rootwalk::driver
+// A classic compiler bug, to plant with --sabotage. It is a wrong implementation of one step. The
+// program compiles without complaint and may well run, until an object moves at the wrong moment.
+struct Bug {
+  std::string_view name;
+  std::string_view description;
+  void (*plant)(Steps& steps);
+};
+
+std::span<const Bug> bugs();
+
+}  // namespace rootwalk::pipeline

@@ -1,11 +1,12 @@
-#include "driver/sabotage.h"
-
+// The bugs that --sabotage can plant. Most call the right step, and then spoil its answer.
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <vector>
 
-namespace rootwalk::driver {
+#include "pipeline/steps.h"
+
+namespace rootwalk::pipeline {
 namespace {
 
 using namespace steps;
@@ -100,4 +101,4 @@ constexpr Bug all_bugs[] = {
 
 std::span<const Bug> bugs() { return all_bugs; }
 
-}  // namespace rootwalk::driver
+}  // namespace rootwalk::pipeline

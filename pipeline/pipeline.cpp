@@ -1,4 +1,4 @@
-#include "driver/pipeline.h"
+#include "pipeline/pipeline.h"
 
 #include <fmt/core.h>
 
@@ -6,24 +6,20 @@
 #include <iterator>
 #include <span>
 
-#include "driver/text/near_matches.h"
 #include "ir/parser.h"
 #include "ir/verifier.h"
 #include "passes/infer_leaves.h"
 #include "passes/verify_safepoints.h"
 #include "passes/warnings.h"
 #include "verify/root_checker.h"
-#include "viz/stages.h"
 
-namespace rootwalk::driver {
+namespace rootwalk::pipeline {
 namespace {
-
-using viz::Phase;
 
 bool keeps(const Work& work, Keep level) { return work.goal.keep >= level; }
 
 // Where the back end's results for the function that is passing through it are kept.
-viz::CompiledFunction& kept(Work& work) { return work.result.functions[work.current]; }
+CompiledFunction& kept(Work& work) { return work.result.functions[work.current]; }
 
 bool is_chosen(const Work& work, std::string_view pass) {
   return std::ranges::find(work.options.passes, pass) != work.options.passes.end();
@@ -185,7 +181,7 @@ std::vector<const Stage*> order_passes(const Work& work) {
   std::vector<const Stage*> order;
   for (const std::string& name : work.options.passes) {
     const Stage* pass = find_stage(name, selectable_passes);
-    if (!pass) throw Error(no_such("pass", name, pass_names()));
+    if (!pass) throw Error(fmt::format("there is no pass '{}'", name));
     order.push_back(pass);
   }
 
@@ -219,10 +215,6 @@ void run_back_end(Work& work) {
 
 }  // namespace
 
-Goal goal_for(const viz::Stage& shown) {
-  return {shown.needs, shown.name == "calls" ? Keep::Everything : Keep::Accounts};
-}
-
 void compile(Work& work) {
   if (work.options.verify) work.goal.keep = std::max(work.goal.keep, Keep::Code);
   for (const Stage& stage : between("parse", "place-safepoints")) run_stage(work, stage);
@@ -230,9 +222,9 @@ void compile(Work& work) {
   if (work.goal.last >= Phase::Select) run_back_end(work);
 }
 
-void check_roots(const viz::Compilation& compilation) {
+void check_roots(const Compilation& compilation) {
   std::vector<const machine::Function*> emitted;
-  for (const viz::CompiledFunction& function : compilation.functions) {
+  for (const CompiledFunction& function : compilation.functions) {
     if (function.allocated.is_allocated) emitted.push_back(&function.allocated);
   }
   // A module with no records has no table.
@@ -247,4 +239,4 @@ std::vector<std::string> pass_names() {
   return names;
 }
 
-}  // namespace rootwalk::driver
+}  // namespace rootwalk::pipeline

@@ -1,12 +1,13 @@
-#include "driver/statistics.h"
-
+// What `--stats` prints.
 #include <fmt/core.h>
 
 #include <chrono>
 #include <functional>
 #include <string_view>
 
-namespace rootwalk::driver {
+#include "pipeline/pipeline.h"
+
+namespace rootwalk::pipeline {
 namespace {
 
 template <class Predicate>
@@ -42,7 +43,7 @@ std::string describe_counts(const Work& work) {
           fmt::format("mod/ref queries settled by: {}", name_of(static_cast<passes::Provider>(i))));
     }
   }
-  if (work.goal.last < viz::Phase::Select) return text;
+  if (work.goal.last < Phase::Select) return text;
 
   const isel::Statistics& selection = work.selector->statistics();
   row(selection.slots, "statepoint slots");
@@ -53,13 +54,13 @@ std::string describe_counts(const Work& work) {
     row(selection.fast_selected, "instructions that the fast selector took");
     row(selection.fast_declined, "instructions that it left to the DAG");
   }
-  if (work.goal.last < viz::Phase::Allocate) return text;
+  if (work.goal.last < Phase::Allocate) return text;
 
   const regalloc::Statistics& allocation = work.allocator->statistics();
   row(allocation.stores, "stores to the frame");
   row(allocation.reloads, "reloads");
   row(allocation.moves, "moves");
-  if (work.goal.last < viz::Phase::Emit) return text;
+  if (work.goal.last < Phase::Emit) return text;
 
   row(work.result.image.sections[emit::sections::code].size(), "bytes of code");
   row(work.result.image.sections[emit::sections::stack_maps].size(), "bytes of stack maps");
@@ -88,4 +89,4 @@ std::string describe_statistics(const Work& work) {
                      describe_times(work));
 }
 
-}  // namespace rootwalk::driver
+}  // namespace rootwalk::pipeline

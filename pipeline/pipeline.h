@@ -15,16 +15,12 @@
 #include <string_view>
 #include <vector>
 
-#include "driver/steps.h"
 #include "passes/forward_loads.h"
+#include "pipeline/compilation.h"
+#include "pipeline/steps.h"
 #include "regalloc/allocate.h"
-#include "viz/compilation.h"
 
-namespace rootwalk::viz {
-struct Stage;
-}
-
-namespace rootwalk::driver {
+namespace rootwalk::pipeline {
 
 struct CompileOptions {
   std::vector<std::string> passes{"rewrite-statepoints"};
@@ -44,12 +40,9 @@ enum class Keep : std::uint8_t {
 };
 
 struct Goal {
-  viz::Phase last = viz::Phase::Emit;
+  Phase last = Phase::Emit;
   Keep keep = Keep::Nothing;
 };
-
-// The least that must be done for the stage to be shown.
-Goal goal_for(const viz::Stage& shown);
 
 struct StageTime {
   std::string_view stage;
@@ -62,7 +55,7 @@ struct Work {
   CompileOptions options;
   Goal goal;
 
-  viz::Compilation result;
+  Compilation result;
   Diagnostics warnings;
   std::vector<StageTime> times;
   std::optional<passes::LoadCounts> load_counts;  // These are absent if their pass didn't run.
@@ -81,9 +74,12 @@ struct Work {
 void compile(Work& work);
 
 // The last check of --verify, on a compilation that kept its code. Throws a verify::RootError.
-void check_roots(const viz::Compilation& compilation);
+void check_roots(const Compilation& compilation);
 
 // What CompileOptions::passes may hold.
 std::vector<std::string> pass_names();
 
-}  // namespace rootwalk::driver
+// What `--stats` prints: the counts and times of the stages that ran.
+std::string describe_statistics(const Work& work);
+
+}  // namespace rootwalk::pipeline
