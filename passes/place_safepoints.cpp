@@ -9,9 +9,8 @@
 #include "ir/fail.h"
 #include "ir/printer.h"
 #include "passes/basics/check_answer.h"
-#include "passes/basics/feasible_flow.h"
 #include "passes/basics/leaf_calls.h"
-#include "passes/basics/scan.h"
+#include "passes/basics/queries.h"
 #include "passes/polls/inlining.h"
 #include "passes/polls/trip_count.h"
 

@@ -8,7 +8,7 @@
 #include "ir/verifier.h"
 #include "passes/basics/check_answer.h"
 #include "passes/basics/leaf_calls.h"
-#include "passes/basics/scan.h"
+#include "passes/basics/queries.h"
 #include "passes/prepare/deoptimize.h"
 #include "passes/prepare/false_promises.h"
 #include "passes/prepare/isolate_invokes.h"

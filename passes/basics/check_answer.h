@@ -15,7 +15,8 @@ namespace rootwalk::passes {
   throw Error("the " + std::string(step) + " step " + std::string(fault));
 }
 
-// `fault` follows "the liveness step", and says what the step did if the condition doesn't hold.
+// Unless the condition holds, throws an error such as "the base step left a reference's base
+// unknown". There `step` is "base", and `fault` is the rest.
 inline void check_answer(bool holds, std::string_view step, std::string_view fault) {
   if (!holds) reject_answer(step, fault);
 }

@@ -1,10 +1,11 @@
-// Places in memory, as far as a function's own address arithmetic shows them.
+// Where a pointer points, as far as its function's own address arithmetic shows.
 //
 //     %row  = getelementptr [4 x i64], ptr %table, i64 %i
 //     %item = getelementptr i64, ptr %row, i64 2
 //
-// `%item` is 16 bytes past its *anchor*, `%row`, and somewhere in its *object*, `%table`. Two
-// places with the same anchor can be compared byte by byte, and any two by their objects.
+// `%item` is 16 bytes past its *anchor*, `%row`, and somewhere in its *object*, `%table`. If two
+// locations have the same anchor, their offsets and sizes tell whether they overlap. If not, all
+// that can be asked is whether their objects may be the same.
 #pragma once
 
 #include <compare>
@@ -27,9 +28,10 @@ struct Anchor {
 struct MemoryLocation {
   Anchor anchor;  // The address is `anchor + offset`.
   std::uint64_t offset = 0;
-  Anchor object;  // What is left without any arithmetic. Absent if there is too much to follow.
-  std::optional<std::uint64_t> size;  // If absent, anywhere in the object, before the address too.
-  ir::AnnotationsId annotations;      // Of the access.
+  Anchor object;  // Where the arithmetic starts. Absent if the chain is too long to follow.
+  // If absent, the location may be anywhere in the object, even before the address.
+  std::optional<std::uint64_t> size;
+  ir::AnnotationsId annotations;  // The metadata of the load or store.
 
   // Whether `offset` is counted from the object itself.
   bool has_constant_offset() const { return anchor == object; }

@@ -1,8 +1,8 @@
 // New instructions that stand for old ones.
 //
-// A relocate, a shadow or a member of a split struct is no value of the input. It borrows the name,
-// position and origin of the value that it serves, and a suffix tells the two apart. That is how a
-// message or a picture can follow `%obj` through all that the passes make of it.
+// The passes make values that the input doesn't have, such as `%obj.relocated` and `%obj.base`.
+// Each borrows the name, position and origin of the value that it was made for, and a suffix tells
+// the two apart. That is how a message or a picture can follow `%obj` through every stage.
 #pragma once
 
 #include <array>

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ir/edit.h"
-#include "passes/basics/scan.h"
+#include "passes/basics/queries.h"
 
 namespace rootwalk::passes {
 

@@ -11,7 +11,7 @@
 
 #include "ir/dominators.h"
 #include "ir/edit.h"
-#include "passes/basics/scan.h"
+#include "passes/basics/queries.h"
 #include "passes/basics/stand_in.h"
 #include "passes/prepare/alloca_uses.h"
 #include "passes/prepare/split_allocas.h"

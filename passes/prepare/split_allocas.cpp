@@ -8,7 +8,7 @@
 
 #include "ir/edit.h"
 #include "ir/graph.h"
-#include "passes/basics/scan.h"
+#include "passes/basics/queries.h"
 #include "passes/prepare/alloca_uses.h"
 
 namespace rootwalk::passes {

@@ -11,7 +11,7 @@
 #include "ir/fail.h"
 #include "ir/loops.h"
 #include "ir/printer.h"
-#include "passes/basics/scan.h"
+#include "passes/basics/queries.h"
 #include "passes/basics/stand_in.h"
 #include "passes/prepare/alloca_uses.h"
 

@@ -7,7 +7,6 @@
 
 #include "ir/prose.h"
 #include "passes/basics/leaf_calls.h"
-#include "passes/basics/library_functions.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::passes {

@@ -1,0 +1,133 @@
+// Questions that several passes ask of a function, and that the IR keeps no answer to.
+//
+// A value has no list of its uses, and a gc.relocate doesn't name what it relocates. Most passes
+// never ask, so the IR isn't made to keep such things up to date. A pass that does ask works the
+// answer out here, in one walk over the function.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "ir/graph.h"
+#include "ir/module.h"
+
+namespace rootwalk::passes {
+
+// One value among all the functions of a module. A ValueId means something only within its own
+// function, so an analysis that follows calls needs both.
+struct Site {
+  ir::FunctionId function;
+  ir::ValueId value;
+
+  auto operator<=>(const Site&) const = default;
+};
+
+// Lets a pass skip the many functions that don't concern it.
+inline bool has_instruction(const ir::Function& function, ir::Opcode opcode) {
+  return std::ranges::any_of(function.values, [&](const ir::Value& value) {
+    return value.opcode == opcode && value.block;
+  });
+}
+
+// The instructions for which `is_wanted` is true, in layout order.
+template <class Predicate>
+std::vector<ir::ValueId> find_instructions(const ir::Function& function, Predicate is_wanted) {
+  std::vector<ir::ValueId> found;
+  for (const ir::BlockId block : function.layout) {
+    for (const ir::ValueId instruction : function.blocks[block].instructions) {
+      if (is_wanted(instruction)) found.push_back(instruction);
+    }
+  }
+  return found;
+}
+
+// One operand of an instruction.
+struct Use {
+  ir::ValueId user;
+  std::uint32_t operand = 0;
+};
+
+// The uses of each local value for which `is_wanted` is true, by the value's index.
+template <class Predicate>
+Groups<Use> find_uses(const ir::Function& function, Predicate is_wanted) {
+  std::vector<Groups<Use>::Entry> entries;
+  for (const ir::BlockId block : function.layout) {
+    for (const ir::ValueId user : function.blocks[block].instructions) {
+      const std::span<const ir::ValueId> operands = function.operands(user);
+      for (std::uint32_t i = 0; i < operands.size(); ++i) {
+        if (operands[i].is_local() && is_wanted(operands[i])) {
+          entries.emplace_back(operands[i].index, Use{user, i});
+        }
+      }
+    }
+  }
+  return {function.values.size(), entries};
+}
+
+// What a gc.relocate relocates. It has only a token and two indices, so here the base is %obj and
+// the derived pointer is %field:
+//
+//     %token = statepoint @f() ["gc-live"(%obj, %field)]
+//     %field.relocated = gc.relocate %token, 0, 1
+//
+// All three members are absent if the token is no statepoint's, as in some code that never runs.
+struct RelocatedPair {
+  ir::ValueId statepoint;
+  ir::ValueId base;
+  ir::ValueId derived;
+};
+
+// Finds the pair of each gc.relocate in a function. It costs nothing until it is first asked, as
+// most functions have no relocates.
+class RelocatedPairs {
+ public:
+  explicit RelocatedPairs(const ir::Function& function) : function_(function) {}
+
+  RelocatedPair of(ir::ValueId relocate) const {
+    if (statepoints_.empty()) statepoints_ = statepoints_of_tokens(function_);
+    const ir::ValueId token = function_.operands(relocate)[0];
+    if (!token.is_local() || !statepoints_[token]) return {};
+    const std::span<const ir::ValueId> live = function_.call_operands(statepoints_[token]).live;
+    return {statepoints_[token], live[function_[relocate].base_index],
+            live[function_[relocate].derived_index]};
+  }
+
+ private:
+  const ir::Function& function_;
+  mutable Table<ir::ValueId, ir::ValueId> statepoints_;
+};
+
+// The blocks that can really run after this one: `br i1 false, label %a, label %b` leads only to
+// %b. Front ends leave such branches behind, and what lies in %a is no reason for a poll or a
+// warning.
+inline std::span<const ir::BlockId> feasible_successors(const ir::Module& module,
+                                                        const ir::Function& function,
+                                                        ir::BlockId block) {
+  const ir::ValueId terminator = function.terminator(block);
+  const std::span<const ir::BlockId> targets = function.targets(terminator);
+  if (function[terminator].opcode != ir::Opcode::Branch) return targets;
+  const ir::ValueId condition = function.operands(terminator)[0];
+  if (!is_number(module, condition)) return targets;
+  const bool is_true = module.constants[condition].low != 0;
+  return is_true ? targets.first(1) : targets.last(1);
+}
+
+// The control flow graph with only those edges, each listed once. Node i is BlockId{i}.
+inline ir::Graph feasible_graph(const ir::Module& module, const ir::Function& function) {
+  std::vector<ir::Graph::Edge> edges;
+  edges.reserve(2 * function.layout.size());
+  Table<ir::BlockId, ir::BlockId> last_source(function.blocks.size());
+  for (const ir::BlockId block : function.layout) {
+    for (const ir::BlockId successor : feasible_successors(module, function, block)) {
+      if (std::exchange(last_source[successor], block) == block) continue;
+      edges.emplace_back(block.index, successor.index);
+    }
+  }
+  return {function.blocks.size(), edges};
+}
+
+}  // namespace rootwalk::passes
