@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/id.h"
+#include "ir/containers.h"
 #include "ir/type.h"
 
 namespace rootwalk::ir {
@@ -81,7 +81,8 @@ struct Attributes {
   bool operator==(const Attributes&) const = default;
 };
 
-// Everything written on one function or call. Lists may be shared: to change one, add a copy.
+// Everything written on one function or call. Equal lists share an id, so to change the attributes
+// of one call, add a changed copy of its list.
 struct AttributeList {
   Attributes function;
   Attributes result;

@@ -1,13 +1,58 @@
 #include "ir/diagnostic.h"
 
 #include <fmt/core.h>
+#include <iconv.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "ir/fail.h"
+#include "ir/limits.h"
 #include "ir/prose.h"
 
 namespace rootwalk {
 namespace {
+
+// The byte-order mark tells the library which half of each character comes first.
+std::string from_utf16(std::string bytes) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (converter == reinterpret_cast<iconv_t>(-1)) {
+    throw Error("this system's C library can't read UTF-16; save the file as UTF-8");
+  }
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left);
+  if (in_left != 0) {
+    fail_at({}, "line {} is not valid UTF-16", std::ranges::count(text, '\n') + 1);
+  }
+  return text;
+}
+
+void require_text(std::string_view bytes) {
+  if (bytes.size() > limits::file_bytes) {
+    fail_at({}, "the file is larger than the limit of {} MiB", limits::file_bytes >> 20);
+  }
+  if (bytes.starts_with("BC\xC0\xDE") || bytes.starts_with("\xDE\xC0\x17\x0B")) {
+    throw Error("this is LLVM bitcode; turn it into text with llvm-dis first");
+  }
+  if (bytes.starts_with("\177ELF")) throw Error("this is an ELF file, not LLVM IR");
+}
+
+// The text as UTF-8, without a byte-order mark.
+std::string decode(std::string bytes) {
+  require_text(bytes);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    return from_utf16(std::move(bytes));
+  }
+  constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+  if (bytes.starts_with(utf8_mark)) bytes.erase(0, utf8_mark.size());
+  return bytes;
+}
 
 // Keeps the input from sending commands to the terminal.
 std::string without_controls(std::string_view text) {
@@ -35,11 +80,53 @@ std::string excerpt(std::string_view line, std::size_t column) {
                      last < line.size() ? "..." : "", indent);
 }
 
+std::string_view name_of(Severity severity) {
+  switch (severity) {
+    case Severity::Error: return "error";
+    case Severity::Warning: return "warning";
+    case Severity::Note: return "note";
+  }
+  return {};
+}
+
 }  // namespace
 
+Source::Source(std::string path, std::string bytes)
+    : path_(std::move(path)), text_(decode(std::move(bytes))) {}
+
+const std::vector<std::uint32_t>& Source::line_starts() const {
+  if (line_starts_.empty()) {
+    line_starts_.push_back(0);
+    for (std::size_t at = 0; at + 1 < text_.size(); ++at) {
+      if (text_[at] == '\n') line_starts_.push_back(at + 1);
+    }
+  }
+  return line_starts_;
+}
+
+LineAndColumn Source::locate(Position position) const {
+  if (!position) return {};
+  const std::vector<std::uint32_t>& starts = line_starts();
+  const std::uint32_t number =
+      std::upper_bound(starts.begin(), starts.end(), position.index) - starts.begin();
+  const std::uint32_t width = line(number).size();
+  return {number, std::min(position.index - starts[number - 1], width) + 1};
+}
+
+std::uint32_t Source::line_count() const { return line_starts().size(); }
+
+std::string_view Source::line(std::uint32_t number) const {
+  if (number == 0 || number > line_count()) return {};
+  const std::size_t first = line_starts_[number - 1];
+  const std::size_t last = number < line_count() ? line_starts_[number] : text_.size();
+  std::string_view text = std::string_view(text_).substr(first, last - first);
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return text;
+}
+
 std::string render(const Source& source, const Diagnostic& diagnostic) {
-  constexpr std::string_view severities[] = {"error", "warning", "note"};
-  const std::string_view severity = severities[static_cast<int>(diagnostic.severity)];
+  const std::string_view severity = name_of(diagnostic.severity);
   if (!diagnostic.position) {
     return without_controls(fmt::format("{}: {}: {}\n", source.path(), severity, diagnostic.text));
   }

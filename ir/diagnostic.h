@@ -1,4 +1,7 @@
-// Messages about places in the input.
+// The text of an input file, positions in it, and messages about those positions.
+//
+// A position is kept as a byte offset, which costs the parser nothing. Lines and columns are worked
+// out only when a message or a picture asks for them.
 //
 // There is one way to fail: throw an Error. Warnings are appended to a Diagnostics list, and the
 // work goes on.
@@ -7,12 +10,41 @@
 #include <cstdint>
 #include <exception>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "ir/source.h"
+#include "ir/containers.h"
 
 namespace rootwalk {
+
+// A byte offset into the source text. A default Position is nowhere.
+using Position = Id<struct PositionTag>;
+
+struct LineAndColumn {
+  std::uint32_t line = 0;  // Both count from 1.
+  std::uint32_t column = 0;
+};
+
+class Source {
+ public:
+  // Takes a file's bytes as people save them (UTF-8, or UTF-16 with a byte-order mark). Throws on
+  // bitcode.
+  Source(std::string path, std::string bytes);
+
+  const std::string& path() const { return path_; }
+  const std::string& text() const { return text_; }
+  LineAndColumn locate(Position position) const;
+  std::uint32_t line_count() const;
+  std::string_view line(std::uint32_t number) const;  // Without its line ending.
+
+ private:
+  const std::vector<std::uint32_t>& line_starts() const;
+
+  std::string path_;
+  std::string text_;
+  mutable std::vector<std::uint32_t> line_starts_;  // Found when first needed.
+};
 
 enum class Severity : std::uint8_t { Error, Warning, Note };
 

@@ -37,7 +37,7 @@ class Epochs {
   const Function& function_;
 
  private:
-  Graph flow_of_epochs(const Graph& graph, std::span<const Node> reachable) const;
+  CopyGraph flow_of_epochs(const Graph& graph, std::span<const Node> reachable) const;
 
   std::uint32_t count_;
   Table<ValueId, Epoch> before_;

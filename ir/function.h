@@ -1,8 +1,12 @@
 // A function's body: blocks of instructions in SSA form.
 //
-// Parameters and instructions share one table of values. A pass edits a function by adding values
-// and changing the blocks' lists. Removed values and blocks keep their entries, so that an id from
-// the input means the same thing in every later stage.
+// An instruction *is* the value that it defines, so there is one struct for both, and a parameter
+// is one more opcode. `%sum = add i64 %a, 1` is a Value whose operands are the id of `%a` and the
+// id of a constant. The lists of operands and of targets are kept by the function, end to end.
+//
+// A pass edits a function by adding values and changing the blocks' lists. Removed values and
+// blocks keep their entries, so that an id from the input means the same thing in every later
+// stage.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +14,131 @@
 #include <string>
 #include <vector>
 
-#include "ir/constant.h"
-#include "ir/id.h"
-#include "ir/instruction.h"
-#include "ir/source.h"
+#include "ir/attribute.h"
+#include "ir/containers.h"
+#include "ir/diagnostic.h"
+#include "ir/opcode.h"
+#include "ir/type.h"
 
 namespace rootwalk::ir {
+
+using BlockId = Id<struct BlockTag>;
+using CallId = Id<struct CallTag>;
+using NameId = Id<struct NameTag>;
+using GlobalId = Id<struct GlobalTag>;
+using AnnotationsId = Id<struct AnnotationsTag>;
+
+// A parameter or instruction of the function at hand, or (with the top bit set) a constant of
+// the module. Only the first kind may index a Table<ValueId, T>.
+struct ValueId {
+  static constexpr std::uint32_t constant_bit = 1U << 31;
+  std::uint32_t index = no_index;
+
+  constexpr bool is_local() const { return index < constant_bit; }
+  constexpr bool is_constant() const { return index >= constant_bit && index != no_index; }
+  constexpr explicit operator bool() const { return index != no_index; }
+  constexpr auto operator<=>(const ValueId&) const = default;
+};
+
+// What a pass appends to the name that it gives a new value or block: `%obj.relocated`.
+enum class Suffix : std::uint8_t {
+  None,
+  Token,
+  Base,
+  Relocated,
+  Merged,  // A phi of a value and its relocations.
+  Recomputed,
+  Field,  // A part of a split struct or array.
+  Cell,   // The address of a reference in the frame.
+  Edge,
+  Poll,
+};
+
+// Numbered as in the stack map.
+enum class CallingConvention : std::uint8_t { C = 0, Fast = 8, Cold = 9, Tail = 18 };
+
+// `tail` is usually only a hint. But in a call from one `tailcc` function to another, with a `ret`
+// of the result next, it demands a jump as `musttail` does. The parser marks such a call
+// Guaranteed.
+enum class TailMarker : std::uint8_t { None, Tail, MustTail, NoTail, Guaranteed };
+
+// The ids that LLVM uses if the input gives none: for a statepoint, and for a plain call that has a
+// "deopt" bundle.
+inline constexpr std::uint64_t default_statepoint_id = 0xABCDEF00;
+inline constexpr std::uint64_t default_deopt_bundle_id = 0xABCDEF0F;
+// The bits of a statepoint's flags.
+inline constexpr std::uint32_t gc_transition_flag = 1;
+inline constexpr std::uint32_t deopt_live_in_flag = 2;
+
+// What a call or invoke has besides its operands, which are: the callee, the arguments, the
+// "deopt" values, the "gc-transition" values and the "gc-live" values.
+//
+// A statepoint is a call with `is_statepoint` set and type `token`. Its signature, attributes and
+// arguments are those of the wrapped call; only the text format knows of gc.statepoint's own.
+struct Call {
+  TypeId signature;
+  AttributeListId attributes = no_attributes;
+  CallingConvention convention = CallingConvention::C;
+  TailMarker tail = TailMarker::None;
+  bool has_deopt = false;  // A bundle may be present and empty.
+  bool has_transition = false;
+  std::uint32_t argument_count = 0;
+  std::uint32_t deopt_count = 0;
+  std::uint32_t transition_count = 0;
+
+  bool is_statepoint = false;
+  std::uint32_t flags = 0;
+  std::uint32_t patch_bytes = 0;
+  std::uint64_t id = 0;
+
+  // Then the caller's frame is gone before the callee runs, so the call is no safepoint.
+  bool is_always_jump() const {
+    return tail == TailMarker::MustTail || tail == TailMarker::Guaranteed;
+  }
+};
+
+struct Value {
+  Opcode opcode = Opcode::Unreachable;
+  Predicate predicate = Predicate::Eq;      // ICmp, FCmp.
+  Ordering ordering = Ordering::NotAtomic;  // Load, Store, Fence.
+  std::uint8_t log2_alignment = 0;          // Alloca, Load, Store; always filled in.
+  bool is_volatile : 1 = false;
+  bool no_signed_wrap : 1 = false;
+  bool no_unsigned_wrap : 1 = false;
+  bool exact : 1 = false;
+  bool in_bounds : 1 = false;
+  bool disjoint : 1 = false;
+  bool is_cleanup : 1 = false;  // LandingPad.
+  // It is the base that the rewrite made for `origin`, or is in that base's family.
+  bool is_added_base : 1 = false;
+  Suffix suffix = Suffix::None;
+  NameId name;  // As written, so `%5` has the name "5". May be absent.
+  TypeId type = types::void_type;
+  BlockId block;  // Absent for a parameter, and for an instruction that was removed.
+  Range operands;
+  Range targets;
+  TypeId element_type;  // What an Alloca holds; what a GetElementPtr indexes.
+  CallId call;          // Call, Invoke.
+  AnnotationsId annotations;
+  std::uint32_t base_index = 0;  // GcRelocate: indices into the statepoint's "gc-live" list.
+  std::uint32_t derived_index = 0;
+  Position position;
+  ValueId origin;  // The value of the input that this one stands for; at first, itself.
+
+  std::uint64_t alignment() const { return std::uint64_t{1} << log2_alignment; }
+  Form form() const { return info(opcode).form; }
+  bool is_call() const { return opcode == Opcode::Call || opcode == Opcode::Invoke; }
+  bool is_terminator() const { return info(opcode).has(OpcodeInfo::terminator); }
+};
+
+// A call's operands by their roles.
+struct CallOperands {
+  ValueId callee;
+  std::span<const ValueId> arguments;
+  std::span<const ValueId> deopt;
+  std::span<const ValueId> transition;
+  std::span<const ValueId> live;
+};
 
 struct Block {
   NameId name;
@@ -75,16 +198,14 @@ struct Function {
     if (!value.origin) value.origin = ValueId{values.size()};
     return values.add(value);
   }
-
-  // Empties the function and keeps its storage for the next.
-  void clear();
 };
 
 // The phis that a block starts with.
-std::span<const ValueId> phis_of(const Function& function, BlockId block);
-
-// The statepoint that each token stands for: a statepoint's own, or for a landing pad, that of the
-// one invoke that unwinds to it. Absent for every other value. Indexed by the token.
-Table<ValueId, ValueId> statepoints_of_tokens(const Function& function);
+inline std::span<const ValueId> phis_of(const Function& function, BlockId block) {
+  const std::span<const ValueId> all = function.blocks[block].instructions;
+  std::size_t count = 0;
+  while (count < all.size() && function[all[count]].opcode == Opcode::Phi) ++count;
+  return all.first(count);
+}
 
 }  // namespace rootwalk::ir

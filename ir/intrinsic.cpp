@@ -1,44 +1,133 @@
+// The table of intrinsics. To add one, add its enumerator to ir/intrinsic.h; the compiler then asks
+// for its row here. A new marker or C math function needs only a line in `other_names`.
 #include "ir/intrinsic.h"
 
 namespace rootwalk::ir {
 namespace {
 
-struct Entry {
-  std::string_view name;  // Between `llvm.` and the suffixes that spell its types.
+using enum Intrinsic;
+
+constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
+  using Row = IntrinsicInfo;
+  using Kind = IntrinsicKind;
+  using Memory = IntrinsicMemory;
+  using Text = std::string_view;
+  constexpr PointerRule scrambled{FlowKind::Scrambled, Carriers::All};
+  const auto lane_wise = [](Text name, Text shapes, PointerRule pointers) {
+    return Row{name, shapes, Kind::LaneWise, Memory::None, pointers};
+  };
+  const auto with_overflow = [&](Text name, Text shapes) {
+    return Row{name, shapes, Kind::WithOverflow, Memory::None, scrambled};
+  };
+  const auto reduction = [&](Text name, Text shapes) {
+    return Row{name, shapes, Kind::Reduction, Memory::None, scrambled};
+  };
+  const auto marker = [](Text name, Text shapes, Memory memory, PointerRule pointers) {
+    return Row{name, shapes, Kind::Marker, memory, pointers};
+  };
+  const auto special = [](Text name, Text shapes, Memory memory, PointerRule pointers) {
+    return Row{name, shapes, Kind::Special, memory, pointers};
+  };
+
+  // clang-format off
+  switch (intrinsic) {
+    case None:       return Row{"",     "",   Kind::Call, Memory::Unknown, new_pointer};
+    case ObjectiveC: return Row{"objc", "**", Kind::Call, Memory::Unknown, new_pointer};
+    case Deoptimize:
+      return Row{"experimental.deoptimize", "**", Kind::Call, Memory::Unknown, new_pointer};
+    case GetPointerBase:
+      return Row{"experimental.gc.get.pointer.base", "PP", Kind::BaseQuery, Memory::None,
+                 {FlowKind::Base, Carriers::First}};
+    case GetPointerOffset:
+      return Row{"experimental.gc.get.pointer.offset", "ip", Kind::BaseQuery, Memory::None,
+                 no_pointer};
+
+    case Memcpy:  return Row{"memcpy",  "vppik", Kind::Memory, Memory::Copies, no_pointer};
+    case Memmove: return Row{"memmove", "vppik", Kind::Memory, Memory::Copies, no_pointer};
+    case Memset:  return Row{"memset",  "vp8ik", Kind::Memory, Memory::Fills,  no_pointer};
+
+    case LifetimeStart: return marker("lifetime.start", "vp|vkp", Memory::MarksWritten, no_pointer);
+    case LifetimeEnd:   return marker("lifetime.end",   "vp|vkp", Memory::MarksWritten, no_pointer);
+    case InvariantStart: return marker("invariant.start", "pkp",  Memory::MarksRead, new_pointer);
+    case InvariantEnd:   return marker("invariant.end",   "vpkp", Memory::MarksRead, no_pointer);
+    case Assume:         return marker("assume",          "v1",   Memory::None,      no_pointer);
+    case Marker:         return marker("",                "",     Memory::None,      no_pointer);
+
+    case Abs:        return lane_wise("abs",        "IIk",  scrambled);
+    case SMin:       return lane_wise("smin",       "III",  scrambled);
+    case SMax:       return lane_wise("smax",       "III",  scrambled);
+    case UMin:       return lane_wise("umin",       "III",  scrambled);
+    case UMax:       return lane_wise("umax",       "III",  scrambled);
+    case SCmp:       return lane_wise("scmp",       "JII",  no_pointer);
+    case UCmp:       return lane_wise("ucmp",       "JII",  no_pointer);
+    case Ctlz:       return lane_wise("ctlz",       "IIk",  no_pointer);
+    case Cttz:       return lane_wise("cttz",       "IIk",  no_pointer);
+    case Ctpop:      return lane_wise("ctpop",      "II",   no_pointer);
+    case Bswap:      return lane_wise("bswap",      "II",   scrambled);
+    case BitReverse: return lane_wise("bitreverse", "II",   scrambled);
+    case Fshl:       return lane_wise("fshl",       "IIII", scrambled);
+    case Fshr:       return lane_wise("fshr",       "IIII", scrambled);
+    case SAddSat:    return lane_wise("sadd.sat",   "III",  scrambled);
+    case UAddSat:    return lane_wise("uadd.sat",   "III",  scrambled);
+    case SSubSat:    return lane_wise("ssub.sat",   "III",  scrambled);
+    case USubSat:    return lane_wise("usub.sat",   "III",  scrambled);
+    case Sqrt:       return lane_wise("sqrt",       "FF",   scrambled);
+    case Fabs:       return lane_wise("fabs",       "FF",   scrambled);
+    case CopySign:   return lane_wise("copysign",   "FFF",  scrambled);
+    case FMulAdd:    return lane_wise("fmuladd",    "FFFF", scrambled);
+    case IsFpClass:  return lane_wise("is.fpclass", "MFk",  no_pointer);
+    case PtrMask:    return lane_wise("ptrmask",    "PPJ",  {FlowKind::Offset, Carriers::First});
+
+    case MathLibrary: return Row{"", "", Kind::MathLibrary, Memory::None, scrambled};
+
+    case SAddOverflow: return with_overflow("sadd.with.overflow", "OII");
+    case UAddOverflow: return with_overflow("uadd.with.overflow", "OII");
+    case SSubOverflow: return with_overflow("ssub.with.overflow", "OII");
+    case USubOverflow: return with_overflow("usub.with.overflow", "OII");
+    case SMulOverflow: return with_overflow("smul.with.overflow", "OII");
+    case UMulOverflow: return with_overflow("umul.with.overflow", "OII");
+
+    case ReduceAdd:  return reduction("vector.reduce.add",  "eV");
+    case ReduceMul:  return reduction("vector.reduce.mul",  "eV");
+    case ReduceAnd:  return reduction("vector.reduce.and",  "eV");
+    case ReduceOr:   return reduction("vector.reduce.or",   "eV");
+    case ReduceXor:  return reduction("vector.reduce.xor",  "eV");
+    case ReduceSMin: return reduction("vector.reduce.smin", "eV");
+    case ReduceSMax: return reduction("vector.reduce.smax", "eV");
+    case ReduceUMin: return reduction("vector.reduce.umin", "eV");
+    case ReduceUMax: return reduction("vector.reduce.umax", "eV");
+    case ReduceFAdd: return reduction("vector.reduce.fadd", "ffV");
+    case ReduceFMul: return reduction("vector.reduce.fmul", "ffV");
+    case ReduceFMin: return reduction("vector.reduce.fmin", "fV");
+    case ReduceFMax: return reduction("vector.reduce.fmax", "fV");
+
+    case Expect:
+      return special("expect", "III|III*", Memory::None, {FlowKind::Same, Carriers::First});
+    case LoadRelative: return special("load.relative", "ppi", Memory::Fetches, new_pointer);
+    case StackSave:    return special("stacksave",     "p",   Memory::Unseen,  new_pointer);
+    case StackRestore: return special("stackrestore",  "vp",  Memory::Unseen,  no_pointer);
+    case Trap:         return special("trap",          "v",   Memory::Unseen,  no_pointer);
+    case DebugTrap:    return special("debugtrap",     "v",   Memory::Unseen,  no_pointer);
+  }
+  // clang-format on
+  return std::nullopt;
+}
+
+constexpr EnumTable<intrinsic_row> intrinsics;
+
+struct Spelling {
+  std::string_view name;
   Intrinsic intrinsic;
   std::string_view shapes;
   std::string_view c_function = name;
 };
 
-using enum Intrinsic;
-
+// The names that share an enumerator, because no stage needs to tell them apart.
 // clang-format off
-constexpr Entry entries[] = {
-    {"experimental.gc.get.pointer.base", GetPointerBase, "PP"},
-    {"experimental.gc.get.pointer.offset", GetPointerOffset, "ip"},
-    {"experimental.deoptimize", Deoptimize, "**"},
-
-    {"memcpy", Memcpy, "vppik"}, {"memmove", Memmove, "vppik"}, {"memset", Memset, "vp8ik"},
-
-    {"lifetime.start", LifetimeStart, "vp|vkp"}, {"lifetime.end", LifetimeEnd, "vp|vkp"},
-    {"invariant.start", InvariantStart, "pkp"}, {"invariant.end", InvariantEnd, "vpkp"},
-    {"assume", Assume, "v1"}, {"expect", Expect, "III|III*"},
+constexpr Spelling other_names[] = {
     {"donothing", Marker, "v"}, {"sideeffect", Marker, "v"}, {"prefetch", Marker, "vpkkk"},
     {"fake.use", Marker, "v*"}, {"var.annotation", Marker, "v*"}, {"pseudoprobe", Marker, "v*"},
-
-    {"abs", Abs, "IIk"}, {"smin", SMin, "III"}, {"smax", SMax, "III"},
-    {"umin", UMin, "III"}, {"umax", UMax, "III"}, {"scmp", SCmp, "JII"}, {"ucmp", UCmp, "JII"},
-    {"ctlz", Ctlz, "IIk"}, {"cttz", Cttz, "IIk"}, {"ctpop", Ctpop, "II"},
-    {"bswap", Bswap, "II"}, {"bitreverse", BitReverse, "II"},
-    {"fshl", Fshl, "IIII"}, {"fshr", Fshr, "IIII"},
-    {"sadd.sat", SAddSat, "III"}, {"uadd.sat", UAddSat, "III"},
-    {"ssub.sat", SSubSat, "III"}, {"usub.sat", USubSat, "III"},
-    {"sadd.with.overflow", SAddOverflow, "OII"}, {"uadd.with.overflow", UAddOverflow, "OII"},
-    {"ssub.with.overflow", SSubOverflow, "OII"}, {"usub.with.overflow", USubOverflow, "OII"},
-    {"smul.with.overflow", SMulOverflow, "OII"}, {"umul.with.overflow", UMulOverflow, "OII"},
-
-    {"sqrt", Sqrt, "FF"}, {"fabs", Fabs, "FF"}, {"copysign", CopySign, "FFF"},
-    {"fmuladd", FMulAdd, "FFFF"}, {"is.fpclass", IsFpClass, "MFk"},
+    {"objc.clang.arc", Marker, "v*"},
 
     {"floor", MathLibrary, "FF"}, {"ceil", MathLibrary, "FF"}, {"trunc", MathLibrary, "FF"},
     {"round", MathLibrary, "FF"}, {"roundeven", MathLibrary, "FF"},
@@ -53,43 +142,51 @@ constexpr Entry entries[] = {
     {"ldexp", MathLibrary, "FFW"}, {"lround", MathLibrary, "WF"}, {"llround", MathLibrary, "WF"},
     {"lrint", MathLibrary, "WF"}, {"llrint", MathLibrary, "WF"},
 
-    {"vector.reduce.add", ReduceAdd, "eV"}, {"vector.reduce.mul", ReduceMul, "eV"},
-    {"vector.reduce.and", ReduceAnd, "eV"}, {"vector.reduce.or", ReduceOr, "eV"},
-    {"vector.reduce.xor", ReduceXor, "eV"},
-    {"vector.reduce.smin", ReduceSMin, "eV"}, {"vector.reduce.smax", ReduceSMax, "eV"},
-    {"vector.reduce.umin", ReduceUMin, "eV"}, {"vector.reduce.umax", ReduceUMax, "eV"},
-    {"vector.reduce.fadd", ReduceFAdd, "ffV"}, {"vector.reduce.fmul", ReduceFMul, "ffV"},
-    {"vector.reduce.fmin", ReduceFMin, "fV"}, {"vector.reduce.fmax", ReduceFMax, "fV"},
-
-    {"objc.clang.arc", Marker, "v*"}, {"objc", ObjectiveC, "**"},
-    {"ptrmask", PtrMask, "PPJ"}, {"load.relative", LoadRelative, "ppi"},
-    {"stacksave", StackSave, "p"}, {"stackrestore", StackRestore, "vp"},
-    {"trap", Trap, "v"}, {"debugtrap", DebugTrap, "v"}, {"ubsantrap", Trap, "vk"},
+    {"ubsantrap", Trap, "vk"},
 };
 // clang-format on
 
-const Entry* find_entry(std::string_view name) {
+std::optional<Spelling> find_spelling(std::string_view name) {
   constexpr std::string_view prefix = "llvm.";
-  if (!name.starts_with(prefix)) return nullptr;
+  if (!name.starts_with(prefix)) return std::nullopt;
   name.remove_prefix(prefix.size());
-  for (const Entry& entry : entries) {
-    if (!name.starts_with(entry.name)) continue;
-    const std::string_view rest = name.substr(entry.name.size());
-    if (rest.starts_with(".element.")) return nullptr;  // The element-atomic forms.
-    if (rest.empty() || rest.front() == '.') return &entry;
+  // `memcpy.p0.p0.i64` is a `memcpy`, but `memcpy.element.unordered.atomic` is something else.
+  const auto is_form_of = [&](std::string_view stem) {
+    if (stem.empty() || !name.starts_with(stem)) return false;
+    const std::string_view rest = name.substr(stem.size());
+    return rest.empty() || (rest.starts_with('.') && !rest.starts_with(".element."));
+  };
+  // These come first, so that `objc.clang.arc` is not taken for `objc`.
+  for (const Spelling& spelling : other_names) {
+    if (is_form_of(spelling.name)) return spelling;
   }
-  return nullptr;
+  for (const Intrinsic intrinsic : intrinsics.keys()) {
+    const IntrinsicInfo& row = intrinsics[intrinsic];
+    if (is_form_of(row.name)) return Spelling{row.name, intrinsic, row.shapes};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
+const IntrinsicInfo& info(Intrinsic intrinsic) { return intrinsics[intrinsic]; }
+
 std::optional<Intrinsic> find_intrinsic(std::string_view name) {
-  const Entry* entry = find_entry(name);
-  return entry ? std::optional(entry->intrinsic) : std::nullopt;
+  const std::optional<Spelling> spelling = find_spelling(name);
+  return spelling ? std::optional(spelling->intrinsic) : std::nullopt;
 }
 
-std::string_view math_function(std::string_view name) { return find_entry(name)->c_function; }
+std::string_view math_function(std::string_view name) { return find_spelling(name)->c_function; }
 
-std::string_view intrinsic_shapes(std::string_view name) { return find_entry(name)->shapes; }
+std::string_view intrinsic_shapes(std::string_view name) { return find_spelling(name)->shapes; }
+
+std::vector<std::string_view> intrinsic_names() {
+  std::vector<std::string_view> names;
+  for (const Intrinsic intrinsic : intrinsics.keys()) {
+    if (!info(intrinsic).name.empty()) names.push_back(info(intrinsic).name);
+  }
+  for (const Spelling& spelling : other_names) names.push_back(spelling.name);
+  return names;
+}
 
 }  // namespace rootwalk::ir

@@ -3,7 +3,7 @@
 // inner loops first, and each is then collapsed into its header (Havlak). An edge is held back
 // until the header under trial is an ancestor of both its ends, so that it is followed only once
 // even when it jumps into the middle of many loops (Ramalingam).
-#include "ir/loops.h"
+#include "ir/graph.h"
 
 #include <algorithm>
 #include <utility>

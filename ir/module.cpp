@@ -3,8 +3,39 @@
 #include <vector>
 
 #include "ir/bits.h"
+#include "ir/function.h"
 
 namespace rootwalk::ir {
+namespace {
+
+std::uint64_t hash_of(const Constant& constant) {
+  const std::uint64_t hash = mix(mix(0, constant.type.index), constant.low);
+  return mix(mix(mix(hash, constant.high), constant.global.index), constant.relative_to.index);
+}
+
+}  // namespace
+
+ValueId Constants::add(const Constant& constant) {
+  constants_.push_back(constant);
+  return ValueId{(size() - 1) | ValueId::constant_bit};
+}
+
+ValueId Constants::intern(const Constant& constant) {
+  const std::uint32_t index = index_.find_or_add(
+      hash_of(constant), size(), [&](std::uint32_t at) { return constants_[at] == constant; });
+  return index == size() ? add(constant) : ValueId{index | ValueId::constant_bit};
+}
+
+ValueId Constants::aggregate(TypeId type, std::span<const ValueId> elements) {
+  return add({.kind = ConstantKind::Aggregate, .type = type, .contents = elements_.add(elements)});
+}
+
+ValueId Constants::string(TypeId type, std::string_view bytes) {
+  const Range range{static_cast<std::uint32_t>(bytes_.size()),
+                    static_cast<std::uint32_t>(bytes.size())};
+  bytes_ += bytes;
+  return add({.kind = ConstantKind::Bytes, .type = type, .contents = range});
+}
 
 ValueId Module::number(TypeId type, std::int64_t value) {
   const std::uint32_t bits = types[type].bits;
@@ -118,6 +149,30 @@ std::optional<std::int64_t> constant_offset(const Module& module, const Function
                                             ValueId getelementptr) {
   return constant_offset(module, function[getelementptr].element_type,
                          function.operands(getelementptr).subspan(1));
+}
+
+Table<ValueId, ValueId> statepoints_of_tokens(const Function& function) {
+  Table<ValueId, ValueId> statepoints(function.values.size());
+  Table<BlockId, ValueId> last_invoke(function.blocks.size());
+  Table<BlockId, std::uint32_t> invoke_count(function.blocks.size());
+  for (const BlockId block : function.layout) {
+    for (const ValueId id : function.blocks[block].instructions) {
+      if (function.is_statepoint(id)) statepoints[id] = id;
+      if (function[id].opcode != Opcode::Invoke) continue;
+      const BlockId pad = function.targets(id)[1];
+      last_invoke[pad] = id;
+      ++invoke_count[pad];
+    }
+  }
+  for (const BlockId block : function.layout) {
+    if (invoke_count[block] != 1) continue;
+    for (const ValueId id : function.blocks[block].instructions) {
+      if (function[id].opcode == Opcode::LandingPad) {
+        statepoints[id] = statepoints[last_invoke[block]];
+      }
+    }
+  }
+  return statepoints;
 }
 
 }  // namespace rootwalk::ir

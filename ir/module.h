@@ -10,19 +10,95 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ir/attribute.h"
-#include "ir/constant.h"
+#include "ir/containers.h"
 #include "ir/diagnostic.h"
 #include "ir/function.h"
-#include "ir/id.h"
 #include "ir/intrinsic.h"
-#include "ir/metadata.h"
 #include "ir/type.h"
 
 namespace rootwalk::ir {
 
 using FunctionId = Id<struct FunctionTag>;
+using MetadataId = Id<struct MetadataTag>;
+
+enum class ConstantKind : std::uint8_t {
+  Number,     // An integer, a float's or double's bits, or a pointer: null is 0.
+  Address,    // `global + low`, less `relative_to` if that is set; a pointer or an integer.
+  Undef,      // Any bits, which may differ at each use.
+  Poison,     // Likewise, and so is whatever is computed from it.
+  Zero,       // `zeroinitializer` of a vector, array or struct; `none` of a token.
+  Aggregate,  // A vector, array or struct, element by element.
+  Bytes,      // An array of i8, written c"...".
+};
+
+// There are no constant expressions. The parser folds each one to a number or to a symbol plus an
+// offset, which is all that an object file can say, and the printer spells it out again.
+struct Constant {
+  ConstantKind kind = ConstantKind::Number;
+  TypeId type;
+  std::uint64_t low = 0;  // A Number's bits are zero above its type's width.
+  std::uint64_t high = 0;
+  GlobalId global;
+  GlobalId relative_to;
+  Range contents;  // See `elements` and `bytes`.
+
+  bool is_undefined() const { return kind == ConstantKind::Undef || kind == ConstantKind::Poison; }
+  bool operator==(const Constant&) const = default;
+};
+
+// Equal constants have equal ids, unless they are Aggregates or Bytes.
+class Constants {
+ public:
+  // The result is invalidated by making a constant.
+  const Constant& operator[](ValueId id) const {
+    return constants_[id.index & ~ValueId::constant_bit];
+  }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(constants_.size()); }
+  std::span<const ValueId> elements(const Constant& aggregate) const {
+    return elements_[aggregate.contents];
+  }
+  std::string_view bytes(const Constant& string) const {
+    return std::string_view(bytes_).substr(string.contents.first, string.contents.count);
+  }
+
+  ValueId intern(const Constant& constant);
+  ValueId aggregate(TypeId type, std::span<const ValueId> elements);
+  ValueId string(TypeId type, std::string_view bytes);
+
+ private:
+  ValueId add(const Constant& constant);
+
+  std::vector<Constant> constants_;
+  HashIndex index_;
+  Pool<ValueId> elements_;
+  std::string bytes_;
+};
+
+// One of a node, a constant or a string; or none of them, for `null`.
+struct MetadataOperand {
+  MetadataId node;
+  ValueId constant;
+  std::optional<std::string> string;
+};
+
+// A tuple `!{...}`. Debug information is read as an empty tuple.
+struct MetadataNode {
+  bool distinct = false;
+  std::vector<MetadataOperand> operands;
+};
+
+// The metadata on one instruction that matters to this compiler: what may alias, and which way a
+// branch goes. The parser skips the rest.
+struct Annotations {
+  MetadataId tbaa;
+  MetadataId alias_scope;
+  MetadataId noalias;
+  MetadataId invariant_load;
+  MetadataId branch_weights;  // `!prof`
+};
 
 enum class GlobalKind : std::uint8_t { Variable, Function, Alias };
 
@@ -51,7 +127,7 @@ struct Global {
   std::uint32_t address_space = 0;
   std::uint32_t alignment = 0;  // 0 if not given.
   std::string section;
-  // Of all the objects that have a *comdat* of this name, the linker takes its members from one.
+  // Names a group of globals that several object files may define. The linker keeps one copy.
   std::string comdat;
 
   bool is_constant = false;
@@ -103,8 +179,7 @@ struct Module {
     return value.is_local() ? function[value].type : constants[value].type;
   }
 
-  // An integer (cut to the type's width, or sign-extended to it), a pointer, or floating-point
-  // bits.
+  // The integer, pointer or floating-point number with these bits, cut or sign-extended to fit.
   ValueId number(TypeId type, std::int64_t value);
   ValueId zero(TypeId type);  // 0, null or zeroinitializer.
   ValueId poison(TypeId type);
@@ -147,6 +222,10 @@ bool call_has(const Module& module, const Function& function, ValueId call, Attr
 // The attributes of the function that a call names. There are none if the call is indirect, or
 // gives the function another signature than it was declared with.
 AttributeListId declared_attributes(const Module& module, const Function& function, ValueId call);
+
+// The statepoint that each token stands for. A statepoint is its own token. A landing pad is the
+// token of the statepoint that unwinds to it, if only one does. Absent for every other value.
+Table<ValueId, ValueId> statepoints_of_tokens(const Function& function);
 
 // Which globals other code can get hold of: those that are not `internal` or `private`, and those
 // that the module names for any other purpose than to call them.

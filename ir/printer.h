@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "ir/module.h"
 
@@ -14,10 +15,12 @@ std::string print(const Module& module);
 std::string print_type(const Module& module, TypeId type);
 std::string print_constant(const Module& module, ValueId constant);  // Without its type.
 std::string global_name(const Module& module, GlobalId global);      // `@f`
+// A name without its `%` or `@`, in quotes if it needs them.
+std::string spell_name(std::string_view name);
 
-// The name, as the input wrote it, of the value that `value` stands for: `%obj`. A base that
-// the rewrite added for it is `%obj.base`, and a constant is printed. For messages; takes constant
-// time.
+// What a message calls a value: the input's name for the value that it stands for. So a relocation
+// of `%obj` is `%obj`, and a base that the rewrite added for it is `%obj.base`. A constant is
+// printed. Takes constant time.
 std::string source_name(const Module& module, const Function& function, ValueId value);
 
 enum class Style : std::uint8_t {
@@ -45,11 +48,13 @@ class FunctionPrinter {
   std::string text(Style style) const;  // The whole definition.
 
  private:
+  class InstructionWriter;
+
   const Module& module_;
   const Function& function_;
   LocalNames names_;
-  Table<ValueId, ValueId> statepoints_;  // Of tokens.
-  bool has_token_pads_;
+  Table<ValueId, ValueId> statepoints_;  // See `statepoints_of_tokens`.
+  bool has_token_pads_;                  // Whether landing pads are written with the type `token`.
 };
 
 }  // namespace rootwalk::ir

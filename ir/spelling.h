@@ -65,6 +65,10 @@ std::optional<Enum> find_spelling(std::span<const std::string_view> names, std::
   return std::nullopt;
 }
 
+// TEMPORARY
+constexpr bool is_binary(Opcode opcode) { return info(opcode).form == Form::Binary; }
+constexpr bool is_cast(Opcode opcode) { return info(opcode).form == Form::Cast; }
+
 // The kinds of metadata that an instruction keeps.
 struct AnnotationKind {
   std::string_view name;

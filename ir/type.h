@@ -9,8 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/hash_index.h"
-#include "ir/id.h"
+#include "ir/containers.h"
 
 namespace rootwalk::ir {
 

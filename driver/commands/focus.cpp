@@ -1,7 +1,7 @@
 #include "driver/commands/focus.h"
 
 #include "driver/text/near_matches.h"
-#include "ir/print/quoting.h"
+#include "ir/printer.h"
 #include "ir/sorted.h"
 #include "viz/accounts/shown_function.h"
 

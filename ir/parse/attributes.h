@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "ir/attribute.h"
-#include "ir/hash_index.h"
+#include "ir/containers.h"
 #include "ir/parse/lexer.h"
 #include "ir/parse/types.h"
 

@@ -8,6 +8,7 @@
 #include "ir/parse/modifiers.h"
 #include "ir/parse/numbers.h"
 #include "ir/rules/operations.h"
+#include "ir/spelling.h"
 
 namespace rootwalk::ir {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 #include <vector>
+#include "ir/spelling.h"
 
 namespace rootwalk::ir {
 namespace {

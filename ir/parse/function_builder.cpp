@@ -9,7 +9,14 @@
 namespace rootwalk::ir {
 
 void FunctionBuilder::begin() {
-  function_.clear();
+  function_.gc.clear();
+  function_.personality = {};
+  function_.values.clear();
+  function_.blocks.clear();
+  function_.layout.clear();
+  function_.calls.clear();
+  function_.operand_pool.clear();
+  function_.target_pool.clear();
   locals_.clear();
   next_number_ = 0;
   hoisted_.clear();

@@ -9,9 +9,9 @@
 #include <string>
 #include <string_view>
 
+#include "ir/diagnostic.h"
 #include "ir/parse/keywords.h"
 #include "ir/parse/name_table.h"
-#include "ir/source.h"
 
 namespace rootwalk::ir {
 

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "ir/instruction.h"
+#include "ir/function.h"
 #include "ir/parse/lexer.h"
 
 namespace rootwalk::ir {

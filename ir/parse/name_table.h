@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/id.h"
+#include "ir/containers.h"
 
 namespace rootwalk::ir {
 

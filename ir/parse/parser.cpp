@@ -15,13 +15,13 @@
 #include <utility>
 #include <vector>
 
+#include "ir/data_layout.h"
 #include "ir/fail.h"
 #include "ir/parse/body.h"
 #include "ir/parse/context.h"
 #include "ir/parse/modifiers.h"
 #include "ir/parser.h"
 #include "ir/spelling.h"
-#include "ir/target.h"
 
 namespace rootwalk::ir {
 namespace {

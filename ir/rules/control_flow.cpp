@@ -1,6 +1,5 @@
 #include "ir/rules/control_flow.h"
 
-#include "ir/dominators.h"
 #include "ir/fail.h"
 #include "ir/graph.h"
 #include "ir/printer.h"

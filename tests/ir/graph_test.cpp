@@ -7,9 +7,7 @@
 #include <algorithm>
 #include <random>
 
-#include "ir/dominators.h"
 #include "ir/edit.h"
-#include "ir/loops.h"
 #include "ir/printer.h"
 #include "ir/verifier.h"
 #include "tests/support/support.h"

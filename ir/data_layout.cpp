@@ -1,4 +1,4 @@
-#include "ir/target.h"
+#include "ir/data_layout.h"
 
 #include <algorithm>
 #include <bit>
