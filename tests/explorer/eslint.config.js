@@ -1,3 +1,4 @@
+// `npm run lint` runs ESLint in the project's root, so the paths below start there.
 import js from '@eslint/js';
 import globals from 'globals';
 
