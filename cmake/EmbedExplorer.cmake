@@ -1,7 +1,8 @@
 # cmake -DFOLDER=viz/explorer -DOUTPUT=FILE.cpp -P EmbedExplorer.cmake
 #
-# Defines what viz/explorer/assets.h declares. The script's modules become one module: they are put
-# end to end without their imports, with main.js last. So no two may define the same name.
+# Defines the two strings that viz/explorer/contents.h declares. The page is one file, so the script's
+# modules become one module: they are put end to end without their imports, in alphabetical order
+# but with main.js last. So no two may define the same name.
 function(join result)
   foreach(path ${ARGN})
     file(READ ${path} text)
@@ -17,7 +18,9 @@ list(REMOVE_ITEM modules ${FOLDER}/script/main.js)
 join(styles ${sheets})
 join(script ${modules} ${FOLDER}/script/main.js)
 
-file(WRITE ${OUTPUT} "#include \"viz/explorer/assets.h\"
-const std::string_view rootwalk::viz::assets::styles = R\"embedded(${styles})embedded\";
-const std::string_view rootwalk::viz::assets::script = R\"embedded(${script})embedded\";
+file(WRITE ${OUTPUT} "#include <string_view>
+namespace rootwalk::viz {
+extern const std::string_view page_styles = R\"embedded(${styles})embedded\";
+extern const std::string_view page_script = R\"embedded(${script})embedded\";
+}
 ")

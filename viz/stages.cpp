@@ -3,16 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "viz/json/writers.h"
-#include "viz/text/printable.h"
+#include "viz/json.h"
 #include "viz/views/views.h"
 
 namespace rootwalk::viz {
 namespace {
-
-using pipeline::Phase;
 
 constexpr Stage table[] = {
     {"ir", "The input",
@@ -67,9 +63,6 @@ constexpr Stage table[] = {
      Phase::Emit, nullptr, list_assembly, write_assembly},
 };
 
-// It goes up only when a member is removed or changes its meaning.
-constexpr int json_version = 1;
-
 }  // namespace
 
 std::span<const Stage> stages() { return table; }
@@ -79,14 +72,14 @@ const Stage* find_stage(std::string_view name) {
   return stage == std::end(table) ? nullptr : stage;
 }
 
-Picture picture(const pipeline::Compilation& compilation, const Stage& stage, const Focus& focus) {
+Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ShownFunction shown(compilation, focus);
   Drawing drawing(shown, {stage.name, stage.title, stage.description});
   stage.draw(shown, drawing);
   return drawing.finish();
 }
 
-std::vector<ListingLine> lines(const pipeline::Compilation& compilation, const Stage& stage,
+std::vector<ListingLine> lines(const Compilation& compilation, const Stage& stage,
                                const Focus& focus) {
   const ShownFunction shown(compilation, focus);
   Listing listing(shown);
@@ -94,7 +87,7 @@ std::vector<ListingLine> lines(const pipeline::Compilation& compilation, const S
   return listing.finish();
 }
 
-std::string text(const pipeline::Compilation& compilation, const Stage& stage, const Focus& focus) {
+std::string text(const Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ir::Module& module = compilation.module;
   std::string result =
       fmt::format("; {}: {}\n", stage.title,
@@ -103,16 +96,12 @@ std::string text(const pipeline::Compilation& compilation, const Stage& stage, c
   return result;
 }
 
-std::string json(const pipeline::Compilation& compilation, const Stage& stage,
-                 std::span<const Focus> foci) {
-  using Json = nlohmann::ordered_json;
-  Json document = {{"version", json_version}, {"stage", stage.name}, {"functions", Json::array()}};
-  for (const Focus& focus : foci) {
-    const ShownFunction shown(compilation, focus);
-    Json& function = document["functions"].emplace_back(Json{{"name", shown.name()}});
-    stage.write(shown, function);
-  }
-  return document.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n";
+Picture picture_of_fault(const Compilation& compilation, const verify::RootError& error) {
+  const ShownFunction shown(compilation, {error.failure().function});
+  Drawing drawing(
+      shown, {.stage = "asm", .title = "The root checker's finding", .description = error.what()});
+  draw_fault(shown, error.failure(), drawing);
+  return drawing.finish();
 }
 
 }  // namespace rootwalk::viz

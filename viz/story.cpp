@@ -3,192 +3,146 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdint>
+#include <utility>
 
 #include "ir/prose.h"
-#include "viz/accounts/explanations.h"
-#include "viz/accounts/machine_names.h"
-#include "viz/accounts/records.h"
-#include "viz/accounts/slot_policies.h"
-#include "viz/accounts/terms.h"
-#include "viz/code/machine_code.h"
+#include "viz/code.h"
 #include "viz/stages.h"
-#include "viz/text/hex.h"
-#include "viz/text/printable.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
-// `a deopt value`, `its own base`
-std::string role_of(const RecordEntry& entry) {
-  if (entry.is_own_base()) return "its own base";
-  if (entry.base) return "derived from the base in " + name(*entry.base);
-  return entry.location->role == stack_map::Role::Cell ? "a stack cell" : "a deopt value";
-}
+// The stories so far. Each function below goes once through one stage's account, and hands each
+// fact to the value that it is about.
+struct Stories {
+  const ShownFunction& shown;
+  std::size_t most_sentences = 0;
+  Table<ir::ValueId, Story> told;
 
-// Goes once through each stage's account, and hands each fact to the value that it is about.
-class Teller {
- public:
-  Teller(const ShownFunction& shown, const StackMapBytes& stack_map, std::size_t most_sentences)
-      : shown_(shown),
-        stack_map_(stack_map),
-        rewrite_(shown.rewrite),
-        compiled_(shown.compiled),
-        most_sentences_(most_sentences),
-        stories_(shown.parsed.values.size()) {}
-
-  Table<ir::ValueId, Story> tell() && {
-    tell_input();
-    tell_liveness();
-    tell_bases();
-    tell_rewrite();
-    tell_selection();
-    tell_slots();
-    tell_relocations();
-    tell_registers();
-    tell_records();
-    tell_code();
-    return std::move(stories_);
-  }
-
- private:
   // Adds a sentence to the stage's chapter in the story of the value's source.
   template <class... Parts>
   void say(std::string_view stage, ir::ValueId value, fmt::format_string<Parts...> format,
            Parts&&... parts) {
-    const ir::ValueId source = shown_.source(value);
+    const ir::ValueId source = shown.source(value);
     if (!source) return;
-    std::vector<Chapter>& chapters = stories_[source].chapters;
+    std::vector<Chapter>& chapters = told[source].chapters;
     if (chapters.empty() || chapters.back().stage != stage) chapters.push_back({stage});
     Chapter& chapter = chapters.back();
     std::string sentence = printable(fmt::format(format, std::forward<Parts>(parts)...));
-    // A value and its base take turns, so a repeat is never far behind.
-    const std::span<const std::string> told = chapter.sentences;
-    const auto recent = told.last(std::min<std::size_t>(told.size(), 2));
+    // A value and the base that was added for it share a story, and their facts come in turns. So a
+    // sentence that repeats an earlier one is looked for among the last two.
+    const std::span<const std::string> sentences = chapter.sentences;
+    const auto recent = sentences.last(std::min<std::size_t>(sentences.size(), 2));
     if (std::ranges::count(recent, sentence) > 0) return;
-    if (chapter.sentences.size() == most_sentences_) {
+    if (chapter.sentences.size() == most_sentences) {
       ++chapter.left_out;
     } else {
       chapter.sentences.push_back(std::move(sentence));
     }
   }
-
-  std::string name(ir::ValueId value) const { return shown_.name(value); }
-  std::string call(ir::ValueId value) const {
-    return fmt::format("{} ({})", shown_.safepoint_mark(value), shown_.callee_and_line(value));
-  }
-
-  void tell_input();
-  void tell_liveness();
-  void tell_bases();
-  void tell_rewrite();
-  void tell_selection();
-  void tell_slots();
-  void tell_relocations();
-  void tell_registers();
-  void tell_records();
-  void tell_code();
-
-  const ShownFunction& shown_;
-  const StackMapBytes& stack_map_;
-  const passes::RewriteAccount& rewrite_;
-  const pipeline::CompiledFunction& compiled_;
-  std::size_t most_sentences_;
-  Table<ir::ValueId, Story> stories_;
 };
 
-void Teller::tell_input() {
-  for (const ir::ValueId value : shown_.parsed.values.ids()) {
-    const ir::TypeId type = shown_.parsed[value].type;
+void tell_input(const ShownFunction& shown, Stories& stories) {
+  for (const ir::ValueId value : shown.parsed.values.ids()) {
+    const ir::TypeId type = shown.parsed[value].type;
     if (type == ir::types::void_type) continue;
-    if (shown_.module.types[type].holds_references) {
-      say("ir", value, "{} holds a reference, so a collection may change it.", name(value));
+    if (shown.module.types[type].holds_references) {
+      stories.say("ir", value, "{} holds a reference, so a collection may change it.",
+                  shown.name(value));
     } else {
-      say("ir", value, "{} has the type {}, which no collection changes.", name(value),
-          ir::print_type(shown_.module, type));
+      stories.say("ir", value, "{} has the type {}, which no collection changes.",
+                  shown.name(value), ir::print_type(shown.module, type));
     }
   }
-  for (const passes::CallAccount& account : rewrite_.calls) {
-    say("ir", account.call, "The call of {} is {}.", shown_.callee(account.call), explain(account));
+  for (const passes::CallAccount& account : shown.rewrite.calls) {
+    stories.say("ir", account.call, "The call of {} is {}.", shown.callee(account.call),
+                explain(account));
   }
 }
 
-void Teller::tell_liveness() {
-  Table<ir::ValueId, bool> is_root(shown_.function.values.size());
-  for (const passes::SafepointAccount& safepoint : rewrite_.safepoints) {
+void tell_liveness(const ShownFunction& shown, Stories& stories) {
+  Table<ir::ValueId, bool> is_root(shown.function.values.size());
+  for (const passes::SafepointAccount& safepoint : shown.rewrite.safepoints) {
     std::string names;
     for (const passes::LiveReference& live : safepoint.live) {
-      say("liveness", live.reference, "{} is live across {}, because {}.", name(live.reference),
-          call(safepoint.call), explain(shown_, live));
-      append(names, name(live.reference));
+      stories.say("liveness", live.reference, "{} is live across {} ({}), because {}.",
+                  shown.name(live.reference), shown.safepoint_mark(safepoint.call),
+                  shown.callee_and_line(safepoint.call), explain(shown, live));
+      append(names, shown.name(live.reference));
       is_root[live.reference] = true;
     }
-    say("liveness", safepoint.call, "Live across this call, {}: {}.",
-        shown_.safepoint_mark(safepoint.call), names.empty() ? "nothing" : names);
+    stories.say("liveness", safepoint.call, "Live across this call, {}: {}.",
+                shown.safepoint_mark(safepoint.call), names.empty() ? "nothing" : names);
   }
-  for (const passes::BaseAccount& account : rewrite_.bases) {
+  for (const passes::BaseAccount& account : shown.rewrite.bases) {
     if (is_root[account.reference]) continue;
-    say("liveness", account.reference, "No use of {} lies beyond a safepoint.",
-        name(account.reference));
+    stories.say("liveness", account.reference, "No use of {} lies beyond a safepoint.",
+                shown.name(account.reference));
   }
 }
 
-void Teller::tell_bases() {
-  for (const auto& [reference, base, reason] : rewrite_.bases) {
+void tell_bases(const ShownFunction& shown, Stories& stories) {
+  for (const auto& [reference, base, reason] : shown.rewrite.bases) {
     if (reason == passes::BaseReason::Source) {
-      say("bases", reference, "{} is a base: it points at the start of an object, or is null.",
-          name(reference));
+      stories.say("bases", reference,
+                  "{} is a base: it points at the start of an object, or is null.",
+                  shown.name(reference));
     } else if (reason == passes::BaseReason::Added) {
-      say("bases", reference,
+      stories.say(
+          "bases", reference,
           "{} may point into different objects, and no value holds its base. So the compiler adds "
           "{} to hold it.",
-          name(reference), name(base));
+          shown.name(reference), shown.name(base));
     } else {
-      say("bases", reference, "{} is {}.", name(reference),
-          explain(shown_, {reference, base, reason}));
+      stories.say("bases", reference, "{} is {}.", shown.name(reference),
+                  explain(shown, {reference, base, reason}));
     }
-    const ir::ValueId source = shown_.source(reference);
-    if (!source || !shown_.source(base) || shown_.source(base) == source) continue;
-    stories_[source].base = shown_.source(base);
-    say("bases", base, "{} is the base of {}.", name(base), name(reference));
+    const ir::ValueId source = shown.source(reference);
+    if (!source || !shown.source(base) || shown.source(base) == source) continue;
+    stories.told[source].base = shown.source(base);
+    stories.say("bases", base, "{} is the base of {}.", shown.name(base), shown.name(reference));
   }
 }
 
-void Teller::tell_rewrite() {
-  for (const ir::ValueId alloca : rewrite_.promoted) {
-    say("rewritten", alloca, "{} leaves the frame: its contents become SSA values.", name(alloca));
+void tell_rewrite(const ShownFunction& shown, Stories& stories) {
+  for (const ir::ValueId alloca : shown.rewrite.promoted) {
+    stories.say("rewritten", alloca, "{} leaves the frame: its contents become SSA values.",
+                shown.name(alloca));
   }
-  for (const passes::StackCell& cell : rewrite_.cells) {
-    say("rewritten", cell.owner,
+  for (const passes::StackCell& cell : shown.rewrite.cells) {
+    stories.say(
+        "rewritten", cell.owner,
         "The reference at offset {} of {} stays in the frame, as a root of every safepoint.",
-        cell.offset, name(cell.owner));
+        cell.offset, shown.name(cell.owner));
   }
-  for (const passes::SafepointAccount& safepoint : rewrite_.safepoints) {
-    say("rewritten", safepoint.call, "The call becomes a statepoint with {}.",
-        counted(safepoint.relocated.size(), "relocation"));
+  for (const passes::SafepointAccount& safepoint : shown.rewrite.safepoints) {
+    stories.say("rewritten", safepoint.call, "The call becomes a statepoint with {}.",
+                counted(safepoint.relocated.size(), "relocation"));
     for (const passes::RelocationAccount& relocation : safepoint.relocated) {
       std::string reason;
       if (relocation.reason != passes::RootReason::Live) {
         reason = fmt::format(", because {}", term(relocation.reason).phrase);
       }
-      say("rewritten", relocation.reference, "{} gives {}{}{}.",
-          shown_.safepoint_mark(safepoint.call),
-          relocation.is_on_unwind_edge ? "its landing pad " : "back ", name(relocation.relocate),
-          reason);
+      stories.say("rewritten", relocation.reference, "{} gives {}{}{}.",
+                  shown.safepoint_mark(safepoint.call),
+                  relocation.is_on_unwind_edge ? "its landing pad " : "back ",
+                  shown.name(relocation.relocate), reason);
     }
   }
-  for (const passes::Recomputation& account : rewrite_.recomputations) {
-    say("rewritten", account.reference,
+  for (const passes::Recomputation& account : shown.rewrite.recomputations) {
+    stories.say(
+        "rewritten", account.reference,
         "{} is always {} {:+}, so it is worked out again after a safepoint, and not relocated.",
-        name(account.reference), name(account.base), account.offset);
+        shown.name(account.reference), shown.name(account.base), account.offset);
   }
 }
 
-void Teller::tell_selection() {
-  Table<ir::ValueId, std::vector<std::string_view>> operations(stories_.size());
-  for (const isel::DagAccount& dag : compiled_.selection.dags) {
+void tell_selection(const ShownFunction& shown, Stories& stories) {
+  Table<ir::ValueId, std::vector<std::string_view>> operations(stories.told.size());
+  for (const isel::DagAccount& dag : shown.compiled.selection.dags) {
     for (const isel::DagPicture::Node& node : dag.selected.nodes) {
-      const ir::ValueId source = shown_.source(node.origin);
+      const ir::ValueId source = shown.source(node.origin);
       if (source && std::ranges::count(operations[source], node.operation) == 0) {
         operations[source].push_back(node.operation);
       }
@@ -196,30 +150,30 @@ void Teller::tell_selection() {
   }
   for (const ir::ValueId value : operations.ids()) {
     if (operations[value].empty()) continue;
-    say("selected", value, "Its nodes in the DAG: {}.", joined(operations[value]));
+    stories.say("selected", value, "Its nodes in the DAG: {}.", joined(operations[value]));
   }
 }
 
-void Teller::tell_slots() {
-  const isel::SlotsAccount& account = plan_of(shown_, compiled_.selection.policy);
+void tell_slots(const ShownFunction& shown, Stories& stories) {
+  const isel::SlotsAccount& account = plan_of(shown, shown.compiled.selection.policy);
   for (const isel::SlotsAccount::Statepoint& statepoint : account.statepoints) {
     for (const isel::PlacedValue& placed : statepoint.values) {
-      say("slots", placed.value, "During {}, {} {}.", shown_.safepoint_mark(statepoint.call),
-          shown_.original_name(placed.value), explain(shown_, placed));
+      stories.say("slots", placed.value, "During {}, {} {}.", shown.safepoint_mark(statepoint.call),
+                  shown.original_name(placed.value), explain(shown, placed));
     }
   }
 }
 
-void Teller::tell_relocations() {
-  for (const isel::RelocationAccount& relocation : compiled_.selection.relocations) {
-    say("relocations", relocation.relocate, "To relocate {}: {}.",
-        shown_.original_name(relocation.derived), term(relocation.kind).phrase);
+void tell_relocations(const ShownFunction& shown, Stories& stories) {
+  for (const isel::RelocationAccount& relocation : shown.compiled.selection.relocations) {
+    stories.say("relocations", relocation.relocate, "To relocate {}: {}.",
+                shown.original_name(relocation.derived), term(relocation.kind).phrase);
   }
 }
 
-void Teller::tell_registers() {
-  const machine::Function& function = compiled_.allocated;
-  for (const regalloc::Interval& interval : compiled_.allocation.intervals) {
+void tell_registers(const ShownFunction& shown, Stories& stories) {
+  const machine::Function& function = shown.compiled.allocated;
+  for (const regalloc::Interval& interval : shown.compiled.allocation.intervals) {
     const machine::Virtual& value = function.virtuals[interval.value];
     std::vector<machine::Register> seen;
     std::string places;
@@ -230,31 +184,40 @@ void Teller::tell_registers() {
     }
     if (value.slot) append(places, slot_place(function.frame, value), " and ");
     if (places.empty()) continue;
-    std::string label = viz::name(interval.value);
-    if (!name(value.origin).empty()) label += " (" + name(value.origin) + ")";
-    say("intervals", value.origin, "{} lives in {}.", label, places);
+    std::string label = name(interval.value);
+    if (!shown.name(value.origin).empty()) label += " (" + shown.name(value.origin) + ")";
+    stories.say("intervals", value.origin, "{} lives in {}.", label, places);
   }
 }
 
-void Teller::tell_records() {
-  for (const emit::RecordAccount& record : compiled_.emission.records) {
-    say("stackmap", record.origin, "The call returns to +0x{:x}, which finds record {}.",
-        record.return_offset, record.index);
-    for (const RecordEntry& entry : entries_of(record)) {
+std::string role_of(const RecordEntry& entry) {
+  switch (entry.kind) {
+    case RecordEntry::Kind::Deopt: return "a deopt value";
+    case RecordEntry::Kind::Cell: return "a stack cell";
+    case RecordEntry::Kind::Pair: break;
+  }
+  return entry.is_own_base() ? "its own base" : "derived from the base in " + name(*entry.base);
+}
+
+void tell_records(const ShownFunction& shown, const StackMapBytes& stack_map, Stories& stories) {
+  for (const emit::RecordAccount& record : shown.compiled.emission.records) {
+    stories.say("stackmap", record.origin, "The call returns to +0x{:x}, which finds record {}.",
+                record.return_offset, record.index);
+    for (const RecordEntry& entry : lay_out(record).entries) {
       const emit::LocationAccount& location = *entry.location;
       if (!location.origin.is_local()) continue;
-      say("stackmap", location.origin, "The record of {} has {} in {}, as {}: `{}`",
-          shown_.safepoint_mark(record.origin), shown_.original_name(location.origin),
-          viz::name(location), role_of(entry), hex(stack_map_.of(record, location)));
+      stories.say("stackmap", location.origin, "The record of {} has {} in {}, as {}: `{}`",
+                  shown.safepoint_mark(record.origin), shown.original_name(location.origin),
+                  name(location), role_of(entry), hex(stack_map.of(record, location)));
     }
   }
 }
 
-void Teller::tell_code() {
-  for (const emit::EncodedInstruction& encoded : compiled_.emission.instructions) {
+void tell_code(const ShownFunction& shown, Stories& stories) {
+  for (const emit::EncodedInstruction& encoded : shown.compiled.emission.instructions) {
     if (encoded.length == 0) continue;
-    const CodeLine line = assembly_line(shown_, encoded);
-    say("asm", line.value, "`+0x{:02x}  {}`", encoded.offset, plain(line.text));
+    const CodeLine line = assembly_line(shown, encoded);
+    stories.say("asm", line.value, "`+0x{:02x}  {}`", encoded.offset, plain(line.text));
   }
 }
 
@@ -278,11 +241,17 @@ std::string wrapped(std::string_view sentence) {
 
 Table<ir::ValueId, Story> stories(const ShownFunction& shown, const StackMapBytes& stack_map,
                                   std::size_t most_sentences) {
-  return Teller(shown, stack_map, most_sentences).tell();
+  Stories stories{shown, most_sentences, Table<ir::ValueId, Story>(shown.parsed.values.size())};
+  for (const auto tell : {tell_input, tell_liveness, tell_bases, tell_rewrite, tell_selection,
+                          tell_slots, tell_relocations, tell_registers}) {
+    tell(shown, stories);
+  }
+  tell_records(shown, stack_map, stories);
+  tell_code(shown, stories);
+  return std::move(stories.told);
 }
 
-std::string story_text(const pipeline::Compilation& compilation, ir::FunctionId function,
-                       ir::ValueId value) {
+std::string story_text(const Compilation& compilation, ir::FunctionId function, ir::ValueId value) {
   constexpr std::size_t longest_line = 200;
   const ShownFunction shown(compilation, {function});
   const Story story = stories(shown, StackMapBytes(compilation), SIZE_MAX)[value];

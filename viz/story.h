@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "viz/accounts/encoded_bytes.h"
-#include "viz/accounts/shown_function.h"
+#include "viz/records.h"
+#include "viz/shown_function.h"
 
 namespace rootwalk::viz {
 
@@ -31,7 +31,6 @@ Table<ir::ValueId, Story> stories(const ShownFunction& shown, const StackMapByte
                                   std::size_t most_sentences);
 
 // One value's whole story, for a terminal: under the value's source line, and wrapped.
-std::string story_text(const pipeline::Compilation& compilation, ir::FunctionId function,
-                       ir::ValueId value);
+std::string story_text(const Compilation& compilation, ir::FunctionId function, ir::ValueId value);
 
 }  // namespace rootwalk::viz

@@ -5,8 +5,8 @@
 #include <gmock/gmock.h>
 
 #include "tests/viz/compile.h"
-#include "viz/text/palette.h"
-#include "viz/text/printable.h"
+#include "viz/palette.h"
+#include "viz/text.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -79,7 +79,8 @@ TEST(Pictures, KeepNamesAsText) {
 
 TEST(Pictures, UseOnlyThePalette) {
   std::vector<std::string_view> colors;
-  for (const Style& style : palette) {
+  for (const Look look : palette) {
+    const Style style = style_of(look);
     colors.insert(colors.end(), {style.ink, style.line, style.fill});
   }
   const std::string graphs = draw_all_pages(compile(cursor()));

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "tests/viz/compile.h"
-#include "viz/render/graphviz_label.h"
-#include "viz/text/printable.h"
+#include "viz/render.h"
+#include "viz/text.h"
 
 namespace rootwalk::viz {
 namespace {

@@ -1,19 +1,73 @@
-#include "viz/explorer/gallery.h"
+// The page's pictures: as many as its budget allows, laid out by Graphviz and made small.
 
-#include "viz/explorer/compact_svg.h"
+#include <algorithm>
+#include <utility>
+
+#include "viz/explorer/contents.h"
 
 namespace rootwalk::viz {
 namespace {
 
-// A picture costs the bytes of its graph, which tell both its SVG's size and Graphviz's time, and
-// something for each value of its function, all of which are looked at to draw any page.
+// A page of a picture is charged the bytes of its graph, since both the size of its SVG and
+// Graphviz's time grow with those. It is also charged for each value of its function, because
+// drawing any one page looks at them all.
 constexpr std::size_t budget = 7'000'000;
 constexpr std::size_t cost_of_a_value = 4;
+
+struct Abbreviation {
+  std::string_view from;
+  std::string_view to;
+};
+
+// The page's styles supply what these drop. Text in the SVG has its quotes and brackets escaped,
+// so it can't match any of them.
+constexpr Abbreviation abbreviations[] = {
+    {R"( text-anchor="start")", ""},
+    {R"( font-family="Courier,monospace")", ""},
+    {R"( font-family="Helvetica,sans-Serif")", " class='prose'"},
+    {R"( font-size="10.00")", ""},
+    {R"( stroke="transparent")", ""},
+    {R"(<a xlink:href="#v)", "<g data-v='"},
+    {"<a", "<g"},
+    {"</a>", "</g>"},
+    {"\"", "'"},  // Shorter in JSON.
+};
+
+void drop_attribute(std::string& line, std::string_view opening) {
+  const std::size_t start = line.find(opening);
+  if (start == std::string::npos) return;
+  line.erase(start, line.find('"', start + opening.size()) + 1 - start);
+}
+
+std::string compact_line(std::string line) {
+  const bool is_invisible = line.starts_with("<!--") || line.starts_with("<title>") ||
+                            line.find(R"(font-size="1.00")") != std::string::npos;
+  if (is_invisible) return "";
+  drop_attribute(line, R"( id=")");
+  drop_attribute(line, R"( xlink:title=")");
+  for (const auto& [from, to] : abbreviations) {
+    for (std::size_t at = 0; (at = line.find(from, at)) != std::string::npos; at += to.size()) {
+      line.replace(at, from.size(), to);
+    }
+  }
+  return line;
+}
+
+// Also turns Graphviz's links into what the script follows: `#v12` becomes `<g data-v='12'>`.
+std::string compact_svg(std::string_view svg) {
+  std::string result;
+  for (svg.remove_prefix(svg.find("<svg")); !svg.empty();) {
+    const std::string_view line = svg.substr(0, svg.find('\n'));
+    result += compact_line(std::string(line));
+    svg.remove_prefix(std::min(svg.size(), line.size() + 1));
+  }
+  return result;
+}
 
 }  // namespace
 
 // Every album gets its first page before any gets its second.
-std::vector<std::vector<Album>> draw_albums(const pipeline::Compilation& compilation,
+std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
                                             const PageRequest& request) {
   std::vector albums(request.foci.size(), std::vector<Album>(stages().size()));
   struct Turn {

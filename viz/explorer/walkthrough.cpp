@@ -1,15 +1,14 @@
-#include "viz/explorer/walkthrough.h"
+// The walkthroughs: liveness and the base lattice round by round, and each slot policy statepoint
+// by statepoint. The algorithms are not run again: each fact in their accounts says in which round,
+// or at which statepoint, it was found.
 
 #include <fmt/core.h>
 
 #include <map>
+#include <utility>
 
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/explanations.h"
-#include "viz/accounts/machine_names.h"
-#include "viz/accounts/slot_policies.h"
-#include "viz/accounts/terms.h"
-#include "viz/text/printable.h"
+#include "viz/explorer/contents.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -131,6 +130,15 @@ std::string reason_for(const ShownFunction& shown, const passes::LatticeStep& st
   return fmt::format("{} hears from {} that its base is {}.", name, cause, shown.name(step.base));
 }
 
+std::uint32_t column_of(steps::BaseLevel level) {
+  switch (level) {
+    case steps::BaseLevel::Unknown: return 0;
+    case steps::BaseLevel::OneBase: return 1;
+    case steps::BaseLevel::Conflict: return 2;
+  }
+  return no_index;
+}
+
 Walkthrough lattice(const ShownFunction& shown) {
   Builder builder({.name = "bases",
                    .title = "Base lattice",
@@ -142,7 +150,6 @@ Walkthrough lattice(const ShownFunction& shown) {
   for (const char* level : {"Unknown", "One base", "Conflict"}) builder.add_column({level});
   constexpr std::uint32_t first_step = 0;
   constexpr std::uint32_t last_step = no_index;
-  const auto column_of = [](steps::BaseLevel level) { return static_cast<std::uint32_t>(level); };
 
   Table<ir::ValueId, std::uint32_t> rows(shown.function.values.size(), no_index);
   for (const passes::BaseAccount& account : shown.rewrite.bases) {

@@ -1,16 +1,22 @@
-#include "viz/run/culprit.h"
+// From a stale pointer back to the value that held it.
+//
+// The runtime knows the instruction that used the pointer, and the calls that were on the stack
+// when its object moved. The allocator's account knows where each value was during those calls. Say
+// a load of `%field` faults, and `%field` is `%obj` plus 8. If `%obj` was live in rbx across one of
+// those calls, then `%obj` is the culprit.
 
 #include <algorithm>
 #include <optional>
 
-#include "viz/accounts/intervals.h"
-#include "viz/accounts/machine_names.h"
-#include "viz/text/printable.h"
+#include "viz/run/recording.h"
+#include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
 
-// A load may have been folded into the instruction that uses it.
+// The pointer through which the instruction faulted. Selection may have folded a load into the
+// instruction that uses it, so an `add` can fault too, on the address of the load that it reads.
 ir::ValueId address_used_by(const ShownFunction& shown, ir::ValueId instruction) {
   const ir::Function& function = shown.function;
   if (!instruction.is_local()) return {};
@@ -26,7 +32,7 @@ ir::ValueId address_used_by(const ShownFunction& shown, ir::ValueId instruction)
 }
 
 // From the first to the last of the machine instructions that were made of the call.
-regalloc::LiveRange points_of(const pipeline::CompiledFunction& compiled, ir::ValueId call) {
+regalloc::LiveRange points_of(const CompiledFunction& compiled, ir::ValueId call) {
   regalloc::LiveRange range{no_index, 0};
   const InstructionPoints points(compiled);
   for (const machine::BlockId block : compiled.allocation.order) {
@@ -44,7 +50,7 @@ regalloc::LiveRange points_of(const pipeline::CompiledFunction& compiled, ir::Va
 struct Holding {
   ir::ValueId value;
   std::string place;
-  std::string location;  // That which a record would list. A vector's lanes share one.
+  std::string location;  // What a record would list: for a lane, the whole vector's slot.
 };
 
 // The references that are live across the call, and where each waits.
@@ -109,7 +115,7 @@ ir::ValueId argument_of(const ir::Function& function, ir::ValueId call, std::uin
 
 // Follows the pointer back from the faulting instruction, until a value that was held across the
 // collection. If there is none, gives the pointer as it was used, without a site.
-Culprit trace_use(const pipeline::Compilation& compilation, const Recording& recording,
+Culprit trace_use(const Compilation& compilation, const Recording& recording,
                   const Incident& stale) {
   Culprit as_used;
   std::uint32_t parameter = no_index;
@@ -134,7 +140,7 @@ Culprit trace_use(const pipeline::Compilation& compilation, const Recording& rec
 }
 
 // The references that were live during the collection, in places that no record lists.
-std::vector<Culprit> unlisted(const pipeline::Compilation& compilation, const Recording& recording,
+std::vector<Culprit> unlisted(const Compilation& compilation, const Recording& recording,
                               const Incident& stale) {
   std::vector<Culprit> suspects;
   for (const std::uint32_t index : stale.stack_then) {
@@ -142,8 +148,9 @@ std::vector<Culprit> unlisted(const pipeline::Compilation& compilation, const Re
     if (site.function == no_index) continue;
     const ShownFunction shown(compilation, {ir::FunctionId{site.function}});
     for (const Holding& holding : held_during(shown, site)) {
-      if (std::ranges::count(site.locations, holding.location, &Site::Location::place) > 0)
+      if (std::ranges::count(site.locations, holding.location, &Site::Location::place) > 0) {
         continue;
+      }
       suspects.push_back(culprit_of(shown, holding, index));
       suspects.back().is_inferred = true;
     }
@@ -153,7 +160,7 @@ std::vector<Culprit> unlisted(const pipeline::Compilation& compilation, const Re
 
 }  // namespace
 
-Culprit find_culprit(const pipeline::Compilation& compilation, const Recording& recording,
+Culprit find_culprit(const Compilation& compilation, const Recording& recording,
                      const Incident& stale) {
   Culprit traced = stale.is_use ? trace_use(compilation, recording, stale) : Culprit{};
   if (traced.site != no_index) return traced;

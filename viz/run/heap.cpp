@@ -1,11 +1,15 @@
-#include "viz/run/heap.h"
+// The heap picture. It has two halves, before and after. Each has one box of roots, frame by frame,
+// a box for each object, and an arrow for each pointer.
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
 #include <map>
+#include <utility>
 
 #include "ir/prose.h"
-#include "viz/render/drawing.h"
+#include "viz/run/recording.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -160,8 +164,23 @@ void note_left_out(const Collection& collection, Drawing& drawing) {
 
 }  // namespace
 
-Picture heap_picture(const pipeline::Compilation& compilation, const Focus& focus,
-                     const Recording& recording, const Collection& collection) {
+std::uint32_t interest(const Collection& collection) {
+  // More roots or objects than this add nothing, and a derived pointer is worth as much as both.
+  constexpr std::uint32_t enough = 4;
+  std::uint32_t roots = 0;
+  bool has_derived = false;
+  for (const RecordedFrame& frame : collection.frames) {
+    for (const RecordedRoot& root : frame.roots) {
+      if (root.base != 0) ++roots;
+      if (root.derived != root.base) has_derived = true;
+    }
+  }
+  return (has_derived ? 2 * enough : 0) + std::min(roots, enough) +
+         std::min<std::uint64_t>(collection.copy_count, enough);
+}
+
+Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
+                     const Collection& collection) {
   const ShownFunction shown(compilation, focus);
   Drawing drawing(shown, {heap_stage.name, heap_stage.title, heap_stage.description});
   drawing.lead_right(0.6);

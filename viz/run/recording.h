@@ -1,17 +1,16 @@
-// What is kept of one run of the compiled program: a few collections in detail, and whatever else
-// the runtime did. Every address is real.
+// What is kept of one run of the compiled program (a few collections in detail, and whatever else
+// the runtime did), and what can be worked out from it. Every address is real.
 //
 // The program runs in a child process, which may be killed at any time. So it sends its recording
-// in *parts*, a line of JSON each, and what has arrived is a recording too.
+// in *parts*, a line of JSON each, and whatever has arrived makes a recording too.
 #pragma once
 
 #include <cstdint>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "ir/id.h"
+#include "viz/stages.h"
 
 namespace rootwalk::viz {
 
@@ -130,13 +129,40 @@ struct Recording {
   std::string errors;
 };
 
-// How well it would serve as the first one to show: it has derived pointers, roots and objects to
-// move, but not too many.
-std::uint32_t interest(const Collection& collection);
-
+// These two are in viz/explorer/page.cpp, since the page holds a recording as the same JSON.
 std::string as_part(const Recording& news);
 Recording from_parts(std::string_view parts);  // Ignores a part that was cut short.
 
-void to_json(nlohmann::json& json, const Recording& recording);
+// The heap picture: the roots and objects before one collection, beside the same after it.
+
+// How well the collection would serve as the first one to show: it has derived pointers, and some
+// roots and objects to move.
+std::uint32_t interest(const Collection& collection);
+
+// It is a picture of a run, and not of the compiler, so it is not among `stages()`.
+inline constexpr Stage heap_stage = {
+    "heap", "One collection",
+    "Every object that a root reaches is copied, and every pointer to it is rewritten.",
+    Phase::Emit};
+
+// The collection is one of the recording's, and finished. The focus is the function to name in the
+// title.
+Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
+                     const Collection& collection);
+
+// The value that held a stale pointer.
+struct Culprit {
+  ir::FunctionId function;
+  ir::ValueId value;  // Of the input.
+  std::string name;   // Empty if the value can't be told.
+
+  // Where it was during the collection that left it behind, if that can be told.
+  std::uint32_t site = no_index;
+  std::string place;         // `rbx`, `[rsp+8]`
+  bool is_inferred = false;  // No trace led to it, but no other live reference was left unlisted.
+};
+
+Culprit find_culprit(const Compilation& compilation, const Recording& recording,
+                     const Incident& stale);
 
 }  // namespace rootwalk::viz

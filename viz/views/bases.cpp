@@ -1,4 +1,7 @@
 // The `bases` stage: the graph along which references flow, with the lattice's verdict on each.
+//
+// A vector's node has a cell for each lane. Thick arrows show the search that follows one lane back
+// from an extractelement to the scalar that was put there.
 
 #include <fmt/core.h>
 
@@ -6,13 +9,12 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "ir/prose.h"
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/explanations.h"
-#include "viz/accounts/terms.h"
-#include "viz/code/ir_code.h"
+#include "viz/code.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -55,22 +57,67 @@ std::vector<ir::ValueId> inputs_of(const ShownFunction& shown, const passes::Bas
   return inputs;
 }
 
+std::optional<std::int64_t> number_in(const ShownFunction& shown, ir::ValueId value) {
+  if (!ir::is_number(shown.module, value)) return std::nullopt;
+  return ir::signed_value(shown.module, value);
+}
+
+// 0 for a scalar.
+std::uint64_t lane_count(const ShownFunction& shown, ir::ValueId value) {
+  const ir::Type& type = shown.module.types[shown.module.type_of(shown.rewrite.with_bases, value)];
+  return type.kind == ir::TypeKind::Vector ? type.count : 0;
+}
+
+// What an insertelement or a shufflevector puts in the lane: `%p`, `lane 1 of %v`.
+std::string lane_content(const ShownFunction& shown, ir::ValueId vector, std::uint64_t lane) {
+  const ir::Function& function = shown.rewrite.with_bases;
+  const std::span<const ir::ValueId> operands = function.operands(vector);
+  if (function[vector].opcode == ir::Opcode::InsertElement) {
+    const std::optional<std::int64_t> index = number_in(shown, operands[2]);
+    if (!index) return "perhaps " + shown.name(operands[1]);
+    return *index == lane ? shown.name(operands[1]) : "unchanged";
+  }
+  if (function[vector].opcode != ir::Opcode::ShuffleVector) return "";
+  const ir::Constant& mask = shown.module.constants[operands[2]];
+  std::optional<std::int64_t> from;
+  if (mask.kind == ir::ConstantKind::Zero) from = 0;
+  if (mask.kind == ir::ConstantKind::Aggregate) {
+    from = number_in(shown, shown.module.constants.elements(mask)[lane]);
+  }
+  if (!from) return "poison";
+  // The mask numbers the lanes of the second operand after those of the first.
+  const std::uint64_t width = lane_count(shown, operands[0]);
+  return fmt::format("lane {} of {}", *from % width, shown.name(operands[*from / width]));
+}
+
+std::vector<Cell> lane_cells(const ShownFunction& shown, ir::ValueId vector) {
+  std::vector<Cell> cells;
+  const std::uint64_t count = lane_count(shown, vector);
+  for (std::uint64_t lane = 0; lane < std::min<std::uint64_t>(count, most_lanes); ++lane) {
+    std::string text = fmt::format("lane {}", lane);
+    append(text, lane_content(shown, vector, lane), ": ");
+    cells.push_back(
+        code(text).filled(Look::Muted).boxed().at(fmt::format("lane{}", lane)).within(32));
+  }
+  if (count > most_lanes) cells.push_back(prose(fmt::format("… of {} lanes", count), Look::Muted));
+  return cells;
+}
+
 // A node for each reference, made when it is first needed, and an arrow from each of its inputs.
 class ReferenceGraph {
  public:
   ReferenceGraph(const ShownFunction& shown, Drawing& drawing)
       : shown_(shown),
         drawing_(drawing),
-        function_(shown.rewrite.with_bases),
-        code_(shown, function_),
+        code_(shown, shown.rewrite.with_bases),
         steps_(steps_by_reference(shown.rewrite)),
-        accounts_(function_.values.size(), nullptr) {
+        accounts_(shown.rewrite.with_bases.values.size(), nullptr) {
     for (const passes::BaseAccount& account : shown.rewrite.bases) {
       accounts_[account.reference] = &account;
     }
   }
 
-  // Searches go first: where one has joined two nodes, no other arrow does.
+  // Add the searches first: where a search's arrow joins two nodes, no plain one is drawn.
   void add(const passes::LaneSearch& search);
   void add(const passes::BaseAccount& account);
   bool has(ir::ValueId value) const { return nodes_.contains(value); }
@@ -78,60 +125,15 @@ class ReferenceGraph {
  private:
   NodeId node(ir::ValueId value);
   End lane_end(const passes::LaneStop& stop, std::string_view side);
-  std::vector<Cell> lanes(ir::ValueId vector) const;
-  std::string lane_content(ir::ValueId vector, std::uint64_t lane) const;
-  std::optional<std::int64_t> number(ir::ValueId value) const {
-    if (!ir::is_number(shown_.module, value)) return std::nullopt;
-    return ir::signed_value(shown_.module, value);
-  }
-  std::uint64_t lane_count(ir::ValueId value) const {
-    const ir::Type& type = shown_.module.types[shown_.module.type_of(function_, value)];
-    return type.kind == ir::TypeKind::Vector ? type.count : 0;
-  }
 
   const ShownFunction& shown_;
   Drawing& drawing_;
-  const ir::Function& function_;
   IrCode code_;
   Groups<const passes::LatticeStep*> steps_;
   Table<ir::ValueId, const passes::BaseAccount*> accounts_;
   std::map<ir::ValueId, NodeId> nodes_;
   std::set<std::pair<NodeId, NodeId>> joined_;
 };
-
-// What the instruction says that it puts in the lane.
-std::string ReferenceGraph::lane_content(ir::ValueId vector, std::uint64_t lane) const {
-  const std::span<const ir::ValueId> operands = function_.operands(vector);
-  if (function_[vector].opcode == ir::Opcode::InsertElement) {
-    const std::optional<std::int64_t> index = number(operands[2]);
-    if (!index) return "perhaps " + shown_.name(operands[1]);
-    return *index == lane ? shown_.name(operands[1]) : "unchanged";
-  }
-  if (function_[vector].opcode != ir::Opcode::ShuffleVector) return "";
-  const ir::Constant& mask = shown_.module.constants[operands[2]];
-  std::optional<std::int64_t> from;
-  if (mask.kind == ir::ConstantKind::Zero) from = 0;
-  if (mask.kind == ir::ConstantKind::Aggregate) {
-    from = number(shown_.module.constants.elements(mask)[lane]);
-  }
-  if (!from) return "poison";
-  // The mask numbers the lanes of the second operand after those of the first.
-  const std::uint64_t width = lane_count(operands[0]);
-  return fmt::format("lane {} of {}", *from % width, shown_.name(operands[*from / width]));
-}
-
-std::vector<Cell> ReferenceGraph::lanes(ir::ValueId vector) const {
-  std::vector<Cell> cells;
-  const std::uint64_t count = lane_count(vector);
-  for (std::uint64_t lane = 0; lane < std::min<std::uint64_t>(count, most_lanes); ++lane) {
-    std::string text = fmt::format("lane {}", lane);
-    append(text, lane_content(vector, lane), ": ");
-    cells.push_back(
-        code(text).filled(Look::Muted).boxed().at(fmt::format("lane{}", lane)).within(32));
-  }
-  if (count > most_lanes) cells.push_back(prose(fmt::format("… of {} lanes", count), Look::Muted));
-  return cells;
-}
 
 NodeId ReferenceGraph::node(ir::ValueId value) {
   if (has(value)) return nodes_[value];
@@ -147,9 +149,9 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
   Grid grid{.rows = {{definition(value, shown_.look(value))}},
             .border = shown_.look(value),
             .padding = 3};
-  for (Cell& lane : lanes(value)) grid.rows.push_back({std::move(lane).about(value)});
+  for (Cell& lane : lane_cells(shown_, value)) grid.rows.push_back({std::move(lane).about(value)});
 
-  // One step says no more than the verdict.
+  // The reference's moves down the lattice. A single move would only repeat the verdict below.
   const auto steps = steps_[value.index];
   for (const passes::LatticeStep* step : steps) {
     if (steps.size() == 1) break;
@@ -165,9 +167,9 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
 }
 
 End ReferenceGraph::lane_end(const passes::LaneStop& stop, std::string_view side) {
-  const std::optional<std::int64_t> lane = number(stop.lane);
+  const std::optional<std::int64_t> lane = number_in(shown_, stop.lane);
   const bool has_cell = stop.value.is_local() && lane && *lane >= 0 &&
-                        *lane < std::min<std::uint64_t>(lane_count(stop.value), most_lanes);
+                        *lane < std::min<std::uint64_t>(lane_count(shown_, stop.value), most_lanes);
   return {node(stop.value), has_cell ? fmt::format("lane{}:{}", *lane, side) : std::string(side)};
 }
 

@@ -1,15 +1,16 @@
-// The `dag` and `selected` stages: one block's DAG, before selection and after it.
+// The `dag` and `selected` stages: one block's DAG, before selection and after it. A page of the
+// picture has one DAG, or a part of a large one.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "ir/prose.h"
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/terms.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -98,7 +99,8 @@ void draw_nodes(const ShownFunction& shown, const Dag& dag, Range range, Drawing
   }
   std::size_t left_out = 0;
   for (const auto& [index, user] : nodes) {
-    // The node's text says if it takes a value twice. Two arrows would look like glue.
+    // A value that is taken twice gets one arrow, since two would look like the double line of
+    // glue.
     std::set<std::pair<std::uint32_t, Dag::EdgeKind>> drawn;
     for (const Dag::Input& input : dag.nodes[index].inputs) {
       if (!nodes.contains(input.node) || !drawn.emplace(input.node, input.kind).second) continue;
@@ -139,6 +141,11 @@ std::vector<Page> pages_of(const ShownFunction& shown, Snapshot snapshot) {
     }
   }
   return pages;
+}
+
+std::string why_no_dags(const ShownFunction& shown) {
+  return fmt::format("No DAG was built for {}: the fast selector took every instruction itself.",
+                     shown.focus.block ? "this block" : shown.name());
 }
 
 void draw(const ShownFunction& shown, Snapshot snapshot, Drawing& drawing) {

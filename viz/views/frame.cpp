@@ -1,15 +1,151 @@
-// The `frame` stage: the frame as a column, from high addresses down.
+// The `frame` stage: the frame as a column of cells, from high addresses down.
+//
+// The frame itself lists only its slots. The column also has what lies between them (the return
+// address, saved registers, padding), so that its cells account for every byte.
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+#include <utility>
+
 #include "ir/prose.h"
-#include "viz/accounts/frame_cells.h"
-#include "viz/accounts/machine_names.h"
-#include "viz/views/frame_box.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
+
+using machine::SlotId;
+
+constexpr std::int32_t word_size = 8;
+
+// The values that each slot holds at one time or another. A family counts as one value.
+Table<SlotId, std::vector<ir::ValueId>> occupants_of(const ShownFunction& shown) {
+  const machine::Function& function = shown.compiled.allocated;
+  Table<SlotId, std::vector<ir::ValueId>> occupants(function.frame.slots.size());
+  std::set<std::pair<SlotId, ir::ValueId>> seen;
+  const auto add = [&](SlotId slot, ir::ValueId value) {
+    if (slot && value && seen.emplace(slot, shown.original(value)).second) {
+      occupants[slot].push_back(value);
+    }
+  };
+  for (const SlotId slot : function.frame.slots.ids()) add(slot, function.frame.slots[slot].origin);
+  for (const machine::Virtual& value : function.virtuals) add(value.slot, value.origin);
+  for (const machine::Recorded& entry : function.recorded[function.recorded.since(0)]) {
+    if (entry.kind == machine::Recorded::Kind::InSlot) add(entry.slot, entry.origin);
+  }
+  return occupants;
+}
+
+// Lists the cells from the top down.
+class Column {
+ public:
+  explicit Column(const ShownFunction& shown)
+      : frame_(shown.compiled.allocated.frame), occupants_(occupants_of(shown)) {
+    for (const SlotId slot : frame_.slots.ids()) slots_from_top_.push_back(slot);
+    std::ranges::sort(slots_from_top_, {},
+                      [&](SlotId slot) { return std::pair(-frame_.slots[slot].offset, slot); });
+  }
+
+  std::vector<FrameCell> cells() && {
+    for (const SlotId slot : slots_from_top_) {
+      // An incoming slot with no origin is no argument of this function. It is where a tail call
+      // puts one of its own, on top of other cells, so it is not drawn.
+      if (is_incoming(slot) && frame_.slots[slot].origin) add_slot(slot);
+    }
+    add_saved();
+    floor_ = frame_.local_bytes - frame_.kept_bytes();
+    if (frame_.is_realigned()) add_unsized("alignment", "rsp is rounded down");
+    for (const SlotId slot : slots_from_top_) {
+      if (!is_incoming(slot)) add_slot(slot);
+    }
+    pad_down_to(frame_.outgoing_bytes);
+    if (frame_.is_dynamic) add_unsized("dynamic", "grows at run time");
+    if (frame_.outgoing_bytes > 0) {
+      cells_.push_back({"rsp+0", frame_.outgoing_bytes, "outgoing", "stack arguments of calls"});
+    }
+    return std::move(cells_);
+  }
+
+ private:
+  bool is_incoming(SlotId slot) const {
+    return frame_.slots[slot].kind == machine::SlotKind::Incoming;
+  }
+
+  void add_unsized(std::string kind, std::string purpose) {
+    cells_.push_back({"", 0, std::move(kind), std::move(purpose)});
+  }
+
+  // The return address, and what the prologue puts below it.
+  void add_saved() {
+    const auto below = [&](std::int64_t bytes) { return name(frame_.below_return_address(bytes)); };
+    const auto add_register = [&](std::string address, std::uint32_t size, machine::Register reg) {
+      cells_.push_back({std::move(address), size, fmt::format("saved {}", machine::name(reg)),
+                        reg == machine::Register::Rsp ? "restored after a `tailcc` call"
+                                                      : "the caller's, to be restored"});
+    };
+    cells_.push_back({below(0), word_size, "return address", "finds the caller's record"});
+    std::int64_t depth = frame_.tail_room;
+    if (depth != 0) {
+      cells_.push_back(
+          {below(depth), frame_.tail_room, "tail room", "for a tail call's arguments"});
+    }
+    for (const machine::Register reg : frame_.saved) {
+      add_register(below(depth += word_size), word_size, reg);
+    }
+    for (const machine::Register reg : frame_.saved_sse()) {
+      add_register(name(frame_.kept_address(reg)), 2 * word_size, reg);
+    }
+    if (frame_.keeps_rsp) {
+      const machine::Register rsp = machine::Register::Rsp;
+      add_register(name(frame_.kept_address(rsp)), word_size, rsp);
+    }
+  }
+
+  void pad_down_to(std::int64_t offset) {
+    if (offset >= floor_) return;
+    const bool is_from_rsp = !frame_.is_dynamic;
+    cells_.push_back({is_from_rsp ? fmt::format("rsp+{}", offset) : "",
+                      static_cast<std::uint32_t>(floor_ - offset), "padding",
+                      "keeps the stack aligned"});
+  }
+
+  // Slots that are never in use together may have one address, and then share a cell.
+  void add_slot(SlotId id) {
+    const machine::Slot& slot = frame_.slots[id];
+    const std::string address = name(frame_.address_of(id));
+    const bool shares_cell =
+        !cells_.empty() && !cells_.back().slots.empty() && cells_.back().address == address;
+    if (!shares_cell) {
+      if (!is_incoming(id)) pad_down_to(slot.offset + slot.size);
+      const Term kind = term(slot.kind);
+      cells_.push_back({address, 0, std::string(kind.name), std::string(kind.phrase)});
+    }
+    FrameCell& cell = cells_.back();
+    cell.size = std::max(cell.size, slot.size);
+    cell.slots.push_back(id);
+    cell.values.insert(cell.values.end(), occupants_[id].begin(), occupants_[id].end());
+    floor_ = slot.offset;
+  }
+
+  const machine::Frame& frame_;
+  Table<SlotId, std::vector<ir::ValueId>> occupants_;
+  std::vector<SlotId> slots_from_top_;
+  std::vector<FrameCell> cells_;
+  std::int64_t floor_ = 0;  // The offset of the lowest byte so far.
+};
+
+// Its values, or else its kind.
+Text contents_of(const ShownFunction& shown, const FrameCell& cell) {
+  if (cell.values.empty()) return {{cell.kind, Look::Muted}};
+  Text text;
+  for (const ir::ValueId value : cell.values) {
+    if (!text.empty()) text.push_back({", "});
+    text.push_back(marked(shown.original_name(value), shown.look(value)));
+  }
+  return text;
+}
 
 constexpr std::size_t most_cells = 20;  // On one page.
 
@@ -32,6 +168,20 @@ std::string summary(const ShownFunction& shown) {
 }
 
 }  // namespace
+
+std::vector<FrameCell> frame_cells(const ShownFunction& shown) { return Column(shown).cells(); }
+
+Cell box_of(const ShownFunction& shown, const FrameCell& cell) {
+  const ir::ValueId first = cell.values.empty() ? ir::ValueId{} : cell.values.front();
+  const Look look = cell.values.empty() ? Look::Muted : shown.look(first);
+  return code(contents_of(shown, cell))
+      .filled(look)
+      .boxed()
+      .centered()
+      .about(first)
+      .within(26, 2)
+      .sized(130, cell.size > 8 ? 40 : 28);
+}
 
 void draw_frame(const ShownFunction& shown, Drawing& drawing) {
   const std::vector<FrameCell> cells = frame_cells(shown);

@@ -1,19 +1,17 @@
-// The `intervals` stage: a bar for each virtual register, running down beside the machine code and
-// saying where the value is kept.
+// The `intervals` stage: a chart with a bar for each virtual register, which runs down beside the
+// machine code and says in which register or slot the value is kept.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 #include <utility>
 
 #include "ir/prose.h"
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/intervals.h"
-#include "viz/accounts/machine_names.h"
-#include "viz/code/code_rows.h"
-#include "viz/code/machine_code.h"
+#include "viz/code.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -23,6 +21,8 @@ using regalloc::LiveRange;
 using regalloc::Point;
 
 constexpr std::size_t most_bars = 14;
+
+bool overlap(LiveRange a, LiveRange b) { return a.begin < b.end && b.begin < a.end; }
 
 // Those in focus, in the allocator's order.
 std::vector<CodeBlock> blocks_in_order(const ShownFunction& shown) {
@@ -107,8 +107,9 @@ class Bar {
     const bool is_safepoint = line.code->look == Look::Safepoint;
     const bool is_used = std::ranges::any_of(
         interval_.uses, [&](Point use) { return use == reads || use == writes; });
-    // A cell says where the instruction leaves the value, unless it takes it from a register for
-    // the last time. At a safepoint, what matters is where the value waits.
+    // A cell usually says where the value is after the instruction. But if the instruction is the
+    // last to read it from a register, that register is of more interest, except at a safepoint,
+    // where what matters is where the value waits during the call.
     const bool leaves_register = register_at(interval_, reads) != machine::Register::None &&
                                  register_at(interval_, writes) == machine::Register::None;
     const bool shows_after = is_live(interval_, writes) && (!leaves_register || is_safepoint);
@@ -162,6 +163,31 @@ std::string describe(const ShownFunction& shown, const Interval& interval) {
 }
 
 }  // namespace
+
+InstructionPoints::InstructionPoints(const CompiledFunction& compiled)
+    : starts_(compiled.selected.blocks.size()) {
+  regalloc::Point point = 0;
+  for (const machine::BlockId block : compiled.allocation.order) {
+    starts_[block] = point;
+    point += points_per_instruction * compiled.selected.instructions(block).size();
+  }
+}
+
+bool is_live(const regalloc::Interval& interval, regalloc::Point point) {
+  return is_live(interval, {point, point + 1});
+}
+
+bool is_live(const regalloc::Interval& interval, regalloc::LiveRange range) {
+  return std::ranges::any_of(interval.ranges,
+                             [&](regalloc::LiveRange live) { return overlap(live, range); });
+}
+
+machine::Register register_at(const regalloc::Interval& interval, regalloc::Point point) {
+  for (const regalloc::Stay& stay : interval.stays) {
+    if (overlap(stay.range, {point, point + 1})) return stay.reg;
+  }
+  return machine::Register::None;
+}
 
 void draw_intervals(const ShownFunction& shown, Drawing& drawing) {
   const std::vector<CodeBlock> blocks = blocks_in_order(shown);

@@ -1,13 +1,11 @@
-// The `ir` and `rewritten` stages: the control flow graph before the passes and after them.
+// The `ir` and `rewritten` stages: the control flow graph before the passes and after them. The
+// listings also say why each call is a safepoint or a leaf, and why each added line is there.
 
 #include <fmt/core.h>
 
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/explanations.h"
-#include "viz/accounts/terms.h"
-#include "viz/code/flow_graph.h"
-#include "viz/code/ir_code.h"
+#include "viz/code.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -68,7 +66,8 @@ void explain_rewrite(const ShownFunction& shown, Annotator& lines) {
     }
   }
   for (const ir::ValueId merge : rewrite.merges) {
-    lines[merge].reasons.push_back("joins the versions of " + shown.original_name(merge));
+    lines[merge].reasons.push_back(
+        fmt::format("joins {} and its relocations", shown.original_name(merge)));
   }
   for (const passes::StackCell& cell : rewrite.cells) {
     lines[cell.address].reasons.push_back(
@@ -81,7 +80,7 @@ std::vector<CodeBlock> rewritten_code(const ShownFunction& shown, const IrCode& 
   std::vector<CodeBlock> blocks = ir_code.blocks();
   for (CodeBlock& block : blocks) {
     for (CodeLine& line : block.lines) {
-      // A wrapped call keeps its id, but has become a gc.result.
+      // When a call is wrapped in a statepoint, its id goes to the new gc.result.
       const bool is_new = line.value.index >= shown.parsed.values.size() ||
                           shown.parsed[line.value].opcode != shown.function[line.value].opcode;
       if (is_new && line.look == Look::Plain) line.look = Look::Added;

@@ -1,15 +1,15 @@
-// The `liveness` stage: a bar for each reference, running down beside the code.
+// The `liveness` stage: a chart with a bar for each reference, from its definition to its last use.
+// Where a bar crosses a safepoint, the reference is a root.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/prose.h"
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/explanations.h"
-#include "viz/code/code_rows.h"
-#include "viz/code/ir_code.h"
+#include "viz/code.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -73,8 +73,8 @@ class Liveness {
     return (is_parameter && is_entry) || has(of(block).live_in, reference);
   }
 
-  // Liveness itself knows only of the ends of blocks, and of safepoints. A bar joins those up with
-  // the definition and the uses.
+  // The account says what is live only at the ends of blocks and at safepoints. Between those, a
+  // reference is live once it is defined, for as long as a use or the block's end still needs it.
   bool is_live_after(const CodeBlock& block, std::uint32_t index, ir::ValueId reference) const {
     const std::span<const CodeLine> lines = block.lines;
     const auto is_definition = [&](const CodeLine& line) { return line.value == reference; };

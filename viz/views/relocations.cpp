@@ -1,4 +1,5 @@
-// The `relocations` stage: from each gc.relocate, through its record, to its location.
+// The `relocations` stage: from each gc.relocate, through the relocation record that selection kept
+// for it, to its location in the stack map.
 
 #include <fmt/core.h>
 
@@ -7,11 +8,9 @@
 #include <set>
 #include <utility>
 
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/machine_names.h"
-#include "viz/accounts/records.h"
-#include "viz/accounts/terms.h"
+#include "viz/records.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -30,6 +29,15 @@ std::vector<Relocation> relocations_in_focus(const ShownFunction& shown) {
     return std::pair(shown.safepoint_number(relocation->statepoint), relocation);
   });
   return found;
+}
+
+std::string why_no_relocations(const ShownFunction& shown) {
+  if (shown.records().empty()) return why_no_safepoints(shown);
+  if (!shown.was_rewritten()) {
+    return fmt::format("There is no gc.relocate: the input has none, and {} was not rewritten.",
+                       shown.name());
+  }
+  return "There is no gc.relocate: no reference is used after a safepoint.";
 }
 
 // `spill slot: slot2`

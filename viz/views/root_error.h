@@ -1,14 +1,3 @@
-// A picture of what the root checker found wrong: the allocated code, with the place where a value
-// is lost, the safepoint and the use marked in it.
+// FORWARDER
 #pragma once
-
-#include "pipeline/compilation.h"
-#include "verify/failure.h"
-#include "viz/render/picture.h"
-
-namespace rootwalk::viz {
-
-// The compilation must have run to its end.
-Picture picture_of_fault(const pipeline::Compilation& compilation, const verify::RootError& error);
-
-}  // namespace rootwalk::viz
+#include "viz/views/views.h"

@@ -1,17 +1,15 @@
-// The `slots` stage: a timeline of slots against statepoints, for each of the three policies.
+// The `slots` stage: for each of the three policies, a timeline with a row for each slot and a
+// column for each statepoint. A cell names the value that waits there, and whether it was stored.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/prose.h"
 #include "ir/sorted.h"
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/explanations.h"
-#include "viz/accounts/machine_names.h"
-#include "viz/accounts/slot_policies.h"
-#include "viz/accounts/terms.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -122,17 +120,16 @@ void draw_slots(const ShownFunction& shown, Drawing& drawing) {
   const auto places = drawing.page_of(all, most_statepoints, "statepoints");
   const std::size_t width = places.size() + 1;
 
-  std::vector<std::vector<Row>> timelines;
+  std::vector<std::pair<isel::SlotPolicy, std::vector<Row>>> timelines;
   std::size_t height = 0;
   for (const isel::SlotPolicy policy : slot_policies) {
-    timelines.push_back(timeline(shown, policy, places, drawing));
-    height = std::max(height, timelines.back().size());
+    timelines.emplace_back(policy, timeline(shown, policy, places, drawing));
+    height = std::max(height, timelines.back().second.size());
   }
   drawing.lead_right(0.2);
   // All are made as tall as the tallest so that they line up, and unseen arrows keep them in order.
   NodeId before;
-  for (const isel::SlotPolicy policy : slot_policies) {
-    std::vector<Row>& rows = timelines[static_cast<std::size_t>(policy)];
+  for (auto& [policy, rows] : timelines) {
     rows.resize(height, {gap(0, row_height).across(width)});
     rows.push_back({prose(totals(plan_of(shown, policy)), Look::Heading)
                         .filled(Look::Muted)

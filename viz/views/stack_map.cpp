@@ -1,19 +1,17 @@
-// The `stackmap` stage: the records on either side of the frame, with their locations pointing in.
+// The `stackmap` stage: the frame in the middle, a table for each record on either side of it, and
+// an arrow from each location to the cell or the register that it names.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "ir/prose.h"
-#include "viz/accounts/empty_stages.h"
-#include "viz/accounts/frame_cells.h"
-#include "viz/accounts/machine_names.h"
-#include "viz/accounts/records.h"
-#include "viz/views/frame_box.h"
-#include "viz/views/record_text.h"
+#include "viz/records.h"
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -32,7 +30,7 @@ std::string compass(Side side) { return side == Side::Left ? "w" : "e"; }
 
 Look look_of(Role role) {
   if (role == Role::Derived) return Look::Derived;
-  return role == Role::Deopt ? Look::Plain : Look::Base;
+  return role == Role::Base || role == Role::Cell ? Look::Base : Look::Plain;
 }
 
 // A record, or as much of a long one as makes a table.
@@ -45,9 +43,9 @@ struct Part {
 
 std::vector<Part> parts_of(const ShownFunction& shown) {
   std::vector<Part> parts;
-  for (const emit::RecordAccount* record : records_in_focus(shown)) {
+  for (const emit::RecordAccount* record : shown.records()) {
     parts.push_back({record});
-    for (const RecordEntry& entry : entries_of(*record)) {
+    for (const RecordEntry& entry : lay_out(*record).entries) {
       if (parts.back().locations.size() + (entry.base ? 2 : 1) > most_locations) {
         parts.push_back({.record = record, .is_first = false});
       }
@@ -62,9 +60,9 @@ std::vector<Part> parts_of(const ShownFunction& shown) {
 
 // The middle of the picture: the frame and the registers, with what they hold at these safepoints.
 // Each row has a port at either end.
-class Places {
+class FrameColumn {
  public:
-  Places(const ShownFunction& shown, std::span<const Part> parts)
+  FrameColumn(const ShownFunction& shown, std::span<const Part> parts)
       : shown_(shown),
         cells_(frame_cells(shown)),
         cell_of_(shown.compiled.allocated.frame.slots.size()) {
@@ -139,13 +137,14 @@ class Places {
   std::map<std::string, FrameCell> registers_;
 };
 
-// The order of a record's pairs means nothing, so they are sorted to keep the arrows from crossing.
-// The order of its deopt values does.
-std::vector<RecordEntry> in_frame_order(std::vector<RecordEntry> entries, const Places& places) {
+// Deopt values come first and keep their order, which has a meaning. That of the pairs and of the
+// stack cells has none, so each are sorted as the frame is, to keep the arrows from crossing.
+std::vector<RecordEntry> in_frame_order(std::vector<RecordEntry> entries,
+                                        const FrameColumn& column) {
   std::ranges::sort(entries, {}, [&](const RecordEntry& entry) {
-    const LocationAccount& location = *entry.location;
-    const std::uint32_t cell = location.role == Role::Deopt ? 0 : places.cell_of(location);
-    return std::tuple(location.role, cell, &location);
+    const bool is_root = entry.kind != RecordEntry::Kind::Deopt;
+    return std::tuple(is_root, entry.kind == RecordEntry::Kind::Cell,
+                      is_root ? column.cell_of(*entry.location) : 0, entry.number);
   });
   return entries;
 }
@@ -153,18 +152,18 @@ std::vector<RecordEntry> in_frame_order(std::vector<RecordEntry> entries, const 
 // One part's table, on one side of the frame, with an arrow from each location to its place.
 class RecordTable {
  public:
-  RecordTable(const ShownFunction& shown, const Part& part, const Places& places, Side side)
-      : shown_(shown), places_(places), side_(side) {
+  RecordTable(const ShownFunction& shown, const Part& part, const FrameColumn& column, Side side)
+      : shown_(shown), column_(column), side_(side) {
     const emit::RecordAccount& record = *part.record;
     add_line(code(shown.describe_call(record.origin), Look::Safepoint)
                  .filled(Look::Safepoint)
                  .about(record.origin)
                  .within(40));
     add_line(code(heading_of(record)).filled(Look::Safepoint).about(record.origin));
-    add_line(code(part.is_first ? constants_of(record) : "(continued)", Look::Muted));
+    add_line(code(part.is_first ? constants_of(lay_out(record)) : "(continued)", Look::Muted));
     if (part.entries.empty()) add_line(prose("no roots"));
 
-    for (const RecordEntry& entry : in_frame_order(part.entries, places)) {
+    for (const RecordEntry& entry : in_frame_order(part.entries, column)) {
       add_line(gap(0, 4));
       if (entry.is_own_base()) {
         add_location(*entry.base, "base = derived");
@@ -200,7 +199,7 @@ class RecordTable {
             code(name(account)).right().within(22)});
     for (Cell& cell : row) cell = std::move(cell).filled(look).about(account.origin);
 
-    const std::string target = places_.row_name(account);
+    const std::string target = column_.row_name(account);
     if (target.empty()) return;
     const Side inward = side_ == Side::Left ? Side::Right : Side::Left;
     Cell& start = inward == Side::Right ? row.back() : row.front();
@@ -211,7 +210,7 @@ class RecordTable {
   }
 
   const ShownFunction& shown_;
-  const Places& places_;
+  const FrameColumn& column_;
   Side side_;
   Grid grid_{.border = Look::Safepoint, .padding = 3};
   std::vector<Arrow> arrows_;
@@ -224,16 +223,16 @@ void draw_stack_map(const ShownFunction& shown, Drawing& drawing) {
   if (all.empty()) return drawing.say(why_no_safepoints(shown) + " So it has no record.");
   const std::span<const Part> parts = drawing.page_of(all, most_tables, "tables");
   drawing.lead_right(1.1);
-  const Places places(shown, parts);
-  const NodeId frame = drawing.add(places.grid());
+  const FrameColumn column(shown, parts);
+  const NodeId frame = drawing.add(column.grid());
   for (std::size_t index = 0; index < parts.size(); ++index) {
     const Side side = 2 * index < parts.size() ? Side::Left : Side::Right;
-    RecordTable(shown, parts[index], places, side).draw(frame, drawing);
+    RecordTable(shown, parts[index], column, side).draw(frame, drawing);
   }
 }
 
 void list_stack_map(const ShownFunction& shown, Listing& listing) {
-  const std::vector<const emit::RecordAccount*> records = records_in_focus(shown);
+  const std::vector<const emit::RecordAccount*> records = shown.records();
   if (records.empty()) return listing.say(why_no_safepoints(shown));
   const emit::Account& emission = shown.compiled.emission;
   const bool is_known = emission.stack_size != stack_map::unknown_stack_size;

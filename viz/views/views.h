@@ -1,15 +1,21 @@
-// Each stage's picture and its text. The table in viz/stages.cpp is their only caller.
+// The views of the stages. Each file of this folder has all that concerns one stage's picture and
+// its listing, or those of two that are alike.
 //
-// The views are many and their signatures alike, so they share this header. Each file of this
-// folder opens by saying which it has.
+// The views are many and their signatures alike, so they share this header. It also has the few
+// things that one stage's view works out and that others need too.
 #pragma once
 
-#include "viz/accounts/shown_function.h"
-#include "viz/render/drawing.h"
-#include "viz/render/listing.h"
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "verify/failure.h"
+#include "viz/render.h"
 
 namespace rootwalk::viz {
 
+// The table in viz/stages.cpp calls these.
 using Draw = void(const ShownFunction&, Drawing&);
 using List = void(const ShownFunction&, Listing&);
 
@@ -19,5 +25,79 @@ Draw draw_ir, draw_liveness, draw_bases, draw_rewritten, draw_dag, draw_selected
 List list_ir, list_liveness, list_bases, list_rewritten, list_dag, list_selected, list_slots,
     list_relocations, list_machine, list_intervals, list_frame, list_stack_map, list_calls,
     list_assembly;
+
+// From machine.cpp.
+
+// The allocated code, with the place where a value is lost, the safepoint and the use marked in it.
+void draw_fault(const ShownFunction& shown, const verify::Failure& failure, Drawing& drawing);
+
+// As it was really emitted.
+std::span<const std::uint8_t> bytes_of(const ShownFunction& shown,
+                                       const emit::EncodedInstruction& instruction);
+
+// From frame.cpp.
+
+struct FrameCell {
+  std::string address;     // Of its lowest byte.
+  std::uint32_t size = 8;  // 0 if it isn't known until run time.
+  std::string kind;
+  std::string purpose;
+  std::vector<machine::SlotId> slots;  // Several, if they are never in use together.
+  std::vector<ir::ValueId> values;     // All that it holds at one time or another.
+};
+
+// Its slots and all that lies between them, from high addresses to low.
+std::vector<FrameCell> frame_cells(const ShownFunction& shown);
+
+Cell box_of(const ShownFunction& shown, const FrameCell& cell);  // With the cell's values in it.
+
+// From intervals.cpp: when an instruction runs, and where a virtual register is then.
+
+// An instruction reads its sources at one point, and writes its results at the next.
+inline constexpr regalloc::Point points_per_instruction = 2;
+
+// The points of the instructions as they were selected, which is how the allocator saw them.
+class InstructionPoints {
+ public:
+  explicit InstructionPoints(const CompiledFunction& compiled);
+
+  // `index` is among the block's instructions.
+  regalloc::LiveRange of(machine::BlockId block, std::uint32_t index) const {
+    const regalloc::Point first = starts_[block] + points_per_instruction * index;
+    return {first, first + points_per_instruction};
+  }
+
+ private:
+  Table<machine::BlockId, regalloc::Point> starts_;
+};
+
+// Whether it is live at the point, or anywhere in the range.
+bool is_live(const regalloc::Interval& interval, regalloc::Point point);
+bool is_live(const regalloc::Interval& interval, regalloc::LiveRange range);
+
+// None if it is in its slot, or is not live.
+machine::Register register_at(const regalloc::Interval& interval, regalloc::Point point);
+
+// From calls.cpp.
+
+// The call analyses' account is of the whole module. This is the part that concerns the focus.
+struct CallsInFocus {
+  explicit CallsInFocus(const ShownFunction& shown);
+
+  std::string name(ir::GlobalId global) const;
+  std::string name(passes::ObjectId object) const;  // `@table`, `%node in @cons`
+  std::span<const passes::ObjectId> targets(ir::ValueId pointer) const;
+  std::string path_to_collection(ir::GlobalId global) const;  // Or why it has none, in words.
+
+  const passes::CallsAccount& account;
+  const ir::FunctionId id;
+  const ir::Function& function;  // As it was analysed.
+
+  std::vector<const passes::CallSite*> sites;
+  std::vector<ir::ValueId> pointers;      // Those that point to something.
+  std::vector<passes::ObjectId> objects;  // All that they reach, the nearest first.
+  std::vector<const passes::LoadDecision*> loads;
+  std::vector<const passes::CallPairQuery*> pairs;
+};
 
 }  // namespace rootwalk::viz

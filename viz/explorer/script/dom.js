@@ -1,4 +1,5 @@
-// Making elements. Text only ever becomes text nodes, so no name can turn into markup.
+// Making elements and controls. Text only ever becomes text nodes, so no name from the input can
+// turn into markup.
 
 /**
  * @typedef {Node | string | false | undefined} Child

@@ -1,15 +1,179 @@
-// The explorer: a header, two panes and a panel, redrawn from the state whenever it changes.
-import { showAlgorithm } from './algorithms.js';
-import { page } from './data.js';
+// The explorer: a header, two panes and a panel, redrawn from the state whenever it changes. The
+// search box and the keys are here too, since they serve every view.
+import { page, stages } from './data.js';
 import { fill, html, iconButton, menu, reveal, switcher } from './dom.js';
-import { followClicked, showFollowed } from './follow.js';
-import { helpDialog, pressKey } from './keys.js';
-import { runPanel, showRun } from './run.js';
-import { openFunction, searchBox } from './search.js';
+import { followClicked, namesIn, showFollowed, storyPanel, welcomePanel } from './follow.js';
 import { showStage } from './stages.js';
-import { currentFunction, currentValue, go, readAddress, state } from './state.js';
-import { storyPanel } from './story.js';
-import { welcomePanel } from './welcome.js';
+import { currentFunction, currentValue, follow, go, openFunction, openStage, readAddress, state } from './state.js';
+import { runPanel, showAlgorithm, showRun } from './steps.js';
+
+// The search box: finds values, functions and stages by name.
+
+const mostResults = 12;
+
+/** @typedef {{name: string, detail: string, look: string, open: () => void}} Result */
+
+/** The current function's values come first. @returns {Result[]} */
+function everythingNamed() {
+  const others = page.functions.filter((func) => func !== currentFunction());
+  const values = [currentFunction(), ...others].flatMap((func) =>
+    [...namesIn(func)].map(([name, { value, look }]) => {
+      const detail = `${func.name}, line ${func.values[value].line}`;
+      return { name, detail, look, open: () => follow(func, value) };
+    }),
+  );
+  return [
+    ...values,
+    ...page.functions.map(({ name }) => ({
+      name,
+      detail: 'function',
+      look: 'plain',
+      open: () => openFunction(name),
+    })),
+    ...stages.map(({ name, title }) => ({
+      name: title,
+      detail: 'stage',
+      look: 'plain',
+      open: () => openStage('right', name),
+    })),
+  ];
+}
+
+/** The shortest names are the nearest matches. @param {string} query */
+function resultsFor(query) {
+  const wanted = query.trim().toLowerCase();
+  const found = wanted
+    ? everythingNamed().filter(({ name }) => name.toLowerCase().includes(wanted))
+    : [];
+  return found.sort((a, b) => a.name.length - b.name.length).slice(0, mostResults);
+}
+
+function searchBox() {
+  const input = html('input', {
+    id: 'search',
+    type: 'search',
+    placeholder: 'Find a value  /',
+    'aria-label': 'Search',
+    autocomplete: 'off',
+  });
+  const list = html('div', { class: 'results', role: 'listbox' });
+  /** @type {Result[]} */
+  let results = [];
+  let chosen = 0;
+
+  /** @param {Result | undefined} result */
+  const finish = (result) => {
+    input.blur();
+    result?.open();
+  };
+  const draw = () => {
+    const options = results.map((result, index) =>
+      html(
+        'div',
+        {
+          role: 'option',
+          'aria-selected': String(index === chosen),
+          onmousedown: () => finish(result),
+        },
+        html('span', { class: `name ${result.look}` }, result.name),
+        html('span', { class: 'quiet' }, result.detail),
+      ),
+    );
+    const isFruitless = input.value && options.length === 0;
+    list.replaceChildren(
+      ...(isFruitless ? [html('div', { class: 'quiet' }, 'Nothing has that name.')] : options),
+    );
+  };
+  const search = () => {
+    [results, chosen] = [resultsFor(input.value), 0];
+    draw();
+  };
+  input.oninput = search;
+  input.onblur = () => {
+    input.value = '';
+    search();
+  };
+  input.onkeydown = ({ key }) => {
+    if (key === 'Enter') finish(results[chosen]);
+    if (key === 'Escape') finish(undefined);
+    if (key === 'ArrowDown' && chosen + 1 < results.length) ++chosen;
+    if (key === 'ArrowUp' && chosen > 0) --chosen;
+    draw();
+  };
+  return html('div', { class: 'search' }, input, list);
+}
+
+// The keyboard. Each key presses a control that is on the screen, so the two can't disagree.
+
+/** The controls of each key; the first that exists is pressed. `*` is the side in use. */
+const bindings = [
+  {
+    keys: ['1', '2', '3'],
+    ids: [['view-stages'], ['view-algorithms'], ['view-run']],
+    help: 'Stages, algorithms, run',
+  },
+  {
+    keys: ['ArrowLeft', 'ArrowRight'],
+    ids: [
+      ['step-back', '*-earlier'],
+      ['step-on', '*-later'],
+    ],
+    help: 'The step or stage before, and after',
+  },
+  { keys: ['[', ']'], ids: [['*-back'], ['*-on']], help: "A picture's pages" },
+  {
+    keys: ['p', 't', 'd'],
+    ids: [['*-form-picture'], ['*-form-text'], ['*-form-diff']],
+    help: 'Picture, text, diff',
+  },
+  {
+    keys: ['+', '-', '0'],
+    ids: [['*-in'], ['*-out'], ['*-all']],
+    help: 'Zoom in, out, and to fit; or Ctrl and the wheel',
+  },
+  { keys: ['w'], ids: [['*-alone']], help: 'Show one stage alone' },
+  { keys: ['/'], ids: [['search']], help: 'Find a value, function or stage' },
+  { keys: ['Escape'], ids: [['forget']], help: 'Stop following the value' },
+  { keys: ['?'], ids: [['help']], help: 'This list' },
+];
+
+/** @param {KeyboardEvent} event */
+function pressKey(event) {
+  const target = /** @type {Element} */ (event.target);
+  const isTaken = target.matches('select, [type=search]') || document.querySelector('dialog[open]');
+  if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
+  const side = state.alone || (target.closest('#left') ? 'left' : 'right');
+  const binding = bindings.find(({ keys }) => keys.includes(event.key));
+  const ids = binding?.ids[binding.keys.indexOf(event.key)] ?? [];
+  const control = ids.map((id) => document.getElementById(id.replace('*', side))).find(Boolean);
+  if (!control) return;
+  event.preventDefault();
+  control.focus();
+  control.click();
+}
+
+function helpDialog() {
+  /** @type {Record<string, string>} */
+  const signs = { ArrowLeft: '←', ArrowRight: '→', Escape: 'Esc' };
+  const rows = bindings.flatMap(({ keys, help }) => [
+    html('dt', {}, ...keys.map((key) => html('kbd', {}, signs[key] ?? key))),
+    html('dd', {}, help),
+  ]);
+  return html(
+    'dialog',
+    {},
+    html('h2', {}, 'Keys'),
+    html('dl', {}, ...rows),
+    html(
+      'p',
+      { class: 'quiet' },
+      'Keys act on the second stage, unless the focus is in the first. Drag a picture to pan it. The address always links to what you see.',
+    ),
+    html('form', { method: 'dialog' }, html('button', { class: 'icon' }, 'Close')),
+  );
+}
+
+// The page.
 
 const views = [
   { name: 'stages', title: 'Stages' },

@@ -1,0 +1,100 @@
+// The function being shown: its accounts, and the name and the look of each of its values, on which
+// all stages agree.
+//
+// The accounts hold several snapshots of the function: as parsed, as prepared for the rewrite, and
+// so on. Ids are never reused, so a value of any snapshot is also a value of the last one, the
+// function that the passes left. That one therefore supplies every name.
+//
+// A value leads back to two others. Its *original* is the value that it is a relocation or a mere
+// copy of: that of `%p.base.relocated` is `%p.base`. Its *source* is the value of the input for
+// which it was made, here `%p`. Values with one source share a link in the pictures, and a story.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ir/printer.h"
+#include "pipeline/compilation.h"
+#include "viz/palette.h"
+
+namespace rootwalk::viz {
+
+using pipeline::Compilation, pipeline::CompiledFunction, pipeline::Phase;
+
+// Which part of a compilation is to be shown: one function, or one block of it.
+struct Focus {
+  ir::FunctionId function;
+  ir::BlockId block;  // Absent for all of them.
+  // A picture holds only as much as can be laid out quickly and read, and says what it left out.
+  // The rest is on further pages, counted from 1. Text and JSON are always whole.
+  std::uint32_t page = 1;
+  bool has_caption = true;  // The explorer sets the title and the notes in its own type.
+};
+
+// The names that a Focus's block may be given by, without `%`, for the blocks that the passes left.
+struct NamedBlock {
+  std::string name;
+  ir::BlockId block;
+};
+std::vector<NamedBlock> named_blocks(const Compilation& compilation, ir::FunctionId function);
+
+class ShownFunction {
+ public:
+  ShownFunction(const Compilation& compilation, const Focus& focus);
+
+  const Compilation& compilation;
+  const Focus focus;
+  const ir::Module& module;
+  const ir::Function& parsed;
+  const ir::Function& function;  // After the passes.
+  // These are empty where the stage never saw the function.
+  const passes::RewriteAccount& rewrite;
+  const CompiledFunction& compiled;
+
+  bool was_rewritten() const { return !rewrite.prepared.layout.empty(); }
+
+  bool in_focus(ir::BlockId block) const { return !focus.block || focus.block == block; }
+  bool in_focus(ir::ValueId value) const;
+
+  std::string name() const;                   // `@f`
+  std::string name(ir::ValueId value) const;  // `%obj.relocated`; empty if it has no result.
+  std::string name(ir::BlockId block) const { return printer_.name(block); }
+
+  ir::ValueId original(ir::ValueId value) const;  // Itself, if it is a copy of no other.
+  std::string original_name(ir::ValueId value) const { return name(original(value)); }
+  ir::ValueId source(ir::ValueId value) const;  // Absent for a constant.
+  std::uint32_t line(ir::ValueId value) const;  // Its source's; 0 if it has none.
+
+  Look look(ir::ValueId value) const;  // Plain, or one of the three for references.
+  Look look(const machine::Virtual& value) const;
+  // For a register or a DAG node that is known to hold a reference, whatever its origin is.
+  Look reference_look(ir::ValueId origin) const;
+
+  // Safepoints are numbered from 1, alike in every stage. Takes a statepoint or the call it wraps;
+  // gives 0 for anything else.
+  std::uint32_t safepoint_number(ir::ValueId call) const;
+  std::string safepoint_mark(ir::ValueId call) const;    // `♦2`
+  std::string mark(Look look, ir::ValueId value) const;  // The look's, with a safepoint's number.
+  std::string callee(ir::ValueId call) const;
+  std::string callee_and_line(ir::ValueId call) const;  // A poll's call has no line.
+  std::string describe_call(ir::ValueId call) const;    // `♦2 @rw_alloc, line 14`
+
+  // Those in focus.
+  std::vector<passes::PollDecision> polls() const;
+  std::vector<const emit::RecordAccount*> records() const;
+  // Null if the statepoint has none, or no code has been emitted.
+  const emit::RecordAccount* record_of(ir::ValueId statepoint) const {
+    return records_[statepoint];
+  }
+
+ private:
+  ir::FunctionPrinter printer_;
+  Table<ir::ValueId, ir::ValueId> originals_;  // Absent for a value that is removed or unreachable.
+  Table<ir::ValueId, Look> looks_;
+  Table<ir::ValueId, ir::ValueId> statepoints_;  // Of tokens, and of the calls that were wrapped.
+  Table<ir::ValueId, std::uint32_t> safepoint_numbers_;
+  Table<ir::ValueId, const emit::RecordAccount*> records_;
+};
+
+}  // namespace rootwalk::viz
