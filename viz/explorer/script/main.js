@@ -4,7 +4,16 @@ import { page, stages } from './data.js';
 import { fill, html, iconButton, menu, reveal, switcher } from './dom.js';
 import { followClicked, namesIn, showFollowed, storyPanel, welcomePanel } from './follow.js';
 import { showStage } from './stages.js';
-import { currentFunction, currentValue, follow, go, openFunction, openStage, readAddress, state } from './state.js';
+import {
+  currentFunction,
+  currentValue,
+  follow,
+  go,
+  openFunction,
+  openStage,
+  readAddress,
+  state,
+} from './state.js';
 import { runPanel, showAlgorithm, showRun } from './steps.js';
 
 // The search box: finds values, functions and stages by name.
