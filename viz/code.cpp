@@ -29,7 +29,7 @@ std::vector<ir::ValueId> values_of(const CodeLine& line) {
 
 namespace {
 
-// Every snapshot but the parsed function is printed with the module that the passes left.
+// The passes add types and constants, so every later snapshot needs the module that they left.
 const ir::Module& module_of(const ShownFunction& shown, const ir::Function& function) {
   return &function == &shown.parsed ? shown.compilation.parsed : shown.module;
 }
@@ -118,8 +118,8 @@ std::vector<ir::ValueId> origins_of(const machine::Function& function,
   return origins;
 }
 
-// A real register may hold a reference before an instruction and a number after it. Such a one is
-// left plain.
+// The look of each register that the instruction names. In `mov rax, [rax+8]`, rax may hold a
+// reference before and a number after. A register with two looks is left plain.
 LooksByName register_looks(const ShownFunction& shown, const machine::Function& function,
                            const machine::Instruction& instruction) {
   LooksByName looks;
@@ -313,8 +313,8 @@ Grid block_grid(const ShownFunction& shown, std::span<const LineInBlock> part,
   return grid;
 }
 
-// Edges to blocks that aren't shown, and those past the first few of a switch, are left to the
-// terminator's text.
+// An edge gets no arrow if its target isn't on this page, or if a switch has too many. The
+// terminator's text still names every target.
 void draw_exits(const CodeBlock& block, const std::map<std::uint32_t, NodeId>& nodes,
                 Drawing& drawing) {
   const NodeId from = nodes.at(block.number);

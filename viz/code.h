@@ -126,7 +126,8 @@ void add_chart_heading(Grid& chart, std::vector<Bar>& bars, const CellOf& cell_o
   add_chart_row(chart, {gap(0).across(code_columns)}, bars, cell_of);
 }
 
-// Each bar gives its cell `at` a line, and `above` the first line shown of each block.
+// Adds a row for each line, with the cell `bar.at(line)` for each bar. Before the first line shown
+// of each block comes a row with the block's heading, and the cells `bar.above(line)`.
 template <class Bar>
 void add_chart_lines(Grid& chart, const ShownFunction& shown, std::span<const LineInBlock> lines,
                      std::uint32_t line_length, std::vector<Bar>& bars) {

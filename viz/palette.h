@@ -7,7 +7,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
+
+#include "ir/containers.h"
 
 namespace rootwalk::viz {
 
@@ -36,27 +39,25 @@ struct Style {
 inline constexpr std::string_view paper = "#ffffff";
 
 // The marks are among the characters that all common fonts have.
-constexpr Style style_of(Look look) {
+constexpr std::optional<Style> style_row(Look look) {
   using enum Look;
   switch (look) {
-    case Plain: return {"plain", "#1a1a1a", "#555555", paper, "", ""};
-    case Muted: return {"muted", "#6b6b6b", "#b8b8b8", "#f3f3f3", "", ""};
-    case Heading: return {"heading", "#1a1a1a", "#555555", "#e2e2e2", "", ""};
-    case Base: return {"base", "#005f96", "#0072b2", "#c9e3f4", "●", "base reference"};
-    case Derived: return {"derived", "#945700", "#e69f00", "#fbe3ad", "►", "derived pointer"};
-    case Reference: return {"reference", "#1b6f9e", "#56b4e9", "#e1f1fb", "○", "reference"};
-    case Safepoint: return {"safepoint", "#8f2f66", "#cc79a7", "#f5dfeb", "♦", "safepoint"};
-    case Added: return {"added", "#006b4e", "#009e73", "#dcf3eb", "+", "added by the compiler"};
-    case Fault: return {"fault", "#a63c00", "#d55e00", "#f7ef8a", "×", "fault"};
+    case Plain: return Style{"plain", "#1a1a1a", "#555555", paper, "", ""};
+    case Muted: return Style{"muted", "#6b6b6b", "#b8b8b8", "#f3f3f3", "", ""};
+    case Heading: return Style{"heading", "#1a1a1a", "#555555", "#e2e2e2", "", ""};
+    case Base: return Style{"base", "#005f96", "#0072b2", "#c9e3f4", "●", "base reference"};
+    case Derived: return Style{"derived", "#945700", "#e69f00", "#fbe3ad", "►", "derived pointer"};
+    case Reference: return Style{"reference", "#1b6f9e", "#56b4e9", "#e1f1fb", "○", "reference"};
+    case Safepoint: return Style{"safepoint", "#8f2f66", "#cc79a7", "#f5dfeb", "♦", "safepoint"};
+    case Added:
+      return Style{"added", "#006b4e", "#009e73", "#dcf3eb", "+", "added by the compiler"};
+    case Fault: return Style{"fault", "#a63c00", "#d55e00", "#f7ef8a", "×", "fault"};
   }
-  return {};
+  return std::nullopt;
 }
+inline constexpr EnumTable<style_row> palette;
 
-// Every look, in the order in which a legend lists them.
-inline constexpr Look palette[] = {Look::Plain,     Look::Muted,   Look::Heading,
-                                   Look::Base,      Look::Derived, Look::Reference,
-                                   Look::Safepoint, Look::Added,   Look::Fault};
-
+constexpr const Style& style_of(Look look) { return palette[look]; }
 constexpr bool is_bold(Look look) { return look != Look::Plain && look != Look::Muted; }
 constexpr bool is_reference(Look look) {
   return look == Look::Base || look == Look::Derived || look == Look::Reference;

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
+#include "ir/containers.h"
 #include "ir/prose.h"
-#include "ir/sorted.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -19,7 +19,7 @@ struct Glyph {
   Look look = Look::Plain;
 };
 
-// As many as the cell could show, and one more to tell that the text is too long.
+// The cell's characters. Of a long text, only enough to tell that it doesn't fit.
 std::vector<Glyph> glyphs_of(const Cell& cell) {
   const std::size_t most = cell.line_length * cell.line_count + 1;
   std::vector<Glyph> glyphs;
@@ -120,7 +120,8 @@ std::string markup_of(const ShownFunction& shown, const Cell& cell, std::set<Loo
       used.insert(piece.look);
     }
   }
-  // Graphviz sets text of one plain piece on a lower baseline than any other.
+  // Graphviz sets a cell with one plain piece of text lower than its neighbours. A second piece,
+  // too small to see, lines it up.
   const bool is_one_plain_piece =
       lines.size() == 1 && lines[0].size() == 1 && !is_bold(lines[0][0].look);
   if (is_one_plain_piece) markup += R"(<font point-size="1"> </font>)";
@@ -190,7 +191,7 @@ NodeId Drawing::add(const Grid& grid) {
 }
 
 void Drawing::add(const Arrow& arrow) {
-  const Style style = style_of(arrow.look);
+  const Style& style = style_of(arrow.look);
   const std::string color = arrow.stroke == Stroke::Double
                                 ? fmt::format("{0}:{1}:{0}", style.line, paper)
                                 : std::string(style.line);
@@ -241,7 +242,7 @@ std::uint32_t Drawing::choose_page(std::size_t count) {
 
 Range Drawing::choose_range(std::size_t count, std::size_t most, std::string_view noun) {
   const std::uint32_t page = choose_page((count + most - 1) / most);
-  // Pages are of even length, so that the last is no stub.
+  // Pages are about equally long: 33 things at 32 a page make 16 and 17, not 32 and 1.
   const auto first = static_cast<std::uint32_t>(count * page / page_count_);
   const auto end = static_cast<std::uint32_t>(count * (page + 1) / page_count_);
   if (page_count_ > 1) {
@@ -277,8 +278,8 @@ Grid Drawing::caption() const {
 
 Grid Drawing::legend() const {
   std::vector<Key> keys;
-  for (const Look look : palette) {
-    const Style style = style_of(look);
+  for (const Look look : palette.keys()) {
+    const Style& style = style_of(look);
     if (!used_.contains(look) || style.mark.empty()) continue;
     keys.push_back({code(std::string(style.mark), look).filled(look).centered().sized(20),
                     prose(std::string(style.meaning))});

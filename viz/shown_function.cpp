@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "ir/graph.h"
+#include "ir/pointer_flow.h"
 #include "passes/basics/queries.h"
 
 namespace rootwalk::viz {
@@ -14,56 +15,62 @@ const Account& entry_of(const Table<ir::FunctionId, Account>& accounts, ir::Func
   return function.index < accounts.size() ? accounts[function] : empty;
 }
 
-// The parameters and the reachable instructions, each after those that dominate it.
-std::vector<ir::ValueId> values_in_order(const ir::Function& function) {
-  std::vector<ir::ValueId> order;
-  for (const ir::ValueId value : function.parameters()) order.push_back(value);
-  for (const ir::Node block : ir::reverse_postorder(ir::control_flow_graph(function))) {
-    const std::vector<ir::ValueId>& instructions = function.blocks[ir::BlockId{block}].instructions;
-    order.insert(order.end(), instructions.begin(), instructions.end());
-  }
-  return order;
-}
-
-// The rewrite's account says what each relocation and each recomputed pointer stands for.
+// The copies are those that the rewrite made: relocations, pointers that are worked out again, and
+// the phis that join them with the reference that they stand for.
 Table<ir::ValueId, ir::ValueId> originals_of(const ir::Function& function,
                                              const passes::RewriteAccount& rewrite) {
-  Table<ir::ValueId, ir::ValueId> originals(function.values.size());
+  ir::CopyGraph graph;
+  Table<ir::ValueId, bool> is_copy(function.values.size());
+  const auto add_copy = [&](ir::ValueId from, ir::ValueId to) {
+    if (from.is_local()) graph.add_copy(from.index, to.index);
+    is_copy[to] = true;
+  };
   for (const passes::SafepointAccount& safepoint : rewrite.safepoints) {
     for (const passes::RelocationAccount& root : safepoint.relocated) {
-      originals[root.relocate] = root.reference;
+      add_copy(root.reference, root.relocate);
     }
   }
   for (const passes::Recomputation& pointer : rewrite.recomputations) {
-    for (const ir::ValueId copy : pointer.copies) originals[copy] = pointer.reference;
+    for (const ir::ValueId copy : pointer.copies) add_copy(pointer.reference, copy);
   }
-  // A merge is a phi whose inputs are all of one family, and at least one comes before it.
-  for (const ir::ValueId value : values_in_order(function)) {
-    if (function[value].suffix == ir::Suffix::Merged) {
-      for (const ir::ValueId input : function.operands(value)) {
-        if (input.is_local() && originals[input]) originals[value] = originals[input];
-      }
-    }
-    if (!originals[value]) originals[value] = value;
+  for (const ir::ValueId merge : rewrite.merges) {
+    for (const ir::ValueId input : function.operands(merge)) add_copy(input, merge);
   }
+  for (const ir::ValueId value : function.values.ids()) {
+    if (!is_copy[value]) graph.add_source(value.index);
+  }
+
+  const std::vector<ir::Node> found = graph.find_originals(function.values.size());
+  Table<ir::ValueId, ir::ValueId> originals(function.values.size());
+  for (const ir::ValueId value : originals.ids())
+    originals[value] = ir::ValueId{found[value.index]};
   return originals;
 }
 
-Look look_by_definition(const ir::Function& function, const passes::RelocatedPairs& pairs,
-                        ir::ValueId value) {
-  const ir::Value& definition = function[value];
-  if (definition.is_call()) return Look::Base;
-  switch (definition.opcode) {
-    case ir::Opcode::Parameter:
-    case ir::Opcode::Load:
-    case ir::Opcode::GcResult: return Look::Base;
-    case ir::Opcode::GetElementPtr: return Look::Derived;
-    case ir::Opcode::GcRelocate: {
+// As much as can be told from the one instruction that defines the reference.
+Look look_by_definition(const ir::Module& module, const ir::Function& function,
+                        const passes::RelocatedPairs& pairs, ir::ValueId value) {
+  using enum ir::FlowKind;
+  switch (ir::pointer_flow(module, function, value).how) {
+    case Source:
+    case CallResult:
+    case Base: return Look::Base;
+    case Offset: return Look::Derived;
+    case Relocation: {
       const auto [statepoint, base, derived] = pairs.of(value);
       return base == derived ? Look::Base : Look::Derived;
     }
-    default: return Look::Reference;
+    case None:
+    case Same:
+    case Choice:
+    case Lanes:
+    case Members:
+    case Converted:
+    case Masked:
+    case Arithmetic:
+    case Scrambled: break;
   }
+  return Look::Reference;
 }
 
 // The rewrite's account says which references are bases. It says nothing of a function that was not
@@ -82,15 +89,14 @@ Table<ir::ValueId, Look> looks_of(const ir::Module& module, const ir::Function& 
   for (const ir::ValueId value : rewrite.added_bases) looks[value] = Look::Base;
 
   const passes::RelocatedPairs pairs(function);
-  for (const ir::ValueId value : values_in_order(function)) {
-    const ir::ValueId original = originals[value];
-    if (original != value) {
-      looks[value] = original.is_local() ? looks[original] : Look::Plain;
-    } else if (looks[value] == Look::Reference ||
-               function[value].opcode == ir::Opcode::GcRelocate) {
-      looks[value] = look_by_definition(function, pairs, value);
-    }
+  for (const ir::ValueId value : function.values.ids()) {
+    const bool is_removed = !function.is_parameter(value) && !function[value].block;
+    const bool is_unsettled =
+        looks[value] == Look::Reference || function[value].opcode == ir::Opcode::GcRelocate;
+    if (is_unsettled && !is_removed)
+      looks[value] = look_by_definition(module, function, pairs, value);
   }
+  for (const ir::ValueId value : function.values.ids()) looks[value] = looks[originals[value]];
   return looks;
 }
 
@@ -145,8 +151,7 @@ std::string ShownFunction::name(ir::ValueId value) const {
 }
 
 ir::ValueId ShownFunction::original(ir::ValueId value) const {
-  const ir::ValueId original = value.is_local() ? originals_[value] : ir::ValueId{};
-  return original ? original : value;
+  return value.is_local() ? originals_[value] : value;
 }
 
 ir::ValueId ShownFunction::source(ir::ValueId value) const {

@@ -32,7 +32,7 @@ struct Focus {
   bool has_caption = true;  // The explorer sets the title and the notes in its own type.
 };
 
-// The names that a Focus's block may be given by, without `%`, for the blocks that the passes left.
+// The names that `--block` takes: those of the blocks that the passes left, without their `%`.
 struct NamedBlock {
   std::string name;
   ir::BlockId block;
@@ -90,7 +90,7 @@ class ShownFunction {
 
  private:
   ir::FunctionPrinter printer_;
-  Table<ir::ValueId, ir::ValueId> originals_;  // Absent for a value that is removed or unreachable.
+  Table<ir::ValueId, ir::ValueId> originals_;
   Table<ir::ValueId, Look> looks_;
   Table<ir::ValueId, ir::ValueId> statepoints_;  // Of tokens, and of the calls that were wrapped.
   Table<ir::ValueId, std::uint32_t> safepoint_numbers_;

@@ -1,4 +1,4 @@
-// Text that is safe to show, and text in colours. Nothing here knows of the compiler.
+// Text that is safe to show, and text in colours.
 //
 // A name in LLVM IR may hold any bytes and be of any length. But Graphviz rejects bad UTF-8,
 // control characters and long strings, and a terminal obeys escape sequences. So all text from the

@@ -9,7 +9,8 @@
 namespace rootwalk::viz {
 namespace {
 
-// Whether the function has a call that was put there by a poll, and that the rewrite never saw.
+// Whether polls were placed after the rewrite, which `--passes` allows. Their calls then have ids
+// beyond any that the rewrite saw.
 bool has_late_polls(const ShownFunction& shown) {
   if (std::ranges::none_of(shown.polls(), &passes::PollDecision::is_placed)) return false;
   const ir::Function& function = shown.function;

@@ -79,8 +79,8 @@ TEST(Pictures, KeepNamesAsText) {
 
 TEST(Pictures, UseOnlyThePalette) {
   std::vector<std::string_view> colors;
-  for (const Look look : palette) {
-    const Style style = style_of(look);
+  for (const Look look : palette.keys()) {
+    const Style& style = style_of(look);
     colors.insert(colors.end(), {style.ink, style.line, style.fill});
   }
   const std::string graphs = draw_all_pages(compile(cursor()));

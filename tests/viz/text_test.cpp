@@ -54,6 +54,35 @@ TEST(Text, PrintsEachSnapshotWithItsOwnOperands) {
               HasSubstr("%t (%p.relocated, %p.relocated)"));
 }
 
+TEST(Text, NamesAPromotedVariableAfterNeitherOfItsValues) {
+  const pipeline::Compilation compilation = compile(R"(
+    declare void @collect()
+    define ptr addrspace(1) @f(ptr addrspace(1) %a, ptr addrspace(1) %b, i1 %c) gc "coreclr" {
+      %x = alloca ptr addrspace(1)
+      store ptr addrspace(1) %a, ptr %x
+      br i1 %c, label %other, label %join
+    other:
+      store ptr addrspace(1) %b, ptr %x
+      br label %join
+    join:
+      call void @collect()
+      %kept = load ptr addrspace(1), ptr %x
+      ret ptr addrspace(1) %kept
+    })");
+  EXPECT_THAT(text(compilation, *find_stage("stackmap"), everything(compilation)[0]),
+              HasSubstr("derived [rsp+0] (%x"));
+}
+
+TEST(Text, MarksAMaskedPointerAsDerivedWithoutTheRewrite) {
+  const pipeline::Compilation compilation = compile(R"(
+    define ptr addrspace(1) @f(ptr addrspace(1) %p) {
+      %masked = call ptr addrspace(1) @llvm.ptrmask.p1.i64(ptr addrspace(1) %p, i64 -8)
+      ret ptr addrspace(1) %masked
+    })");
+  EXPECT_THAT(text(compilation, *find_stage("intervals"), everything(compilation)[0]),
+              testing::ContainsRegex("► v[0-9]+ %masked"));
+}
+
 TEST(Printable, SpellsOutWhatCannotBeShown) {
   EXPECT_EQ(printable("é→\x1b[0m\n"), "é→\\1B[0m\\0A");
   EXPECT_EQ(printable("\xff\xc3"), "\\FF\\C3");

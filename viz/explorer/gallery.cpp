@@ -19,8 +19,8 @@ struct Abbreviation {
   std::string_view to;
 };
 
-// The page's styles supply what these drop. Text in the SVG has its quotes and brackets escaped,
-// so it can't match any of them.
+// The attributes that are dropped here are the defaults of styles/stages.css.
+// Text in the SVG has its quotes and brackets escaped, so it can't match any of these.
 constexpr Abbreviation abbreviations[] = {
     {R"( text-anchor="start")", ""},
     {R"( font-family="Courier,monospace")", ""},

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "viz/explorer/contents.h"
@@ -192,7 +193,7 @@ Json function_of(const Compilation& compilation, const StackMapBytes& stack_map,
   return function;
 }
 
-// As many as fit the budget for text. Only then is it known which are to be drawn.
+// As many functions as fit the budget for text, and then the pictures of just those.
 Json functions_of(const Compilation& compilation, PageRequest request) {
   const StackMapBytes stack_map(compilation);
   Json functions = Json::array();
@@ -246,7 +247,7 @@ std::string page_data(const Compilation& compilation, const PageRequest& request
                               {"description", stage.description},
                               {"has_picture", stage.draw != nullptr}});
   }
-  for (const Look look : palette) {
+  for (const Look look : palette.keys()) {
     data["marks"][std::string(style_of(look).name)] = style_of(look).mark;
   }
   return data.dump(/*indent=*/-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
@@ -256,9 +257,9 @@ std::string page_data(const Compilation& compilation, const PageRequest& request
 std::string palette_styles() {
   std::string variables;
   std::string rules;
-  // Two looks may share a colour. The last rule for it wins, and that should be the first look's.
-  for (auto next = std::rbegin(palette); next != std::rend(palette); ++next) {
-    const Style style = style_of(*next);
+  std::set<std::string_view> colours;
+  for (const Look key : palette.keys()) {
+    const Style& style = style_of(key);
     const std::string_view look = style.name;
     std::string own;
     for (const auto& [role, colour] :
@@ -266,6 +267,8 @@ std::string palette_styles() {
       const std::string variable = fmt::format("--{}-{}", look, role);
       variables += fmt::format("{}:{};", variable, colour);
       own += fmt::format("--{}:var({});", role, variable);
+      // Where looks share a colour, as plain text and headings do, a picture uses one variable.
+      if (!colours.insert(colour).second) continue;
       rules += fmt::format("[fill='{0}']{{fill:var({1})}}[stroke='{0}']{{stroke:var({1})}}\n",
                            colour, variable);
     }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "ir/pointer_flow.h"
 #include "viz/run/recording.h"
 #include "viz/views/views.h"
 #include "viz/words.h"
@@ -64,7 +65,8 @@ std::vector<Holding> held_during(const ShownFunction& shown, const Site& call) {
   for (const regalloc::Interval& interval : shown.compiled.allocation.intervals) {
     const machine::Virtual& held = function.virtuals[interval.value];
     if (!held.is_reference || std::ranges::none_of(interval.ranges, covers)) continue;
-    // A value that must leave its register for the call is in its new one from the call's end.
+    // The call's first instructions may still be moving the value out of a register that the
+    // callee destroys. Where it is at the last point is where it waited.
     const machine::Register reg = register_at(interval, points.end - 1);
     if (reg != machine::Register::None) {
       const std::string place(machine::name(reg));
@@ -83,13 +85,14 @@ Culprit culprit_of(const ShownFunction& shown, const Holding& holding,
           printable(shown.original_name(holding.value)), site, holding.place};
 }
 
-// The pointer, and then each value that it was made from by address arithmetic.
-std::vector<ir::ValueId> ancestry_of(const ir::Function& function, ir::ValueId pointer) {
+// The pointer, and then each value that it was made from by copying or by adding an offset.
+std::vector<ir::ValueId> ancestry_of(const ShownFunction& shown, ir::ValueId pointer) {
   std::vector<ir::ValueId> ancestry;
-  for (; pointer.is_local(); pointer = function.operands(pointer)[0]) {
+  while (pointer.is_local()) {
     ancestry.push_back(pointer);
-    const ir::Opcode opcode = function[pointer].opcode;
-    if (opcode != ir::Opcode::GetElementPtr && opcode != ir::Opcode::BitCast) break;
+    const ir::PointerFlow flow = ir::pointer_flow(shown.module, shown.function, pointer);
+    if (flow.how != ir::FlowKind::Same && flow.how != ir::FlowKind::Offset) break;
+    pointer = flow.inputs.front();
   }
   return ancestry;
 }
@@ -124,10 +127,9 @@ Culprit trace_use(const Compilation& compilation, const Recording& recording,
     if (site.function == no_index || site.instruction == no_index) break;
     const ShownFunction shown(compilation, {ir::FunctionId{site.function}});
     const ir::ValueId instruction{site.instruction};
-    const std::vector<ir::ValueId> ancestry =
-        ancestry_of(shown.function, parameter == no_index
-                                        ? address_used_by(shown, instruction)
-                                        : argument_of(shown.function, instruction, parameter));
+    const std::vector<ir::ValueId> ancestry = ancestry_of(
+        shown, parameter == no_index ? address_used_by(shown, instruction)
+                                     : argument_of(shown.function, instruction, parameter));
     for (const ir::ValueId value : ancestry) {
       if (as_used.name.empty()) as_used = culprit_of(shown, {value});
       if (const auto held = find_held(shown, recording, stale, value)) return *held;

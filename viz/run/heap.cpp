@@ -165,7 +165,8 @@ void note_left_out(const Collection& collection, Drawing& drawing) {
 }  // namespace
 
 std::uint32_t interest(const Collection& collection) {
-  // More roots or objects than this add nothing, and a derived pointer is worth as much as both.
+  // It scores a point for each root and each copied object, up to four of each, and eight for
+  // having a derived pointer.
   constexpr std::uint32_t enough = 4;
   std::uint32_t roots = 0;
   bool has_derived = false;

@@ -11,6 +11,7 @@
 #include <set>
 #include <utility>
 
+#include "ir/pointer_flow.h"
 #include "ir/prose.h"
 #include "viz/code.h"
 #include "viz/views/views.h"
@@ -45,11 +46,13 @@ Groups<const passes::LatticeStep*> steps_by_reference(const passes::RewriteAccou
   return {rewrite.with_bases.values.size(), entries};
 }
 
-// The references that a reference is made from. An address that is loaded from is not one.
+// The references that a reference is made from.
 std::vector<ir::ValueId> inputs_of(const ShownFunction& shown, const passes::BaseAccount& account) {
   std::vector<ir::ValueId> inputs;
   if (account.reason == passes::BaseReason::Source) return inputs;
-  for (const ir::ValueId operand : shown.rewrite.with_bases.operands(account.reference)) {
+  const ir::PointerFlow flow =
+      ir::pointer_flow(shown.module, shown.rewrite.with_bases, account.reference);
+  for (const ir::ValueId operand : flow.inputs) {
     const bool is_input = is_reference(shown.look(operand));
     if (is_input && std::ranges::count(inputs, operand) == 0) inputs.push_back(operand);
     if (inputs.size() == most_inputs) break;

@@ -20,7 +20,7 @@ using machine::SlotId;
 
 constexpr std::int32_t word_size = 8;
 
-// The values that each slot holds at one time or another. A family counts as one value.
+// The values that each slot holds at one time or another. A value and its relocations count as one.
 Table<SlotId, std::vector<ir::ValueId>> occupants_of(const ShownFunction& shown) {
   const machine::Function& function = shown.compiled.allocated;
   Table<SlotId, std::vector<ir::ValueId>> occupants(function.frame.slots.size());

@@ -71,8 +71,8 @@ void keep_what_fits(const ShownFunction& shown, std::vector<const Interval*>& in
   });
 }
 
-// One virtual register's column of the chart. It names the place where that changes, at each use,
-// and at each safepoint.
+// One virtual register's column of the chart. A cell names the register or slot if the value has
+// just moved there, or at a use or a safepoint. Otherwise it only continues the line.
 class Bar {
  public:
   Bar(const ShownFunction& shown, const InstructionPoints& points, const Interval& interval)
@@ -147,7 +147,8 @@ std::string describe(const ShownFunction& shown, const Interval& interval) {
   const std::string slot = slot_of(shown, interval);
   auto stay = interval.stays.begin();
   for (const LiveRange& range : interval.ranges) {
-    // It is in its slot between the stays, and a stay may go on into the next range.
+    // A stay is a stretch in one register, and between stays the value is in its slot. A stay may
+    // span a hole between two live ranges, and is then printed once for each.
     Point point = range.begin;
     for (; stay != interval.stays.end() && stay->range.begin < range.end; ++stay) {
       if (stay->range.end <= point) continue;

@@ -1,3 +1,3 @@
 // FORWARDER
 #pragma once
-#include "viz/views/views.h"
+#include "viz/stages.h"

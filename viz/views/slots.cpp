@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/containers.h"
 #include "ir/prose.h"
-#include "ir/sorted.h"
 #include "viz/views/views.h"
 #include "viz/words.h"
 

@@ -138,7 +138,7 @@ class FrameColumn {
 };
 
 // Deopt values come first and keep their order, which has a meaning. That of the pairs and of the
-// stack cells has none, so each are sorted as the frame is, to keep the arrows from crossing.
+// stack cells has none, so those are sorted by address, to keep the arrows from crossing.
 std::vector<RecordEntry> in_frame_order(std::vector<RecordEntry> entries,
                                         const FrameColumn& column) {
   std::ranges::sort(entries, {}, [&](const RecordEntry& entry) {

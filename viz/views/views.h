@@ -31,7 +31,7 @@ List list_ir, list_liveness, list_bases, list_rewritten, list_dag, list_selected
 // The allocated code, with the place where a value is lost, the safepoint and the use marked in it.
 void draw_fault(const ShownFunction& shown, const verify::Failure& failure, Drawing& drawing);
 
-// As it was really emitted.
+// The instruction's bytes in the image.
 std::span<const std::uint8_t> bytes_of(const ShownFunction& shown,
                                        const emit::EncodedInstruction& instruction);
 
@@ -46,7 +46,7 @@ struct FrameCell {
   std::vector<ir::ValueId> values;     // All that it holds at one time or another.
 };
 
-// Its slots and all that lies between them, from high addresses to low.
+// The frame's slots and all that lies between them, from high addresses to low.
 std::vector<FrameCell> frame_cells(const ShownFunction& shown);
 
 Cell box_of(const ShownFunction& shown, const FrameCell& cell);  // With the cell's values in it.

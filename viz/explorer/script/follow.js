@@ -7,7 +7,7 @@
 /** @import {Chapter, Func, Value} from './data.js' */
 import { absent, command, counted, functionWithId, page, stageNamed } from './data.js';
 import { html, iconButton, reveal, svg } from './dom.js';
-import { currentFunction, currentValue, go, openStage } from './state.js';
+import { currentFunction, currentValue, follow, go, openStage } from './state.js';
 
 // Names as links.
 
