@@ -1,9 +1,12 @@
+// First this decides where a function needs polls, with the help of steps/poll_placement.h. Then it
+// copies the poll's body to those points.
 #include "passes/place_safepoints.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "ir/edit.h"
 #include "ir/fail.h"
@@ -11,7 +14,6 @@
 #include "passes/basics/check_answer.h"
 #include "passes/basics/leaf_calls.h"
 #include "passes/basics/queries.h"
-#include "passes/polls/inlining.h"
 #include "passes/polls/trip_count.h"
 
 namespace rootwalk::passes {
@@ -19,29 +21,6 @@ namespace rootwalk::passes {
 using namespace ir;
 
 namespace {
-
-// The poll's body, once it is known to be one that can be copied.
-const Function& find_poll(const Module& module, GlobalId poll, const Function& needed_by) {
-  const Position position = module.globals[poll ? poll : needed_by.global].position;
-  if (!poll || !module.globals[poll].body) {
-    fail_at(position,
-            "{} needs polls, but the module does not define `void @{}()`, whose body is the poll",
-            global_name(module, needed_by.global), poll_function_name);
-  }
-  const Type& signature = module.types[module.globals[poll].type];
-  if (signature.element != types::void_type || !signature.members.empty()) {
-    fail_at(position, "@{} must take no arguments and return void", poll_function_name);
-  }
-  const Function& body = module.functions[module.globals[poll].body];
-  if (!has_instruction(body, Opcode::Return)) {
-    fail_at(position, "@{} never returns", poll_function_name);
-  }
-  const auto is_must_tail = [](const Call& call) { return call.is_always_jump(); };
-  if (std::ranges::any_of(body.calls, is_must_tail)) {
-    fail_at(position, "unsupported: a musttail call in @{}", poll_function_name);
-  }
-  return body;
-}
 
 // Whether an instruction is a call that the entry poll must come before.
 bool needs_poll_first(const Module& module, const Function& function, ValueId instruction) {
@@ -68,7 +47,9 @@ PollDecision decide_entry(const Module& module, const Function& function, const 
   }
 }
 
-// As in LLVM, a statepoint written by hand does not count: its target may be patched away.
+// A block's first call that is sure to lead to a poll. As in LLVM, a statepoint in the input does
+// not count, since its target may be patched away. Nor does a call of the C library, which is a
+// safepoint only in case it runs a callback.
 ValueId first_polling_call(const LeafCalls& leaves, const Function& function, BlockId block) {
   for (const ValueId instruction : function.blocks[block].instructions) {
     if (!leaves.is_safepoint(function, instruction)) continue;
@@ -173,6 +154,141 @@ PollAccount decide(const Module& module, const Function& function, const LeafCal
   return decisions;
 }
 
+// The body of the poll. Throws unless there is one that can be copied into `needed_by`.
+const Function& find_poll(const Module& module, GlobalId poll, const Function& needed_by) {
+  const Position position = module.globals[poll ? poll : needed_by.global].position;
+  if (!poll || !module.globals[poll].body) {
+    fail_at(position,
+            "{} needs polls, but the module does not define `void @{}()`, whose body is the poll",
+            global_name(module, needed_by.global), poll_function_name);
+  }
+  const Type& signature = module.types[module.globals[poll].type];
+  if (signature.element != types::void_type || !signature.members.empty()) {
+    fail_at(position, "@{} must take no arguments and return void", poll_function_name);
+  }
+  const Function& body = module.functions[module.globals[poll].body];
+  if (!has_instruction(body, Opcode::Return)) {
+    fail_at(position, "@{} never returns", poll_function_name);
+  }
+  const auto is_must_tail = [](const Call& call) { return call.is_always_jump(); };
+  if (std::ranges::any_of(body.calls, is_must_tail)) {
+    fail_at(position, "unsupported: a musttail call in @{}", poll_function_name);
+  }
+  return body;
+}
+
+bool is_fixed_alloca(const Function& function, ValueId value) {
+  return function[value].opcode == Opcode::Alloca && function[value].block == entry_block &&
+         function.operands(value)[0].is_constant();
+}
+
+// Copies the poll's body into a function. A block is cut in two where its poll goes. The poll's
+// entry block continues the first half, and the second half continues the poll's returning block,
+// so a poll of one block adds no blocks.
+class Inliner {
+ public:
+  Inliner(Function& function, const Function& poll)
+      : function_(function), poll_(poll), values_(poll.values.size()), blocks_(poll.blocks.size()) {
+    for (const BlockId block : poll.layout) {
+      if (poll[poll.terminator(block)].opcode == Opcode::Return) returning_.push_back(block);
+    }
+  }
+
+  // `before` gives, for each block that gets a copy, the instruction that the copy precedes.
+  void run(const Table<BlockId, ValueId>& before) {
+    if (!function_.personality) function_.personality = poll_.personality;
+    const std::vector<BlockId> old_layout = std::exchange(function_.layout, {});
+    Table<BlockId, BlockId> last_part(before.size());
+    for (const BlockId block : old_layout) {
+      function_.layout.push_back(block);
+      last_part[block] = before[block] ? inline_before(block, before[block]) : block;
+    }
+    // A block that was cut in two now leaves from its last part.
+    for (const BlockId block : old_layout) {
+      for (const ValueId phi : phis_of(function_, block)) {
+        for (BlockId& source : function_.targets(phi)) source = last_part[source];
+      }
+    }
+    std::vector<ValueId>& entry = function_.blocks[entry_block].instructions;
+    entry.insert(entry.begin(), allocas_.begin(), allocas_.end());
+    for (const ValueId alloca : allocas_) function_[alloca].block = entry_block;
+  }
+
+ private:
+  // Returns the block that now holds `instruction`.
+  BlockId inline_before(BlockId block, ValueId instruction) {
+    std::vector<ValueId>& first_half = function_.blocks[block].instructions;
+    const auto cut = std::ranges::find(first_half, instruction);
+    const std::vector<ValueId> second_half(cut, first_half.end());
+    first_half.erase(cut, first_half.end());
+
+    const BlockId rest = copy_poll(block);
+    for (const ValueId moved : second_half) {
+      if (is_fixed_alloca(function_, moved)) {
+        allocas_.push_back(moved);
+      } else {
+        append(function_, rest, moved);
+      }
+    }
+    return rest;
+  }
+
+  // Returns the unfinished block in which the function goes on.
+  BlockId copy_poll(BlockId start) {
+    for (const BlockId block : poll_.layout) {
+      blocks_[block] = block == entry_block ? start : add_block(poll_.blocks[block]);
+    }
+    const std::uint32_t first_copy = function_.values.size();
+    for (const BlockId block : poll_.layout) {
+      for (const ValueId model : poll_.blocks[block].instructions) {
+        if (poll_[model].opcode != Opcode::Return) copy_instruction(model);
+      }
+    }
+    // Only now has every operand and target got its copy.
+    for (ValueId copy{first_copy}; copy.index < function_.values.size(); ++copy.index) {
+      for (ValueId& operand : function_.operands(copy)) {
+        if (operand.is_local()) operand = values_[operand];
+      }
+      for (BlockId& target : function_.targets(copy)) target = blocks_[target];
+    }
+    if (returning_.size() == 1) return blocks_[returning_[0]];
+
+    const BlockId rest = add_block(function_.blocks[start]);
+    for (const BlockId block : returning_) {
+      const Value jump{.opcode = Opcode::Jump, .position = poll_[poll_.terminator(block)].position};
+      append(function_, blocks_[block], function_.create(jump, {}, {&rest, 1}));
+    }
+    return rest;
+  }
+
+  void copy_instruction(ValueId model) {
+    Value value = poll_[model];
+    value.origin = {};
+    value.suffix = Suffix::Poll;
+    if (value.is_call()) value.call = function_.calls.add(poll_.call(model));
+    values_[model] = function_.create(value, poll_.operands(model), poll_.targets(model));
+    if (is_fixed_alloca(poll_, model)) {
+      allocas_.push_back(values_[model]);
+    } else {
+      append(function_, blocks_[value.block], values_[model]);
+    }
+  }
+
+  BlockId add_block(const Block& model) {
+    function_.layout.push_back(function_.blocks.add(
+        {.name = model.name, .suffix = Suffix::Poll, .position = model.position}));
+    return function_.layout.back();
+  }
+
+  Function& function_;
+  const Function& poll_;
+  std::vector<BlockId> returning_;  // Of the poll.
+  Table<ValueId, ValueId> values_;  // Each of the poll's values, in the latest copy.
+  Table<BlockId, BlockId> blocks_;
+  // These go in the entry block, since anywhere else they would grow the frame at run time.
+  std::vector<ValueId> allocas_;
+};
+
 }  // namespace
 
 std::uint32_t place_safepoints(Module& module, PollAccount* account,
@@ -194,7 +310,7 @@ std::uint32_t place_safepoints(Module& module, PollAccount* account,
       if (!before[decision.block]) ++placed;  // A latch of two loops gets one poll for both.
       before[decision.block] = decision.before;
     }
-    if (placed > placed_earlier) inline_polls(function, find_poll(module, poll, function), before);
+    if (placed > placed_earlier) Inliner(function, find_poll(module, poll, function)).run(before);
   }
   return placed;
 }

@@ -19,13 +19,13 @@ namespace rootwalk::passes {
 inline constexpr std::string_view poll_function_name = "gc.safepoint_poll";
 
 enum class PollReason : std::uint8_t {
-  // Placed.
+  // For placing a poll.
   Entry,
   Loop,
-  IrreducibleLoop,
-  // Omitted.
-  ShortLoop,
-  AlwaysCalls,
+  IrreducibleLoop,  // A loop that can be entered at more than one block.
+  // For leaving one out.
+  ShortLoop,    // The number of trips fits in 32 bits.
+  AlwaysCalls,  // Every trip makes a call, and the callee polls.
   LeafFunction,
 };
 
@@ -39,7 +39,17 @@ struct PollDecision {
   ir::ValueId evidence;          // ShortLoop: the counter. AlwaysCalls: the call.
   std::uint64_t most_trips = 0;  // ShortLoop: how often the back edge can be taken.
 
-  bool is_placed() const { return reason < PollReason::ShortLoop; }
+  bool is_placed() const {
+    switch (reason) {
+      case PollReason::Entry:
+      case PollReason::Loop:
+      case PollReason::IrreducibleLoop: return true;
+      case PollReason::ShortLoop:
+      case PollReason::AlwaysCalls:
+      case PollReason::LeafFunction: return false;
+    }
+    return false;
+  }
 };
 
 // By function: the entry, then the back edges. A latch of two loops gets one poll for both.

@@ -7,8 +7,8 @@
 // Afterwards no reference is live across a call that may collect, so no later stage can keep a
 // stale one by accident.
 //
-// The parts in prepare/ first bring every reference into the open. Those in rewrite/ then put the
-// questions to the steps, and carry out their answers.
+// prepare/ first makes each reference an SSA value of its own. The phases in rewrite/ then find the
+// live references, find or make their bases, and make the statepoints. Start at `rewrite_function`.
 #pragma once
 
 #include "ir/diagnostic.h"

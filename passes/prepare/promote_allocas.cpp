@@ -1,20 +1,30 @@
-// Each load is a copy of the last store before it. If its block has none, it is a copy of what the
-// variable held on entry to the block, which in turn merges what it held at the end of each
-// predecessor. Those copies and merges form a graph, and `find_originals` tells which of the merges
-// see more than one value and must become phis.
-#include "passes/prepare/promote_allocas.h"
-
+// Turning allocas into SSA values. A front end that doesn't optimize makes one for every local:
+//
+//     %local = alloca ptr addrspace(1)
+//     store %field, %local               =>     use %field
+//     %p = load %local
+//     use %p
+//
+// This is more than a speed-up. A local may hold a pointer into the middle of an object, and only
+// as an SSA value can that be traced to its base.
+//
+// It is possible as long as the alloca's address is only loaded from, stored to and given to
+// lifetime markers, because then the compiler sees all that happens to its contents. A local struct
+// or array is first split into an alloca for each member.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "ir/dominators.h"
 #include "ir/edit.h"
+#include "ir/graph.h"
 #include "passes/basics/queries.h"
 #include "passes/basics/stand_in.h"
-#include "passes/prepare/alloca_uses.h"
-#include "passes/prepare/split_allocas.h"
+#include "passes/prepare/prepare.h"
 
 namespace rootwalk::passes {
 
@@ -22,16 +32,160 @@ using namespace ir;
 
 namespace {
 
+// Whether a value is an alloca that holds just one of its type.
+bool is_single_alloca(const Module& module, const Function& function, ValueId value) {
+  if (function[value].opcode != Opcode::Alloca || !function[value].block) return false;
+  const ValueId count = function.operands(value)[0];
+  return is_number(module, count) && signed_value(module, count) == 1;
+}
+
+// The type that an instruction loads or stores through one of its operands. Absent if it does
+// anything else with that operand, or is volatile.
+TypeId type_accessed_through(const Module& module, const Function& function, ValueId instruction,
+                             std::size_t operand) {
+  const Value& access = function[instruction];
+  if (access.is_volatile) return {};
+  if (access.opcode == Opcode::Load) return access.type;
+  if (access.opcode != Opcode::Store || operand != 1) return {};
+  return module.type_of(function, function.operands(instruction)[0]);
+}
+
+// An address that is a constant distance into an alloca.
+struct Address {
+  ValueId alloca;
+  std::uint64_t offset = 0;
+
+  auto operator<=>(const Address&) const = default;
+};
+
+// The last field of a struct that starts at or before an offset.
+std::uint64_t field_at(const Type& type, std::uint64_t offset) {
+  return std::ranges::upper_bound(type.offsets, offset) - type.offsets.begin() - 1;
+}
+
+// The scalar or vector that starts at an offset into a type, if one does.
+TypeId member_at(const Types& types, TypeId id, std::uint64_t offset) {
+  while (types[id].is_aggregate()) {
+    const Type& type = types[id];
+    if (offset >= type.size) return {};
+    const std::uint64_t index =
+        type.kind == TypeKind::Array ? offset / types[type.element].size : field_at(type, offset);
+    offset -= types.member_offset(id, index);
+    id = types.member_type(id, index);
+  }
+  return offset == 0 ? id : TypeId{};
+}
+
+// Gives each member of a local struct or array an alloca of its own, so that those can be promoted.
+// That is possible if every address made from the alloca is a constant distance into it, and is
+// used only to load or store one member. It is worth doing only for a type that holds references.
+class AllocaSplitter {
+ public:
+  AllocaSplitter(Module& module, Function& function)
+      : module_(module),
+        function_(function),
+        addresses_(function.values.size()),
+        must_stay_whole_(function.values.size()) {}
+
+  void run() {
+    // All the addresses come first, because a phi may use one that is defined after it.
+    for (const Node block : reverse_postorder(control_flow_graph(function_))) {
+      for (const ValueId value : function_.blocks[BlockId{block}].instructions) find_address(value);
+    }
+    for (const ValueId user : addresses_.ids()) {
+      if (function_[user].block) inspect_operands(user);
+    }
+    for (const Use access : accesses_) redirect(access);
+    for (const ValueId value : addresses_.ids()) {
+      if (is_split(value)) removed_.push_back(value);
+    }
+    insert_instructions(function_, added_);
+    remove_instructions(function_, removed_);
+  }
+
+ private:
+  Address address_of(ValueId value) const {
+    return value.is_local() ? addresses_[value] : Address{};
+  }
+  bool is_split(ValueId value) const {
+    return addresses_[value].alloca && !must_stay_whole_[addresses_[value].alloca];
+  }
+  TypeId member_type(Address address) const {
+    return member_at(module_.types, function_[address.alloca].element_type, address.offset);
+  }
+
+  void find_address(ValueId value) {
+    if (is_single_alloca(module_, function_, value)) {
+      const Type& type = module_.types[function_[value].element_type];
+      if (type.is_aggregate() && type.holds_references) addresses_[value] = {value};
+    } else if (function_[value].opcode == Opcode::GetElementPtr) {
+      const Address start = address_of(function_.operands(value)[0]);
+      if (!start.alloca) return;
+      if (const std::optional<std::int64_t> offset = constant_offset(module_, function_, value)) {
+        addresses_[value] = {start.alloca, start.offset + *offset};
+      }
+    }
+  }
+
+  void inspect_operands(ValueId user) {
+    // One that only makes another address is harmless, if that address's users are.
+    if (addresses_[user].alloca) return;
+    const std::span<const ValueId> operands = function_.operands(user);
+    for (std::uint32_t i = 0; i < operands.size(); ++i) {
+      const Address address = address_of(operands[i]);
+      if (!address.alloca) continue;
+      const TypeId accessed = type_accessed_through(module_, function_, user, i);
+      if (is_lifetime_marker(module_, function_, user) ||
+          (accessed && accessed == member_type(address))) {
+        accesses_.push_back({user, i});
+      } else {
+        must_stay_whole_[address.alloca] = true;
+      }
+    }
+  }
+
+  // Points a load or store at its member's own alloca, and drops a lifetime marker.
+  void redirect(Use access) {
+    const auto [user, operand] = access;
+    const ValueId pointer = function_.operands(user)[operand];
+    if (!is_split(pointer)) return;
+    if (function_[user].is_call()) return removed_.push_back(user);
+
+    const Address address = addresses_[pointer];
+    ValueId& member = members_[address];
+    if (!member) {
+      Value alloca = function_[address.alloca];
+      alloca.suffix = Suffix::Field;
+      alloca.element_type = member_type(address);
+      member = function_.create(alloca, std::array{function_.operands(address.alloca)[0]});
+      added_.push_back({member, address.alloca});
+    }
+    function_.operands(user)[operand] = member;
+  }
+
+  Module& module_;
+  Function& function_;
+  Table<ValueId, Address> addresses_;
+  Table<ValueId, bool> must_stay_whole_;
+  std::vector<Use> accesses_;
+  std::map<Address, ValueId> members_;
+  std::vector<Insertion> added_;
+  std::vector<ValueId> removed_;
+};
+
 // What is known of an alloca. One that can be promoted is called a *variable*.
 struct Candidate {
   bool is_promotable = false;
   TypeId type;  // Of every load and store.
 };
 
-// The graph's nodes are this root, one for each of the function's values, and then the merges and
-// the stored constants as they are met.
-constexpr Node root = 0;
-
+// Each load is a copy of the last store before it. If its block has none, it is a copy of what the
+// variable held on entry to the block, which in turn merges what it held at the end of each
+// predecessor. Those copies and merges form a CopyGraph. A merge that is its own original there
+// sees more than one value, and must become a phi.
+//
+// The graph has a node for each of the function's values, and then one for each merge and each
+// stored constant as it is met.
 class Promoter {
  public:
   Promoter(Module& module, Function& function)
@@ -41,7 +195,7 @@ class Promoter {
         candidates_(function.values.size()),
         last_store_(function.blocks.size()),
         on_entry_(function.blocks.size()) {
-    add_node({});  // The root.
+    values_.reserve(function.values.size());
     for (const ValueId value : function.values.ids()) add_node(value);
   }
 
@@ -56,15 +210,15 @@ class Promoter {
     }
     if (promoted.empty()) return {};
 
-    const Graph flow(values_.size(), edges_);
-    const std::vector<Node> originals = find_originals(flow);
-    add_phis(flow, originals);
+    const std::vector<Node> originals = copies_.find_originals(values_.size());
+    add_phis(originals);
     replace_loads(originals);
     return promoted;
   }
 
  private:
-  // What a variable holds at some place in a block. Valid only for the variable that it names.
+  // What a variable holds at some point in a block. The variables are traced one by one, so an
+  // entry that names another variable is left over from that one, and means nothing.
   struct Contents {
     ValueId variable;
     Node node = 0;
@@ -74,6 +228,7 @@ class Promoter {
     ValueId variable;
     BlockId block;
     Node node;
+    Range inputs;  // In `merge_inputs_`: one for each predecessor.
   };
 
   // Each alloca's users in program order, with the alloca itself among them.
@@ -116,15 +271,19 @@ class Promoter {
       } else if (opcode == Opcode::Store) {
         last_store_[block] = {variable, stored(function_.operands(access)[0])};
       } else if (opcode == Opcode::Load) {
-        edges_.emplace_back(contents(variable, block), node_of(access));
+        copies_.add_copy(contents(variable, block), access.index);
       }
     }
     // Every store has now been seen, so `contents` speaks of the ends of the blocks.
     for (; next < merges_.size(); ++next) {
       const Merge merge = merges_[next];
+      const std::uint32_t first_input = merge_inputs_.size();
       for (const Node predecessor : blocks_.predecessors(merge.block.index)) {
-        edges_.emplace_back(contents(variable, BlockId{predecessor}), merge.node);
+        const Node input = contents(variable, BlockId{predecessor});
+        copies_.add_copy(input, merge.node);
+        merge_inputs_.push(input);
       }
+      merges_[next].inputs = merge_inputs_.since(first_input);
     }
   }
 
@@ -138,11 +297,11 @@ class Promoter {
     return on_entry_[block].node;
   }
 
-  // A stored value is an original, unless it is itself loaded from a variable.
+  // A stored value is a source, unless it is itself loaded from a variable.
   Node stored(ValueId value) {
-    if (value.is_local() && is_promoted_load(value)) return node_of(value);
-    const Node node = value.is_local() ? node_of(value) : constant_node(value);
-    edges_.emplace_back(root, node);
+    if (value.is_local() && is_promoted_load(value)) return value.index;
+    const Node node = value.is_local() ? value.index : constant_node(value);
+    copies_.add_source(node);
     return node;
   }
 
@@ -159,14 +318,13 @@ class Promoter {
     return address.is_local() && candidates_[address].is_promotable;
   }
 
-  static Node node_of(ValueId local) { return root + 1 + local.index; }
   Node add_node(ValueId value) {
     values_.push_back(value);
     return values_.size() - 1;
   }
 
   // All the phis are made before any is given its inputs, as those may be other phis.
-  void add_phis(const Graph& flow, std::span<const Node> originals) {
+  void add_phis(std::span<const Node> originals) {
     std::erase_if(merges_, [&](const Merge& merge) { return originals[merge.node] != merge.node; });
 
     std::vector<Insertion> phis;
@@ -179,7 +337,7 @@ class Promoter {
     for (const Merge& merge : merges_) {
       const std::uint32_t first_input = function_.operand_pool.size();
       const std::uint32_t first_source = function_.target_pool.size();
-      for (const Node input : flow.predecessors(merge.node)) {
+      for (const Node input : merge_inputs_[merge.inputs]) {
         function_.operand_pool.push(values_[originals[input]]);
       }
       for (const Node source : blocks_.predecessors(merge.block.index)) {
@@ -193,7 +351,7 @@ class Promoter {
 
   void replace_loads(std::span<const Node> originals) {
     Table<ValueId, ValueId> replacements(candidates_.size());
-    for (const ValueId value : removed_) replacements[value] = values_[originals[node_of(value)]];
+    for (const ValueId value : removed_) replacements[value] = values_[originals[value.index]];
     remove_instructions(function_, removed_);
     replace_uses(function_, std::move(replacements));
   }
@@ -205,10 +363,11 @@ class Promoter {
   Table<BlockId, Contents> last_store_;
   Table<BlockId, Contents> on_entry_;
   std::vector<Merge> merges_;
+  Pool<Node> merge_inputs_;
   std::vector<ValueId> removed_;
 
   std::vector<ValueId> values_;  // What each node of the graph stands for.
-  std::vector<Graph::Edge> edges_;
+  CopyGraph copies_;
   std::unordered_map<std::uint32_t, Node> constant_nodes_;
 };
 
@@ -216,7 +375,7 @@ class Promoter {
 
 std::vector<ValueId> promote_allocas(Module& module, Function& function) {
   if (!has_instruction(function, Opcode::Alloca)) return {};
-  split_allocas(module, function);
+  AllocaSplitter(module, function).run();
   return Promoter(module, function).run();
 }
 

@@ -1,5 +1,15 @@
-#include "passes/prepare/split_aggregates.h"
-
+// Splitting struct and array values, so that each reference inside is a value of its own that can
+// be traced to its base and relocated.
+//
+//     %pair = load { ref, i64 }, %p           %pair = load { ref, i64 }, %p
+//                                             %pair.field = extractvalue %pair, 0
+//     call @f()                         =>    call @f()
+//     %obj = extractvalue %pair, 0
+//     use %obj                                use %pair.field
+//
+// An aggregate is taken apart as soon as it arrives (from a load, a call or a parameter), and put
+// together again right before an instruction that needs it whole. In between it is only a list of
+// *members*: insertvalue and extractvalue edit the list, and a phi or select becomes one for each.
 #include <algorithm>
 #include <map>
 #include <span>
@@ -7,7 +17,9 @@
 
 #include "ir/edit.h"
 #include "ir/graph.h"
+#include "ir/pointer_flow.h"
 #include "passes/basics/stand_in.h"
+#include "passes/prepare/prepare.h"
 
 namespace rootwalk::passes {
 
@@ -38,7 +50,7 @@ class Splitter {
     for (const ValueId parameter : function_.parameters()) {
       if (is_split(parameter)) arriving_[entry_block].push_back(parameter);
     }
-    // In this order a value is split before its users, phis apart.
+    // In this order a value is split before any of its users but a phi.
     for (const Node block : reverse_postorder(control_flow_graph(function_))) {
       split_block(BlockId{block});
     }
@@ -73,13 +85,17 @@ class Splitter {
       return true;
     }
     if (!is_split(instruction)) return false;
-    switch (opcode) {
-      case Opcode::InsertValue: dissolve_insert(instruction); return true;
-      case Opcode::Phi: dissolve_phi(instruction); return true;
-      case Opcode::Select:
-      case Opcode::Freeze: repeat_for_members(instruction); return true;
-      default: return false;
+    const FlowKind how = pointer_flow(module_, function_, instruction).how;
+    if (opcode == Opcode::InsertValue) {
+      dissolve_insert(instruction);
+    } else if (opcode == Opcode::Phi) {
+      dissolve_phi(instruction);
+    } else if (how == FlowKind::Choice || how == FlowKind::Same) {
+      repeat_for_members(instruction);
+    } else {
+      return false;
     }
+    return true;
   }
 
   void dissolve_extract(ValueId extract) {
@@ -125,10 +141,10 @@ class Splitter {
     }
   }
 
-  // A select's condition is the same for all members.
+  // A select or a freeze. The operands before its inputs, such as a condition, serve all members.
   void repeat_for_members(ValueId instruction) {
     const Values whole = operands_of(instruction);
-    const std::size_t first = function_[instruction].opcode == Opcode::Select ? 1 : 0;
+    const std::size_t first = pointer_flow(module_, function_, instruction).first;
     std::vector<Values> inputs(whole.size());
     for (std::size_t i = first; i < whole.size(); ++i) inputs[i] = members_of(whole[i]);
 

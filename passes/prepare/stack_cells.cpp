@@ -1,19 +1,25 @@
-#include "passes/prepare/stack_cells.h"
-
+// References that have to stay in the frame, because their address is taken.
+//
+//     %slot = alloca ptr addrspace(1)
+//     call @fill(ptr %slot)
+//
+// The compiler can't know when such a *stack cell* is live, so it is a root at every safepoint, and
+// the collector updates it in place. For that it must hold null or a real reference from the very
+// start of the function to its end. So each alloca with cells moves to the top of the function, and
+// null is stored in its cells there.
 #include <fmt/core.h>
 
 #include <array>
 #include <bit>
 #include <span>
-#include <utility>
 
 #include "ir/edit.h"
 #include "ir/fail.h"
-#include "ir/loops.h"
+#include "ir/graph.h"
 #include "ir/printer.h"
 #include "passes/basics/queries.h"
 #include "passes/basics/stand_in.h"
-#include "passes/prepare/alloca_uses.h"
+#include "passes/prepare/prepare.h"
 
 namespace rootwalk::passes {
 
@@ -23,139 +29,122 @@ namespace {
 
 constexpr std::size_t most_cells = UINT16_MAX;  // What one stack map record can list.
 
-class CellMaker {
- public:
-  CellMaker(Module& module, Function& function) : module_(module), function_(function) {}
-
-  // The copy of a byval argument belongs to this frame, and the caller has filled it in.
-  void add_parameters() {
-    const AttributeList& attributes =
-        module_.attribute_lists[module_.globals[function_.global].attributes];
-    for (const ValueId parameter : function_.parameters()) {
-      const Attributes passing = attributes.parameter(parameter.index);
-      if (passing.has(Attribute::ByVal) && passing.pointee) {
-        add_cells(parameter, passing.pointee, 1, 0);
-      }
+// The allocas that hold references and have one fixed place in the frame. Warns of those that hold
+// references and don't.
+std::vector<ValueId> find_fixed_allocas(const Module& module, const Function& function,
+                                        Diagnostics& warnings) {
+  if (!has_instruction(function, Opcode::Alloca)) return {};
+  const Loops loops(control_flow_graph(function));
+  std::vector<ValueId> allocas;
+  for (const ValueId alloca : function.values.ids()) {
+    const Value& value = function[alloca];
+    if (value.opcode != Opcode::Alloca || !value.block) continue;
+    if (!module.types[value.element_type].holds_references) continue;
+    if (is_number(module, function.operands(alloca)[0]) && !loops.innermost(value.block.index)) {
+      allocas.push_back(alloca);
+      continue;
     }
-  }
-
-  void add_allocas(Diagnostics& warnings) {
-    if (!has_instruction(function_, Opcode::Alloca)) return;
-    const Loops loops(control_flow_graph(function_));
-    for (const ValueId alloca : function_.values.ids()) {
-      const Value value = function_[alloca];
-      if (value.opcode != Opcode::Alloca || !value.block) continue;
-      if (!module_.types[value.element_type].holds_references) continue;
-      const ValueId count = function_.operands(alloca)[0];
-      if (is_number(module_, count) && !loops.innermost(value.block.index)) {
-        add_alloca(alloca, module_.constants[count].low);
-      } else {
-        warn_of_dynamic(alloca, warnings);
-      }
-    }
-  }
-
-  // Takes the allocas from where they were, and puts the prologue in place.
-  std::vector<StackCell> finish() {
-    if (prologue_.empty()) return std::move(cells_);
-    remove_instructions(function_, allocas_);
-    remove_instructions(function_, lifetime_markers());
-    for (const ValueId instruction : prologue_) function_[instruction].block = entry_block;
-    std::vector<ValueId>& entry = function_.blocks[entry_block].instructions;
-    entry.insert(entry.begin(), prologue_.begin(), prologue_.end());
-    return std::move(cells_);
-  }
-
- private:
-  // The alloca moves to the top of the function, ahead of every safepoint.
-  void add_alloca(ValueId alloca, std::uint64_t count) {
-    allocas_.push_back(alloca);
-    prologue_.push_back(alloca);
-    const std::size_t first = cells_.size();
-    add_cells(alloca, function_[alloca].element_type, count, 0);
-
-    for (const StackCell& cell : std::span(cells_).subspan(first)) {
-      prologue_.push_back(create_null_store(cell));
-    }
-  }
-
-  ValueId create_null_store(const StackCell& cell) {
-    const Value& alloca = function_[cell.owner];
-    // The largest power of two that divides all three is the lowest bit that any of them has.
-    const std::uint64_t size = module_.types[types::reference].size;
-    const std::uint8_t log2_alignment = std::countr_zero(alloca.alignment() | cell.offset | size);
-    const Value store{
-        .opcode = Opcode::Store, .log2_alignment = log2_alignment, .position = alloca.position};
-    return function_.create(store, std::array{module_.zero(types::reference), cell.address});
-  }
-
-  // For `count` consecutive values of a type.
-  void add_cells(ValueId owner, TypeId id, std::uint64_t count, std::uint64_t offset) {
-    const Type& type = module_.types[id];
-    if (!type.holds_references || type.size == 0) return;
-    for (std::uint64_t i = 0; i < count; ++i, offset += type.size) {
-      if (type.is_reference()) {
-        add_cell(owner, offset);
-      } else if (type.kind != TypeKind::Struct) {
-        add_cells(owner, type.element, type.count, offset);
-      } else {
-        for (std::size_t field = 0; field < type.members.size(); ++field) {
-          add_cells(owner, type.members[field], 1, offset + type.offsets[field]);
-        }
-      }
-    }
-  }
-
-  void add_cell(ValueId owner, std::uint64_t offset) {
-    if (cells_.size() == most_cells) {
-      fail_at(function_[owner].position,
-              "{} puts more than {} references in the frame, which is more than a stack map record "
-              "can list; allocate it on the heap",
-              source_name(module_, function_, owner), most_cells);
-    }
-    ValueId address = owner;
-    if (offset != 0) {
-      address = create_offset(module_, function_, owner, Suffix::Cell, owner, offset);
-      prologue_.push_back(address);
-    }
-    cells_.push_back({owner, offset, address});
-  }
-
-  // Outside its markers an alloca may hold anything, or share its memory with another. A cell may
-  // not, so its markers must go.
-  std::vector<ValueId> lifetime_markers() const {
-    Table<ValueId, bool> has_cells(function_.values.size());
-    for (const ValueId alloca : allocas_) has_cells[alloca] = true;
-    return find_instructions(function_, [&](ValueId instruction) {
-      if (!is_lifetime_marker(module_, function_, instruction)) return false;
-      const ValueId marked = function_.call_operands(instruction).arguments.back();
-      return marked.is_local() && has_cells[marked];
-    });
-  }
-
-  void warn_of_dynamic(ValueId alloca, Diagnostics& warnings) const {
     warnings.push_back(
-        {Severity::Warning, function_[alloca].position,
+        {Severity::Warning, value.position,
          fmt::format("the references in {} go stale at a safepoint: a stack map can't describe an "
                      "alloca that has a variable size or is made in a loop; give it a fixed size "
                      "in the entry block, or allocate it on the heap",
-                     source_name(module_, function_, alloca))});
+                     source_name(module, function, alloca))});
   }
+  return allocas;
+}
 
-  Module& module_;
-  Function& function_;
-  std::vector<StackCell> cells_;
-  std::vector<ValueId> allocas_;
-  std::vector<ValueId> prologue_;  // What goes at the top of the entry block.
-};
+// Adds a cell for each reference in `count` values of a type, the first of which lies `offset`
+// bytes into `owner`. The cells have no addresses yet.
+void find_cells(const Module& module, const Function& function, ValueId owner, TypeId id,
+                std::uint64_t count, std::uint64_t offset, std::vector<StackCell>& cells) {
+  const Type& type = module.types[id];
+  if (!type.holds_references || type.size == 0) return;
+  for (std::uint64_t i = 0; i < count; ++i, offset += type.size) {
+    if (type.kind == TypeKind::Struct) {
+      for (std::size_t field = 0; field < type.members.size(); ++field) {
+        find_cells(module, function, owner, type.members[field], 1, offset + type.offsets[field],
+                   cells);
+      }
+    } else if (!type.is_reference()) {
+      find_cells(module, function, owner, type.element, type.count, offset, cells);
+    } else if (cells.size() < most_cells) {
+      cells.push_back({owner, offset});
+    } else {
+      fail_at(function[owner].position,
+              "{} puts more than {} references in the frame, which is more than a stack map record "
+              "can list; allocate it on the heap",
+              source_name(module, function, owner), most_cells);
+    }
+  }
+}
+
+ValueId create_null_store(Module& module, Function& function, const StackCell& cell) {
+  const Value& alloca = function[cell.owner];
+  // The largest power of two that divides all three is the lowest bit that any of them has.
+  const std::uint64_t size = module.types[types::reference].size;
+  const std::uint8_t log2_alignment = std::countr_zero(alloca.alignment() | cell.offset | size);
+  const Value store{
+      .opcode = Opcode::Store, .log2_alignment = log2_alignment, .position = alloca.position};
+  return function.create(store, std::array{module.zero(types::reference), cell.address});
+}
+
+// Outside its lifetime markers an alloca may hold anything, or share its memory with another. A
+// cell may not, so the markers must go.
+void remove_lifetime_markers(const Module& module, Function& function,
+                             std::span<const ValueId> allocas) {
+  Table<ValueId, bool> has_cells(function.values.size());
+  for (const ValueId alloca : allocas) has_cells[alloca] = true;
+  const auto marks_cells = [&](ValueId instruction) {
+    if (!is_lifetime_marker(module, function, instruction)) return false;
+    const ValueId marked = function.call_operands(instruction).arguments.back();
+    return marked.is_local() && has_cells[marked];
+  };
+  remove_instructions(function, find_instructions(function, marks_cells));
+}
 
 }  // namespace
 
 std::vector<StackCell> make_stack_cells(Module& module, Function& function, Diagnostics& warnings) {
-  CellMaker maker(module, function);
-  maker.add_parameters();
-  maker.add_allocas(warnings);
-  return maker.finish();
+  std::vector<StackCell> cells;
+  std::vector<ValueId> prologue;  // What goes at the top of the entry block.
+  const auto add_cells = [&](ValueId owner, TypeId type, std::uint64_t count) {
+    const std::size_t first = cells.size();
+    find_cells(module, function, owner, type, count, 0, cells);
+    const std::span<StackCell> added = std::span(cells).subspan(first);
+    for (StackCell& cell : added) {
+      cell.address = owner;
+      if (cell.offset == 0) continue;
+      cell.address = create_offset(module, function, owner, Suffix::Cell, owner, cell.offset);
+      prologue.push_back(cell.address);
+    }
+    return added;
+  };
+
+  // The copy of a byval argument belongs to this frame, and the caller has filled it in.
+  const AttributeList& attributes =
+      module.attribute_lists[module.globals[function.global].attributes];
+  for (const ValueId parameter : function.parameters()) {
+    const Attributes passing = attributes.parameter(parameter.index);
+    if (passing.has(Attribute::ByVal) && passing.pointee) add_cells(parameter, passing.pointee, 1);
+  }
+
+  const std::vector<ValueId> allocas = find_fixed_allocas(module, function, warnings);
+  for (const ValueId alloca : allocas) {
+    prologue.push_back(alloca);
+    const std::uint64_t count = module.constants[function.operands(alloca)[0]].low;
+    for (const StackCell& cell : add_cells(alloca, function[alloca].element_type, count)) {
+      prologue.push_back(create_null_store(module, function, cell));
+    }
+  }
+  if (prologue.empty()) return cells;
+
+  remove_instructions(function, allocas);
+  remove_lifetime_markers(module, function, allocas);
+  for (const ValueId instruction : prologue) function[instruction].block = entry_block;
+  std::vector<ValueId>& entry = function.blocks[entry_block].instructions;
+  entry.insert(entry.begin(), prologue.begin(), prologue.end());
+  return cells;
 }
 
 }  // namespace rootwalk::passes

@@ -1,7 +1,8 @@
 // What the statepoint rewrite decided about one function, and why.
 //
-// Ids are never reused, so those of `prepared` mean the same in `with_bases` and in the rewritten
-// function. A wrapped call's id goes on meaning its result, and so becomes the gc.result.
+// The account speaks of the function at three moments: `prepared`, `with_bases`, and as rewritten.
+// Ids are never reused, so a value has the same id in all three. When a call becomes a statepoint,
+// its id goes on meaning its result, and so becomes that of the gc.result.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 #include "ir/function.h"
 #include "passes/basics/leaf_calls.h"
-#include "passes/prepare/stack_cells.h"
+#include "passes/prepare/prepare.h"
 #include "passes/steps/bases.h"
 
 namespace rootwalk::passes {
@@ -17,11 +18,11 @@ namespace rootwalk::passes {
 struct CallAccount {
   ir::ValueId call;
   CallKind kind = CallKind::External;
-  bool is_must_tail = false;  // Not wrapped whatever its kind: the frame is gone by then.
+  bool is_must_tail = false;  // Then it is no statepoint, whatever its kind.
 };
 
-// Liveness works backward from the uses, one edge in each round. Sorting the live references of all
-// places by round replays it.
+// Liveness works backward from the uses, and crosses one edge in each round. So to replay it, show
+// the facts of round 0, then those of round 1, and so on.
 struct LiveReference {
   ir::ValueId reference;
   ir::ValueId user;  // An instruction ahead that needs it; for a deopt value, the call itself.
@@ -43,6 +44,7 @@ struct LatticeStep {
   ir::ValueId base;  // For OneBase.
 };
 
+// One lane on the way of a lane search.
 struct LaneStop {
   ir::ValueId value;  // A vector, or at the end perhaps a scalar.
   ir::ValueId lane;   // A constant or a variable; absent for a scalar.
@@ -115,9 +117,9 @@ struct RewriteAccount {
   std::vector<LatticeStep> lattice;
   std::vector<LaneSearch> lane_searches;
 
-  std::vector<SafepointAccount> safepoints;  // The calls that were wrapped.
+  std::vector<SafepointAccount> safepoints;  // The calls that became statepoints.
   std::vector<Recomputation> recomputations;
-  std::vector<ir::ValueId> merges;  // The phis that join a reference's versions.
+  std::vector<ir::ValueId> merges;  // The phis that join a reference and its relocations.
 };
 
 }  // namespace rootwalk::passes

@@ -1,122 +1,146 @@
-#include "passes/rewrite/recompute.h"
-
+// Recomputing derived pointers instead of relocating them.
+//
+// A pointer that is always `base + constant` need not be a root. Its base is one anyway, and the
+// addition can be done again right before each use, where it usually folds into the address of a
+// load or store and costs nothing.
+//
+//     %field = getelementptr %obj, 8
+//     call @f()                          =>     call @f()
+//     load %field                               %field.recomputed = getelementptr %obj, 8
+//                                               load %field.recomputed
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "ir/bits.h"
+#include "ir/edit.h"
 #include "passes/basics/memory_location.h"
 #include "passes/basics/stand_in.h"
+#include "passes/rewrite/phases.h"
 
 namespace rootwalk::passes {
 
 using namespace ir;
 
-void Recomputer::run(Function& function, std::span<const steps::LiveFact> roots,
-                     RewriteAccount* account) {
-  function_ = &function;
-  const steps::Flow flow = flow_.view();
-  const std::uint32_t count = flow.references.size();
-  pointers_.assign(count, {});
-  copies_.clear();
-  unused_.clear();
+namespace {
 
-  for (const steps::LiveFact& root : roots) pointers_[root.reference].crosses_safepoint = true;
+// By reference: its distance from its base, if it is derived and the distance is a constant.
+using Offsets = std::vector<std::optional<std::int32_t>>;
+
+// A chain of getelementptrs of any length adds up to one offset, which must fit in an instruction.
+// Each link comes before its users in the flow's numbering, so one pass is enough.
+Offsets find_offsets(const Rewrite& rewrite, const ReferenceFlow& flow, const Bases& bases) {
+  const Function& function = rewrite.function;
+  Offsets offsets(flow.references.size());
+  for (std::uint32_t reference = 0; reference < offsets.size(); ++reference) {
+    const ValueId value = flow.values[reference];
+    const ValueId base = bases.values[reference];
+    const Opcode opcode = function[value].opcode;
+    if (!is_address_arithmetic(opcode)) continue;
+    if (function[value].type != types::reference || base == value) continue;
+
+    std::optional<std::int64_t> offset =
+        opcode == Opcode::BitCast ? 0 : constant_offset(rewrite.module, function, value);
+    if (!offset || !fits_immediate(*offset)) continue;
+    if (const ValueId address = function.operands(value)[0]; address != base) {
+      if (!address.is_local()) continue;
+      const std::uint32_t link = flow.reference_numbers[address];
+      if (!offsets[link] || bases.values[link] != base) continue;
+      *offset += *offsets[link];
+    }
+    if (fits_immediate(*offset)) offsets[reference] = *offset;
+  }
+  return offsets;
+}
+
+// By reference: whether it is a root with a constant offset. A deopt value never counts, because
+// the runtime must find it up to date in the frame.
+std::vector<bool> choose_recomputed(const ReferenceFlow& flow, const Bases& bases,
+                                    const Offsets& offsets) {
+  std::vector<bool> is_recomputed(offsets.size());
+  for (const DerivedRoot& root : bases.derived_roots) {
+    const std::uint32_t reference = flow.reference_numbers[root.pointer];
+    is_recomputed[reference] = offsets[reference].has_value();
+  }
   for (std::uint32_t use = 0; use < flow.uses.size(); ++use) {
-    if (flow_.site(use).role != UseRole::Deopt) continue;
-    pointers_[flow.uses[use].reference].is_deopt_value = true;
+    if (flow.sites[use].role == UseRole::Deopt) is_recomputed[flow.uses[use].reference] = false;
   }
-  for (std::uint32_t reference = 0; reference < count; ++reference) {
-    pointers_[reference].offset = find_offset(reference);
-  }
-  // From the end of each chain to its start, so that no link is recomputed for a user that is gone.
-  for (std::uint32_t reference = count; reference-- > 0;) {
-    if (pointers_[reference].offset) serve_uses(reference);
-  }
-
-  if (account != nullptr) explain(*account);
-  insert_instructions(function, copies_);
-  remove_instructions(function, unused_);
+  return is_recomputed;
 }
 
-// A chain of any length adds up to one offset, which must fit an instruction's displacement.
-std::optional<std::int32_t> Recomputer::find_offset(std::uint32_t reference) const {
-  const Function& function = *function_;
-  const ValueId value = flow_.reference(reference);
-  const ValueId base = bases_.known(reference);
-  const Opcode opcode = function[value].opcode;
-  if (!is_address_arithmetic(opcode)) return {};
-  if (function[value].type != types::reference || base == value) return {};
-
-  std::optional<std::int64_t> offset =
-      opcode == Opcode::BitCast ? 0 : constant_offset(module_, function, value);
-  if (!offset || !fits_immediate(*offset)) return {};
-  if (const ValueId address = function.operands(value)[0]; address != base) {
-    if (!address.is_local()) return {};
-    const std::uint32_t link = flow_.reference_number(address);
-    if (!pointers_[link].offset || bases_.known(link) != base) return {};
-    *offset += *pointers_[link].offset;
-  }
-  if (!fits_immediate(*offset)) return {};
-  return *offset;
+// A copy goes right before its use, which for a phi is at the end of a predecessor.
+ValueId instruction_at(const Function& function, const ReferenceFlow& flow, std::uint32_t use) {
+  const ValueId user = flow.sites[use].user;
+  if (function[user].opcode != Opcode::Phi) return user;
+  return function.terminator(flow.block_ids[flow.uses[use].point.block]);
 }
 
-// Uses between the same two safepoints of a block share a copy, or the original. A pointer that is
-// not recomputed comes here too, as it may be a link in the chain of one that is, and end unused.
-void Recomputer::serve_uses(std::uint32_t reference) {
-  const steps::Flow flow = flow_.view();
-  const std::span<const std::uint32_t> uses = flow.references[reference].uses;
-  if (uses.empty()) return;  // It was dead already, and removing dead code is not our business.
+// Gives the uses of each recomputed pointer their copies, and removes the pointers that this leaves
+// with no use. Those include the earlier links of a chain, which need not be recomputed themselves.
+void make_copies(const Rewrite& rewrite, const ReferenceFlow& flow, const Bases& bases,
+                 const Offsets& offsets, const std::vector<bool>& is_recomputed) {
+  Function& function = rewrite.function;
+  std::vector<Insertion> copies;
+  std::vector<ValueId> unused;
+  std::vector<bool> is_unused(offsets.size());
 
-  Pointer& pointer = pointers_[reference];
-  pointer.copies.first = copies_.size();
-  pointer.is_unused = true;
-  ValueId copy;  // Absent while the original will do.
-  steps::FlowPoint served = flow.references[reference].definition;
-  for (const std::uint32_t use : uses) {
-    const UseSite& site = flow_.site(use);
-    if (is_unused(site.user)) continue;
-    if (is_recomputed(reference) && flow.uses[use].point != served) {
-      copy = create_copy(reference, use);
-      served = flow.uses[use].point;
-      ++pointer.copies.count;
+  // From the end of each chain to its start, so that no link is copied for a user that is gone.
+  for (std::uint32_t reference = offsets.size(); reference-- > 0;) {
+    // One with no uses was dead already, and removing dead code is not our business.
+    if (!offsets[reference] || flow.references[reference].uses.empty()) continue;
+    const ValueId pointer = flow.values[reference];
+    const ValueId base = bases.values[reference];
+    const std::size_t first_copy = copies.size();
+
+    // Uses between the same two safepoints of a block share one copy, or the pointer itself.
+    ValueId current = pointer;
+    steps::FlowPoint made_at = flow.references[reference].definition;
+    is_unused[reference] = true;
+    for (const std::uint32_t use : flow.references[reference].uses) {
+      const UseSite& site = flow.sites[use];
+      const std::uint32_t user = flow.reference_numbers[site.user];
+      if (user != no_index && is_unused[user]) continue;
+      if (is_recomputed[reference] && flow.uses[use].point != made_at) {
+        current = create_offset(rewrite.module, function, pointer, Suffix::Recomputed, base,
+                                *offsets[reference]);
+        copies.push_back({current, instruction_at(function, flow, use)});
+        made_at = flow.uses[use].point;
+      }
+      if (current == pointer) {
+        is_unused[reference] = false;
+      } else {
+        function.operands(site.user)[site.operand] = current;
+      }
     }
-    if (copy) {
-      function_->operands(site.user)[site.operand] = copy;
-    } else {
-      pointer.is_unused = false;
+    if (is_unused[reference]) unused.push_back(pointer);
+
+    if (rewrite.account != nullptr && is_recomputed[reference]) {
+      Recomputation entry{pointer, base, *offsets[reference]};
+      for (const Insertion& copy : std::span(copies).subspan(first_copy)) {
+        entry.copies.push_back(copy.instruction);
+      }
+      rewrite.account->recomputations.push_back(std::move(entry));
     }
   }
-  if (pointer.is_unused) unused_.push_back(flow_.reference(reference));
+  if (rewrite.account != nullptr) std::ranges::reverse(rewrite.account->recomputations);
+
+  insert_instructions(function, copies);
+  remove_instructions(function, unused);
 }
 
-// The copy goes right before its use, which for a phi is at the end of a predecessor.
-ValueId Recomputer::create_copy(std::uint32_t reference, std::uint32_t use) {
-  Function& function = *function_;
-  const ValueId copy =
-      create_offset(module_, function, flow_.reference(reference), Suffix::Recomputed,
-                    bases_.known(reference), *pointers_[reference].offset);
-  ValueId before = flow_.site(use).user;
-  if (function[before].opcode == Opcode::Phi) {
-    before = function.terminator(flow_.block(flow_.view().uses[use].point.block));
-  }
-  copies_.push_back({copy, before});
-  return copy;
-}
+}  // namespace
 
-bool Recomputer::is_unused(ValueId user) const {
-  const std::uint32_t reference = flow_.reference_number(user);
-  return reference != no_index && pointers_[reference].is_unused;
-}
+std::vector<DerivedRoot> recompute_constant_offsets(const Rewrite& rewrite,
+                                                    const ReferenceFlow& flow, const Bases& bases) {
+  const Offsets offsets = find_offsets(rewrite, flow, bases);
+  const std::vector<bool> is_recomputed = choose_recomputed(flow, bases, offsets);
+  make_copies(rewrite, flow, bases, offsets, is_recomputed);
 
-void Recomputer::explain(RewriteAccount& account) const {
-  for (std::uint32_t reference = 0; reference < pointers_.size(); ++reference) {
-    if (!is_recomputed(reference)) continue;
-    const Pointer& pointer = pointers_[reference];
-    Recomputation entry{flow_.reference(reference), bases_.known(reference), *pointer.offset};
-    for (std::uint32_t i = 0; i < pointer.copies.count; ++i) {
-      entry.copies.push_back(copies_[pointer.copies.first + i].instruction);
-    }
-    account.recomputations.push_back(std::move(entry));
-  }
+  std::vector<DerivedRoot> remaining = bases.derived_roots;
+  std::erase_if(remaining, [&](const DerivedRoot& root) {
+    return is_recomputed[flow.reference_numbers[root.pointer]];
+  });
+  return remaining;
 }
 
 }  // namespace rootwalk::passes

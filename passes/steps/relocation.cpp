@@ -1,10 +1,10 @@
-// Walk each block from top to bottom, keeping the current version of every reference. A use reads
-// the current version, and a safepoint replaces it.
+// Walk each block from top to bottom, keeping the current name of every reference. A use reads the
+// current name, and a safepoint replaces it.
 //
 // What is current at the top of a block depends on the way in, and a loop's back edge hasn't been
 // walked yet when its header is. So each block starts with a merge for every reference that is live
 // into it, and each predecessor supplies its input on the way out. Most of these merges turn out to
-// see one version only. They are harmless, and the pass makes no phi for them.
+// see one name only. They are harmless, and the pass makes no phi for them.
 #include "passes/steps/relocation.h"
 
 namespace rootwalk::steps {
@@ -25,7 +25,7 @@ class Planner {
   }
 
  private:
-  // A reference that crosses no safepoint has one version everywhere, and needs no merges.
+  // A reference that crosses no safepoint has one name everywhere, and needs no merges.
   void place_merges() {
     std::vector<bool> moves(flow_.references.size());
     for (const std::span<const std::uint32_t> roots : live_.across) {
@@ -57,7 +57,7 @@ class Planner {
     while (safepoint < block.end_safepoint) cross(safepoint++);
   }
 
-  // The collector is handed the current version of each root, and hands back the next.
+  // The collector is handed the current name of each root, and hands back the next.
   void cross(std::uint32_t safepoint) {
     for (const std::uint32_t reference : live_.across[safepoint]) {
       const std::uint32_t relocate = answer_.relocates.size();

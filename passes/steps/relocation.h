@@ -1,8 +1,9 @@
 // Relocation: giving a reference a new name each time that its object may have moved.
 //
 // An SSA value never changes, but a collection changes where a reference points. So each safepoint
-// defines a new *version* of every reference that is live across it, each use must read the latest
-// version, and where paths with different versions meet, a phi must merge them.
+// gives a new name to every reference that is live across it, and each use must read the latest
+// name. Where paths with different names meet, a phi must merge them. In this way `%box`, the
+// *original*, is joined by `%box.relocated` and `%box.merged`. Together they are its *family*.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +22,7 @@ struct LiveSets {
 
 enum class VersionKind : std::uint8_t { Original, Relocated, Merged };
 
-// One version of a reference; which reference is plain from where the version is mentioned.
+// One of the names in a family. Whose family is always plain from where this is found.
 struct Version {
   VersionKind kind = VersionKind::Original;
   std::uint32_t index = 0;  // Into `relocates` or `merges`.
@@ -34,7 +35,7 @@ struct Relocate {
   Version before;  // What the collector is handed.
 };
 
-// Becomes a phi, unless only one version ever reaches it.
+// Becomes a phi, unless only one name ever reaches it.
 struct Merge {
   std::uint32_t block = 0;
   std::uint32_t reference = 0;
