@@ -1,4 +1,9 @@
-#include "ir/data_layout.h"
+// Checks what machine a module was made for, by its data layout and its target triple.
+//
+// rootwalk lays every type out as x86-64 does. A front end that assumed otherwise, say that an i64
+// field is aligned to 4 bytes, has worked its own sizes and offsets into the code. So each of the
+// module's types is laid out again by the stated rules, and the module is refused if a size or an
+// offset differs. What the layout doesn't mention is taken to be as on x86-64.
 
 #include <algorithm>
 #include <bit>
@@ -9,6 +14,7 @@
 
 #include "ir/bits.h"
 #include "ir/fail.h"
+#include "ir/input.h"
 #include "ir/prose.h"
 #include "ir/spelling.h"
 
@@ -21,8 +27,9 @@ class StatedLayout {
   StatedLayout(std::string_view text, Position position) : position_(position) {
     for (const std::string_view field : split(text, "-")) read_field(field);
     // Before LLVM 18, x86-64's layout ended with i64, and wider integers were aligned as that is.
-    if (alignments_.contains({'i', 64}))
+    if (alignments_.contains({'i', 64})) {
       alignments_.try_emplace({'i', 128}, alignments_[{'i', 64}]);
+    }
   }
 
   void check_types(const Types& types) {
@@ -51,8 +58,9 @@ class StatedLayout {
     };
     const auto alignment = [&](std::size_t part) {
       const std::uint64_t bits = std::max<std::uint64_t>(number(part, 0), 8);
-      if (!std::has_single_bit(bits) || bits > UINT16_MAX)
+      if (!std::has_single_bit(bits) || bits > UINT16_MAX) {
         refuse("an alignment is no power of two");
+      }
       return bits / 8;
     };
     switch (field[0]) {
@@ -164,8 +172,9 @@ bool has_part_starting(std::string_view triple, std::string_view start) {
 }  // namespace
 
 void check_data_layout(const Module& module, Position position) {
-  if (!module.data_layout.empty())
+  if (!module.data_layout.empty()) {
     StatedLayout(module.data_layout, position).check_types(module.types);
+  }
 }
 
 bool is_for_x86_64(std::string_view triple) {

@@ -1,73 +1,115 @@
-// How LLVM spells each of the IR's enumerations. The parser, the printer and the verifier's
-// messages share these tables, which are in the order of the enumerators. An empty entry is a
-// default that is never written. The rules for names and numerals come after them.
+// How LLVM spells things, for the parser and the printer to share: the words for the IR's smaller
+// enumerations, and the rules for names and numerals. An empty spelling is never written.
+//
+// `linkage_names[Linkage::Weak]` is "weak", and `linkage_names.find("weak")` goes the other way.
 #pragma once
 
 #include <charconv>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 
 #include "ir/module.h"
 
 namespace rootwalk::ir {
 
-// clang-format off
-inline constexpr std::string_view opcode_names[] = {
-    "", "add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or",
-    "xor", "fadd", "fsub", "fmul", "fdiv", "frem", "fneg", "trunc", "zext", "sext", "fptrunc",
-    "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "ptrtoint", "inttoptr", "bitcast",
-    "addrspacecast", "icmp", "fcmp", "select", "freeze", "phi", "alloca", "load", "store", "fence",
-    "getelementptr", "extractelement", "insertelement", "shufflevector", "extractvalue",
-    "insertvalue", "call", "gc.result", "gc.relocate", "landingpad", "invoke", "br", "br",
-    "switch", "ret", "resume", "unreachable"};
-inline constexpr std::string_view predicate_names[] = {
-    "eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle",
-    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule",
-    "une", "uno", "true"};
-inline constexpr std::string_view ordering_names[] = {
-    "", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"};
-inline constexpr std::string_view tail_marker_names[] = {"", "tail", "musttail", "notail", "tail"};
-inline constexpr std::string_view linkage_names[] = {
-    "external", "internal", "private", "weak", "weak_odr", "common", "extern_weak",
-    "available_externally", "appending"};
-inline constexpr std::string_view visibility_names[] = {"default", "hidden", "protected"};
-inline constexpr std::string_view access_names[] = {"none", "read", "write", "readwrite"};
-inline constexpr std::string_view access_attribute_names[] = {
-    "readnone", "readonly", "writeonly", ""};
-inline constexpr std::string_view attribute_names[] = {
-    "signext", "zeroext", "inreg", "sret", "byval", "nest", "returned",
-    "noalias", "nocapture", "nonnull", "noundef",
-    R"("gc-leaf-function")", R"("deopt-lowering"="live-in")", R"("deopt-lowering"="live-through")",
-    "nobuiltin", "noreturn", "nounwind", "nofree", "nosync", "returns_twice", "cold",
-    R"("frame-pointer"="all")", R"("disable-tail-calls"="true")", R"("no_callee_saved_registers")",
-    ""};
-// clang-format on
+using Spelling = std::optional<std::string_view>;
 
-static_assert(std::size(opcode_names) == static_cast<std::size_t>(Opcode::Unreachable) + 1);
-static_assert(std::size(predicate_names) == static_cast<std::size_t>(Predicate::True) + 1);
-static_assert(std::size(attribute_names) == static_cast<std::size_t>(Attribute::Avx) + 1);
-
-template <class Enum>
-constexpr std::string_view spell(std::span<const std::string_view> names, Enum value) {
-  return names[static_cast<std::size_t>(value)];
-}
-
-// The enumerator, from `first` on, that a word spells.
-template <class Enum>
-std::optional<Enum> find_spelling(std::span<const std::string_view> names, std::string_view word,
-                                  Enum first = {}) {
-  for (auto at = static_cast<std::size_t>(first); at < names.size(); ++at) {
-    if (!word.empty() && names[at] == word) return static_cast<Enum>(at);
+constexpr Spelling linkage_row(Linkage value) {
+  switch (value) {
+    case Linkage::External: return "external";
+    case Linkage::Internal: return "internal";
+    case Linkage::Private: return "private";
+    case Linkage::Weak: return "weak";
+    case Linkage::WeakOdr: return "weak_odr";
+    case Linkage::Common: return "common";
+    case Linkage::ExternWeak: return "extern_weak";
+    case Linkage::AvailableExternally: return "available_externally";
+    case Linkage::Appending: return "appending";
   }
   return std::nullopt;
 }
+inline constexpr EnumTable<linkage_row> linkage_names;
 
-// TEMPORARY
-constexpr bool is_binary(Opcode opcode) { return info(opcode).form == Form::Binary; }
-constexpr bool is_cast(Opcode opcode) { return info(opcode).form == Form::Cast; }
+constexpr Spelling visibility_row(Visibility value) {
+  switch (value) {
+    case Visibility::Default: return "default";
+    case Visibility::Hidden: return "hidden";
+    case Visibility::Protected: return "protected";
+  }
+  return std::nullopt;
+}
+inline constexpr EnumTable<visibility_row> visibility_names;
+
+// Guaranteed is the parser's own finding, and is printed as the `tail` that it was found from.
+constexpr Spelling tail_marker_row(TailMarker value) {
+  switch (value) {
+    case TailMarker::None: return "";
+    case TailMarker::Tail: return "tail";
+    case TailMarker::MustTail: return "musttail";
+    case TailMarker::NoTail: return "notail";
+    case TailMarker::Guaranteed: return "";
+  }
+  return std::nullopt;
+}
+inline constexpr EnumTable<tail_marker_row> tail_marker_names;
+
+// Inside `memory(...)`.
+constexpr Spelling access_row(Access value) {
+  switch (value) {
+    case Access::None: return "none";
+    case Access::Read: return "read";
+    case Access::Write: return "write";
+    case Access::ReadWrite: return "readwrite";
+  }
+  return std::nullopt;
+}
+inline constexpr EnumTable<access_row> access_names;
+
+// As an attribute by itself.
+constexpr Spelling access_attribute_row(Access value) {
+  switch (value) {
+    case Access::None: return "readnone";
+    case Access::Read: return "readonly";
+    case Access::Write: return "writeonly";
+    case Access::ReadWrite: return "";
+  }
+  return std::nullopt;
+}
+inline constexpr EnumTable<access_attribute_row> access_attribute_names;
+
+constexpr Spelling attribute_row(Attribute value) {
+  switch (value) {
+    case Attribute::SignExt: return "signext";
+    case Attribute::ZeroExt: return "zeroext";
+    case Attribute::InReg: return "inreg";
+    case Attribute::StructReturn: return "sret";
+    case Attribute::ByVal: return "byval";
+    case Attribute::Nest: return "nest";
+    case Attribute::Returned: return "returned";
+    case Attribute::NoAlias: return "noalias";
+    case Attribute::NoCapture: return "nocapture";
+    case Attribute::NonNull: return "nonnull";
+    case Attribute::NoUndef: return "noundef";
+    case Attribute::GcLeaf: return R"("gc-leaf-function")";
+    case Attribute::DeoptLiveIn: return R"("deopt-lowering"="live-in")";
+    case Attribute::DeoptLiveThrough: return R"("deopt-lowering"="live-through")";
+    case Attribute::NoBuiltin: return "nobuiltin";
+    case Attribute::NoReturn: return "noreturn";
+    case Attribute::NoUnwind: return "nounwind";
+    case Attribute::NoFree: return "nofree";
+    case Attribute::NoSync: return "nosync";
+    case Attribute::ReturnsTwice: return "returns_twice";
+    case Attribute::Cold: return "cold";
+    case Attribute::FramePointer: return R"("frame-pointer"="all")";
+    case Attribute::NoTailCalls: return R"("disable-tail-calls"="true")";
+    case Attribute::PreservesNothing: return R"("no_callee_saved_registers")";
+    case Attribute::Avx: return "";
+  }
+  return std::nullopt;
+}
+inline constexpr EnumTable<attribute_row> attribute_names;
+static_assert(attribute_names.size() <= 32, "Attributes::flags needs a bit for each");
 
 // The kinds of metadata that an instruction keeps.
 struct AnnotationKind {

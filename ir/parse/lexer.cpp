@@ -1,6 +1,6 @@
+// The words that the lexer knows, including those that are skipped and those that are refused, and
+// then the scanner.
 #include "ir/parse/lexer.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -9,10 +9,96 @@
 
 #include "ir/fail.h"
 #include "ir/limits.h"
+#include "ir/prose.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
 namespace {
+
+constexpr std::pair<std::string_view, TypeId> type_names[] = {
+    {"void", types::void_type}, {"token", types::token}, {"metadata", types::metadata},
+    {"i1", types::i1},          {"i8", types::i8},       {"i16", types::i16},
+    {"i32", types::i32},        {"i64", types::i64},     {"float", types::f32},
+    {"double", types::f64},     {"ptr", types::pointer}};
+
+constexpr std::string_view flags =
+    "nsw nuw nusw exact inbounds inrange disjoint nneg samesign volatile atomic "
+    "fast nnan ninf nsz arcp contract afn reassoc";
+
+constexpr std::string_view properties =
+    "align captures dereferenceable elementtype memory readnone readonly writeonly argmemonly "
+    "inaccessiblememonly inaccessiblemem_or_argmemonly";
+
+// With those of ir/attribute.h and the unsupported ones below, these are all of LLVM 22's. None
+// changes what a right program does. Each is a promise that an optimizer may use, a hint, a request
+// to a pass that has already run, or a defence against a wrong program.
+constexpr std::string_view harmless_attributes =
+    "allocalign allockind allocptr allocsize alwaysinline builtin byref convergent "
+    "coro_elide_safe coro_only_destroy_when_complete dead_on_return dead_on_unwind "
+    "denormal_fpenv dereferenceable_or_null disable_sanitizer_instrumentation flatten "
+    "fn_ret_thunk_extern hot immarg initializes inlinehint jumptable minsize "
+    "mustprogress nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate "
+    "noext nofpclass noimplicitfloat noinline nomerge nonlazybind nooutline noprofile norecurse "
+    "noredzone nosanitize_bounds nosanitize_coverage null_pointer_is_valid optdebug optforfuzzing "
+    "optnone optsize presplitcoroutine range safestack sanitize_address sanitize_alloc_token "
+    "sanitize_hwaddress sanitize_memory sanitize_memtag sanitize_numerical_stability "
+    "sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type shadowcallstack "
+    "skipprofile speculatable speculative_load_hardening ssp sspreq sspstrong strictfp "
+    "uwtable vscale_range willreturn writable";
+
+struct UnsupportedWords {
+  std::string_view construct;
+  std::string_view words;
+};
+
+constexpr UnsupportedWords unsupported_words[] = {
+    {"type", "half bfloat fp128 x86_fp80 ppc_fp128 x86_mmx x86_amx"},
+    {"scalable vector", "vscale"},
+    {"instruction", "atomicrmw cmpxchg indirectbr callbr va_arg"},
+    {"Windows funclet instruction", "catchswitch catchpad catchret cleanuppad cleanupret"},
+    {"inline assembly", "asm module"},
+    {"thread-local storage", "thread_local"},
+    {"constant", "blockaddress ptrauth"},
+    {"attribute",
+     "alignstack hybrid_patchable inalloca naked preallocated swiftasync swifterror swiftself"},
+    {"function data", "prefix prologue"},
+    {"indirect function", "ifunc"},
+};
+
+// A parameter is no instruction, and the text has a gc.result or gc.relocate as a call.
+bool is_written_by_name(Opcode opcode) {
+  return opcode != Opcode::Parameter && opcode != Opcode::GcResult && opcode != Opcode::GcRelocate;
+}
+
+NameTable<Keyword> make_keywords() {
+  NameTable<Keyword> table;
+  const auto add = [&](std::string_view words, WordClass word_class, auto value) {
+    for (const std::string_view word : split(words, " ")) {
+      static_cast<Keyword&>(table[hashed(word)]) = {word_class, static_cast<std::uint8_t>(value)};
+    }
+  };
+  for (const auto& [name, type] : type_names) add(name, WordClass::Type, type.index);
+  for (const Opcode opcode : opcodes.keys()) {
+    if (is_written_by_name(opcode)) add(info(opcode).name, WordClass::Opcode, opcode);
+  }
+  add("ptrtoaddr", WordClass::Opcode, Opcode::PtrToInt);
+  add("tail musttail notail", WordClass::Opcode, Opcode::Call);
+  for (const Attribute attribute : attribute_names.keys()) {
+    add(attribute_names[attribute], WordClass::Attribute, attribute);
+  }
+  add(flags, WordClass::Flag, 0);
+  add(properties, WordClass::Property, 0);
+  add(harmless_attributes, WordClass::Harmless, 0);
+  for (std::size_t at = 0; at < std::size(unsupported_words); ++at) {
+    add(unsupported_words[at].words, WordClass::Unsupported, at);
+  }
+  return table;
+}
+
+const NameTable<Keyword>& keywords() {
+  static const NameTable<Keyword> table = make_keywords();
+  return table;
+}
 
 constexpr std::array<bool, 256> name_letters = [] {
   std::array<bool, 256> table{};
@@ -39,7 +125,7 @@ std::string unescape(std::string_view text) {
 }  // namespace
 
 Lexer::Lexer(const std::string& text)
-    : begin_(text.c_str()), end_(begin_ + text.size()), next_(begin_) {
+    : begin_(text.c_str()), end_(begin_ + text.size()), next_(begin_), keywords_(keywords()) {
   advance();
 }
 
@@ -200,7 +286,8 @@ Lexer::Level Lexer::descend() {
 
 void Lexer::fail_expecting(std::string_view description) const {
   if (at(WordClass::Unsupported)) {
-    fail_at(position(), "unsupported {} '{}'", unsupported_construct(token_.keyword), token_.text);
+    fail_at(position(), "unsupported {} '{}'", unsupported_words[token_.keyword.value].construct,
+            token_.text);
   }
   if (at(TokenKind::End)) {
     fail_at(position(), "expected {}, but the file ends", description);

@@ -1,28 +1,48 @@
-#include "ir/parse/statepoints.h"
+// Turns calls of gc.statepoint, gc.result and gc.relocate into the IR's own instructions.
+//
+//     gc.statepoint(id, patch bytes, callee, N, flags, N arguments,
+//                   T, T transition values, D, D deopt values, live values...)
+//
+// In LLVM 22, T and D are 0, and the transition, deopt and live values are in operand bundles. The
+// indices of a gc.relocate then count within the "gc-live" bundle. In the older form, without that
+// bundle, they count all the operands, so a gc.relocate can also name an argument or a deopt value.
+// Such a value joins the live values.
+//
+// A gc.result or gc.relocate is a *projection* of its statepoint. The statepoint may come later in
+// the text, so the two are matched up when the function ends.
 
 #include <algorithm>
-#include <span>
 
 #include "ir/fail.h"
 #include "ir/limits.h"
-#include "ir/spelling.h"
+#include "ir/parse/reader.h"
+#include "ir/printer.h"
 
 namespace rootwalk::ir {
 namespace {
 
-// The places of gc.statepoint's own arguments.
-constexpr std::size_t id_place = 0;
-constexpr std::size_t patch_bytes_place = 1;
-constexpr std::size_t callee_place = 2;
-constexpr std::size_t count_place = 3;
-constexpr std::size_t flags_place = 4;
-constexpr std::size_t first_argument_place = 5;
+// Where gc.statepoint's own arguments are.
+constexpr std::size_t id_at = 0;
+constexpr std::size_t patch_bytes_at = 1;
+constexpr std::size_t callee_at = 2;
+constexpr std::size_t count_at = 3;
+constexpr std::size_t flags_at = 4;
+constexpr std::size_t first_argument_at = 5;
 
-// Cuts a list down to its part for the wrapped call's arguments. The list may stop short.
-template <class T>
-void keep_wrapped_arguments(std::vector<T>& list, std::size_t count) {
-  list.resize(std::clamp(list.size(), first_argument_place, first_argument_place + count));
-  list.erase(list.begin(), list.begin() + first_argument_place);
+// Moves the values that the count at `at` announces into a bundle, and returns the index of the
+// argument after them.
+std::size_t take_counted_values(Reader& reader, std::size_t at, Bundle& bundle,
+                                std::string_view role) {
+  const std::span<const WrittenArgument> all = reader.written.arguments;
+  const std::size_t count = constant_argument(reader, at, role, all.size() - at - 1);
+  if (count != 0 && bundle.is_present) {
+    fail_at(all[at].position, "{} must be 0, because a bundle holds them", role);
+  }
+  for (const WrittenArgument& argument : all.subspan(at + 1, count)) {
+    bundle.is_present = true;
+    bundle.values.push_back(argument.value);
+  }
+  return at + 1 + count;
 }
 
 // Without a "gc-live" bundle, the live values are the operands from `first` on.
@@ -34,26 +54,97 @@ void take_live_values(WrittenCall& written, std::size_t first) {
   live.insert(live.end(), written.unknown.values.begin(), written.unknown.values.end());
 }
 
+// The callee's signature, if the statepoint gives it or the callee has been declared so far.
+TypeId stated_signature(Reader& reader, const WrittenArgument& callee) {
+  Module& module = reader.module;
+  if (callee.pointee) {
+    if (module.types[callee.pointee].kind == TypeKind::Function) return callee.pointee;
+    fail_at(callee.position, "a statepoint's callee must have a function type, not '{}'",
+            print_type(module, callee.pointee));
+  }
+  if (!callee.value.is_constant()) return {};
+  const GlobalId id = module.constants[callee.value].global;
+  return id && module.globals[id].kind == GlobalKind::Function ? module.globals[id].type : TypeId{};
+}
+
+// Cuts a list down to its part for the wrapped call's arguments. The list may stop short.
+template <class T>
+void keep_wrapped_arguments(std::vector<T>& list, std::size_t count) {
+  list.resize(std::clamp(list.size(), first_argument_at, first_argument_at + count));
+  list.erase(list.begin(), list.begin() + first_argument_at);
+}
+
+// What a gc.result says about the result belongs to the wrapped call.
+void match_result(Reader& reader, const Projection& result, ValueId statepoint) {
+  Function& function = reader.builder.function();
+  const CallId id = function[statepoint].call;
+  Call& call = function.calls[id];
+  if (reader.statepoints[id].infers_result) {
+    const std::vector<TypeId> parameters = reader.module.types[call.signature].members;
+    call.signature = reader.module.types.function(function[result.value].type, parameters);
+  }
+  const Attributes& attributes = result.result_attributes;
+  if (attributes.has(Attribute::SignExt) || attributes.has(Attribute::ZeroExt)) {
+    WrittenAttributes list = reader.attributes.lists[call.attributes];
+    list.result = attributes;
+    call.attributes = intern_attributes(reader, list);
+  }
+}
+
+// Turns a gc.relocate's index, as written, into an index among the live values.
+std::uint32_t live_index(Reader& reader, ValueId statepoint, std::uint32_t written_index,
+                         Position position) {
+  Function& function = reader.builder.function();
+  StatepointNotes& notes = reader.statepoints[function[statepoint].call];
+  const std::size_t live_count = function.call_operands(statepoint).live.size();
+  if (written_index >= notes.leading.size() + live_count) {
+    fail_at(position, "gc.relocate's index {} is past the end of its statepoint's live values",
+            written_index);
+  }
+  if (written_index >= notes.leading.size()) return written_index - notes.leading.size();
+
+  // It names an argument or a deopt value.
+  notes.live_indices.resize(notes.leading.size(), no_index);
+  std::uint32_t& index = notes.live_indices[written_index];
+  if (index == no_index) {
+    index = live_count + notes.joined.size();
+    notes.joined.push_back(reader.builder.resolved(notes.leading[written_index]));
+  }
+  return index;
+}
+
+void add_joined_values(Reader& reader, ValueId statepoint) {
+  Function& function = reader.builder.function();
+  const std::vector<ValueId>& joined = reader.statepoints[function[statepoint].call].joined;
+  if (joined.empty()) return;
+  const std::span<const ValueId> written = function.operands(statepoint);
+  std::vector<ValueId> operands(written.begin(), written.end());
+  operands.insert(operands.end(), joined.begin(), joined.end());
+  function[statepoint].operands = function.operand_pool.add(operands);
+}
+
 }  // namespace
 
-void StatepointDecoder::unwrap(WrittenCall& written) {
+void unwrap_statepoint(Reader& reader) {
+  WrittenCall& written = reader.written;
   const std::span<const WrittenArgument> all = written.arguments;
-  const auto number = [&](std::size_t place, std::string_view role, std::uint64_t most) {
-    return written.constant_argument(module_, place, role, most);
+  const auto number = [&](std::size_t at, std::string_view role, std::uint64_t most) {
+    return constant_argument(reader, at, role, most);
   };
   Call& call = written.call;
   call.is_statepoint = true;
-  call.id = number(id_place, "the statepoint's id", UINT64_MAX);
-  call.patch_bytes = number(patch_bytes_place, "the number of patch bytes", limits::sled_bytes);
-  call.flags = number(flags_place, "the flags word", gc_transition_flag | deopt_live_in_flag);
+  call.id = number(id_at, "the statepoint's id", UINT64_MAX);
+  call.patch_bytes = number(patch_bytes_at, "the number of patch bytes", limits::sled_bytes);
+  call.flags = number(flags_at, "the flags word", gc_transition_flag | deopt_live_in_flag);
   const std::size_t count =
-      number(count_place, "the number of call arguments", all.size() - first_argument_place);
-  std::size_t at = first_argument_place + count;
-  at = take_counted_values(written, at, written.transition, "the number of transition arguments");
-  at = take_counted_values(written, at, written.deopt, "the number of deopt arguments");
+      number(count_at, "the number of call arguments", all.size() - first_argument_at);
+  std::size_t at = first_argument_at + count;
+  at = take_counted_values(reader, at, written.transition, "the number of transition arguments");
+  at = take_counted_values(reader, at, written.deopt, "the number of deopt arguments");
 
-  notes_.resize(function_.calls.size());
-  Notes& notes = notes_[notes_.add({})];
+  // This will be the next call of the function.
+  reader.statepoints.resize(reader.builder.function().calls.size());
+  StatepointNotes& notes = reader.statepoints[reader.statepoints.add({})];
   if (!written.live.is_present) {
     for (const WrittenArgument& argument : all.first(at)) notes.leading.push_back(argument.value);
     take_live_values(written, at);
@@ -61,46 +152,19 @@ void StatepointDecoder::unwrap(WrittenCall& written) {
     fail_at(all[at].position, "too many arguments: the \"gc-live\" bundle holds the live values");
   }
 
-  written.callee = all[callee_place].value;
-  call.signature = stated_signature(all[callee_place]);
+  written.callee = all[callee_at].value;
+  call.signature = stated_signature(reader, all[callee_at]);
   keep_wrapped_arguments(written.arguments, count);
   keep_wrapped_arguments(written.attributes.parameters, count);
   notes.infers_result = !call.signature;
-  if (!call.signature) call.signature = written.implied_signature(module_.types, types::void_type);
+  if (!call.signature) call.signature = implied_signature(reader, types::void_type);
 }
 
-// Moves the values that the count at `at` announces into a bundle, and returns the place after
-// them.
-std::size_t StatepointDecoder::take_counted_values(WrittenCall& written, std::size_t at,
-                                                   Bundle& bundle, std::string_view role) const {
-  const std::span<const WrittenArgument> all = written.arguments;
-  const std::size_t count = written.constant_argument(module_, at, role, all.size() - at - 1);
-  if (count != 0 && bundle.is_present) {
-    fail_at(all[at].position, "{} must be 0, because a bundle holds them", role);
-  }
-  for (const WrittenArgument& argument : all.subspan(at + 1, count)) {
-    bundle.is_present = true;
-    bundle.values.push_back(argument.value);
-  }
-  return at + 1 + count;
-}
-
-// The callee's signature, if the statepoint gives it or the callee has been declared so far.
-TypeId StatepointDecoder::stated_signature(const WrittenArgument& callee) const {
-  if (callee.pointee) {
-    if (module_.types[callee.pointee].kind == TypeKind::Function) return callee.pointee;
-    fail_at(callee.position, "a statepoint's callee must have a function type, not '{}'",
-            context_.types.name(callee.pointee));
-  }
-  if (!callee.value.is_constant()) return {};
-  const GlobalId id = module_.constants[callee.value].global;
-  return id && module_.globals[id].kind == GlobalKind::Function ? module_.globals[id].type
-                                                                : TypeId{};
-}
-
-void StatepointDecoder::project(const WrittenCall& written, Opcode opcode, Statement& statement) {
+void make_projection(Reader& reader, Opcode opcode) {
+  const WrittenCall& written = reader.written;
+  Statement& statement = reader.statement;
   Value& value = statement.value;
-  const std::string_view name = spell(opcode_names, opcode);
+  const std::string_view name = info(opcode).name;
   const bool is_relocate = opcode == Opcode::GcRelocate;
   if (value.opcode == Opcode::Invoke) fail_at(value.position, "{} cannot be invoked", name);
   if (written.arguments.size() != (is_relocate ? 3 : 1)) {
@@ -109,79 +173,36 @@ void StatepointDecoder::project(const WrittenCall& written, Opcode opcode, State
   value.opcode = opcode;
   statement.operands.push_back(written.arguments[0].value);
   if (is_relocate) {
-    value.base_index = written.constant_argument(module_, 1, "the base index", INT32_MAX);
-    value.derived_index = written.constant_argument(module_, 2, "the derived index", INT32_MAX);
+    value.base_index = constant_argument(reader, 1, "the base index", INT32_MAX);
+    value.derived_index = constant_argument(reader, 2, "the derived index", INT32_MAX);
   }
-  projections_.push_back({ValueId{function_.values.size()}, written.attributes.result});
+  // This will be the next value of the function.
+  reader.projections.push_back(
+      {ValueId{reader.builder.function().values.size()}, written.attributes.result});
 }
 
-void StatepointDecoder::match_projections() {
-  if (!projections_.empty()) {
-    const Table<ValueId, ValueId> statepoints = statepoints_of_tokens(function_);
-    for (const Projection& projection : projections_) {
-      const ValueId token = function_.operands(projection.value)[0];
+void match_projections(Reader& reader) {
+  Function& function = reader.builder.function();
+  if (!reader.projections.empty()) {
+    const Table<ValueId, ValueId> statepoints = statepoints_of_tokens(function);
+    for (const Projection& projection : reader.projections) {
+      const ValueId token = function.operands(projection.value)[0];
       const ValueId statepoint = token.is_local() ? statepoints[token] : ValueId{};
       if (!statepoint) continue;  // The verifier reports this.
-      Value& value = function_[projection.value];
+      Value& value = function[projection.value];
       if (value.opcode == Opcode::GcResult) {
-        match_result(projection, statepoint);
+        match_result(reader, projection, statepoint);
       } else {
-        value.base_index = live_index(statepoint, value.base_index, value.position);
-        value.derived_index = live_index(statepoint, value.derived_index, value.position);
+        value.base_index = live_index(reader, statepoint, value.base_index, value.position);
+        value.derived_index = live_index(reader, statepoint, value.derived_index, value.position);
       }
     }
-    for (const ValueId id : function_.values.ids()) {
-      if (function_.is_statepoint(id)) add_joined_values(id);
+    for (const ValueId id : function.values.ids()) {
+      if (function.is_statepoint(id)) add_joined_values(reader, id);
     }
   }
-  notes_.clear();
-  projections_.clear();
-}
-
-// What a gc.result says about the result belongs to the wrapped call.
-void StatepointDecoder::match_result(const Projection& result, ValueId statepoint) {
-  const CallId id = function_[statepoint].call;
-  Call& call = function_.calls[id];
-  if (notes_[id].infers_result) {
-    const std::vector<TypeId> parameters = module_.types[call.signature].members;
-    call.signature = module_.types.function(function_[result.value].type, parameters);
-  }
-  const Attributes& attributes = result.result_attributes;
-  if (attributes.has(Attribute::SignExt) || attributes.has(Attribute::ZeroExt)) {
-    WrittenAttributes list = context_.attributes[call.attributes];
-    list.result = attributes;
-    call.attributes = context_.attributes.intern(list);
-  }
-}
-
-// The place among the live values of what a gc.relocate's index names.
-std::uint32_t StatepointDecoder::live_index(ValueId statepoint, std::uint32_t written_index,
-                                            Position position) {
-  Notes& notes = notes_[function_[statepoint].call];
-  const std::size_t live_count = function_.call_operands(statepoint).live.size();
-  if (written_index >= notes.leading.size() + live_count) {
-    fail_at(position, "gc.relocate's index {} is past the end of its statepoint's live values",
-            written_index);
-  }
-  if (written_index >= notes.leading.size()) return written_index - notes.leading.size();
-
-  // It names an argument or a deopt value.
-  notes.places.resize(notes.leading.size(), no_index);
-  std::uint32_t& place = notes.places[written_index];
-  if (place == no_index) {
-    place = live_count + notes.joined.size();
-    notes.joined.push_back(context_.builder.resolved(notes.leading[written_index]));
-  }
-  return place;
-}
-
-void StatepointDecoder::add_joined_values(ValueId statepoint) {
-  const std::vector<ValueId>& joined = notes_[function_[statepoint].call].joined;
-  if (joined.empty()) return;
-  const std::span<const ValueId> written = function_.operands(statepoint);
-  std::vector<ValueId> operands(written.begin(), written.end());
-  operands.insert(operands.end(), joined.begin(), joined.end());
-  function_[statepoint].operands = function_.operand_pool.add(operands);
+  reader.statepoints.clear();
+  reader.projections.clear();
 }
 
 }  // namespace rootwalk::ir

@@ -1,16 +1,79 @@
-#include "ir/rules/calls.h"
+// The rules of calls. The arguments must fit the signature, and an intrinsic's signature its row in
+// ir/intrinsic.cpp. A gc.result or gc.relocate must agree with its statepoint. And a caller and its
+// callee must pass values in the same way, even if another compiler made one of them.
 
 #include <algorithm>
+#include <bit>
+#include <vector>
 
 #include "ir/fail.h"
 #include "ir/limits.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
-#include "ir/rules/shapes.h"
-#include "ir/spelling.h"
+#include "ir/rules/rules.h"
 
 namespace rootwalk::ir {
 namespace {
+
+// Whether a type fits one letter of a shape. `IntrinsicInfo::shapes` says what the letters mean.
+bool fits_letter(const Types& types, char letter, TypeId id, TypeId the_type) {
+  const Type& type = types[id];
+  const Type& lane = types[types.lane_type(id)];
+  const auto has_same_lanes = [&](TypeId other) {
+    return types[other].count == types[the_type].count;
+  };
+  const auto is_mask = [&](TypeId other) {
+    return types.lane_type(other) == types::i1 && has_same_lanes(other);
+  };
+  switch (letter) {
+    case 'I': return id == the_type && lane.kind == TypeKind::Integer;
+    case 'F': return id == the_type && lane.is_floating();
+    case 'P': return id == the_type && lane.kind == TypeKind::Pointer;
+    case 'V': return type.kind == TypeKind::Vector;
+    case 'e': return id == types[the_type].element && type.kind == TypeKind::Integer;
+    case 'f': return id == types[the_type].element && type.is_floating();
+    case 'J': return lane.kind == TypeKind::Integer && has_same_lanes(id);
+    case 'W': return fits_letter(types, 'J', id, the_type) && (lane.bits == 32 || lane.bits == 64);
+    case 'M': return is_mask(id);
+    case 'O':
+      return type.kind == TypeKind::Struct && type.members.size() == 2 &&
+             type.members[0] == the_type && is_mask(type.members[1]);
+    case 'v': return id == types::void_type;
+    case 'p': return type.kind == TypeKind::Pointer;
+    case 'i':
+    case 'k': return type.kind == TypeKind::Integer;
+    case '1': return id == types::i1;
+    case '8': return id == types::i8;
+    case '*': return true;
+    default: return false;  // No such letter, so the row's test fails.
+  }
+}
+
+bool fits_shape(const Types& types, std::string_view shape, const Type& signature) {
+  std::string_view letters = shape.substr(1);
+  const std::vector<TypeId>& parameters = signature.members;
+  const bool is_open = letters.ends_with('*');
+  if (is_open) letters.remove_suffix(1);
+  if (parameters.size() < letters.size()) return false;
+  if (!is_open && (parameters.size() > letters.size() || signature.variadic)) return false;
+  const std::size_t overloaded = letters.find_first_of("IFPV");
+  const TypeId the_type = overloaded < letters.size() ? parameters[overloaded] : types::void_type;
+  for (std::size_t at = 0; at < letters.size(); ++at) {
+    if (!fits_letter(types, letters[at], parameters[at], the_type)) return false;
+  }
+  return fits_letter(types, shape[0], signature.element, the_type);
+}
+
+// The shape that the signature fits, or nothing.
+std::string_view find_shape(const Module& module, GlobalId intrinsic, TypeId signature) {
+  const std::string_view shapes = intrinsic_shapes(module.globals[intrinsic].name);
+  for (std::size_t start = 0; start < shapes.size();) {
+    const std::string_view shape = shapes.substr(start, shapes.find('|', start) - start);
+    if (fits_shape(module.types, shape, module.types[signature])) return shape;
+    start += shape.size() + 1;
+  }
+  return {};
+}
 
 bool is_returned_by(const Module& module, const Function& function, ValueId call, ValueId next) {
   if (!next || function[next].opcode != Opcode::Return) return false;
@@ -100,6 +163,33 @@ void check_relocate(const Module& module, const Function& function, const Value&
   }
 }
 
+// A `tailcc` function takes its arguments off the stack, and any other leaves them there.
+void check_who_pops(const Module& module, const Function& function, ValueId call) {
+  const GlobalId callee = direct_callee(module, function, call);
+  if (!callee) return;
+  const bool callee_pops = module.globals[callee].convention == CallingConvention::Tail;
+  if (callee_pops == (function.call(call).convention == CallingConvention::Tail)) return;
+  fail_at(function[call].position, "{} is {}`tailcc`, but this call of it is{}",
+          global_name(module, callee), callee_pops ? "" : "not ", callee_pops ? " not" : "");
+}
+
+// Whether it is, or holds, a vector that one SSE register is too small for.
+bool has_wide_vector(const Types& types, TypeId id) {
+  const Type& type = types[id];
+  if (type.kind == TypeKind::Vector) {
+    return type.count * std::bit_ceil(std::max(types[type.element].bits, 8U)) > 128;
+  }
+  const auto is_wide = [&](TypeId member) { return has_wide_vector(types, member); };
+  return (type.element && is_wide(type.element)) || std::ranges::any_of(type.members, is_wide);
+}
+
+bool passes_wide_vector(const Module& module, const Function& function, ValueId call) {
+  return has_wide_vector(module.types, function.call(call).signature) ||
+         std::ranges::any_of(function.call_operands(call).arguments, [&](ValueId argument) {
+           return has_wide_vector(module.types, module.type_of(function, argument));
+         });
+}
+
 }  // namespace
 
 void check_passing(const Module& module, const Attributes& attributes, TypeId type,
@@ -132,6 +222,8 @@ void check_call(const Module& module, const Function& function, ValueId id, Valu
   if (call.is_statepoint) require_collector(module, function, value.position, "a statepoint");
   if (intrinsic_of(module, function, id) != Intrinsic::None) {
     check_intrinsic_call(module, function, id, next);
+  } else {
+    check_who_pops(module, function, id);
   }
   if (call.tail != TailMarker::MustTail) return;
   if (!is_returned_by(module, function, id, next)) {
@@ -146,7 +238,7 @@ void check_call(const Module& module, const Function& function, ValueId id, Valu
 void check_projection(const Module& module, const Function& function, ValueId id,
                       const Table<ValueId, ValueId>& statepoints) {
   const Value& value = function[id];
-  const std::string_view name = spell(opcode_names, value.opcode);
+  const std::string_view name = info(value.opcode).name;
   const bool is_relocate = value.opcode == Opcode::GcRelocate;
   require_collector(module, function, value.position, name);
   if (is_relocate && module.types[module.types.lane_type(value.type)].kind != TypeKind::Pointer) {
@@ -169,6 +261,33 @@ void check_projection(const Module& module, const Function& function, ValueId id
   if (value.type != result) {
     fail_at(value.position, "gc.result gives '{}', but the statepoint's callee returns '{}'",
             print_type(module, value.type), print_type(module, result));
+  }
+}
+
+// Code that is made for AVX passes a wide vector in one ymm register. Ours uses several SSE
+// registers, which is fine as long as we compile both the caller and the callee.
+void check_wide_vectors(const Module& module) {
+  Table<GlobalId, bool> is_exposed;  // Found when first needed.
+  const auto require_hidden = [&](GlobalId callee, Position position) {
+    if (is_exposed.empty()) is_exposed = find_exposed(module);
+    if (callee && !is_exposed[callee]) return;
+    fail_at(position,
+            "unsupported: a vector of more than 16 bytes as an argument or result, in a function "
+            "that is made for AVX; pass its address, or make the callee internal");
+  };
+  for (const Function& function : module.functions) {
+    const Global& global = module.globals[function.global];
+    if (!module.attribute_lists[global.attributes].function.has(Attribute::Avx)) continue;
+    if (has_wide_vector(module.types, global.type))
+      require_hidden(function.global, global.position);
+    for (const BlockId block : function.layout) {
+      for (const ValueId id : function.blocks[block].instructions) {
+        if (function[id].is_call() && intrinsic_of(module, function, id) == Intrinsic::None &&
+            passes_wide_vector(module, function, id)) {
+          require_hidden(direct_callee(module, function, id), function[id].position);
+        }
+      }
+    }
   }
 }
 

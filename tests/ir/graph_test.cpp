@@ -8,8 +8,8 @@
 #include <random>
 
 #include "ir/edit.h"
+#include "ir/input.h"
 #include "ir/printer.h"
-#include "ir/verifier.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::ir {
@@ -60,9 +60,14 @@ TEST(Dominators, AgreeWithRemovingEachNode) {
 }
 
 TEST(Dominators, SeeThroughPhisThatOnlyPassOneValueAround) {
-  // 1 and 2 are values; 3 and 4 copy 1 round a cycle; 5 merges; 6 is unreachable.
-  const std::vector<Graph::Edge> flow{{0, 1}, {0, 2}, {1, 3}, {3, 4}, {4, 3}, {4, 5}, {2, 5}};
-  EXPECT_THAT(find_originals(Graph(7, flow)), ElementsAre(0, 1, 2, 1, 1, 5, 6));
+  // 0 and 1 are sources; 2 and 3 copy 0 round a cycle; 4 merges; no source reaches 5.
+  CopyGraph copies;
+  copies.add_source(0);
+  copies.add_source(1);
+  for (const auto& [from, to] : {Graph::Edge{0, 2}, {2, 3}, {3, 2}, {3, 4}, {1, 4}}) {
+    copies.add_copy(from, to);
+  }
+  EXPECT_THAT(copies.find_originals(6), ElementsAre(0, 1, 0, 0, 4, 5));
 }
 
 void check_loop(const Graph& graph, const DepthFirstSearch& search, const Loops& loops, LoopId id) {

@@ -1,12 +1,75 @@
-#include "ir/parse/function_builder.h"
-
-#include <utility>
+// The names of globals, values and blocks, any of which may be used before it is defined.
+//
+// A global gets its id at the first mention and its details at the definition. An intrinsic needs
+// no definition at all.
+//
+// The ids of values and blocks should follow the order of their definitions, so they can't be given
+// at the first mention. When `br label %exit` is read, the target is a *stand-in*: the number of
+// the name "exit" in the function's table of names. When the function ends, every stand-in is
+// replaced by the id of what its name turned out to mean.
 
 #include "ir/fail.h"
+#include "ir/parse/reader.h"
 #include "ir/printer.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
+
+GlobalId mention_global(Reader& reader, const Token& name, std::uint32_t address_space) {
+  Module& module = reader.module;
+  GlobalId& id = reader.globals[name].id;
+  if (!id) {
+    id = module.globals.add({.name = std::string(name.text),
+                             .position = name.position,
+                             .address_space = address_space});
+  }
+  if (module.globals[id].address_space != address_space) {
+    fail_at(name.position, "{} is in address space {} here, but in {} elsewhere",
+            global_name(module, id), address_space, module.globals[id].address_space);
+  }
+  return id;
+}
+
+GlobalId define_global(Reader& reader, const Token& name, Global global) {
+  Module& module = reader.module;
+  const GlobalId id = mention_global(reader, name, global.address_space);
+  GlobalName& known = reader.globals[name];
+  if (known.is_defined) fail_at(name.position, "{} is defined twice", global_name(module, id));
+  known.is_defined = true;
+  if (known.is_called) global.type = module.globals[id].type;
+  global.name = std::move(module.globals[id].name);
+  global.position = name.position;
+  module.globals[id] = std::move(global);
+  return id;
+}
+
+// An intrinsic takes its signature from its first call. LLVM lets one name go without the suffixes
+// that spell its types, so a later call may differ; that one gets a declaration of its own.
+GlobalId called_intrinsic(Reader& reader, Token name, TypeId signature) {
+  if (reader.globals[name].is_called &&
+      reader.module.globals[reader.globals[name].id].type != signature) {
+    static_cast<Name&>(name) = reader.in.keep(fmt::format("{}.{}", name.text, signature.index));
+  }
+  const GlobalId id = mention_global(reader, name, 0);
+  if (!std::exchange(reader.globals[name].is_called, true)) {
+    Global& global = reader.module.globals[id];
+    global.kind = GlobalKind::Function;
+    global.type = signature;
+    global.intrinsic = find_intrinsic(name.text).value_or(Intrinsic::None);
+    if (global.intrinsic == Intrinsic::None || global.initializer) {
+      fail_at(name.position, "@{} cannot be called like this", name.text);
+    }
+  }
+  return id;
+}
+
+void require_globals_defined(Reader& reader) {
+  for (const GlobalName& known : reader.globals) {
+    if (!known.id || known.is_defined || known.is_called) continue;
+    fail_at(reader.module.globals[known.id].position, "{} is not defined or declared",
+            global_name(reader.module, known.id));
+  }
+}
 
 void FunctionBuilder::begin() {
   function_.gc.clear();

@@ -1,0 +1,290 @@
+// The parser: recursive descent, in one pass over the text. It is functions that take a Reader,
+// with a file for each part of the grammar. Start at module.cpp.
+//
+// Almost anything may be used before it is defined, and each kind of name has its own answer:
+//   globals           get their id at the first mention (names.cpp);
+//   values, blocks    get stand-in ids until the function ends (names.cpp);
+//   named types       are looked for further on, and read at once (types.cpp);
+//   attribute groups  are merged into the lists that name them when the file ends (attributes.cpp);
+//   metadata          is skipped, and the little that is wanted is read at the end
+//   (attributes.cpp).
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "ir/module.h"
+#include "ir/parse/lexer.h"
+
+namespace rootwalk::ir {
+
+using Wide = __uint128_t;  // Holds the widest integer.
+
+// `i64 %n`
+struct TypedOperand {
+  TypeId type;
+  ValueId value;
+  Position position;
+};
+
+// An instruction as it was written.
+struct Statement {
+  Token name;  // Of its result; may be absent.
+  Value value;
+  std::vector<ValueId> operands;
+  std::vector<BlockId> targets;
+};
+
+struct WrittenAttributes : AttributeList {
+  std::vector<std::uint64_t> groups;  // The numbers in `#0 #3`.
+
+  bool operator==(const WrittenAttributes&) const = default;
+};
+
+struct WrittenArgument : TypedOperand {
+  TypeId pointee;  // By its `elementtype` or its typed pointer.
+};
+
+struct Bundle {
+  bool is_present = false;
+  std::vector<ValueId> values;
+};
+
+// A call as the text has it. Only when all of it has been read is it known what instruction it
+// becomes, because gc.statepoint and its relatives are written as calls too.
+struct WrittenCall {
+  Position position;
+  Call call;
+  WrittenAttributes attributes;
+  ValueId callee;  // Absent for an intrinsic, until its signature is known.
+  std::vector<WrittenArgument> arguments;
+  Bundle deopt;
+  Bundle transition;
+  Bundle live;
+  Bundle unknown;                      // All the others, end to end.
+  std::vector<TypeId> argument_types;  // Room for `implied_signature` to work in.
+};
+
+// The function that is being read, and the names of its values and blocks (names.cpp).
+class FunctionBuilder {
+ public:
+  FunctionBuilder(Lexer& in, Module& module) : in_(in), module_(module) {}
+
+  // Starts the next function, in the storage of the last.
+  void begin();
+  Function& function() { return function_; }
+
+  // Whatever is given no name takes the next number.
+  std::uint64_t next_number() const { return next_number_; }
+  BlockId define_block(const Token& label, Position position);
+  // Adds a parameter; or an instruction, to the block that was defined last.
+  ValueId define_value(const Statement& statement);
+  // Adds an instruction that the text does not have, and that takes no number.
+  ValueId add_unnamed(const Value& value, std::span<const ValueId> operands);
+  // Makes a constant expression into an instruction at the top of the entry block.
+  ValueId hoist(Value operation, std::span<const ValueId> operands);
+
+  // A name may be used before it is defined, so these return *stand-ins* for the real ids.
+  ValueId use_value(const Token& name, TypeId type) { return {use(name, type) | stand_in_bit}; }
+  BlockId use_block(const Token& name) { return {use(name, {})}; }
+
+  // After the last block: puts what each name turned out to mean in place of its stand-ins.
+  void complete();
+  ValueId resolved(ValueId operand) const;  // For a stand-in that was kept somewhere else.
+
+  void add_to_module();
+
+ private:
+  struct Local {
+    ValueId value;
+    BlockId block;
+    TypeId type;         // Absent for a block.
+    Position first_use;  // If that came before the definition.
+
+    bool is_defined() const { return value || block; }
+  };
+  using Entry = NameTable<Local>::Entry;
+
+  static constexpr std::uint32_t stand_in_bit = 1U << 30;  // The rest is an index in `locals_`.
+
+  void append_to_block(ValueId instruction);
+  Entry& define(const Token& name, TypeId type);
+  std::uint32_t use(const Token& name, TypeId type);
+  [[noreturn]] void fail_on_type(const Entry& local, TypeId defined, TypeId used,
+                                 Position use) const;
+
+  Lexer& in_;
+  Module& module_;
+  Function function_;
+  NameTable<Local> locals_;
+  std::uint64_t next_number_ = 0;
+  std::vector<ValueId> instructions_;  // Of the last block, until its terminator.
+  std::vector<ValueId> hoisted_;
+};
+
+struct TypeNames {
+  struct Named {
+    TypeId type;
+    Position body;  // Where its definition starts and ends.
+    Position end;
+    bool is_being_read = false;
+  };
+  NameTable<Named> named;
+  Position searched{0};  // Every type defined before this is in `named`.
+  bool in_definition = false;
+  TypeId last_pointee;  // If the last type read was a typed pointer, what it points to.
+};
+
+struct GlobalName {
+  GlobalId id;
+  bool is_defined = false;
+  bool is_called = false;  // Of an intrinsic.
+};
+
+struct AttributeLists {
+  Table<AttributeListId, WrittenAttributes> lists{1};  // The first is `no_attributes`.
+  HashIndex index;
+  std::unordered_map<std::uint64_t, AttributeList> groups;
+  bool has_no_builtins = false;            // Some function has said "no-builtins",
+  std::set<std::string> no_builtin_names;  // or "no-builtin-" and one of these.
+};
+
+struct MetadataNames {
+  struct Named {
+    MetadataId id;
+    Position body;
+  };
+  struct Wanted {
+    MetadataId id;
+    Token mention;  // `!5`, or the start of a node that is written in place.
+  };
+  NameTable<Named> named;
+  std::vector<Wanted> wanted;
+};
+
+// How a statepoint was written, as far as its gc.results and gc.relocates depend on that.
+struct StatepointNotes {
+  bool infers_result = false;  // Only a gc.result says what the callee returns.
+  // The rest is for a statepoint without a "gc-live" bundle.
+  std::vector<ValueId> leading;  // The operands that come before the live values.
+  std::vector<ValueId> joined;   // Those of them that are relocated, and so are live too.
+  std::vector<std::uint32_t> live_indices;  // For each leading one, its index there or no_index.
+};
+
+// A gc.result or gc.relocate.
+struct Projection {
+  ValueId value;
+  Attributes result_attributes;
+};
+
+struct Reader {
+  Module& module;
+  Diagnostics& warnings;
+  Lexer in{module.source->text()};
+
+  // What is known so far of each kind of name.
+  TypeNames types;
+  NameTable<GlobalName> globals;
+  AttributeLists attributes;
+  MetadataNames metadata;
+
+  // The function that is being read.
+  FunctionBuilder builder{in, module};
+  Table<CallId, StatepointNotes> statepoints;
+  std::vector<Projection> projections;
+
+  // The instruction that is being read. Each uses the storage of the one before.
+  Statement statement;
+  WrittenCall written;  // If it is a call.
+
+  void warn(Position position, std::string text) {
+    warnings.push_back({Severity::Warning, position, std::move(text)});
+  }
+};
+
+// A `read_` function throws unless its construct comes next. An `accept_` or `skip_` function
+// returns whether it did.
+
+// types.cpp
+TypeId read_type(Reader& reader);
+TypeId read_memory_type(Reader& reader);      // One that memory can hold.
+TypeId read_value_type(Reader& reader);       // One that a value can have.
+void read_type_definition(Reader& reader);    // `%name = type ...`
+std::uint32_t read_address_space(Lexer& in);  // 0 if none is written.
+// Throws unless `found` is `expected`, or nothing is expected.
+void require_type(Reader& reader, Position position, TypeId found, TypeId expected);
+// A vector of `lane` as long as `shape`, if that is a vector; otherwise `lane` itself.
+TypeId with_lanes_of(Types& types, TypeId shape, TypeId lane);
+
+// constants.cpp. In an instruction's operand, an expression that can't be folded is no error.
+enum class Within : std::uint8_t { Data, Instruction };
+ValueId read_constant(Reader& reader, TypeId type, Within within = Within::Data);
+ValueId read_typed_constant(Reader& reader, TypeId expected = {});
+ValueId read_constant_expression(Reader& reader, TypeId expected = {},
+                                 Within within = Within::Data);
+ValueId wide_number(Module& module, TypeId type, Wide value);  // From the low bits of `value`.
+
+// names.cpp
+GlobalId mention_global(Reader& reader, const Token& name, std::uint32_t address_space);
+GlobalId define_global(Reader& reader, const Token& name, Global global);
+GlobalId called_intrinsic(Reader& reader, Token name, TypeId signature);
+void require_globals_defined(Reader& reader);  // At the end of the file.
+
+// attributes.cpp
+CallingConvention read_convention(Lexer& in);  // C if none is written.
+std::uint32_t read_alignment(Lexer& in);       // The number after `align`.
+Attributes read_result_attributes(Reader& reader);
+// Comes straight after the parameter's type. Returns what the parameter points to, if a typed
+// pointer or `elementtype` says.
+TypeId read_parameter_attributes(Reader& reader, WrittenAttributes& list, std::size_t index);
+bool accept_function_attribute(Reader& reader, WrittenAttributes& list);  // Or a group's number.
+void read_attribute_group(Reader& reader);  // What follows `attributes`.
+AttributeListId intern_attributes(Reader& reader, const WrittenAttributes& list);
+void finish_attributes(Reader& reader);              // At the end of the file.
+void read_metadata_definition(Reader& reader);       // `!5 = ...`
+void read_attachment(Reader& reader, Value& value);  // `!tbaa !5`
+bool skip_attachment(Reader& reader);
+void read_wanted_metadata(Reader& reader);  // At the end of the file.
+
+// instructions.cpp
+void read_body(Reader& reader);            // `{ ... }`. Adds the builder's function to the module.
+void read_flags(Lexer& in, Value& value);  // `nuw nsw`; there may be none.
+Predicate read_predicate(Lexer& in, Opcode opcode);
+BlockId read_label(Reader& reader);  // `label %loop`
+
+// An operand is a name in the function that is being read, or else a constant.
+inline ValueId read_operand(Reader& reader, TypeId type) {
+  if (!reader.in.at(TokenKind::Local)) return read_constant(reader, type, Within::Instruction);
+  const ValueId value = reader.builder.use_value(reader.in.token(), type);
+  reader.in.advance();
+  return value;
+}
+
+inline TypedOperand read_typed_operand(Reader& reader) {
+  const Position position = reader.in.position();
+  const TypeId type = read_value_type(reader);
+  return {type, read_operand(reader, type), position};
+}
+
+// calls.cpp. The last two are about `reader.written`.
+// Reads what follows `call` or `invoke`. Returns false for a call that is dropped.
+bool read_call(Reader& reader, TailMarker tail);
+TypeId implied_signature(Reader& reader, TypeId result);  // By the types of the arguments.
+// An argument that must be an integer from 0 to `most`. `role` names it in messages.
+std::uint64_t constant_argument(const Reader& reader, std::size_t index, std::string_view role,
+                                std::uint64_t most);
+
+// statepoints.cpp
+// Makes `reader.written`, a call of gc.statepoint, into the call that it wraps.
+void unwrap_statepoint(Reader& reader);
+// Makes the statement a gc.result or gc.relocate, from the arguments of `reader.written`.
+void make_projection(Reader& reader, Opcode opcode);
+void match_projections(Reader& reader);  // At the end of a function, once its stand-ins are gone.
+
+}  // namespace rootwalk::ir
