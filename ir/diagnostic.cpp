@@ -98,7 +98,8 @@ const std::vector<std::uint32_t>& Source::line_starts() const {
   if (line_starts_.empty()) {
     line_starts_.push_back(0);
     for (std::size_t at = 0; at + 1 < text_.size(); ++at) {
-      if (text_[at] == '\n') line_starts_.push_back(at + 1);
+      const bool ends_line = text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n');
+      if (ends_line) line_starts_.push_back(at + 1);
     }
   }
   return line_starts_;

@@ -145,7 +145,10 @@ inline void Lexer::skip_blanks() {
     }
     const std::string_view rest(at, end_);
     if (*at == ';') {
-      at += std::min(rest.find('\n'), rest.size()) - 1;
+      // `strcspn` also stops at a zero byte, which a comment may hold.
+      do at += 1 + std::strcspn(at + 1, "\r\n");
+      while (*at == '\0' && at != end_);
+      --at;
     } else if (const std::size_t close = rest.find("*/", 2); close != std::string_view::npos) {
       at += close + 1;
     } else {

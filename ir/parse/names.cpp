@@ -17,7 +17,16 @@ namespace rootwalk::ir {
 
 GlobalId mention_global(Reader& reader, const Token& name, std::uint32_t address_space) {
   Module& module = reader.module;
-  GlobalId& id = reader.globals[name].id;
+  GlobalName& known = reader.globals[name];
+  GlobalId& id = known.id;
+  // To LLVM, `@0` has no name and `@"0"` is another global. We name both "0".
+  if (is_numeral(name.text)) {
+    const bool is_quoted = module.source->text()[name.position.index + 1] == '"';
+    if (id && is_quoted != known.is_quoted) {
+      fail_at(name.position, "unsupported: both @{0} and @\"{0}\" in one module", name.text);
+    }
+    known.is_quoted = is_quoted;
+  }
   if (!id) {
     id = module.globals.add({.name = std::string(name.text),
                              .position = name.position,

@@ -145,6 +145,7 @@ struct GlobalName {
   GlobalId id;
   bool is_defined = false;
   bool is_called = false;  // Of an intrinsic.
+  bool is_quoted = false;  // Of a name that is all digits.
 };
 
 struct AttributeLists {

@@ -195,6 +195,15 @@ class OperationChecker {
     }
   }
 
+  // LLVM steps 3 bytes from lane to lane of a <4 x i24>, but 4 through a [4 x i24]. Every later
+  // stage takes the step to be the element's size.
+  void require_lanes_spaced_as_elements(TypeId type) const {
+    if (lanes(type) == 0 || (lane(type).bits + 7) / 8 == lane(type).size) return;
+    fail_at(value_.position,
+            "unsupported 'getelementptr' into '{}': its lanes don't take 1, 2, 4, 8 or 16 bytes",
+            print_type(module_, type));
+  }
+
   void check_getelementptr() const {
     require_type(holds_pointers(operand(0)), "a pointer", operand(0));
     require_same(types_.lane_type(value_.type), types_.lane_type(operand(0)));
@@ -219,6 +228,7 @@ class OperationChecker {
       } else {
         require_type(types_[indexed].kind == TypeKind::Array || lanes(indexed) != 0,
                      "a struct, array or vector to index into", indexed);
+        require_lanes_spaced_as_elements(indexed);
       }
       indexed = types_.member_type(indexed, index);
     }

@@ -129,6 +129,14 @@ TEST(Source, ReadsFilesAsPeopleSaveThem) {
               testing::ThrowsMessage<Error>(HasSubstr("llvm-dis")));
 }
 
+TEST(Source, EndsALineAtACarriageReturn) {
+  using namespace std::string_literals;
+  EXPECT_EQ(refusal("; one\r; t\0wo\r\n\rwrong ; four\r;"s),
+            "test.ll:4:1: error: expected a function, global, type, attribute group or metadata, "
+            "found 'wrong'\nwrong ; four\n^\n");
+  EXPECT_EQ(test::parse_module("; one\rdeclare void @f()\r;").globals.size(), 1);
+}
+
 TEST(Source, PutsTheCaretUnderTheCharacter) {
   const Source source("a.ll", "one\r\n\tö\x1B x\r\n");
   EXPECT_EQ(render(source, {Severity::Note, Position{10}, "here"}),

@@ -126,3 +126,14 @@ define void @f(ptr %g) {
   call void %g() [ "ptrauth"(i32 0, i64 0) ]
   ret void
 }
+
+define ptr @f(ptr %p, i64 %lane) {
+  %q = getelementptr <4 x i24>, ptr %p, i64 0, i64 %lane
+  ret ptr %q
+}
+
+@v = global { <2 x i40> } zeroinitializer
+@p = global ptr getelementptr ({ <2 x i40> }, ptr @v, i64 0, i32 0, i64 1)
+
+@0 = global i64 1
+@"0" = global i64 2
