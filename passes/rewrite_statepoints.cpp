@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "ir/verifier.h"
+#include "ir/input.h"
 #include "passes/basics/leaf_calls.h"
 #include "passes/basics/queries.h"
 #include "passes/prepare/prepare.h"

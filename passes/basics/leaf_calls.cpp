@@ -9,8 +9,12 @@ using namespace ir;
 namespace {
 
 bool is_runtime_leaf(std::string_view name) {
-  return name == "rw_add_root" || name == "rw_print_i64" || name == "rw_print_f64" ||
-         name == "rw_catch" || name == "rw_patch_call";
+  return name == "rw_add_root" || name == "rw_catch" || name == "rw_patch_call";
+}
+
+// These call `printf`, so they are leaves just when that is one.
+bool is_runtime_print(std::string_view name) {
+  return name == "rw_print_i64" || name == "rw_print_f64";
 }
 
 bool fits(const Module& module, TypeId type, char letter) {
@@ -73,6 +77,9 @@ CallKind LeafCalls::classify_global(const Global& global) const {
   // a collected language may well call its allocator `malloc`.
   if (global.is_defined()) return CallKind::Defined;
   if (is_runtime_leaf(global.name)) return CallKind::RuntimeLeaf;
+  if (is_runtime_print(global.name)) {
+    return registers_callbacks_ ? CallKind::Callback : CallKind::RuntimeLeaf;
+  }
   const TypeId result = module_.types[global.type].element;
   const std::optional<LibraryUse> use = find_library_function(module_, global);
   if (!use || module_.types[result].holds_references) return CallKind::External;

@@ -27,7 +27,7 @@ enum class CallKind : std::uint8_t {
   Indirect,    // Through a pointer.
   Defined,     // Of a function in this module.
   External,    // Of a function that is only declared.
-  Callback,    // Would be Library, but it may run a callback that the program gave it earlier.
+  Callback,    // Would be a leaf, but it may run a callback that the C library was given earlier.
   NoBuiltin,   // Would be Library, but for `nobuiltin`.
 };
 

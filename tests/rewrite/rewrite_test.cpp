@@ -8,8 +8,8 @@
 #include <random>
 #include <set>
 
+#include "ir/input.h"
 #include "ir/printer.h"
-#include "ir/verifier.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::passes {

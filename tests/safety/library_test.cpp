@@ -90,5 +90,13 @@ TEST(LibraryFunctions, AreNoLeavesIfTheyCanRunACallback) {
             CallKind::Callback);
 }
 
+TEST(LibraryFunctions, TheRuntimesPrintsAreLeavesOnlyWhenPrintfIs) {
+  for (const std::string print :
+       {"declare void @rw_print_i64(i64)\n", "declare void @rw_print_f64(double)\n"}) {
+    EXPECT_EQ(kind_of_first(print), CallKind::RuntimeLeaf);
+    EXPECT_EQ(kind_of_first(print + "declare ptr @fopencookie(ptr, ptr, ptr)"), CallKind::Callback);
+  }
+}
+
 }  // namespace
 }  // namespace rootwalk::passes

@@ -7,8 +7,8 @@
 #include <random>
 #include <sstream>
 
+#include "ir/input.h"
 #include "ir/printer.h"
-#include "ir/verifier.h"
 #include "passes/place_safepoints.h"
 #include "tests/support/support.h"
 
