@@ -13,10 +13,9 @@
 #include <cstdlib>
 #include <new>
 
-#include "driver/cli/parse.h"
-#include "driver/commands/invocation.h"
-#include "driver/commands/reporting_compiler.h"
-#include "driver/system/files.h"
+#include "driver/command_line.h"
+#include "driver/commands.h"
+#include "system/files.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -42,7 +41,7 @@ void take_memory_in_bulk() {
 
 int perform(ReportingCompiler& compiler, const Invocation& invocation) {
   try {
-    refuse_to_overwrite(invocation.output, invocation.inputs);
+    system::refuse_to_overwrite(invocation.output, invocation.inputs);
     invocation.command(compiler, invocation);
     return success;
   } catch (const Error& error) {
@@ -60,7 +59,7 @@ int perform(ReportingCompiler& compiler, const Invocation& invocation) {
 
 int main(int count, char** words) {
   using namespace rootwalk::driver;
-  const auto parsed = cli::parse({words + std::min(count, 1), words + count});
+  const auto parsed = parse({words + std::min(count, 1), words + count});
   if (const int* status = std::get_if<int>(&parsed)) return *status;
 
   take_memory_in_bulk();

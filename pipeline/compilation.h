@@ -19,8 +19,22 @@
 
 namespace rootwalk::pipeline {
 
-// How far the pipeline has run, or must have run for a stage to be shown.
+// How far the pipeline is to run. Each phase includes those before it.
 enum class Phase : std::uint8_t { Parse, Passes, Select, Allocate, Emit };
+
+// What to keep besides the module and the image. Each level includes those before it.
+enum class Keep : std::uint8_t {
+  Nothing,
+  Code,        // Each function's allocated code and where it was emitted.
+  Accounts,    // Every stage's snapshot, and its account of what it did.
+  Everything,  // The call analyses too, which are run only to be looked at.
+};
+
+// How much of a Compilation is wanted.
+struct Goal {
+  Phase last = Phase::Emit;
+  Keep keep = Keep::Nothing;
+};
 
 // What the back end made of one function.
 struct CompiledFunction {
@@ -31,8 +45,8 @@ struct CompiledFunction {
   emit::Account emission;
 };
 
-// A table that is too short to have a function's entry means that the stage never saw the function,
-// and so does an entry that was left as it was made.
+// If a stage never saw a function, the function's entry in its table is empty, or the table is too
+// short to have one.
 struct Compilation {
   ir::Module parsed;
   ir::Module module;  // After the passes, and with the constants that selection added.

@@ -31,19 +31,6 @@ struct CompileOptions {
   Steps steps;
 };
 
-// What to keep besides the module and the image. Each level includes those before it.
-enum class Keep : std::uint8_t {
-  Nothing,
-  Code,        // Each function's allocated code and where it was emitted.
-  Accounts,    // Every stage's snapshot, and its account of what it did.
-  Everything,  // The call analyses too, which are run only to be looked at.
-};
-
-struct Goal {
-  Phase last = Phase::Emit;
-  Keep keep = Keep::Nothing;
-};
-
 struct StageTime {
   std::string_view stage;
   std::chrono::nanoseconds time{};

@@ -2,7 +2,7 @@
 // always for x86-64 Linux.
 //
 // CMake reads this file too. Where the macro is missing it leaves out the collector and the loader,
-// and driver/run/in_process.cpp, their only caller, reports an error instead.
+// and pipeline/run.cpp, their only caller, reports an error instead.
 #pragma once
 
 #if defined(__x86_64__) && defined(__linux__)

@@ -72,6 +72,11 @@ const Stage* find_stage(std::string_view name) {
   return stage == std::end(table) ? nullptr : stage;
 }
 
+pipeline::Goal goal_for(const Stage& shown) {
+  using pipeline::Keep;
+  return {shown.needs, shown.name == "calls" ? Keep::Everything : Keep::Accounts};
+}
+
 Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ShownFunction shown(compilation, focus);
   Drawing drawing(shown, {stage.name, stage.title, stage.description});

@@ -44,6 +44,9 @@ struct Stage {
 std::span<const Stage> stages();  // In the pipeline's order.
 const Stage* find_stage(std::string_view name);
 
+// The least that the pipeline must do for the stage to be shown.
+pipeline::Goal goal_for(const Stage& shown);
+
 // The stage must have a picture. Throws if it has no such page.
 Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus);
 

@@ -8,12 +8,11 @@
 #include <chrono>
 #include <filesystem>
 
-#include "driver/learn/course/course.h"
-#include "driver/learn/course/texts.h"
-#include "driver/system/files.h"
-#include "driver/system/process.h"
+#include "course/exercises.h"
 #include "ir/diagnostic.h"
 #include "runtime/executable.h"
+#include "system/files.h"
+#include "system/process.h"
 #include "tests/benchmarks/report.h"
 #include "tests/benchmarks/workloads.h"
 
@@ -22,7 +21,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 using Reports = std::vector<Report>;
-using Scratch = driver::TemporaryFolder;
+using Scratch = system::TemporaryFolder;
 
 constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--chart=FILE.svg]
        scripts/benchmark workload SHAPE SIZE FILE.ll
@@ -37,8 +36,8 @@ struct Cost {
   double megabytes = 0;
 };
 
-driver::Outcome succeed(const Words& words) {
-  const auto outcome = driver::run_process({.words = words, .time_limit = 600});
+system::Outcome succeed(const Words& words) {
+  const auto outcome = system::run_process({.words = words, .time_limit = 600});
   if (!outcome) throw Error("cannot find " + words[0]);
   if (outcome->status != 0) throw Error(words[0] + " failed: " + outcome->err);
   return *outcome;
@@ -47,7 +46,7 @@ driver::Outcome succeed(const Words& words) {
 Cost measure(const Words& words, int runs) {
   Cost least{1e18, 1e18};
   for (int run = 0; run < runs; ++run) {
-    const driver::Outcome outcome = succeed(words);
+    const system::Outcome outcome = succeed(words);
     least = {std::min(least.milliseconds, outcome.cpu_seconds * 1000),
              std::min(least.megabytes, outcome.peak_kilobytes / 1024.0)};
   }
@@ -143,9 +142,9 @@ std::vector<std::filesystem::path> timed_programs() {
 
 Row race(std::filesystem::path program, const Words& our_options, const Words& their_options,
          const Scratch& scratch) {
-  const std::string expected = driver::read_file(program.string() + ".out");
+  const std::string expected = system::read_file(program.string() + ".out");
   const std::string source = program.replace_extension(".ll");
-  const std::string text = driver::read_file(source);
+  const std::string text = system::read_file(source);
   constexpr std::string_view key = "; bench-args: ";
   const std::string scale = std::to_string(std::stol(text.substr(text.find(key) + key.size())));
 
@@ -157,7 +156,7 @@ Row race(std::filesystem::path program, const Words& our_options, const Words& t
   }
   Row row{program.stem(), {1e18, 1e18}};
   for (int turn = 0; turn < 10; ++turn) {
-    const driver::Outcome outcome = succeed({executables[turn % 2], scale});
+    const system::Outcome outcome = succeed({executables[turn % 2], scale});
     if (outcome.out != expected) throw Error(source + " printed the wrong thing");
     row.figures[turn % 2] = std::min(row.figures[turn % 2], outcome.cpu_seconds * 1000);
   }
@@ -186,12 +185,12 @@ Reports verdict(const Scratch& scratch) {
                 "share of ten seconds"};
   const std::string workspace = scratch / "workspace";
   succeed({ROOTWALK_TOOL, "learn", "init", workspace});
-  for (const driver::learn::Exercise& exercise : driver::learn::exercises()) {
+  for (const course::Exercise& exercise : course::exercises()) {
     Row row{std::string(exercise.name)};
     for (const std::string& answer : {starting_text(exercise), solution_text(exercise)}) {
       const auto saved = std::chrono::steady_clock::now();
-      driver::write_file(workspace + '/' + exercise.file_name(), answer);
-      const auto outcome = driver::run_process(
+      system::write_file(workspace + '/' + exercise.file_name(), answer);
+      const auto outcome = system::run_process(
           {{ROOTWALK_TOOL, "learn", "check", row.name, "--workspace", workspace}});
       const std::chrono::duration<double, std::milli> wait =
           std::chrono::steady_clock::now() - saved;
@@ -270,11 +269,11 @@ void run_benchmarks(const Words& words) {
   Reports all;
   for (const Benchmark& benchmark : chosen) {
     for (const Report& report : benchmark.run(scratch)) {
-      driver::write_file("-", as_markdown(report));
+      system::write_file("-", as_markdown(report));
       all.push_back(report);
     }
   }
-  if (!chart.empty()) driver::write_file(chart, as_chart(all));
+  if (!chart.empty()) system::write_file(chart, as_chart(all));
 }
 
 }  // namespace
@@ -287,7 +286,7 @@ int main(int count, char** arguments) try {
     fmt::print("{}", usage);
   } else if (words.size() == 4 && words[0] == "workload") {
     const int size = std::max(1, std::stoi(words[2]));
-    rootwalk::driver::write_file(words[3], make_workload(find_named(shapes(), words[1]), size));
+    rootwalk::system::write_file(words[3], make_workload(find_named(shapes(), words[1]), size));
   } else {
     run_benchmarks(words);
   }

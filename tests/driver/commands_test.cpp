@@ -23,7 +23,7 @@ class Command : public testing::Test {
   }
 
   // Gives the messages. A failed command prints nothing else.
-  static std::string fail(int status, const driver::Process& process) {
+  static std::string fail(int status, const system::Process& process) {
     const Outcome outcome = attempt(process);
     EXPECT_EQ(outcome.status, status) << testing::PrintToString(process.words) << outcome.err;
     EXPECT_EQ(outcome.out, "");
@@ -184,8 +184,8 @@ define i32 @main(i32 %count, ptr %arguments) {
   ret i32 %status
 })";
   succeed(tool({"build", "-", "-o", out_}, text));
-  for (const driver::Process& process :
-       {tool({"run", "-", "--", "--help", "x"}, text), driver::Process{{out_, "--help", "x"}}}) {
+  for (const system::Process& process :
+       {tool({"run", "-", "--", "--help", "x"}, text), system::Process{{out_, "--help", "x"}}}) {
     const Outcome outcome = attempt(process);
     EXPECT_EQ(outcome.out, "<--help 3>");
     EXPECT_EQ(outcome.status, 43);
@@ -267,7 +267,7 @@ declare i64 @largest(ptr addrspace(1)))");
 
 TEST_F(Command, GdbWalksOurFrames) {
   succeed(tool({"build", list, "-o", out_}));
-  const auto gdb = driver::run_process(
+  const auto gdb = system::run_process(
       {{"gdb", "-batch", "-nx", "-ex", "break rw_alloc", "-ex", "run", "-ex", "bt", out_}});
   if (!gdb || gdb->err.find("ptrace") != std::string::npos) GTEST_SKIP() << "gdb can't run here";
   EXPECT_THAT(gdb->out, testing::ContainsRegex("#1 .* cons .*#2 .* main "));

@@ -36,7 +36,8 @@ const Words compiler = {"ir/", "runtime/", "passes/", "isel/", "regalloc/", "emi
 const std::map<std::string, Words> may_include = {
     {"ir", {}},
     {"runtime", {}},
-    {"random", {}},
+    {"course/random", {}},
+    {"system", {"ir/"}},
     {"passes", {"ir/"}},
     {"isel", {"ir/"}},
     {"regalloc", {"ir/"}},
@@ -44,7 +45,8 @@ const std::map<std::string, Words> may_include = {
     {"verify", {"ir/", "runtime/format/"}},
     {"pipeline", compiler},
     {"viz", compiler + Words{"pipeline/"}},
-    {"driver", compiler + Words{"pipeline/", "viz/", "random/"}},
+    {"course", compiler + Words{"pipeline/", "viz/", "system/"}},
+    {"driver", compiler + Words{"pipeline/", "viz/", "system/", "course/"}},
 };
 
 TEST(Layout, FoldersIncludeOnlyWhatTheTableAllows) {

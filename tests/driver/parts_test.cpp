@@ -3,9 +3,8 @@
 
 #include <memory>
 
-#include "driver/commands/focus.h"
-#include "driver/text/near_matches.h"
 #include "pipeline/pipeline.h"
+#include "system/messages.h"
 #include "tests/support/support.h"
 #include "viz/stages.h"
 
@@ -16,14 +15,14 @@ TEST(Pipeline, AnalysesCallsOnlyForTheStageThatShowsThem) {
   const Path list = project_path("tutorials/examples/list.ll");
   for (const viz::Stage& stage : viz::stages()) {
     pipeline::Work work{.source = std::make_shared<const Source>(list, read_file(list)),
-                        .goal = driver::goal_for(stage)};
+                        .goal = viz::goal_for(stage)};
     pipeline::compile(work);
     EXPECT_EQ(work.result.calls.has_value(), stage.name == "calls") << stage.name;
   }
 }
 
 TEST(Process, IsEndedAtItsTimeLimit) {
-  EXPECT_TRUE(driver::run_process({.words = {"sleep", "100"}, .time_limit = 0}).value().timed_out);
+  EXPECT_TRUE(system::run_process({.words = {"sleep", "100"}, .time_limit = 0}).value().timed_out);
 }
 
 TEST(Process, TakesWordsLiterallyAndMuchInput) {
@@ -33,9 +32,9 @@ TEST(Process, TakesWordsLiterallyAndMuchInput) {
 }
 
 TEST(NearMatches, AreTheClosestOrElseAll) {
-  EXPECT_EQ(driver::no_such("block", "lop", {"entry", "loop", "loop2"}),
+  EXPECT_EQ(system::no_such("block", "lop", {"entry", "loop", "loop2"}),
             "there is no block 'lop'; did you mean 'loop'?");
-  EXPECT_EQ(driver::no_such("block", "zzz", {"entry", "loop"}),
+  EXPECT_EQ(system::no_such("block", "zzz", {"entry", "loop"}),
             "there is no block 'zzz'; choose from 'entry', 'loop'");
 }
 

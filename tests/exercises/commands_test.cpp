@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "driver/text/strings.h"
+#include "system/messages.h"
 #include "tests/exercises/learn_fixture.h"
 
 namespace rootwalk::test {
@@ -11,7 +11,7 @@ namespace {
 using testing::AllOf, testing::HasSubstr, testing::Not, testing::StartsWith;
 
 TEST_F(Learn, AMissingCompilerIsNoVerdict) {
-  const driver::Outcome outcome = command({"check", "polls"}, {"CXX=no-such-compiler"});
+  const system::Outcome outcome = command({"check", "polls"}, {"CXX=no-such-compiler"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(outcome.out, "");
   EXPECT_THAT(outcome.err, HasSubstr("cannot find 'no-such-compiler'"));
@@ -19,7 +19,7 @@ TEST_F(Learn, AMissingCompilerIsNoVerdict) {
 
 TEST_F(Learn, ABrokenCompilerIsNoVerdict) {
   save("polls", solution("polls"));
-  const driver::Outcome outcome = command({"check", "polls"}, {"CXX=false"});
+  const system::Outcome outcome = command({"check", "polls"}, {"CXX=false"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(outcome.out, "");
   EXPECT_THAT(outcome.err, HasSubstr("fails even on the starting file"));
@@ -29,7 +29,7 @@ TEST_F(Learn, ABrokenCompilerIsNoVerdict) {
 TEST_F(Learn, FilesMayBeSavedAsEditorsSaveThem) {
   for (const char* name : {"rootwalk-workspace", "polls.cpp"}) {
     write_file(folder_ / name,
-               "\xEF\xBB\xBF" + driver::replace_all(read_file(folder_ / name), "\n", "\r\n"));
+               "\xEF\xBB\xBF" + system::replace_all(read_file(folder_ / name), "\n", "\r\n"));
   }
   std::string utf16 = "\xFF\xFE";
   for (const char c : solution("write-ir")) utf16 += {c, '\0'};
@@ -92,7 +92,7 @@ TEST_F(Learn, ReportsTellTheThreeStatusesApart) {
   std::filesystem::remove(folder_ / "polls.cpp");
   for (const Words& words : {Words{"list"}, Words{"list"}, Words{"check", "--all"}}) {
     const auto list = nlohmann::json::parse(command(words + Words{"--json"}).out);
-    ASSERT_EQ(list.size(), learn::exercises().size());
+    ASSERT_EQ(list.size(), course::exercises().size());
     for (const auto& entry : list) {
       EXPECT_EQ(entry["status"], entry["name"] == "fix-stale"  ? "passing"
                                  : entry["name"] == "write-ir" ? "failing"
@@ -108,7 +108,7 @@ TEST_F(Learn, ReportsTellTheThreeStatusesApart) {
 TEST_F(Learn, CheckBelievesNoRememberedVerdict) {
   expect_failing("write-ir", "junk");
   const Path note = folder_ / ".rootwalk/write-ir.verdict";
-  write_file(note, driver::replace_all(read_file(note), "failing", "passing"));
+  write_file(note, system::replace_all(read_file(note), "failing", "passing"));
   EXPECT_THAT(command({"check", "--all"}).out, HasSubstr("0 passing, 1 failing"));
 }
 

@@ -6,8 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "driver/learn/course/material.h"
-#include "driver/learn/course/texts.h"
+#include "course/exercises.h"
 #include "ir/prose.h"
 #include "tests/exercises/learn_fixture.h"
 
@@ -59,15 +58,16 @@ TEST_F(ReleasedWorkspace, IsListedAndGraded) {
 TEST_F(ReleasedWorkspace, HasAHuntThatCanStillBeSolved) {
   EXPECT_THAT(command({"check", "hunt-derived"}).out, StartsWith("hunt-derived: not started"));
   save("hunt-derived",
-       learn::apply_edit(files_.at("hunt-derived.cpp"),
-                         "- if (nodes[user].inputs.front() == node) mark(user);\n+ mark(user);"));
+       course::apply_edit(files_.at("hunt-derived.cpp"),
+                          "- if (nodes[user].inputs.front() == node) mark(user);\n+ mark(user);"));
   EXPECT_THAT(command({"check", "hunt-derived"}).out, StartsWith("hunt-derived: PASSING"));
 }
 
 TEST_F(ReleasedWorkspace, KeepsItsHintsAndBackups) {
   EXPECT_THAT(command({"hint", "polls"}).out, AllOf(HasSubstr("Hint 2"), Not(HasSubstr("Hint 3"))));
   EXPECT_EQ(command({"reset", "polls"}).status, 0);
-  EXPECT_EQ(read_file(folder_ / "polls.cpp"), learn::starting_text(learn::find_exercise("polls")));
+  EXPECT_EQ(read_file(folder_ / "polls.cpp"),
+            course::starting_text(course::find_exercise("polls")));
   EXPECT_EQ(read_file(folder_ / "backups/1-polls.cpp"), files_.at("backups/1-polls.cpp"));
   EXPECT_EQ(read_file(folder_ / "backups/2-polls.cpp"), files_.at("polls.cpp"));
 }
@@ -80,10 +80,10 @@ TEST_F(ReleasedWorkspace, IsCompletedByInit) {
 
 // Blessing adds the lines that are missing, and removes none.
 TEST(StartingFiles, AreAllInTheHistory) {
-  const Path path = project_path(learn::fingerprints_path);
+  const Path path = project_path(course::fingerprints_path);
   std::string history = read_file(path);
-  for (const learn::Exercise& exercise : learn::exercises()) {
-    const std::string line = learn::fingerprint(exercise, learn::starting_text(exercise));
+  for (const course::Exercise& exercise : course::exercises()) {
+    const std::string line = course::fingerprint(exercise, course::starting_text(exercise));
     if (history.find(line) == history.npos) history += line;
   }
   expect_golden(path, history);
@@ -124,7 +124,7 @@ TEST(ReleasedHeaders, DeclareWhatTheyDid) {
   const Texts released = read_bundle("headers.txt");
   EXPECT_GT(released.size(), 10);
   Texts today;
-  for (const auto& [path, text] : learn::public_headers()) today.emplace(path, text);
+  for (const auto& [path, text] : course::public_headers()) today.emplace(path, text);
   for (const auto& [path, text] : released) {
     EXPECT_EQ(declarations(today[path]), declarations(text)) << path;
   }

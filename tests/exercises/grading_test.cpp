@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <tuple>
 
-#include "driver/cli/parse.h"
-#include "driver/learn/course/texts.h"
-#include "driver/text/strings.h"
+#include "course/exercises.h"
+#include "course/random/generator.h"
+#include "driver/command_line.h"
 #include "ir/prose.h"
-#include "random/generator.h"
+#include "system/messages.h"
 #include "tests/exercises/learn_fixture.h"
 
 namespace rootwalk::test {
@@ -28,17 +28,17 @@ std::string records_step(const std::string& statement) {
 class Exercise : public Learn, public testing::WithParamInterface<std::string> {};
 
 TEST_P(Exercise, StartIsGradedAndIsNotStarted) {
-  const driver::Outcome outcome = command({"check", GetParam(), "--json"});
+  const system::Outcome outcome = command({"check", GetParam(), "--json"});
   EXPECT_EQ(outcome.status, 1);
   const auto verdict = nlohmann::json::parse(outcome.out).at(0);
   EXPECT_EQ(verdict["status"], "not-started");
   EXPECT_THAT(verdict["problem"].get<std::string>(), Not(HasSubstr("does not compile")));
-  EXPECT_GE(learn::hints(learn::find_exercise(GetParam())).size(), 2);
+  EXPECT_GE(course::hints(course::find_exercise(GetParam())).size(), 2);
 }
 
 TEST_P(Exercise, SolutionPasses) {
   save(GetParam(), solution(GetParam()));
-  const driver::Outcome outcome = command({"check", GetParam()});
+  const system::Outcome outcome = command({"check", GetParam()});
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_THAT(outcome.out, StartsWith(GetParam() + ": PASSING"));
 }
@@ -57,13 +57,13 @@ TEST_P(Exercise, WrongAnswersFail) {
 
 Words exercise_names() {
   Words names;
-  for (const learn::Exercise& exercise : learn::exercises()) names.emplace_back(exercise.name);
+  for (const course::Exercise& exercise : course::exercises()) names.emplace_back(exercise.name);
   return names;
 }
 
 INSTANTIATE_TEST_SUITE_P(Course, Exercise, testing::ValuesIn(exercise_names()),
                          [](const auto& info) {
-                           return driver::replace_all(info.param, "-", "_");
+                           return system::replace_all(info.param, "-", "_");
                          });
 
 // A failure tells the learner to run its program with these flags.
@@ -72,11 +72,10 @@ TEST(Course, EachModesFlagsGiveItsOptions) {
     return std::tuple(options.passes, options.optimize, options.selection.selector,
                       options.selection.slots, options.selection.gc_registers);
   };
-  for (const learn::Exercise& exercise : learn::exercises()) {
+  for (const course::Exercise& exercise : course::exercises()) {
     for (const auto& [flags, options] : exercise.grading.modes) {
       const std::vector<std::string_view> pieces = split(flags, " ");
-      const auto parsed =
-          driver::cli::parse(Words{"run", "-"} + Words(pieces.begin(), pieces.end()));
+      const auto parsed = driver::parse(Words{"run", "-"} + Words(pieces.begin(), pieces.end()));
       EXPECT_EQ(essence(std::get<driver::Invocation>(parsed).compile), essence(options)) << flags;
     }
   }
@@ -88,7 +87,7 @@ TEST_F(Learn, OtherRightAnswersPass) {
   ASSERT_FALSE(answers.empty());
   for (const Path& path : answers) {
     save(path.stem().string(), read_file(path));
-    const driver::Outcome outcome = command({"check", path.stem()});
+    const system::Outcome outcome = command({"check", path.stem()});
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   }
 }
@@ -136,7 +135,7 @@ TEST_F(Learn, AnAnswerCannotFallBackOnOurStep) {
 
 TEST_F(Learn, AnAnswerInIrCannotChangeTheProgramAroundIt) {
   const std::string start = read_file(folder_ / "write-ir.ll");
-  expect_failing("write-ir", learn::apply_edit(start, "- %longer, 5\n+ %longer, 0"));
+  expect_failing("write-ir", course::apply_edit(start, "- %longer, 5\n+ %longer, 0"));
   EXPECT_THAT(expect_failing("write-ir", "junk"), HasSubstr("Put it back"));
 }
 

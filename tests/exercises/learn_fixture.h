@@ -6,13 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "driver/learn/course/course.h"
-#include "driver/learn/course/edit.h"
+#include "course/exercises.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::test {
-
-namespace learn = driver::learn;
 
 class Learn : public testing::Test {
  protected:
@@ -23,11 +20,11 @@ class Learn : public testing::Test {
   }
 
   void save(std::string_view name, std::string_view answer) {
-    write_file(folder_ / learn::find_exercise(name).file_name(), answer);
+    write_file(folder_ / course::find_exercise(name).file_name(), answer);
   }
 
   static std::string solution(const std::string& name, std::string_view edit = "") {
-    return learn::apply_edit(succeed(tool({"learn", "solution", name})), edit);
+    return course::apply_edit(succeed(tool({"learn", "solution", name})), edit);
   }
 
   // Returns the report.

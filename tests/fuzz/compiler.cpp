@@ -3,10 +3,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "driver/system/files.h"
 #include "emit/elf_writer.h"
 #include "pipeline/pipeline.h"
 #include "runtime/elf_file.h"
+#include "system/files.h"
 
 namespace rootwalk::driver {
 namespace {

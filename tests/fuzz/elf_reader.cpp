@@ -1,7 +1,7 @@
 // Fuzzes `rootwalk stackmap`: the ELF reader, the stack map decoder and the three printers.
 #include <stdexcept>
 
-#include "viz/elf/stack_map_dump.h"
+#include "viz/records.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   rootwalk::stack_map::ElfFile file;

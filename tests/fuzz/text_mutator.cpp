@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "random/dice.h"
+#include "course/random/values.h"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
 

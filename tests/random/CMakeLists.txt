@@ -2,7 +2,7 @@ add_library(random_oracle STATIC oracle/runtime.cpp)
 set_target_properties(random_oracle PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_executable(rootwalk-random main.cpp)
-target_link_libraries(rootwalk-random PRIVATE rootwalk_random rootwalk_driver)
+target_link_libraries(rootwalk-random PRIVATE rootwalk_course)
 add_dependencies(rootwalk-random rootwalk random_oracle)
 target_compile_definitions(rootwalk-random PRIVATE
   ROOTWALK_TOOL="$<TARGET_FILE:rootwalk>" ROOTWALK_ORACLE="$<TARGET_FILE:random_oracle>")

@@ -9,11 +9,11 @@
 #include <cctype>
 #include <optional>
 
-#include "driver/system/files.h"
-#include "driver/system/process.h"
+#include "course/random/generator.h"
 #include "ir/diagnostic.h"
 #include "ir/prose.h"
-#include "random/generator.h"
+#include "system/files.h"
+#include "system/process.h"
 
 namespace rootwalk::random {
 namespace {
@@ -42,8 +42,8 @@ const std::vector<Words> all_modes = {
     {"--isel=fast", "--spill-slots=llvm", "--gc-registers=2", "--deopt-registers"},
 };
 
-driver::Outcome attempt(const Words& words, const std::string& input = {}) {
-  const auto outcome = driver::run_process({.words = words, .input = input, .time_limit = 120});
+system::Outcome attempt(const Words& words, const std::string& input = {}) {
+  const auto outcome = system::run_process({.words = words, .input = input, .time_limit = 120});
   if (!outcome) throw Error("cannot find " + words[0]);
   return *outcome;
 }
@@ -65,9 +65,9 @@ struct Failure {
 };
 
 // What the module should print, or why that can't be said.
-driver::Outcome ask_oracle(const Module& module) {
-  const driver::TemporaryFolder folder;
-  driver::Outcome outcome;
+system::Outcome ask_oracle(const Module& module) {
+  const system::TemporaryFolder folder;
+  system::Outcome outcome;
   // Now and then llc aborts on a valid program, but seldom at both levels.
   for (const char* level : {"-O0", "-O1"}) {
     outcome =
@@ -80,13 +80,13 @@ driver::Outcome ask_oracle(const Module& module) {
   return outcome.status == 0 ? attempt({folder / "a"}) : outcome;
 }
 
-driver::Outcome ask_rootwalk(const Module& module, Words mode) {
+system::Outcome ask_rootwalk(const Module& module, Words mode) {
   mode.insert(mode.begin(), {ROOTWALK_TOOL, "run", "-", "--gc-stress"});
   return attempt(mode, module.text);
 }
 
 // A warning counts too: it can only be a false alarm.
-std::optional<std::string> complaint_in(const driver::Outcome& outcome) {
+std::optional<std::string> complaint_in(const system::Outcome& outcome) {
   if (outcome.timed_out) return "no answer in time";
   if (outcome.status == 0 && outcome.err.empty()) return std::nullopt;
   return fmt::format("exit status {}: {}", outcome.status, outcome.err.substr(0, 1500));
@@ -94,9 +94,9 @@ std::optional<std::string> complaint_in(const driver::Outcome& outcome) {
 
 // The oracle is slow, so it is asked only when there is an output to judge.
 std::optional<Failure> find_failure(const Module& module, std::span<const Words> among) {
-  std::optional<driver::Outcome> right;
+  std::optional<system::Outcome> right;
   for (const Words& mode : among) {
-    const driver::Outcome ours = ask_rootwalk(module, mode);
+    const system::Outcome ours = ask_rootwalk(module, mode);
     if (const auto complaint = complaint_in(ours)) return Failure{mode, *complaint};
     if (!right) right = ask_oracle(module);
     if (const auto complaint = complaint_in(*right)) {
@@ -110,10 +110,10 @@ std::optional<Failure> find_failure(const Module& module, std::span<const Words>
 void report(std::span<const Recipe> programs, const std::string& folder, const Failure& failure) {
   const Module module = generate(programs);
   const std::string stem = fmt::format("{}/random-{}", folder, programs[0].seed);
-  driver::make_folder(folder);
-  driver::write_file(stem + ".ll", module.text);
-  driver::write_file(stem + ".oracle.ll", module.oracle_text);
-  driver::write_file(stem + ".out", ask_oracle(module).out);
+  system::make_folder(folder);
+  system::write_file(stem + ".ll", module.text);
+  system::write_file(stem + ".oracle.ll", module.oracle_text);
+  system::write_file(stem + ".out", ask_oracle(module).out);
   std::string command = "rootwalk run --gc-stress";
   append(command, joined(failure.mode, " "), " ");
   fmt::print(stderr, "FAILED, in {} lines: {} {}.ll\n{}\n",
@@ -175,7 +175,7 @@ int main(int count, char** arguments) try {
   const Words words(arguments + 1, arguments + count);
   if (words.size() == 2 && words[0] == "print") {
     const Recipe recipe{std::stoull(words[1])};
-    rootwalk::driver::write_file("-", generate({&recipe, 1}).text);
+    rootwalk::system::write_file("-", generate({&recipe, 1}).text);
     return 0;
   }
   if (words.size() >= 3 && words[0] == "check") {

@@ -83,7 +83,7 @@ TEST(RuntimeExecutable, StopsWhenItsStackMapsAreDamaged) {
   std::string file = test::read_file(BUILD_FOLDER "/runtime_slots");
   const elf::Reader reader({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
   file[reader.sections()[reader.sections_named(".llvm_stackmaps").at(0)].offset] = 2;
-  test::write_file(runner, file, driver::FileMode::Executable);
+  test::write_file(runner, file, system::FileMode::Executable);
   check({.name = "two_nodes",
          .status = 7,
          .err = {"in @two_nodes: cannot read the stack maps", "its version is 2"}},

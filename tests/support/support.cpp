@@ -6,8 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "ir/parser.h"
-#include "ir/verifier.h"
+#include "ir/input.h"
 
 namespace rootwalk::test {
 
@@ -53,7 +52,7 @@ void expect_golden(const Path& golden, const std::string& actual) {
 }
 
 Outcome attempt(const Process& process) {
-  const auto outcome = driver::run_process(process);
+  const auto outcome = system::run_process(process);
   if (!outcome) throw Error("cannot find " + process.words[0]);
   EXPECT_FALSE(outcome->timed_out) << testing::PrintToString(process.words);
   return *outcome;

@@ -6,17 +6,17 @@
 #include <string_view>
 #include <vector>
 
-#include "driver/system/files.h"
-#include "driver/system/process.h"
 #include "ir/module.h"
+#include "system/files.h"
+#include "system/process.h"
 
 namespace rootwalk::test {
 
-using driver::Outcome;
-using driver::Process;
-using driver::read_file;
-using driver::TemporaryFolder;
-using driver::write_file;
+using system::Outcome;
+using system::Process;
+using system::read_file;
+using system::TemporaryFolder;
+using system::write_file;
 using Path = std::filesystem::path;
 using Words = std::vector<std::string>;
 

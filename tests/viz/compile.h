@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "driver/commands/focus.h"
+#include "driver/commands.h"
 #include "pipeline/pipeline.h"
 #include "tests/support/support.h"
 #include "viz/stages.h"

@@ -1,0 +1,242 @@
+// What the commands share, and the short commands: `run`, `opt`, `show`, `explain` and `stackmap`.
+#include "driver/commands.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <utility>
+#include <variant>
+
+#include "ir/containers.h"
+#include "ir/printer.h"
+#include "pipeline/run.h"
+#include "system/files.h"
+#include "system/messages.h"
+#include "viz/records.h"
+#include "viz/shown_function.h"
+#include "viz/stages.h"
+#include "viz/story.h"
+
+namespace rootwalk::driver {
+
+// ---- Compiling an input ----
+
+namespace {
+
+void print_message(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+const pipeline::Work& ReportingCompiler::compile(const Invocation& invocation,
+                                                 const std::string& path, std::string bytes,
+                                                 pipeline::Goal goal) {
+  const std::string name = path == "-" ? "<stdin>" : path;
+  work_ = std::make_unique<pipeline::Work>();
+  work_->options = invocation.compile;
+  work_->goal = goal;
+  try {
+    work_->source = std::make_shared<const Source>(name, std::move(bytes));
+  } catch (const Error& error) {
+    throw Error("'" + name + "': " + error.what());
+  }
+  try {
+    pipeline::compile(*work_);
+  } catch (const Error&) {
+    report(work_->warnings);
+    throw;
+  }
+  report(work_->warnings);
+  if (invocation.prints_statistics) print_message(pipeline::describe_statistics(*work_));
+  return *work_;
+}
+
+const pipeline::Work& ReportingCompiler::compile(const Invocation& invocation,
+                                                 pipeline::Goal goal) {
+  const std::string& path = invocation.inputs.front();
+  return compile(invocation, path, system::read_file(path), goal);
+}
+
+void ReportingCompiler::report(const Diagnostics& diagnostics) const {
+  print_message(system::render_messages(source().get(), diagnostics));
+}
+
+void ReportingCompiler::note(std::string text) const {
+  report({{.severity = Severity::Note, .text = std::move(text)}});
+}
+
+// ---- What --function, --block and --value name ----
+
+namespace {
+
+// The name is spelled as in the IR. What is given may lack the sigil, the quotes, or both.
+bool is_named(std::string_view name, char sigil, std::string_view given) {
+  const auto fits = [&](std::string_view text) {
+    return text == name || ir::spell_name(text) == name;
+  };
+  return fits(given) || (given.starts_with(sigil) && fits(given.substr(1)));
+}
+
+std::vector<viz::Focus> find_functions(const ir::Module& module, std::string_view wanted) {
+  std::vector<viz::Focus> foci;
+  std::vector<std::string> names;
+  for (const ir::FunctionId id : module.functions.ids()) {
+    if (!module.globals[module.functions[id].global].is_defined()) continue;
+    names.push_back(function_name(module, id));
+    if (wanted.empty() || is_named(ir::spell_name(names.back()), '@', wanted)) foci.push_back({id});
+  }
+  if (names.empty()) throw Error("there is nothing to show: the module defines no function");
+  if (foci.empty()) throw Error(system::no_such("function", wanted, names));
+  return foci;
+}
+
+struct NamedValue {
+  ir::FunctionId function;
+  ir::ValueId value;  // Of the input.
+};
+
+// The value of this name in each of the functions that has one. A name that a pass made, such as
+// `%p.relocated`, stands for the value of the input that it came from.
+std::vector<NamedValue> find_values(const pipeline::Compilation& compilation,
+                                    std::string_view function, std::string_view value) {
+  std::vector<NamedValue> found;
+  std::vector<std::string> names;
+  for (const viz::Focus& focus : find_functions(compilation.module, function)) {
+    const viz::ShownFunction shown(compilation, focus);
+    for (const ir::ValueId id : shown.function.values.ids()) {
+      if (!shown.source(id) || shown.name(id).empty()) continue;
+      names.push_back(shown.name(id).substr(1));
+      if (!is_named(names.back(), '%', value)) continue;
+      found.push_back({focus.function, shown.source(id)});
+      break;
+    }
+  }
+  if (!found.empty()) return found;
+  sort_unique(names);
+  throw Error(system::no_such("value", value, names));
+}
+
+}  // namespace
+
+const std::string& function_name(const ir::Module& module, ir::FunctionId function) {
+  return module.globals[module.functions[function].global].name;
+}
+
+std::vector<viz::Focus> find_foci(const pipeline::Compilation& compilation,
+                                  std::string_view function, std::string_view block) {
+  std::vector<viz::Focus> functions = find_functions(compilation.module, function);
+  if (block.empty()) return functions;
+
+  std::vector<viz::Focus> blocks;
+  std::vector<std::string> names;
+  for (const viz::Focus& focus : functions) {
+    for (const auto& [name, id] : viz::named_blocks(compilation, focus.function)) {
+      if (is_named(name, '%', block)) blocks.push_back({focus.function, id});
+      names.push_back(name);
+    }
+  }
+  if (!blocks.empty()) return blocks;
+  sort_unique(names);
+  throw Error(system::no_such("block", block, names));
+}
+
+// ---- `run`: compile in memory, and become the program ----
+
+namespace {
+
+std::string root_checkers_finding(const pipeline::Work& work) {
+  try {
+    pipeline::check_roots(work.result);
+  } catch (const Error& error) {
+    std::string text = "rootwalk: note: the root checker finds this fault in the program's code:\n";
+    for (const Diagnostic& diagnostic : error.diagnostics())
+      text += render(*work.source, diagnostic);
+    return text;
+  }
+  return "rootwalk: note: the root checker finds no fault in this program's code\n";
+}
+
+// There is one run in a process, and `atexit` takes a plain function.
+std::string finding;
+
+void print_finding() {
+  std::fflush(stdout);
+  std::fputs(finding.c_str(), stderr);
+}
+
+// With --sabotage, a run shows what harm the bug does but not where it is, and the program may even
+// print a wrong answer and exit normally. So however it ends, the root checker's finding follows.
+void explain_after_run(const pipeline::Work& work, runtime::Hooks& hooks) {
+  finding = root_checkers_finding(work);
+  std::atexit(print_finding);
+  hooks.sink = [](const runtime::Event& event) {
+    if (std::holds_alternative<runtime::Stopped>(event)) print_finding();
+  };
+}
+
+}  // namespace
+
+void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
+  pipeline::require_runnable_host();
+  const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Code});
+  std::vector<std::string> arguments = invocation.program_arguments;
+  arguments.insert(arguments.begin(), work.source->path());
+  runtime::Options options = runtime::options_from_environment();
+  if (invocation.has_no_guard) options.guard = false;
+  if (invocation.stress != 0) options.stress = invocation.stress;
+  if (invocation.logs) options.log = true;
+  if (invocation.is_sabotaged) explain_after_run(work, options.hooks);
+  pipeline::run_program(work, arguments, std::move(options));
+}
+
+// ---- The commands that print text ----
+
+void opt_command(ReportingCompiler& compiler, const Invocation& invocation) {
+  const pipeline::Work& work = compiler.compile(invocation, {.last = pipeline::Phase::Passes});
+  system::write_file(invocation.output, ir::print(work.result.module));
+}
+
+void show_command(ReportingCompiler& compiler, const Invocation& invocation) {
+  const viz::Stage& stage = *viz::find_stage(invocation.stage);
+  const pipeline::Work& work = compiler.compile(invocation, goal_for(stage));
+  const auto foci = find_foci(work.result, invocation.function, invocation.block);
+  std::string text;
+  if (invocation.json) {
+    text = viz::json(work.result, stage, foci);
+  } else {
+    for (const viz::Focus& focus : foci) {
+      text += (text.empty() ? "" : "\n") + viz::text(work.result, stage, focus);
+    }
+  }
+  system::write_file(invocation.output, text);
+}
+
+void explain_command(ReportingCompiler& compiler, const Invocation& invocation) {
+  const pipeline::Compilation& compilation =
+      compiler.compile(invocation, {.keep = pipeline::Keep::Accounts}).result;
+  std::string text;
+  for (const auto& [function, value] :
+       find_values(compilation, invocation.function, invocation.value)) {
+    text += text.empty() ? "" : "\n";
+    text += viz::story_text(compilation, function, value);
+  }
+  system::write_file(invocation.output, text);
+}
+
+void stackmap_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
+  const std::string& path = invocation.inputs.front();
+  const std::string bytes = system::read_file(path);
+  stack_map::ElfFile file;
+  try {
+    file = stack_map::read_elf(system::as_bytes(bytes));
+  } catch (const std::runtime_error& error) {
+    throw Error(fmt::format("'{}': {}", path, error.what()));
+  }
+  const auto print = invocation.json  ? viz::stack_maps_as_json
+                     : invocation.hex ? viz::stack_maps_as_hex
+                                      : viz::stack_maps_as_text;
+  system::write_file(invocation.output, print(file));
+}
+
+}  // namespace rootwalk::driver

@@ -1,0 +1,126 @@
+// The tool's commands, and what they share.
+//
+// The command line is parsed into an Invocation, which names one of the commands below. A command
+// returns if it succeeds, and throws an Error if it doesn't.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pipeline/pipeline.h"
+
+namespace rootwalk::viz {
+struct Focus;
+struct Recording;
+}  // namespace rootwalk::viz
+
+namespace rootwalk::driver {
+
+// Exit statuses. A run passes on the program's, or one of runtime::StopStatus.
+inline constexpr int success = 0;
+inline constexpr int bad_input = 1;
+inline constexpr int bad_usage = 2;
+
+class ReportingCompiler;
+
+// What the command line asks for, as plain data.
+struct Invocation {
+  void (*command)(ReportingCompiler&, const Invocation&) = nullptr;
+  std::vector<std::string> inputs;  // Only `build` takes more than one.
+  std::string output = "-";
+
+  pipeline::CompileOptions compile;
+  bool is_sabotaged = false;
+  bool prints_statistics = false;
+
+  // run, and a run that viz records
+  std::vector<std::string> program_arguments;
+  std::uint64_t stress = 0;
+  bool has_no_guard = false;
+  bool logs = false;
+
+  // build
+  bool object_only = false;
+
+  // show and viz; each may be empty
+  std::string stage;
+  std::string function;
+  std::string block;
+  std::uint32_t page = 0;  // 0 if not given.
+
+  // viz
+  bool records_run = false;
+  std::uint32_t collection = 0;  // 0 if not given.
+
+  // explain
+  std::string value;
+
+  // show and stackmap
+  bool json = false;
+  bool hex = false;
+
+  // learn, which also takes `json`; the first two may be empty
+  std::string workspace;
+  std::string exercise;
+  bool all = false;
+  bool junit = false;
+};
+
+// The pipeline as a command uses it: it reads the input, compiles it, and prints the messages. It
+// outlives the command, so that an Error can still quote the source that it is about.
+class ReportingCompiler {
+ public:
+  // Prints the warnings and any statistics. The result lasts until the next call.
+  const pipeline::Work& compile(const Invocation& invocation, const std::string& path,
+                                std::string bytes, pipeline::Goal goal);
+  // The same for a command's one input.
+  const pipeline::Work& compile(const Invocation& invocation, pipeline::Goal goal);
+
+  // The file last compiled, or null if none has been read.
+  std::shared_ptr<const Source> source() const { return work_ ? work_->source : nullptr; }
+
+  // Prints each message, against the file last compiled if it has a position.
+  void report(const Diagnostics& diagnostics) const;
+  void note(std::string text) const;
+
+ private:
+  std::unique_ptr<pipeline::Work> work_;
+};
+
+[[noreturn]] void run_command(ReportingCompiler& compiler, const Invocation& invocation);
+void build_command(ReportingCompiler& compiler, const Invocation& invocation);
+void opt_command(ReportingCompiler& compiler, const Invocation& invocation);
+void show_command(ReportingCompiler& compiler, const Invocation& invocation);
+void viz_command(ReportingCompiler& compiler, const Invocation& invocation);
+void explain_command(ReportingCompiler& compiler, const Invocation& invocation);
+void stackmap_command(ReportingCompiler& compiler, const Invocation& invocation);
+
+// The commands of `rootwalk learn`.
+void init_command(ReportingCompiler& compiler, const Invocation& invocation);
+void list_command(ReportingCompiler& compiler, const Invocation& invocation);
+// Exits with `bad_input` unless all that it grades passes.
+void check_command(ReportingCompiler& compiler, const Invocation& invocation);
+[[noreturn]] void watch_command(ReportingCompiler& compiler, const Invocation& invocation);
+void hint_command(ReportingCompiler& compiler, const Invocation& invocation);
+void solution_command(ReportingCompiler& compiler, const Invocation& invocation);
+void reset_command(ReportingCompiler& compiler, const Invocation& invocation);
+
+// What `viz` makes of an output's name: `dot`, `svg`, `png`, `pdf`, `html`, `/` for a folder, or ""
+// if it is none of these.
+std::string_view picture_form(std::string_view output);
+
+// The functions, or their blocks, that --function and --block name. An empty name fits all, and a
+// name may have its `@` or `%` and its quotes. If nothing fits, throws an Error with near matches.
+std::vector<viz::Focus> find_foci(const pipeline::Compilation& compilation,
+                                  std::string_view function, std::string_view block);
+
+const std::string& function_name(const ir::Module& module, ir::FunctionId function);
+
+// Runs the program, and records its collections for the explorer or the heap picture. The work must
+// have kept its accounts.
+viz::Recording record_run(const pipeline::Work& work, const Invocation& invocation);
+
+}  // namespace rootwalk::driver

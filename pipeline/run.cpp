@@ -1,0 +1,283 @@
+#include "pipeline/run.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include "ir/data_layout.h"
+#include "ir/fail.h"
+#include "ir/printer.h"
+#include "passes/basics/leaf_calls.h"
+#include "runtime/host.h"
+#include "runtime/platform.h"
+
+namespace rootwalk::pipeline {
+
+// ---- Modules that compile, but must not be run here ----
+
+namespace {
+
+// These mean the same on every system. The table of library functions lacks them only because they
+// call back into the program.
+constexpr std::string_view also_portable[] = {"atexit", "bsearch", "exit", "qsort"};
+// On every system but Windows, C++ throws exceptions and names functions by one standard.
+constexpr std::string_view portable_prefixes[] = {"__cxa_", "__gxx_", "_Unwind_", "_Z"};
+
+bool is_portable(const ir::Module& module, const ir::Global& function) {
+  // Even `printf` differs there, where `%ld` reads 32 bits.
+  if (ir::is_for_windows(module.triple)) return false;
+  if (const auto use = passes::find_library_function(module, function)) {
+    return use != passes::LibraryUse::SystemCall;
+  }
+  const auto starts_name = [&](std::string_view prefix) {
+    return function.name.starts_with(prefix);
+  };
+  return std::ranges::count(also_portable, function.name) != 0 ||
+         std::ranges::any_of(portable_prefixes, starts_name);
+}
+
+// A front end builds facts about its own system's C library into the code: the size of a `struct
+// stat`, the value of `O_CREAT`, the width of a `long`. We compile every module for x86-64 Linux,
+// where those may differ. The module's own code means the same here, and so does a call of `puts`
+// or `sqrt`.
+void require_portable(const ir::Module& module) {
+  if (ir::is_for_x86_64_linux(module.triple)) return;
+  for (const ir::Global& global : module.globals) {
+    if (global.kind != ir::GlobalKind::Function || global.is_defined()) continue;
+    const bool is_the_librarys =
+        !global.name.starts_with("rw_") && dlsym(RTLD_DEFAULT, global.name.c_str()) != nullptr;
+    if (!is_the_librarys || is_portable(module, global)) continue;
+    fail_at(global.position,
+            "unsupported: this module was made for '{}', whose @{} may not be the same as x86-64 "
+            "Linux's; make it again with --target=x86_64-linux-gnu",
+            module.triple, global.name);
+  }
+}
+
+// A record doesn't give the types of its deopt values, so the runtime passes them all in integer
+// registers to the function that it resumes in.
+void require_integer_resume(const ir::Module& module, const ir::Function& function,
+                            ir::ValueId call) {
+  const std::span<const ir::ValueId> arguments = function.call_operands(call).arguments;
+  if (arguments.empty() || !arguments[0].is_constant()) return;
+  const ir::GlobalId resume = module.constants[arguments[0]].global;
+  if (!resume || module.globals[resume].kind != ir::GlobalKind::Function) return;
+  for (const ir::TypeId parameter : module.types[module.globals[resume].type].members) {
+    if (module.types[parameter].is_scalar() && !module.types[parameter].is_floating()) continue;
+    fail_at(function[call].position,
+            "unsupported: deoptimizing to {}, which takes more than integers and pointers",
+            ir::global_name(module, resume));
+  }
+}
+
+void require_integer_resumes(const ir::Module& module) {
+  const ir::GlobalId runtimes = module.find_global("__llvm_deoptimize");
+  if (runtimes && module.globals[runtimes].is_defined()) return;
+  for (const ir::Function& function : module.functions) {
+    for (const ir::BlockId block : function.layout) {
+      for (const ir::ValueId id : function.blocks[block].instructions) {
+        const ir::GlobalId callee =
+            function[id].is_call() ? ir::direct_callee(module, function, id) : ir::GlobalId{};
+        if (!callee) continue;
+        if (callee == runtimes || module.globals[callee].intrinsic == ir::Intrinsic::Deoptimize) {
+          require_integer_resume(module, function, id);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void require_runnable(const ir::Module& module) {
+  require_portable(module);
+  require_integer_resumes(module);
+}
+
+// ---- From addresses back to the source ----
+
+namespace {
+
+// In items that are sorted by `key`, the last whose key is at most `value`.
+template <class Item, class Key>
+const Item* last_up_to(const std::vector<Item>& items, Key Item::* key, std::uint64_t value) {
+  const auto after = std::partition_point(items.begin(), items.end(),
+                                          [&](const Item& item) { return item.*key <= value; });
+  return after == items.begin() ? nullptr : &after[-1];
+}
+
+}  // namespace
+
+SourceTerms::SourceTerms(const Compilation& compilation, const emit::LoadedImage& image)
+    : compilation_(compilation) {
+  const ir::Module& module = compilation.module;
+  for (const ir::FunctionId id : module.functions.ids()) {
+    const ir::GlobalId global = module.functions[id].global;
+    if (!module.globals[global].is_defined()) continue;
+    starts_.push_back(
+        {reinterpret_cast<runtime::Address>(image.address_of(emit::symbol_of(global))), id});
+  }
+  std::sort(starts_.begin(), starts_.end(),
+            [](const Start& a, const Start& b) { return a.address < b.address; });
+}
+
+CodeOrigin SourceTerms::find(const runtime::CodePoint& point) const {
+  // A return address is just past its call.
+  const runtime::Address inside = point.address - point.is_return_address;
+  const Start* start = last_up_to(starts_, &Start::address, inside);
+  if (!start) return {};
+  const CompiledFunction& function = compilation_.functions[start->function];
+  const emit::Account& code = function.emission;
+  const std::uint64_t offset = inside - start->address;
+  if (offset >= code.size) return {};
+
+  const auto* record = last_up_to(code.records, &emit::RecordAccount::return_offset, offset + 1);
+  if (point.is_return_address && record && record->return_offset == offset + 1) {
+    return {start->function, record->origin, record};
+  }
+  const auto* encoded = last_up_to(code.instructions, &emit::EncodedInstruction::offset, offset);
+  if (!encoded) return {start->function};
+  const auto& instruction = function.allocated.instructions(encoded->block)[encoded->place];
+  return {start->function, instruction.origin, nullptr, &instruction};
+}
+
+std::string SourceTerms::describe_code(const runtime::CodePoint& point) const {
+  const CodeOrigin origin = find(point);
+  if (!origin.instruction || !origin.instruction.is_local()) return {};
+  const ir::Function& function = compilation_.module.functions[origin.function];
+  const Position position = function[function[origin.instruction].origin].position;
+  if (!position) return {};
+  const Source& source = *compilation_.module.source;
+  const auto [line, column] = source.locate(position);
+  return fmt::format("{}:{}:{}", source.path(), line, column);
+}
+
+std::string SourceTerms::describe_location(const runtime::CodePoint& point,
+                                           std::uint32_t location) const {
+  const CodeOrigin origin = find(point);
+  if (!origin.record || location >= origin.record->locations.size()) return {};
+  const ir::ValueId value = origin.record->locations[location].origin;
+  if (!value) return {};
+  const ir::Module& module = compilation_.module;
+  return ir::source_name(module, module.functions[origin.function], value);
+}
+
+std::string SourceTerms::describe_address(const runtime::CodePoint& point) const {
+  const CodeOrigin origin = find(point);
+  if (!origin.instruction.is_local()) return {};
+  const ir::Module& module = compilation_.module;
+  const ir::Function& function = module.functions[origin.function];
+  const auto is_pointer = [&](ir::ValueId value) {
+    return value.is_local() && module.types[function[value].type].kind == ir::TypeKind::Pointer;
+  };
+  ir::ValueId pointer;
+  if (point.is_return_address && function[origin.instruction].is_call()) {
+    for (const ir::ValueId argument : function.call_operands(origin.instruction).arguments) {
+      if (!is_pointer(argument) || function[argument].opcode == ir::Opcode::Alloca) continue;
+      if (pointer) return {};
+      pointer = argument;
+    }
+  } else if (origin.machine_instruction) {
+    const machine::Function& code = compilation_.functions[origin.function].allocated;
+    for (const machine::Operand& operand : code.operands(*origin.machine_instruction)) {
+      if (operand.role == machine::Role::Base) pointer = code.virtuals[operand.value].origin;
+    }
+  }
+  return pointer.is_local() ? ir::source_name(module, function, pointer) : "";
+}
+
+// ---- Loading and running ----
+
+#ifndef ROOTWALK_CAN_RUN
+
+namespace {
+
+Error cannot_run() {
+  return Error(
+      "cannot run or link programs on this machine: rootwalk's code and its runtime are for x86-64 "
+      "Linux; 'opt', 'show', 'viz' (without --run), 'explain', 'stackmap' and 'build -c' work "
+      "here");
+}
+
+}  // namespace
+
+void require_runnable_host() { throw cannot_run(); }
+
+void run_program(const Work& /*work*/, std::span<const std::string> /*arguments*/,
+                 runtime::Options /*options*/, const Observer& /*observe*/) {
+  throw cannot_run();
+}
+
+#else
+
+namespace {
+
+void* resolve(const std::string& name) {
+  if (void* address = runtime::find_symbol(name)) return address;
+  // The C library leaves these to the linker, so they can't be found by name.
+  if (name == "atexit") return reinterpret_cast<void*>(&atexit);
+  if (name == "at_quick_exit") return reinterpret_cast<void*>(&at_quick_exit);
+  if (name == "pthread_atfork") return reinterpret_cast<void*>(&pthread_atfork);
+  if (void* address = dlsym(RTLD_DEFAULT, name.c_str())) return address;
+  // An executable gets this library too, and through it the math library.
+  void* library = dlopen("libstdc++.so.6", RTLD_LAZY);
+  return library ? dlsym(library, name.c_str()) : nullptr;
+}
+
+std::vector<runtime::LoadedSymbol> for_the_runtime(std::span<const emit::LoadedSymbol> symbols) {
+  std::vector<runtime::LoadedSymbol> result;
+  for (const auto& [name, address, size] : symbols) {
+    result.push_back({name, reinterpret_cast<runtime::Address>(address), size});
+  }
+  return result;
+}
+
+runtime::EntryPoints entry_points_of(const emit::LoadedImage& image) {
+  runtime::EntryPoints entry_points{
+      .main = reinterpret_cast<runtime::Procedure>(image.find_function("main"))};
+  if (!entry_points.main) throw Error("there is nothing to run: the module does not define @main");
+  for (const auto constructor : image.constructors()) {
+    entry_points.constructors.push_back(reinterpret_cast<runtime::Procedure>(constructor));
+  }
+  return entry_points;
+}
+
+}  // namespace
+
+void require_runnable_host() {}
+
+void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
+                 const Observer& observe) {
+  require_runnable(work.result.module);
+  const emit::LoadedImage image(work.result.image, resolve);
+  const runtime::EntryPoints entry_points = entry_points_of(image);
+  for (const auto destructor : image.destructors()) std::atexit(destructor);
+  runtime::add_module({image.stack_maps(), for_the_runtime(image.functions()),
+                       for_the_runtime(image.variables()), image.global_roots()});
+
+  const SourceTerms terms(work.result, image);
+  options.hooks.decode_stack_map = work.options.steps.decode_stack_map;
+  options.hooks.update_roots = work.options.steps.update_roots;
+  options.hooks.describe_code = [&](const runtime::CodePoint& point) {
+    return terms.describe_code(point);
+  };
+  options.hooks.describe_location = [&](const runtime::CodePoint& point, std::uint32_t location) {
+    return terms.describe_location(point, location);
+  };
+  options.hooks.describe_address = [&](const runtime::CodePoint& point) {
+    return terms.describe_address(point);
+  };
+  if (observe) options.hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
+
+  // This never returns, so the code stays loaded for whatever the program left to `atexit`.
+  runtime::run_main(entry_points, arguments, std::move(options));
+}
+
+#endif
+
+}  // namespace rootwalk::pipeline

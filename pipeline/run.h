@@ -1,0 +1,71 @@
+// After the last stage: running the compiled module in this process.
+//
+// The loader and the collector exist only on x86-64 Linux, and the tool reaches them only through
+// run_program. On any other machine that throws.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "emit/loader.h"
+#include "pipeline/pipeline.h"
+#include "runtime/events.h"
+#include "runtime/options.h"
+
+namespace rootwalk::pipeline {
+
+// Throws, with the reason, if this machine can't run or link what rootwalk makes. A command that
+// will do either calls this first, so that it fails before it has done any work.
+void require_runnable_host();
+
+// Throws if the module would mean something else with this system's C library or with our runtime.
+// `build -c` doesn't ask this, since its object file may be meant for another system.
+void require_runnable(const ir::Module& module);
+
+// What the compiler knows of an address in the running code.
+struct CodeOrigin {
+  ir::FunctionId function;  // Absent outside the module's code.
+  ir::ValueId instruction;  // Also absent where no IR instruction is at work, as in a prologue.
+  const emit::RecordAccount* record = nullptr;                // At a safepoint's return address.
+  const machine::Instruction* machine_instruction = nullptr;  // Only where there is no record.
+};
+
+// Leads from the running program back to the source. The runtime knows only addresses and the
+// numbers of locations in a record. But every machine instruction and every location knows the IR
+// value that it came from, and so the log can say `list.ll:14` and `%cursor`.
+class SourceTerms {
+ public:
+  // The compilation must have kept its code, and must outlive this.
+  SourceTerms(const Compilation& compilation, const emit::LoadedImage& image);
+
+  CodeOrigin find(const runtime::CodePoint& point) const;
+
+  // These give "" where they know nothing.
+  std::string describe_code(const runtime::CodePoint& point) const;
+  std::string describe_location(const runtime::CodePoint& point, std::uint32_t location) const;
+  // The pointer that an instruction reads or writes through, or the only one that a call passes.
+  std::string describe_address(const runtime::CodePoint& point) const;
+
+ private:
+  struct Start {
+    runtime::Address address = 0;
+    ir::FunctionId function;
+  };
+
+  const Compilation& compilation_;
+  std::vector<Start> starts_;  // In address order.
+};
+
+// Hears of each event, and is given the means to find its addresses in the source.
+using Observer = std::function<void(const runtime::Event&, const SourceTerms&)>;
+
+// Loads the image, calls its `main`, and exits with the result as a C program does. The work must
+// have kept its code, so that the log and the reports can speak of source lines and values.
+// Throws, before anything has run, if a symbol is unresolved or there is no `main`.
+[[noreturn]] void run_program(const Work& work, std::span<const std::string> arguments,
+                              runtime::Options options, const Observer& observe = {});
+
+}  // namespace rootwalk::pipeline

@@ -1,1 +1,0 @@
-rootwalk_library(random fmt::fmt)

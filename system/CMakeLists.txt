@@ -1,0 +1,2 @@
+find_package(Threads REQUIRED)
+rootwalk_library(system rootwalk_ir Threads::Threads)

@@ -1,0 +1,23 @@
+// Putting messages into words for the tool's user.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/diagnostic.h"
+
+namespace rootwalk::system {
+
+// A message with a position quotes the source, and one without starts with "rootwalk:". The source
+// may be null if no message has a position.
+std::string render_messages(const Source* source, const Diagnostics& diagnostics);
+
+// The message for a name that the user gave and that doesn't exist: "there is no function 'mian';
+// did you mean 'main'?". If none of the names is close, it lists them instead.
+std::string no_such(std::string_view kind, std::string_view wanted,
+                    const std::vector<std::string>& names);
+
+std::string replace_all(std::string text, std::string_view before, std::string_view after);
+
+}  // namespace rootwalk::system
