@@ -1,4 +1,4 @@
-rootwalk_library(emit rootwalk_ir)
+rootwalk_library(emit rootwalk_ir rootwalk_x64_description)
 target_link_libraries(rootwalk_emit PRIVATE asmjit::asmjit)
 
 # Only a machine that can run the code has a use for the loader: see runtime/platform.h.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "emit/image.h"
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "runtime/format/stack_map.h"
 #include "runtime/format/statepoint.h"
 

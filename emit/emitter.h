@@ -7,7 +7,7 @@
 #include "emit/account.h"
 #include "emit/image.h"
 #include "emit/steps/encode_stack_map.h"
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "ir/module.h"
 
 namespace rootwalk::emit {

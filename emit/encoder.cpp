@@ -7,9 +7,11 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <unordered_map>
 
 #include "emit/opcodes.h"
 #include "ir/diagnostic.h"
+#include "target/x64/instructions.h"
 
 namespace rootwalk::emit {
 namespace {
@@ -18,11 +20,7 @@ namespace x86 = asmjit::x86;
 using machine::Anchor;
 using machine::Argument;
 using machine::Assembly;
-using machine::Mnemonic;
 using machine::Register;
-
-// Those whose names are whole, with no condition to add.
-constexpr std::size_t plain_mnemonic_count = static_cast<std::size_t>(Mnemonic::Set);
 
 // asmjit doesn't say where it put a displacement, so a hole is encoded as this and then looked for.
 // Its bytes can't be a prefix, an opcode and the ModRM byte of a rip-relative address.
@@ -85,7 +83,7 @@ void append_nops(std::vector<std::uint8_t>& bytes, std::uint32_t count) {
 struct Encoder::State {
   asmjit::CodeHolder code;
   x86::Assembler assembler;
-  std::array<asmjit::InstId, plain_mnemonic_count> ids{};
+  std::unordered_map<const char*, asmjit::InstId> ids;
   std::uint32_t loop_top = 0;
 
   std::uint32_t offset() const { return static_cast<std::uint32_t>(assembler.offset()); }
@@ -106,11 +104,17 @@ struct Encoder::State {
     append(jump);
   }
 
-  asmjit::InstId id_of(const Assembly& assembly) const {
-    const auto condition = static_cast<x86::CondCode>(assembly.condition);
-    if (assembly.mnemonic == Mnemonic::Set) return x86::Inst::setccFromCond(condition);
-    if (assembly.mnemonic == Mnemonic::Cmov) return x86::Inst::cmovccFromCond(condition);
-    return ids[static_cast<std::size_t>(assembly.mnemonic)];
+  asmjit::InstId id_of(const Assembly& assembly) {
+    const std::string_view text = assembly.mnemonic;
+    if (assembly.kind == Assembly::Kind::Conditional) {
+      const auto condition = static_cast<x86::CondCode>(assembly.condition);
+      return text == "set" ? x86::Inst::setccFromCond(condition)
+                           : x86::Inst::cmovccFromCond(condition);
+    }
+    const auto [entry, is_new] = ids.try_emplace(text.data());
+    if (is_new)
+      entry->second = asmjit::InstAPI::stringToInstId(asmjit::Arch::kX64, text.data(), text.size());
+    return entry->second;
   }
 
   // Returns the offset of the hole.
@@ -127,7 +131,7 @@ struct Encoder::State {
     const asmjit::Error error =
         assembler.emit(id_of(assembly), operand(first), operand(second), operand(third));
     if (error != asmjit::kErrorOk) {
-      throw Error(fmt::format("internal error: can't encode `{}`: {}", name(assembly.mnemonic),
+      throw Error(fmt::format("internal error: can't encode `{}`: {}", assembly.mnemonic,
                               asmjit::DebugUtils::errorAsString(error)));
     }
     const bool has_hole = first.anchor != Anchor::None || second.anchor != Anchor::None;
@@ -141,10 +145,6 @@ Encoder::Encoder(bool validate) : state_(std::make_unique<State>()) {
   if (validate) {
     state_->assembler.addDiagnosticOptions(asmjit::DiagnosticOptions::kValidateAssembler);
   }
-  for (std::size_t i = 0; i < plain_mnemonic_count; ++i) {
-    const std::string_view text = name(static_cast<Mnemonic>(i));
-    state_->ids[i] = asmjit::InstAPI::stringToInstId(asmjit::Arch::kX64, text.data(), text.size());
-  }
 }
 
 Encoder::~Encoder() = default;
@@ -152,14 +152,14 @@ Encoder::~Encoder() = default;
 std::uint32_t Encoder::encode(const Assembly& assembly) {
   const Argument& first = assembly.arguments[0];
   if (first.kind == Argument::Kind::Symbol) {
-    const std::uint8_t byte = assembly.mnemonic == Mnemonic::Call ? opcode::call : opcode::jump;
+    const std::uint8_t byte = assembly.mnemonic == "call" ? opcode::call : opcode::jump;
     state_->append(std::array<std::uint8_t, 1 + hole_bytes>{byte});
     return offset() - hole_bytes;
   }
-  switch (assembly.mnemonic) {
-    case Mnemonic::Nop: state_->append_sled(first.value); return no_index;
-    case Mnemonic::LoopTop: state_->loop_top = offset(); return no_index;
-    case Mnemonic::J: state_->jump_to_loop_top(assembly.condition); return no_index;
+  switch (assembly.kind) {
+    case Assembly::Kind::Nops: state_->append_sled(first.value); return no_index;
+    case Assembly::Kind::LoopTop: state_->loop_top = offset(); return no_index;
+    case Assembly::Kind::LoopBack: state_->jump_to_loop_top(assembly.condition); return no_index;
     default: return state_->encode_with_asmjit(assembly);
   }
 }

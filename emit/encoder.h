@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/machine/assembly.h"
+#include "target/x64/assembly.h"
 
 namespace rootwalk::emit {
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "ir/machine/assembly.h"
-#include "ir/machine/frame.h"
+#include "target/x64/assembly.h"
+#include "target/x64/frame.h"
 
 namespace rootwalk::emit {
 

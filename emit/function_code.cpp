@@ -8,7 +8,6 @@ using machine::Anchor;
 using machine::Argument;
 using machine::Assembly;
 using machine::BlockId;
-using machine::Mnemonic;
 using machine::Opcode;
 
 constexpr std::uint32_t entry_bytes = 8;  // Of a literal, and of an entry of a jump table.
@@ -79,8 +78,9 @@ void FunctionCode::encode_block(BlockId block, BlockId next_block, Account* acco
     expand(surroundings, instruction, expansion_);
     for (const Assembly& assembly : expansion_) {
       encode(block, assembly);
-      const bool calls = assembly.mnemonic == Mnemonic::Call || assembly.mnemonic == Mnemonic::Nop;
-      if (opcode == Opcode::Call && calls) calls_.push_back({&instruction, start, here(block)});
+      if (opcode == Opcode::Call &&
+          (assembly.mnemonic == "call" || assembly.kind == Assembly::Kind::Nops))
+        calls_.push_back({&instruction, start, here(block)});
       if (changes_frame) set_frame_state(here(block), state_after(frame_state_, assembly));
     }
     if (account) {
@@ -94,7 +94,7 @@ void FunctionCode::encode_block(BlockId block, BlockId next_block, Account* acco
 void FunctionCode::encode(BlockId block, const Assembly& assembly) {
   const Argument& first = assembly.arguments[0];
   if (first.kind == Argument::Kind::Block) {
-    const bool is_conditional = assembly.mnemonic == Mnemonic::J;
+    const bool is_conditional = assembly.kind == Assembly::Kind::Conditional;
     blocks_[block].jumps[is_conditional ? 0 : 1] = {BlockId{first.id}, is_conditional,
                                                     assembly.condition};
     return;

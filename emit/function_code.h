@@ -13,7 +13,7 @@
 #include "emit/frame_state.h"
 #include "emit/image_builder.h"
 #include "emit/jumps.h"
-#include "ir/machine/assembly.h"
+#include "target/x64/assembly.h"
 
 namespace rootwalk::emit {
 

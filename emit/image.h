@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "ir/containers.h"
 #include "ir/diagnostic.h"
-#include "ir/id.h"
 #include "ir/module.h"
 
 namespace rootwalk::emit {

@@ -10,7 +10,7 @@
 
 #include "emit/bytes.h"
 #include "emit/image.h"
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "ir/module.h"
 
 namespace rootwalk::emit {

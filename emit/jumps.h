@@ -9,8 +9,9 @@
 #include <cstdint>
 
 #include "emit/bytes.h"
-#include "ir/id.h"
-#include "ir/machine/function.h"
+#include "ir/containers.h"
+#include "ir/machine.h"
+#include "target/x64/instructions.h"
 
 namespace rootwalk::emit {
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "ir/hash_index.h"
+#include "ir/machine/frame.h"
 #include "ir/machine/function.h"
 #include "ir/module.h"
 #include "isel/account.h"

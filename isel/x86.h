@@ -10,10 +10,7 @@ namespace rootwalk::isel {
 // Arithmetic overwrites its first source with its result. But `lea` can stand in for an addition of
 // registers or an immediate, and `imul` has a form with an immediate and two registers.
 inline machine::Role role_of_first_source(const machine::Instruction& arithmetic) {
-  const bool is_spared =
-      (arithmetic.opcode == machine::Opcode::Add && !arithmetic.has_memory()) ||
-      (arithmetic.opcode == machine::Opcode::Multiply && arithmetic.has_immediate);
-  return is_spared ? machine::Role::Source : machine::Role::Tied;
+  return is_tied(arithmetic) ? machine::Role::Tied : machine::Role::Source;
 }
 
 // How to read a predicate from the flags after comparing a with b, or b with a if `is_swapped`.

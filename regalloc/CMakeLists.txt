@@ -1,1 +1,1 @@
-rootwalk_library(regalloc rootwalk_ir)
+rootwalk_library(regalloc rootwalk_ir rootwalk_x64_description)

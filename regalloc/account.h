@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 
 namespace rootwalk::regalloc {
 
@@ -20,7 +20,7 @@ struct LiveRange {
 // A stretch of a value's life that it spends in one register.
 struct Stay {
   LiveRange range;
-  machine::Register reg = machine::Register::None;
+  machine::Register reg = machine::no_register;
 };
 
 // Where it is live and has no Stay, a value is in its slot.

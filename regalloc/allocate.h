@@ -14,7 +14,7 @@
 
 #include <memory>
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/account.h"
 
 namespace rootwalk::regalloc {

@@ -4,7 +4,7 @@
 // end. A block of edge moves goes where it adds no jump to a loop.
 #pragma once
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/flow.h"
 
 namespace rootwalk::regalloc {

@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <span>
 
-#include "ir/dominators.h"
 #include "ir/graph.h"
-#include "ir/loops.h"
-#include "ir/machine/function.h"
+#include "ir/machine.h"
+#include "target/x64/frame.h"
+#include "target/x64/instructions.h"
 
 namespace rootwalk::regalloc {
 

@@ -82,8 +82,8 @@ std::uint64_t place_unshared(machine::Frame& frame, std::span<SlotId> slots, std
 void lay_out_frame(machine::Function& function, const Flow& flow, const Intervals& intervals,
                    RegisterSet used) {
   machine::Frame& frame = function.frame;
-  if (frame.has_frame_pointer()) frame.saved.push_back(Register::Rbp);
-  if (frame.has_base_pointer()) used.add(Register::Rbx);
+  if (has_frame_pointer(frame)) frame.saved.push_back(Register::Rbp);
+  if (has_base_pointer(frame)) used.add(Register::Rbx);
   const RegisterSet pushed_too = frame.also_preserved - frame.saved_sse();
   for (const Register reg : (used & machine::callee_saved) | pushed_too) frame.saved.push_back(reg);
 

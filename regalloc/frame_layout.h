@@ -2,7 +2,7 @@
 // ir/machine/frame.h draws the result.
 #pragma once
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/flow.h"
 #include "regalloc/intervals.h"
 

@@ -5,7 +5,7 @@
 // wherever that other value will be: that is its *leader*.
 #pragma once
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/flow.h"
 #include "regalloc/intervals.h"
 

@@ -46,7 +46,7 @@ Point Intervals::number_block(const machine::Function& function, BlockId block, 
     const Opcode opcode = instruction.opcode;
     const bool is_shift = opcode >= Opcode::ShiftLeft && opcode <= Opcode::RotateLeft;
     if (opcode == Opcode::Call && !function.blocks[block].is_cold) ++tally.calls;
-    if (destroys_rax_and_rdx(opcode)) ++tally.wide_operations;
+    if (info(opcode).clobbers.contains(Register::Rdx)) ++tally.wide_operations;
     if (is_shift && !instruction.has_immediate) ++tally.shifts;
     tallies_.push_back(tally);
     point += points_per_instruction;

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/account.h"
 #include "regalloc/flow.h"
 

@@ -10,7 +10,7 @@ using machine::Role;
 namespace {
 
 machine::Register scratch_for(const machine::Virtual& value) {
-  return value.bank == machine::Bank::General ? machine::general_scratch : machine::sse_scratch;
+  return value.bank == machine::Bank::General ? machine::general_scratch : machine::float_scratch;
 }
 
 }  // namespace

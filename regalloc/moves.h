@@ -8,8 +8,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/account.h"
+#include "target/x64/instructions.h"
 
 namespace rootwalk::regalloc {
 

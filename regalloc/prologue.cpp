@@ -6,6 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "target/x64/frame.h"
+#include "target/x64/instructions.h"
+
 namespace rootwalk::regalloc {
 namespace {
 
@@ -80,7 +83,7 @@ class ShrinkWrapper {
   // keeps those that lead to a return.
   void find_frameless_blocks() {
     const machine::Frame& frame = function_.frame;
-    if (frame.has_frame_pointer() || frame.tail_room != 0 || frame.size() == 0 ||
+    if (has_frame_pointer(frame) || frame.tail_room != 0 || frame.size() == 0 ||
         needs_frame(machine::entry_block)) {
       return;
     }

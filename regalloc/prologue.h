@@ -4,7 +4,7 @@
 // so the prologue is put off until the other paths leave it: this is called *shrink-wrapping*.
 #pragma once
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 
 namespace rootwalk::regalloc {
 

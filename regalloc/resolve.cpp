@@ -34,11 +34,12 @@ class Resolver {
       if (index + 1 < range.count) code_.push(instructions[index]);
     }
     // A jump's second successor is a landing pad, which takes the registers as it finds them.
-    if (terminator.opcode == Opcode::Jump) add_moves(function_.successors(block)[0]);
+    const bool is_jump = info(terminator.opcode).form == machine::Form::Jump;
+    if (is_jump) add_moves(function_.successors(block)[0]);
     code_.push(terminator);
     function_.blocks[block].instructions = code_.since(first);
 
-    if (terminator.opcode != Opcode::Jump) add_blocks_on_edges(block, terminator.origin);
+    if (!is_jump) add_blocks_on_edges(block, terminator.origin);
     for (const Location& held : scanned_.at_exit(block)) at_exit_[held.value] = Register::None;
   }
 

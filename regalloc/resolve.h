@@ -7,7 +7,7 @@
 
 #include <span>
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/flow.h"
 #include "regalloc/intervals.h"
 #include "regalloc/moves.h"

@@ -98,9 +98,7 @@ class StorePlacer {
   bool follows_invoke(const Sighting& moment) const {
     const Range range = scanned_.blocks[moment.block].code;
     const std::span<const machine::Instruction> code = scanned_.code[range];
-    const bool has_pad = code.back().opcode == machine::Opcode::Jump &&
-                         function_.successors(moment.block).size() == 2;
-    if (!has_pad) return false;
+    if (code.back().opcode != machine::Opcode::EndInvoke) return false;
     for (std::uint32_t at = range.count; at-- > moment.at - range.first;) {
       if (code[at].call && function_.calls[code[at].call].landing_pad) return false;
     }

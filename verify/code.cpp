@@ -19,11 +19,10 @@ Code::Code(const ir::Module& module, const machine::Function& function)
   for (const ir::Node node : reverse_postorder(control_flow_graph(function))) {
     const BlockId block{node};
     order_.push_back(block);
-    const bool ends_in_jump = function.instructions(block).back().opcode == Opcode::Jump;
+    const bool ends_invoke = function.instructions(block).back().opcode == Opcode::EndInvoke;
     const std::span<const machine::Edge> successors = function.successors(block);
     for (std::size_t i = 0; i < successors.size(); ++i) {
-      // A plain jump has a second successor only after an invoke: the landing pad.
-      const bool is_unwind = ends_in_jump && i == 1;
+      const bool is_unwind = ends_invoke && i == 1;
       incoming.push_back({successors[i].target.index, {block, &successors[i], is_unwind}});
     }
   }

@@ -54,10 +54,6 @@ class Code {
   Groups<IncomingEdge> edges_;
 };
 
-constexpr bool uses_rax_and_rdx(machine::Opcode opcode) {
-  return opcode >= machine::Opcode::MultiplyWide && opcode <= machine::Opcode::DivideSigned;
-}
-
 constexpr bool is_address(const machine::Operand& operand) {
   return operand.role == machine::Role::Base || operand.role == machine::Role::Index;
 }

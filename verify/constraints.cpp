@@ -27,7 +27,7 @@ void check_instruction(const Code& code, Point point) {
     require(operand.role != Role::Result || may_overwrite(code.function.frame, operand.reg),
             "overwrites a register of the caller's that the prologue doesn't save");
   }
-  if (uses_rax_and_rdx(code.at(point).opcode)) {
+  if (info(code.at(point).opcode).clobbers.contains(Register::Rdx)) {
     const auto is_in_rdx = [](const Operand& operand) { return operand.reg == Register::Rdx; };
     require(
         operands[1].reg == Register::Rax && std::ranges::none_of(operands.subspan(2), is_in_rdx),

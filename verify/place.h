@@ -6,12 +6,12 @@
 #include <compare>
 #include <cstdint>
 
+#include "ir/machine/frame.h"
 #include "ir/machine/function.h"
 
 namespace rootwalk::verify {
 
-inline constexpr machine::RegisterSet all_registers =
-    registers_of(machine::Bank::General) | registers_of(machine::Bank::Sse);
+using machine::all_registers;
 
 struct Place {
   bool is_memory = false;
@@ -29,7 +29,7 @@ inline Place in_register(machine::Register reg) { return {false, reg}; }
 inline Place in_memory(machine::Register base, std::int32_t offset) { return {true, base, offset}; }
 
 inline Place in_slot(const machine::Frame& frame, machine::SlotId slot) {
-  const machine::FrameAddress address = frame.address_of(slot);
+  const machine::FrameAddress address = address_of(frame, slot);
   return in_memory(address.base, address.offset);
 }
 

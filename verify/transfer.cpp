@@ -81,16 +81,12 @@ void Transfer::cross_writes(std::optional<Place> memory) {
     define(operand);
     has_result = true;
   }
-  if (memory && opcode == Opcode::Store) store(*memory);
-  const bool updates_memory = opcode >= Opcode::Add && opcode <= Opcode::Xor && !has_result;
-  if (memory && updates_memory) destroy(*memory, instruction_->size);
-  if (uses_rax_and_rdx(opcode)) {
-    destroy(in_register(Register::Rax));
-    destroy(in_register(Register::Rdx));
+  if (memory && opcode == Opcode::Store) {
+    store(*memory);
+  } else if (memory && !has_result && info(opcode).has(machine::OpcodeInfo::writes_memory)) {
+    destroy(*memory, instruction_->size);
   }
-  if (opcode == Opcode::Prologue || opcode == Opcode::GrowStack || opcode == Opcode::JumpTable) {
-    destroy(in_register(machine::general_scratch));
-  }
+  for (const Register reg : info(opcode).clobbers) destroy(in_register(reg));
 }
 
 void Transfer::carry(Place to, Place from, std::uint32_t size) {
@@ -224,7 +220,7 @@ void Transfer::cross_call(std::span<const Demand> unwinding, Uses uses) {
   if (safepoint.may_collect) {
     for (auto& [place, demand] : demands_) cross_collection(safepoint, demand);
   }
-  const machine::RegisterSet preserved = function_.calls[instruction_->call].preserved;
+  const machine::RegisterSet preserved = preserved_by(function_.calls[instruction_->call]);
   for (const Register reg : all_registers - preserved) destroy(in_register(reg));
   if (function_.frame.outgoing_bytes != 0) {
     destroy(in_memory(Register::Rsp, 0), function_.frame.outgoing_bytes);

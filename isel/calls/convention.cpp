@@ -64,7 +64,7 @@ Register Convention::place_result(Kind kind) {
     const std::size_t on_x87 = x87_sizes_[0] == 0 ? 0 : 1;
     if (kind == Kind::Bytes16 || x87_sizes_[on_x87] != 0) return Register::None;
     x87_sizes_[on_x87] = size_of(kind);
-    return machine::Handover::x87_carriers[on_x87];
+    return machine::x87_carriers[on_x87];
   }
   return general_results_ < general_results.size() ? general_results[general_results_++]
                                                    : Register::None;
@@ -75,7 +75,7 @@ Register Convention::place_result(Kind kind) {
 machine::Handover Convention::handover(bool is_variadic) const {
   const bool callee_pops = convention_ == ir::CallingConvention::Tail && !is_variadic;
   const std::uint32_t popped = align_up(stack_bytes_ + 8, machine::stack_alignment) - 8;
-  return {.popped_bytes = callee_pops ? popped : 0, .x87_sizes = x87_sizes_};
+  return {.popped_bytes = callee_pops ? popped : 0, .extra_float_sizes = x87_sizes_};
 }
 
 machine::RegisterSet Convention::preserved_by_cold_callee() {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "ir/machine/frame.h"
 #include "ir/machine/function.h"
 #include "ir/machine/register.h"
 #include "isel/parts.h"

@@ -242,10 +242,8 @@ void CallLowering::begin_function() {
 
 void CallLowering::end_function() const {
   const machine::Function& function = context_.out();
-  const auto destroys_rbp = [](const machine::Call& call) {
-    return !call.preserved.contains(machine::Register::Rbp);
-  };
-  if (function.frame.has_frame_pointer() && std::ranges::any_of(function.calls, destroys_rbp)) {
+  const auto destroys_rbp = [](const machine::Call& call) { return call.preserves_nothing; };
+  if (has_frame_pointer(function.frame) && std::ranges::any_of(function.calls, destroys_rbp)) {
     throw Error(culprit_,
                 "unsupported: a \"no_callee_saved_registers\" call in a function that needs a "
                 "frame pointer");
@@ -265,7 +263,7 @@ void CallLowering::make_room(ValueId call, const CallLayout& layout, bool is_jum
   if (layout.stack_bytes + popped != 0) {
     context_.reserve_outgoing(std::max(layout.stack_bytes, popped), call);
   }
-  frame.keeps_rsp |= popped != 0;
+  frame.keeps_stack_pointer |= popped != 0;
   frame.is_dynamic |= popped != 0 && has_tailcc_stack_arguments_;
 }
 
@@ -279,7 +277,7 @@ machine::Call CallLowering::machine_call(ValueId id, const CallLayout& layout, b
   const ir::Function& function = context_.function();
   const ir::Call& call = function.call(id);
   machine::Call result{.handover = layout.handover, .convention = call.convention};
-  if (ir::call_has(module, function, id, Attribute::PreservesNothing)) result.preserved = {};
+  result.preserves_nothing = ir::call_has(module, function, id, Attribute::PreservesNothing);
   make_room(id, layout, is_jump);
   context_.out().frame.may_resume_twice |=
       ir::call_has(module, function, id, Attribute::ReturnsTwice);

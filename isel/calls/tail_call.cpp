@@ -68,7 +68,7 @@ std::string_view find_mismatch(Context& context, ValueId call, const CallLayout&
   if ((layout.handover.popped_bytes == 0) != (own.handover.popped_bytes == 0)) {
     return "one of the two functions pops its arguments, and the other does not";
   }
-  if (layout.handover.x87_sizes != own.handover.x87_sizes) {
+  if (layout.handover.extra_float_sizes != own.handover.extra_float_sizes) {
     return "the two functions leave different results on the x87's stack";
   }
   if (!context.out().frame.also_preserved.empty() ||

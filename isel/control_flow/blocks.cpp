@@ -75,7 +75,8 @@ void BlockWriter::close(std::span<const Edge> successors) {
 }
 
 void BlockWriter::close_with_jump(std::initializer_list<Edge> successors) {
-  context_.append({.opcode = machine::Opcode::Jump, .origin = terminator()});
+  const auto opcode = successors.size() == 2 ? machine::Opcode::EndInvoke : machine::Opcode::Jump;
+  context_.append({.opcode = opcode, .origin = terminator()});
   close(successors);
 }
 

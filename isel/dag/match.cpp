@@ -71,6 +71,7 @@ class Matcher {
     const Node& root = dag_[root_];
     // SSE would insist that a 16-byte memory operand be aligned, so none is folded.
     const bool is_packed = root.kind == Kind::Bytes16 && root.inputs.count == 2;
+    if (is_packed) pattern.instruction.opcode = packed_opcode_of(root.op);
     if (is_packed || root.op == Op::FAnd || root.op == Op::FXor) {
       pattern.instruction.source_size = root.size;
       pattern.add(input(0), Role::Tied);
@@ -121,7 +122,10 @@ class Matcher {
       case Op::OutgoingAddress: return add_address(pattern, root_);
       case Op::Load: return match_load(pattern);
       case Op::Store: return match_store(pattern);
-      case Op::Transition: return pattern.set_immediate(root.value);
+      case Op::Transition:
+        pattern.instruction.opcode =
+            root.value == 0 ? Opcode::TransitionStart : Opcode::TransitionEnd;
+        return;
       default: return pattern.add(input(0));
     }
   }

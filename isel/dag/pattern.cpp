@@ -46,8 +46,22 @@ Opcode opcode_of(Op op) {
     case Op::Load: return Opcode::Load;
     case Op::Store: return Opcode::Store;
     case Op::Branch: return Opcode::Branch;
-    case Op::Transition: return Opcode::Transition;
     default: return Opcode::Copy;
+  }
+}
+
+Opcode packed_opcode_of(Op op) {
+  switch (op) {
+    case Op::Add: return Opcode::PackedAdd;
+    case Op::Sub: return Opcode::PackedSub;
+    case Op::And: return Opcode::PackedAnd;
+    case Op::Or: return Opcode::PackedOr;
+    case Op::Xor: return Opcode::PackedXor;
+    case Op::FAdd: return Opcode::PackedFloatAdd;
+    case Op::FSub: return Opcode::PackedFloatSub;
+    case Op::FMul: return Opcode::PackedFloatMultiply;
+    case Op::FDiv: return Opcode::PackedFloatDivide;
+    default: return opcode_of(op);
   }
 }
 

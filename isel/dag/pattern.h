@@ -13,6 +13,7 @@
 namespace rootwalk::isel {
 
 machine::Opcode opcode_of(Op op);
+machine::Opcode packed_opcode_of(Op op);
 
 struct Pattern {
   machine::Instruction instruction;

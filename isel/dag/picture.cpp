@@ -128,7 +128,7 @@ class Copier {
   std::string operation(const Node& node, bool is_machine) const {
     if (is_statepoint(node)) return "STATEPOINT";
     if (is_machine || node.op == Op::Machine) {
-      return std::string(machine::mnemonic(node.instruction.opcode));
+      return std::string(machine::name(node.instruction.opcode));
     }
     return std::string(operation_names[static_cast<int>(node.op)]);
   }

@@ -115,7 +115,8 @@ void allocate_call(ScanState& scan, const Instruction& call) {
   const RegisterSet arguments = move_arguments(scan, call);
   const RegisterSet live_in = leave_live_in_values(scan, call, arguments);
   scan.note_stays(scan.cursor.reading());
-  const RegisterSet preserved = call.call ? scan.function.calls[call.call].preserved : callee_saved;
+  const RegisterSet preserved =
+      call.call ? preserved_by(scan.function.calls[call.call]) : callee_saved;
   registers.note_used(callee_saved - preserved);
   shelter(scan, (find_survivors(scan, call) - stale) | live_in, preserved - arguments);
   scan.mover.finish_parallel(scan.result.code);

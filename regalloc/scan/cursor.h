@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/flow.h"
 #include "regalloc/intervals.h"
 

@@ -13,12 +13,6 @@ using machine::Opcode;
 using machine::Operand;
 using machine::Role;
 
-bool is_commutative(Opcode opcode) {
-  return opcode == Opcode::Add || opcode == Opcode::And || opcode == Opcode::Or ||
-         opcode == Opcode::Xor || opcode == Opcode::Multiply || opcode == Opcode::FloatAdd ||
-         opcode == Opcode::FloatMultiply;
-}
-
 class InstructionAllocator {
  public:
   InstructionAllocator(ScanState& scan, const Instruction& instruction)
@@ -29,7 +23,8 @@ class InstructionAllocator {
         count_(instruction.operands.count) {}
 
   void run() {
-    if (count_ == 3 && !instruction_.has_memory() && is_commutative(instruction_.opcode)) {
+    if (count_ == 3 && !instruction_.has_memory() &&
+        info(instruction_.opcode).has(machine::OpcodeInfo::commutes)) {
       put_dying_source_first();
     }
     if (count_ > second_source) place_fixed_source();
@@ -70,7 +65,7 @@ class InstructionAllocator {
   // A shift's count must be in rcx. A wide multiplication or division wants its first source in
   // rax, and destroys both that and rdx.
   void place_fixed_source() {
-    const bool is_destructive = destroys_rax_and_rdx(instruction_.opcode);
+    const bool is_destructive = info(instruction_.opcode).clobbers.contains(Register::Rdx);
     const auto [value, role, fixed] = operand(is_destructive ? first_source : second_source);
     if (role == Role::Result || fixed == Register::None) return;
     locked_ = is_destructive ? RegisterSet{Register::Rax, Register::Rdx} : RegisterSet{fixed};

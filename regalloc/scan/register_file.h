@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/flow.h"
 #include "regalloc/moves.h"
 
@@ -15,10 +15,7 @@ class RegisterFile {
     where_.assign(function.virtuals.size(), Register::None);
     occupied_ = {};
     used_ = {};
-    allocatable_ = (registers_of(machine::Bank::General) | registers_of(machine::Bank::Sse)) -
-                   RegisterSet{Register::Rsp, machine::general_scratch, machine::sse_scratch};
-    if (function.frame.has_frame_pointer()) allocatable_.remove(Register::Rbp);
-    if (function.frame.has_base_pointer()) allocatable_.remove(Register::Rbx);
+    allocatable_ = allocatable_registers(function.frame);
   }
 
   RegisterSet allocatable() const { return allocatable_; }

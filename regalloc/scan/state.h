@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "regalloc/account.h"
 #include "regalloc/flow.h"
 #include "regalloc/hints.h"

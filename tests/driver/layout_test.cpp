@@ -31,7 +31,11 @@ std::vector<Include> includes_in(const std::string& folder) {
   return includes;
 }
 
-const Words compiler = {"ir/", "runtime/", "passes/", "isel/", "regalloc/", "emit/", "verify/"};
+// What the target says of its machine, as against how it selects and encodes.
+const Words description = {"target/x64/registers.h", "target/x64/instructions.h",
+                           "target/x64/frame.h", "target/x64/printer.h"};
+const Words compiler = {"target/", "ir/",       "runtime/", "passes/",
+                        "isel/",   "regalloc/", "emit/",    "verify/"};
 
 const std::map<std::string, Words> may_include = {
     {"ir", {}},
@@ -40,9 +44,10 @@ const std::map<std::string, Words> may_include = {
     {"system", {"ir/"}},
     {"passes", {"ir/"}},
     {"isel", {"ir/"}},
-    {"regalloc", {"ir/"}},
+    {"regalloc", description + Words{"ir/"}},
     {"emit", {"ir/", "runtime/format/"}},
-    {"verify", {"ir/", "runtime/format/"}},
+    {"target", {"ir/", "runtime/format/", "isel/", "emit/"}},
+    {"verify", description + Words{"ir/", "runtime/format/"}},
     {"pipeline", compiler},
     {"viz", compiler + Words{"pipeline/"}},
     {"course", compiler + Words{"pipeline/", "viz/", "system/"}},

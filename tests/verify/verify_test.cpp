@@ -121,7 +121,8 @@ TEST(RootChecker, NoticesAnyMissingReloadOrMisreadRegister) {
         for (auto& instruction : function.instruction_pool[function.blocks[block].instructions]) {
           if (instruction.opcode == machine::Opcode::Reload) {
             ++reloads;
-            EXPECT_TRUE(subject.objects_to(instruction, {machine::Opcode::Transition})) << name;
+            EXPECT_TRUE(subject.objects_to(instruction, {machine::Opcode::TransitionStart}))
+                << name;
           }
           for (machine::Operand& operand : function.operand_pool[instruction.operands]) {
             if (operand.role != machine::Role::Base) continue;

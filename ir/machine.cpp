@@ -1,4 +1,8 @@
-#include "ir/machine/function.h"
+#include "ir/machine.h"
+
+#include <fmt/core.h>
+
+#include "ir/printer.h"
 
 namespace rootwalk::machine {
 
@@ -29,6 +33,14 @@ ir::Graph control_flow_graph(const Function& function) {
     }
   }
   return {function.blocks.size(), edges};
+}
+
+std::string name(VirtualId value) { return fmt::format("v{}", value.index); }
+std::string name(SlotId slot) { return fmt::format("slot{}", slot.index); }
+std::string name(BlockId block) { return fmt::format("bb{}", block.index); }
+
+std::string name(const ir::Module& module, const Symbol& symbol) {
+  return symbol.global ? ir::global_name(module, symbol.global) : "@" + symbol.library_name;
 }
 
 }  // namespace rootwalk::machine

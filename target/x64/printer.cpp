@@ -1,4 +1,4 @@
-#include "ir/machine/printer.h"
+#include "target/x64/printer.h"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "ir/machine/assembly.h"
-#include "ir/printer.h"
 #include "ir/prose.h"
+#include "target/x64/assembly.h"
 
 namespace rootwalk::machine {
 namespace {
@@ -36,8 +35,10 @@ std::string_view size_name(unsigned size) {
 
 // With its condition, and its sizes in bits: `add.32`, `set.ne`, `sext.8to32`.
 std::string operation(const Instruction& instruction) {
-  std::string text(mnemonic(instruction.opcode));
-  if (has_condition(instruction.opcode)) text += fmt::format(".{}", name(instruction.condition));
+  std::string text(name(instruction.opcode));
+  if (info(instruction.opcode).has(OpcodeInfo::reads_flags)) {
+    text += fmt::format(".{}", name(instruction.condition));
+  }
   if (instruction.source_size != 0) {
     return text + fmt::format(".{}to{}", 8 * instruction.source_size, 8 * instruction.size);
   }
@@ -50,7 +51,7 @@ bool needs_memory_size(const Assembly& assembly) {
   if (second.kind == Argument::Kind::Register) return false;
   if (first.kind != Argument::Kind::Register || second.kind != Argument::Kind::Memory) return true;
   if (bank_of(first.reg) == Bank::General) return first.size != second.size;
-  return assembly.mnemonic == Mnemonic::Cvtsi2ss || assembly.mnemonic == Mnemonic::Cvtsi2sd;
+  return assembly.mnemonic.starts_with("cvtsi2");
 }
 
 class Printer {
@@ -107,7 +108,7 @@ class Printer {
   std::string memory_text(const Argument& memory) const {
     std::string base;
     switch (memory.anchor) {
-      case Anchor::None: base = memory.reg == Register::None ? "" : name(memory.reg); break;
+      case Anchor::None: base = memory.reg == no_register ? "" : name(memory.reg); break;
       case Anchor::Symbol: base = symbol_name(memory.id); break;
       case Anchor::GotEntry: base = fmt::format("got({})", symbol_name(memory.id)); break;
       case Anchor::FarAddress:
@@ -115,7 +116,7 @@ class Printer {
       case Anchor::Literal: base = literal_name(memory.id); break;
       case Anchor::JumpTable: base = fmt::format("table{}", memory.id); break;
     }
-    const std::string_view index = memory.index == Register::None ? "" : name(memory.index);
+    const std::string_view index = memory.index == no_register ? "" : name(memory.index);
     return address_text(std::move(base), index, memory.scale, memory.value);
   }
 
@@ -145,7 +146,7 @@ std::string Printer::virtual_instruction(BlockId block, const Instruction& instr
   }
   for (const Operand& operand : function_.operands(instruction)) {
     std::string text = value_name(operand.value);
-    if (operand.reg != Register::None) text += fmt::format(":{}", name(operand.reg));
+    if (operand.reg != no_register) text += fmt::format(":{}", name(operand.reg));
     switch (operand.role) {
       case Role::Result: append(results, text); break;
       case Role::Source:
@@ -160,12 +161,14 @@ std::string Printer::virtual_instruction(BlockId block, const Instruction& instr
   }
   // Memory that is written comes first, as a result would.
   std::string memory = virtual_address(instruction.address, base, index);
-  const bool writes_memory = results.empty() && instruction.opcode != Opcode::Compare &&
-                             instruction.opcode != Opcode::FloatCompare;
-  if (writes_memory) std::swap(sources, memory);
+  if (results.empty() && info(instruction.opcode).has(OpcodeInfo::writes_memory)) {
+    std::swap(sources, memory);
+  }
   append(sources, memory);
   if (instruction.has_immediate) append(sources, std::to_string(instruction.immediate));
-  if (instruction.is_terminator()) {
+  if (instruction.opcode == Opcode::TransitionStart) append(sources, "start");
+  if (instruction.opcode == Opcode::TransitionEnd) append(sources, "end");
+  if (is_terminator(instruction)) {
     for (const Edge& edge : function_.successors(block)) append(sources, edge_text(edge));
   }
   append(results, operation(instruction), " = ");
@@ -174,27 +177,36 @@ std::string Printer::virtual_instruction(BlockId block, const Instruction& instr
 }
 
 std::string Printer::assembly_text(const Assembly& assembly) const {
-  const Mnemonic mnemonic = assembly.mnemonic;
-  std::string text(name(mnemonic));
-  if (mnemonic >= Mnemonic::Set && mnemonic <= Mnemonic::J) text += name(assembly.condition);
+  std::string text(assembly.mnemonic);
+  switch (assembly.kind) {
+    case Assembly::Kind::Plain:
+    case Assembly::Kind::Nops: break;
+    case Assembly::Kind::Conditional: text += name(assembly.condition); break;
+    case Assembly::Kind::LoopTop: return "1:";
+    case Assembly::Kind::LoopBack: return fmt::format("j{} 1b", name(assembly.condition));
+  }
   std::string arguments;
   for (const Argument& argument : assembly.arguments) {
     append(arguments, argument_text(argument, needs_memory_size(assembly)));
   }
-  if (mnemonic == Mnemonic::J && arguments.empty()) arguments = "1b";  // Back to the LoopTop.
   append(text, arguments, " ");
   return text;
 }
 
 }  // namespace
 
-std::string name(VirtualId value) { return fmt::format("v{}", value.index); }
-std::string name(SlotId slot) { return fmt::format("slot{}", slot.index); }
-std::string name(BlockId block) { return fmt::format("bb{}", block.index); }
-
-std::string name(const ir::Module& module, const Symbol& symbol) {
-  return symbol.global ? ir::global_name(module, symbol.global) : "@" + symbol.library_name;
+// TEMPORARY
+bool Frame::is_realigned() const { return machine::is_realigned(*this); }
+bool Frame::has_fixed_size() const { return machine::has_fixed_size(*this); }
+std::uint32_t Frame::size() const { return frame_size(*this); }
+RegisterSet Frame::saved_sse() const { return saved_floats(*this); }
+std::uint32_t Frame::kept_bytes() const { return machine::kept_bytes(*this); }
+FrameAddress Frame::kept_address(Register reg) const { return machine::kept_address(*this, reg); }
+FrameAddress Frame::below_return_address(std::int64_t bytes) const {
+  return machine::below_return_address(*this, bytes);
 }
+FrameAddress Frame::address_of(SlotId id) const { return machine::address_of(*this, id); }
+bool Instruction::is_terminator() const { return machine::is_terminator(*this); }
 
 std::string print(const ir::Module& module, const Function& function, BlockId block,
                   const Instruction& instruction) {
@@ -202,7 +214,7 @@ std::string print(const ir::Module& module, const Function& function, BlockId bl
   if (!function.is_allocated) return printer.virtual_instruction(block, instruction);
 
   BlockId next_block;
-  if (instruction.is_terminator()) {
+  if (is_terminator(instruction)) {
     const auto place = std::ranges::find(function.layout, block);
     if (function.layout.end() - place > 1) next_block = place[1];
   }

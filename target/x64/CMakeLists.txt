@@ -1,0 +1,12 @@
+# The description of the machine, which the allocator, the root checker and the pictures read:
+# registers.h, instructions.h and frame.h, and the printer with the expansion that it prints.
+set(description assembly.cpp printer.cpp)
+add_library(rootwalk_x64_description STATIC ${description})
+target_link_libraries(rootwalk_x64_description PUBLIC rootwalk_ir)
+
+# The rest: selection and encoding.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${description})
+add_library(rootwalk_x64 STATIC ${sources})
+target_link_libraries(rootwalk_x64
+  PUBLIC rootwalk_x64_description rootwalk_isel rootwalk_emit PRIVATE asmjit::asmjit)
