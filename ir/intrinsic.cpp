@@ -13,14 +13,17 @@ constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
   using Memory = IntrinsicMemory;
   using Text = std::string_view;
   constexpr PointerRule scrambled{FlowKind::Scrambled, Carriers::All};
+  constexpr PointerRule from_any{FlowKind::Arithmetic, Carriers::All};
+  constexpr PointerRule from_first{FlowKind::Arithmetic, Carriers::First};
+  constexpr PointerRule from_two{FlowKind::Arithmetic, Carriers::FirstTwo};
   const auto lane_wise = [](Text name, Text shapes, PointerRule pointers) {
     return Row{name, shapes, Kind::LaneWise, Memory::None, pointers};
   };
-  const auto with_overflow = [&](Text name, Text shapes) {
-    return Row{name, shapes, Kind::WithOverflow, Memory::None, scrambled};
+  const auto with_overflow = [](Text name, Text shapes, PointerRule pointers) {
+    return Row{name, shapes, Kind::WithOverflow, Memory::None, pointers};
   };
-  const auto reduction = [&](Text name, Text shapes) {
-    return Row{name, shapes, Kind::Reduction, Memory::None, scrambled};
+  const auto reduction = [](Text name, Text shapes, PointerRule pointers) {
+    return Row{name, shapes, Kind::Reduction, Memory::None, pointers};
   };
   const auto marker = [](Text name, Text shapes, Memory memory, PointerRule pointers) {
     return Row{name, shapes, Kind::Marker, memory, pointers};
@@ -53,24 +56,24 @@ constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
     case Assume:         return marker("assume",          "v1",   Memory::None,      no_pointer);
     case Marker:         return marker("",                "",     Memory::None,      no_pointer);
 
-    case Abs:        return lane_wise("abs",        "IIk",  scrambled);
-    case SMin:       return lane_wise("smin",       "III",  scrambled);
-    case SMax:       return lane_wise("smax",       "III",  scrambled);
-    case UMin:       return lane_wise("umin",       "III",  scrambled);
-    case UMax:       return lane_wise("umax",       "III",  scrambled);
+    case Abs:        return lane_wise("abs",        "IIk",  from_first);
+    case SMin:       return lane_wise("smin",       "III",  from_any);
+    case SMax:       return lane_wise("smax",       "III",  from_any);
+    case UMin:       return lane_wise("umin",       "III",  from_any);
+    case UMax:       return lane_wise("umax",       "III",  from_any);
     case SCmp:       return lane_wise("scmp",       "JII",  no_pointer);
     case UCmp:       return lane_wise("ucmp",       "JII",  no_pointer);
     case Ctlz:       return lane_wise("ctlz",       "IIk",  no_pointer);
     case Cttz:       return lane_wise("cttz",       "IIk",  no_pointer);
     case Ctpop:      return lane_wise("ctpop",      "II",   no_pointer);
-    case Bswap:      return lane_wise("bswap",      "II",   scrambled);
-    case BitReverse: return lane_wise("bitreverse", "II",   scrambled);
-    case Fshl:       return lane_wise("fshl",       "IIII", scrambled);
-    case Fshr:       return lane_wise("fshr",       "IIII", scrambled);
-    case SAddSat:    return lane_wise("sadd.sat",   "III",  scrambled);
-    case UAddSat:    return lane_wise("uadd.sat",   "III",  scrambled);
-    case SSubSat:    return lane_wise("ssub.sat",   "III",  scrambled);
-    case USubSat:    return lane_wise("usub.sat",   "III",  scrambled);
+    case Bswap:      return lane_wise("bswap",      "II",   from_first);
+    case BitReverse: return lane_wise("bitreverse", "II",   from_first);
+    case Fshl:       return lane_wise("fshl",       "IIII", from_two);
+    case Fshr:       return lane_wise("fshr",       "IIII", from_two);
+    case SAddSat:    return lane_wise("sadd.sat",   "III",  from_any);
+    case UAddSat:    return lane_wise("uadd.sat",   "III",  from_any);
+    case SSubSat:    return lane_wise("ssub.sat",   "III",  from_first);
+    case USubSat:    return lane_wise("usub.sat",   "III",  from_first);
     case Sqrt:       return lane_wise("sqrt",       "FF",   scrambled);
     case Fabs:       return lane_wise("fabs",       "FF",   scrambled);
     case CopySign:   return lane_wise("copysign",   "FFF",  scrambled);
@@ -80,26 +83,26 @@ constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
 
     case MathLibrary: return Row{"", "", Kind::MathLibrary, Memory::None, scrambled};
 
-    case SAddOverflow: return with_overflow("sadd.with.overflow", "OII");
-    case UAddOverflow: return with_overflow("uadd.with.overflow", "OII");
-    case SSubOverflow: return with_overflow("ssub.with.overflow", "OII");
-    case USubOverflow: return with_overflow("usub.with.overflow", "OII");
-    case SMulOverflow: return with_overflow("smul.with.overflow", "OII");
-    case UMulOverflow: return with_overflow("umul.with.overflow", "OII");
+    case SAddOverflow: return with_overflow("sadd.with.overflow", "OII", from_any);
+    case UAddOverflow: return with_overflow("uadd.with.overflow", "OII", from_any);
+    case SSubOverflow: return with_overflow("ssub.with.overflow", "OII", from_first);
+    case USubOverflow: return with_overflow("usub.with.overflow", "OII", from_first);
+    case SMulOverflow: return with_overflow("smul.with.overflow", "OII", scrambled);
+    case UMulOverflow: return with_overflow("umul.with.overflow", "OII", scrambled);
 
-    case ReduceAdd:  return reduction("vector.reduce.add",  "eV");
-    case ReduceMul:  return reduction("vector.reduce.mul",  "eV");
-    case ReduceAnd:  return reduction("vector.reduce.and",  "eV");
-    case ReduceOr:   return reduction("vector.reduce.or",   "eV");
-    case ReduceXor:  return reduction("vector.reduce.xor",  "eV");
-    case ReduceSMin: return reduction("vector.reduce.smin", "eV");
-    case ReduceSMax: return reduction("vector.reduce.smax", "eV");
-    case ReduceUMin: return reduction("vector.reduce.umin", "eV");
-    case ReduceUMax: return reduction("vector.reduce.umax", "eV");
-    case ReduceFAdd: return reduction("vector.reduce.fadd", "ffV");
-    case ReduceFMul: return reduction("vector.reduce.fmul", "ffV");
-    case ReduceFMin: return reduction("vector.reduce.fmin", "fV");
-    case ReduceFMax: return reduction("vector.reduce.fmax", "fV");
+    case ReduceAdd:  return reduction("vector.reduce.add",  "eV",  from_first);
+    case ReduceMul:  return reduction("vector.reduce.mul",  "eV",  scrambled);
+    case ReduceAnd:  return reduction("vector.reduce.and",  "eV",  from_first);
+    case ReduceOr:   return reduction("vector.reduce.or",   "eV",  from_first);
+    case ReduceXor:  return reduction("vector.reduce.xor",  "eV",  from_first);
+    case ReduceSMin: return reduction("vector.reduce.smin", "eV",  from_first);
+    case ReduceSMax: return reduction("vector.reduce.smax", "eV",  from_first);
+    case ReduceUMin: return reduction("vector.reduce.umin", "eV",  from_first);
+    case ReduceUMax: return reduction("vector.reduce.umax", "eV",  from_first);
+    case ReduceFAdd: return reduction("vector.reduce.fadd", "ffV", scrambled);
+    case ReduceFMul: return reduction("vector.reduce.fmul", "ffV", scrambled);
+    case ReduceFMin: return reduction("vector.reduce.fmin", "fV",  scrambled);
+    case ReduceFMax: return reduction("vector.reduce.fmax", "fV",  scrambled);
 
     case Expect:
       return special("expect", "III|III*", Memory::None, {FlowKind::Same, Carriers::First});

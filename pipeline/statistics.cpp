@@ -38,9 +38,8 @@ std::string describe_counts(const Work& work) {
   if (work.inferred_leaves) row(*work.inferred_leaves, "calls found to be leaves");
   if (work.load_counts) {
     row(work.load_counts->forwarded, "loads forwarded");
-    for (std::size_t i = 0; i < passes::provider_count; ++i) {
-      row(work.load_counts->answers[i],
-          fmt::format("mod/ref queries settled by: {}", name_of(static_cast<passes::Provider>(i))));
+    for (const auto& [provider, count] : work.load_counts->answers) {
+      row(count, fmt::format("mod/ref queries settled by: {}", name_of(provider)));
     }
   }
   if (work.goal.last < Phase::Select) return text;

@@ -26,7 +26,8 @@ using namespace ir;
 
 namespace {
 
-// These three take any node and index, and give nothing where there is nothing of the kind.
+// The next three accept an absent node, an index out of range and an operand of the wrong kind, and
+// then return nothing. That is how malformed metadata comes to promise nothing.
 std::size_t operand_count(const Module& module, MetadataId node) {
   return node ? module.metadata[node].operands.size() : 0;
 }
@@ -68,7 +69,8 @@ std::vector<MetadataId> children_first(const Module& module) {
   return nodes;
 }
 
-// A scalar type is its name and its parent. An offset of 0 or a flag after those changes nothing.
+// `!{!"int", !0}` and `!{!"int", !0, i64 0}` are the same scalar type: only its name and its parent
+// count, and not an offset of 0 or a flag after them.
 bool has_idle_third_operand(const Module& module, MetadataId node) {
   const std::vector<MetadataOperand>& operands = module.metadata[node].operands;
   const std::optional<std::uint64_t> third = number_at(module, node, 2);
@@ -122,7 +124,7 @@ MetadataId AliasMetadata::parent(MetadataId type) const {
   return child(type, has_sized_form(module_, type) ? 0 : 1);
 }
 
-// The type is absent past the last member.
+// Member `index` of a type. Past the last member, the result's type is absent.
 AliasMetadata::Field AliasMetadata::field(MetadataId type, std::size_t index) const {
   const std::size_t at = has_sized_form(module_, type) ? 3 + 3 * index : 1 + 2 * index;
   return {child(type, at), number_at(module_, type, at + 1).value_or(0)};
@@ -138,7 +140,8 @@ AliasMetadata::Field AliasMetadata::field_at(MetadataId type, std::uint64_t offs
   }
 }
 
-// Absent if the two belong to different trees, which know nothing of each other.
+// The most specific type that is above both. Absent if they are in different trees, as types from
+// two languages may be; then nothing is promised.
 MetadataId AliasMetadata::common_ancestor(MetadataId a, MetadataId b) const {
   std::vector<MetadataId> above_a;
   for (; a; a = parent(a)) {
@@ -151,7 +154,7 @@ MetadataId AliasMetadata::common_ancestor(MetadataId a, MetadataId b) const {
   return {};
 }
 
-// At any depth.
+// Whether `wanted` is the type of a member of `type`, or of a member's member, and so on.
 bool AliasMetadata::has_member(MetadataId type, MetadataId wanted) const {
   std::vector<MetadataId> seen{type};
   for (std::size_t done = 0; done < seen.size(); ++done) {
@@ -163,8 +166,9 @@ bool AliasMetadata::has_member(MetadataId type, MetadataId wanted) const {
   return false;
 }
 
-// Walks from the outer access's object in to the member that it touches. If the other access's
-// object is met on the way, the offsets decide. If it is not, the two are Unrelated in this order.
+// Asks whether the object of `inner` may lie inside the object of `outer`. For `line->end.x` and
+// `point->y`, the walk goes from Line to its member Point, which is the other access's object, and
+// then the offsets of x and y decide. If it never meets that object, the answer is Unrelated.
 AliasMetadata::Overlap AliasMetadata::overlap_from_outside(const Tag& outer, const Tag& inner,
                                                            MetadataId common) const {
   // A plain access of the more general type, such as `char`, may touch anything below that.
@@ -206,7 +210,7 @@ bool AliasMetadata::is_immutable(AnnotationsId access) const {
   return annotations.invariant_load || is_immutable_tag(module_, annotations.tbaa);
 }
 
-// Whether there is a domain in which `noalias` lists all of `scopes`, and those are not none.
+// Whether some domain has at least one of `scopes`, and all of those in it are listed in `noalias`.
 bool AliasMetadata::excludes(MetadataId noalias, MetadataId scopes) const {
   const std::size_t noalias_count = operand_count(module_, noalias);
   const std::size_t scope_count = operand_count(module_, scopes);

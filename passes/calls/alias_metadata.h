@@ -1,9 +1,16 @@
 // What a front end promises about memory accesses in `!tbaa`, `!alias.scope` and `!noalias`.
 //
-// With *type-based alias analysis*, each access has a *tag*, which says "this is a member of such a
-// type, at such an offset, in an object of such a type". Types form a tree, and two accesses can
-// overlap only if one's object may be a part of the other's. With *scopes*, an access lists groups
-// of accesses that it belongs to, and others that it never meets.
+//     store i32 1, ptr %p, !tbaa !3        !3 = !{!1, !1, i64 0}     !1 = !{!"int", !0}
+//     store float 2.0, ptr %q, !tbaa !4    !4 = !{!2, !2, i64 0}     !2 = !{!"float", !0}
+//
+// Nothing in the code says that %p and %q differ, but the source language does: an int is never a
+// float. This is *type-based alias analysis*. Each access has a *tag*, like !3, which says "I touch
+// a member of this type, at this offset, in an object of that type". The types form a tree, with
+// the more general ones above (!0 might be C's `char`), and two accesses can overlap only if the
+// object of one may be a part of the object of the other.
+//
+// *Scopes* are simpler. With `!alias.scope` an access lists the groups of accesses that it belongs
+// to, and with `!noalias` the groups that it never meets. Each scope is in a *domain*.
 //
 // Nobody has checked this metadata, so whatever is malformed, cyclic or too deep promises nothing.
 #pragma once
@@ -54,7 +61,8 @@ class AliasMetadata {
   bool excludes(ir::MetadataId noalias, ir::MetadataId scopes) const;
 
   const ir::Module& module_;
-  // Nodes that are written alike are one node, unless they are `distinct`.
+  // Nodes that are written alike mean the same, unless they are `distinct`. This maps each node to
+  // the one that stands for all its like, so that types can be compared by their ids.
   Table<ir::MetadataId, ir::MetadataId> canonical_;
 };
 

@@ -1,8 +1,6 @@
 #include "passes/calls/call_graph.h"
 
-#include <optional>
 #include <string_view>
-#include <utility>
 
 #include "ir/printer.h"
 #include "passes/basics/check_answer.h"
@@ -13,149 +11,121 @@ using namespace ir;
 
 namespace {
 
+// ---- The calls and their targets ----
+
 bool is_pinned(const Module& module, const Call& call) {
   const AttributeList& attributes = module.attribute_lists[call.attributes];
   return call.is_statepoint || call.has_deopt || call.has_transition || attributes.statepoint_id ||
          attributes.patch_bytes;
 }
 
-class CallGraphBuilder {
- public:
-  CallGraphBuilder(const Module& module, const PointsTo* points_to, const CallGraphOptions& options)
-      : module_(module),
-        leaves_(module),
-        summaries_(module),
-        points_to_(points_to),
-        options_(options) {}
-
-  CallGraph run() {
-    for (const FunctionId function : module_.functions.ids()) add_sites(function);
-    for (const GlobalId global : module_.globals.ids()) graph_.verdicts.add(own_verdict(global));
-
-    // The step numbers the functions by their globals.
-    const Groups<std::uint32_t> callees = find_callees();
-    std::vector<steps::Caller> callers;
-    callers.reserve(module_.globals.size());
-    for (const GlobalId global : module_.globals.ids()) {
-      const bool collects_itself = graph_.verdicts[global].reason != CollectReason::Never;
-      callers.push_back({callees[global.index], collects_itself});
-    }
-    record(options_.find_collecting(callers));
-    return std::move(graph_);
-  }
-
- private:
-  void add_sites(FunctionId id) {
-    const Function& function = module_.functions[id];
-    const auto first = static_cast<std::uint32_t>(graph_.sites.size());
-    for (const BlockId block : function.layout) {
-      for (const ValueId value : function.blocks[block].instructions) {
-        if (!function[value].is_call()) continue;
-        CallSite call{.site = {id, value},
-                      .kind = leaves_.classify(function, value),
-                      .is_pinned = is_pinned(module_, function.call(value))};
-        if (call.kind == CallKind::Intrinsic) continue;
-        add_targets(function, call);
-        graph_.sites.push_back(call);
+void add_targets(const CallFacts& facts, CallSite& call, Pool<GlobalId>& targets) {
+  const Function& function = facts.module.functions[call.site.function];
+  const std::uint32_t first = targets.size();
+  if (const GlobalId callee = direct_callee(facts.module, function, call.site.value)) {
+    targets.push(callee);
+  } else {
+    const Site pointer{call.site.function, function.operands(call.site.value)[0]};
+    for (const ObjectId object : facts.points_to().targets(pointer)) {
+      const GlobalId global = facts.points_to().objects()[object].global;
+      if (global && facts.module.globals[global].kind == GlobalKind::Function) {
+        targets.push(global);
+      } else {
+        call.has_unknown_target = true;
       }
     }
-    graph_.sites_of.add({first, static_cast<std::uint32_t>(graph_.sites.size()) - first});
   }
+  call.targets = targets.since(first);
+  if (call.targets.count == 0) call.has_unknown_target = true;
+}
 
-  void add_targets(const Function& function, CallSite& call) {
-    const std::uint32_t first = graph_.targets.size();
-    if (const GlobalId callee = direct_callee(module_, function, call.site.value)) {
-      graph_.targets.push(callee);
-    } else {
-      if (points_to_ == nullptr) points_to_ = &own_points_to_.emplace(module_, summaries_);
-      const Site pointer{call.site.function, function.operands(call.site.value)[0]};
-      for (const ObjectId object : points_to_->targets(pointer)) {
-        const GlobalId global = points_to_->objects()[object].global;
-        if (global && module_.globals[global].kind == GlobalKind::Function) {
-          graph_.targets.push(global);
-        } else {
-          call.has_unknown_target = true;
-        }
-      }
+void add_calls(const CallFacts& facts, FunctionId id, CallGraph& graph) {
+  const Function& function = facts.module.functions[id];
+  const auto first = static_cast<std::uint32_t>(graph.sites.size());
+  for (const BlockId block : function.layout) {
+    for (const ValueId value : function.blocks[block].instructions) {
+      if (!function[value].is_call()) continue;
+      CallSite call{.site = {id, value},
+                    .kind = facts.leaves.classify(function, value),
+                    .is_pinned = is_pinned(facts.module, function.call(value))};
+      if (call.kind == CallKind::Intrinsic) continue;
+      add_targets(facts, call, graph.targets);
+      graph.sites.push_back(call);
     }
-    call.targets = graph_.targets.since(first);
-    if (call.targets.count == 0) call.has_unknown_target = true;
   }
+  graph.sites_of.add({first, static_cast<std::uint32_t>(graph.sites.size()) - first});
+}
 
-  Groups<std::uint32_t> find_callees() const {
-    std::vector<Groups<std::uint32_t>::Entry> edges;
-    for (const CallSite& call : graph_.sites) {
-      const GlobalId caller = module_.functions[call.site.function].global;
-      for (const GlobalId target : graph_.targets[call.targets]) {
-        if (is_followed(call, target)) edges.emplace_back(caller.index, target.index);
-      }
-    }
-    return {module_.globals.size(), edges};
+// ---- Each function by itself ----
+
+// Whether a call may collect even if none of its known targets does.
+bool collects_anyway(const LeafCalls& leaves, const CallGraph& graph, const CallSite& call) {
+  if (is_leaf(call.kind)) return false;
+  // By its name `strlen` is a leaf, but a call that is `nobuiltin`, or that gives it a reference
+  // for a result, means some other `strlen`.
+  const bool is_overruled = call.kind == CallKind::NoBuiltin || call.kind == CallKind::External;
+  return call.has_unknown_target || call.is_pinned ||
+         (is_overruled && is_leaf(leaves.classify(graph.targets[call.targets][0])));
+}
+
+// Whether a function may collect even if none of its callees does.
+CollectVerdict own_verdict(const CallFacts& facts, const CallGraphOptions& options,
+                           const CallGraph& graph, GlobalId id) {
+  const Global& global = facts.module.globals[id];
+  const CallKind kind = facts.leaves.classify(id);
+  if (global.kind != GlobalKind::Function) return {};
+  if (facts.summaries[id].collects) return {CollectReason::Collector};
+  if (options.trusts_library) {
+    if (kind == CallKind::Callback && !facts.leaves.registers_callbacks()) return {};
+    if (kind == CallKind::External && kernel_use(facts.module, id).depth != 0) return {};
   }
-
-  // Whether a collection in `target` would be one during `call`.
-  bool is_followed(const CallSite& call, GlobalId target) const {
-    return !is_leaf(call.kind) && !is_leaf(leaves_.classify(target));
-  }
-
-  // Whether the call is a safepoint, whatever its known targets do.
-  bool collects_anyway(const CallSite& call) const {
-    if (is_leaf(call.kind)) return false;
-    // A call's own type or `nobuiltin` can overrule what its callee's name says.
-    const bool is_overruled = call.kind == CallKind::NoBuiltin || call.kind == CallKind::External;
-    return call.has_unknown_target || call.is_pinned ||
-           (is_overruled && is_leaf(leaves_.classify(graph_.targets[call.targets][0])));
-  }
-
-  // Whether a function may collect even if none of its callees does.
-  CollectVerdict own_verdict(GlobalId id) const {
-    const Global& global = module_.globals[id];
-    const bool is_marked = is_leaf(leaves_.classify(id));
-    if (global.kind != GlobalKind::Function) return {};
-    if (summaries_[id].collects) return {CollectReason::Collector};
-    if (options_.trusts_streams && leaves_.classify(id) == CallKind::Callback &&
-        !leaves_.registers_callbacks()) {
-      return {};
-    }
-    if (!global.is_defined()) return {is_marked ? CollectReason::Never : CollectReason::Declared};
-    if (!is_marked && is_replaceable(global)) return {CollectReason::Replaceable};
-    if (!is_marked && options_.has_polls && module_.functions[global.body].uses_statepoints()) {
+  if (!is_leaf(kind)) {
+    if (!global.is_defined()) return {CollectReason::Declared};
+    if (is_replaceable(global)) return {CollectReason::Replaceable};
+    if (options.has_polls && facts.module.functions[global.body].uses_statepoints()) {
       return {CollectReason::Polls};
     }
-    for (const CallSite& call : graph_.calls_in(global.body)) {
-      if (!collects_anyway(call)) continue;
-      return {call.is_pinned ? CollectReason::PinnedCall : CollectReason::UnknownTarget,
-              call.site.value};
-    }
-    return {};
   }
+  if (!global.is_defined()) return {};
+  for (const CallSite& call : graph.calls_in(global.body)) {
+    if (!collects_anyway(facts.leaves, graph, call)) continue;
+    return {call.is_pinned ? CollectReason::PinnedCall : CollectReason::UnknownTarget,
+            call.site.value};
+  }
+  return {};
+}
 
-  // Carries the step's answer over to the calls, and to the verdicts that were still Never.
-  void record(const steps::CollectionPaths& next) {
-    check_answer(next.size() == module_.globals.size(), "may-collect",
-                 "must give one answer for each function");
-    for (CallSite& call : graph_.sites) {
-      const GlobalId caller = module_.functions[call.site.function].global;
-      call.may_collect = collects_anyway(call);
-      for (const GlobalId target : graph_.targets[call.targets]) {
-        if (!is_followed(call, target) || !next[target.index]) continue;
-        call.may_collect = true;
-        if (next[caller.index] == target.index &&
-            graph_.verdicts[caller].reason == CollectReason::Never) {
-          graph_.verdicts[caller] = {CollectReason::Calls, call.site.value, target};
-        }
-      }
+// ---- From callees to callers ----
+
+// News of a collection doesn't travel through a call that is a leaf, nor out of a leaf function.
+bool passes_news_on(const LeafCalls& leaves, const CallSite& call, GlobalId target) {
+  return !is_leaf(call.kind) && !is_leaf(leaves.classify(target));
+}
+
+// The step knows each function by the index of its global.
+steps::CollectionPaths run_step(const CallFacts& facts, const CallGraph& graph,
+                                steps::FindCollecting find_collecting) {
+  const Module& module = facts.module;
+  std::vector<Groups<std::uint32_t>::Entry> edges;
+  for (const CallSite& call : graph.sites) {
+    const GlobalId caller = module.functions[call.site.function].global;
+    for (const GlobalId target : graph.targets[call.targets]) {
+      if (passes_news_on(facts.leaves, call, target))
+        edges.emplace_back(caller.index, target.index);
     }
   }
-
-  const Module& module_;
-  const LeafCalls leaves_;
-  const Summaries summaries_;
-  const PointsTo* points_to_;
-  std::optional<PointsTo> own_points_to_;
-  const CallGraphOptions& options_;
-  CallGraph graph_;
-};
+  const Groups<std::uint32_t> callees(module.globals.size(), edges);
+  std::vector<steps::Caller> callers;
+  callers.reserve(module.globals.size());
+  for (const GlobalId global : module.globals.ids()) {
+    const bool collects_itself = graph.verdicts[global].reason != CollectReason::Never;
+    callers.push_back({callees[global.index], collects_itself});
+  }
+  steps::CollectionPaths next = find_collecting(callers);
+  check_answer(next.size() == module.globals.size(), "may-collect",
+               "must give one answer for each function");
+  return next;
+}
 
 std::string_view describe(CollectReason reason) {
   switch (reason) {
@@ -174,9 +144,30 @@ std::string_view describe(CollectReason reason) {
 
 }  // namespace
 
-CallGraph build_call_graph(const Module& module, const PointsTo* points_to,
-                           const CallGraphOptions& options) {
-  return CallGraphBuilder(module, points_to, options).run();
+CallGraph build_call_graph(const CallFacts& facts, const CallGraphOptions& options) {
+  const Module& module = facts.module;
+  CallGraph graph;
+  for (const FunctionId function : module.functions.ids()) add_calls(facts, function, graph);
+  for (const GlobalId global : module.globals.ids()) {
+    graph.verdicts.add(own_verdict(facts, options, graph, global));
+  }
+
+  // The step's answer says which calls may collect, and gives a reason to the callers that had
+  // none.
+  const steps::CollectionPaths next = run_step(facts, graph, options.find_collecting);
+  for (CallSite& call : graph.sites) {
+    const GlobalId caller = module.functions[call.site.function].global;
+    CollectVerdict& verdict = graph.verdicts[caller];
+    call.may_collect = collects_anyway(facts.leaves, graph, call);
+    for (const GlobalId target : graph.targets[call.targets]) {
+      if (!passes_news_on(facts.leaves, call, target) || !next[target.index]) continue;
+      call.may_collect = true;
+      if (next[caller.index] == target.index && verdict.reason == CollectReason::Never) {
+        verdict = {CollectReason::Calls, call.site.value, target};
+      }
+    }
+  }
+  return graph;
 }
 
 std::string describe_path(const Module& module, const CallGraph& graph, GlobalId function) {

@@ -1,10 +1,18 @@
 // Who may call whom, and which of those calls may end in a collection.
 //
-// The targets of a call through a pointer come from the points-to analysis. Each function is then
-// judged by itself, and the step in steps/may_collect.h spreads the verdicts to the callers.
+//     define void @main() {                   define void @grow() {
+//       call void @grow()                       %new = call ptr addrspace(1) @rw_alloc(...)
+//       %code = load ptr, ptr @operation        ret void
+//       call void %code()                     }
+//
+// First each call gets its *targets*: the function that it names, or for a call through a pointer
+// like %code, the functions that the points-to analysis finds. Then each function is judged by
+// itself: @rw_alloc runs the collector, and @grow does nothing of the kind. Last, the step in
+// steps/may_collect.h spreads the news from callees to callers, so @grow and @main may collect too.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,18 +20,39 @@
 #include "ir/module.h"
 #include "passes/basics/leaf_calls.h"
 #include "passes/calls/points_to.h"
+#include "passes/calls/summaries.h"
 #include "passes/steps/may_collect.h"
 
 namespace rootwalk::passes {
 
-// A call of anything but an ordinary intrinsic.
+// What the analyses of one module share. It is good until a pass changes the module.
+class CallFacts {
+ public:
+  explicit CallFacts(const ir::Module& module)
+      : module(module), leaves(module), summaries(module) {}
+
+  // The constraints are solved here and nowhere else: once, and only if somebody asks.
+  const PointsTo& points_to() const {
+    if (!points_to_) points_to_ = find_points_to(module, summaries);
+    return *points_to_;
+  }
+
+  const ir::Module& module;
+  const LeafCalls leaves;
+  const Summaries summaries;
+
+ private:
+  mutable std::optional<PointsTo> points_to_;
+};
+
+// A call of anything but an intrinsic that never collects.
 struct CallSite {
   Site site;
   CallKind kind = CallKind::External;
   Range targets;                    // In CallGraph::targets.
   bool has_unknown_target = false;  // It may go elsewhere too.
-  // It is a statepoint, or has a bundle or a statepoint attribute. The runtime wants its record, or
-  // will redirect it, whatever it calls.
+  // A *pinned* call stays a statepoint whatever it calls, because the runtime wants its record or
+  // will redirect it. It is a statepoint already, or has a bundle or a statepoint attribute.
   bool is_pinned = false;
   bool may_collect = false;
 };
@@ -31,27 +60,27 @@ struct CallSite {
 // Why a function may collect.
 enum class CollectReason : std::uint8_t {
   Never,
-  Calls,        // It calls a function that may collect.
-  Collector,    // It is one of the runtime's ways into the collector.
-  Declared,     // Its body is not here.
-  Replaceable,  // The linker may choose another body.
-  Polls,
+  Calls,          // It calls a function that may collect.
+  Collector,      // It is one of the runtime's ways into the collector.
+  Declared,       // Its body is not here.
+  Replaceable,    // The linker may choose another body.
+  Polls,          // `place-safepoints` gives it a poll.
   UnknownTarget,  // It makes a call that could go anywhere.
   PinnedCall,     // It makes a call that `is_pinned`.
 };
 
 struct CollectVerdict {
   CollectReason reason = CollectReason::Never;
-  ir::ValueId call;   // For Calls, UnknownTarget and PinnedCall.
-  ir::GlobalId next;  // For Calls. Following these gives a shortest path to one of the others.
+  ir::ValueId call;   // For Calls, UnknownTarget and PinnedCall: the call that is to blame.
+  ir::GlobalId next;  // For Calls: the callee that starts a shortest chain to a collection.
 };
 
 struct CallGraph {
   std::vector<CallSite> sites;  // By function, in layout order.
   Table<ir::FunctionId, Range> sites_of;
   Pool<ir::GlobalId> targets;
-  // A verdict is about what the body really does, even if the function is marked as a leaf. A call
-  // of it goes by the mark.
+  // If @f is marked "gc-leaf-function" and yet allocates, its verdict tells the truth: it collects.
+  // The calls of @f believe the mark, so their `may_collect` is false.
   Table<ir::GlobalId, CollectVerdict> verdicts;
 
   std::span<const CallSite> calls_in(ir::FunctionId function) const {
@@ -60,16 +89,15 @@ struct CallGraph {
 };
 
 struct CallGraphOptions {
-  bool has_polls = false;  // `place-safepoints` has run, or is still to.
+  bool has_polls = false;  // `place-safepoints` has run, or will run later.
   steps::FindCollecting find_collecting = steps::find_collecting;
-  // Take `fputs` and its like for leaves, unless this very module gives the library a callback.
-  // That is too bold for an optimization, and right for a warning.
-  bool trusts_streams = false;
+  // Assume that `fputs` and its like don't collect, unless this very module gives the library a
+  // callback, and that `send` and `writev` are the library's. An optimization can't be so bold. A
+  // warning must, or it would be about nearly every call.
+  bool trusts_library = false;
 };
 
-// If `points_to` is null and there are indirect calls, the analysis is run for them.
-CallGraph build_call_graph(const ir::Module& module, const PointsTo* points_to = nullptr,
-                           const CallGraphOptions& options = {});
+CallGraph build_call_graph(const CallFacts& facts, const CallGraphOptions& options = {});
 
 // "@f calls @g, which calls @rw_alloc, which runs the collector". A long path is cut short.
 std::string describe_path(const ir::Module& module, const CallGraph& graph, ir::GlobalId function);

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <initializer_list>
 #include <string_view>
+#include <vector>
 
-#include "passes/basics/library_functions.h"
+#include "passes/basics/leaf_calls.h"
 
 namespace rootwalk::passes {
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr ArgumentSet no_argument = 0;
 constexpr ArgumentSet first_argument = 1;
+constexpr ArgumentSet second_argument = 2;
 constexpr ArgumentSet every_argument = 0xFF;
 
 constexpr Summary keeps_nothing{.is_known = true};
@@ -33,8 +35,8 @@ bool is_among(std::string_view name, std::initializer_list<std::string_view> nam
 constexpr std::string_view intrinsic_prefix = "llvm.objc.";
 constexpr std::string_view runtime_prefix = "objc_";
 
-// Reference counts and autorelease pools are the Objective-C runtime's own. A release is not here:
-// it may run a destructor, which may do anything.
+// These change only reference counts and autorelease pools, which the program's own loads never
+// see. A release is not among them: it may run a destructor, which may do anything.
 Summary of_reference_counting(std::string_view name) {
   if (is_among(name, {"retain", "autorelease", "retainAutorelease", "autoreleaseReturnValue",
                       "retainAutoreleaseReturnValue", "retainAutoreleasedReturnValue",
@@ -44,38 +46,39 @@ Summary of_reference_counting(std::string_view name) {
   return {};
 }
 
-Summary of_intrinsic(const Global& global) {
-  using enum Intrinsic;
-  switch (global.intrinsic) {
-    case None:
-    case Deoptimize: return {};
-    case ObjectiveC:
-      return of_reference_counting(std::string_view(global.name).substr(intrinsic_prefix.size()));
-    case Memcpy:
-    case Memmove: return copies;
-    case LoadRelative: return {.is_known = true, .memory = MemoryFlow::Fetch};
-    case Memset:
-    case LifetimeStart:
-    case LifetimeEnd:
-    case InvariantStart:
-    case InvariantEnd:
-    case StackSave:
-    case StackRestore:
-    case Trap:
-    case DebugTrap: return keeps_nothing;
-    // These give a count, an offset or a truth value, from which no address can be had.
-    case GetPointerOffset:
-    case Ctlz:
-    case Cttz:
-    case Ctpop:
-    case SCmp:
-    case UCmp:
-    case IsFpClass: return computes_from(no_argument);
-    case GetPointerBase:
-    case PtrMask:
-    case Expect: return computes_from(first_argument);
-    default: return computes_from(every_argument);
+// A summary must allow for every way that bits can travel, so `8 - %p` counts as made from %p.
+ArgumentSet arguments_in_result(PointerRule rule) {
+  if (rule.how == FlowKind::Arithmetic) return every_argument;
+  switch (rule.carriers) {
+    case Carriers::None: return no_argument;
+    case Carriers::First: return first_argument;
+    case Carriers::FirstTwo: return first_argument | second_argument;
+    case Carriers::AllButFirst: return every_argument & ~first_argument;
+    case Carriers::All: return every_argument;
   }
+  return every_argument;
+}
+
+// An intrinsic's summary follows from its row in ir/intrinsic.cpp.
+Summary of_intrinsic(const Global& global) {
+  if (global.intrinsic == Intrinsic::ObjectiveC) {
+    return of_reference_counting(std::string_view(global.name).substr(intrinsic_prefix.size()));
+  }
+  const IntrinsicInfo& row = info(global.intrinsic);
+  const ArgumentSet to_result = arguments_in_result(row.pointers);
+  switch (row.memory) {
+    case IntrinsicMemory::None: return computes_from(to_result);
+    case IntrinsicMemory::Copies:
+      return {.is_known = true, .to_result = to_result, .memory = MemoryFlow::Copy};
+    case IntrinsicMemory::Fetches:
+      return {.is_known = true, .to_result = to_result, .memory = MemoryFlow::Fetch};
+    case IntrinsicMemory::Unseen:
+    case IntrinsicMemory::Fills:
+    case IntrinsicMemory::MarksWritten:
+    case IntrinsicMemory::MarksRead: return {.is_known = true, .to_result = to_result};
+    case IntrinsicMemory::Unknown: break;
+  }
+  return {};
 }
 
 Summary of_library_function(std::string_view name) {
@@ -104,7 +107,10 @@ Summary of_declaration(const Module& module, const Global& global) {
     return {.is_known = true, .collects = true, .is_invisible = true};
   }
   if (name == "rw_add_root") return {.is_known = true, .adds_root = true, .is_invisible = true};
-  if (is_among(name, {"rw_print_i64", "rw_print_f64"})) return computes_from(no_argument);
+  if (is_among(name, {"rw_print_i64", "rw_print_f64"})) {
+    // They call `printf`, and so run the program's code whenever that does.
+    return registers_library_callbacks(module) ? Summary{} : computes_from(no_argument);
+  }
 
   if (const std::optional<LibraryUse> use = find_library_function(module, global)) {
     const bool is_hooked = use == LibraryUse::Hookable && registers_library_callbacks(module);
@@ -121,11 +127,33 @@ Summary of_global(const Module& module, const Global& global) {
                                              : of_declaration(module, global);
 }
 
-// A program may declare `memcpy` with no parameters. Then the summary speaks of ones it hasn't got.
+// How many arguments a summary mentions. A program is free to declare `rw_add_root` with none, and
+// then the summary can't be applied to its calls.
 std::uint32_t arguments_needed(const Summary& summary) {
   if (summary.memory == MemoryFlow::Copy) return 2;
   return summary.memory == MemoryFlow::Fetch || summary.adds_root ? 1 : 0;
 }
+
+struct KernelCall {
+  std::string_view name;
+  std::size_t parameter_count;  // This tells the library's `send` from a language's own.
+  KernelUse use;
+};
+
+// All but the plain system calls that passes/basics/leaf_calls.cpp lists. Given a large buffer,
+// `fread` and `fwrite` pass it straight on.
+// clang-format off
+constexpr KernelCall kernel_calls[] = {
+    {"fread", 4, {1}}, {"fread_unlocked", 4, {1}}, {"fwrite", 4, {1}}, {"fwrite_unlocked", 4, {1}},
+    {"send", 4, {1}}, {"sendto", 6, {1}}, {"recv", 4, {1}}, {"recvfrom", 6, {1}},
+    {"pread64", 4, {1}}, {"pwrite64", 4, {1}}, {"getrandom", 3, {1}}, {"getcwd", 2, {1}},
+    {"poll", 3, {1}}, {"pipe", 1, {1}}, {"ioctl", 2, {1}}, {"syscall", 1, {1}},
+    {"readv", 3, {2}}, {"writev", 3, {2}}, {"preadv", 4, {2}}, {"pwritev", 4, {2}},
+    {"execv", 2, {2}}, {"execve", 3, {2}}, {"execvp", 2, {2}}, {"execvpe", 3, {2}},
+    {"sendmsg", 3, {3}}, {"recvmsg", 3, {3}},
+    {"setbuf", 2, {1, true}}, {"setbuffer", 3, {1, true}}, {"setvbuf", 4, {1, true}},
+};
+// clang-format on
 
 }  // namespace
 
@@ -142,6 +170,20 @@ Summary Summaries::of_call(const Function& function, ValueId call) const {
   if (is_patchable(module_, info)) return {};
   const Summary summary = summaries_[callee];
   return info.argument_count >= arguments_needed(summary) ? summary : Summary{};
+}
+
+KernelUse kernel_use(const Module& module, GlobalId callee) {
+  if (!callee || module.globals[callee].is_defined()) return {};
+  const Global& global = module.globals[callee];
+  const std::vector<TypeId>& parameters = module.types[global.type].members;
+  const auto is_reference = [&](TypeId type) { return module.types[type].holds_references; };
+  for (const KernelCall& known : kernel_calls) {
+    if (known.name == global.name && known.parameter_count == parameters.size() &&
+        std::ranges::none_of(parameters, is_reference)) {
+      return known.use;
+    }
+  }
+  return {find_library_function(module, global) == LibraryUse::SystemCall ? 1 : 0};
 }
 
 bool is_patchable(const Module& module, const Call& call) {

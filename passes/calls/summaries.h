@@ -1,7 +1,10 @@
 // What is known about functions whose bodies we never see: intrinsics, the runtime, the C library.
 //
-// A *summary* stands in for such a body. It says where a call sends what it is given, and which
-// memory it touches. Of a function without one, the worst is assumed.
+//     %found = call ptr @strchr(ptr %text, i32 44)
+//
+// Of an unknown function we must assume the worst: that it keeps %text, writes to any memory that
+// it can reach, and returns anything. A *summary* stands in for the missing body. That of `strchr`
+// says that it keeps no argument, calls nothing back, and makes its result from the first argument.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +15,7 @@
 
 namespace rootwalk::passes {
 
+// How a call moves the contents of memory, which may be pointers.
 enum class MemoryFlow : std::uint8_t {
   None,
   Copy,   // What argument 1 points to reaches what argument 0 points to.
@@ -22,7 +26,7 @@ enum class MemoryFlow : std::uint8_t {
 using ArgumentSet = std::uint8_t;
 
 struct Summary {
-  bool is_known = false;      // The function calls nothing back, and keeps no argument but a root.
+  bool is_known = false;      // It calls nothing back, and keeps no argument unless `adds_root`.
   ArgumentSet to_result = 0;  // The arguments from which the result may be made.
   MemoryFlow memory = MemoryFlow::None;
   bool allocates = false;       // The result is a new object.
@@ -51,7 +55,18 @@ class Summaries {
   Table<ir::GlobalId, Summary> summaries_;
 };
 
-// Whether a call is a sled, which the runtime may turn into a call of anything.
+// How a function of the C library hands its pointer arguments to the kernel. The warnings care,
+// because the kernel doesn't fault on a stale pointer. It just makes the call fail.
+struct KernelUse {
+  // How many pointers deep the kernel may go: 1 for the buffer of `write`, and 2 for `writev`,
+  // whose argument points to pointers. 0 for a function that is not known to call it.
+  int depth = 0;
+  bool keeps_pointer = false;  // The library goes on using it after the call: `setvbuf`.
+};
+
+KernelUse kernel_use(const ir::Module& module, ir::GlobalId callee);  // The callee may be absent.
+
+// Whether a call is compiled as a run of nops, which the runtime may patch to call anything.
 bool is_patchable(const ir::Module& module, const ir::Call& call);
 
 }  // namespace rootwalk::passes

@@ -9,10 +9,17 @@ namespace rootwalk::passes {
 
 using namespace ir;
 
-HiddenMemory::HiddenMemory(Inspection& inspection, const Groups<Site>& callers)
+bool is_unrooted_alloca(const Module& module, const Function& function, ValueId value) {
+  if (!value.is_local() || function[value].opcode != Opcode::Alloca) return false;
+  const bool shows_references = module.types[function[value].element_type].holds_references;
+  return !shows_references || !function.uses_statepoints();
+}
+
+// ---- Who reads each object, which objects are roots, and where in one an access lies ----
+
+HiddenMemory::HiddenMemory(Inspection& inspection)
     : inspection_(inspection),
       points_to_(inspection.points_to()),
-      callers_(callers),
       is_root_(points_to_.objects().size()) {
   constexpr std::int64_t steps_per_value = 64;
   const Module& module = inspection.module();
@@ -26,31 +33,47 @@ HiddenMemory::HiddenMemory(Inspection& inspection, const Groups<Site>& callers)
       const Site site{id, value};
       if (function[value].opcode == Opcode::Return) returns.emplace_back(id.index, value);
       if (function[value].is_call()) mark_roots(site);
-      if (const ValueId address = address_read_by(site)) {
-        for (const ObjectId object : points_to_.targets({id, address})) {
-          readers.emplace_back(object.index, site);
-        }
-      }
+      for (const ObjectId object : objects_read_by(site)) readers.emplace_back(object.index, site);
     }
   }
   for (const ObjectId object : points_to_.objects().ids()) {
     const GlobalId global = points_to_.objects()[object].global;
-    if (global && module.types[module.globals[global].type].holds_references)
+    if (global && module.types[module.globals[global].type].holds_references) {
       is_root_[object] = true;
+    }
   }
   is_root_[unknown_object] = false;
   readers_.assign(is_root_.size(), readers);
   returns_.assign(module.functions.size(), returns);
 }
 
-// Absent unless the instruction is a load, or a call that copies memory.
-ValueId HiddenMemory::address_read_by(Site site) const {
+// The objects from which an instruction may take a pointer.
+std::vector<ObjectId> HiddenMemory::objects_read_by(Site site) const {
+  std::vector<ObjectId> objects;
+  const auto add = [&](std::span<const ObjectId> more) {
+    objects.insert(objects.end(), more.begin(), more.end());
+  };
   const Function& function = inspection_.function(site.function);
-  if (function[site.value].opcode == Opcode::Load) return function.operands(site.value)[0];
-  if (!function[site.value].is_call()) return {};
-  const bool copies =
-      inspection_.summaries().of_call(function, site.value).memory == MemoryFlow::Copy;
-  return copies ? function.call_operands(site.value).arguments[1] : ValueId{};
+  if (function[site.value].opcode == Opcode::Load) {
+    add(points_to_.targets(inspection_.operand(site, 0)));
+  }
+  if (!function[site.value].is_call()) return objects;
+
+  const std::span<const ValueId> arguments = function.call_operands(site.value).arguments;
+  if (inspection_.summary(site).memory == MemoryFlow::Copy) {
+    add(points_to_.targets({site.function, arguments[1]}));
+  }
+  // The kernel takes pointers from the array that `writev` is given. For `sendmsg` it first finds
+  // such an array in the struct that it is given.
+  const int depth = inspection_.kernel_use(site).depth;
+  if (depth < 2) return objects;
+  for (const ValueId argument : arguments) {
+    for (const ObjectId object : points_to_.targets({site.function, argument})) {
+      objects.push_back(object);
+      if (depth > 2) add(points_to_.contents(object));
+    }
+  }
+  return objects;
 }
 
 // The collector updates what is given to `rw_add_root`, and the allocas that a statepoint lists.
@@ -62,7 +85,7 @@ void HiddenMemory::mark_roots(Site call) {
     }
   };
   const CallOperands operands = function.call_operands(call.value);
-  if (inspection_.summaries().of_call(function, call.value).adds_root) mark(operands.arguments[0]);
+  if (inspection_.summary(call).adds_root) mark(operands.arguments[0]);
   for (const ValueId live : operands.live) {
     if (!inspection_.type_of({call.function, live}).holds_references) mark(live);
   }
@@ -74,9 +97,10 @@ bool HiddenMemory::is_unrooted(ObjectId object) const {
   return site.value && is_unrooted_alloca(module, module.functions[site.function], site.value);
 }
 
-// How far into an object a load or store is, if that is known. A plain pointer from elsewhere may
-// already be past the object's start, so an offset from it says nothing. Unknown memory has no
-// start, and there any offset is better than none.
+// How far into an object a load or store is, if that is known. `%p + 8` is 8 bytes in only if %p is
+// the object's start: the global or the allocation itself, or a reference. A plain pointer that was
+// passed in may be past the start already. Unknown memory has no start, so there we take the 8 as
+// it is, which at least tells one field from another.
 HiddenMemory::Offset HiddenMemory::offset_of(Site access, ObjectId object) const {
   if (inspection_[access].is_call()) return std::nullopt;
   const Function& function = inspection_.module().functions[access.function];
@@ -89,24 +113,28 @@ HiddenMemory::Offset HiddenMemory::offset_of(Site access, ObjectId object) const
   return is_start ? Offset(location.offset) : std::nullopt;
 }
 
+// ---- Writing ----
+
 void HiddenMemory::write(Site writer, const Trace& trace) {
   const bool is_reference = inspection_.module().types[trace.carrier].holds_references;
   // Operand 1 is both a store's address and a copy's destination.
   for (const ObjectId object : points_to_.targets(inspection_.operand(writer, 1))) {
-    // A reference that is stored as one is hidden only in an unrooted alloca.
+    // The collector updates a root, and a reference that is stored as a reference, unless that is
+    // in an unrooted alloca.
     if (is_root_[object] || (is_reference && !is_unrooted(object))) continue;
     const bool is_aggregate = !inspection_[writer].is_call() &&
                               inspection_.type_of(inspection_.operand(writer, 0)).scalar_count > 1;
-    const Place place{object, is_aggregate ? std::nullopt : offset_of(writer, object),
+    const Stash stash{object, is_aggregate ? std::nullopt : offset_of(writer, object),
                       trace.carrier, trace.is_stale()};
-    Contents& contents = places_.try_emplace(place, Contents{trace}).first->second;
+    Contents& contents = stashes_.try_emplace(stash, Contents{trace}).first->second;
     if (contents.writers.contains(writer)) continue;
     spread_write(writer, contents);
-    changed_.insert(place);
+    changed_.insert(stash);
   }
 }
 
-// A write that is still current when its function returns is also one at each call of that.
+// Records a writer. If its function can return in the same epoch, with no collection since the
+// write, each call of that function is a writer too, and so on up the call graph.
 void HiddenMemory::spread_write(Site writer, Contents& contents) {
   std::vector<Site> pending{writer};
   while (!pending.empty() && take_step()) {
@@ -115,35 +143,39 @@ void HiddenMemory::spread_write(Site writer, Contents& contents) {
     if (!contents.writers.insert(site).second) continue;
     const Crossings& crossings = inspection_.crossings(site.function);
     const Epoch epoch = crossings.after(site.value);
-    // A new entry is absent, and that is later than any position.
+    // A new entry has no position, which compares as later than any.
     const auto [first, is_new] = contents.first_write.try_emplace({site.function, epoch});
     first->second = std::min(first->second, inspection_[site].position);
     const auto is_current = [&](ValueId exit) {
       return take_step() && crossings.before(exit) == epoch;
     };
     if (is_new && std::ranges::any_of(returns_[site.function.index], is_current)) {
-      for (const Site call : callers_[site.function.index]) pending.push_back(call);
+      for (const Site call : inspection_.callers(site.function)) pending.push_back(call);
     }
   }
 }
 
-// Unknown memory stands for so many objects that offset and type must both match there. In a known
-// object it is enough that the offsets do, or, without those, the types.
-bool HiddenMemory::may_read(Site reader, const Place& place) const {
-  const bool is_known = place.object != unknown_object;
+// ---- Reading ----
+
+// Whether a reader of the stash's object may get the address. In a known object it is enough that
+// the offsets match or, if one of them isn't known, that the types do. Unknown memory stands for so
+// many objects that there both must match, or every load of an i64 would raise a warning.
+bool HiddenMemory::may_read(Site reader, const Stash& stash) const {
+  const bool is_known = stash.object != unknown_object;
   if (inspection_[reader].is_call()) return is_known;
   const Type& type = inspection_.type_of(reader);
-  // Anywhere else, what is loaded as a reference is one that the collector keeps up to date.
-  if (type.is_relocatable() && !is_unrooted(place.object)) return false;
+  // What is loaded as a reference has been kept up to date, unless it was in an unrooted alloca.
+  if (type.is_relocatable() && !is_unrooted(stash.object)) return false;
   if (type.scalar_count > 1) return is_known;
-  const bool is_same_type = inspection_[reader].type == place.carrier;
-  const Offset offset = offset_of(reader, place.object);
-  if (!offset || !place.offset) return is_known && is_same_type;
-  return offset == place.offset && (is_known || is_same_type);
+  const bool is_same_type = inspection_[reader].type == stash.carrier;
+  const Offset offset = offset_of(reader, stash.object);
+  if (!offset || !stash.offset) return is_known && is_same_type;
+  return offset == stash.offset && (is_known || is_same_type);
 }
 
-// A call that may collect between the last write and `reader`, if there is one. From the epoch in
-// which a function is entered, the search goes on in its callers.
+// A call that may collect between the last write and `reader`, if there is one. If neither a write
+// nor a collection lies between a function's entry and the reader, we ask the same of each call of
+// that function.
 Site HiddenMemory::find_collection_before(Site reader, const Contents& contents) {
   std::vector<Site> pending{reader};
   std::set<FunctionId> searched;
@@ -158,18 +190,18 @@ Site HiddenMemory::find_collection_before(Site reader, const Contents& contents)
     if (!epoch || is_written) continue;
     if (crossings.opener(epoch)) return {site.function, crossings.opener(epoch)};
     if (!searched.insert(site.function).second) continue;
-    for (const Site call : callers_[site.function.index]) pending.push_back(call);
+    for (const Site call : inspection_.callers(site.function)) pending.push_back(call);
   }
   return {};
 }
 
 std::vector<HiddenMemory::Read> HiddenMemory::take_reads() {
   std::vector<Read> reads;
-  for (const Place& place : std::exchange(changed_, {})) {
-    const Contents& contents = places_[place];
-    for (const Site reader : readers_[place.object.index]) {
+  for (const Stash& stash : std::exchange(changed_, {})) {
+    const Contents& contents = stashes_[stash];
+    for (const Site reader : readers_[stash.object.index]) {
       if (!take_step()) return reads;
-      if (!may_read(reader, place)) continue;
+      if (!may_read(reader, stash)) continue;
       Trace trace = contents.trace;
       if (!trace.is_stale()) trace.safepoint = find_collection_before(reader, contents);
       reads.push_back({reader, trace});

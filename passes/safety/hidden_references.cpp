@@ -1,7 +1,19 @@
-#include "passes/safety/hidden_references.h"
-
+// The warning about references that cross a safepoint in disguise.
+//
+//     %bits = ptrtoint ptr addrspace(1) %obj to i64      ; hidden, and still current
+//     %sum = add i64 %bits, 8
+//     call void @rw_collect()                            ; now stale
+//     %raw = inttoptr i64 %sum to ptr
+//     %byte = load i8, ptr %raw                          ; the fault
+//
+// An object's address is *hidden* while it is an integer or a plain pointer, or lies in an alloca
+// that is no root. Hiding an address is harmless in itself, and so is a hidden address that has
+// gone stale: hashes and differences are made that way. The fault is to use a stale one as an
+// address again. So each is followed forward, through arithmetic, calls and memory
+// (hidden_memory.h), to see whether that happens.
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,9 +22,10 @@
 #include <utility>
 #include <vector>
 
-#include "passes/basics/library_functions.h"
-#include "passes/safety/hidden_address.h"
+#include "ir/pointer_flow.h"
+#include "passes/basics/memory_location.h"
 #include "passes/safety/hidden_memory.h"
+#include "passes/safety/inspection.h"
 
 namespace rootwalk::passes {
 
@@ -23,6 +36,28 @@ namespace {
 // An integer narrower than this can't hold even a compressed address.
 constexpr std::uint32_t narrowest_address = 32;
 
+// The bits of a 64-bit word that only an address needs. Above them a language may keep a tag, and
+// the low half alone makes a tag or an index into a table.
+constexpr int address_width = 47;
+constexpr std::int64_t telling_bits = (std::int64_t{1} << address_width) - (std::int64_t{1} << 32);
+
+// Whether an address in this operand can be had back from the result.
+bool carries_address(const Module& module, const Function& function, Use use) {
+  const std::span<const ValueId> operands = function.operands(use.user);
+  const PointerFlow flow = pointer_flow(module, function, use.user);
+  // `getelementptr i8, ptr null, i64 %bits` is an `inttoptr` in disguise.
+  if (flow.how == FlowKind::Offset && is_number(module, flow.inputs[0])) return true;
+  if (!flow.carries(use.operand) || flow.how == FlowKind::Scrambled) return false;
+
+  // `and i64 %bits, 7` and `lshr i64 %bits, 48` leave only a tag.
+  const Opcode opcode = function[use.user].opcode;
+  if (opcode != Opcode::And && opcode != Opcode::LShr && opcode != Opcode::AShr) return true;
+  const ValueId other = operands[1 - use.operand];
+  if (!is_number(module, other)) return true;
+  return opcode == Opcode::And ? (signed_value(module, other) & telling_bits) != 0
+                               : signed_value(module, other) < address_width;
+}
+
 using ContextId = Id<struct ContextTag>;
 
 // A value that may hold a hidden address.
@@ -32,70 +67,84 @@ struct Holder {
   ContextId context;  // Absent unless the address came into the function as an argument.
 };
 
-// A function being given a current address, or a stale one, as one parameter. Its body is followed
-// once for all the calls that do that, and what it returns goes back only to them.
+//     %same  = call i64 @identity(i64 %bits)
+//     %other = call i64 @identity(i64 %count)
+//
+// The address must come back out as %same, and not as %other. So a *context* stands for "@identity
+// is given a current address as parameter 0", and there is another for a stale one. The body is
+// followed once for each context, and what it returns goes only to the calls in that context.
 struct Context {
   std::vector<Holder> calls;  // Each with the trace of its argument.
   std::optional<Trace> current_result;
   std::optional<Trace> stale_result;
 };
 
-// The calls of each function, by its FunctionId.
-Groups<Site> find_callers(const Module& module, const CallGraph& graph) {
-  std::vector<Groups<Site>::Entry> entries;
-  for (const CallSite& call : graph.sites) {
-    for (const GlobalId target : graph.targets[call.targets]) {
-      const FunctionId body = module.globals[target].body;
-      if (body) entries.emplace_back(body.index, call.site);
-    }
-  }
-  return {module.functions.size(), entries};
-}
-
 // What happens at run time if the address has gone stale. A program that loads or stores through it
-// is stopped, so a warning will do. Nothing would stop one that only computes with it.
+// is stopped, so a warning will do. Nothing would stop one that only computes with it, or that
+// gives it to the kernel.
 enum class Outcome : std::uint8_t { Faults, GoesUnnoticed };
+
+// "as the integer %bits"
+std::string describe_disguise(const Inspection& inspection, Site hider) {
+  const Opcode opcode = inspection[hider].opcode;
+  if (opcode == Opcode::Store) {
+    return "in the stack slot " + inspection.name(inspection.operand(hider, 1));
+  }
+  return (opcode == Opcode::PtrToInt ? "as the integer " : "as the plain pointer ") +
+         inspection.name(hider);
+}
 
 void report(Inspection& inspection, const Trace& trace, Site user, std::string_view how,
             Outcome outcome) {
-  const Opcode opcode = inspection[trace.hider].opcode;
   const std::string reference = inspection.name(inspection.operand(trace.hider, 0));
-  std::string disguise;
-  std::string fix;
-  if (opcode == Opcode::Store) {
-    disguise = "in the stack slot " + inspection.name(inspection.operand(trace.hider, 1));
-    fix = "give the alloca a type that shows the reference, in a function marked `gc`";
-  } else {
-    disguise = opcode == Opcode::PtrToInt ? "as the integer " : "as the plain pointer ";
-    disguise += inspection.name(trace.hider);
-    fix = fmt::format("keep {} itself across the call, and convert it afterwards", reference);
-  }
+  const std::string fix =
+      inspection[trace.hider].opcode == Opcode::Store
+          ? "give the alloca a type that shows the reference, in a function marked `gc`"
+          : fmt::format("keep {} itself across the call, and convert it afterwards", reference);
   inspection.warn(inspection[trace.hider].position,
                   fmt::format("{} is carried across the call to {} {}, which the collector does "
                               "not update",
-                              reference, inspection.callee_name(trace.safepoint), disguise),
+                              reference, inspection.callee_name(trace.safepoint),
+                              describe_disguise(inspection, trace.hider)),
                   outcome == Outcome::Faults ? Severity::Warning : Severity::Error);
   inspection.note_collection(trace.safepoint);
   inspection.note(user, fmt::format("the old address is {} here; {}", how, fix));
 }
 
+// Once `setvbuf` has an address, any later collection leaves it stale, wherever that happens.
+void report_kept(Inspection& inspection, Site hider, Site call) {
+  inspection.warn(inspection[hider].position,
+                  fmt::format("{} is given to {} {}, which the collector does not update",
+                              inspection.name(inspection.operand(hider, 0)),
+                              inspection.callee_name(call), describe_disguise(inspection, hider)),
+                  Severity::Error);
+  inspection.note(call,
+                  "the library keeps the address after this call; give it memory from malloc");
+}
+
+// The addresses that have come to one operand of a subtraction or a comparison.
+struct Arrivals {
+  bool has_current = false;
+  std::optional<Trace> stale;
+};
+
 // Follows all the hidden addresses at once, with a worklist of the values that may hold one.
 class Tracker {
  public:
   explicit Tracker(Inspection& inspection)
-      : inspection_(inspection),
-        module_(inspection.module()),
-        callers_(find_callers(module_, inspection.call_graph())) {}
+      : inspection_(inspection), module_(inspection.module()) {}
 
+  // Returns the round trips.
   std::set<Site> run(std::span<const Site> hiders) {
     for (const Site hider : hiders) {
       if (inspection_[hider].opcode != Opcode::Store) {
         reach({hider, {hider}});
-      } else if (inspection_.may_collect_in(hider.function)) {
+      } else if (!inspection_.collecting_calls(hider.function).empty()) {
         memory().write(hider, {hider, {}, types::reference});
       }
     }
-    // Subtractions and loads wait, as each is judged better the more is known about other values.
+    // Subtractions and loads wait until the worklist is empty. To judge `%a - %b` we must know
+    // whether %b is an address too, and to judge a load, which stores come before it.
     do {
       while (!pending_.empty()) {
         for (const Holder& holder : std::exchange(pending_, {})) spread(holder);
@@ -105,21 +154,25 @@ class Tracker {
         if (!is_address(inspection_.operand(difference.site, 1))) reach(difference);
       }
     } while (!pending_.empty() || read_memory());
-    return std::move(restorers_);
+    check_pairs();
+    return std::move(round_trips_);
   }
 
  private:
-  HiddenMemory& memory() { return memory_ ? *memory_ : memory_.emplace(inspection_, callers_); }
+  HiddenMemory& memory() { return memory_ ? *memory_ : memory_.emplace(inspection_); }
 
-  // Returns whether any load or copy has something new to read.
+  // Takes the addresses that were stored to the loads and copies that may read them. Returns
+  // whether there were any.
   bool read_memory() {
     if (!memory_) return false;
     const std::vector<HiddenMemory::Read> reads = memory_->take_reads();
     for (const auto& [reader, trace] : reads) {
-      if (inspection_[reader].is_call()) {
-        memory_->write(reader, trace);
-      } else {
+      if (!inspection_[reader].is_call()) {
         reach({reader, trace});
+      } else if (inspection_.kernel_use(reader).depth != 0) {
+        check_kernel_use(trace, reader);
+      } else {
+        memory_->write(reader, trace);
       }
     }
     return !reads.empty();
@@ -133,20 +186,12 @@ class Tracker {
            (next != visited_.end() && std::get<Site>(*next) == site);
   }
 
-  // Whether an operand is a reference that was made an integer since the last safepoint.
-  bool is_current_address(Site user, std::uint32_t operand) {
-    const Site cast = inspection_.operand(user, operand);
-    return cast.value.is_local() && inspection_[cast].opcode == Opcode::PtrToInt &&
-           inspection_.type_of(inspection_.operand(cast, 0)).holds_references &&
-           !inspection_.crossings(user.function).crossed({user.value, operand});
-  }
-
   // Puts a holder on the worklist, unless the address ends there or has been there before.
   void reach(Holder holder) {
     const TypeId scalar = module_.types.lane_type(inspection_[holder.site].type);
     const Type& type = module_.types[scalar];
     if (type.is_reference()) {
-      restorers_.insert(holder.site);
+      round_trips_.insert(holder.site);
       return check_use(holder.trace, holder.site, "made a reference again");
     }
     if (type.kind == TypeKind::Integer && type.bits < narrowest_address) return;
@@ -168,22 +213,29 @@ class Tracker {
     }
   }
 
+  // The address is this operand of `user`.
   void follow(const Holder& user, std::uint32_t operand) {
     const Value& value = inspection_[user.site];
-    if (value.is_call()) return follow_call(user, operand);
+    const Function& function = module_.functions[user.site.function];
+    // An intrinsic that computes its result from its arguments is treated like an instruction.
+    if (value.is_call() && pointer_flow(module_, function, user.site.value).inputs.empty()) {
+      return follow_call(user, operand);
+    }
     if (value.opcode == Opcode::Return) return follow_return(user);
     if (value.opcode == Opcode::Load) return check_use(user.trace, user.site, "read through");
     if (value.opcode == Opcode::Store) {
       if (operand == 0) return memory().write(user.site, user.trace);
       return check_use(user.trace, user.site, "written through");
     }
-    if (value.opcode == Opcode::Sub && is_current_address(user.site, 1 - operand)) {
-      check_use(user.trace, user.site, "measured against a new one", Outcome::GoesUnnoticed);
+    if (value.opcode == Opcode::Sub || value.opcode == Opcode::ICmp) {
+      Arrivals& arrivals = pairs_[user.site][operand];
+      if (!user.trace.is_stale()) arrivals.has_current = true;
+      if (user.trace.is_stale() && !arrivals.stale) arrivals.stale = user.trace;
     }
-    const Function& function = module_.functions[user.site.function];
     if (!carries_address(module_, function, {user.site.value, operand})) return;
     if (value.opcode == Opcode::Sub) return subtractions_.push_back(user);
-    // Members are not told apart, except that the address must come out with the type it went in.
+    // The members of a struct are not told apart, except by type: an address that went in as an i64
+    // doesn't come out as the i1 beside it.
     const bool is_other_member = value.opcode == Opcode::ExtractValue &&
                                  !module_.types[value.type].is_aggregate() &&
                                  module_.types.lane_type(value.type) != user.trace.carrier;
@@ -196,14 +248,15 @@ class Tracker {
     if (operand > function.call(call.site.value).argument_count) return;
     const std::uint32_t argument = operand - 1;
 
-    // The callee gets a copy, made before it can collect, and never sees the address.
+    // With `byval`, what the pointer points to is copied before the callee can collect, and the
+    // callee never sees the address.
     const AttributeList& attributes =
         module_.attribute_lists[function.call(call.site.value).attributes];
     if (attributes.parameter(argument).has(Attribute::ByVal)) {
       return check_use(call.trace, call.site, "read through");
     }
 
-    const Summary summary = inspection_.summaries().of_call(function, call.site.value);
+    const Summary summary = inspection_.summary(call.site);
     if (summary.reaches_result(argument) && inspection_[call.site].type != types::void_type) {
       reach(call);
     }
@@ -211,18 +264,19 @@ class Tracker {
 
     // Code that we can't see is taken to use a pointer for as long as it runs.
     if (module_.types[call.trace.carrier].kind != TypeKind::Pointer) return;
+    const KernelUse kernel = inspection_.kernel_use(call.site);
+    if (kernel.keeps_pointer &&
+        reported_.emplace(call.trace.hider, Outcome::GoesUnnoticed).second) {
+      report_kept(inspection_, call.trace.hider, call.site);
+    }
+    if (kernel.depth != 0 && call.trace.is_stale()) return check_kernel_use(call.trace, call.site);
     if (!call.trace.is_stale() && inspection_.may_collect(call.site)) {
       call.trace.safepoint = call.site;
-    }
-    const GlobalId callee = direct_callee(module_, function, call.site.value);
-    if (callee &&
-        find_library_function(module_, module_.globals[callee]) == LibraryUse::SystemCall) {
-      return check_use(call.trace, call.site, "given to the kernel", Outcome::GoesUnnoticed);
     }
     check_use(call.trace, call.site, "passed on as a pointer");
   }
 
-  // Returns whether every callee's body is known.
+  // Follows an argument into each function that the call may go to. Returns whether those are all.
   bool enter_callees(const Holder& call, std::uint32_t argument) {
     const CallSite* site = inspection_.call_site(call.site);
     if (site == nullptr) return false;
@@ -248,7 +302,7 @@ class Tracker {
     // An address that was hidden in this function, or loaded there, may go to any caller.
     if (!exit.context) {
       if (!returned_.emplace(exit.site.function, exit.trace.is_stale()).second) return;
-      for (const Site call : callers_[exit.site.function.index]) reach({call, exit.trace});
+      for (const Site call : inspection_.callers(exit.site.function)) reach({call, exit.trace});
       return;
     }
     Context& context = contexts_[exit.context];
@@ -259,10 +313,32 @@ class Tracker {
     for (const Holder& call : context.calls) return_to(call, exit.trace);
   }
 
+  // The call's result holds the address, which is stale if it was on the way in or on the way out.
   void return_to(Holder call, const Trace& result) {
     if (!call.trace.is_stale()) call.trace.safepoint = result.safepoint;
     call.trace.carrier = result.carrier;
     reach(call);
+  }
+
+  // Two old addresses may be subtracted or compared, and so may two new ones. One of each gives a
+  // wrong answer. That is an error, so we want to be sure: one side must never be anything but new.
+  // A cursor in a loop that collects is new on the first trip and old on the others, like its
+  // limit.
+  void check_pairs() {
+    for (const auto& [user, sides] : pairs_) {
+      const bool is_comparison = inspection_[user].opcode == Opcode::ICmp;
+      for (std::size_t i = 0; i < sides.size(); ++i) {
+        const Arrivals& other = sides[1 - i];
+        if (!sides[i].stale || !other.has_current || other.stale) continue;
+        check_use(*sides[i].stale, user,
+                  is_comparison ? "compared with a new one" : "measured against a new one",
+                  Outcome::GoesUnnoticed);
+      }
+    }
+  }
+
+  void check_kernel_use(const Trace& trace, Site call) {
+    check_use(trace, call, "given to the kernel", Outcome::GoesUnnoticed);
   }
 
   // `user` treats what it is given as an address, as `how` says. That is fine while it is current.
@@ -275,11 +351,11 @@ class Tracker {
 
   Inspection& inspection_;
   const Module& module_;
-  const Groups<Site> callers_;
   std::optional<HiddenMemory> memory_;  // Made when an address is first stored.
 
   std::vector<Holder> pending_;
   std::vector<Holder> subtractions_;
+  std::map<Site, std::array<Arrivals, 2>> pairs_;  // By subtraction or comparison.
 
   // A current address and a stale one are followed separately. Each bool says whether it is stale.
   std::set<std::tuple<Site, bool, ContextId>> visited_;
@@ -288,13 +364,33 @@ class Tracker {
   Table<ContextId, Context> contexts_;
 
   std::set<std::pair<Site, Outcome>> reported_;  // The hiders that have had their message.
-  std::set<Site> restorers_;                     // The answer.
+  std::set<Site> round_trips_;
 };
 
 }  // namespace
 
-std::set<Site> warn_of_hidden_references(Inspection& inspection, std::span<const Site> hiders) {
-  if (hiders.empty()) return {};
+bool hides_reference(const Module& module, const Function& function, ValueId instruction) {
+  const Opcode opcode = function[instruction].opcode;
+  if (opcode != Opcode::Store && info(opcode).pointers.how != FlowKind::Converted) return false;
+  const std::span<const ValueId> operands = function.operands(instruction);
+  if (!operands[0].is_local() || !module.types[function[operands[0]].type].holds_references) {
+    return false;
+  }
+  if (opcode != Opcode::Store) return true;
+  return module.type_of(function, operands[1]) != types::reference &&
+         is_unrooted_alloca(module, function, locate(module, function, operands[1]).object.value);
+}
+
+std::set<Site> warn_of_hidden_references(Inspection& inspection,
+                                         std::span<const FunctionId> functions) {
+  std::vector<Site> hiders;
+  for (const FunctionId id : functions) {
+    const Function& function = inspection.function(id);
+    const auto hides = [&](ValueId value) {
+      return hides_reference(inspection.module(), function, value);
+    };
+    for (const ValueId hider : find_instructions(function, hides)) hiders.push_back({id, hider});
+  }
   return Tracker(inspection).run(hiders);
 }
 

@@ -6,8 +6,8 @@
 
 #include "ir/edit.h"
 #include "ir/printer.h"
-#include "passes/basics/scan.h"
-#include "passes/prepare/promote_allocas.h"
+#include "passes/basics/queries.h"
+#include "passes/prepare/prepare.h"
 
 namespace rootwalk::passes {
 
@@ -33,51 +33,56 @@ std::unique_ptr<Module> copy_with_locals_promoted(const Module& input) {
 
 Inspection::Inspection(const Module& input, Diagnostics& warnings)
     : copy_(copy_with_locals_promoted(input)),
-      module_(copy_ ? *copy_ : input),
-      summaries_(module_),
-      leaves_(module_),
+      calls_(copy_ ? *copy_ : input),
       warnings_(warnings),
       facts_(input.functions.size()) {}
 
-const PointsTo& Inspection::points_to() {
-  return points_to_ ? *points_to_ : points_to_.emplace(module_, summaries_);
-}
-
 const CallGraph& Inspection::call_graph() {
-  if (!call_graph_) {
-    call_graph_ =
-        build_call_graph(module_, points_to_ ? &*points_to_ : nullptr, {.trusts_streams = true});
-  }
+  if (!call_graph_) call_graph_ = build_call_graph(calls_, {.trusts_library = true});
   return *call_graph_;
 }
 
-Inspection::FunctionFacts& Inspection::facts(FunctionId function) {
-  std::unique_ptr<FunctionFacts>& facts = facts_[function.index];
+std::span<const Site> Inspection::callers(FunctionId function) {
+  if (!callers_) {
+    const CallGraph& graph = call_graph();
+    std::vector<Groups<Site>::Entry> entries;
+    for (const CallSite& call : graph.sites) {
+      for (const GlobalId target : graph.targets[call.targets]) {
+        const FunctionId body = module().globals[target].body;
+        if (body) entries.emplace_back(body.index, call.site);
+      }
+    }
+    callers_.emplace(module().functions.size(), entries);
+  }
+  return (*callers_)[function.index];
+}
+
+Inspection::FunctionFacts& Inspection::facts(FunctionId id) {
+  std::unique_ptr<FunctionFacts>& facts = facts_[id.index];
   if (facts) return *facts;
   facts = std::make_unique<FunctionFacts>();
-  facts->call_sites.assign(module_.functions[function].values.size());
-  for (const CallSite& call : call_graph().calls_in(function)) {
+  facts->call_sites.assign(function(id).values.size());
+  for (const CallSite& call : call_graph().calls_in(id)) {
     facts->call_sites[call.site.value] = &call;
     if (call.may_collect) facts->collecting.push_back(call.site.value);
   }
   return *facts;
 }
 
-const Crossings& Inspection::crossings(FunctionId function) {
-  FunctionFacts& known = facts(function);
-  if (!known.crossings)
-    known.crossings.emplace(module_, module_.functions[function], known.collecting);
+const Crossings& Inspection::crossings(FunctionId id) {
+  FunctionFacts& known = facts(id);
+  if (!known.crossings) known.crossings.emplace(module(), function(id), known.collecting);
   return *known.crossings;
 }
 
 std::span<const Use> Inspection::uses(Site value) {
   std::optional<Groups<Use>>& uses = facts(value.function).uses;
-  if (!uses) uses = find_uses(module_.functions[value.function], [](ValueId) { return true; });
+  if (!uses) uses = find_uses(function(value.function), [](ValueId) { return true; });
   return (*uses)[value.value.index];
 }
 
 std::string Inspection::name(Site site) const {
-  return source_name(module_, module_.functions[site.function], site.value);
+  return source_name(module(), function(site.function), site.value);
 }
 
 void Inspection::note_collection(Site call) {
@@ -85,7 +90,7 @@ void Inspection::note_collection(Site call) {
   std::string path;
   for (const GlobalId target : graph.targets[call_site(call)->targets]) {
     if (graph.verdicts[target].reason == CollectReason::Never) continue;
-    path = ": " + describe_path(module_, graph, target);
+    path = ": " + describe_path(module(), graph, target);
     break;
   }
   note(call, fmt::format("objects may move during this call{}", path));

@@ -1,22 +1,108 @@
 #include "passes/safety/stale_uses.h"
 
-#include <algorithm>
-
+#include "ir/graph.h"
+#include "ir/pointer_flow.h"
 #include "passes/basics/memory_location.h"
-#include "passes/basics/relocated_pairs.h"
-#include "passes/basics/scan.h"
-#include "passes/safety/crossings.h"
+#include "passes/basics/queries.h"
 
 namespace rootwalk::passes {
 
 using namespace ir;
 
+// ---- Which safepoint a value has crossed ----
+
+Crossings::Crossings(const Module& module, const Function& function,
+                     std::span<const ValueId> safepoints)
+    : Crossings(module, function, feasible_graph(module, function), safepoints) {}
+
+Crossings::Crossings(const Module& module, const Function& function, const Graph& graph,
+                     std::span<const ValueId> safepoints)
+    : Epochs(function, graph, safepoints), module_(module), openers_(count()) {
+  for (const ValueId safepoint : safepoints) openers_[after(safepoint)] = safepoint;
+  find_openers_of_joins(graph);
+}
+
+Epoch Crossings::at(Use use) const {
+  if (function_[use.user].opcode != Opcode::Phi) return before(use.user);
+  const BlockId source = function_.targets(use.user)[use.operand];
+  const std::span<const BlockId> next = feasible_successors(module_, function_, source);
+  const bool is_taken = next.size() != 1 || next[0] == function_[use.user].block;
+  return is_taken ? at_end(source) : Epoch{};
+}
+
+// Walks back from epoch to epoch until it comes to the definition's, so as to name the first
+// safepoint that was crossed. Any of them will do for a message, so a long walk is cut short.
+ValueId Crossings::crossed(Use use) const {
+  constexpr int longest_search = 32;
+  const Epoch defined = after(function_.operands(use.user)[use.operand]);
+  Epoch epoch = at(use);
+  ValueId safepoint;
+  for (int step = 0; step < longest_search && epoch && epoch != defined; ++step) {
+    safepoint = opener(epoch);
+    epoch = before(safepoint);
+  }
+  return safepoint;
+}
+
+// Where a branch with a safepoint and a branch without one meet, a new epoch begins, and the one to
+// blame is that safepoint. The epoch that was current at the fork (the end of the join's immediate
+// dominator) comes in too, and is ignored: its opener ran before the paths parted.
+void Crossings::find_openers_of_joins(const Graph& graph) {
+  const Dominators dominators(graph);
+  std::vector<Groups<Epoch>::Entry> entries;
+  std::vector<Epoch> opened;
+  for (const Node block : dominators.preorder().subspan(1)) {
+    const Epoch inherited = at_end(BlockId{dominators.immediate(block)});
+    for (const Node predecessor : graph.predecessors(block)) {
+      const Epoch incoming = at_end(BlockId{predecessor});
+      if (!incoming || incoming == inherited) continue;
+      entries.emplace_back(incoming.index, at_start(BlockId{block}));
+      if (openers_[incoming]) opened.push_back(incoming);
+    }
+  }
+
+  // An epoch that comes in from another join has no opener until that one has.
+  const Groups<Epoch> joins(openers_.size(), entries);
+  Table<Epoch, bool> is_done(openers_.size());
+  for (std::size_t i = 0; i < opened.size(); ++i) {
+    const Epoch epoch = opened[i];
+    if (is_done[epoch]) continue;
+    is_done[epoch] = true;
+    for (const Epoch join : joins[epoch.index]) {
+      if (openers_[join]) continue;
+      openers_[join] = openers_[epoch];
+      opened.push_back(join);
+    }
+  }
+}
+
+// ---- Which uses are stale ----
+//
+// Two facts are spread from each reference to those that are made from it. The first is what it is
+// made of, which tells whether it can go stale at all. The second is whether it may be stale
+// already where it is defined, as a phi of a stale reference is.
+
 namespace {
 
-// What a reference is made from; each includes those before it.
-enum class Makeup : std::uint8_t { Null, Constants, Objects };
+// What a reference may be made of. With neither, it is made of null alone.
+struct Makeup {
+  bool has_constant = false;  // Other than null.
+  bool has_object = false;
 
-// What a reference may be when the program comes to some place.
+  // Adds what another is made of, and returns whether that is news.
+  bool join(Makeup other) {
+    const Makeup before = *this;
+    has_constant |= other.has_constant;
+    has_object |= other.has_object;
+    return *this != before;
+  }
+  bool operator==(const Makeup&) const = default;
+};
+
+constexpr Makeup of_objects{.has_object = true};
+
+// What a reference may be at some point of the function. A phi of a stale reference and a relocated
+// one is *mixed*: it may be either.
 struct Fact {
   bool may_be_current = false;
   bool may_be_stale = false;
@@ -26,7 +112,7 @@ struct Fact {
   bool is_surely_current() const { return may_be_current && !may_be_stale; }
   bool is_mixed() const { return may_be_current && may_be_stale; }
 
-  // Allows for one more way to get here, and returns whether that is news.
+  // Adds what it may be on one more path, and returns whether that is news.
   bool join(const Fact& other) {
     const bool is_news =
         (other.may_be_current && !may_be_current) || (other.may_be_stale && !may_be_stale);
@@ -38,6 +124,9 @@ struct Fact {
   }
 };
 
+// Whether an instruction may be given a stale reference without that counting as a use. This is
+// LLVM's list, and shorter than that of ir/pointer_flow.h: a `select` of a stale reference is an
+// error.
 bool passes_staleness_on(const Module& module, const Value& value) {
   const Opcode opcode = value.opcode;
   return (opcode == Opcode::Phi || is_address_arithmetic(opcode)) &&
@@ -51,7 +140,7 @@ class StaleUseFinder {
       : module_(module),
         function_(function),
         crossings_(module, function, safepoints),
-        makeups_(function.values.size(), Makeup::Null),
+        makeups_(function.values.size()),
         facts_(function.values.size()) {
     find_makeups();
     find_facts();
@@ -79,49 +168,33 @@ class StaleUseFinder {
     return module_.types[function_[value].type].holds_references;
   }
   bool can_go_stale(ValueId value) const {
-    return value.is_local() && is_reference(value) && makeups_[value] == Makeup::Objects;
+    return value.is_local() && is_reference(value) && makeups_[value].has_object;
   }
 
   Makeup makeup_of(ValueId value) const {
-    if (value.is_local()) return is_reference(value) ? makeups_[value] : Makeup::Objects;
+    if (value.is_local()) return is_reference(value) ? makeups_[value] : of_objects;
     const Constant& constant = module_.constants[value];
     const bool is_null = constant.kind == ConstantKind::Zero ||
                          (constant.kind == ConstantKind::Number && constant.low == 0);
-    return is_null ? Makeup::Null : Makeup::Constants;
+    return {.has_constant = !is_null};
   }
 
-  // The values whose address `value` carries on; none if it brings a new one.
-  std::vector<ValueId> ingredients(ValueId value, RelocatedPairs& pairs) const {
-    const std::span<const ValueId> operands = function_.operands(value);
-    switch (function_[value].opcode) {
-      case Opcode::Phi: return {operands.begin(), operands.end()};
-      case Opcode::Select: return {operands[1], operands[2]};
-      case Opcode::GetElementPtr:
-      case Opcode::BitCast:
-      case Opcode::AddrSpaceCast:
-      case Opcode::IntToPtr:
-      case Opcode::Freeze: return {operands[0]};
-      case Opcode::GcRelocate: {
-        const ValueId derived = pairs.of(value).derived;
-        return {derived ? derived : operands[0]};
-      }
-      default: return {};
-    }
-  }
-
-  // Each reference starts from its ingredients as they are, and then hears of any that grow.
+  // Each reference starts with the makeup that its inputs have so far, and is told if theirs grows.
   void find_makeups() {
-    RelocatedPairs pairs(function_);
+    const RelocatedPairs pairs(function_);
     std::vector<Groups<ValueId>::Entry> entries;
     std::vector<ValueId> changed;
     for (const ValueId value : function_.values.ids()) {
       const bool exists = function_[value].block || function_.is_parameter(value);
       if (!exists || !is_reference(value)) continue;
-      const std::vector<ValueId> inputs = ingredients(value, pairs);
-      if (inputs.empty()) makeups_[value] = Makeup::Objects;
+      const PointerFlow flow = pointer_flow(module_, function_, value);
+      const ValueId relocated =
+          flow.how == FlowKind::Relocation ? pairs.of(value).derived : ValueId{};
+      const std::span<const ValueId> inputs = relocated ? std::span(&relocated, 1) : flow.inputs;
+      if (inputs.empty()) makeups_[value] = of_objects;
       for (std::uint32_t i = 0; i < inputs.size(); ++i) {
-        if (!crossings_.at({value, i})) continue;  // It never arrives.
-        makeups_[value] = std::max(makeups_[value], makeup_of(inputs[i]));
+        if (!crossings_.at({value, i})) continue;  // The input is on a path that is never taken.
+        makeups_[value].join(makeup_of(inputs[i]));
         if (inputs[i].is_local()) entries.emplace_back(inputs[i].index, value);
       }
       changed.push_back(value);
@@ -132,15 +205,13 @@ class StaleUseFinder {
       const ValueId value = changed.back();
       changed.pop_back();
       for (const ValueId product : products[value.index]) {
-        if (makeups_[product] >= makeups_[value]) continue;
-        makeups_[product] = makeups_[value];
-        changed.push_back(product);
+        if (makeups_[product].join(makeups_[value])) changed.push_back(product);
       }
     }
   }
 
-  // A reference is current where it is defined, unless it only passes others on. Then it may be
-  // whatever they may, which can change at most twice.
+  // A reference is current where it is defined, unless it passes staleness on. Then it may be
+  // whatever its inputs may be. A fact can grow only twice, so this takes linear time.
   void find_facts() {
     const Groups<Use> uses =
         find_uses(function_, [&](ValueId value) { return can_go_stale(value); });
@@ -171,18 +242,16 @@ class StaleUseFinder {
     return {.may_be_stale = true, .left_behind = operand, .safepoint = safepoint};
   }
 
-  // `use` is of an operand that may be stale.
+  // Whether `use`, of an operand that may be stale, is a comparison that no collection can change.
   bool is_harmless_comparison(Use use) const {
     if (function_[use.user].opcode != Opcode::ICmp) return false;
     const Use other{use.user, 1 - use.operand};
     const Fact other_fact = fact_at(other);
     if (other_fact.is_surely_current()) return false;
-    switch (makeup_of(function_.operands(use.user)[other.operand])) {
-      case Makeup::Null: return true;
-      case Makeup::Constants: return false;  // An object may have moved to or from that address.
-      case Makeup::Objects: return !fact_at(use).is_mixed() && !other_fact.is_mixed();
-    }
-    return false;
+    const Makeup makeup = makeup_of(function_.operands(use.user)[other.operand]);
+    if (makeup.has_object) return !fact_at(use).is_mixed() && !other_fact.is_mixed();
+    // No object moves to or from null, but one may move to or from any other constant address.
+    return !makeup.has_constant;
   }
 
   const Module& module_;
@@ -198,6 +267,13 @@ std::vector<StaleUse> find_stale_uses(const Module& module, const Function& func
                                       std::span<const ValueId> safepoints) {
   if (safepoints.empty()) return {};
   return StaleUseFinder(module, function, safepoints).run();
+}
+
+using namespace ir;
+
+std::vector<StaleUse> find_unrelocated_uses(const Module& module, const Function& function) {
+  const auto is_statepoint = [&](ValueId value) { return function.is_statepoint(value); };
+  return find_stale_uses(module, function, find_instructions(function, is_statepoint));
 }
 
 }  // namespace rootwalk::passes

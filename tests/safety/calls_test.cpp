@@ -6,11 +6,10 @@
 #include <random>
 #include <sstream>
 
+#include "ir/input.h"
 #include "ir/printer.h"
-#include "ir/verifier.h"
 #include "passes/calls/alias_metadata.h"
-#include "passes/calls_account.h"
-#include "passes/infer_leaves.h"
+#include "passes/calls/calls.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::passes {
@@ -217,10 +216,53 @@ TEST(PointsTo, LetsWhatDoesNotFitEscape) {
       }})",
                         count, entries.substr(2));
     const Module module = test::parse_module(text);
-    return describe_path(module, build_call_graph(module), module.find_global("f"));
+    return describe_path(module, build_call_graph(CallFacts(module)), module.find_global("f"));
   };
   EXPECT_EQ(path_with(largest_points_to_set), "@f never collects");
   EXPECT_THAT(path_with(largest_points_to_set + 1), HasSubstr("not known"));
+}
+
+// The object that stands for a global.
+ObjectId object_named(const CallFacts& facts, std::string_view name) {
+  const GlobalId global = facts.module.find_global(name);
+  for (const ObjectId object : facts.points_to().objects().ids()) {
+    if (facts.points_to().objects()[object].global == global) return object;
+  }
+  return {};
+}
+
+TEST(PointsTo, FollowsTheSecondOperandOfASubtraction) {
+  const Module module = test::parse_module(R"(
+    @target = internal global i64 0
+    @from = internal global ptr @target
+    @to = internal global i64 0
+    define void @f() {
+      %bits = load i64, ptr @from
+      %negated = sub i64 0, %bits
+      %back = sub i64 0, %negated
+      store i64 %back, ptr @to
+      ret void
+    })");
+  const CallFacts facts(module);
+  const std::span<const ObjectId> held = facts.points_to().contents(object_named(facts, "to"));
+  EXPECT_THAT(std::vector(held.begin(), held.end()), ElementsAre(object_named(facts, "target")));
+}
+
+TEST(PointsTo, GivesALandingPadsClausesToTheUnwinder) {
+  const Module module = test::parse_module(R"(
+    @type = internal constant i64 0
+    declare void @throws()
+    declare i32 @personality(...)
+    define void @f() personality ptr @personality {
+      invoke void @throws() to label %done unwind label %pad
+    pad:
+      %exception = landingpad { ptr, i32 } catch ptr @type
+      br label %done
+    done:
+      ret void
+    })");
+  const CallFacts facts(module);
+  EXPECT_TRUE(facts.points_to().has_escaped(object_named(facts, "type")));
 }
 
 }  // namespace

@@ -6,13 +6,12 @@
 #include <array>
 #include <random>
 
-#include "ir/dominators.h"
+#include "ir/graph.h"
 #include "ir/printer.h"
 #include "passes/basics/leaf_calls.h"
 #include "passes/rewrite_statepoints.h"
-#include "passes/safety/unrelocated_uses.h"
-#include "passes/verify_safepoints.h"
-#include "passes/warnings.h"
+#include "passes/safety/stale_uses.h"
+#include "passes/safety/warnings.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::passes {

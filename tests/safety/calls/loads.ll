@@ -149,6 +149,57 @@ define void @poll_flag() gc "statepoint-example" {
   ret void
 }
 
+; A reference may be in disguise as a plain pointer too, and pass through casts and intrinsics.
+declare i64 @llvm.expect.i64(i64, i64)
+
+define ptr addrspace(1) @cast_to_a_reference(ptr addrspace(1) %from) gc "statepoint-example" {
+  %first = load ptr, ptr addrspace(1) %from
+  %new = call ptr addrspace(1) @rw_alloc(i64 1, i64 0)
+  %kept = load ptr, ptr addrspace(1) %from
+  %obj = addrspacecast ptr %kept to ptr addrspace(1)
+  ret ptr addrspace(1) %obj
+}
+
+define void @copied_through_a_cast(ptr addrspace(1) %from) gc "statepoint-example" {
+  %first = load ptr, ptr addrspace(1) %from
+  %new = call ptr addrspace(1) @rw_alloc(i64 1, i64 0)
+  %kept = load ptr, ptr addrspace(1) %from
+  %bits = ptrtoint ptr %kept to i64
+  store i64 %bits, ptr addrspace(1) %new
+  ret void
+}
+
+define void @copied_through_an_intrinsic(ptr addrspace(1) %from) gc "statepoint-example" {
+  %first = load i64, ptr addrspace(1) %from
+  %new = call ptr addrspace(1) @rw_alloc(i64 1, i64 0)
+  %kept = load i64, ptr addrspace(1) %from
+  %same = call i64 @llvm.expect.i64(i64 %kept, i64 0)
+  store i64 %same, ptr addrspace(1) %new
+  ret void
+}
+
+; An index only chooses a lane, so it is no copy of anything.
+define void @used_as_an_index(ptr addrspace(1) %from, <2 x i64> %vector) gc "statepoint-example" {
+  %first = load i64, ptr addrspace(1) %from
+  %new = call ptr addrspace(1) @rw_alloc(i64 0, i64 8)
+  %gone = load i64, ptr addrspace(1) %from
+  %lane = extractelement <2 x i64> %vector, i64 %gone
+  store i64 %lane, ptr addrspace(1) %new
+  ret void
+}
+
+; A marker has no result for its argument to escape in.
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+
+define void @prefetched() gc "statepoint-example" {
+  %local = alloca i64
+  call void @llvm.prefetch.p0(ptr %local, i32 0, i32 3, i32 1)
+  store i64 1, ptr %local
+  call void @anything()
+  %gone = load i64, ptr %local
+  ret void
+}
+
 !0 = !{!"root"}
 !1 = !{!"int", !0, i64 0}
 !2 = !{!"enum", !0, i64 0}

@@ -60,3 +60,16 @@ body:
 done:
   ret void
 }
+
+; Both returns run the code before the test.
+define void @before_the_test(ptr %buffer, ptr addrspace(1) %early) gc "statepoint-example" {
+  %status = call i32 @_setjmp(ptr %buffer)
+  store i64 1, ptr addrspace(1) %early
+  %first = icmp eq i32 %status, 0
+  br i1 %first, label %body, label %done
+body:
+  call void @work(ptr %buffer)
+  br label %done
+done:
+  ret void
+}

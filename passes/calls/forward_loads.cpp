@@ -1,17 +1,26 @@
-// A walk down the dominator tree remembers the latest load or store of each place. A later load of
-// that place then searches backward, along every path to the earlier access, for anything that may
-// write there. Each search is bounded, which keeps the pass linear.
-#include "passes/forward_loads.h"
-
+// The pass `forward-loads`: removes a load whose value is known and has not been overwritten.
+//
+//     store ptr addrspace(1) %child, ptr addrspace(1) %parent
+//     call void @rw_collect()
+//     %again = load ptr addrspace(1), ptr addrspace(1) %parent      ; becomes %child
+//
+// A walk down the dominator tree remembers the latest load or store of each location. A later load
+// of that location then searches backward, along every path to the earlier access, and asks of each
+// instruction on the way whether it may write there (mod_ref.h). Each search is bounded, which
+// keeps the pass linear.
+//
+// The example is right only before the rewrite, which will relocate %child across the call. Once
+// the call is a statepoint the load must stay: the collector updates the field, but not a copy that
+// the statepoint doesn't list.
 #include <map>
 #include <optional>
 #include <tuple>
 #include <utility>
 
-#include "ir/dominators.h"
 #include "ir/edit.h"
-#include "passes/basics/leaf_calls.h"
-#include "passes/calls/mod_ref.h"
+#include "ir/graph.h"
+#include "ir/pointer_flow.h"
+#include "passes/calls/calls.h"
 
 namespace rootwalk::passes {
 
@@ -19,46 +28,50 @@ using namespace ir;
 
 namespace {
 
-constexpr int longest_search = 128;  // In edges and queries.
-
-// What is worked out once, for all functions.
-struct ModuleFacts {
-  const Module& module;
-  const LeafCalls leaves{module};
-  const Summaries summaries{module};
-  const AliasMetadata metadata{module};
-};
+constexpr int longest_search = 128;  // Each edge and each query counts as one.
 
 bool is_plain_access(const Value& value) {
   return (value.opcode == Opcode::Load || value.opcode == Opcode::Store) && !value.is_volatile &&
-         value.ordering <= Ordering::Unordered;
+         !is_ordered(value.ordering);
 }
 
-bool keeps_bits(Opcode opcode) {
-  switch (opcode) {
-    case Opcode::Phi:
-    case Opcode::Select:
-    case Opcode::Freeze:
-    case Opcode::BitCast:
-    case Opcode::And:
-    case Opcode::Or:
-    case Opcode::ExtractElement:
-    case Opcode::InsertElement:
-    case Opcode::ShuffleVector:
-    case Opcode::ExtractValue:
-    case Opcode::InsertValue: return true;
-    default: return false;
+// Whether an input comes out with its bits unchanged, except perhaps for a tag.
+bool keeps_bits(FlowKind how) {
+  using enum FlowKind;
+  switch (how) {
+    case Same:
+    case Choice:
+    case Lanes:
+    case Members:
+    case Converted:
+    case Masked: return true;
+    case None:
+    case Source:
+    case Offset:
+    case Base:
+    case Relocation:
+    case CallResult:
+    case Arithmetic:
+    case Scrambled: return false;
   }
+  return false;
 }
 
-// The values that end up stored or made a pointer with their bits much as they were. An optimizer
-// copies a small struct as one integer, so such a value may be a reference in disguise.
-Table<ValueId, bool> find_raw_copies(const Function& function) {
+// An optimizer copies a struct of one reference as an integer:
+//
+//     %raw = load i64, ptr addrspace(1) %from
+//     store i64 %raw, ptr addrspace(1) %to
+//
+// So a value that goes on to be stored, or to be made a pointer, may be a reference in disguise.
+// This finds all such values, by going backward from the stores and the casts.
+Table<ValueId, bool> find_raw_copies(const Module& module, const Function& function) {
   Table<ValueId, bool> is_copied(function.values.size());
   std::vector<ValueId> pending;
   for (const ValueId value : function.values.ids()) {
     const Opcode opcode = function[value].opcode;
-    if (function[value].block && (opcode == Opcode::Store || opcode == Opcode::IntToPtr)) {
+    const bool makes_pointer =
+        info(opcode).pointers.how == FlowKind::Converted && info(opcode).gives == Takes::Pointers;
+    if (function[value].block && (opcode == Opcode::Store || makes_pointer)) {
       pending.push_back(function.operands(value)[0]);
     }
   }
@@ -67,17 +80,19 @@ Table<ValueId, bool> find_raw_copies(const Function& function) {
     pending.pop_back();
     if (!value.is_local() || is_copied[value]) continue;
     is_copied[value] = true;
-    if (!keeps_bits(function[value].opcode)) continue;
-    for (const ValueId operand : function.operands(value)) pending.push_back(operand);
+    const PointerFlow flow = pointer_flow(module, function, value);
+    if (keeps_bits(flow.how)) pending.insert(pending.end(), flow.inputs.begin(), flow.inputs.end());
   }
   return is_copied;
 }
 
+// Forwards the loads of one function.
 class Forwarder {
  public:
-  Forwarder(const ModuleFacts& facts, Function& function, FunctionId id, LoadCounts& counts,
-            LoadAccount* account)
+  Forwarder(const CallFacts& facts, const AliasMetadata& metadata, Function& function,
+            FunctionId id, LoadCounts& counts, LoadAccount* account)
       : facts_(facts),
+        metadata_(metadata),
         function_(function),
         id_(id),
         counts_(counts),
@@ -93,7 +108,8 @@ class Forwarder {
     link_writers();
     for (const Node block : dominators_.preorder()) {
       for (const ValueId instruction : function_.blocks[BlockId{block}].instructions) {
-        // Replacing as we go shows that two addresses loaded from one place are the same.
+        // With `%again` replaced by `%child` at once, a later load through `%again` is seen to have
+        // the same address as an earlier one through `%child`.
         for (ValueId& operand : function_.operands(instruction)) {
           if (operand.is_local() && replacements_[operand]) operand = replacements_[operand];
         }
@@ -109,10 +125,10 @@ class Forwarder {
  private:
   bool may_write(ValueId instruction) const {
     const Value& value = function_[instruction];
-    return value.opcode == Opcode::Store || value.is_call() || value.ordering > Ordering::Unordered;
+    return info(value.opcode).has(OpcodeInfo::writes) || is_ordered(value.ordering);
   }
 
-  // A search skips from one instruction that may write to the one before it.
+  // Chains the instructions of each block that may write, so that a search can skip the others.
   void link_writers() {
     for (const BlockId block : function_.layout) {
       ValueId last;
@@ -129,8 +145,9 @@ class Forwarder {
     return replacements_[access] ? replacements_[access] : access;
   }
 
-  // Returns the nearest access of the same place that dominates this one, and notes this one as the
-  // latest. Those that the walk has left behind are dropped on the way, like closed scopes.
+  // Returns the nearest access of the same location that dominates this one, and notes this one as
+  // the latest. The accesses of a location form a stack, like the bindings of a name in nested
+  // scopes. One in a subtree that the walk has left dominates nothing more, and is popped.
   ValueId exchange_latest(ValueId access, const MemoryLocation& location) {
     const TypeId type = facts_.module.type_of(function_, value_of(access));
     ValueId& latest = latest_[{location.anchor, location.offset, type}];
@@ -148,11 +165,11 @@ class Forwarder {
     const ValueId earlier = exchange_latest(access, location);
     if (!earlier || function_[access].opcode != Opcode::Load) return;
     // An atomic load must not be given a value that may have been torn.
-    if (function_[earlier].ordering < function_[access].ordering) return;
+    if (is_atomic(function_[access].ordering) && !is_atomic(function_[earlier].ordering)) return;
 
     if (!mod_ref_) {
-      mod_ref_.emplace(facts_.module, facts_.summaries, facts_.metadata, function_, Loops(graph_));
-      is_copied_ = find_raw_copies(function_);
+      mod_ref_.emplace(facts_.module, facts_.summaries, metadata_, function_, Loops(graph_));
+      is_copied_ = find_raw_copies(facts_.module, function_);
     }
     LoadDecision decision{id_, access, earlier};
     decision.outcome = search(decision, location);
@@ -193,11 +210,11 @@ class Forwarder {
     return LoadOutcome::Forwarded;
   }
 
-  // Forwarded means that the search may go on past this writer.
+  // Asks about one instruction on the way. Forwarded means that the search may go on past it.
   LoadOutcome cross(ValueId writer, LoadDecision& decision, const MemoryLocation& location) {
     if (would_go_stale(decision, writer)) return LoadOutcome::MayMove;
     const Provider provider = mod_ref_->query(writer, location, Access::Write).provider;
-    ++counts_.answers[static_cast<std::size_t>(provider)];
+    ++counts_.answers[provider];
     if (account_ != nullptr) decision.queries.push_back({writer, provider});
     return provider == Provider::Nobody ? LoadOutcome::Overwritten : LoadOutcome::Forwarded;
   }
@@ -214,7 +231,8 @@ class Forwarder {
     return type.size >= sizeof(std::uint64_t) && is_copied_[decision.load];
   }
 
-  const ModuleFacts& facts_;
+  const CallFacts& facts_;
+  const AliasMetadata& metadata_;
   Function& function_;
   const FunctionId id_;
   LoadCounts& counts_;
@@ -226,7 +244,7 @@ class Forwarder {
 
   std::map<std::tuple<Anchor, std::uint64_t, TypeId>, ValueId> latest_;
   Table<ValueId, ValueId> replacements_;
-  Table<ValueId, ValueId> outer_access_;   // The nearest one of the same place that dominates it.
+  Table<ValueId, ValueId> outer_access_;  // The nearest one of the same location that dominates it.
   Table<ValueId, ValueId> writer_before_;  // In the same block.
   Table<BlockId, ValueId> searched_for_;   // The last load whose search came to each block.
   std::vector<std::pair<BlockId, ValueId>> pending_;
@@ -247,10 +265,12 @@ std::string_view describe(LoadOutcome outcome) {
 }
 
 LoadCounts forward_loads(Module& module, LoadAccount* account) {
-  const ModuleFacts facts{module};
+  const CallFacts facts(module);
+  const AliasMetadata metadata(module);
   LoadCounts counts;
+  for (const Provider provider : all_providers()) counts.answers[provider] = 0;
   for (const FunctionId id : module.functions.ids()) {
-    Forwarder(facts, module.functions[id], id, counts, account).run();
+    Forwarder(facts, metadata, module.functions[id], id, counts, account).run();
   }
   return counts;
 }

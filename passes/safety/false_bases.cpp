@@ -1,0 +1,470 @@
+// The warnings about a reference that will be taken for the start of an object, and is not.
+//
+//     %field = getelementptr i8, ptr addrspace(1) %obj, i64 8
+//     ret ptr addrspace(1) %field
+//
+// The search for bases works within one function, and trusts that whatever is passed in, returned
+// by a call or loaded is a base. So the caller will record %field as a base, and the collector will
+// look for a header where there is none. A *sink* is an instruction that has to deserve that trust:
+// a store, a return, or a call that may collect.
+//
+// Two kinds of reference must not reach a sink. An *interior* pointer, like %field, is found by
+// searching backward from each sink. An *adopted* pointer is a plain pointer cast to a reference,
+// and is in no object of the heap at all. Those are rare, so each is followed forward from its
+// cast.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/bits.h"
+#include "ir/pointer_flow.h"
+#include "ir/printer.h"
+#include "passes/basics/memory_location.h"
+#include "passes/basics/queries.h"
+#include "passes/safety/inspection.h"
+
+namespace rootwalk::passes {
+
+using namespace ir;
+
+namespace {
+
+// ---- Sinks ----
+
+// The operands that will be taken for bases; none if the instruction is no sink. `may_collect` is
+// asked about a call.
+template <class MayCollect>
+std::span<const ValueId> handed_on(const Function& function, ValueId instruction,
+                                   MayCollect may_collect) {
+  const Value& value = function[instruction];
+  if (value.opcode == Opcode::Store) return function.operands(instruction).first(1);
+  if (value.opcode == Opcode::Return) return function.operands(instruction);
+  if (!value.is_call() || !may_collect(instruction)) return {};
+  return function.call_operands(instruction).arguments;
+}
+
+// How a sink hands a value on, to follow "is".
+std::string describe_sink(const Inspection& inspection, Site sink) {
+  if (inspection[sink].opcode == Opcode::Return) return "returned";
+  if (inspection[sink].is_call()) {
+    return fmt::format("passed to {}, which may collect", inspection.callee_name(sink));
+  }
+  return fmt::format("stored through {}", inspection.name(inspection.operand(sink, 1)));
+}
+
+// ---- Searching backward for address arithmetic ----
+//
+//     %one  = insertelement <2 x ptr addrspace(1)> poison, ptr addrspace(1) %field, i32 0
+//     %both = insertelement <2 x ptr addrspace(1)> %one, ptr addrspace(1) %obj, i32 1
+//     %lane = extractelement <2 x ptr addrspace(1)> %both, i32 1
+//
+// %lane is %obj, and a warning must not blame it for %field. So the search keeps track of which
+// scalars inside a vector or a struct it is following: here lane 1 of %both, and nothing of %one.
+
+// What the search does where only the run can tell: at a variable lane, or at an `llvm.ptrmask`.
+enum class InDoubt : std::uint8_t { Suspect, Trust };
+
+class InteriorSearch {
+ public:
+  InteriorSearch(const Module& module, const Function& function, InDoubt in_doubt)
+      : module_(module), function_(function), in_doubt_(in_doubt), pairs_(function) {}
+
+  // The getelementptrs, and the relocates of derived pointers, that can reach `value`. Each is
+  // found by only the first search that comes to it, so all the searches together take linear time.
+  std::vector<ValueId> search(ValueId value) {
+    reach(value, all_scalars);
+    while (!pending_.empty()) {
+      const auto [next, scalars] = pending_.back();
+      pending_.pop_back();
+      step_back(next, scalars);
+    }
+    return std::exchange(found_, {});
+  }
+
+ private:
+  // A set of the scalars in a value. They are numbered in order, and scalar i has bit i % 64.
+  using Scalars = std::uint64_t;
+  static constexpr std::uint64_t most_scalars = 64;
+  static constexpr Scalars all_scalars = ~Scalars{0};
+
+  void reach(ValueId value, Scalars scalars) {
+    if (!value.is_local() || !type_of(value).holds_references) return;
+    // Most searches end here, at a parameter or a load, and never need `visited_`.
+    const Opcode opcode = function_[value].opcode;
+    if (opcode == Opcode::Parameter || opcode == Opcode::Load) return;
+    if (in_doubt_ == InDoubt::Trust && type_of(value).scalar_count > most_scalars) return;
+
+    if (visited_.empty()) visited_.assign(function_.values.size());
+    const Scalars news = scalars & scalars_of(value) & ~visited_[value];
+    visited_[value] |= news;
+    if (news != 0) pending_.emplace_back(value, news);
+  }
+
+  void step_back(ValueId value, Scalars scalars) {
+    const PointerFlow flow = pointer_flow(module_, function_, value);
+    switch (flow.how) {
+      case FlowKind::Same:
+      case FlowKind::Choice:
+        for (const ValueId input : flow.inputs) reach(input, scalars);
+        return;
+      case FlowKind::Offset:
+        if (intrinsic_of(module_, function_, value) == Intrinsic::PtrMask) {
+          return step_through_mask(value, scalars);
+        }
+        return step_through_offset(value, scalars);
+      case FlowKind::Lanes:
+      case FlowKind::Members:
+        if (function_[value].form() == Form::ShuffleVector) {
+          return step_through_shuffle(value, scalars);
+        }
+        // An extract has one input, and an insert has two: the whole and the new member.
+        if (flow.inputs.size() == 1) return step_through_extract(value, scalars);
+        return step_through_insert(value, scalars);
+      case FlowKind::Relocation:
+        if (is_derived_relocate(value)) found_.push_back(value);
+        return;
+      // The result of these is trusted to be a base,
+      case FlowKind::Source:
+      case FlowKind::CallResult:
+      case FlowKind::Base:
+      case FlowKind::Converted:
+      // and these make no references.
+      case FlowKind::None:
+      case FlowKind::Masked:
+      case FlowKind::Arithmetic:
+      case FlowKind::Scrambled: return;
+    }
+  }
+
+  void step_through_offset(ValueId value, Scalars scalars) {
+    const MemoryLocation location = locate(module_, function_, value);
+    // What is counted from a constant points at nothing that moves.
+    if (location.object.value.is_constant() || location.object.global) return;
+    // Offsets that add up to nothing, like 8 and -8, lead back to where they began.
+    if (location.is_object_itself() && location.object.value != value) {
+      return reach_object(location.object.value, scalars);
+    }
+    visited_[value] = all_scalars;
+    found_.push_back(value);
+  }
+
+  // A mask is how a tag is taken off. Objects are aligned to 8 bytes, so `(%obj + 3) & -8` is %obj
+  // again. In any other case, masking an interior pointer can't be relied on to give its base.
+  void step_through_mask(ValueId call, Scalars scalars) {
+    constexpr std::uint64_t object_alignment = 8;
+    if (in_doubt_ == InDoubt::Trust) return;
+    const std::span<const ValueId> arguments = function_.call_operands(call).arguments;
+    const MemoryLocation location = locate(module_, function_, arguments[0]);
+    const bool removes_tag = location.has_constant_offset() && location.offset < object_alignment &&
+                             is_number(module_, arguments[1]) &&
+                             (location.offset & module_.constants[arguments[1]].low) == 0;
+    reach_object(removes_tag ? location.object.value : arguments[0], scalars);
+  }
+
+  // Every lane of a vector of addresses may be counted from the same scalar.
+  void reach_object(ValueId object, Scalars scalars) {
+    if (!object.is_local()) return;
+    reach(object, type_of(object).kind == TypeKind::Vector ? scalars : all_scalars);
+  }
+
+  // If the member starts at scalar 2 of the whole, its scalar i is the whole's scalar i + 2.
+  void step_through_extract(ValueId extract, Scalars scalars) {
+    const std::span<const ValueId> operands = function_.operands(extract);
+    if (const std::optional<int> first = first_scalar(operands[0], operands.subspan(1))) {
+      reach(operands[0], std::rotl(scalars, *first));
+    } else if (in_doubt_ == InDoubt::Suspect) {
+      reach(operands[0], all_scalars);
+    }
+  }
+
+  void step_through_insert(ValueId insert, Scalars scalars) {
+    const std::span<const ValueId> operands = function_.operands(insert);
+    const ValueId whole = operands[0];
+    const ValueId inserted = operands[1];
+    const std::optional<int> first = first_scalar(insert, operands.subspan(2));
+    if (!first && in_doubt_ == InDoubt::Trust) return;
+    reach(inserted, first ? std::rotr(scalars, *first) : all_scalars);
+
+    // The scalars that were overwritten needn't be followed into the old whole. But in a value with
+    // more than 64 scalars, their bits stand for others too.
+    const bool is_exact = first && type_of(insert).scalar_count <= most_scalars;
+    const Scalars overwritten = is_exact ? std::rotl(scalars_of(inserted), *first) : 0;
+    reach(whole, scalars & ~overwritten);
+  }
+
+  void step_through_shuffle(ValueId shuffle, Scalars scalars) {
+    const auto only = [](std::uint64_t lane) { return Scalars{1} << (lane % most_scalars); };
+    const std::span<const ValueId> operands = function_.operands(shuffle);
+    const Constant& mask = module_.constants[operands[2]];
+    if (mask.kind == ConstantKind::Zero) return reach(operands[0], only(0));
+    if (mask.kind != ConstantKind::Aggregate) return;
+
+    const std::uint64_t width = type_of(operands[0]).count;
+    const std::span<const ValueId> choices = module_.constants.elements(mask);
+    for (std::size_t lane = 0; lane < choices.size(); ++lane) {
+      if ((scalars & only(lane)) == 0 || !is_number(module_, choices[lane])) continue;
+      const std::uint64_t choice = module_.constants[choices[lane]].low;
+      reach(operands[choice < width ? 0 : 1], only(choice % width));
+    }
+  }
+
+  // Whether a relocate says that its pointer is derived, and the address arithmetic agrees.
+  bool is_derived_relocate(ValueId relocate) const {
+    if (function_[relocate].base_index == function_[relocate].derived_index) return false;
+    const RelocatedPair pair = pairs_.of(relocate);
+    if (!pair.statepoint) return false;
+    const MemoryLocation derived = locate(module_, function_, pair.derived);
+    return derived.object.value == pair.base && !derived.is_object_itself();
+  }
+
+  const Type& type_of(ValueId value) const {
+    return module_.types[module_.type_of(function_, value)];
+  }
+
+  Scalars scalars_of(ValueId value) const {
+    const std::uint64_t count = type_of(value).scalar_count;
+    return count < most_scalars ? low_mask(count) : all_scalars;
+  }
+
+  // The bit of the first scalar of the member that some indices name. Nothing if one is a variable.
+  std::optional<int> first_scalar(ValueId whole, std::span<const ValueId> indices) const {
+    const Type* type = &type_of(whole);
+    std::uint64_t first = 0;
+    for (const ValueId index : indices) {
+      if (!is_number(module_, index)) return std::nullopt;
+      const std::uint64_t member = module_.constants[index].low;
+      if (type->kind == TypeKind::Struct) {
+        for (std::uint64_t i = 0; i < member; ++i) {
+          first += module_.types[type->members[i]].scalar_count;
+        }
+        type = &module_.types[type->members[member]];
+      } else {
+        type = &module_.types[type->element];
+        first += member * type->scalar_count;
+      }
+    }
+    return first % most_scalars;
+  }
+
+  const Module& module_;
+  const Function& function_;
+  const InDoubt in_doubt_;
+  const RelocatedPairs pairs_;
+  Table<ValueId, Scalars> visited_;
+  std::vector<std::pair<ValueId, Scalars>> pending_;
+  std::vector<ValueId> found_;
+};
+
+// ---- An interior pointer that reaches a sink ----
+
+struct Leak {
+  ValueId interior;
+  ValueId sink;
+  std::uint32_t argument = 0;  // If the sink is a call.
+};
+
+// Each interior pointer that reaches a sink, with the first sink that it reaches.
+template <class MayCollect>
+std::vector<Leak> find_leaks(const Module& module, const Function& function,
+                             MayCollect may_collect) {
+  InteriorSearch search(module, function, InDoubt::Suspect);
+  std::vector<Leak> leaks;
+  for (const BlockId block : function.layout) {
+    for (const ValueId sink : function.blocks[block].instructions) {
+      const std::span<const ValueId> values = handed_on(function, sink, may_collect);
+      for (std::uint32_t i = 0; i < values.size(); ++i) {
+        for (const ValueId interior : search.search(values[i]))
+          leaks.push_back({interior, sink, i});
+      }
+    }
+  }
+  return leaks;
+}
+
+// If the callee is known, points at where it uses the argument after a collection.
+void note_later_use(Inspection& inspection, Site call, std::uint32_t argument) {
+  constexpr std::size_t longest_search = 64;
+  const Module& module = inspection.module();
+  const GlobalId callee = direct_callee(module, module.functions[call.function], call.value);
+  const FunctionId body = callee ? module.globals[callee].body : FunctionId{};
+  if (!body || argument >= module.functions[body].parameter_count) return;
+  const Site parameter{body, ValueId{argument}};
+  const std::span<const Use> uses = inspection.uses(parameter);
+  for (const Use use : uses.first(std::min(uses.size(), longest_search))) {
+    const ValueId crossed = inspection.crossings(body).crossed(use);
+    if (!crossed) continue;
+    return inspection.note(
+        {body, use.user},
+        fmt::format("it arrives as {}, and is used here after the call to {}",
+                    inspection.name(parameter), inspection.callee_name({body, crossed})));
+  }
+}
+
+}  // namespace
+
+bool may_leak_interior_pointer(const Module& module, const LeafCalls& leaves,
+                               const Function& function) {
+  const auto is_safepoint = [&](ValueId call) { return leaves.is_safepoint(function, call); };
+  return !find_leaks(module, function, is_safepoint).empty();
+}
+
+void warn_of_leaked_interior_pointers(Inspection& inspection, FunctionId id) {
+  const auto may_collect = [&](ValueId call) { return inspection.may_collect({id, call}); };
+  for (const Leak& leak : find_leaks(inspection.module(), inspection.function(id), may_collect)) {
+    const Site sink{id, leak.sink};
+    const std::string name = inspection.name({id, leak.interior});
+    inspection.warn(inspection[sink].position,
+                    fmt::format("the interior pointer {} is {}; from there on it is taken for the "
+                                "start of an object",
+                                name, describe_sink(inspection, sink)));
+    if (inspection[sink].is_call()) note_later_use(inspection, sink, leak.argument);
+    inspection.note({id, leak.interior},
+                    fmt::format("{} is computed here; hand on the object and the offset instead, "
+                                "and add them where the address is needed",
+                                name));
+  }
+}
+
+// ---- An interior pointer that a hand-written statepoint records as a base ----
+//
+//     %token = statepoint @f() live(%field)
+//     %moved = relocate %token (%field, %field)        ; should be (%obj, %field)
+//
+// The author may know more than we do, and get from an interior pointer back to its base by
+// arithmetic. So arithmetic is doubted only if it starts at a base, and isn't seen to go backward.
+
+namespace {
+
+// Whether a reference is trusted to be a base, or its own relocate says that it is one.
+bool is_plainly_base(const Module& module, const Function& function, ValueId value) {
+  if (!value.is_local()) return false;
+  const FlowKind how = pointer_flow(module, function, value).how;
+  if (how == FlowKind::Relocation) {
+    return function[value].base_index == function[value].derived_index;
+  }
+  return how == FlowKind::Source || how == FlowKind::CallResult || how == FlowKind::Base;
+}
+
+bool cannot_be_base(const Module& module, const Function& function, ValueId interior,
+                    const RelocatedPair& pair) {
+  if (function[interior].opcode == Opcode::GcRelocate) return true;
+  const MemoryLocation location = locate(module, function, interior);
+  const ValueId start = location.object.value;
+  if (!is_plainly_base(module, function, start)) return false;
+  if (location.has_constant_offset()) return static_cast<std::int64_t>(location.offset) > 0;
+  // In `relocate (%p + %n, %p)` the author tells us that %p is derived, so %n must lead backward.
+  return start != pair.derived;
+}
+
+}  // namespace
+
+void warn_of_interior_bases(const Module& module, const Function& function, Diagnostics& warnings) {
+  InteriorSearch search(module, function, InDoubt::Trust);
+  const RelocatedPairs pairs(function);
+  const auto name = [&](ValueId value) { return source_name(module, function, value); };
+  const auto is_relocate = [&](ValueId value) {
+    return function[value].opcode == Opcode::GcRelocate;
+  };
+  for (const ValueId relocate : find_instructions(function, is_relocate)) {
+    const RelocatedPair pair = pairs.of(relocate);
+    for (const ValueId interior : search.search(pair.base)) {
+      if (!cannot_be_base(module, function, interior, pair)) continue;
+      const std::string through =
+          pair.base == interior ? "" : fmt::format(" (through {})", name(pair.base));
+      warnings.push_back(
+          {Severity::Warning, function[relocate].position,
+           fmt::format("the statepoint that calls {} records the interior pointer {}{} "
+                       "as a base; the collector will take it for the start of an object",
+                       name(function.operands(pair.statepoint)[0]), name(interior), through)});
+      warnings.push_back(
+          {Severity::Note, function[interior].position,
+           fmt::format("{} is computed here; list its object in \"gc-live\" too, and "
+                       "give that as the base, the gc.relocate's first index",
+                       name(interior))});
+    }
+  }
+}
+
+// ---- An adopted pointer ----
+//
+//     %obj = addrspacecast ptr %raw to ptr addrspace(1)
+//
+// This does no harm until the collector gets to see %obj: at a safepoint that it is live across, or
+// anywhere after it has reached a sink.
+
+namespace {
+
+// `crossed` is the safepoint that the cast's result is live across; or absent, if `user` is a sink.
+void report_adoption(Inspection& inspection, Site cast, Site user, ValueId crossed) {
+  const std::string name = inspection.name(cast);
+  const Site call{cast.function, crossed};
+  const std::string how = crossed ? "live across the call to " + inspection.callee_name(call)
+                                  : describe_sink(inspection, user);
+  inspection.warn(inspection[cast].position,
+                  fmt::format("{} is a plain pointer cast to a reference, and is {}; the collector "
+                              "will take it for an object of its own",
+                              name, how));
+  if (crossed) inspection.note_collection(call);
+  inspection.note(user, fmt::format("{} is used here; keep it a plain pointer, or copy what it "
+                                    "points to into an object on the heap",
+                                    name));
+}
+
+// Follows the cast's result forward, to the first use that shows it to the collector.
+void follow_adoption(Inspection& inspection, Site cast, Table<ValueId, bool>& is_visited) {
+  const FunctionId id = cast.function;
+  const Function& function = inspection.function(id);
+  const auto may_collect = [&](ValueId call) { return inspection.may_collect({id, call}); };
+  std::vector<ValueId> holders{cast.value};
+  for (std::size_t done = 0; done < holders.size(); ++done) {
+    for (const Use use : inspection.uses({id, holders[done]})) {
+      const ValueId crossed = inspection.crossings(id).crossed(use);
+      const std::span<const ValueId> handed = handed_on(function, use.user, may_collect);
+      if (crossed || std::ranges::find(handed, holders[done]) != handed.end()) {
+        return report_adoption(inspection, cast, {id, use.user}, crossed);
+      }
+      if (is_visited[use.user] || !inspection.type_of({id, use.user}).holds_references ||
+          !pointer_flow(inspection.module(), function, use.user).carries(use.operand)) {
+        continue;
+      }
+      is_visited[use.user] = true;
+      holders.push_back(use.user);
+    }
+  }
+}
+
+}  // namespace
+
+bool adopts_plain_pointer(const Module& module, const Function& function, ValueId instruction) {
+  const Value& cast = function[instruction];
+  if (cast.opcode != Opcode::AddrSpaceCast && cast.opcode != Opcode::IntToPtr) return false;
+  ValueId pointer = function.operands(instruction)[0];
+  if (cast.opcode == Opcode::IntToPtr) {
+    if (!pointer.is_local() || function[pointer].opcode != Opcode::PtrToInt) return false;
+    pointer = function.operands(pointer)[0];
+  }
+  return module.types[cast.type].holds_references && !is_number(module, pointer) &&
+         !module.types[module.type_of(function, pointer)].holds_references;
+}
+
+void warn_of_adopted_pointers(Inspection& inspection, FunctionId id,
+                              const std::set<Site>& round_trips) {
+  const Function& function = inspection.function(id);
+  const auto adopts = [&](ValueId value) {
+    return adopts_plain_pointer(inspection.module(), function, value) &&
+           !round_trips.contains({id, value});
+  };
+  Table<ValueId, bool> is_visited(function.values.size());
+  for (const ValueId cast : find_instructions(function, adopts)) {
+    follow_adoption(inspection, {id, cast}, is_visited);
+  }
+}
+
+}  // namespace rootwalk::passes

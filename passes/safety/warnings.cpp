@@ -1,0 +1,137 @@
+// The warnings are always on, and most modules deserve none. So one quick scan of each function
+// looks for code that could break an assumption, such as a `ptrtoint` of a reference, and the
+// analyses (inspection.h) are built only if it finds some.
+#include "passes/safety/warnings.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "passes/place_safepoints.h"
+#include "passes/safety/inspection.h"
+
+namespace rootwalk::passes {
+
+using namespace ir;
+
+namespace {
+
+// What the quick scan of one function shows.
+struct Suspicions {
+  FunctionId function;
+  bool has_statepoint = false;
+  bool has_reference_alloca = false;
+  bool has_cast = false;           // It hides a reference, or adopts a plain pointer.
+  bool has_doubtful_leaf = false;  // It is, or calls, a marked leaf that may not be one.
+  bool lacks_strategy = false;     // It has references and safepoints, but won't be rewritten.
+  bool leaks_interior = false;     // It hands an interior pointer on.
+  bool has_second_return = false;  // It will be rewritten, and has a call that returns twice.
+
+  // Statepoints alone need no inspection: the function can be checked just as it is written. But a
+  // reference that crosses one in an alloca shows up only when the inspection has promoted that.
+  bool needs_inspection() const {
+    return (has_statepoint && has_reference_alloca) || has_cast || has_doubtful_leaf ||
+           lacks_strategy || leaks_interior || has_second_return;
+  }
+};
+
+bool holds_references(const Module& module, const Function& function) {
+  return std::ranges::any_of(function.values, [&](const Value& value) {
+    return module.types[value.type].holds_references;
+  });
+}
+
+Suspicions scan(const CallFacts& facts, FunctionId id) {
+  const Module& module = facts.module;
+  const Function& function = module.functions[id];
+  Suspicions found{id};
+  bool has_safepoint = false;
+  for (const BlockId block : function.layout) {
+    for (const ValueId value : function.blocks[block].instructions) {
+      if (function[value].opcode == Opcode::Alloca) {
+        found.has_reference_alloca |= module.types[function[value].element_type].holds_references;
+      } else if (!function[value].is_call()) {
+        found.has_cast |= hides_reference(module, function, value) ||
+                          adopts_plain_pointer(module, function, value);
+      } else {
+        const CallKind kind = facts.leaves.classify(function, value);
+        has_safepoint |= !is_leaf(kind);
+        found.has_statepoint |= kind == CallKind::Statepoint;
+        found.has_second_return |= call_has(module, function, value, Attribute::ReturnsTwice) &&
+                                   function.uses_statepoints();
+        const GlobalId callee = direct_callee(module, function, value);
+        if (kind != CallKind::MarkedLeaf || !callee) continue;
+        found.has_doubtful_leaf |=
+            facts.summaries[callee].collects || facts.leaves.classify(callee) == CallKind::Defined;
+      }
+    }
+  }
+  if (has_safepoint && facts.leaves.classify(function.global) == CallKind::MarkedLeaf) {
+    found.has_doubtful_leaf = true;
+  } else if (has_safepoint && !function.uses_statepoints()) {
+    // The poll needs no strategy, since its body runs only as a copy inside other functions.
+    found.lacks_strategy = holds_references(module, function) &&
+                           module.globals[function.global].name != poll_function_name;
+  }
+  found.leaks_interior = may_leak_interior_pointer(module, facts.leaves, function);
+  return found;
+}
+
+void warn_of_statepoints(const Module& module, FunctionId id, Diagnostics& warnings) {
+  warn_of_unrelocated_uses(module, module.functions[id], warnings);
+  warn_of_interior_bases(module, module.functions[id], warnings);
+}
+
+Diagnostics find_warnings(const Module& module) {
+  Diagnostics warnings;
+  const CallFacts facts(module);
+  std::vector<Suspicions> suspects;
+  for (const FunctionId id : module.functions.ids()) {
+    const Suspicions found = scan(facts, id);
+    if (found.needs_inspection()) {
+      suspects.push_back(found);
+    } else if (found.has_statepoint) {
+      warn_of_statepoints(module, id, warnings);
+    }
+  }
+  if (suspects.empty()) return warnings;
+
+  Inspection inspection(module, warnings);
+  std::vector<FunctionId> functions;
+  for (const Suspicions& suspect : suspects) {
+    const FunctionId id = functions.emplace_back(suspect.function);
+    if (suspect.has_statepoint) warn_of_statepoints(inspection.module(), id, warnings);
+    if (suspect.lacks_strategy) warn_of_missing_strategy(inspection, id);
+    if (suspect.leaks_interior) warn_of_leaked_interior_pointers(inspection, id);
+    if (suspect.has_second_return) warn_of_second_returns(inspection, id);
+  }
+  if (std::ranges::any_of(suspects, &Suspicions::has_doubtful_leaf)) {
+    warn_of_false_leaves(inspection);
+  }
+  const std::set<Site> round_trips = warn_of_hidden_references(inspection, functions);
+  for (const FunctionId id : functions) warn_of_adopted_pointers(inspection, id, round_trips);
+  return warnings;
+}
+
+}  // namespace
+
+void warn_about_stale_references(const Module& module, Diagnostics& warnings) {
+  // The messages are put in the order of the source, and each keeps its notes with it.
+  std::multimap<Position, Diagnostics> messages;
+  auto last = messages.end();
+  for (Diagnostic& diagnostic : find_warnings(module)) {
+    if (diagnostic.severity != Severity::Note) last = messages.insert({diagnostic.position, {}});
+    last->second.push_back(std::move(diagnostic));
+  }
+
+  Diagnostics errors;
+  for (const auto& [position, message] : messages) {
+    Diagnostics& list = message[0].severity == Severity::Error ? errors : warnings;
+    list.insert(list.end(), message.begin(), message.end());
+  }
+  if (!errors.empty()) throw Error(std::move(errors));
+}
+
+}  // namespace rootwalk::passes
