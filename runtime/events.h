@@ -49,10 +49,6 @@ struct Object {
   std::span<const Address> words;  // The pointer fields, then the raw data.
 };
 
-// Lists CollectionBegan's `from` or CollectionEnded's `to`, while the sink is being called. The
-// list ends early at a header that the program has overwritten.
-std::vector<Object> objects_in(const Space& space);
-
 // A place in the code: a call's return address, or an instruction that faulted.
 struct CodePoint {
   Address address = 0;

@@ -17,7 +17,7 @@
 
 #include "runtime/events.h"
 #include "runtime/format/global_roots.h"
-#include "runtime/options.h"
+#include "runtime/process.h"
 
 namespace rootwalk::runtime {
 

@@ -10,6 +10,8 @@
 
 #include <cstddef>
 
+#include <vector>
+
 #include "runtime/events.h"
 
 namespace rootwalk::runtime {
@@ -58,7 +60,7 @@ inline bool lies_in(const Space& space, Address address) {
   return address >= space.begin && address <= space.top;
 }
 
-// Whether the word before `object` could be its header. Only heap/object_starts.h knows if it is.
+// Whether the word before `object` could be its header. Only heap/space.h knows if it is.
 inline bool looks_like_object(const Space& space, Address object) {
   if (!may_start_object(space, object)) return false;
   const Header header = header_of(object);
@@ -67,5 +69,16 @@ inline bool looks_like_object(const Space& space, Address object) {
 
 inline Address first_object(const Space& space) { return space.begin + word_size; }
 inline Address next_object(Address object) { return object + header_of(object).footprint(); }
+
+// Lists CollectionBegan's `from` or CollectionEnded's `to`, while the sink is being called. The
+// list ends early at a header that the program has overwritten.
+inline std::vector<Object> objects_in(const Space& space) {
+  std::vector<Object> objects;
+  for (Address object = first_object(space); looks_like_object(space, object);
+       object = next_object(object)) {
+    objects.push_back(view_of(object));
+  }
+  return objects;
+}
 
 }  // namespace rootwalk::runtime

@@ -11,9 +11,8 @@
 #include "runtime/code/modules.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/process.h"
-#include "runtime/report/stop.h"
-#include "runtime/stack/frame.h"
-#include "runtime/text.h"
+#include "runtime/report/report.h"
+#include "runtime/stack/walk.h"
 
 namespace rootwalk::runtime {
 namespace {

@@ -2,7 +2,7 @@
  *
  * C++ can't see its caller's registers, and a stack map may name any of them. So each function that
  * reads its caller's record is a stub, which saves every register in a `Registers`
- * (stack/registers.h), hands that to a C++ function, and loads the registers back. */
+ * (stack/walk.h), hands that to a C++ function, and loads the registers back. */
 
 #define RSP (7 * 8)
 #define RETURN_ADDRESS (16 * 8)

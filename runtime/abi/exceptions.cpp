@@ -8,12 +8,12 @@
 #include <deque>
 #include <vector>
 
+#include "runtime/code/modules.h"
 #include "runtime/heap/heap.h"
 #include "runtime/process.h"
-#include "runtime/report/stop.h"
+#include "runtime/report/report.h"
 #include "runtime/rootwalk.h"
-#include "runtime/stack/frame.h"
-#include "runtime/stack/thread.h"
+#include "runtime/stack/walk.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -75,8 +75,8 @@ extern "C" [[gnu::visibility("default")]] void* rw_catch() {
   const Address payload = the<Exceptions>().payload;
   if (is_watched()) {
     const auto return_address = reinterpret_cast<Address>(__builtin_return_address(0));
-    refresh_call_sites();
-    announce(Caught{payload, call_site_at(return_address).point});
+    refresh_modules();
+    announce(Caught{payload, find_call(return_address)});
   }
   return word_at(payload);
 }

@@ -12,10 +12,8 @@
 
 #include "runtime/code/modules.h"
 #include "runtime/process.h"
-#include "runtime/report/missing_maps.h"
-#include "runtime/report/stop.h"
+#include "runtime/report/report.h"
 #include "runtime/rootwalk.h"
-#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {

@@ -13,8 +13,8 @@
 #include <memory>
 #include <stdexcept>
 
-#include "runtime/executable.h"
 #include "runtime/object.h"
+#include "runtime/platform.h"
 
 // GNU's linker defines these for any section that they are asked of, in the file that this code is
 // linked into. With another linker they are 0. The words are in abi/entry.S.

@@ -12,7 +12,6 @@
 #include "runtime/format/statepoint.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/text.h"
 
 namespace rootwalk::runtime {
 namespace {

@@ -21,7 +21,7 @@ void add_hosted_module(LoadedModule module);
 // be at its address.
 std::uint64_t refresh_modules();
 
-// These take logarithmic time. A stack walk goes through stack/call_site.h, which keeps the
+// These take logarithmic time. A stack walk goes through stack/walk.cpp, which keeps the
 // answers.
 CodePoint find_call(Address return_address);
 CodePoint find_instruction(Address address);  // It has no record.

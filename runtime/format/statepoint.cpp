@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/format/dwarf_registers.h"
+#include "runtime/format/dwarf.h"
 
 namespace rootwalk::stack_map {
 namespace {

@@ -1,4 +1,10 @@
-#include "runtime/heap/collector.h"
+// One collection: Cheney's algorithm, with its roots taken from the stack maps.
+//
+// Every object that a root points to is copied into an empty space. Then the copies are scanned in
+// order, and every object that a field points to is copied after them, until the scan catches up.
+// So the new space is its own work list, and garbage is never touched. Nothing else on the stack is
+// looked at: a reference that is in no record keeps its old address, and is stale from then on.
+#include "runtime/heap/heap.h"
 
 #include <cstring>
 #include <vector>
@@ -7,8 +13,7 @@
 #include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/bad_reference.h"
-#include "runtime/report/history.h"
-#include "runtime/stack/frame.h"
+#include "runtime/stack/walk.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -90,7 +95,7 @@ class Collector {
 
   bool needs_moving(Address value) const {
     if (value == 0 || lies_in(*to_, value)) return false;
-    return lies_in(*from_, value) || collection_that_emptied(value);
+    return lies_in(*from_, value) || is_stale(value);
   }
 
   void update_pairs() {

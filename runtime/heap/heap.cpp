@@ -8,16 +8,13 @@
 #include <vector>
 
 #include "runtime/code/modules.h"
-#include "runtime/heap/spaces.h"
+#include "runtime/heap/space.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/bad_reference.h"
-#include "runtime/report/missing_maps.h"
-#include "runtime/report/stop.h"
+#include "runtime/report/report.h"
 #include "runtime/rootwalk.h"
-#include "runtime/stack/frame.h"
-#include "runtime/stack/thread.h"
-#include "runtime/text.h"
+#include "runtime/stack/walk.h"
 
 volatile std::uint8_t rw_poll_requested = 0;
 

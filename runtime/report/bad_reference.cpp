@@ -1,21 +1,195 @@
 #include "runtime/report/bad_reference.h"
 
+#include <algorithm>
+#include <deque>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "runtime/format/dwarf_registers.h"
+#include "runtime/code/loaded_file.h"
+#include "runtime/code/modules.h"
+#include "runtime/events.h"
+#include "runtime/format/dwarf.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/report/backtrace.h"
-#include "runtime/report/history.h"
-#include "runtime/report/holder.h"
-#include "runtime/report/names.h"
-#include "runtime/report/stop.h"
-#include "runtime/text.h"
+#include "runtime/report/report.h"
 
 namespace rootwalk::runtime {
 namespace {
+
+// Which collection left the pointer behind?
+
+struct PastCollection {
+  std::uint64_t number = 0;  // 0 if it is too long ago.
+  Address begin = 0;         // Of the space it emptied.
+  Address end = 0;
+  std::vector<CodePoint> calls;
+};
+
+constexpr std::size_t remembered_under_stress = 1 << 20;
+constexpr std::size_t remembered_otherwise = 1 << 14;
+
+// Many collections find the same calls, and share one list of them.
+using UseCounts = std::map<Calls, std::size_t>;
+
+struct Entry {
+  std::uint64_t number = 0;
+  Address begin = 0;
+  Address end = 0;
+  UseCounts::iterator calls;
+};
+
+struct Range {
+  Address begin = UINTPTR_MAX;
+  Address end = 0;
+
+  void cover(const Entry& entry) {
+    *this = {std::min(begin, entry.begin), std::max(end, entry.end)};
+  }
+  bool contains(Address address) const { return address >= begin && address <= end; }
+};
+
+struct History {
+  std::deque<Entry> entries;  // Newest first.
+  UseCounts call_lists;
+  Range emptied;    // Around all the spaces so far.
+  Range forgotten;  // Around those whose entries were dropped.
+  std::uint64_t unloads = 0;
+
+  void forget_oldest() {
+    const Entry& oldest = entries.back();
+    forgotten.cover(oldest);
+    if (--oldest.calls->second == 0) call_lists.erase(oldest.calls);
+    entries.pop_back();
+  }
+
+  void forget_calls_if_unloaded() {
+    const std::uint64_t now = refresh_modules();
+    if (std::exchange(unloads, now) == now) return;
+    call_lists = {{Calls{}, entries.size()}};
+    for (Entry& entry : entries) entry.calls = call_lists.begin();
+  }
+};
+
+std::vector<CodePoint> points_of(const Calls& calls) {
+  std::vector<CodePoint> points;
+  points.reserve(calls.size());
+  for (const CodePoint* call : calls) points.push_back(*call);
+  return points;
+}
+
+// The latest collection that emptied a space around this address.
+std::optional<PastCollection> collection_that_emptied(Address address) {
+  History& history = the<History>();
+  if (!history.emptied.contains(address)) return std::nullopt;
+  history.forget_calls_if_unloaded();
+  for (const Entry& entry : history.entries) {
+    if (address >= entry.begin && address <= entry.end) {
+      return PastCollection{entry.number, entry.begin, entry.end, points_of(entry.calls->first)};
+    }
+  }
+  if (history.forgotten.contains(address)) {
+    return PastCollection{0, history.forgotten.begin, history.forgotten.end};
+  }
+  return std::nullopt;
+}
+
+// Who kept a stale pointer from the collector?
+//
+// The fault shows only where the pointer was used. But the copy that the collector failed to update
+// is usually still where it was, so a search for the same bits finds it: in an object's raw data,
+// in a global, or in memory from malloc. If it is in none of those, a frame had it.
+
+constexpr std::size_t most_holders = 3;
+
+bool is_copy_of(Address pointer, Address word) { return word / word_size == pointer / word_size; }
+
+bool holds(const StackFrame& frame, Address pointer) {
+  const auto is_copy = [&](Address word) { return is_copy_of(pointer, word); };
+  return std::ranges::any_of(frame.registers, is_copy) || std::ranges::any_of(frame.words, is_copy);
+}
+
+bool is_same_function(const CodePoint& a, const CodePoint& b) {
+  return a.function_address == b.function_address;
+}
+
+// A line for each of the first few places outside the stack that hold the pointer, with or without
+// a tag in its low bits. `heap` is the current space, or an empty one while that is being
+// collected. The word at `known` is left out.
+std::vector<std::string> find_holders_in_memory(Address pointer, const Space& heap, Address known) {
+  std::vector<std::string> holders;
+  const auto search = [&](std::span<const Address> words, const auto& describe) {
+    for (const Address& word : words) {
+      const auto slot = reinterpret_cast<Address>(&word);
+      if (!is_copy_of(pointer, word) || slot == known || holders.size() == most_holders) continue;
+      holders.push_back(describe(slot));
+    }
+  };
+
+  // A pointer field that holds it got it later, from somewhere else.
+  for (Address object = first_object(heap); looks_like_object(heap, object);
+       object = next_object(object)) {
+    const Object view = view_of(object);
+    search(view.words.subspan(view.pointer_fields), [&](Address slot) {
+      return formatted(
+          "field %zu of the object at %#lx, which is raw data: rw_alloc was told of %s",
+          (slot - object) / word_size, object, counted(view.pointer_fields, "reference").c_str());
+    });
+  }
+  for (const std::span<const Address> words : words_of_globals()) search(words, name_global);
+  // Whoever listens to events keeps old addresses there too.
+  if (holders.empty() && !is_watched()) {
+    search(words_from_malloc(), [](Address slot) {
+      return formatted("memory from malloc at %#lx, which was not given to rw_add_root", slot);
+    });
+  }
+  return holders;
+}
+
+// Of the calls that were on the stack at the collection, those that may have held the pointer.
+//
+// Suppose that main called f, f called g, and g collected. Now f, a little further on, has called
+// h, which faults. Then g has returned and h is new; main has not run since. That leaves f, the
+// function that has *resumed*. But main may be calling f in a loop, so it is a suspect if it has
+// the pointer. And g, if it had no record, may have returned it.
+std::vector<CodePoint> find_holding_calls(Address pointer, std::span<const CodePoint> calls_then) {
+  std::vector<StackFrame> old_frames = take_backtrace();
+  std::erase_if(old_frames, [&](const StackFrame& frame) {
+    return std::ranges::none_of(
+        calls_then, [&](const CodePoint& call) { return is_same_function(call, frame.point); });
+  });
+  std::size_t resumed = 0;
+  for (std::size_t i = 0; i < old_frames.size(); ++i) {
+    const CodePoint& now = old_frames[i].point;
+    const bool is_same_call =
+        now.is_return_address && std::ranges::count(calls_then, now.address, &CodePoint::address);
+    if (!is_same_call) resumed = i;
+  }
+
+  std::vector<CodePoint> suspects;
+  bool has_passed_resumed = false;
+  for (const CodePoint& call : calls_then) {
+    const auto is_this = [&](const StackFrame& frame) {
+      return is_same_function(call, frame.point);
+    };
+    const auto is_holder = [&](const StackFrame& frame) {
+      return is_this(frame) && holds(frame, pointer);
+    };
+    const bool is_resumed = !old_frames.empty() && is_this(old_frames[resumed]);
+    if (is_resumed && !call.record) suspects.clear();  // It explains the fault by itself.
+    has_passed_resumed |= is_resumed;
+    const bool is_suspect = has_passed_resumed
+                                ? is_resumed || std::ranges::any_of(old_frames, is_holder)
+                                : !call.record;
+    if (is_suspect) suspects.push_back(call);
+  }
+  return suspects;
+}
+
+// The reports.
 
 // Says where the pointer was while the collection ran. `pointer` is the program's own, which may be
 // a little below the address that it faulted at.
@@ -74,6 +248,19 @@ std::string note_holder(Address pointer, const StaleUse& use, const Space& heap,
 }
 
 }  // namespace
+
+void remember_collection(std::uint64_t number, const Space& emptied, const Calls& calls) {
+  History& history = the<History>();
+  history.forget_calls_if_unloaded();
+  const auto list = history.call_lists.try_emplace(calls, 0).first;
+  ++list->second;
+  history.entries.push_front({number, emptied.begin, emptied.end, list});
+  history.emptied.cover(history.entries.front());
+  const std::size_t most = options().stress ? remembered_under_stress : remembered_otherwise;
+  if (history.entries.size() > most) history.forget_oldest();
+}
+
+bool is_stale(Address address) { return collection_that_emptied(address).has_value(); }
 
 void stop_if_stale_access(Address address, std::span<const Address> registers, const Space& heap) {
   const std::optional<PastCollection> past = collection_that_emptied(address);

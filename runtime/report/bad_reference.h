@@ -5,7 +5,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "runtime/events.h"
 
@@ -27,5 +30,19 @@ void stop_if_stale_access(Address address, std::span<const Address> registers, c
 
 // For a root updater that asked to move something that is no pair's base.
 [[noreturn]] void stop_on_bad_move(Address value, const CodePoint& frame);
+
+// A stale pointer is found long after the mistake that made it. Its address tells which space it
+// points into, hence which collection emptied that space; the calls on the stack at that collection
+// are the suspects.
+
+// Each call must have one CodePoint, as the pointers are kept and compared. They must last until a
+// library is unloaded, which makes the history forget all calls.
+using Calls = std::vector<const CodePoint*>;
+
+// `calls` are the distinct calls on the stack, innermost first.
+void remember_collection(std::uint64_t number, const Space& emptied, const Calls& calls);
+
+// Whether the address is in a space that some collection has emptied.
+bool is_stale(Address address);
 
 }  // namespace rootwalk::runtime

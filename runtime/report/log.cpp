@@ -1,6 +1,9 @@
-#include "runtime/report/log.h"
+// The log: the runtime's events told in words, for someone watching a collector for the first time.
+//
+// Addresses are long and change at every collection, so objects are also numbered in the order of
+// their allocation, and keep their number when they move.
+#include "runtime/report/report.h"
 
-#include <array>
 #include <cstdio>
 #include <string>
 #include <unordered_map>
@@ -8,8 +11,7 @@
 #include <vector>
 
 #include "runtime/object.h"
-#include "runtime/report/names.h"
-#include "runtime/text.h"
+#include "runtime/process.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -20,6 +22,16 @@ void say(int depth, const std::string& line) {
 }
 
 bool is_derived(const Root& root) { return root.base_slot != root.derived_slot; }
+
+const char* in_words(Cause cause) {
+  switch (cause) {
+    case Cause::HeapFull: return "the heap is full";
+    case Cause::Stress: return "stress";
+    case Cause::Requested: return "the program called rw_collect";
+    case Cause::Poll: return "a poll found the flag set";
+  }
+  return "";
+}
 
 class Log {
  public:
@@ -39,12 +51,9 @@ class Log {
   }
 
   void tell(const CollectionBegan& event) {
-    constexpr std::array causes = {"the heap is full", "stress", "the program called rw_collect",
-                                   "a poll found the flag set"};
     old_numbers_ = std::exchange(numbers_, {});
     heading_ = {};
-    say(0, formatted("collection %lu (%s): the heap has %s", event.number,
-                     causes[static_cast<std::size_t>(event.cause)],
+    say(0, formatted("collection %lu (%s): the heap has %s", event.number, in_words(event.cause),
                      counted(old_numbers_.size(), "object").c_str()));
   }
 

@@ -10,7 +10,6 @@
 #include "runtime/code/modules.h"
 #include "runtime/process.h"
 #include "runtime/rootwalk.h"
-#include "runtime/start/start.h"
 
 extern "C" {
 // In abi/entry.S.

@@ -1,15 +1,23 @@
-#include "runtime/start/start.h"
-
+// Starting the runtime, and turning fatal signals into reports from then on.
+//
+// A stale pointer shows itself as a fault. The signal handler tells that apart from a stack
+// overflow and from the program's other crashes.
+#include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <string>
 #include <utility>
 
 #include "runtime/heap/heap.h"
 #include "runtime/host.h"
 #include "runtime/process.h"
-#include "runtime/report/log.h"
-#include "runtime/stack/thread.h"
-#include "runtime/start/signals.h"
+#include "runtime/report/bad_reference.h"
+#include "runtime/report/report.h"
+#include "runtime/stack/walk.h"
 
 extern "C" void* __libc_stack_end;
 
@@ -20,6 +28,90 @@ namespace rootwalk::runtime {
 [[gnu::weak]] void add_module(LoadedModule module);  // NOLINT(readability-redundant-declaration)
 
 namespace {
+
+struct FatalSignal {
+  int number = 0;
+  const char* meaning = nullptr;
+};
+
+constexpr std::array<FatalSignal, 6> fatal_signals = {{
+    {SIGSEGV, "invalid memory access (SIGSEGV)"},
+    {SIGBUS, "invalid memory access (SIGBUS)"},
+    {SIGFPE, "integer division by zero, or one that overflows (SIGFPE)"},
+    {SIGILL, "reached `unreachable`, a trap or an illegal instruction (SIGILL)"},
+    {SIGTRAP, "reached a trap (SIGTRAP)"},
+    {SIGABRT, "aborted (SIGABRT)"},
+}};
+
+constexpr Address null_page_size = 4096;
+
+// A push or a call touches the stack just below rsp, and a new frame's locals are above it. Before
+// a large frame moves rsp at all, it probes each of its pages at rsp + r11.
+bool is_stack_overflow(Address address, const greg_t* registers) {
+  constexpr Address most_below = 64 << 10;
+  constexpr Address largest_frame = 1 << 30;
+  const Address stack_pointer = registers[REG_RSP];
+  const bool is_probe = address == stack_pointer + registers[REG_R11];
+  return address < rootwalk_stack_base &&
+         (is_probe || address + most_below - stack_pointer < largest_frame);
+}
+
+std::array<Address, 16> by_dwarf_number(const greg_t* registers) {
+  constexpr std::array order = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                REG_R12, REG_R13, REG_R14, REG_R15};
+  std::array<Address, order.size()> values{};
+  for (std::size_t i = 0; i < order.size(); ++i) values[i] = registers[order[i]];
+  return values;
+}
+
+// After a call through a bad pointer there is no code to unwind from. Go back to the call.
+void undo_call(greg_t* registers) {
+  registers[REG_RIP] = *reinterpret_cast<greg_t*>(registers[REG_RSP]) - 1;
+  registers[REG_RSP] += sizeof(Address);
+}
+
+// The report allocates and prints, which a handler shouldn't. But the program has one thread and
+// won't continue, and a second fault still ends in a message.
+void on_fatal_signal(int number, siginfo_t* signal, void* context) {
+  abandon_backtrace();
+  std::string problem = std::ranges::find(fatal_signals, number, &FatalSignal::number)->meaning;
+
+  // A signal that some process sent has no address. Nor does the kernel give one for a pointer that
+  // is outside the address space altogether.
+  const bool has_address = signal->si_code > 0 && signal->si_code != SI_KERNEL;
+  if (number == SIGSEGV && has_address) {
+    greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+    const auto address = reinterpret_cast<Address>(signal->si_addr);
+    if (address == static_cast<Address>(registers[REG_RIP])) undo_call(registers);
+    stop_if_stale_access(address, by_dwarf_number(registers), current_space());
+    if (is_stack_overflow(address, registers)) {
+      stop(StopStatus::OutOfMemory, "stack overflow (`ulimit -s` sets the stack's size)");
+    }
+    problem +=
+        address < null_page_size ? " through a null pointer" : formatted(" at %#lx", address);
+  }
+  stop(StopStatus::Signal, problem);
+}
+
+// After an overflow there is no room for the handler on the program's stack. This gives the calling
+// thread a stack for signals, unless it has one.
+void make_room_for_reports() {
+  stack_t present{};
+  if (sigaltstack(nullptr, &present) != 0 || present.ss_flags != SS_DISABLE) return;
+  constexpr std::size_t size = 1 << 20;
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const stack_t stack{memory, memory == MAP_FAILED ? SS_DISABLE : 0, size};
+  sigaltstack(&stack, nullptr);
+}
+
+void catch_fatal_signals() {
+  make_room_for_reports();
+  struct sigaction action{};
+  action.sa_sigaction = on_fatal_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  for (const FatalSignal& signal : fatal_signals) sigaction(signal.number, &action, nullptr);
+}
 
 constinit bool has_started = false;
 

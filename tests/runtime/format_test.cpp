@@ -6,7 +6,7 @@
 #include <random>
 
 #include "runtime/elf_file.h"
-#include "runtime/format/dwarf_registers.h"
+#include "runtime/format/dwarf.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/steps/update_roots.h"
 #include "tests/support/support.h"

@@ -1,5 +1,6 @@
 // The host interface. A process has one run, so each test makes its run in a child.
 #include "runtime/host.h"
+#include "runtime/object.h"
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-#include "runtime/executable.h"
+#include "runtime/platform.h"
 
 #include <cstdio>
 

@@ -1,13 +1,14 @@
-#include "runtime/heap/spaces.h"
+#include "runtime/heap/space.h"
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/report/stop.h"
-#include "runtime/text.h"
+#include "runtime/report/bad_reference.h"
+#include "runtime/report/report.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -91,6 +92,25 @@ void close_older_space() {
   if (emptied.begin < first_address || emptied.begin > last_address) {
     static_cast<void>(mmap(emptied.memory(), emptied.size, PROT_NONE, anonymous, -1, 0));
   }
+}
+
+// A stretch ends at an object that is marked, or at the top. No header in it has been replaced by a
+// forwarding address, because an object is marked before it can move.
+bool ObjectSpace::mark_stretch_around(Address address) {
+  const auto next_stretch = std::ranges::upper_bound(stretches_, address);
+  if (next_stretch == stretches_.begin()) return false;
+  const Address bound = next_stretch == stretches_.end() ? top + word_size : *next_stretch;
+  Address previous = 0;
+  for (Address object = next_stretch[-1]; object <= top && !is_marked(object);) {
+    if (!looks_like_object(*this, object) || next_object(object) > bound) {
+      if (previous != 0) stop_on_overrun(view_of(previous));
+      stop_on_damaged_header(object);
+    }
+    mark(object);
+    previous = object;
+    object = next_object(object);
+  }
+  return is_marked(address);
 }
 
 }  // namespace rootwalk::runtime

@@ -1,21 +1,66 @@
-#include "runtime/stack/call_site.h"
+#include "runtime/stack/walk.h"
 
+#include <pthread.h>
+#include <ucontext.h>
+
+#include <array>
+#include <atomic>
 #include <deque>
 #include <span>
 #include <utility>
 
 #include "runtime/code/modules.h"
-#include "runtime/format/dwarf_registers.h"
+#include "runtime/format/dwarf.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/report/names.h"
-#include "runtime/report/stop.h"
-#include "runtime/stack/thread.h"
-#include "runtime/text.h"
+#include "runtime/report/report.h"
+
+rootwalk::runtime::Address rootwalk_stack_base = UINTPTR_MAX;
 
 namespace rootwalk::runtime {
 namespace {
+
+// Whose stack is this?
+
+struct Bounds {
+  Address begin = 0;
+  Address end = UINTPTR_MAX;
+};
+
+Bounds find_own_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* begin = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &begin, &size);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<Address>(begin), reinterpret_cast<Address>(begin) + size};
+}
+
+// The C library has no name for it. But a context starts with it on top of its stack.
+Address find_start_of_context() {
+  std::array<Address, 64> stack{};
+  ucontext_t context{};
+  getcontext(&context);
+  context.uc_stack = {.ss_sp = stack.data(), .ss_size = sizeof stack};
+  makecontext(&context, [] {}, 0);
+  return *word_at(context.uc_mcontext.gregs[REG_RSP]);
+}
+
+// Whether the address is in the stack that the system gave this thread. True if it won't say.
+bool is_on_own_stack(Address address) {
+  static thread_local const Bounds stack = find_own_stack();
+  return address >= stack.begin && address < stack.end;
+}
+
+// Whether this is the return address of a function that `makecontext` started.
+bool is_start_of_context(Address return_address) {
+  static const Address start = find_start_of_context();
+  return return_address == start;
+}
+
+// From a return address to the roots of its frame.
 
 using stack_map::Location;
 using stack_map::LocationKind;
@@ -141,14 +186,109 @@ class CallSites {
   std::deque<CallSite> sites_;
 };
 
-}  // namespace
-
 CallSite& call_site_at(Address return_address) { return the<CallSites>().at(return_address); }
 
+// Forgets all call sites if a library has been unloaded. Call it before a walk, not during one.
 void refresh_call_sites() {
   static std::uint64_t unloads = 0;
   const std::uint64_t now = refresh_modules();
   if (std::exchange(unloads, now) != now) the<CallSites>() = {};
+}
+
+// The walk.
+
+constexpr Address no_end = UINTPTR_MAX;
+
+// If the program's outermost frame is not main's, as in a constructor or after a tail call, walks
+// go on to the thread's first frame, which is slower and just as right.
+Address find_end_of_main(Registers& registers) {
+  Address end = no_end;
+  Frame frame(registers);
+  for (; !frame.is_first() && frame.can_step(); frame.step_to_caller()) {
+    const CodePoint& call = frame.site().point;
+    if (call.in_program) end = call.function == "main" ? frame.end() : no_end;
+  }
+  return frame.is_first() ? end : no_end;
+}
+
+const char* why_unwalkable(Unwinding unwinding) {
+  if (unwinding == Unwinding::NoTable) {
+    return "it has no unwind table (LLVM makes none for a nounwind function without uwtable)";
+  }
+  return "its unwind table does not say, in a way the runtime supports, where its caller is";
+}
+
+}  // namespace
+
+void require_the_one_thread() {
+  static constinit std::atomic_flag is_taken;
+  static constinit thread_local bool is_mine = false;
+  if (is_mine) return;
+  if (is_taken.test_and_set()) {
+    stop(StopStatus::Misuse,
+         "a second thread reached the collector; only the first thread that allocates, collects "
+         "or throws may do so");
+  }
+  is_mine = true;
+  start_in_this_thread();
+}
+
+Frame::Frame(Registers& registers) : stack_pointer_(registers.general[dwarf::rsp]) {
+  require_the_one_thread();
+  refresh_call_sites();
+  site_ = &call_site_at(registers.general[dwarf::return_address]);
+  for (std::size_t number = 0; number < slots_.size(); ++number) {
+    slots_[number] = &registers.general[number];
+  }
+}
+
+Address Frame::end() const {
+  const UnwindRule& rule = site_->rule;
+  const Address place = value_of(rule.frame_end.base) + rule.frame_end.offset;
+  return rule.frame_end_is_stored ? *word_at(place) : place;
+}
+
+void Frame::step_to_caller() {
+  const UnwindRule& rule = site_->rule;
+  const Address frame_end = end();
+
+  // A slot may be given relative to a register that is itself saved, so find all, then assign.
+  std::array<Address*, dwarf::callee_saved.size()> found;
+  for (std::size_t i = 0; i < rule.saved_count; ++i) {
+    const auto [base, offset] = rule.saved[i].slot;
+    found[i] = word_at((base == frame_end_base ? frame_end : value_of(base)) + offset);
+  }
+  for (std::size_t i = 0; i < rule.saved_count; ++i) slots_[rule.saved[i].number] = found[i];
+
+  stack_pointer_ = frame_end;
+  site_ = &call_site_at(*word_at(frame_end - word_size));
+}
+
+bool Frame::is_first_of_later_thread() const {
+  return !is_on_own_stack(rootwalk_stack_base) && is_on_own_stack(stack_pointer_);
+}
+
+void Frame::stop_unwalkable() const {
+  const Unwinding unwinding = site_->rule.unwinding;
+  if (unwinding == Unwinding::SignalHandler) {
+    stop(StopStatus::StaleOrUnwalkable,
+         "a signal handler reached the collector; the signal interrupted the program where there "
+         "is no safepoint, so a handler must not allocate or collect");
+  }
+  if (unwinding == Unwinding::OtherStack || unwinding == Unwinding::Outermost ||
+      !is_on_own_stack(stack_pointer_)) {
+    stop(StopStatus::StaleOrUnwalkable,
+         "code on another stack, such as a coroutine's, reached the collector; from there it "
+         "can't see the frames on the thread's own stack");
+  }
+  stop(StopStatus::StaleOrUnwalkable,
+       formatted("unwalkable frame of %s: %s", name_function(site_->point).c_str(),
+                 why_unwalkable(unwinding)));
+}
+
+Address end_of_program_stack(Registers& registers) {
+  static const Address end = find_end_of_main(registers);
+  return end;
 }
 
 }  // namespace rootwalk::runtime

@@ -1,0 +1,213 @@
+#include "runtime/report/report.h"
+
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <array>
+#include <csetjmp>
+#include <cstdio>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "runtime/code/modules.h"
+#include "runtime/format/statepoint.h"
+#include "runtime/object.h"
+#include "runtime/process.h"
+
+namespace rootwalk::runtime {
+namespace {
+
+// The backtrace.
+
+struct Step {
+  Address address = 0;
+  int was_interrupted = 0;  // By a signal, so the address is no return address.
+  Address stack_pointer = 0;
+  decltype(StackFrame::registers) registers{};
+};
+
+// It has a fixed size, so that a jump out of the unwinder leaves nothing half done.
+struct Backtrace {
+  std::array<Step, 256> steps;
+  std::size_t count = 0;
+  bool is_running = false;
+  sigjmp_buf way_out;
+};
+
+_Unwind_Reason_Code add_step(_Unwind_Context* context, void* /*data*/) {
+  Backtrace& backtrace = the<Backtrace>();
+  Step& step = backtrace.steps[backtrace.count++];
+  step.address = _Unwind_GetIPInfo(context, &step.was_interrupted);
+  step.stack_pointer = _Unwind_GetCFA(context);
+  for (std::size_t i = 0; i < step.registers.size(); ++i) {
+    step.registers[i] = _Unwind_GetGR(context, dwarf::callee_saved[i]);
+  }
+  return backtrace.count < backtrace.steps.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void unwind(Backtrace& backtrace) {
+  backtrace.count = 0;
+  backtrace.is_running = true;
+  if (sigsetjmp(backtrace.way_out, /*save_signal_mask=*/1) == 0) {
+    _Unwind_Backtrace(add_step, nullptr);
+  }
+  backtrace.is_running = false;
+}
+
+// After an overflow, or on a damaged stack, not all that lies between two frames is there.
+std::span<const Address> words_between(const Step& callee, const Step& caller) {
+  constexpr std::size_t most_bytes = 1 << 20;
+  const std::size_t bytes = caller.stack_pointer - callee.stack_pointer;
+  return {word_at(callee.stack_pointer), bytes <= most_bytes ? bytes / word_size : 0};
+}
+
+}  // namespace
+
+std::vector<StackFrame> take_backtrace() {
+  Backtrace& backtrace = the<Backtrace>();
+  unwind(backtrace);
+
+  // Leave out the runtime's frames at one end, and those that started the program at the other.
+  refresh_modules();
+  std::vector<StackFrame> stack;
+  for (std::size_t i = 0; i < backtrace.count; ++i) {
+    const Step& step = backtrace.steps[i];
+    const CodePoint point =
+        step.was_interrupted ? find_instruction(step.address) : find_call(step.address);
+    if (!point.in_program && stack.empty()) continue;
+    const Step& caller = backtrace.steps[std::min(i + 1, backtrace.count - 1)];
+    stack.push_back({point, step.registers, words_between(step, caller)});
+  }
+  while (!stack.empty() && !stack.back().point.in_program) stack.pop_back();
+  return stack;
+}
+
+void abandon_backtrace() {
+  if (the<Backtrace>().is_running) siglongjmp(the<Backtrace>().way_out, 1);
+}
+
+// Names.
+
+namespace {
+
+std::string name_location(const Root& root, const CodePoint& call, std::uint32_t index) {
+  if (root.kind == RootKind::Global) return name_global(root.base_slot);
+  if (root.kind == RootKind::Payload) return "the last exception's payload";
+
+  const stack_map::Location& location = locations_of(*call.table, *call.record)[index];
+  std::string where = to_string(*call.table, location);
+  if (root.kind == RootKind::Cell) {
+    where = formatted("the stack cell at %s", where.c_str());
+  } else if (location.size > sizeof(Address)) {
+    where = formatted("lane %u of %s", root.lane, where.c_str());
+  }
+  const std::string value = hooks().describe_location ? hooks().describe_location(call, index) : "";
+  return value.empty() ? where : printable(value) + " in " + where;
+}
+
+}  // namespace
+
+std::string name_function(const CodePoint& point) {
+  if (point.function.empty()) return formatted("unnamed code at %#lx", point.address);
+  return formatted("%s%s", point.in_program ? "@" : "", printable(point.function).c_str());
+}
+
+std::string name_point(const CodePoint& point) {
+  std::string name = name_function(point);
+  if (!point.function.empty()) name += formatted("+%#lx", point.address - point.function_address);
+  if (point.in_program && hooks().describe_code) {
+    const std::string source = printable(hooks().describe_code(point));
+    if (!source.empty()) name += formatted(" (%s)", source.c_str());
+  }
+  return name;
+}
+
+std::string name_collected_call(const CodePoint& call) {
+  if (call.record) return name_point(call);
+  return name_point(call) + ": no stack map record, so it is taken to hold no roots";
+}
+
+std::string name_base(const Root& root, const CodePoint& call) {
+  return name_location(root, call, root.base_location);
+}
+
+std::string name_derived(const Root& root, const CodePoint& call) {
+  return name_location(root, call, root.derived_location);
+}
+
+// The report.
+
+namespace {
+
+constexpr std::size_t most_lines = 12;
+
+std::string list_calls(std::span<const CodePoint> calls,
+                       std::string (*describe)(const CodePoint&)) {
+  std::string lines;
+  for (std::size_t shown = 0; !calls.empty() && shown < most_lines; ++shown) {
+    const CodePoint& call = calls.front();
+    lines += formatted("    %s\n", describe(call).c_str());
+
+    std::size_t repeats = 1;
+    while (repeats < calls.size() && calls[repeats].address == call.address) ++repeats;
+    if (repeats > 1) lines += "      and the same call again, recursively\n";
+    calls = calls.subspan(repeats);
+  }
+  if (!calls.empty()) lines += "    and more\n";
+  return lines;
+}
+
+}  // namespace
+
+std::string list_collected_calls(std::span<const CodePoint> calls) {
+  return list_calls(calls, name_collected_call);
+}
+
+void stop(StopStatus status, const std::string& problem, const std::string& notes,
+          StaleUse* stale) {
+  std::fflush(stdout);
+  static bool is_stopping = false;
+  if (std::exchange(is_stopping, true)) {  // Making the report went wrong too.
+    std::fprintf(stderr, "rootwalk: error: %s\n", problem.c_str());
+    _exit(static_cast<int>(status));
+  }
+
+  std::vector<CodePoint> stack;
+  for (const StackFrame& frame : take_backtrace()) stack.push_back(frame.point);
+  std::string report = "rootwalk: error: ";
+  if (!stack.empty()) report += formatted("in %s: ", name_function(stack.front()).c_str());
+  report += problem + '\n';
+  if (!stack.empty()) {
+    report += "note: the stack, innermost first:\n" + list_calls(stack, name_point);
+  }
+  report += notes;
+  std::fputs(report.c_str(), stderr);
+
+  if (stale) {
+    stale->stack = stack;
+    announce(*stale);
+  }
+  announce(Stopped{status, report});
+  std::fflush(nullptr);
+  _exit(static_cast<int>(status));  // Not exit: the program's handlers would use the broken heap.
+}
+
+void warn_if_stack_maps_are_missing() {
+  static bool has_looked = false;
+  if (std::exchange(has_looked, true) || is_hosted() || has_any_stack_map()) return;
+  std::fputs(
+      "rootwalk: warning: this program has no stack maps, so no frame holds a root; was it "
+      "linked from LLVM's objects with --gc-sections?\n",
+      stderr);
+}
+
+void stop_if_stack_maps_are_missing() {
+  if (is_hosted() || has_any_stack_map()) return;
+  stop(StopStatus::Misuse,
+       "rw_patch_call: this program has no stack maps, so no sled can be found; was it linked "
+       "from LLVM's objects with --gc-sections?");
+}
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,51 @@
+// How to get from a frame to its caller's, read from the unwind tables (.eh_frame).
+//
+// The stack map's own frame size can't do this: it is unknown for a frame of variable size, LLVM's
+// omits pushed arguments, and it says nothing of where callee-saved registers went. An unwind table
+// is a little program that yields those facts for each address in a function. The system's unwinder
+// runs it at every step; we run it once for each return address and keep the answer.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "runtime/events.h"
+#include "runtime/format/dwarf.h"
+
+namespace rootwalk::runtime {
+
+// In place of a register: the frame's end, just above the return address.
+inline constexpr std::uint8_t frame_end_base = 0xFF;
+
+// An address in a frame: a register, by its DWARF number, plus an offset.
+struct FrameOffset {
+  std::uint8_t base = frame_end_base;
+  std::int64_t offset = 0;
+};
+
+struct SavedRegister {
+  std::uint8_t number = 0;
+  FrameOffset slot;
+};
+
+enum class Unwinding : std::uint8_t {
+  Possible,
+  Outermost,  // The table says that there is no caller.
+  NoTable,
+  SignalHandler,
+  OtherStack,   // This is where a stack that the program made begins.
+  Unsupported,  // The rules are of a kind that compilers don't emit around calls.
+};
+
+struct UnwindRule {
+  Unwinding unwinding = Unwinding::NoTable;
+  bool frame_end_is_stored = false;  // At `frame_end`, as in a frame that GCC realigned.
+  std::uint8_t saved_count = 0;
+  FrameOffset frame_end;
+  // The first `saved_count` are used. The other callee-saved registers still hold their values.
+  std::array<SavedRegister, dwarf::callee_saved.size()> saved;
+};
+
+UnwindRule find_unwind_rule(Address return_address);
+
+}  // namespace rootwalk::runtime

@@ -1,0 +1,128 @@
+// The stack walk: from the call that entered the runtime outwards, one frame at a time.
+//
+//            |  the caller's frame  |
+//   end ->   +----------------------+
+//            |  return address      |   finds the caller's record and unwind rule
+//            |  saved registers     |   may hold the *caller's* roots
+//            |  spill slots, cells  |   hold this frame's roots
+//   rsp ->   +----------------------+
+//
+// When a record says that a root is in rbx, it means what rbx held at the call. Since then some
+// callee has put that value in its own frame, to restore it on return. So a Frame tracks, for
+// each callee-saved register, the *slot* that holds this frame's value; the collector rewrites the
+// slot, and an ordinary return, or an exception, carries the new value back into the register.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/events.h"
+#include "runtime/format/dwarf.h"
+#include "runtime/object.h"
+#include "runtime/report/report.h"
+#include "runtime/stack/unwind_rule.h"
+
+// In the thread that started the program, a frame whose stack pointer is this high has no caller.
+extern "C" rootwalk::runtime::Address rootwalk_stack_base;
+
+namespace rootwalk::runtime {
+
+// The registers of compiled code at the moment it called the runtime. abi/entry.S saves them in
+// this form and loads them back afterwards, so writing here changes the caller's register.
+struct Registers {
+  // By DWARF number. The stack pointer is the caller's, as it will be after the return.
+  std::array<Address, dwarf::return_address + 1> general;
+  std::array<std::array<std::byte, 16>, 16> vector;
+};
+
+static_assert(sizeof(Registers) == 392, "abi/entry.S depends on this layout");
+
+// A collection must see every frame that holds a reference, and a walk sees only its own stack. A
+// second thread's frames would be missed without a trace. So the first thread to call this has the
+// heap from then on, and for any other it stops the run.
+void require_the_one_thread();
+
+// One root of a record: a pair, one lane of a pair of vectors, or a stack cell. Both locations are
+// Register or Indirect, and one word wide.
+struct RootLocations {
+  stack_map::Location base;
+  stack_map::Location derived;
+  Root identity;  // Without slots and values, which differ from frame to frame.
+};
+
+// All that a walk needs to know about one return address. A program has few call sites and visits
+// them very often, so this is worked out once, and a step is one hash lookup and a few additions.
+struct CallSite {
+  UnwindRule rule;
+  std::vector<RootLocations> roots;
+  std::uint64_t last_collection = 0;  // The latest that found this call on the stack.
+  CodePoint point;
+  std::optional<std::string> doubt;  // Why its roots are not known, if they aren't.
+};
+
+class Frame {
+ public:
+  explicit Frame(Registers& registers);
+
+  CallSite& site() const { return *site_; }
+  Address stack_pointer() const { return stack_pointer_; }
+  Address end() const;
+  FrameVisited description() const { return {site_->point, end()}; }
+
+  // For the stack pointer and the callee-saved registers.
+  Address value_of(std::uint16_t number) const {
+    return number == dwarf::rsp ? stack_pointer_ : *slots_[number];
+  }
+
+  Address* slot_of(const stack_map::Location& location) const {
+    if (location.kind == stack_map::LocationKind::Register) return slots_[location.dwarf_register];
+    return word_at(value_of(location.dwarf_register) + location.offset);
+  }
+
+  bool can_step() const { return site_->rule.unwinding == Unwinding::Possible; }
+
+  // Whether it is the frame that the system started this thread with.
+  bool is_first() const {
+    return stack_pointer_ >= rootwalk_stack_base ||
+           (site_->rule.unwinding == Unwinding::Outermost && is_first_of_later_thread());
+  }
+
+  // These stop the run. Going on quietly would lose this frame's roots, or every root beyond.
+  void require_sure_record() const {
+    if (site_->doubt) stop(StopStatus::Misuse, *site_->doubt);
+  }
+  void require_walkable() const {
+    if (!can_step()) stop_unwalkable();
+    require_sure_record();
+  }
+
+  void step_to_caller();
+
+ private:
+  bool is_first_of_later_thread() const;
+  [[noreturn]] void stop_unwalkable() const;
+
+  Address stack_pointer_;
+  CallSite* site_;
+  std::array<Address*, dwarf::r15 + 1> slots_;  // By DWARF number.
+};
+
+// The end of main's frame, above which there is only the code that started the program. It is found
+// once. What runs after main has returned is called by `exit`, whose frame ends at the same place.
+Address end_of_program_stack(Registers& registers);
+
+template <typename Visit>
+void walk_stack(Registers& registers, Visit visit) {
+  const Address end = end_of_program_stack(registers);
+  for (Frame frame(registers); frame.stack_pointer() < end; frame.step_to_caller()) {
+    if (frame.is_first()) break;
+    frame.require_walkable();
+    visit(frame);
+  }
+}
+
+}  // namespace rootwalk::runtime
