@@ -180,7 +180,9 @@ std::optional<Bytes> LoadedFile::stack_maps_by_linker() const {
   const LinkersAnswer& answer = rootwalk_linkers_answer;
   const auto code = reinterpret_cast<Address>(answer.start_of_code);
   if (code < begin() || code >= end()) return std::nullopt;
-  return Bytes(answer.start_of_stack_maps, answer.size_of_stack_maps);
+  // With `-z pack-relative-relocs`, ld 2.40 has the size relocated as if it were an address.
+  const std::size_t size = answer.size_of_stack_maps;
+  return Bytes(answer.start_of_stack_maps, size >= load_bias ? size - load_bias : size);
 }
 
 LoadedFile::Contents LoadedFile::read() const {

@@ -261,12 +261,13 @@ std::vector<std::span<const Address>> words_of_globals() {
 
 std::string name_global(Address address) {
   const Module* module = module_at(address);
-  const LoadedSymbol* variable = module ? symbol_at(module->contents.variables, address) : nullptr;
+  if (!module) return formatted("the word at %#lx that was given to rw_add_root", address);
+  const LoadedSymbol* variable = symbol_at(module->contents.variables, address);
   std::string name = variable ? "the global @" + printable(variable->name)
                               : formatted("the global at %#lx", address);
   if (variable && variable->size > word_size)
     name += formatted("+%lu", address - variable->address);
-  if (module && module->is_library()) name += " of " + module->name();
+  if (module->is_library()) name += " of " + module->name();
   return name;
 }
 

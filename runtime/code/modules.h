@@ -46,7 +46,8 @@ std::string library_at(Address address);
 // All the words in which the program and its libraries have their variables.
 std::vector<std::span<const Address>> words_of_globals();
 
-// "the global @list", "the global @table+16", or "the global at 0x4010" if it has no name.
+// "the global @list", "the global @table+16", or "the global at 0x4010" if it has no name. A root
+// that is in no module at all is named as one that the program registered.
 std::string name_global(Address address);
 
 }  // namespace rootwalk::runtime

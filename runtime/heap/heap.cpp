@@ -270,7 +270,7 @@ extern "C" void rootwalk_on_safepoint(Registers& registers) {
 
 extern "C" [[gnu::visibility("default")]] void rw_add_root(void* slot) {
   if (!slot || lies_in(current_space(), reinterpret_cast<Address>(slot))) {
-    stop(StopStatus::Misuse, "rw_add_root needs the address of a global");
+    stop(StopStatus::Misuse, "rw_add_root needs the address of a word outside the heap");
   }
   add_global_root({static_cast<Address*>(slot)});
 }

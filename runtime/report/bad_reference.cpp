@@ -275,6 +275,12 @@ void stop_if_stale_access(Address address, std::span<const Address> registers, c
     in_old_space.push_back(number);
     if (value / word_size <= address / word_size) pointer = std::max(pointer, value);
   }
+  // With no old address in a register, it was a wild index that happened to reach the old space.
+  // The C library's copying loops are no evidence: they may keep only a distance to their source.
+  if (in_old_space.empty()) {
+    const std::vector<StackFrame> stack = take_backtrace();
+    if (!stack.empty() && !stack.front().point.is_return_address) return;
+  }
   stop_on_stale("the program used", {.pointer = address, .registers = in_old_space},
                 pointer != 0 ? pointer : address, *past, heap);
 }

@@ -241,6 +241,7 @@ TEST_F(Linking, TheStackMapsAreFoundHoweverTheProgramStarts) {
   EXPECT_EQ(succeed({{"/lib64/ld-linux-x86-64.so.2", program_}}), "42\n");
   EXPECT_EQ(in_folder("ulimit -v 40000 && ROOTWALK_GC_STRESS=1 ./program").out, "42\n");
   EXPECT_EQ(succeed({{link({object, "-static", "-s"})}}), "42\n");
+  EXPECT_EQ(succeed({{link({object, "-Wl,-z,pack-relative-relocs"})}}), "42\n");
 }
 
 TEST_F(Linking, ALibrarysStackMapsComeAndGoWithIt) {

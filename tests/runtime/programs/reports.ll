@@ -176,7 +176,7 @@ define void @negative_size() {
 
 ; case: null_global
 ; status: 7
-; err: rw_add_root needs the address of a global
+; err: rw_add_root needs the address of a word outside the heap
 define void @null_global() {
   call void @rw_add_root(ptr null)
   ret void
