@@ -1,11 +1,69 @@
 #include "verify/code.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "ir/graph.h"
+#include "ir/pointer_flow.h"
 
 namespace rootwalk::verify {
+
+Aliases::Aliases(const ir::Module& module, const ir::Function& function)
+    : module_(module), function_(function), is_transparent_(function.values.size()) {
+  for (const ir::ValueId id : function.values.ids()) leaders_.add(id);
+
+  std::vector<ir::ValueId> transparent;
+  const Table<ir::ValueId, ir::ValueId> statepoints = statepoints_of_tokens(function);
+  for (const ir::BlockId block : function.layout) {
+    for (const ir::ValueId id : function.blocks[block].instructions) {
+      const ir::PointerFlow flow = pointer_flow(module, function, id);
+      const bool is_copy = flow.how == ir::FlowKind::Same && !function[id].is_call();
+      if (flow.how == ir::FlowKind::Relocation) {
+        const ir::ValueId token = function.operands(id)[0];
+        if (!token.is_local() || !statepoints[token]) continue;
+        unite(id, function.call_operands(statepoints[token]).live[function[id].derived_index]);
+      } else if (is_copy || flow.how == ir::FlowKind::CallResult ||
+                 function[id].opcode == ir::Opcode::Phi) {
+        for (const ir::ValueId input : function.operands(id)) unite(id, input);
+      } else if (!function[id].is_call() ||
+                 intrinsic_of(module, function, id) != ir::Intrinsic::None) {
+        transparent.push_back(id);
+      }
+    }
+  }
+
+  for (const ir::ValueId id : function.values.ids()) leaders_[id] = find(id);
+  for (const ir::ValueId id : transparent) is_transparent_[leaders_[id]] = true;
+}
+
+ir::ValueId Aliases::find(ir::ValueId value) {
+  while (leaders_[value] != value) {
+    leaders_[value] = leaders_[leaders_[value]];  // Halves the path for the next search.
+    value = leaders_[value];
+  }
+  return value;
+}
+
+void Aliases::unite(ir::ValueId value, ir::ValueId input) {
+  if (input.is_local()) leaders_[find(value)] = find(input);
+}
+
+bool Aliases::connect(ir::ValueId a, ir::ValueId b) const {
+  return a.is_local() && b.is_local() && leaders_[a] == leaders_[b];
+}
+
+bool Aliases::is_opaque(ir::ValueId value) const {
+  return value.is_local() && module_.types[function_[value].type].is_reference() &&
+         !is_transparent_[leaders_[value]];
+}
+
+bool Aliases::are_surely_distinct(ir::ValueId a, ir::ValueId b) const {
+  return is_opaque(a) && is_opaque(b) && !connect(a, b);
+}
 
 using machine::BlockId;
 using machine::Opcode;
@@ -14,7 +72,7 @@ Code::Code(const ir::Module& module, const machine::Function& function)
     : module(module),
       function(function),
       ir_function(module.functions[function.origin]),
-      webs(module, ir_function) {
+      aliases(module, ir_function) {
   std::vector<Groups<IncomingEdge>::Entry> incoming;
   for (const ir::Node node : reverse_postorder(control_flow_graph(function))) {
     const BlockId block{node};
@@ -48,7 +106,7 @@ std::vector<Point> Code::calls_with_records() const {
   return calls;
 }
 
-std::optional<Place> Code::frame_operand(const machine::Instruction& instruction) const {
+std::optional<Storage> Code::frame_operand(const machine::Instruction& instruction) const {
   const machine::Address& address = instruction.address;
   if (address.kind == machine::AddressKind::Outgoing) {
     return in_memory(machine::Register::Rsp, address.offset);
@@ -66,16 +124,15 @@ bool Code::has_root_slot_operand(const machine::Instruction& instruction) const 
 }
 
 bool Code::derives_reference(const machine::Instruction& instruction) const {
-  switch (instruction.opcode) {
-    case Opcode::Add:
-    case Opcode::Sub:
-    case Opcode::And:
-    case Opcode::Or:
-    case Opcode::Lea:
-    case Opcode::Copy:
-    case Opcode::ConditionalMove: break;
-    default: return false;
-  }
+  // Any other arithmetic on an address is done on an integer, which a Copy makes a reference again.
+  constexpr std::array address_arithmetic = {Opcode::Add,
+                                             Opcode::Sub,
+                                             Opcode::And,
+                                             Opcode::Or,
+                                             Opcode::Lea,
+                                             Opcode::Copy,
+                                             Opcode::ConditionalMove};
+  if (std::ranges::count(address_arithmetic, instruction.opcode) == 0) return false;
   const std::span<const machine::Operand> operands = function.operands(instruction);
   return !operands.empty() && operands[0].role == machine::Role::Result &&
          function.virtuals[operands[0].value].is_reference;

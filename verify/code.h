@@ -5,13 +5,38 @@
 #include <span>
 #include <vector>
 
-#include "ir/machine/function.h"
+#include "ir/containers.h"
 #include "ir/module.h"
+#include "target/x64/instructions.h"
 #include "verify/failure.h"
-#include "verify/place.h"
-#include "verify/webs.h"
 
 namespace rootwalk::verify {
+
+// Which IR values may be the same pointer under different names: those that relocates, phis and
+// casts connect. After `%m = phi [%a, ...], [%b, ...]`, all three are taken for aliases.
+//
+// The checker usually knows what a place holds from a virtual register. A slot that selection
+// stores to and loads from has none, so there it can only ask whether two values are aliases.
+class Aliases {
+ public:
+  Aliases(const ir::Module& module, const ir::Function& function);
+
+  bool connect(ir::ValueId a, ir::ValueId b) const;
+
+  // Whether two values are scalar references that selection can't have found to be equal.
+  bool are_surely_distinct(ir::ValueId a, ir::ValueId b) const;
+
+ private:
+  ir::ValueId find(ir::ValueId value);
+  void unite(ir::ValueId value, ir::ValueId input);
+  bool is_opaque(ir::ValueId value) const;
+
+  const ir::Module& module_;
+  const ir::Function& function_;
+  Table<ir::ValueId, ir::ValueId> leaders_;  // By union and find: one member stands for each set.
+  // By leader: whether some member is computed in a way that selection may see through.
+  Table<ir::ValueId, bool> is_transparent_;
+};
 
 struct IncomingEdge {
   machine::BlockId from;
@@ -26,7 +51,7 @@ class Code {
   const ir::Module& module;
   const machine::Function& function;
   const ir::Function& ir_function;
-  const Webs webs;
+  const Aliases aliases;
 
   // The reachable blocks, in reverse postorder. Only their edges count.
   const std::vector<machine::BlockId>& order() const { return order_; }
@@ -40,7 +65,7 @@ class Code {
   std::vector<Point> calls_with_records() const;
 
   // The part of the frame that an instruction's memory operand names, if that is known.
-  std::optional<Place> frame_operand(const machine::Instruction& instruction) const;
+  std::optional<Storage> frame_operand(const machine::Instruction& instruction) const;
   // Whether its memory operand is a slot for the values that statepoints record.
   bool has_root_slot_operand(const machine::Instruction& instruction) const;
   // Whether it makes a reference from registers, and so passes on their objects and staleness.
@@ -60,7 +85,8 @@ constexpr bool is_address(const machine::Operand& operand) {
 
 // Whether it is no input of its call, but a value for the call's record.
 constexpr bool is_recorded(const machine::Operand& operand) {
-  return operand.role >= machine::Role::InSlot;
+  return operand.role == machine::Role::InSlot || operand.role == machine::Role::Preserved ||
+         operand.role == machine::Role::Anywhere;
 }
 
 }  // namespace rootwalk::verify

@@ -18,9 +18,9 @@
 // and sets only grow, so the worklist ends.
 #pragma once
 
+#include "verify/bases.h"
 #include "verify/code.h"
-#include "verify/provenance.h"
-#include "verify/safepoint.h"
+#include "verify/records.h"
 
 namespace rootwalk::verify {
 

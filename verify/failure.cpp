@@ -4,13 +4,13 @@
 
 #include <utility>
 
-#include "ir/machine/printer.h"
 #include "ir/printer.h"
+#include "target/x64/printer.h"
 
 namespace rootwalk::verify {
 namespace {
 
-std::string place_name(Place place) {
+std::string place_name(Storage place) {
   if (!place.is_memory) return std::string(name(place.reg));
   return fmt::format("[{}{:+}]", name(place.reg), place.offset);
 }

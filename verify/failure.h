@@ -1,15 +1,45 @@
-// What the root checker found wrong: as plain data to draw, and as a message.
+// What the root checker found wrong, and where: as plain data to draw, and as a message.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 
 #include "ir/diagnostic.h"
-#include "ir/machine/function.h"
 #include "ir/module.h"
-#include "verify/place.h"
+#include "target/x64/frame.h"
+#include "target/x64/instructions.h"
 
 namespace rootwalk::verify {
+
+// A *place* where a function keeps a value: a register, or bytes of its frame. The frame goes by
+// real addresses and not by slots, since slots may overlap.
+struct Storage {
+  bool is_memory = false;
+  machine::Register reg = machine::no_register;  // For memory, what the offset counts from.
+  std::int32_t offset = 0;
+
+  Storage operator+(std::int64_t bytes) const {
+    return {is_memory, reg, static_cast<std::int32_t>(offset + bytes)};
+  }
+  auto operator<=>(const Storage&) const = default;
+};
+
+inline Storage in_register(machine::Register reg) { return {false, reg}; }
+
+inline Storage in_memory(machine::Register base, std::int32_t offset) {
+  return {true, base, offset};
+}
+
+inline Storage in_slot(const machine::Frame& frame, machine::SlotId slot) {
+  const machine::FrameAddress address = address_of(frame, slot);
+  return in_memory(address.base, address.offset);
+}
+
+// Where a virtual register is kept when it is in no register. It must have a slot.
+inline Storage slot_of(const machine::Frame& frame, const machine::Virtual& value) {
+  return in_slot(frame, value.slot) + value.slot_offset;
+}
 
 // An instruction of the allocated function. May be absent.
 struct Point {
@@ -40,8 +70,8 @@ struct Failure {
   ir::FunctionId function;
   ir::ValueId value;
   ir::ValueId other;
-  Place place;
-  Place other_place;
+  Storage place;
+  Storage other_place;
   Point use;                       // The instruction that needs the value.
   Point culprit;                   // The instruction at which it is lost.
   Point safepoint;                 // The first one from the culprit to the use, both included.

@@ -3,8 +3,8 @@
 // It reads the allocated machine code and the decoded stack map, and shares no logic with the
 // stages that made them. For each function it shows that
 //
-//   - each record has the shape and the constants that its call asks for (safepoint.h);
-//   - each instruction's operands are in registers that it can use (constraints.h);
+//   - each record has the shape and the constants that its call asks for (records.h);
+//   - each instruction's operands are in registers that it can use;
 //   - each operand's register holds the value that the operand names, each location of a record
 //     holds the value recorded there, and a reference that is used after a safepoint is read from
 //     a place that the collector updated (demands.h);
@@ -13,9 +13,9 @@
 
 #include <span>
 
-#include "ir/machine/function.h"
 #include "ir/module.h"
 #include "runtime/format/stack_map.h"
+#include "target/x64/instructions.h"
 #include "verify/failure.h"
 
 namespace rootwalk::verify {

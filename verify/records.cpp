@@ -1,4 +1,4 @@
-#include "verify/safepoint.h"
+#include "verify/records.h"
 
 #include <algorithm>
 #include <map>
@@ -16,19 +16,19 @@ using stack_map::LocationKind;
 constexpr std::uint32_t claim_bytes = 8;
 
 Register from_dwarf(std::uint16_t number) {
-  for (const Register reg : all_registers) {
+  for (const Register reg : machine::all_registers) {
     if (dwarf_number(reg) == number) return reg;
   }
-  return Register::None;
+  return machine::no_register;
 }
 
-Place place_of(const Location& location) {
+Storage place_of(const Location& location) {
   const Register reg = from_dwarf(location.dwarf_register);
   return location.kind == LocationKind::Register ? in_register(reg)
                                                  : in_memory(reg, location.offset);
 }
 
-Place derived_place(const Pair& pair) { return pair.derived.place; }
+Storage derived_place(const Pair& pair) { return pair.derived.place; }
 
 class RecordReader {
  public:
@@ -41,7 +41,7 @@ class RecordReader {
         call_(function_.calls[instruction_.call]) {
     for (const machine::Operand& operand : function_.operands(instruction_)) {
       const machine::Virtual& value = function_.virtuals[operand.value];
-      if (operand.reg == Register::None && value.slot) {
+      if (operand.reg == machine::no_register && value.slot) {
         at_home_.emplace(slot_of(function_.frame, value), operand.value);
       }
     }
@@ -129,7 +129,8 @@ class RecordReader {
   }
 
   // A vector's lanes are operands of their own, each with its home in the vector's slot.
-  machine::VirtualId virtual_of(const Recorded& recorded, Place place, std::uint32_t offset) const {
+  machine::VirtualId virtual_of(const Recorded& recorded, Storage place,
+                                std::uint32_t offset) const {
     if (recorded.kind == Recorded::Kind::Operand && offset == 0) {
       return function_.operands(instruction_)[recorded.value].value;
     }
@@ -137,7 +138,7 @@ class RecordReader {
     const auto [first, end] = at_home_.equal_range(place);
     if (first == end) return {};
     const auto own = std::find_if(first, end, [&](const auto& entry) {
-      return code_.webs.connect(function_.virtuals[entry.second].origin, recorded.origin);
+      return code_.aliases.connect(function_.virtuals[entry.second].origin, recorded.origin);
     });
     return own != end ? own->second : first->second;
   }
@@ -152,12 +153,12 @@ class RecordReader {
   Point point_;
   const machine::Instruction& instruction_;
   const machine::Call& call_;
-  std::multimap<Place, machine::VirtualId> at_home_;  // The call's operands that are in slots.
+  std::multimap<Storage, machine::VirtualId> at_home_;  // The call's operands that are in slots.
 };
 
 }  // namespace
 
-bool Safepoint::updates(Place place) const {
+bool Safepoint::updates(Storage place) const {
   return std::ranges::binary_search(pairs, place, {}, derived_place);
 }
 
@@ -165,7 +166,7 @@ Safepoints read_safepoints(const Code& code, const stack_map::Table& table,
                            const MappedFunction& mapped) {
   const machine::Frame& frame = code.function.frame;
   const std::uint64_t stack_size =
-      frame.has_fixed_size() ? frame.size() : stack_map::unknown_stack_size;
+      has_fixed_size(frame) ? frame_size(frame) : stack_map::unknown_stack_size;
   const std::vector<Point> calls = code.calls_with_records();
   const std::span<const stack_map::Record> records = mapped.records;
 

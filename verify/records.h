@@ -24,7 +24,7 @@ struct Name {
 struct Claim {
   bool is_constant = false;  // It is in the record itself, or is an address in the frame.
   bool is_reference = false;
-  Place place;
+  Storage place;
   Name name;
 };
 
@@ -40,7 +40,7 @@ struct Safepoint {
   std::vector<Pair> pairs;  // In the order of their derived pointers' places.
 
   // Whether the collector is sure to keep this place current.
-  bool updates(Place place) const;
+  bool updates(Storage place) const;
 };
 
 using Safepoints = Table<machine::CallId, Safepoint>;
