@@ -166,6 +166,56 @@ done:
   succeed(tool({"run", "-"}, module));
 }
 
+// Every predicate, against its known answer. Each is asked of constants, which the combiner sees, and of
+// values that it can't see; and each is negated, which makes it use the inverse predicate.
+TEST(BackEnd, ComparesConstantsAndNans) {
+  std::string module = "define i32 @main() {\n  %cell = alloca i64\n  %e0 = or i1 false, false\n";
+  int count = 0;
+  const auto check = [&](const std::string& comparison, const char* type, const char* a,
+                         const char* b, bool expected) {
+    for (const bool is_hidden : {false, true}) {
+      module += fmt::format(R"(
+  store volatile {3} {4}, ptr %cell
+  %a{0} = load volatile {3}, ptr %cell
+  %holds{0} = {2} {3} {5}, {6}
+  %fails{0} = xor i1 %holds{0}, true
+  %e{1} = or i1 %e{0}, %{7}{0}
+)",
+                            count, count + 1, comparison, type, a,
+                            is_hidden ? fmt::format("%a{}", count) : a, b,
+                            expected ? "fails" : "holds");
+      ++count;
+    }
+  };
+
+  // In LLVM's numbering, a predicate has a bit for each outcome in which it is true.
+  const Words floating = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                          "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
+  const char* const for_outcome[] = {"1.0", "2.0", "0.0", "0x7FF8000000000000"};
+  for (unsigned predicate = 0; predicate < floating.size(); ++predicate) {
+    for (unsigned outcome = 0; outcome < 4; ++outcome) {
+      check("fcmp " + floating[predicate], "double", for_outcome[outcome], "1.0",
+            (predicate >> outcome & 1) != 0);
+    }
+  }
+  for (const int a : {-1, 1, 2}) {
+    const auto bits = static_cast<unsigned>(a);
+    const std::pair<std::string, bool> answers[] = {
+        {"eq", a == 1},     {"ne", a != 1},     {"slt", a < 1},     {"sle", a <= 1},
+        {"sgt", a > 1},     {"sge", a >= 1},    {"ult", bits < 1},  {"ule", bits <= 1},
+        {"ugt", bits > 1},  {"uge", bits >= 1}};
+    for (const auto& [predicate, expected] : answers) {
+      for (const char* type : {"i8", "i32", "i64"}) {
+        check("icmp " + predicate, type, std::to_string(a).c_str(), "1", expected);
+      }
+    }
+  }
+  module += fmt::format("  %status = zext i1 %e{} to i32\n  ret i32 %status\n}}\n", count);
+  for (const char* selector : {"--isel=dag", "--isel=fast"}) {
+    succeed(tool({"run", selector, "-"}, module));
+  }
+}
+
 TEST(BackEnd, DoesNotStepOverTheGuardPage) {
   const TemporaryFolder folder;
   for (const char* selector : {"--isel=dag", "--isel=fast"}) {
