@@ -1,1 +1,1 @@
-rootwalk_library(isel rootwalk_ir rootwalk_x64_description)
+rootwalk_library(isel rootwalk_ir)

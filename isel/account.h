@@ -9,13 +9,13 @@
 #include <vector>
 
 #include "ir/function.h"
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "isel/options.h"
 #include "isel/steps/relocation_record.h"
 
 namespace rootwalk::isel {
 
-// A copy of one DAG, without its dead nodes. A node's inputs are places in the same list.
+// A copy of one DAG, without its dead nodes. A node's inputs are indices into the same list.
 struct DagPicture {
   enum class EdgeKind : std::uint8_t {
     Value,
@@ -68,17 +68,23 @@ enum class Placement : std::uint8_t {
 // Why a value is stored before a statepoint, or why it need not be.
 enum class StoreReason : std::uint8_t {
   NeedsNoSlot,
-  // A store is made.
   NewSlot,         // The policy never reuses one.
   NoPreviousSlot,  // The search found no slot that holds it.
   FirstVisitHome,  // The one store of the value to its home.
-  // A store is saved.
   FoundPreviousSlot,
   AlreadyHome,
 };
 
 constexpr bool is_stored(StoreReason reason) {
-  return reason >= StoreReason::NewSlot && reason <= StoreReason::FirstVisitHome;
+  switch (reason) {
+    case StoreReason::NewSlot:
+    case StoreReason::NoPreviousSlot:
+    case StoreReason::FirstVisitHome: return true;
+    case StoreReason::NeedsNoSlot:
+    case StoreReason::FoundPreviousSlot:
+    case StoreReason::AlreadyHome: return false;
+  }
+  return false;
 }
 
 // Where one value is during one statepoint.
@@ -121,7 +127,7 @@ struct TailCallAccount {
 struct Account {
   std::vector<DagAccount> dags;
   SlotPolicy policy = SlotPolicy::Home;
-  std::array<SlotsAccount, 3> slots;  // What each policy would do, in the order of SlotPolicy.
+  std::array<SlotsAccount, 3> slots;         // What each policy would do, indexed by SlotPolicy.
   std::vector<machine::SlotId> frame_slots;  // For each slot of the chosen policy.
   std::vector<RelocationAccount> relocations;
   std::vector<TailCallAccount> tail_calls;

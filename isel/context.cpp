@@ -73,7 +73,7 @@ Recipe Context::recipe_of(ValueId constant, std::uint32_t part) {
   return {Recipe::Kind::Number, 0, static_cast<std::int64_t>(bits)};
 }
 
-// An instruction can hold one symbol and an offset, and can cut their sum only to 32 bits.
+// A recipe has one symbol and an offset, and their sum can be read only as 32 or 64 bits.
 Recipe Context::address_recipe(ValueId address) {
   const ir::Constant& constant = module.constants[address];
   const auto offset = static_cast<std::int64_t>(constant.low);
@@ -116,7 +116,7 @@ VirtualId Context::virtual_of(const Recipe& recipe) {
   if (index == virtuals.size()) {
     const bool is_literal = recipe.kind == Recipe::Kind::Literal;
     virtuals.add(
-        {.bank = is_literal ? machine::Bank::Sse : machine::Bank::General, .recipe = recipe});
+        {.bank = is_literal ? machine::Bank::Float : machine::Bank::General, .recipe = recipe});
   }
   return VirtualId{index};
 }
@@ -151,7 +151,7 @@ void Context::check_frame_size(ValueId culprit) const {
 
 void Context::reserve_outgoing(std::uint32_t bytes, ValueId call) {
   std::uint32_t& reserved = out_->frame.outgoing_bytes;
-  reserved = std::max(reserved, align_up(bytes, machine::stack_alignment));
+  reserved = std::max(reserved, bytes);
   check_frame_size(call);
 }
 

@@ -1,6 +1,16 @@
 // What all of selection shares while it works on one function: the map from IR values to virtual
 // registers, and the machine function that is being written.
 //
+// This folder knows no machine. A target (target/x64/select.cpp) puts its pieces to work, in this
+// order:
+//
+//     context.h       this state; parts.h cuts each value to fit registers
+//     calls.h         where arguments and results go
+//     survey.cpp      which values need code, and which calls get a stack map record
+//     statepoints/    where each recorded value is during its call, planned for the whole function
+//     dag/            each block as a graph of operations, for the target to match
+//     blocks.h        machine blocks and their edges
+//
 // Not every value needs a register. A number, a global's address and an address in the frame each
 // have a *recipe*, from which the allocator makes them wherever they are wanted. Here *constant*
 // means any value with a recipe, so an alloca is one too.
@@ -10,9 +20,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/hash_index.h"
-#include "ir/machine/frame.h"
-#include "ir/machine/function.h"
+#include "ir/containers.h"
+#include "ir/machine.h"
 #include "ir/module.h"
 #include "isel/account.h"
 #include "isel/options.h"
@@ -105,7 +114,7 @@ class Context {
 
   // An instruction is written by adding its operands, and then appending it.
   void add_operand(VirtualId value, machine::Role role = machine::Role::Source,
-                   machine::Register reg = machine::Register::None) {
+                   machine::Register reg = machine::no_register) {
     out_->operand_pool.push({value, role, reg});
   }
   std::uint32_t added_operand_count() const { return out_->operand_pool.size() - first_operand_; }
@@ -121,7 +130,7 @@ class Context {
   std::vector<ir::BlockId> order;                 // The reachable blocks, in reverse postorder.
   Table<ir::BlockId, machine::BlockId> block_of;  // Absent for the unreachable.
   Table<ValueId, ValueInfo> values;
-  // Where the caller wants a result that it receives through memory, and expects back in rax.
+  // Where the caller wants a result that it receives through memory, and expects to be given back.
   VirtualId result_address;
 
  private:
@@ -136,5 +145,16 @@ class Context {
   HashIndex literal_index_;
   HashIndex symbol_index_;
 };
+
+// Gives allocas their slots, finds the instructions that are really constants, and notes every use
+// but those that a record makes, which depend on the statepoint plan. Returns the calls that get a
+// record, in reverse postorder; a statepoint's number is its index there.
+std::vector<ValueId> survey(Context& context);
+
+// The flags in a recorded call's record.
+std::uint32_t statepoint_flags(const Context& context, ValueId call);
+
+// The `landingpad` instruction that an invoke unwinds to.
+ValueId landing_pad_of(const ir::Function& function, ValueId invoke);
 
 }  // namespace rootwalk::isel

@@ -1,15 +1,19 @@
 // How an IR value is cut into *parts*, each of which fits one register.
 //
 // This is the back end's one answer to structs, arrays, vectors and wide integers: a value is the
-// list of its scalars, and an integer of more than 64 bits is two of them, low then high.
+// list of its scalars, and an integer of more than 64 bits is two of them, low then high. So
+// `{i8, <2 x double>, i100}` has five parts, of kinds I32, F64, F64, I64 and I64.
 #pragma once
 
 #include <bit>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "ir/bits.h"
-#include "ir/machine/register.h"
+#include "ir/containers.h"
+#include "ir/machine.h"
 #include "ir/type.h"
 
 namespace rootwalk::isel {
@@ -17,14 +21,34 @@ namespace rootwalk::isel {
 // What a register holds. An integer of any other width is kept zero-extended to the next of these.
 enum class Kind : std::uint8_t { None, I32, I64, Reference, F32, F64, Bytes16 };
 
+struct KindInfo {
+  std::string_view name;
+  machine::Bank bank;
+  std::uint8_t size;  // In bytes.
+};
+
+constexpr std::optional<KindInfo> kind_row(Kind kind) {
+  using enum machine::Bank;
+  switch (kind) {
+    case Kind::None: return KindInfo{"", General, 8};
+    case Kind::I32: return KindInfo{"i32", General, 4};
+    case Kind::I64: return KindInfo{"i64", General, 8};
+    case Kind::Reference: return KindInfo{"ref", General, 8};
+    case Kind::F32: return KindInfo{"f32", Float, 4};
+    case Kind::F64: return KindInfo{"f64", Float, 8};
+    case Kind::Bytes16: return KindInfo{"v128", Float, 16};
+  }
+  return std::nullopt;
+}
+
+inline constexpr EnumTable<kind_row> kinds;
+constexpr const KindInfo& info(Kind kind) { return kinds[kind]; }
+
 constexpr Kind integer_kind(unsigned bits) { return bits <= 32 ? Kind::I32 : Kind::I64; }
-constexpr machine::Bank bank_of(Kind kind) {
-  return kind >= Kind::F32 ? machine::Bank::Sse : machine::Bank::General;
-}
-constexpr std::uint8_t size_of(Kind kind) {
-  if (kind == Kind::Bytes16) return 16;
-  return kind == Kind::I32 || kind == Kind::F32 ? 4 : 8;
-}
+constexpr machine::Bank bank_of(Kind kind) { return info(kind).bank; }
+// Whether it goes in a floating-point register, as a vector does too.
+constexpr bool is_floating(Kind kind) { return bank_of(kind) == machine::Bank::Float; }
+constexpr std::uint8_t size_of(Kind kind) { return info(kind).size; }
 constexpr unsigned bits_of(Kind kind) { return 8U * size_of(kind); }
 
 // The kind of a type that fills exactly one register, and otherwise None.

@@ -1,9 +1,15 @@
-#include "isel/survey.h"
+// One look over a function before selection, to learn which values need code and registers.
+//
+//     %cell = alloca [4 x i64]                       an address in the frame: no code
+//     %last = getelementptr i8, ptr %cell, i64 24    likewise
+//     %item = load i64, ptr %last                    needs a virtual register of its own only if
+//                                                    another block reads it
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
-#include "ir/bits.h"
+#include "isel/context.h"
 
 namespace rootwalk::isel {
 namespace {
@@ -34,12 +40,10 @@ Recipe offset_in_frame(const Context& context, ValueId address) {
   if (!context.is_frame_address(base) || context[base].type != context[address].type) return {};
   const std::optional<std::int64_t> offset =
       ir::constant_offset(context.module, context.function(), address);
-  if (!offset || !fits_immediate(*offset)) return {};
-
-  Recipe recipe = context.values[base].recipe;
-  recipe.value += *offset;
-  const std::uint32_t size = context.out().frame.slots[SlotId{recipe.id}].size;
-  return recipe.value >= 0 && recipe.value <= size ? recipe : Recipe{};
+  const Recipe start = context.values[base].recipe;
+  const std::int64_t size = context.out().frame.slots[SlotId{start.id}].size;
+  if (!offset || *offset < -start.value || *offset > size - start.value) return {};
+  return {Recipe::Kind::Slot, start.id, start.value + *offset};
 }
 
 // `copy` has the same bits as `source`. If that is a number or an address in the frame, so is this,
@@ -62,107 +66,94 @@ void note_uses(Context& context, ValueId id, ir::BlockId block) {
     context.note_use(operands.callee, block);
     for (const ValueId operand : operands.arguments) context.note_use(operand, block);
     for (const ValueId operand : operands.transition) context.note_use(operand, block);
-  } else if (opcode == Opcode::Phi || opcode == Opcode::Switch) {  // See isel/control_flow/.
+  } else if (opcode == Opcode::Phi || opcode == Opcode::Switch) {  // These are read on edges.
     for (const ValueId operand : function.operands(id)) context.note_use_of_virtual(operand);
   } else {
     for (const ValueId operand : function.operands(id)) context.note_use(operand, block);
   }
 }
 
-class Surveyor {
- public:
-  Surveyor(Context& context, RecordedCalls& recorded)
-      : context_(context), function_(context.function()), recorded_(recorded) {}
-
-  void run() {
-    recorded_.calls.clear();
-    for (const ValueId parameter : function_.parameters()) {
-      context_.values[parameter].defined_in = ir::entry_block;
-    }
-    for (const ir::BlockId block : context_.order) {
-      for (const ValueId id : function_.blocks[block].instructions) define(id, block);
-    }
-    for (const ir::BlockId block : context_.order) {
-      for (const ValueId id : function_.blocks[block].instructions) {
-        if (!context_.values[id].needs_no_code) note_uses(context_, id, block);
-      }
-    }
-    recorded_.relocates.assign(recorded_.calls.size(), relocates_);
-    recorded_.results.assign(recorded_.calls.size(), results_);
+// A statepoint gets a stack map record, and so does a plain call with deopt state.
+void number_if_recorded(Context& context, ValueId id, std::vector<ValueId>& recorded) {
+  const ir::Function& function = context.function();
+  const ir::Call& call = function.call(id);
+  const ir::Intrinsic intrinsic = ir::intrinsic_of(context.module, function, id);
+  const bool has_deopt_state = intrinsic == ir::Intrinsic::Deoptimize ||
+                               (call.has_deopt && intrinsic == ir::Intrinsic::None);
+  if (!call.is_statepoint && !has_deopt_state) return;
+  const auto number = static_cast<std::uint32_t>(recorded.size());
+  recorded.push_back(id);
+  context.values[id].statepoint = number;
+  // The landing pad is the statepoint's token on the unwind edge.
+  if (function[id].opcode == Opcode::Invoke) {
+    context.values[landing_pad_of(function, id)].statepoint = number;
   }
+}
 
- private:
-  void define(ValueId id, ir::BlockId block) {
-    ValueInfo& info = context_.values[id];
-    info.defined_in = block;
-    switch (function_[id].opcode) {
-      case Opcode::Alloca: info.recipe = place_alloca(context_, id); break;
-      case Opcode::BitCast:
-      case Opcode::AddrSpaceCast:
-      case Opcode::IntToPtr:
-        if (context_.type_of(id).kind != ir::TypeKind::Pointer) break;
-        inherit_recipe(context_, id, function_.operands(id)[0]);
-        break;
-      case Opcode::GetElementPtr: info.recipe = offset_in_frame(context_, id); break;
-      case Opcode::Call:
-      case Opcode::Invoke: number_if_recorded(id); break;
-      case Opcode::GcResult:
-      case Opcode::GcRelocate: attach_to_statepoint(id); break;
-      case Opcode::Phi:
-      case Opcode::LandingPad: info.is_exported = true; break;
-      default: break;
-    }
-    info.needs_no_code |= context_.is_constant(id);
+// A gc.result or gc.relocate gets its value from its statepoint, and so needs no code of its own,
+// unless the plan later makes it a load.
+void attach_to_statepoint(Context& context, ValueId id, const std::vector<ValueId>& recorded) {
+  const ir::Function& function = context.function();
+  ValueInfo& info = context.values[id];
+  info.needs_no_code = true;
+  const ValueId token = function.operands(id)[0];
+  if (token.is_constant()) {  // An undefined token gives an undefined value.
+    const bool is_floating = context.type_of(id).is_floating();
+    info.recipe = is_floating ? context.literal(0) : Recipe{Recipe::Kind::Number};
+    return;
   }
-
-  void number_if_recorded(ValueId id) {
-    const ir::Call& call = function_.call(id);
-    const ir::Intrinsic intrinsic = ir::intrinsic_of(context_.module, function_, id);
-    const bool has_deopt_state = intrinsic == ir::Intrinsic::Deoptimize ||
-                                 (call.has_deopt && intrinsic == ir::Intrinsic::None);
-    if (!call.is_statepoint && !has_deopt_state) return;
-
-    const auto number = static_cast<std::uint32_t>(recorded_.calls.size());
-    recorded_.calls.push_back(id);
-    context_.values[id].statepoint = number;
-    // The landing pad is the statepoint's token on the unwind edge.
-    if (function_[id].opcode == Opcode::Invoke) {
-      context_.values[landing_pad_of(function_, id)].statepoint = number;
-    }
+  info.statepoint = context.values[token].statepoint;
+  const ValueId call = recorded[info.statepoint];
+  if (function[id].opcode == Opcode::GcResult) {
+    info.defined_in = function[call].block;
+  } else {
+    inherit_recipe(context, id, function.call_operands(call).live[function[id].derived_index]);
   }
+}
 
-  // A gc.result or gc.relocate gets its value from its statepoint, and so needs no code of its own,
-  // unless the plan later makes it a load.
-  void attach_to_statepoint(ValueId id) {
-    ValueInfo& info = context_.values[id];
-    info.needs_no_code = true;
-    const ValueId token = function_.operands(id)[0];
-    if (token.is_constant()) {  // An undefined token gives an undefined value.
-      const bool is_floating = context_.type_of(id).is_floating();
-      info.recipe = is_floating ? context_.literal(0) : Recipe{Recipe::Kind::Number};
-      return;
-    }
-    info.statepoint = context_.values[token].statepoint;
-    const ValueId call = recorded_.calls[info.statepoint];
-    if (function_[id].opcode == Opcode::GcResult) {
-      results_.emplace_back(info.statepoint, id);
-      info.defined_in = function_[call].block;
-    } else {
-      relocates_.emplace_back(info.statepoint, id);
-      inherit_recipe(context_, id, function_.call_operands(call).live[function_[id].derived_index]);
-    }
+// Most instructions need code, and there is nothing more to say of them.
+void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorded) {
+  ValueInfo& info = context.values[id];
+  info.defined_in = context[id].block;
+  const Opcode opcode = context[id].opcode;
+  if (opcode == Opcode::Alloca) {
+    info.recipe = place_alloca(context, id);
+  } else if (opcode == Opcode::GetElementPtr) {
+    info.recipe = offset_in_frame(context, id);
+  } else if (opcode == Opcode::BitCast || opcode == Opcode::AddrSpaceCast ||
+             opcode == Opcode::IntToPtr) {
+    const bool is_pointer = context.type_of(id).kind == ir::TypeKind::Pointer;
+    if (is_pointer) inherit_recipe(context, id, context.function().operands(id)[0]);
+  } else if (context[id].is_call()) {
+    number_if_recorded(context, id, recorded);
+  } else if (opcode == Opcode::GcResult || opcode == Opcode::GcRelocate) {
+    attach_to_statepoint(context, id, recorded);
+  } else if (opcode == Opcode::Phi || opcode == Opcode::LandingPad) {
+    info.is_exported = true;
   }
-
-  Context& context_;
-  const ir::Function& function_;
-  RecordedCalls& recorded_;
-  std::vector<Groups<ValueId>::Entry> relocates_;
-  std::vector<Groups<ValueId>::Entry> results_;
-};
+  info.needs_no_code |= context.is_constant(id);
+}
 
 }  // namespace
 
-void survey(Context& context, RecordedCalls& recorded) { Surveyor(context, recorded).run(); }
+std::vector<ValueId> survey(Context& context) {
+  const ir::Function& function = context.function();
+  std::vector<ValueId> recorded;
+  for (const ValueId parameter : function.parameters()) {
+    context.values[parameter].defined_in = ir::entry_block;
+  }
+  for (const ir::BlockId block : context.order) {
+    for (const ValueId id : function.blocks[block].instructions) {
+      note_definition(context, id, recorded);
+    }
+  }
+  for (const ir::BlockId block : context.order) {
+    for (const ValueId id : function.blocks[block].instructions) {
+      if (!context.values[id].needs_no_code) note_uses(context, id, block);
+    }
+  }
+  return recorded;
+}
 
 std::uint32_t statepoint_flags(const Context& context, ValueId call) {
   const ir::Function& function = context.function();

@@ -19,6 +19,7 @@
 #include "pipeline/compilation.h"
 #include "pipeline/steps.h"
 #include "regalloc/allocate.h"
+#include "target/x64/select.h"
 
 namespace rootwalk::pipeline {
 
@@ -49,7 +50,7 @@ struct Work {
   std::optional<std::uint32_t> inferred_leaves;
 
   // The back end, and the function that is passing through it.
-  std::optional<isel::Selector> selector;
+  std::optional<x64::Selector> selector;
   std::optional<regalloc::Allocator> allocator;
   std::optional<emit::Emitter> emitter;
   ir::FunctionId current;

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "emit/emitter.h"
-#include "isel/select.h"
+#include "isel/options.h"
 #include "passes/place_safepoints.h"
 #include "passes/rewrite_statepoints.h"
 #include "passes/steps/may_collect.h"

@@ -16,18 +16,35 @@ void Dag::clear(DagAccount* account) {
   last_effect_ = last_call_ = add({.op = Op::EntryToken});
 }
 
-NodeId Dag::add(Node node, std::span<const Input> inputs) {
-  node.inputs = inputs_.add(inputs);
-  node.last_effect = last_effect_;
-  node.last_call = last_call_;
-  if (!node.origin) node.origin = origin_;
-  return nodes_.add(node);
+NodeId Dag::add(const Node& node, std::span<const Input> inputs) {
+  // Loads may pass each other, but all of them must come before the next side effect.
+  const bool has_effect = node.has(OpInfo::effect);
+  NodeId chain = last_effect_;
+  if (has_effect && !pending_loads_.empty()) {
+    chain = add({.op = Op::TokenFactor, .chain = last_effect_}, pending_loads_);
+    pending_loads_.clear();
+  }
+
+  const NodeId id = nodes_.add(node);
+  Node& added = nodes_[id];
+  added.inputs = inputs_.add(inputs);
+  added.last_effect = last_effect_;
+  added.last_call = last_call_;
+  if (!added.origin) added.origin = origin_;
+  if (has_effect) {
+    added.chain = chain;
+    added.is_pinned = true;
+    last_effect_ = id;
+    if (added.op == Op::Call) last_call_ = id;
+  }
+  return id;
 }
 
 // Common subexpression elimination: looks the node up before making it.
-NodeId Dag::share(Node node, std::initializer_list<NodeId> inputs) {
+NodeId Dag::share(const Node& node, std::initializer_list<NodeId> inputs) {
   // A leaf is the same on both sides of a call, but nothing else is.
-  const NodeId scope = node.is_leaf() ? NodeId{} : last_call_;
+  const bool is_leaf = node.has(OpInfo::leaf);
+  const NodeId scope = is_leaf ? NodeId{} : last_call_;
   std::uint64_t hash =
       mix(static_cast<unsigned>(node.op) + (std::uint64_t{node.id} << 8), node.value);
   hash = mix(hash, std::uint64_t{node.chain.index} << 32 | scope.index);
@@ -37,50 +54,44 @@ NodeId Dag::share(Node node, std::initializer_list<NodeId> inputs) {
     const Node& other = nodes_[NodeId{index}];
     const auto others = inputs_[other.inputs];
     return other.op == node.op && other.kind == node.kind && other.size == node.size &&
-           other.condition == node.condition && other.id == node.id && other.value == node.value &&
-           other.chain == node.chain && (node.is_leaf() || other.last_call == last_call_) &&
+           other.predicate == node.predicate && other.id == node.id && other.value == node.value &&
+           other.chain == node.chain && (is_leaf || other.last_call == last_call_) &&
            std::equal(inputs.begin(), inputs.end(), others.begin(), others.end(),
                       [](NodeId a, const Input& b) { return a == b.node; });
   })};
   if (found.index < nodes_.size()) {
-    if (account_ && !node.is_leaf()) ++account_->shared_nodes;
+    if (account_ && !is_leaf) ++account_->shared_nodes;
     return found;
   }
-
-  node.width = known_width(node, inputs);
   std::array<Input, 3> list;
   std::transform(inputs.begin(), inputs.end(), list.begin(), [](NodeId id) { return Input{id}; });
-  return add(node, std::span(list).first(inputs.size()));
+  const NodeId id = add(node, std::span(list).first(inputs.size()));
+  nodes_[id].width = std::min(known_width(id), bits_of(node.kind));
+  return id;
 }
 
-// How many low bits of the result may be 1. The combiner drops the masks that this shows are idle.
-std::uint8_t Dag::known_width(const Node& node, std::initializer_list<NodeId> inputs) const {
-  const auto width = [&](std::size_t index) -> unsigned {
-    return nodes_[inputs.begin()[index]].width;
-  };
-  const auto shift = [&]() -> unsigned {
-    const NodeId amount = inputs.begin()[1];
-    return is_constant(amount) ? unsigned_value(amount) & (bits_of(node.kind) - 1) : 0;
-  };
-  unsigned result = node.width;
-  switch (node.op) {
-    case Op::Constant: result = std::bit_width(static_cast<std::uint64_t>(node.value)); break;
-    case Op::Compare: result = 1; break;
-    case Op::Load: result = 8U * node.size; break;
-    case Op::ZeroExtend: result = std::min(8U * node.size, width(0)); break;
-    case Op::Truncate:
-    case Op::UDiv:
-    case Op::URem: result = width(0); break;
-    case Op::And: result = std::min(width(0), width(1)); break;
-    case Op::Or:
-    case Op::Xor: result = std::max(width(0), width(1)); break;
-    case Op::Add: result = std::max(width(0), width(1)) + 1; break;
-    case Op::Mul: result = width(0) + width(1); break;
-    case Op::Select: result = std::max(width(1), width(2)); break;
-    case Op::LShr: result = width(0) - std::min(width(0), shift()); break;
-    default: break;
+// How many low bits of the result may be 1. A load of one byte has a width of 8, so the combiner
+// can drop a mask of 0xFF on it.
+unsigned Dag::known_width(NodeId id) const {
+  const Node& node = nodes_[id];
+  const Op op = node.op;
+  const auto width = [&](std::size_t index) -> unsigned { return nodes_[input(id, index)].width; };
+  if (op == Op::Constant) return std::bit_width(static_cast<std::uint64_t>(node.value));
+  if (op == Op::Compare) return 1;
+  if (op == Op::Load) return 8U * node.size;
+  if (op == Op::ZeroExtend) return std::min(8U * node.size, width(0));
+  if (op == Op::Truncate || op == Op::UDiv || op == Op::URem) return width(0);
+  if (op == Op::And) return std::min(width(0), width(1));
+  if (op == Op::Or || op == Op::Xor) return std::max(width(0), width(1));
+  if (op == Op::Add) return std::max(width(0), width(1)) + 1;
+  if (op == Op::Mul) return width(0) + width(1);
+  if (op == Op::Select) return std::max(width(1), width(2));
+  if (op == Op::LShr) {
+    const NodeId count = input(id, 1);
+    const unsigned shift = is_constant(count) ? unsigned_value(count) % bits_of(node.kind) : 0;
+    return width(0) - std::min(width(0), shift);
   }
-  return static_cast<std::uint8_t>(std::min(result, bits_of(node.kind)));
+  return node.width;  // Nothing more is known.
 }
 
 NodeId Dag::constant(Kind kind, std::uint64_t bits) {
@@ -124,39 +135,33 @@ NodeId Dag::load(Kind kind, NodeId address, std::uint8_t size) {
   return id;
 }
 
-NodeId Dag::volatile_load(Kind kind, NodeId address, std::uint8_t size) {
-  Node node{.op = Op::Load, .kind = kind, .size = size};
-  node.width = known_width(node, {});
-  return effect(node, std::array{Input{address}});
-}
-
-NodeId Dag::effect(Node node, std::span<const Input> inputs) {
-  // Loads may pass each other, but all of them must come before the next side effect.
-  node.chain = last_effect_;
-  if (!pending_loads_.empty()) {
-    node.chain = add({.op = Op::TokenFactor, .chain = last_effect_}, pending_loads_);
-  }
-  pending_loads_.clear();
-  node.is_pinned = true;
-  last_effect_ = add(node, inputs);
-  if (node.instruction.opcode == machine::Opcode::Call) last_call_ = last_effect_;
-  return last_effect_;
+NodeId Dag::ordered_load(Kind kind, NodeId address, std::uint8_t size) {
+  const auto width = static_cast<std::uint8_t>(8 * size);
+  return add({.op = Op::OrderedLoad, .kind = kind, .size = size, .width = width},
+             std::array{Input{address}});
 }
 
 NodeId Dag::result(Kind kind, NodeId of, machine::Register reg) {
   const auto width = static_cast<std::uint8_t>(std::min(bits_of(kind), 64U));
-  return add({.op = Op::Result, .kind = kind, .width = width, .value = number(reg)},
-             std::array{Input{of}});
+  return add({.op = Op::Result, .kind = kind, .width = width, .reg = reg}, std::array{Input{of}});
 }
 
 NodeId Dag::copy_to_register(NodeId value, Kind kind, VirtualId target) {
   const Node& node = nodes_[value];
-  if (node.is_leaf() || node.held_in || node.kind != kind || !is_since_last_call(value)) {
+  if (node.has(OpInfo::leaf) || node.held_in || node.kind != kind || !is_since_last_call(value)) {
     value = add({.op = Op::Copy, .kind = kind, .width = node.width}, std::array{Input{value}});
   }
   nodes_[value].held_in = target;
   nodes_[value].is_pinned = true;
   return value;
+}
+
+void Dag::count_uses() {
+  for (std::uint32_t index = size(); index-- > 0;) {
+    const Node& node = nodes_[NodeId{index}];
+    if (!node.is_pinned && node.uses == 0) continue;
+    for (const Input& input : inputs(node.inputs)) ++nodes_[input.node].uses;
+  }
 }
 
 }  // namespace rootwalk::isel

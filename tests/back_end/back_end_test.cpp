@@ -108,6 +108,17 @@ TEST(BackEnd, CallsAndIsCalledByLlvmsCode) {
   }
 }
 
+TEST(BackEnd, ExtendsWideIntegersForLlvmsCode) {
+  const TemporaryFolder folder;
+  compile_with_llvm(project_path("tests/back_end/abi/extended_theirs.ll"), folder / "theirs.o");
+  for (const char* selector : {"--isel=dag", "--isel=fast"}) {
+    succeed(
+        tool({"build", "--verify", selector, project_path("tests/back_end/abi/extended_ours.ll"),
+              folder / "theirs.o", "-o", folder / "a"}));
+    EXPECT_EQ(succeed({{folder / "a"}}), "-2\n4294967294\n-2\n-2\n4294967294\n") << selector;
+  }
+}
+
 // The multiplications that stand in for a division, against the processor's own division.
 TEST(BackEnd, DividesByConstantsExactly) {
   std::string module = "@divisor = global i64 0\n";
@@ -166,24 +177,24 @@ done:
   succeed(tool({"run", "-"}, module));
 }
 
-// Every predicate, against its known answer. Each is asked of constants, which the combiner sees, and of
-// values that it can't see; and each is negated, which makes it use the inverse predicate.
+// Every predicate, against its known answer. Each is asked of constants, which the combiner sees,
+// and of values that it can't see; and each is negated, which makes it use the inverse predicate.
 TEST(BackEnd, ComparesConstantsAndNans) {
   std::string module = "define i32 @main() {\n  %cell = alloca i64\n  %e0 = or i1 false, false\n";
   int count = 0;
   const auto check = [&](const std::string& comparison, const char* type, const char* a,
                          const char* b, bool expected) {
     for (const bool is_hidden : {false, true}) {
-      module += fmt::format(R"(
+      module +=
+          fmt::format(R"(
   store volatile {3} {4}, ptr %cell
   %a{0} = load volatile {3}, ptr %cell
   %holds{0} = {2} {3} {5}, {6}
   %fails{0} = xor i1 %holds{0}, true
   %e{1} = or i1 %e{0}, %{7}{0}
 )",
-                            count, count + 1, comparison, type, a,
-                            is_hidden ? fmt::format("%a{}", count) : a, b,
-                            expected ? "fails" : "holds");
+                      count, count + 1, comparison, type, a,
+                      is_hidden ? fmt::format("%a{}", count) : a, b, expected ? "fails" : "holds");
       ++count;
     }
   };
@@ -201,9 +212,9 @@ TEST(BackEnd, ComparesConstantsAndNans) {
   for (const int a : {-1, 1, 2}) {
     const auto bits = static_cast<unsigned>(a);
     const std::pair<std::string, bool> answers[] = {
-        {"eq", a == 1},     {"ne", a != 1},     {"slt", a < 1},     {"sle", a <= 1},
-        {"sgt", a > 1},     {"sge", a >= 1},    {"ult", bits < 1},  {"ule", bits <= 1},
-        {"ugt", bits > 1},  {"uge", bits >= 1}};
+        {"eq", a == 1},    {"ne", a != 1},    {"slt", a < 1},    {"sle", a <= 1},
+        {"sgt", a > 1},    {"sge", a >= 1},   {"ult", bits < 1}, {"ule", bits <= 1},
+        {"ugt", bits > 1}, {"uge", bits >= 1}};
     for (const auto& [predicate, expected] : answers) {
       for (const char* type : {"i8", "i32", "i64"}) {
         check("icmp " + predicate, type, std::to_string(a).c_str(), "1", expected);

@@ -1,0 +1,156 @@
+// Builds loads and stores, the growing of the stack, and the copying and filling of memory.
+//
+// A value is loaded or stored one part at a time: `load {i32, ptr}` is two loads, 8 bytes apart.
+// The exception is a value whose parts share bytes, as those of an <8 x i1> do. That goes through
+// whole words, which are then taken apart with shifts and masks.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "isel/dag/builder.h"
+
+namespace rootwalk::isel {
+namespace {
+
+// Up to this many bytes are copied or set without calling the C library.
+constexpr std::uint64_t most_inline_bytes = 96;
+
+bool is_small_constant(const Dag& dag, NodeId size) {
+  return dag.is_constant(size) && dag.unsigned_value(size) <= most_inline_bytes;
+}
+
+// An i24 is three bytes and no more, so it is read and written as two and one.
+NodeId load_bytes(Dag& dag, Kind kind, NodeId address, unsigned size, bool is_ordered) {
+  const unsigned first = std::bit_floor(size);
+  const NodeId low =
+      is_ordered ? dag.ordered_load(kind, address, first) : dag.load(kind, address, first);
+  if (first == size) return low;
+  const NodeId rest = load_bytes(dag, kind, dag.offset(address, first), size - first, is_ordered);
+  return dag.binary(Op::Or, low, dag.binary(Op::Shl, rest, 8ULL * first));
+}
+
+void store_bytes(Dag& dag, NodeId value, NodeId address, unsigned size) {
+  const unsigned first = std::bit_floor(size);
+  dag.store(value, address, first);
+  if (first == size) return;
+  const NodeId rest = dag.binary(Op::LShr, value, 8ULL * first);
+  store_bytes(dag, rest, dag.offset(address, first), size - first);
+}
+
+}  // namespace
+
+Parts load_value(Builder& builder, const Shape& shape, NodeId address, bool is_ordered) {
+  Dag& dag = builder.dag;
+  const std::uint32_t first = builder.mark();
+  if (shape.is_bit_packed) {
+    Words words;
+    for (std::uint32_t at = shape.parts.front().byte_offset(); at < shape.store_size; at += 8) {
+      const unsigned size = std::min(8U, shape.store_size - at);
+      words.push_back(load_bytes(dag, Kind::I64, dag.offset(address, at), size, is_ordered));
+    }
+    push_parts_of_words(builder, words, shape.parts);
+    return builder.since(first);
+  }
+  for (const Part& part : shape.parts) {
+    const NodeId from = dag.offset(address, part.byte_offset());
+    const NodeId bytes = load_bytes(dag, part.kind, from, part.store_size(), is_ordered);
+    builder.push(part.bits % 8 == 0 ? bytes : builder.math.wrap({bytes, {}, part.bits}).low);
+  }
+  return builder.since(first);
+}
+
+void store_value(Builder& builder, const Shape& shape, Parts parts, NodeId address) {
+  Dag& dag = builder.dag;
+  if (shape.is_bit_packed) {
+    std::uint32_t at = shape.parts.front().byte_offset();
+    for (const NodeId word : to_words(builder, parts, shape.parts)) {
+      store_bytes(dag, word, dag.offset(address, at), std::min(8U, shape.store_size - at));
+      at += 8;
+    }
+    return;
+  }
+  for (std::uint32_t index = 0; index < parts.count; ++index) {
+    const Part& part = shape.parts[index];
+    const NodeId to = dag.offset(address, part.byte_offset());
+    store_bytes(dag, builder.part(parts, index), to, part.store_size());
+  }
+}
+
+Parts build_load(Builder& builder) {
+  const ir::Value& load = builder.instruction();
+  const bool must_stay = load.is_volatile || ir::is_ordered(load.ordering);
+  const NodeId address = builder.node_of(builder.operand(0));
+  return load_value(builder, builder.context.shape_of(builder.current()), address, must_stay);
+}
+
+void build_store(Builder& builder) {
+  const ValueId value = builder.operand(0);
+  if (const NodeId packed = builder.packed_form(value)) {
+    builder.dag.store(packed, builder.node_of(builder.operand(1)), size_of(Kind::Bytes16));
+  } else {
+    const Parts parts = builder.parts_of(value);
+    store_value(builder, builder.context.shape_of(value), parts,
+                builder.node_of(builder.operand(1)));
+  }
+  // Every Store is a release, so only a later load could overtake this one.
+  if (builder.instruction().ordering == ir::Ordering::SequentiallyConsistent) {
+    builder.dag.add({.op = Op::Fence});
+  }
+}
+
+// The stack pointer must stay aligned, so we take a multiple of its alignment. If the alloca wants
+// more than that, we take extra room and round the address up.
+Parts build_dynamic_alloca(Builder& builder) {
+  const std::uint64_t stack_alignment = builder.lowering.convention.stack_alignment;
+  Dag& dag = builder.dag;
+  const auto round_up = [&](NodeId value, std::uint64_t multiple) {
+    return dag.binary(Op::And, dag.offset(value, multiple - 1), -multiple);
+  };
+  const ir::Value& alloca = builder.instruction();
+  const auto alignment = std::max(stack_alignment, alloca.alignment());
+  const NodeId count = builder.math.resize(builder.scalar_of(builder.operand(0)), 64).low;
+  const NodeId bytes =
+      dag.binary(Op::Mul, count, builder.context.module.types[alloca.element_type].size);
+  const NodeId taken = round_up(dag.offset(bytes, alignment - stack_alignment), stack_alignment);
+  const NodeId room = dag.add({.op = Op::GrowStack, .kind = Kind::I64}, std::array{Input{taken}});
+  return builder.single(alignment > stack_alignment ? round_up(room, alignment) : room);
+}
+
+void copy_memory(Builder& builder, NodeId target, NodeId source, NodeId size, Overlap overlap) {
+  Dag& dag = builder.dag;
+  if (!is_small_constant(dag, size)) {
+    call_library(builder, overlap == Overlap::None ? "memcpy" : "memmove", {target, source, size});
+    return;
+  }
+  // Everything is read before anything is written, which is all that `memmove` asks.
+  const auto total = static_cast<unsigned>(dag.unsigned_value(size));
+  std::vector<NodeId> chunks;
+  for (unsigned at = 0; at < total; at += dag[chunks.back()].size) {
+    const unsigned bytes = std::bit_floor(std::min(16U, total - at));
+    const Kind kind = bytes == 16 ? Kind::Bytes16 : integer_kind(8 * bytes);
+    chunks.push_back(dag.load(kind, dag.offset(source, at), bytes));
+  }
+  unsigned at = 0;
+  for (const NodeId chunk : chunks) {
+    const std::uint8_t bytes = dag[chunk].size;
+    dag.store(chunk, dag.offset(target, at), bytes);
+    at += bytes;
+  }
+}
+
+void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size) {
+  Dag& dag = builder.dag;
+  if (!is_small_constant(dag, size)) {
+    call_library(builder, "memset", {target, byte, size});
+    return;
+  }
+  const NodeId word = dag.binary(Op::Mul, builder.math.convert(byte, Kind::I64), one_in_each_byte);
+  const auto total = static_cast<unsigned>(dag.unsigned_value(size));
+  for (unsigned at = 0; at < total; at += 8) {
+    store_bytes(dag, word, dag.offset(target, at), std::min(8U, total - at));
+  }
+}
+
+}  // namespace rootwalk::isel

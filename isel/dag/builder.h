@@ -1,0 +1,179 @@
+// The builder turns IR instructions into DAG nodes, and remembers which nodes stand for each value.
+//
+// A value becomes a list of nodes, one for each of its parts (isel/parts.h). A struct is only such
+// a list, and an operation on vectors is the same operation on each lane. So `add <3 x i32>` is
+// three `add` nodes, and `extractvalue` is none at all.
+//
+//     builder.cpp            has the case for each IR opcode, and builds arithmetic and branches
+//     build_calls.cpp        both sides of a call, statepoints, and calls of the C library
+//     build_memory.cpp       loads, stores, and copying and filling memory
+//     build_vectors.cpp      vectors, structs and arrays
+//     build_intrinsics.cpp   intrinsics
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "isel/calls.h"
+#include "isel/context.h"
+#include "isel/dag/arithmetic.h"
+#include "isel/dag/dag.h"
+#include "isel/statepoints/plan.h"
+
+namespace rootwalk::isel {
+
+// A value's nodes, which the Builder holds.
+using Parts = Range;
+
+class Builder {
+ public:
+  Builder(Context& context, CallLowering& lowering, const StatepointPlan& plan, Dag& dag)
+      : context(context), lowering(lowering), plan(plan), dag(dag), math(dag) {}
+
+  // Makes `dag` the DAG of some instructions. `with_parameters` is for the function's first DAG.
+  void build(std::span<const ValueId> instructions, bool with_parameters, DagAccount* account);
+
+  // The rest is for the files that build one kind of instruction.
+
+  // The instruction being built.
+  ValueId current() const { return current_; }
+  const ir::Value& instruction() const { return context[current_]; }
+  ValueId operand(std::size_t index) const { return context.function().operands(current_)[index]; }
+  ValueId argument(std::size_t index) const { return operand(1 + index); }  // If it is a call.
+  [[noreturn]] void unsupported(std::string_view what) const;
+
+  // Values.
+
+  // One that this DAG doesn't compute is a constant, or is read from its virtual registers.
+  Parts parts_of(ValueId value);
+  NodeId node_of(ValueId value) { return part(parts_of(value), 0); }
+  // Also leaves the value in its virtual registers, if anything outside this DAG reads it.
+  void define(ValueId value, Parts parts);
+  // A vector's second form, if it has one that is still good. See build_vectors.cpp.
+  NodeId packed_form(ValueId value) const;
+  void set_packed_form(NodeId node) { built_[current_].packed = node; }
+
+  // Lists of nodes. To make one, take a `mark`, `push` the nodes, and take all `since` the mark.
+  // Nothing that makes a list of its own, such as `parts_of`, may be called in between.
+
+  NodeId part(Parts parts, std::uint32_t index) const { return parts_[parts][index]; }
+  std::span<const NodeId> nodes(Parts parts) const { return parts_[parts]; }
+  std::uint32_t mark() const { return parts_.size(); }
+  void push(NodeId node) { parts_.push(node); }
+  void push(Scalar scalar);
+  Parts since(std::uint32_t mark) const { return parts_.since(mark); }
+  template <class NodeOrScalar>
+  Parts single(NodeOrScalar value) {
+    const std::uint32_t first = mark();
+    push(value);
+    return since(first);
+  }
+
+  // Lanes. A scalar counts as one lane, whatever the index.
+
+  ir::TypeId lane_type_of(ValueId value) const {
+    return context.module.types.lane_type(context.type_id_of(value));
+  }
+  unsigned lane_bits_of(ValueId value) const {
+    return context.module.types[lane_type_of(value)].bits;
+  }
+  std::uint32_t lane_count_of(ValueId value) const;
+  Scalar lane(ValueId value, std::uint32_t index);
+  Scalar scalar_of(ValueId value) { return lane(value, 0); }
+  // The value whose lanes are `compute(0)`, `compute(1)` and so on.
+  template <class Compute>
+  Parts map_lanes(std::uint32_t count, Compute compute) {
+    lanes_.clear();
+    for (std::uint32_t index = 0; index < count; ++index) lanes_.push_back(compute(index));
+    const std::uint32_t first = mark();
+    for (const Scalar scalar : lanes_) push(scalar);
+    return since(first);
+  }
+
+  Context& context;
+  CallLowering& lowering;
+  const StatepointPlan& plan;
+  Dag& dag;
+  Arithmetic math;
+
+  // The lists of the call being built, kept here so that a call allocates nothing.
+  std::vector<Parts> call_arguments;
+  std::vector<Input> call_operands;
+
+ private:
+  struct Built {
+    std::uint64_t dag = 0;  // The number of the DAG that these nodes are in, from 1.
+    Parts parts;
+    NodeId packed;
+  };
+
+  ValueId current_;
+  std::uint64_t dag_number_ = 0;
+  Table<ValueId, Built> built_;
+  Pool<NodeId> parts_;
+  std::vector<Scalar> lanes_;
+};
+
+// Each `build_` function builds the current instruction, and gives its value if it has one.
+
+// build_calls.cpp
+
+void build_parameters(Builder& builder);
+void build_return(Builder& builder);
+// A plain call or a statepoint. Defines its own result, and returns false if the call never comes
+// back to this function.
+bool build_call(Builder& builder);
+// A gc.relocate that the plan has made a load.
+Parts build_reload(Builder& builder);
+// Each argument is one node. Absent ones are left out.
+Scalar call_library(Builder& builder, std::string_view name,
+                    std::initializer_list<NodeId> arguments,
+                    ir::TypeId result = ir::types::void_type);
+// Calls `name` for doubles, or `name` with an `f` for floats. Its result is a lane of the current
+// instruction's.
+Scalar call_math_function(Builder& builder, std::string_view name, Scalar a, Scalar b = {},
+                          Scalar c = {});
+
+// build_memory.cpp
+
+Parts build_load(Builder& builder);
+void build_store(Builder& builder);
+// An alloca that has no slot in the frame.
+Parts build_dynamic_alloca(Builder& builder);
+Parts load_value(Builder& builder, const Shape& shape, NodeId address, bool is_ordered = false);
+void store_value(Builder& builder, const Shape& shape, Parts parts, NodeId address);
+// These call the C library, unless the size is a small constant.
+enum class Overlap : std::uint8_t { None, Possible };
+void copy_memory(Builder& builder, NodeId target, NodeId source, NodeId size, Overlap overlap);
+void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size);
+
+// build_vectors.cpp
+
+Parts build_extract_element(Builder& builder);
+Parts build_insert_element(Builder& builder);
+Parts build_shuffle(Builder& builder);
+Parts build_extract_value(Builder& builder);
+Parts build_insert_value(Builder& builder);
+Parts build_select(Builder& builder);
+Parts build_bitcast(Builder& builder);
+// A value's bits as they would lie in memory, 64 to a node, from the first bit of its first part.
+using Words = std::vector<NodeId>;
+Words to_words(Builder& builder, Parts parts, std::span<const Part> shape);
+void push_parts_of_words(Builder& builder, const Words& words, std::span<const Part> shape);
+// The same for up to 16 bytes of lanes, in one register.
+NodeId pack_lanes(Builder& builder, Parts lanes, std::span<const Part> shape);
+void push_unpacked_lanes(Builder& builder, NodeId packed, std::span<const Part> shape);
+// Once a load or a binary operation is defined, give it a packed form too, if that is worth having.
+void pack_load(Builder& builder);
+void pack_binary(Builder& builder, Op op);
+
+// build_intrinsics.cpp
+
+// A call that stands for `intrinsic`.
+Parts build_intrinsic(Builder& builder, ir::Intrinsic intrinsic);
+
+}  // namespace rootwalk::isel
