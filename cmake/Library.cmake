@@ -28,3 +28,9 @@ function(rootwalk_library name)
   add_library(rootwalk_${name} STATIC ${sources})
   target_link_libraries(rootwalk_${name} PUBLIC $<BUILD_INTERFACE:rootwalk_options> ${ARGN})
 endfunction()
+
+# For a library whose speed is of no account, so that the tool builds sooner. -O0 would be sooner
+# still, but the linker keeps just one copy of each template, and the compiler's might be this one.
+function(rootwalk_optimize_less name)
+  target_compile_options(rootwalk_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()

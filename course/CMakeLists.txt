@@ -1,4 +1,5 @@
 rootwalk_library(course rootwalk_viz rootwalk_system)
+rootwalk_optimize_less(course)
 target_compile_definitions(rootwalk_course PRIVATE ROOTWALK_VERSION="${PROJECT_VERSION}")
 
 # The course travels inside the tool: see Material in exercises.h.

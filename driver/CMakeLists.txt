@@ -1,5 +1,6 @@
 rootwalk_library(driver rootwalk_course)
-target_link_libraries(rootwalk_driver PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(rootwalk_driver PRIVATE CLI11::CLI11)
+rootwalk_optimize_less(driver)
 
 file(RELATIVE_PATH libraries_from_tool ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(rootwalk_driver PRIVATE

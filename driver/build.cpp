@@ -4,6 +4,8 @@
 // compiler links them all with the runtime's archive.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <optional>
 #include <utility>
@@ -11,8 +13,9 @@
 #include "driver/commands.h"
 #include "emit/elf_writer.h"
 #include "ir/containers.h"
+#include "ir/prose.h"
 #include "pipeline/run.h"
-#include "runtime/executable.h"
+#include "runtime/platform.h"
 #include "system/process.h"
 
 namespace rootwalk::driver {
@@ -74,7 +77,9 @@ void link_executable(std::span<const std::string> objects, const std::string& ou
   for (const std::string& object : objects) {
     linker.words.push_back(std::filesystem::absolute(object));
   }
-  linker.words.insert(linker.words.end(), {find_runtime(), "-lm"});
+  const std::string runtime = find_runtime();
+  system::refuse_to_overwrite(output, {&runtime, 1});
+  linker.words.insert(linker.words.end(), {runtime, "-lm"});
 
   std::optional<system::Outcome> outcome = system::run_process(linker);
   // Unless told otherwise, `llc` makes code that must be loaded at the address it is linked for.
@@ -91,10 +96,35 @@ void link_executable(std::span<const std::string> objects, const std::string& ou
   system::write_file(output, system::read_file(folder / "program"), system::FileMode::Executable);
 }
 
+constexpr std::string_view thin_archive = "!<thin>\n";
+
 // An input is taken for what it holds, an object or an archive, whatever it is called.
 bool is_for_the_linker(std::string_view bytes) {
   return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n") ||
-         bytes.starts_with("!<thin>\n");
+         bytes.starts_with(thin_archive);
+}
+
+// A thin archive holds only the paths of its members, which start from the archive's own folder.
+// After its first line come headers of 60 bytes. Only the tables have contents after their headers:
+// `/` or `/SYM64/` has the symbols, and `//` the paths, each ending in "/\n".
+std::vector<std::string> members_of_thin_archive(const std::string& path, std::string_view bytes) {
+  constexpr std::size_t header_bytes = 60, name_bytes = 16, size_offset = 48, size_digits = 10;
+  std::vector<std::string> members;
+  for (std::size_t at = thin_archive.size(); at + header_bytes <= bytes.size();) {
+    const std::string_view header = bytes.substr(at, header_bytes);
+    const std::string_view name = header.substr(0, std::min(header.find(' '), name_bytes));
+    std::uint32_t size = 0;
+    if (name == "/" || name == "/SYM64/" || name == "//") {
+      std::from_chars(&header[size_offset], &header[size_offset + size_digits], size);
+    }
+    if (name == "//") {
+      for (const std::string_view member : split(bytes.substr(at + header_bytes, size), "/\n")) {
+        members.push_back(std::filesystem::path(path).parent_path() / member);
+      }
+    }
+    at += header_bytes + size + size % 2;
+  }
+  return members;
 }
 
 void build_executable(ReportingCompiler& compiler, const Invocation& invocation) {
@@ -103,6 +133,9 @@ void build_executable(ReportingCompiler& compiler, const Invocation& invocation)
   std::vector<std::string> objects;
   for (const std::string& input : invocation.inputs) {
     std::string bytes = system::read_file(input);
+    if (bytes.starts_with(thin_archive)) {
+      system::refuse_to_overwrite(invocation.output, members_of_thin_archive(input, bytes));
+    }
     const bool is_compiled = is_for_the_linker(bytes);
     if (is_compiled && input != "-") {
       objects.push_back(input);

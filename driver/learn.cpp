@@ -6,7 +6,6 @@
 #include <chrono>
 #include <cstdlib>
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <span>
 #include <thread>
@@ -99,20 +98,29 @@ std::string table_totals(std::span<const Verdict> verdicts) {
                      count(verdicts, Status::Failing), count(verdicts, Status::NotStarted));
 }
 
+// The text must be printable, but for its line ends.
+std::string as_json_string(std::string_view text) {
+  const std::string escaped = system::replace_all(std::string(text), "\\", "\\\\");
+  return '"' + system::replace_all(system::replace_all(escaped, "\"", "\\\""), "\n", "\\n") + '"';
+}
+
 std::string as_json(std::span<const Verdict> verdicts) {
-  auto list = nlohmann::ordered_json::array();
+  std::string objects;
   for (const Verdict& verdict : verdicts) {
+    std::string members;
+    const auto add = [&](std::string_view name, std::string_view text) {
+      append(members, fmt::format("    \"{}\": {}", name, as_json_string(text)), ",\n");
+    };
     const Exercise& exercise = *verdict.exercise;
-    list.push_back({{"name", exercise.name},
-                    {"status", name_of(verdict.status)},
-                    {"chapter", exercise.chapter},
-                    {"file", exercise.file_name()},
-                    {"summary", exercise.summary}});
-    if (!verdict.problem.empty()) {
-      list.back()["problem"] = excerpt(verdict.problem, longest_problem, "");
-    }
+    add("name", exercise.name);
+    add("status", name_of(verdict.status));
+    add("chapter", exercise.chapter);
+    add("file", exercise.file_name());
+    add("summary", exercise.summary);
+    if (!verdict.problem.empty()) add("problem", excerpt(verdict.problem, longest_problem, ""));
+    append(objects, "  {\n" + members + "\n  }", ",\n");
   }
-  return list.dump(2) + '\n';
+  return objects.empty() ? "[]\n" : "[\n" + objects + "\n]\n";
 }
 
 std::string as_xml_text(std::string text) {

@@ -16,6 +16,10 @@
 #include "runtime/host.h"
 #include "runtime/platform.h"
 
+#ifdef ROOTWALK_CAN_RUN
+#include <elf.h>
+#endif
+
 namespace rootwalk::pipeline {
 
 // ---- Modules that compile, but must not be run here ----
@@ -229,6 +233,66 @@ void* resolve(const std::string& name) {
   return library ? dlsym(library, name.c_str()) : nullptr;
 }
 
+// A program may replace these for the libraries too, and then frees with its own `free` what
+// `strdup` allocated. The prefixes are those of C++'s `new` and `delete`.
+bool is_allocator(std::string_view name) {
+  constexpr std::string_view names[] = {
+      "malloc",         "calloc",   "realloc", "free",    "aligned_alloc",
+      "posix_memalign", "memalign", "valloc",  "pvalloc", "malloc_usable_size"};
+  constexpr std::string_view prefixes[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
+  return std::ranges::count(names, name) != 0 ||
+         std::ranges::count(prefixes, name.substr(0, 4)) != 0;
+}
+
+bool is_library_variable([[maybe_unused]] void* address) {
+#ifdef __GLIBC__
+  Dl_info info{};
+  void* entry = nullptr;
+  return dladdr1(address, &info, &entry, RTLD_DL_SYMENT) != 0 && entry &&
+         ELF64_ST_TYPE(static_cast<const Elf64_Sym*>(entry)->st_info) == STT_OBJECT;
+#else
+  return true;  // There is no way to tell, and refusing is safe.
+#endif
+}
+
+// In an executable, a program's own `malloc` or `opterr` is also the one that the C library uses.
+// Here the library is loaded already, and would go on using its own. Any other function, such as a
+// language's own `log`, is not called by the library, and so may share a name with one there.
+void require_no_replacements(const Compilation& compilation) {
+  for (const ir::GlobalId id : compilation.module.globals.ids()) {
+    const ir::Global& global = compilation.module.globals[id];
+    const emit::Symbol& symbol = compilation.image.symbols[emit::symbol_of(id)];
+    const bool is_exported = global.is_defined() && symbol.binding != emit::Binding::Local &&
+                             global.visibility != ir::Visibility::Hidden;
+    if (!is_exported || global.linkage == ir::Linkage::WeakOdr) continue;
+    const bool is_function = symbol.kind == emit::SymbolKind::Function;
+    if (is_function && !is_allocator(symbol.name)) continue;
+    void* const librarys = dlsym(RTLD_DEFAULT, symbol.name.c_str());
+    if (!librarys || !(is_function || is_library_variable(librarys))) continue;
+    fail_at(
+        global.position,
+        "unsupported: under 'run', the system's libraries would go on using their own {} and not "
+        "this one; use 'build', or make this one internal",
+        ir::global_name(compilation.module, id));
+  }
+}
+
+// C code calls `main`, the constructors and the destructors, and expects to find its stack as it
+// left it. A `tailcc` function takes its arguments off the stack as it returns.
+void require_c_convention(const ir::Module& module, const emit::LoadedImage& image) {
+  std::vector<void*> called = {image.find_function("main")};
+  for (const auto* list : {&image.constructors(), &image.destructors()}) {
+    for (const auto procedure : *list) called.push_back(reinterpret_cast<void*>(procedure));
+  }
+  for (const ir::GlobalId id : module.globals.ids()) {
+    const ir::Global& global = module.globals[id];
+    if (!global.is_defined() || global.convention != ir::CallingConvention::Tail) continue;
+    if (std::ranges::count(called, image.address_of(emit::symbol_of(id))) == 0) continue;
+    fail_at(global.position, "unsupported: {} is called from C, so it can't be 'tailcc'",
+            ir::global_name(module, id));
+  }
+}
+
 std::vector<runtime::LoadedSymbol> for_the_runtime(std::span<const emit::LoadedSymbol> symbols) {
   std::vector<runtime::LoadedSymbol> result;
   for (const auto& [name, address, size] : symbols) {
@@ -254,7 +318,9 @@ void require_runnable_host() {}
 void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
                  const Observer& observe) {
   require_runnable(work.result.module);
+  require_no_replacements(work.result);
   const emit::LoadedImage image(work.result.image, resolve);
+  require_c_convention(work.result.module, image);
   const runtime::EntryPoints entry_points = entry_points_of(image);
   for (const auto destructor : image.destructors()) std::atexit(destructor);
   runtime::add_module({image.stack_maps(), for_the_runtime(image.functions()),

@@ -64,7 +64,8 @@ using Observer = std::function<void(const runtime::Event&, const SourceTerms&)>;
 
 // Loads the image, calls its `main`, and exits with the result as a C program does. The work must
 // have kept its code, so that the log and the reports can speak of source lines and values.
-// Throws, before anything has run, if a symbol is unresolved or there is no `main`.
+// Throws, before anything has run, if a symbol is unresolved, if there is no `main`, or if the
+// program would not behave here as it does in an executable.
 [[noreturn]] void run_program(const Work& work, std::span<const std::string> arguments,
                               runtime::Options options, const Observer& observe = {});
 

@@ -147,6 +147,17 @@ TEST_F(Command, FailureHarmsNoFile) {
   EXPECT_EQ(read_file(input), read_file(list));
 }
 
+TEST_F(Command, AMemberOfAThinArchiveIsAnInputToo) {
+  const std::string member = scratch_ / "list.o";
+  succeed(tool({"build", "-c", list, "-o", member}));
+  const std::string bytes = read_file(member);
+  system::make_folder(scratch_ / "sub");
+  succeed({{"sh", "-c", "cd \"$1\" && ar rcT sub/thin.a list.o", "sh", scratch_.path()}});
+  const std::string archive = scratch_ / "sub/thin.a";
+  EXPECT_THAT(fail(1, tool({"build", archive, "-o", member})), HasSubstr("overwrite"));
+  EXPECT_EQ(read_file(member), bytes);
+}
+
 TEST_F(Command, OutputMayBeADeviceOrALink) {
   const std::string text = succeed(tool({"opt", list}));
   EXPECT_EQ(succeed(tool({"opt", list, "-o", "/dev/stdout"})), text);
@@ -210,6 +221,39 @@ pad:
   EXPECT_EQ(attempt(tool({"run", "-"}, text)).status, 42);
   succeed(tool({"build", "-", "-o", out_}, text));
   EXPECT_EQ(attempt({{out_}}).status, 42);
+}
+
+const std::string empty_main = "\ndefine i32 @main() { ret i32 0 }";
+
+TEST_F(Command, RunRefusesWhatTheLibrariesWouldNotSee) {
+  for (const std::string definition :
+       {"define ptr @malloc(i64) { ret ptr null }", "define void @free(ptr) { ret void }",
+        "define ptr @_Znwm(i64) { ret ptr null }", "@opterr = global i32 0",
+        "@optind = common global i32 0", R"(@"\01opterr" = global i32 0)"}) {
+    EXPECT_THAT(fail(1, tool({"run", "-"}, definition + empty_main)),
+                AllOf(HasSubstr("unsupported"), HasSubstr("use 'build'")));
+  }
+  for (const std::string definition :
+       {"define internal ptr @malloc(i64) { ret ptr null }", "@opterr = internal global i32 0",
+        "define void @remove() { ret void }", "define void @log() { ret void }",
+        "@index = global i32 0", "@time = global i32 0", "@opterr = external global i32"}) {
+    succeed(tool({"run", "-"}, definition + empty_main));
+  }
+}
+
+TEST_F(Command, RunRefusesTailccWhereCCalls) {
+  const std::string early = "define tailcc void @early() { ret void }\n";
+  succeed(tool({"run", "-"}, early + empty_main));
+  const auto listed_in = [&](const std::string& name) {
+    return early + name + " = appending global [1 x { i32, ptr, ptr }] " +
+           "[{ i32, ptr, ptr } { i32 1, ptr @early, ptr null }]" + empty_main;
+  };
+  for (const std::string& text :
+       Words{"define tailcc i32 @main() { ret i32 0 }", listed_in("@llvm.global_ctors"),
+             listed_in("@llvm.global_dtors")}) {
+    EXPECT_THAT(fail(1, tool({"run", "-"}, text)),
+                AllOf(HasSubstr("unsupported"), HasSubstr("tailcc")));
+  }
 }
 
 TEST_F(Command, TheLogSpeaksOfTheSource) {

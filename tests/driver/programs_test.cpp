@@ -1,6 +1,6 @@
 // The whole programs of tests/programs print what they should, however they are compiled, while
 // every object moves. A program's first comments may say `; passes: ...` for passes that it needs,
-// and `; llvm-22: ...` if LLVM compiles it wrongly.
+// `; opt-22: ...` if LLVM's rewrite gets it wrong, and `; llc-22: ...` if LLVM's back end does.
 #include <gmock/gmock.h>
 
 #include "tests/support/support.h"
@@ -56,12 +56,13 @@ TEST_P(Program, LinksWithTheStrictestOptions) {
 
 // Our runtime takes LLVM's objects, and LLVM takes our IR.
 TEST_P(Program, RunsWhenLlvmLowersIt) {
-  const std::string polls = says("passes") ? "function(place-safepoints)," : "";
-  std::vector<std::string> rewritten;
-  if (says("llvm-22")) GTEST_SKIP() << "LLVM compiles this wrongly";
-  rewritten.push_back(succeed(tool(Words{"opt"} + source())));
-  rewritten.push_back(
-      succeed({{"opt-22", "-S", "-passes=" + polls + "rewrite-statepoints-for-gc", GetParam()}}));
+  if (says("llc-22")) GTEST_SKIP() << "llc can't lower this rightly, whoever rewrites it";
+  std::vector<std::string> rewritten = {succeed(tool(Words{"opt"} + source()))};
+  if (!says("opt-22")) {
+    const std::string polls = says("passes") ? "function(place-safepoints)," : "";
+    rewritten.push_back(
+        succeed({{"opt-22", "-S", "-passes=" + polls + "rewrite-statepoints-for-gc", GetParam()}}));
+  }
   for (const std::string& text : rewritten) {
     succeed({{"llc-22", "-O2", "-relocation-model=pic", "-filetype=obj", "-o", object_}, text});
     succeed(tool({"build", object_, "-o", executable_}));

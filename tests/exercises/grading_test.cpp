@@ -128,6 +128,14 @@ TEST_F(Learn, MisbehavingCodeIsAVerdict) {
   }
 }
 
+TEST_F(Learn, JsonHoldsWhateverAnAnswerPrints) {
+  save("relocation-records",
+       records_step(R"(std::fputs("\"a\\b\"\t\xff é", stderr); std::exit(1))"));
+  const auto verdicts =
+      nlohmann::json::parse(command({"check", "relocation-records", "--json"}).out);
+  EXPECT_THAT(verdicts.at(0)["problem"].get<std::string>(), HasSubstr(R"("a\b"\09\FF é)"));
+}
+
 TEST_F(Learn, AnAnswerCannotFallBackOnOurStep) {
   EXPECT_THAT(expect_failing("relocation-records", ""),
               HasSubstr("Define rootwalk::steps::choose_relocation_record"));

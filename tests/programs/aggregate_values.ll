@@ -1,6 +1,6 @@
 ; References, one of them derived, inside a struct value with a nested array.  The
 ; value crosses calls, a select and a phi; a pair of bases comes back as a struct.
-; llvm-22: references inside struct values are not relocated; a run under stress stops on a stale pointer
+; opt-22: references inside struct values are not relocated; a run under stress stops on a stale pointer
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128-ni:1"
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,6 +1,6 @@
 ; A leaf call with deopt state lies between two statepoints. It must not take the slot where the
 ; second statepoint expects to find %box already.
-; llvm-22: the deopt value overwrites the slot, and the collector is handed it as a root
+; llc-22: the deopt value overwrites the slot, and the collector is handed it as a root
 
 declare ptr addrspace(1) @rw_alloc(i64, i64)
 declare void @rw_collect()

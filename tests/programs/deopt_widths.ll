@@ -1,5 +1,5 @@
 ; A deopt value that the program computes reads the same as a constant, whatever its width.
-; llvm-22: it stores an i20 with no sign
+; llc-22: it stores an i20 with no sign
 declare void @rw_print_deopt_state()
 
 @minus_six = global i128 -6

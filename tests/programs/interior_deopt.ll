@@ -1,6 +1,6 @@
 ; Interior pointers as deopt values: one that is used after the call while its base is
 ; not, one that is never used again, and a loop's cursor.
-; llvm-22: an interior deopt value is recorded as its own base; a collection finds a root that is no base
+; llc-22: it records an interior deopt value as its own base
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128-ni:1"
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,6 +1,6 @@
 ; Functions that are nounwind and lack uwtable, yet collect.  The collector must still
 ; walk through them, both the one that has roots and the one that has none.
-; llvm-22: emits no .eh_frame entry for them; a collection cannot walk the stack
+; opt-22: it adds no `uwtable`, so they get no .eh_frame entry and a collection cannot walk the stack
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128-ni:1"
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,6 +1,6 @@
 ; Guaranteed tail calls with more and with fewer stack arguments than their callers have, while
 ; collections and an exception look for the frame that made the first call.
-; llvm-22: a `musttail` call with fewer stack arguments leaves the rest on the stack
+; llc-22: a `musttail` call with fewer stack arguments leaves the rest on the stack
 declare void @rw_print_i64(i64) "gc-leaf-function"
 declare ptr addrspace(1) @rw_alloc(i64, i64)
 declare void @rw_collect()

@@ -1,5 +1,5 @@
 ; Globals whose types show references are roots, with no call of `rw_add_root`.
-; llvm-22: it lists no globals
+; llc-22: it lists no globals
 declare void @rw_print_i64(i64) "gc-leaf-function"
 declare ptr addrspace(1) @rw_alloc(i64, i64)
 declare void @rw_collect()

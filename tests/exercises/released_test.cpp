@@ -1,7 +1,6 @@
 // Our promise to learners: what they made with a released tool goes on working.
 //
 // Each file in released/ is a bundle of files, as `tail -n +1` prints them. None is ever blessed.
-#include <cctype>
 #include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -78,6 +77,27 @@ TEST_F(ReleasedWorkspace, IsCompletedByInit) {
   EXPECT_TRUE(exists(folder_ / "liveness.cpp"));
 }
 
+// The workspace's copies of the headers are for reading. Whatever they hold, even a learner's own
+// notes, they change no verdict and are never replaced.
+TEST_F(ReleasedWorkspace, IsGradedWithTheToolsOwnHeaders) {
+  const Path copy = folder_ / "include/isel/steps/relocation_record.h";
+  system::write_file_and_its_folders(copy, "#error my notes\n");
+  succeed(tool({"learn", "init", folder_}));
+  EXPECT_EQ(command({"check", "relocation-records"}).status, 0);
+  EXPECT_EQ(read_file(copy), "#error my notes\n");
+}
+
+// A step's header may change in any way that leaves these answers right.
+TEST_F(Learn, ReleasedAnswersStillPass) {
+  const Texts answers = read_bundle("answers.txt");
+  EXPECT_EQ(answers.size(), 12);
+  for (const auto& [file, text] : answers) {
+    save(file, text);
+    const Outcome outcome = command({"check", file});
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  }
+}
+
 // Blessing adds the lines that are missing, and removes none.
 TEST(StartingFiles, AreAllInTheHistory) {
   const Path path = project_path(course::fingerprints_path);
@@ -87,47 +107,6 @@ TEST(StartingFiles, AreAllInTheHistory) {
     if (history.find(line) == history.npos) history += line;
   }
   expect_golden(path, history);
-}
-
-std::string without_comments_and_spaces(std::string_view header) {
-  std::string code;
-  for (const std::string_view line : split(header, "\n")) {
-    if (line == "#pragma once") continue;
-    for (const unsigned char c : line.substr(0, line.find("//"))) {
-      if (!std::isspace(c)) code += static_cast<char>(c);
-    }
-    if (line.starts_with('#')) code += '\n';
-  }
-  return code;
-}
-
-// One to a line, without comments, spaces and the bodies of functions.
-std::string declarations(std::string_view header) {
-  std::string result;
-  int depth_in_body = 0;
-  for (const char c : without_comments_and_spaces(header)) {
-    if (depth_in_body > 0) {
-      if (c == '{') ++depth_in_body;
-      if (c == '}') --depth_in_body;
-    } else if (c == '{' && (result.ends_with(')') || result.ends_with(")const"))) {
-      depth_in_body = 1;
-      result += ";\n";
-    } else {
-      result += c;
-      if (c == ';' || c == '{') result += '\n';
-    }
-  }
-  return result;
-}
-
-TEST(ReleasedHeaders, DeclareWhatTheyDid) {
-  const Texts released = read_bundle("headers.txt");
-  EXPECT_GT(released.size(), 10);
-  Texts today;
-  for (const auto& [path, text] : course::public_headers()) today.emplace(path, text);
-  for (const auto& [path, text] : released) {
-    EXPECT_EQ(declarations(today[path]), declarations(text)) << path;
-  }
 }
 
 }  // namespace
