@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/machine/printer.h"
 #include "ir/prose.h"
+#include "target/x64/printer.h"
 #include "viz/words.h"
 
 namespace rootwalk::viz {
@@ -124,7 +124,7 @@ LooksByName register_looks(const ShownFunction& shown, const machine::Function& 
                            const machine::Instruction& instruction) {
   LooksByName looks;
   for (const machine::Operand& operand : function.operands(instruction)) {
-    const bool is_in_memory = function.is_allocated && operand.reg == machine::Register::None;
+    const bool is_in_memory = function.is_allocated && operand.reg == machine::no_register;
     if (!operand.value || is_in_memory) continue;
     const Look look = shown.look(function.virtuals[operand.value]);
     const std::string spelling =
@@ -159,7 +159,7 @@ Piece piece_of(const ShownFunction& shown, const machine::Function& function,
   }
   const machine::Operand& operand = function.operands(call)[entry.value];
   if (!function.is_allocated) return {name(operand.value), look};
-  if (operand.reg == machine::Register::None) {
+  if (operand.reg == machine::no_register) {
     return {slot_place(function.frame, function.virtuals[operand.value]), look};
   }
   return {std::string(machine::name(operand.reg)), look};
@@ -195,7 +195,7 @@ CodeLine machine_line(const ShownFunction& shown, const machine::Function& funct
                       machine::BlockId block, const machine::Instruction& instruction) {
   CodeLine line{.value = instruction.origin, .operands = origins_of(function, instruction)};
   LooksByName looks = register_looks(shown, function, instruction);
-  if (instruction.is_terminator()) {
+  if (is_terminator(instruction)) {
     for (const machine::Edge& edge : function.successors(block)) {
       for (const machine::VirtualId argument : function.arguments(edge)) {
         if (argument) looks.emplace(name(argument), shown.look(function.virtuals[argument]));

@@ -11,7 +11,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "runtime/format/dwarf_registers.h"
+#include "runtime/format/dwarf.h"
 #include "viz/code.h"
 #include "viz/records.h"
 #include "viz/stages.h"
@@ -362,7 +362,7 @@ void write_intervals(const ShownFunction& shown, Json& out) {
 
 void write_frame(const ShownFunction& shown, Json& out) {
   const machine::Frame& frame = shown.compiled.allocated.frame;
-  out["size"] = frame.has_fixed_size() ? Json(frame.size()) : Json();
+  out["size"] = has_fixed_size(frame) ? Json(frame_size(frame)) : Json();
   out["cells"] = array_of(frame_cells(shown), [&](const FrameCell& cell) -> Json {
     return {{"address", cell.address},
             {"size", cell.size},

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "ir/prose.h"
-#include "runtime/format/dwarf_registers.h"
+#include "runtime/format/dwarf.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/steps/decode_stack_map.h"
 #include "viz/words.h"

@@ -225,7 +225,7 @@ std::string name(machine::FrameAddress address) {
 }
 
 std::string slot_place(const machine::Frame& frame, machine::SlotId slot, std::int64_t offset) {
-  machine::FrameAddress address = frame.address_of(slot);
+  machine::FrameAddress address = address_of(frame, slot);
   address.offset += static_cast<std::int32_t>(offset);
   return name_in_frame(stack_map::LocationKind::Indirect, address);
 }

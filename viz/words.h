@@ -10,7 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include "ir/machine/printer.h"
+#include "target/x64/frame.h"
+#include "target/x64/instructions.h"
 #include "viz/shown_function.h"
 
 namespace rootwalk::viz {

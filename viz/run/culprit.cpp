@@ -68,7 +68,7 @@ std::vector<Holding> held_during(const ShownFunction& shown, const Site& call) {
     // The call's first instructions may still be moving the value out of a register that the
     // callee destroys. Where it is at the last point is where it waited.
     const machine::Register reg = register_at(interval, points.end - 1);
-    if (reg != machine::Register::None) {
+    if (reg != machine::no_register) {
       const std::string place(machine::name(reg));
       holdings.push_back({held.origin, place, place});
     } else if (held.slot) {

@@ -17,8 +17,8 @@ namespace rootwalk::viz {
 namespace {
 
 using machine::SlotId;
-
-constexpr std::int32_t word_size = 8;
+using machine::stack_pointer;
+using machine::word_bytes;
 
 // The values that each slot holds at one time or another. A value and its relocations count as one.
 Table<SlotId, std::vector<ir::ValueId>> occupants_of(const ShownFunction& shown) {
@@ -55,8 +55,8 @@ class Column {
       if (is_incoming(slot) && frame_.slots[slot].origin) add_slot(slot);
     }
     add_saved();
-    floor_ = frame_.local_bytes - frame_.kept_bytes();
-    if (frame_.is_realigned()) add_unsized("alignment", "rsp is rounded down");
+    floor_ = frame_.local_bytes - kept_bytes(frame_);
+    if (is_realigned(frame_)) add_unsized("alignment", "rsp is rounded down");
     for (const SlotId slot : slots_from_top_) {
       if (!is_incoming(slot)) add_slot(slot);
     }
@@ -79,27 +79,28 @@ class Column {
 
   // The return address, and what the prologue puts below it.
   void add_saved() {
-    const auto below = [&](std::int64_t bytes) { return name(frame_.below_return_address(bytes)); };
+    const auto below = [&](std::int64_t bytes) {
+      return name(below_return_address(frame_, bytes));
+    };
     const auto add_register = [&](std::string address, std::uint32_t size, machine::Register reg) {
       cells_.push_back({std::move(address), size, fmt::format("saved {}", machine::name(reg)),
-                        reg == machine::Register::Rsp ? "restored after a `tailcc` call"
-                                                      : "the caller's, to be restored"});
+                        reg == stack_pointer ? "restored after a `tailcc` call"
+                                             : "the caller's, to be restored"});
     };
-    cells_.push_back({below(0), word_size, "return address", "finds the caller's record"});
+    cells_.push_back({below(0), word_bytes, "return address", "finds the caller's record"});
     std::int64_t depth = frame_.tail_room;
     if (depth != 0) {
       cells_.push_back(
           {below(depth), frame_.tail_room, "tail room", "for a tail call's arguments"});
     }
     for (const machine::Register reg : frame_.saved) {
-      add_register(below(depth += word_size), word_size, reg);
+      add_register(below(depth += word_bytes), word_bytes, reg);
     }
-    for (const machine::Register reg : frame_.saved_sse()) {
-      add_register(name(frame_.kept_address(reg)), 2 * word_size, reg);
+    for (const machine::Register reg : saved_floats(frame_)) {
+      add_register(name(kept_address(frame_, reg)), 2 * word_bytes, reg);
     }
-    if (frame_.keeps_rsp) {
-      const machine::Register rsp = machine::Register::Rsp;
-      add_register(name(frame_.kept_address(rsp)), word_size, rsp);
+    if (frame_.keeps_stack_pointer) {
+      add_register(name(kept_address(frame_, stack_pointer)), word_bytes, stack_pointer);
     }
   }
 
@@ -114,7 +115,7 @@ class Column {
   // Slots that are never in use together may have one address, and then share a cell.
   void add_slot(SlotId id) {
     const machine::Slot& slot = frame_.slots[id];
-    const std::string address = name(frame_.address_of(id));
+    const std::string address = name(address_of(frame_, id));
     const bool shares_cell =
         !cells_.empty() && !cells_.back().slots.empty() && cells_.back().address == address;
     if (!shares_cell) {
@@ -162,9 +163,10 @@ std::string size_of(const FrameCell& cell) {
 
 std::string summary(const ShownFunction& shown) {
   const machine::Frame& frame = shown.compiled.allocated.frame;
-  if (!frame.has_fixed_size()) return "The frame's size varies, so rbp keeps its place.";
-  if (frame.size() == 0) return "The function needs no frame: only its return address is there.";
-  return fmt::format("The frame takes {} bytes below the return address.", frame.size());
+  if (!has_fixed_size(frame)) return "The frame's size varies, so rbp keeps its place.";
+  if (frame_size(frame) == 0)
+    return "The function needs no frame: only its return address is there.";
+  return fmt::format("The frame takes {} bytes below the return address.", frame_size(frame));
 }
 
 }  // namespace

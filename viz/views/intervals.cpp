@@ -110,8 +110,8 @@ class Bar {
     // A cell usually says where the value is after the instruction. But if the instruction is the
     // last to read it from a register, that register is of more interest, except at a safepoint,
     // where what matters is where the value waits during the call.
-    const bool leaves_register = register_at(interval_, reads) != machine::Register::None &&
-                                 register_at(interval_, writes) == machine::Register::None;
+    const bool leaves_register = register_at(interval_, reads) != machine::no_register &&
+                                 register_at(interval_, writes) == machine::no_register;
     const bool shows_after = is_live(interval_, writes) && (!leaves_register || is_safepoint);
     return cell(shows_after ? writes : reads, is_safepoint || is_used);
   }
@@ -119,7 +119,7 @@ class Bar {
  private:
   Cell cell(Point point, bool is_notable) {
     const machine::Register reg = register_at(interval_, point);
-    const bool is_in_slot = reg == machine::Register::None;
+    const bool is_in_slot = reg == machine::no_register;
     const std::string place = is_in_slot ? slot_ : std::string(machine::name(reg));
     const bool is_named = std::exchange(place_, place) != place || is_notable;
     const std::string_view unnamed = is_in_slot ? ":" : "│";
@@ -187,7 +187,7 @@ machine::Register register_at(const regalloc::Interval& interval, regalloc::Poin
   for (const regalloc::Stay& stay : interval.stays) {
     if (overlap(stay.range, {point, point + 1})) return stay.reg;
   }
-  return machine::Register::None;
+  return machine::no_register;
 }
 
 void draw_intervals(const ShownFunction& shown, Drawing& drawing) {

@@ -75,7 +75,7 @@ class InstructionPoints {
 bool is_live(const regalloc::Interval& interval, regalloc::Point point);
 bool is_live(const regalloc::Interval& interval, regalloc::LiveRange range);
 
-// None if it is in its slot, or is not live.
+// `no_register` if it is in its slot, or is not live.
 machine::Register register_at(const regalloc::Interval& interval, regalloc::Point point);
 
 // From calls.cpp.
