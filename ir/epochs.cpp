@@ -2,8 +2,6 @@
 
 #include <vector>
 
-#include "ir/graph.h"
-
 namespace rootwalk::ir {
 
 // Epoch i is the one that block i would start if it had one of its own. After those comes one for

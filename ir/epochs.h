@@ -5,6 +5,11 @@
 // where different epochs meet. If a definition dominates a use, then some path from the one to the
 // other passes a safepoint exactly when they lie in different epochs. So there are no sets of
 // valid values to carry from block to block.
+//
+//     %p = load ...      epoch 0
+//     %q = load ...      epoch 0, so %p is still good here
+//     call @collect()    begins epoch 1
+//     store %q, ...      epoch 1, but %q was made in epoch 0: its object may have moved
 #pragma once
 
 #include <cstdint>

@@ -56,12 +56,17 @@ std::vector<Node> reverse_postorder(const Graph& graph) {
   return DepthFirstSearch(graph).reverse_postorder;
 }
 
-// Lengauer and Tarjan's algorithm, with path compression. It works on the numbers that a
-// depth-first search gives the nodes. The *semidominator* of N is the lowest number from which a
-// path leads to N through numbers above N alone. Semidominators are easy to find from the highest
-// number down, and each is either the immediate dominator or tells where to look for it.
-
 namespace {
+
+// Dominators, by Lengauer and Tarjan's algorithm with path compression. It works on the numbers
+// that the depth-first search gives the nodes. The *semidominator* of N is the lowest number from
+// which a path leads to N through numbers above N alone.
+//
+// Say that the search went 0, 1, 2, 3, and there is also an edge from 1 to 3. The semidominator of
+// 3 is 1, and so is its immediate dominator. Now add an edge from 0 to 2. The semidominator of 3 is
+// still 1, but 2 lies between them and has a lower one, so there is a way round 1. In that case 3
+// has the same immediate dominator as 2, which is 0. Semidominators are easy to find from the
+// highest number down, and these two cases are all there are.
 
 using Number = std::uint32_t;
 

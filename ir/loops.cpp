@@ -1,8 +1,16 @@
-// The loop headed by H is those of H's descendants in a depth-first search that can reach H
-// without leaving the descendants. Trying each node as a header from the highest number down finds
-// inner loops first, and each is then collapsed into its header (Havlak). An edge is held back
-// until the header under trial is an ancestor of both its ends, so that it is followed only once
-// even when it jumps into the middle of many loops (Ramalingam).
+// Finds loops, from the inside out.
+//
+// The loop headed by H is H and those of its descendants in a depth-first search that can get back
+// to H without leaving its descendants. With the edges 0->1, 1->2, 2->3, 3->2 and 3->1, node 2
+// heads the loop {2, 3} and node 1 the loop {1, 2, 3}.
+//
+// Each node is tried as a header, from the highest number down, by walking backward from it. That
+// finds inner loops first. Each is then *collapsed* into its header, so the walk from 1 crosses {2,
+// 3} in one step (Havlak's algorithm).
+//
+// An edge that jumps into the middle of many nested loops would be looked at once for each of them.
+// So an edge is *held* back until the header under trial is an ancestor of both its ends, and only
+// then *released* for the walks to follow (Ramalingam's improvement).
 #include "ir/graph.h"
 
 #include <algorithm>

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "ir/bits.h"
-#include "ir/function.h"
 
 namespace rootwalk::ir {
 namespace {
