@@ -181,15 +181,4 @@ std::vector<Node> CopyGraph::find_originals(std::uint32_t count) const {
   return originals;
 }
 
-std::vector<Node> find_originals(const Graph& flow) {
-  std::vector<Node> originals(flow.size());
-  std::iota(originals.begin(), originals.end(), Node{0});
-  const Dominators dominators(flow);
-  for (const Node node : dominators.preorder()) {
-    const Node above = dominators.immediate(node);
-    if (node != 0 && above != 0) originals[node] = originals[above];
-  }
-  return originals;
-}
-
 }  // namespace rootwalk::ir

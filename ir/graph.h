@@ -110,9 +110,6 @@ class CopyGraph {
   std::vector<Graph::Edge> edges_;
 };
 
-// TEMPORARY: use CopyGraph
-std::vector<Node> find_originals(const Graph& flow);
-
 using LoopId = Id<struct LoopTag>;
 
 // A loop is a cycle of nodes with a *header*, the first of them that a search from the entry meets.

@@ -105,17 +105,15 @@ struct OpcodeInfo {
     reads = 1 << 1,       // May read memory.
     writes = 1 << 2,      // May write memory.
     divides = 1 << 3,     // Divides integers, and so may trap.
-    commutes = 1 << 4,    // Its two operands can be exchanged.
-    lane_wise = 1 << 5,   // Each lane of a vector result is made from that lane of the operands.
-    narrows = 1 << 6,     // A cast that must give fewer bits than it takes,
-    widens = 1 << 7,      // or more.
+    narrows = 1 << 4,     // A cast that must give fewer bits than it takes,
+    widens = 1 << 5,      // or more.
     // The words that it can be written with.
-    nuw = 1 << 8,
-    nsw = 1 << 9,
-    exact = 1 << 10,
-    disjoint = 1 << 11,
-    inbounds = 1 << 12,
-    align = 1 << 13,
+    nuw = 1 << 6,
+    nsw = 1 << 7,
+    exact = 1 << 8,
+    disjoint = 1 << 9,
+    inbounds = 1 << 10,
+    align = 1 << 11,
   };
 
   std::string_view name;
@@ -141,33 +139,33 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
   constexpr PointerRule converted{FlowKind::Converted, Carriers::First};
   constexpr PointerRule same{FlowKind::Same, Carriers::First};
   const auto binary = [](std::string_view name, Takes takes, unsigned flags, PointerRule pointers) {
-    return Row{name, Form::Binary, flags | lane_wise, pointers, takes};
+    return Row{name, Form::Binary, flags, pointers, takes};
   };
   const auto cast = [](std::string_view name, Takes takes, Takes gives, unsigned flags,
                        PointerRule pointers) {
-    return Row{name, Form::Cast, flags | lane_wise, pointers, takes, gives};
+    return Row{name, Form::Cast, flags, pointers, takes, gives};
   };
 
   // clang-format off
   switch (opcode) {
-    case Add:  return binary("add",  Integers, commutes | nuw | nsw, from_any);
-    case Sub:  return binary("sub",  Integers, nuw | nsw,            from_first);
-    case Mul:  return binary("mul",  Integers, commutes | nuw | nsw, scrambled);
-    case UDiv: return binary("udiv", Integers, divides | exact,      scrambled);
-    case SDiv: return binary("sdiv", Integers, divides | exact,      scrambled);
-    case URem: return binary("urem", Integers, divides,              scrambled);
-    case SRem: return binary("srem", Integers, divides,              scrambled);
-    case Shl:  return binary("shl",  Integers, nuw | nsw,            from_first);
-    case LShr: return binary("lshr", Integers, exact,                from_first);
-    case AShr: return binary("ashr", Integers, exact,                from_first);
-    case And:  return binary("and",  Integers, commutes,             masked);
-    case Or:   return binary("or",   Integers, commutes | disjoint,  masked);
-    case Xor:  return binary("xor",  Integers, commutes,             from_any);
-    case FAdd: return binary("fadd", Floats,   commutes,             scrambled);
-    case FSub: return binary("fsub", Floats,   0,                    scrambled);
-    case FMul: return binary("fmul", Floats,   commutes,             scrambled);
-    case FDiv: return binary("fdiv", Floats,   0,                    scrambled);
-    case FRem: return binary("frem", Floats,   0,                    scrambled);
+    case Add:  return binary("add",  Integers, nuw | nsw,       from_any);
+    case Sub:  return binary("sub",  Integers, nuw | nsw,       from_first);
+    case Mul:  return binary("mul",  Integers, nuw | nsw,       scrambled);
+    case UDiv: return binary("udiv", Integers, divides | exact, scrambled);
+    case SDiv: return binary("sdiv", Integers, divides | exact, scrambled);
+    case URem: return binary("urem", Integers, divides,         scrambled);
+    case SRem: return binary("srem", Integers, divides,         scrambled);
+    case Shl:  return binary("shl",  Integers, nuw | nsw,       from_first);
+    case LShr: return binary("lshr", Integers, exact,           from_first);
+    case AShr: return binary("ashr", Integers, exact,           from_first);
+    case And:  return binary("and",  Integers, 0,               masked);
+    case Or:   return binary("or",   Integers, disjoint,        masked);
+    case Xor:  return binary("xor",  Integers, 0,               from_any);
+    case FAdd: return binary("fadd", Floats,   0,               scrambled);
+    case FSub: return binary("fsub", Floats,   0,               scrambled);
+    case FMul: return binary("fmul", Floats,   0,               scrambled);
+    case FDiv: return binary("fdiv", Floats,   0,               scrambled);
+    case FRem: return binary("frem", Floats,   0,               scrambled);
 
     case Trunc:    return cast("trunc",    Integers, Integers, narrows | nuw | nsw, from_first);
     case ZExt:     return cast("zext",     Integers, Integers, widens,              from_first);
@@ -183,9 +181,9 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case AddrSpaceCast: return cast("addrspacecast", Pointers, Pointers, 0,         converted);
     case BitCast:  return Row{"bitcast", Form::Cast, 0, same};
 
-    case FNeg:   return Row{"fneg",   Form::Unary,   lane_wise, scrambled,  Floats};
-    case ICmp:   return Row{"icmp",   Form::Compare, lane_wise, no_pointer, IntegersOrPointers};
-    case FCmp:   return Row{"fcmp",   Form::Compare, lane_wise, no_pointer, Floats};
+    case FNeg:   return Row{"fneg",   Form::Unary,   0, scrambled,  Floats};
+    case ICmp:   return Row{"icmp",   Form::Compare, 0, no_pointer, IntegersOrPointers};
+    case FCmp:   return Row{"fcmp",   Form::Compare, 0, no_pointer, Floats};
     case Select: return Row{"select", Form::Select,  0, {FlowKind::Choice, Carriers::AllButFirst}};
     case Phi:    return Row{"phi",    Form::Phi,     0, {FlowKind::Choice, Carriers::All}};
     case Freeze: return Row{"freeze", Form::Freeze,  0, same};
@@ -196,7 +194,7 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case Store:     return Row{"store",     Form::Store,     writes | align, no_pointer};
     case Fence:     return Row{"fence",     Form::Fence,     reads | writes, no_pointer};
     case GetElementPtr:
-      return Row{"getelementptr", Form::GetElementPtr, lane_wise | inbounds | nuw,
+      return Row{"getelementptr", Form::GetElementPtr, inbounds | nuw,
                  {FlowKind::Offset, Carriers::First}};
 
     case ExtractElement:
