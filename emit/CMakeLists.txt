@@ -1,5 +1,4 @@
-rootwalk_library(emit rootwalk_ir rootwalk_x64_description)
-target_link_libraries(rootwalk_emit PRIVATE asmjit::asmjit)
+rootwalk_library(emit rootwalk_ir)
 
 # Only a machine that can run the code has a use for the loader: see runtime/platform.h.
 if(NOT ROOTWALK_CAN_RUN)

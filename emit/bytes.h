@@ -1,7 +1,6 @@
 // Appending little-endian numbers to a list of bytes.
 //
-// Answers to the exercise `encode` include this header, so like those of the steps it is frozen,
-// and needs only the standard library.
+// Answers to the exercise `encode` include this header, so it needs only the standard library.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +8,6 @@
 #include <vector>
 
 namespace rootwalk::emit {
-
-constexpr std::uint64_t align_up(std::uint64_t offset, std::uint64_t alignment) {
-  return (offset + alignment - 1) & -alignment;
-}
 
 class ByteWriter {
  public:
@@ -28,7 +23,8 @@ class ByteWriter {
     bytes_.insert(bytes_.end(), more.begin(), more.end());
   }
   void align(std::uint32_t alignment, std::uint8_t filler = 0) {
-    bytes_.resize(align_up(bytes_.size(), alignment), filler);
+    const std::size_t padding = -bytes_.size() & (alignment - 1);  // It is a power of two.
+    bytes_.resize(bytes_.size() + padding, filler);
   }
 
   // DWARF's numbers: seven bits to a byte, with the top bit set on all but the last.

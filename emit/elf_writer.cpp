@@ -1,3 +1,5 @@
+// The file is a header, the bytes of each section, and last a table of the sections' headers. The
+// symbols, their names and each section's fix-ups (ELF's *relocations*) are further sections.
 #include "emit/elf_writer.h"
 
 #include <algorithm>
@@ -8,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "emit/bytes.h"
+#include "ir/bits.h"
 #include "runtime/format/elf.h"
 
 namespace rootwalk::emit {
@@ -25,14 +27,18 @@ elf::SectionType type_of(SectionKind kind) {
     case SectionKind::Constructors: return elf::SectionType::Constructors;
     case SectionKind::Destructors: return elf::SectionType::Destructors;
     case SectionKind::Zero: return elf::SectionType::Zeros;
-    default: return elf::SectionType::Bytes;
+    case SectionKind::Code:
+    case SectionKind::ReadOnly:
+    case SectionKind::Relocated:
+    case SectionKind::Writable: break;
   }
+  return elf::SectionType::Bytes;
 }
 
 std::uint64_t flags_of(const Section& section) {
   std::uint64_t flags = elf::section_flags::loaded;
   if (section.kind == SectionKind::Code) flags |= elf::section_flags::executable;
-  if (section.kind >= SectionKind::Relocated) flags |= elf::section_flags::writable;
+  if (is_writable_in_file(section.kind)) flags |= elf::section_flags::writable;
   if (section.is_retained) flags |= elf::section_flags::retained;
   if (!section.comdat.empty()) flags |= elf::section_flags::in_group;
   return flags;
@@ -155,7 +161,7 @@ class ElfWriter {
 
   void add_contents(SectionId id) {
     const Section& section = image_.sections[id];
-    if (section.size() == 0 && id <= sections::global_roots) return;
+    if (section.size() == 0 && sections::is_standard(id)) return;
     section_indices_[id] = add_section(section.name,
                                        {.type = type_of(section.kind),
                                         .flags = flags_of(section),

@@ -1,10 +1,14 @@
-#include "emit/global_roots.h"
-
+// Listing the references in a module's globals, so that the collector finds them without being told
+// of each by `rw_add_root`.
+//
+// The table (runtime/format/global_roots.h) lists *runs* of evenly spaced references. An array of
+// 100 structs, each a number and then a reference, is one run: from offset 8, 100 times, 16 apart.
 #include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "emit/globals.h"
 #include "ir/fail.h"
 #include "ir/limits.h"
 #include "ir/printer.h"
@@ -102,7 +106,7 @@ void add_note(ImageBuilder& image, SectionId table) {
   for (const char letter : global_roots::note_owner) out.u8(letter);
   out.u8(0);
   out.align(4);
-  image.append_hole(section, FixupKind::Relative32, image.place(table, 0));
+  image.append_hole(section, FixupKind::Relative32, image.address(table, 0));
   out.u32(image[table].size() / sizeof(Run));
 }
 

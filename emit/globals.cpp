@@ -1,8 +1,17 @@
+// Each variable goes in the section that suits its contents, unless it asks for another:
+//
+//     @count = global i64 0           .bss, which takes no room in a file
+//     @limit = global i64 7           .data
+//     @name = constant [2 x i8] ...   .rodata
+//     @table = constant ptr @name     .data.rel.ro, since the loader must fill in the address
+//
+// All are placed before any initializer is written, as one may hold the distance between two.
 #include "emit/globals.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <optional>
 #include <span>
@@ -10,26 +19,146 @@
 #include <string_view>
 #include <vector>
 
-#include "emit/initializer.h"
+#include "ir/bits.h"
 #include "ir/limits.h"
 #include "ir/printer.h"
 
 namespace rootwalk::emit {
 namespace {
 
+using ir::ConstantKind;
+
+// Initializers.
+
+// A constant is all zeros, or holds an address somewhere, or is other numbers.
+enum class Contents : std::uint8_t { Zeros, Numbers, Addresses };
+
+Contents contents_of(const ir::Module& module, ir::ValueId id) {
+  const ir::Constant& constant = module.constants[id];
+  if (constant.kind == ConstantKind::Address) return Contents::Addresses;
+  if (constant.kind == ConstantKind::Bytes) return Contents::Numbers;
+  if (constant.kind != ConstantKind::Aggregate) {
+    return constant.low == 0 && constant.high == 0 ? Contents::Zeros : Contents::Numbers;
+  }
+  Contents found = Contents::Zeros;
+  for (const ir::ValueId element : module.constants.elements(constant)) {
+    const Contents inner = contents_of(module, element);
+    if (inner == Contents::Addresses) return inner;
+    if (inner == Contents::Numbers) found = inner;
+  }
+  return found;
+}
+
+// Writes over the zeros that a variable has been given in its section.
+class InitializerWriter {
+ public:
+  InitializerWriter(const ir::Module& module, ir::GlobalId variable, ImageBuilder& image)
+      : module_(module),
+        variable_(variable),
+        image_(image),
+        section_id_(image[symbol_of(variable)].section),
+        section_(image[section_id_]) {}
+
+  // `offset` is in the variable's section.
+  void write(std::uint32_t offset, ir::ValueId id) {
+    const ir::Constant& constant = module_.constants[id];
+    std::uint8_t* const bytes = section_.bytes.data() + offset;
+    switch (constant.kind) {
+      case ConstantKind::Undef:
+      case ConstantKind::Poison:
+      case ConstantKind::Zero: return;
+      case ConstantKind::Number: {
+        const std::uint64_t words[] = {constant.low, constant.high};
+        std::memcpy(bytes, words, (module_.types[constant.type].bits + 7) / 8);
+        return;
+      }
+      case ConstantKind::Bytes: std::ranges::copy(module_.constants.bytes(constant), bytes); return;
+      case ConstantKind::Address: return write_address(offset, constant);
+      case ConstantKind::Aggregate: return write_aggregate(offset, constant);
+    }
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string_view contents) const {
+    throw Error(module_.globals[variable_].position,
+                fmt::format("{} holds {}: unsupported", global_name(module_, variable_), contents));
+  }
+
+  void write_aggregate(std::uint32_t offset, const ir::Constant& aggregate) {
+    const ir::Type& type = module_.types[aggregate.type];
+    const std::span<const ir::ValueId> members = module_.constants.elements(aggregate);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (type.kind == ir::TypeKind::Vector) {
+        write_lane(offset, i, module_.types[type.element].bits, members[i]);
+      } else {
+        write(offset + module_.types.member_offset(aggregate.type, i), members[i]);
+      }
+    }
+  }
+
+  // A vector's lanes lie end to end, even if that is within a byte.
+  void write_lane(std::uint32_t offset, std::size_t index, std::uint32_t bits, ir::ValueId id) {
+    if (bits % 8 == 0) return write(offset + index * (bits / 8), id);
+    const ir::Constant& lane = module_.constants[id];
+    if (lane.kind == ConstantKind::Address) refuse("a part of an address");
+    for (std::uint32_t i = 0; i < bits; ++i) {
+      const std::uint64_t word = i < 64 ? lane.low : lane.high;
+      const std::uint64_t bit = (word >> (i % 64)) & 1;
+      const std::size_t position = index * bits + i;
+      section_.bytes[offset + position / 8] |= bit << (position % 8);
+    }
+  }
+
+  void write_address(std::uint32_t offset, const ir::Constant& address) {
+    const std::uint32_t bits = module_.types[address.type].bits;
+    if (bits != 32 && bits != 64) refuse(fmt::format("an address in {} bits", bits));
+    const bool is_wide = bits == 64;
+    const std::int64_t addend =
+        is_wide ? static_cast<std::int64_t>(address.low) : static_cast<std::int32_t>(address.low);
+    const SymbolId symbol = symbol_of(address.global);
+    if (!address.relative_to) {
+      const FixupKind kind = is_wide ? FixupKind::Absolute64 : FixupKind::Absolute32;
+      return section_.fixups.push_back({offset, kind, symbol, addend});
+    }
+
+    // The constant is a distance, from `origin` to `target`.
+    const Symbol& target = image_[symbol];
+    const Symbol& origin = image_[symbol_of(address.relative_to)];
+    if (origin.section == section_id_) {
+      // A fix-up can subtract only its own address, which is a known way from the origin.
+      FixupKind kind = is_wide ? FixupKind::Relative64 : FixupKind::Relative32;
+      if (!is_wide && target.kind == SymbolKind::Function) kind = FixupKind::Call;
+      section_.fixups.push_back({offset, kind, symbol, addend + offset - origin.offset});
+    } else if (origin.section && origin.section == target.section) {
+      const std::int64_t distance = addend + target.offset - origin.offset;
+      std::memcpy(&section_.bytes[offset], &distance, bits / 8);
+    } else {
+      refuse("the distance between two sections");
+    }
+  }
+
+  const ir::Module& module_;
+  ir::GlobalId variable_;
+  ImageBuilder& image_;
+  SectionId section_id_;
+  Section& section_;
+};
+
+// Sections and symbols.
+
 // Above this size, even a constant that is all zeros is kept out of the file.
 constexpr std::uint64_t largest_stored_zeros = 4096;
 constexpr std::uint64_t default_priority = 65535;  // Of a constructor or a destructor.
 
-// `.bss` and `.bss.mine` are of the family `.bss`, and `.bssx` is not.
-bool is_in_family(std::string_view name, std::string_view family) {
-  return name.starts_with(family) && (name.size() == family.size() || name[family.size()] == '.');
+// `.bss` and `.bss.mine` have the stem `.bss`, and `.bssx` does not.
+bool has_stem(std::string_view name, std::string_view stem) {
+  return name.starts_with(stem) && (name.size() == stem.size() || name[stem.size()] == '.');
 }
 
 // Linkers give some names a meaning. These are the ones that LLVM heeds too.
 std::optional<SectionKind> kind_by_name(std::string_view name) {
   using enum SectionKind;
-  constexpr std::pair<std::string_view, SectionKind> families[] = {
+  constexpr std::pair<std::string_view, SectionKind> stems[] = {
       {".text", Code},
       {".bss", Zero},
       {".sbss", Zero},
@@ -38,8 +167,8 @@ std::optional<SectionKind> kind_by_name(std::string_view name) {
       {".preinit_array", EarlyConstructors},
       {".init_array", Constructors},
       {".fini_array", Destructors}};
-  for (const auto& [family, kind] : families) {
-    if (is_in_family(name, family)) return kind;
+  for (const auto& [stem, kind] : stems) {
+    if (has_stem(name, stem)) return kind;
   }
   return name.starts_with(".note") ? std::optional(Note) : std::nullopt;
 }
@@ -70,7 +199,9 @@ class GlobalWriter {
     if (!kinds_needed_.empty()) is_used_by_code_ = find_used_symbols(image_.image());
     for (const ir::GlobalId id : variables) place_variable(id);
     for (const ir::GlobalId id : aliases) define_alias(id);
-    for (const ir::GlobalId id : initialized_) write_initializer(module_, id, image_);
+    for (const ir::GlobalId id : initialized_) {
+      InitializerWriter(module_, id, image_).write(image_[symbol_of(id)].offset, module_.globals[id].initializer);
+    }
     for (const ir::GlobalId id : lists) add_list(id);
   }
 
@@ -82,7 +213,7 @@ class GlobalWriter {
 
   std::span<const ir::ValueId> elements(ir::ValueId id) const {
     const ir::Constant& constant = module_.constants[id];
-    if (constant.kind != ir::ConstantKind::Aggregate) return {};
+    if (constant.kind != ConstantKind::Aggregate) return {};
     return module_.constants.elements(constant);
   }
 
@@ -96,31 +227,32 @@ class GlobalWriter {
   // A named section is only as writable as its most demanding variable needs.
   void note_need(const ir::Global& global) {
     if (global.section.empty()) return;
-    SectionKind need = SectionKind::Writable;
-    if (global.is_constant) {
-      const bool has_addresses = contents_of(module_, global.initializer) == Contents::Addresses;
-      need = has_addresses ? SectionKind::Relocated : SectionKind::ReadOnly;
+    SectionKind& kind = kinds_needed_.try_emplace(global.section, SectionKind::ReadOnly).first->second;
+    if (!global.is_constant) {
+      kind = SectionKind::Writable;
+    } else if (kind == SectionKind::ReadOnly &&
+               contents_of(module_, global.initializer) == Contents::Addresses) {
+      kind = SectionKind::Relocated;
     }
-    SectionKind& kind = kinds_needed_.try_emplace(global.section, need).first->second;
-    kind = std::max(kind, need);
   }
 
   SectionId choose_section(ir::GlobalId id, Contents contents) {
     const ir::Global& global = module_.globals[id];
     const std::string& name = global.section;
     if (name.empty()) return usual_section(global, contents);
-    if (is_in_family(name, ".tdata") || is_in_family(name, ".tbss")) {
+    if (has_stem(name, ".tdata") || has_stem(name, ".tbss")) {
       fail(id, "is in a section for thread-local storage, which is unsupported");
     }
     const SectionKind kind = kind_by_name(name).value_or(kinds_needed_.at(name));
     if (kind == SectionKind::Zero && contents != Contents::Zeros) {
       fail(id, fmt::format("is not all zeros, so it can't be in the section \"{}\"", name));
     }
-    if (kind < SectionKind::Relocated && !global.is_constant) {
+    if (!is_writable_in_file(kind) && !global.is_constant) {
       fail(id, fmt::format("is not constant, so it can't be in the section \"{}\"", name));
     }
-    // Elsewhere, a second object's copy of a weak variable does no harm. Here it would be one entry
-    // too many. Our code is in no comdat, so a local variable that it uses must stay with it.
+    // A program may walk through a named section, where a second object's copy of a weak variable
+    // would be one entry too many. So the variable keeps its comdat, for the linker to drop copies.
+    // But our code and tables are in no comdat, so a local variable that they name must stay.
     const SymbolId symbol = symbol_of(id);
     const bool may_be_dropped =
         image_[symbol].binding != Binding::Local ||
@@ -137,7 +269,7 @@ class GlobalWriter {
     const SectionId section = choose_section(id, contents);
     // Two variables never share an address, however empty, unless they ask for their section.
     const std::uint64_t size =
-        std::max<std::uint64_t>(type.size, section <= sections::zero ? 1 : 0);
+        std::max<std::uint64_t>(type.size, sections::is_plain(section) ? 1 : 0);
     total_bytes_ = align_up(total_bytes_, alignment) + std::min(size, limits::data_bytes + 1);
     if (total_bytes_ > limits::data_bytes) {
       fail(id,

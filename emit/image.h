@@ -2,21 +2,35 @@
 //
 // An image is sections of bytes, symbols that name places in them, and *fix-ups*: holes in the
 // bytes that wait for a symbol's address. The ELF writer leaves the holes for a linker to fill, and
-// the loader fills them itself, so both run the same code.
+// the loader fills them itself, so both run the same code. A call of `puts`, for one, is an opcode
+// and a hole of four bytes in the section `.text`, with a fix-up that names the symbol `puts`.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "ir/containers.h"
+#include "emit/bytes.h"
 #include "ir/diagnostic.h"
+#include "ir/containers.h"
+#include "ir/machine.h"
 #include "ir/module.h"
 
 namespace rootwalk::emit {
 
 using SectionId = Id<struct SectionTag>;
 using SymbolId = Id<struct ImageSymbolTag>;
+
+// An address in the image, or outside it, as a fix-up names it.
+struct SymbolAddress {
+  SymbolId symbol;
+  std::int64_t addend = 0;
+
+  auto operator<=>(const SymbolAddress&) const = default;
+};
 
 // What goes in the hole. `target` is the symbol's address plus the addend.
 enum class FixupKind : std::uint8_t {
@@ -35,8 +49,6 @@ struct Fixup {
   std::int64_t addend = 0;
 };
 
-// The order matters: from Relocated on a section is written by the loader, and from Writable on by
-// the program too.
 enum class SectionKind : std::uint8_t {
   Code,
   ReadOnly,
@@ -49,6 +61,29 @@ enum class SectionKind : std::uint8_t {
   Writable,
   Zero,  // Writable, and takes no room in a file.
 };
+
+// Who may write to a section, or whether it is run.
+enum class Access : std::uint8_t { Execute, Read, LoaderWrites, ProgramWrites };
+
+constexpr Access access_to(SectionKind kind) {
+  switch (kind) {
+    case SectionKind::Code: return Access::Execute;
+    case SectionKind::ReadOnly:
+    case SectionKind::UnwindTable:
+    case SectionKind::Note: return Access::Read;
+    case SectionKind::Relocated:
+    case SectionKind::EarlyConstructors:
+    case SectionKind::Constructors:
+    case SectionKind::Destructors: return Access::LoaderWrites;
+    case SectionKind::Writable:
+    case SectionKind::Zero: break;
+  }
+  return Access::ProgramWrites;
+}
+
+constexpr bool is_writable_in_file(SectionKind kind) {
+  return access_to(kind) == Access::LoaderWrites || access_to(kind) == Access::ProgramWrites;
+}
 
 struct Section {
   std::string name;
@@ -83,22 +118,74 @@ namespace sections {
 inline constexpr SectionId code{0}, read_only{1}, relocated{2}, writable{3}, zero{4};
 inline constexpr SectionId stack_maps{5}, unwind_table{6}, exception_tables{7};
 inline constexpr SectionId global_roots{8};
+
+// One of the first five, which hold what the module defines, and not a table about it.
+constexpr bool is_plain(SectionId id) { return id <= zero; }
+constexpr bool is_standard(SectionId id) { return id <= global_roots; }
 }  // namespace sections
 
+// The two pieces of machine code that an image needs outside its functions.
+struct MachineBytes {
+  std::uint8_t trap = 0;  // Fills the gaps between functions.
+  // The start of the loader's stubs: a jump to the address that a word of memory holds. The four
+  // bytes that complete it are the distance from its end to the word.
+  std::vector<std::uint8_t> jump_through_memory;
+};
+
 struct Image {
+  MachineBytes machine;
   Table<SectionId, Section> sections;
   Table<SymbolId, Symbol> symbols;  // First the module's globals, in order.
 };
 
 // Those that some fix-up names.
-inline Table<SymbolId, bool> find_used_symbols(const Image& image) {
-  Table<SymbolId, bool> is_used(image.symbols.size());
-  for (const Section& section : image.sections) {
-    for (const Fixup& fixup : section.fixups) is_used[fixup.symbol] = true;
-  }
-  return is_used;
-}
+Table<SymbolId, bool> find_used_symbols(const Image& image);
 
 constexpr SymbolId symbol_of(ir::GlobalId global) { return SymbolId{global.index}; }
+
+// An image while it is being made. It finds sections and symbols by their names.
+class ImageBuilder {
+ public:
+  // Makes the standard sections and a symbol for each global, none of them defined yet.
+  ImageBuilder(const ir::Module& module, MachineBytes machine);
+
+  Section& operator[](SectionId id) { return image_.sections[id]; }
+  Symbol& operator[](SymbolId id) { return image_.symbols[id]; }
+  // Invalidated by making a section.
+  ByteWriter writer(SectionId id) { return ByteWriter(image_.sections[id].bytes); }
+  SymbolAddress address(SectionId id, std::uint32_t offset) { return {image_.sections[id].start, offset}; }
+
+  SectionId find_or_add_section(const std::string& name, SectionKind kind,
+                                const std::string& comdat = {});
+  // The section that a global asks for, or else the usual one for what it holds. One that has to
+  // be made is of the kind `kind`.
+  SectionId section_for(const ir::Global& global, SectionId usual, SectionKind kind,
+                        const std::string& comdat = {});
+  // Pads a section to a multiple of `alignment`, and returns its size.
+  std::uint32_t align(SectionId id, std::uint32_t alignment);
+
+  void define(SymbolId id, SectionId section, std::uint32_t offset, std::uint32_t size);
+
+  // The symbol that a linker would find by this name. `user` is blamed if it finds none.
+  SymbolId external_symbol(std::string_view name, Position user);
+  SymbolId symbol_for(const machine::Symbol& symbol, Position user);
+
+  // Appends a hole of the size that `kind` fills.
+  void append_hole(SectionId id, FixupKind kind, SymbolAddress target);
+  // A word that holds the target's address, for tables that may hold only relative addresses.
+  SymbolAddress pointer_to(SymbolAddress target);
+
+  const Image& image() const { return image_; }
+  Image take() { return std::move(image_); }
+
+ private:
+  SectionId add_section(std::string name, SectionKind kind, std::string comdat = {});
+
+  const ir::Module& module_;
+  Image image_;
+  std::map<std::pair<std::string, std::string>, SectionId> sections_by_name_;  // And comdat.
+  std::map<std::string, SymbolId, std::less<>> external_symbols_;
+  std::map<SymbolAddress, SymbolAddress> pointers_;
+};
 
 }  // namespace rootwalk::emit

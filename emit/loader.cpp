@@ -1,3 +1,5 @@
+// Loading is planned first, as offsets into one block of memory: the code, then the constants, then
+// the variables. Then the block is mapped, the sections are copied in, and their holes are filled.
 #include "emit/loader.h"
 
 #include <fmt/core.h>
@@ -8,8 +10,6 @@
 #include <cstring>
 #include <map>
 
-#include "emit/bytes.h"
-#include "emit/opcodes.h"
 #include "ir/bits.h"
 
 extern "C" void __register_frame(void* table);
@@ -27,8 +27,8 @@ constexpr std::uint64_t pointer_bytes = 8;
 enum class Segment : std::uint8_t { Code, Constant, Writable };
 
 Segment segment_of(SectionKind kind) {
-  if (kind == SectionKind::Code) return Segment::Code;
-  return kind < SectionKind::Writable ? Segment::Constant : Segment::Writable;
+  if (access_to(kind) == Access::Execute) return Segment::Code;
+  return access_to(kind) == Access::ProgramWrites ? Segment::Writable : Segment::Constant;
 }
 
 // Where everything goes, as offsets. A symbol that may be too far away for 32 bits to reach has a
@@ -137,8 +137,9 @@ struct Linker {
                                                symbol.name));
     }
     write(got_entry(id), addresses[id]);
-    write(stub(id), opcode::jump_through_memory);
-    const std::uintptr_t hole = stub(id) + opcode::jump_through_memory.size();
+    const std::vector<std::uint8_t>& jump = image.machine.jump_through_memory;
+    std::ranges::copy(jump, reinterpret_cast<std::uint8_t*>(stub(id)));
+    const std::uintptr_t hole = stub(id) + jump.size();
     write<std::uint32_t>(hole, got_entry(id) - (hole + sizeof(std::uint32_t)));
   }
 
@@ -171,21 +172,21 @@ struct Linker {
     for (const Fixup& fixup : section.fixups) fill(start + fixup.offset, fixup);
   }
 
-  // Appends what the sections of a family list, such as `.init_array` and `.init_array.200`. They
-  // go by the priority that ends their names, and those with none come last. Sections of the
-  // `old_family`, such as `.ctors`, join them, but count their priorities and entries backward.
-  void list_procedures(std::string_view family, std::string_view old_family,
+  // Appends what the sections with one stem list, such as `.init_array` and `.init_array.200`. They
+  // go by the priority that ends their names, and those with none come last. Sections with the
+  // `old_stem`, such as `.ctors`, join them, but count their priorities and entries backward.
+  void list_procedures(std::string_view new_stem, std::string_view old_stem,
                        std::vector<LoadedImage::Procedure>& result) const {
     constexpr std::int64_t last_priority = 65535;
     std::vector<std::pair<std::int64_t, SectionId>> lists;
     for (const SectionId id : image.sections.ids()) {
       const std::string_view name = image.sections[id].name;
       const std::string_view stem = name.substr(0, name.find('.', 1));
-      if (stem != family && stem != old_family) continue;
+      if (stem != new_stem && stem != old_stem) continue;
       std::int64_t priority = INT64_MAX;
       if (std::uint32_t number = 0; stem != name) {
         std::from_chars(name.data() + stem.size() + 1, name.data() + name.size(), number);
-        priority = stem == family ? number : last_priority - number;
+        priority = stem == new_stem ? number : last_priority - number;
       }
       lists.emplace_back(priority, id);
     }
@@ -194,7 +195,7 @@ struct Linker {
       const auto* first = reinterpret_cast<LoadedImage::Procedure*>(base + plan.sections[id]);
       const auto added =
           result.insert(result.end(), first, first + image.sections[id].size() / pointer_bytes);
-      if (!image.sections[id].name.starts_with(family)) std::reverse(added, result.end());
+      if (!image.sections[id].name.starts_with(new_stem)) std::reverse(added, result.end());
     }
   }
 };

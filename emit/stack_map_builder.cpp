@@ -1,10 +1,14 @@
-#include "emit/stack_map_builder.h"
-
+// The module's stack map: a record for each call that asks for one.
+//
+// Selection said *what* each statepoint records: "the base v1, and the derived pointer v2". Now that
+// registers, the frame and the code's addresses are all known, this says *where*: "at the return
+// address 0x1c, they are in [rsp + 8] and rbx". The step encode_stack_map then makes the bytes.
 #include <fmt/core.h>
 
 #include <span>
 #include <string_view>
 
+#include "emit/code_tables.h"
 #include "runtime/format/statepoint.h"
 
 namespace rootwalk::emit {
@@ -20,10 +24,10 @@ constexpr std::uint32_t function_entry_bytes = 24;
 
 constexpr std::string_view table_symbol = "__LLVM_StackMaps";
 
-LocationAccount in_frame(const machine::Frame& frame, LocationKind kind, std::uint32_t size,
+LocationAccount in_frame(const FunctionCode& code, LocationKind kind, std::uint32_t size,
                          machine::SlotId slot, std::int64_t offset) {
-  const machine::FrameAddress address = frame.address_of(slot);
-  return {.location = {kind, static_cast<std::uint16_t>(size), dwarf_number(address.base),
+  const SlotAddress address = code.address_of(code.function->frame, slot);
+  return {.location = {kind, static_cast<std::uint16_t>(size), address.base,
                        static_cast<std::int32_t>(address.offset + offset)},
           .slot = slot};
 }
@@ -38,25 +42,22 @@ void check_limit(std::uint64_t amount, std::string_view what, Position position)
 }  // namespace
 
 void StackMapBuilder::add(const FunctionCode& code, Account* account) {
-  const machine::Function& function = code.function();
-  const machine::Frame& frame = function.frame;
-  const std::uint64_t stack_size =
-      frame.has_fixed_size() ? frame.size() : stack_map::unknown_stack_size;
-  if (account) account->stack_size = stack_size;
+  const machine::Function& function = *code.function;
+  if (account) account->stack_size = code.stack_size;
 
   const std::size_t first_record = table_.records.size();
-  for (const EncodedCall& site : code.calls()) {
+  for (const CallSite& site : code.calls) {
     if (function.calls[site.instruction->call].has_record) add_record(code, site, account);
   }
   if (table_.records.size() == first_record) return;
   table_.functions.push_back(
-      {.stack_size = stack_size, .record_count = table_.records.size() - first_record});
-  function_starts_.push_back(code.start());
+      {.stack_size = code.stack_size, .record_count = table_.records.size() - first_record});
+  function_starts_.push_back(code.start);
 }
 
-void StackMapBuilder::add_record(const FunctionCode& code, const EncodedCall& site,
+void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site,
                                  Account* account) {
-  const machine::Function& function = code.function();
+  const machine::Function& function = *code.function;
   const machine::Instruction& instruction = *site.instruction;
   const machine::Call& call = function.calls[instruction.call];
   const Position position = instruction.origin.is_local()
@@ -67,7 +68,7 @@ void StackMapBuilder::add_record(const FunctionCode& code, const EncodedCall& si
   check_limit(count, "locations", position);
 
   const auto index = static_cast<std::uint32_t>(table_.records.size());
-  const std::uint32_t return_offset = code.offset_of(site.end);
+  const std::uint32_t return_offset = site.return_address;
   table_.records.push_back(
       {call.id, return_offset, static_cast<std::uint32_t>(table_.locations.size()), count});
   if (account) {
@@ -84,7 +85,7 @@ void StackMapBuilder::add_record(const FunctionCode& code, const EncodedCall& si
   };
   const auto put_recorded = [&](Role role, const Recorded& recorded) {
     check_limit(recorded.size, "bytes for one value", position);
-    put(role, locate(function, instruction, recorded), recorded.origin);
+    put(role, locate(code, instruction, recorded), recorded.origin);
   };
   put(Role::Convention, constant(static_cast<std::int64_t>(call.convention)));
   put(Role::Flags, constant(call.flags));
@@ -97,25 +98,25 @@ void StackMapBuilder::add_record(const FunctionCode& code, const EncodedCall& si
   for (const Recorded& cell : function.recorded[call.cells]) put_recorded(Role::Cell, cell);
 }
 
-LocationAccount StackMapBuilder::locate(const machine::Function& function,
+LocationAccount StackMapBuilder::locate(const FunctionCode& code,
                                         const machine::Instruction& call,
                                         const Recorded& recorded) {
-  const machine::Frame& frame = function.frame;
+  const machine::Function& function = *code.function;
   switch (recorded.kind) {
     case Recorded::Kind::Constant: return constant(recorded.value);
     case Recorded::Kind::SlotAddress:
-      return in_frame(frame, LocationKind::Direct, 8, recorded.slot, recorded.value);
+      return in_frame(code, LocationKind::Direct, 8, recorded.slot, recorded.value);
     case Recorded::Kind::InSlot:
-      return in_frame(frame, LocationKind::Indirect, recorded.size, recorded.slot, recorded.value);
+      return in_frame(code, LocationKind::Indirect, recorded.size, recorded.slot, recorded.value);
     case Recorded::Kind::Operand: break;
   }
   const machine::Operand& operand = function.operands(call)[recorded.value];
-  if (operand.reg != machine::Register::None) {
+  if (operand.reg != machine::no_register) {
     const auto size = static_cast<std::uint16_t>(recorded.size);
-    return {.location = {LocationKind::Register, size, dwarf_number(operand.reg), 0}};
+    return {.location = {LocationKind::Register, size, code.dwarf_number(operand.reg), 0}};
   }
   const machine::Virtual& value = function.virtuals[operand.value];
-  return in_frame(frame, LocationKind::Indirect, recorded.size, value.slot, value.slot_offset);
+  return in_frame(code, LocationKind::Indirect, recorded.size, value.slot, value.slot_offset);
 }
 
 // A location has room for 32 bits. A larger constant goes in the table's pool, once.

@@ -9,7 +9,7 @@
 
 #include "emit/account.h"
 #include "emit/image.h"
-#include "ir/machine/function.h"
+#include "ir/machine.h"
 #include "ir/module.h"
 #include "isel/account.h"
 #include "passes/calls_account.h"

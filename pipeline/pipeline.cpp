@@ -72,7 +72,7 @@ void select(Work& work) {
 }
 
 void allocate(Work& work) {
-  work.allocator->allocate(work.function,
+  regalloc::allocate(work.function, work.allocation_counts,
                            keeps(work, Keep::Accounts) ? &kept(work).allocation : nullptr);
 }
 
@@ -201,8 +201,7 @@ void run_back_end(Work& work) {
   ir::Module& module = work.result.module;
   const CompileOptions& options = work.options;
   work.selector.emplace(module, options.selection, options.steps.selection);
-  work.allocator.emplace();
-  work.emitter.emplace(module, emit::Options{.validate = options.verify}, options.steps.emission);
+  work.emitter.emplace(module, /*validate=*/options.verify, options.steps.emission);
   if (keeps(work, Keep::Code)) work.result.functions.resize(module.functions.size());
 
   for (const ir::FunctionId id : module.functions.ids()) {

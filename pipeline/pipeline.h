@@ -19,6 +19,7 @@
 #include "pipeline/compilation.h"
 #include "pipeline/steps.h"
 #include "regalloc/allocate.h"
+#include "target/x64/emitter.h"
 #include "target/x64/select.h"
 
 namespace rootwalk::pipeline {
@@ -48,11 +49,11 @@ struct Work {
   std::vector<StageTime> times;
   std::optional<passes::LoadCounts> load_counts;  // These are absent if their pass didn't run.
   std::optional<std::uint32_t> inferred_leaves;
+  regalloc::Statistics allocation_counts;
 
   // The back end, and the function that is passing through it.
   std::optional<x64::Selector> selector;
-  std::optional<regalloc::Allocator> allocator;
-  std::optional<emit::Emitter> emitter;
+  std::optional<x64::Emitter> emitter;
   ir::FunctionId current;
   machine::Function function;
 };

@@ -55,7 +55,7 @@ std::string describe_counts(const Work& work) {
   }
   if (work.goal.last < Phase::Allocate) return text;
 
-  const regalloc::Statistics& allocation = work.allocator->statistics();
+  const regalloc::Statistics& allocation = work.allocation_counts;
   row(allocation.stores, "stores to the frame");
   row(allocation.reloads, "reloads");
   row(allocation.moves, "moves");

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "emit/emitter.h"
+#include "emit/code_tables.h"
 #include "isel/options.h"
 #include "passes/place_safepoints.h"
 #include "passes/rewrite_statepoints.h"

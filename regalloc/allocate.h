@@ -2,38 +2,23 @@
 //
 // The phases, in order:
 //
-//     intervals.h      where each value is live
-//     hints.h          which register would save a move
-//     scan/            the choice of registers, in one walk over the blocks
-//     stores.h         where each evicted value is stored
-//     resolve.h        the moves on edges, and the finished code
-//     frame_layout.h   an offset for each slot
-//     block_layout.h   the order of the blocks
-//     prologue.h       where the frame is built
+//     intervals.h    where each value is live
+//     scan.cpp       a register for each operand, in one walk over the blocks
+//     resolve.cpp    the stores of evicted values, and the moves on edges
+//     layout.cpp     an offset for each slot, the order of the blocks, and where the frame is built
+//
+// All that they know of x86-64 comes from its description in target/x64/: registers.h, frame.h, and
+// the flags and clobbers in instructions.h.
 #pragma once
-
-#include <memory>
 
 #include "ir/machine.h"
 #include "regalloc/account.h"
 
 namespace rootwalk::regalloc {
 
-// Takes functions one at a time, reusing its storage.
-class Allocator {
- public:
-  Allocator();
-  ~Allocator();
-
-  // Gives every operand a register, adds moves and the blocks that edges need for theirs, lays out
-  // the frame, and orders the blocks. Virtual registers, block parameters and edge arguments stay
-  // as a record of what the moves must achieve.
-  void allocate(machine::Function& function, Account* account = nullptr);
-  const Statistics& statistics() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
+// Gives every operand a register, adds moves and the blocks that edges need for theirs, lays out
+// the frame, and orders the blocks. Virtual registers, block parameters and edge arguments stay as
+// a record of what the moves must achieve. Adds the function's counts to `statistics`.
+void allocate(machine::Function& function, Statistics& statistics, Account* account = nullptr);
 
 }  // namespace rootwalk::regalloc

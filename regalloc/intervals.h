@@ -1,8 +1,15 @@
 // Live intervals: where in the function each virtual register holds a value that is still wanted.
 //
-// The instructions are numbered along the line of blocks (see Point in regalloc/account.h). A
-// value's interval is then a few ranges of that line. They are found one value at a time, by
-// walking back from each use to the definition, so the work is in proportion to the answer.
+// The reachable blocks are put in a *line*, in which each loop's blocks are together and every edge
+// leads forward, except those that close a loop. Each instruction along the line has two points: it
+// reads at the first and writes at the second. A value's interval is then a few ranges of points.
+//
+//     0, 1    v1 = load [slot0]        v1 is live at points 1 to 4
+//     2, 3    v2 = add v1, 8           v2 is live at 3 and 4
+//     4, 5    v3 = imul v1, v2         v3 begins at 5, so it can have the register of either
+//
+// Intervals are found one value at a time, by walking back from each use to the definition. So the
+// work is in proportion to the answer, and not to blocks times values.
 #pragma once
 
 #include <algorithm>
@@ -10,18 +17,52 @@
 #include <span>
 #include <vector>
 
+#include "ir/graph.h"
 #include "ir/machine.h"
 #include "regalloc/account.h"
-#include "regalloc/flow.h"
+#include "target/x64/instructions.h"
+#include "target/x64/registers.h"
 
 namespace rootwalk::regalloc {
+
+using machine::BlockId;
+using machine::Instruction;
+using machine::no_register;
+using machine::Opcode;
+using machine::OpcodeInfo;
+using machine::Register;
+using machine::RegisterSet;
+using machine::Role;
+using machine::VirtualId;
+
+// The function's blocks as a graph, with its dominators and loops.
+struct Flow {
+  explicit Flow(const machine::Function& function)
+      : graph(control_flow_graph(function)), dominators(graph), loops(graph) {}
+
+  std::span<const ir::Node> order() const { return loops.order(); }  // The line.
+  std::uint32_t place_of(BlockId block) const { return loops.place(block.index); }
+  bool is_reachable(ir::Node block) const { return loops.place(block) != no_index; }
+  std::span<const ir::Node> predecessors(BlockId block) const {
+    return graph.predecessors(block.index);
+  }
+  // The loop that a block is the header of, if any.
+  ir::LoopId loop_headed_by(BlockId block) const {
+    const ir::LoopId loop = loops.innermost(block.index);
+    return loop && loops[loop].header == block.index ? loop : ir::LoopId{};
+  }
+
+  ir::Graph graph;
+  ir::Dominators dominators;
+  ir::Loops loops;
+};
 
 inline constexpr Point points_per_instruction = 2;
 
 struct Use {
   Point point = 0;
   std::uint32_t block : 31 = 0;
-  bool wants_register : 1 = true;  // A statepoint that only records the value does not.
+  bool wants_register : 1 = true;  // A statepoint that records the value in its slot does not.
 };
 
 // What is known of one value's life as a whole.
@@ -29,7 +70,7 @@ struct Life {
   BlockId block;  // Where it is defined; absent for a constant.
   Point defined = 0;
   Range ranges;
-  RegisterSet unwelcome;  // The registers that it would have to get out of.
+  RegisterSet unwelcome;  // Those that some instruction claims while it lives.
   bool is_parameter = false;
   bool is_updated_in_register = false;  // A statepoint may change it where it is.
   bool crosses_call = false;            // One that is not cold.
@@ -37,7 +78,7 @@ struct Life {
 
 class Intervals {
  public:
-  void compute(const machine::Function& function, const Flow& flow);
+  Intervals(const machine::Function& function, const Flow& flow);
 
   IdRange<VirtualId> values() const { return lives_.ids(); }
   const Life& operator[](VirtualId value) const { return lives_[value]; }
@@ -65,48 +106,29 @@ class Intervals {
     return use == all.end() ? nullptr : &*use;
   }
 
-  // These two count the instructions that both begin and end within the range.
-  // The registers that shifts, wide multiplications and divisions take over.
-  RegisterSet claimed_in(LiveRange range) const {
-    const Tally& before = tally_before(range.begin + 1);
-    const Tally& after = tally_before(range.end);
-    RegisterSet claimed;
-    if (after.wide_operations > before.wide_operations) claimed = {Register::Rax, Register::Rdx};
-    if (after.shifts > before.shifts) claimed.add(Register::Rcx);
-    return claimed;
-  }
+  // These two look at the instructions that have both their points within the range.
+
   // Whether there is a call that is not cold.
   bool has_call(LiveRange range) const {
-    return tally_before(range.end).calls > tally_before(range.begin + 1).calls;
+    return calls_before_[range.end / points_per_instruction] >
+           calls_before_[(range.begin + 1) / points_per_instruction];
   }
+  // An instruction other than a call *claims* the registers that it clobbers, and those that its
+  // sources are fixed to: a division claims rax and rdx, and a shift by a variable claims rcx.
+  RegisterSet claimed_in(LiveRange range) const;
 
  private:
-  // A running count, so that the count for any range is one subtraction.
-  struct Tally {
-    std::uint32_t calls = 0;
-    std::uint32_t wide_operations = 0;
-    std::uint32_t shifts = 0;
-  };
-  struct Visit {
-    VirtualId value;  // The last one found live in the block,
-    Point end = 0;    // and up to where.
-  };
-
-  const Tally& tally_before(Point point) const { return tallies_[point / points_per_instruction]; }
-  Point number_block(const machine::Function& function, BlockId block, Point point);
-  void find_live_blocks(VirtualId value, const Flow& flow);
-  void add_ranges(VirtualId value);
+  void note_instruction(const machine::Function& function, const Instruction& instruction,
+                        BlockId block, Point point, std::vector<Groups<Use>::Entry>& uses);
+  void find_ranges(const Flow& flow);
 
   Table<VirtualId, Life> lives_;
   Table<BlockId, LiveRange> spans_;
   Groups<Use> uses_;
   Pool<LiveRange> ranges_;
-  std::vector<Tally> tallies_;  // For each instruction, of those before it.
-
-  // Needed only while computing.
-  std::vector<Groups<Use>::Entry> use_list_;
-  std::vector<Visit> visits_;  // For each block.
-  std::vector<ir::Node> live_blocks_;
+  std::vector<std::uint32_t> calls_before_;  // For each instruction, and for the end of the line.
+  RegisterSet ever_claimed_;
+  std::vector<std::vector<Point>> claims_;  // For each register, if any is claimed: where it is.
 };
 
 }  // namespace rootwalk::regalloc

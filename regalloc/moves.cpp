@@ -3,29 +3,19 @@
 #include <algorithm>
 
 namespace rootwalk::regalloc {
-
-using machine::Opcode;
-using machine::Role;
-
 namespace {
 
-machine::Register scratch_for(const machine::Virtual& value) {
+Register scratch_for(const machine::Virtual& value) {
   return value.bank == machine::Bank::General ? machine::general_scratch : machine::float_scratch;
 }
 
 }  // namespace
 
-void Mover::begin(machine::Function& function) {
-  function_ = &function;
-  const std::size_t locations = machine::register_count + function.virtuals.size();
-  if (traffic_.size() < locations) traffic_.resize(locations);
-}
-
 // A value that has no home gets its slot when that is first asked for.
-machine::Address Mover::address_of(machine::VirtualId value) {
-  machine::Virtual& info = function_->virtuals[value];
+machine::Address Mover::address_of(VirtualId value) {
+  machine::Virtual& info = function_.virtuals[value];
   if (!info.slot) {
-    info.slot = function_->frame.slots.add({.kind = machine::SlotKind::Spill,
+    info.slot = function_.frame.slots.add({.kind = machine::SlotKind::Spill,
                                             .size = std::max<std::uint32_t>(info.size, 8),
                                             .origin = info.origin});
   }
@@ -35,33 +25,33 @@ machine::Address Mover::address_of(machine::VirtualId value) {
 }
 
 void Mover::move(Code& code, Location to, Location from) {
-  const machine::Virtual& source = function_->virtuals[from.value];
+  const machine::Virtual& source = function_.virtuals[from.value];
   if (!to.is_register() && !from.is_register()) {
     const Location between{from.value, scratch_for(source)};
     move(code, between, from);
     return move(code, to, between);
   }
 
-  Pool<machine::Operand>& operands = function_->operand_pool;
+  Pool<machine::Operand>& operands = function_.operand_pool;
   const std::uint32_t first = operands.size();
-  machine::Instruction instruction{.size = source.size, .origin = source.origin};
+  Instruction instruction{.size = source.size, .origin = source.origin};
   if (to.is_register()) operands.push({from.value, Role::Result, to.reg});
   if (from.is_register()) operands.push({from.value, Role::Source, from.reg});
   if (!to.is_register()) {
     instruction.opcode = Opcode::Spill;
-    instruction.size = function_->virtuals[to.value].size;
+    instruction.size = function_.virtuals[to.value].size;
     instruction.address = address_of(to.slot_owner());
-    ++statistics.stores;
+    ++statistics_.stores;
   } else if (from.is_register()) {
     instruction.opcode = Opcode::Move;
     instruction.size = std::max<std::uint8_t>(source.size, 4);
-    ++statistics.moves;
+    ++statistics_.moves;
   } else if (source.is_constant()) {
     instruction.opcode = Opcode::Materialize;
   } else {
     instruction.opcode = Opcode::Reload;
     instruction.address = address_of(from.slot_owner());
-    ++statistics.reloads;
+    ++statistics_.reloads;
   }
   instruction.operands = operands.since(first);
   code.push(instruction);
@@ -79,22 +69,23 @@ void Mover::finish_chain(Code& code, std::uint32_t index) {
   }
 }
 
-// A scratch register, unless the cycle needs that itself for a move from slot to slot. Then it
-// is the slot of a new virtual register, which is made for the purpose.
+// Where to set aside the source of a move that is on a cycle. That is a scratch register, unless the
+// cycle needs that itself for a move from slot to slot. Then it is the slot of a new virtual
+// register, which is made for the purpose.
 Location Mover::place_aside(const Move& start) {
   const Move* next = &start;
   do {
     if (!next->to.is_register() && !next->from.is_register()) {
-      machine::Virtual spare = function_->virtuals[start.from.value];
+      machine::Virtual spare = function_.virtuals[start.from.value];
       spare.slot = {};
       spare.slot_offset = 0;
-      const machine::VirtualId value = function_->virtuals.add(spare);
+      const VirtualId value = function_.virtuals.add(spare);
       traffic_.emplace_back();
       return {.value = start.from.value, .borrowed = value};
     }
     next = &pending_[traffic_[key(next->from)].writer];
   } while (next != &start);
-  return {start.from.value, scratch_for(function_->virtuals[start.from.value])};
+  return {start.from.value, scratch_for(function_.virtuals[start.from.value])};
 }
 
 void Mover::finish_parallel(Code& code) {

@@ -1,8 +1,10 @@
 // The instructions that allocation adds: moves, stores, reloads, and the making of constants.
 //
-// The moves before a call, or on an edge, must seem to happen at once. Each location is written by
-// at most one of them, so they form chains and cycles. A chain is made from its end, where nobody
-// waits to read the destination. A cycle becomes a chain once one of its values has been set aside.
+// The moves before a call, or on an edge, must seem to happen at once: they are one *parallel move*.
+// Each location is written by at most one of them, so they form chains and cycles.
+//
+//     a chain    rdi <- rsi, rsi <- rax    is made from its end, rdi, which nobody waits to read
+//     a cycle    rdi <- rsi, rsi <- rdi    becomes a chain once rsi is set aside in a scratch register
 #pragma once
 
 #include <cstdint>
@@ -10,40 +12,41 @@
 
 #include "ir/machine.h"
 #include "regalloc/account.h"
-#include "target/x64/instructions.h"
+#include "regalloc/intervals.h"
 
 namespace rootwalk::regalloc {
 
-using Code = Pool<machine::Instruction>;
+using Code = Pool<Instruction>;
 
 // Where a value is: in a register; or else in the slot of `value`, or nowhere yet if that is a
 // constant.
 struct Location {
-  machine::VirtualId value;
-  machine::Register reg = machine::Register::None;
-  machine::VirtualId borrowed;  // If set, the value is in this one's slot and not its own.
+  VirtualId value;
+  Register reg = no_register;
+  VirtualId borrowed;  // If set, the value is in this one's slot and not its own.
 
-  bool is_register() const { return reg != machine::Register::None; }
-  machine::VirtualId slot_owner() const { return borrowed ? borrowed : value; }
+  bool is_register() const { return reg != no_register; }
+  VirtualId slot_owner() const { return borrowed ? borrowed : value; }
 };
 
-inline Location in_slot(machine::VirtualId value) { return {.value = value}; }
+inline Location in_slot(VirtualId value) { return {.value = value}; }
 
 class Mover {
  public:
-  void begin(machine::Function& function);
+  Mover(machine::Function& function, Statistics& statistics)
+      : function_(function),
+        statistics_(statistics),
+        traffic_(machine::register_count + function.virtuals.size()) {}
 
   // Appends what takes a value from one location to another, through a scratch register if
   // neither is a register.
   void move(Code& code, Location to, Location from);
 
-  // A *parallel move* reads all its sources before it writes any destination.
+  // Gathers the moves of one parallel move, and then appends them in an order that works.
   void add_parallel(Location to, Location from) {
     if (key(to) != key(from)) pending_.push_back({to, from});
   }
   void finish_parallel(Code& code);
-
-  Statistics statistics;
 
  private:
   struct Move {
@@ -62,11 +65,12 @@ class Mover {
     return location.is_register() ? number(location.reg)
                                   : machine::register_count + location.slot_owner().index;
   }
-  machine::Address address_of(machine::VirtualId value);
+  machine::Address address_of(VirtualId value);
   Location place_aside(const Move& start);
   void finish_chain(Code& code, std::uint32_t index);
 
-  machine::Function* function_ = nullptr;
+  machine::Function& function_;
+  Statistics& statistics_;
   std::vector<Move> pending_;
   std::vector<Traffic> traffic_;  // For each location; left clear between parallel moves.
 };

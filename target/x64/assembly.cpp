@@ -468,6 +468,12 @@ class Expander {
 
 }  // namespace
 
+std::string mnemonic_of(const Assembly& assembly) {
+  std::string text(assembly.mnemonic);
+  if (assembly.kind == Assembly::Kind::Conditional) text += name(assembly.condition);
+  return text;
+}
+
 void expand(const Surroundings& surroundings, const Instruction& instruction,
             std::vector<Assembly>& code) {
   Expander(surroundings, instruction, code).expand();

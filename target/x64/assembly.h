@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -44,6 +45,9 @@ struct Assembly {
   std::string_view mnemonic;          // A string literal.
   std::array<Argument, 3> arguments;  // In Intel's order.
 };
+
+// With its condition, if it has one.
+std::string mnemonic_of(const Assembly& assembly);
 
 // The block that an instruction is in, and the one that is laid out after it, if any.
 struct Surroundings {

@@ -177,14 +177,11 @@ std::string Printer::virtual_instruction(BlockId block, const Instruction& instr
 }
 
 std::string Printer::assembly_text(const Assembly& assembly) const {
-  std::string text(assembly.mnemonic);
-  switch (assembly.kind) {
-    case Assembly::Kind::Plain:
-    case Assembly::Kind::Nops: break;
-    case Assembly::Kind::Conditional: text += name(assembly.condition); break;
-    case Assembly::Kind::LoopTop: return "1:";
-    case Assembly::Kind::LoopBack: return fmt::format("j{} 1b", name(assembly.condition));
+  if (assembly.kind == Assembly::Kind::LoopTop) return "1:";
+  if (assembly.kind == Assembly::Kind::LoopBack) {
+    return fmt::format("j{} 1b", name(assembly.condition));
   }
+  std::string text = mnemonic_of(assembly);
   std::string arguments;
   for (const Argument& argument : assembly.arguments) {
     append(arguments, argument_text(argument, needs_memory_size(assembly)));

@@ -34,8 +34,7 @@ std::vector<Include> includes_in(const std::string& folder) {
 // What the target says of its machine, as against how it selects and encodes.
 const Words description = {"target/x64/registers.h", "target/x64/instructions.h",
                            "target/x64/frame.h", "target/x64/printer.h"};
-const Words compiler = {"target/", "ir/",       "runtime/", "passes/",
-                        "isel/",   "regalloc/", "emit/",    "verify/"};
+const Words compiler = description + Words{"ir/", "runtime/", "passes/", "isel/", "regalloc/", "emit/", "verify/"};
 
 const std::map<std::string, Words> may_include = {
     {"ir", {}},
@@ -48,10 +47,10 @@ const std::map<std::string, Words> may_include = {
     {"emit", {"ir/", "runtime/format/"}},
     {"target", {"ir/", "runtime/format/", "isel/", "emit/"}},
     {"verify", description + Words{"ir/", "runtime/format/"}},
-    {"pipeline", compiler},
+    {"pipeline", compiler + Words{"target/"}},
     {"viz", compiler + Words{"pipeline/"}},
     {"course", compiler + Words{"pipeline/", "viz/", "system/"}},
-    {"driver", compiler + Words{"pipeline/", "viz/", "system/", "course/"}},
+    {"driver", compiler + Words{"pipeline/", "viz/", "system/", "course/", "target/"}},
 };
 
 TEST(Layout, FoldersIncludeOnlyWhatTheTableAllows) {

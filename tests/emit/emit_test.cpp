@@ -9,6 +9,8 @@
 #include "emit/elf_writer.h"
 #include "emit/steps/encode_stack_map.h"
 #include "pipeline/pipeline.h"
+#include "target/x64/encoder.h"
+#include "target/x64/instructions.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::test {
@@ -40,6 +42,39 @@ class Emit : public testing::Test {
 
   const TemporaryFolder scratch_;
 };
+
+// Each opcode is expanded in a made-up function that has whatever any form may ask for.
+TEST(InstructionTable, EveryMnemonicIsOneThatTheEncoderKnows) {
+  using namespace machine;
+  const ir::Module module;
+  Function function;
+  const VirtualId value = function.virtuals.add({.recipe = {Recipe::Kind::Number, 0, 1}});
+  const Range operands = function.operand_pool.add(std::array{
+      Operand{value, Role::Result, Register::Rax}, Operand{value, Role::Tied, Register::Rax},
+      Operand{value, Role::Source, Register::Rcx}});
+  const CallId call = function.calls.add({.callee = SymbolId{0}});
+  const BlockId block = function.blocks.add(
+      {.successors = function.edge_pool.add(std::array{Edge{entry_block}, Edge{entry_block}})});
+
+  std::size_t checked = 0;
+  for (const Opcode opcode : opcodes.keys()) {
+    for (const std::uint8_t size : {4, 8}) {
+      const Instruction instruction{
+          .opcode = opcode, .size = size, .source_size = size, .operands = operands, .call = call};
+      std::vector<Assembly> code;
+      expand({module, function, block, {}}, instruction, code);
+      for (const Assembly& assembly : code) {
+        EXPECT_TRUE(x64::has_known_mnemonic(assembly))
+            << "the row \"" << name(opcode) << "\" of target/x64/instructions.h gives the mnemonic \""
+            << mnemonic_of(assembly) << "\", which x86-64 doesn't have";
+        ++checked;
+      }
+    }
+  }
+  EXPECT_GT(checked, opcodes.size());
+  EXPECT_FALSE(x64::has_known_mnemonic({.mnemonic = "addsz"}));
+  EXPECT_FALSE(x64::has_known_mnemonic({.mnemonic = ""}));
+}
 
 TEST_F(Emit, ProgramsRunInMemoryAndLinked) {
   for (Path path : files_in("tests/emit/programs", ".ll")) {

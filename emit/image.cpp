@@ -1,10 +1,10 @@
-#include "emit/image_builder.h"
+#include "emit/image.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "emit/opcodes.h"
+#include "ir/bits.h"
 #include "runtime/format/elf.h"
 
 namespace rootwalk::emit {
@@ -32,7 +32,16 @@ std::string linker_name(const std::string& name) {
 
 }  // namespace
 
-ImageBuilder::ImageBuilder(const ir::Module& module) : module_(module) {
+Table<SymbolId, bool> find_used_symbols(const Image& image) {
+  Table<SymbolId, bool> is_used(image.symbols.size());
+  for (const Section& section : image.sections) {
+    for (const Fixup& fixup : section.fixups) is_used[fixup.symbol] = true;
+  }
+  return is_used;
+}
+
+ImageBuilder::ImageBuilder(const ir::Module& module, MachineBytes machine) : module_(module) {
+  image_.machine = std::move(machine);
   image_.symbols.reserve(module.globals.size() + 16);
   for (const ir::Global& global : module.globals) {
     const bool is_function = global.kind == ir::GlobalKind::Function;
@@ -73,10 +82,10 @@ SectionId ImageBuilder::section_for(const ir::Global& global, SectionId usual, S
   const std::string& name = global.section;
   if (name.empty()) return usual;
   const SectionId id = find_or_add_section(name, kind, comdat);
-  const bool is_ours = id > sections::zero && id <= sections::global_roots;
-  if (id == usual || (image_.sections[id].kind == kind && !is_ours)) return id;
+  const bool is_a_table = sections::is_standard(id) && !sections::is_plain(id);
+  if (id == usual || (image_.sections[id].kind == kind && !is_a_table)) return id;
   // It names one of the plain sections, such as .data, that is not the right one for its contents.
-  if (id <= sections::zero) return usual;
+  if (sections::is_plain(id)) return usual;
   throw Error(
       global.position,
       fmt::format("section \"{}\" holds something of another kind than @{}", name, global.name));
@@ -86,7 +95,7 @@ std::uint32_t ImageBuilder::align(SectionId id, std::uint32_t alignment) {
   Section& section = image_.sections[id];
   section.alignment = std::max(section.alignment, alignment);
   section.zero_bytes = align_up(section.zero_bytes, alignment);
-  writer(id).align(alignment, section.kind == SectionKind::Code ? opcode::breakpoint : 0);
+  writer(id).align(alignment, section.kind == SectionKind::Code ? image_.machine.trap : 0);
   return section.size();
 }
 
@@ -116,17 +125,17 @@ SymbolId ImageBuilder::symbol_for(const machine::Symbol& symbol, Position user) 
   return symbol.global ? symbol_of(symbol.global) : external_symbol(symbol.library_name, user);
 }
 
-void ImageBuilder::append_hole(SectionId id, FixupKind kind, Target target) {
+void ImageBuilder::append_hole(SectionId id, FixupKind kind, SymbolAddress target) {
   ByteWriter out = writer(id);
   image_.sections[id].fixups.push_back({out.offset(), kind, target.symbol, target.addend});
   out.u32(0);
   if (kind == FixupKind::Absolute64 || kind == FixupKind::Relative64) out.u32(0);
 }
 
-Target ImageBuilder::pointer_to(Target target) {
+SymbolAddress ImageBuilder::pointer_to(SymbolAddress target) {
   const auto [entry, is_new] = pointers_.try_emplace(target);
   if (is_new) {
-    entry->second = place(sections::relocated, align(sections::relocated, 8));
+    entry->second = address(sections::relocated, align(sections::relocated, 8));
     append_hole(sections::relocated, FixupKind::Absolute64, target);
   }
   return entry->second;

@@ -1,0 +1,122 @@
+// The tables that describe code: the stack map, for the collector, and the unwind and exception
+// tables, for whatever walks the stack.
+//
+// The target encodes a function into the image, and says what it did in a FunctionCode. The tables
+// are made from that, so they need to know no machine. They name registers by DWARF's numbers.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "emit/account.h"
+#include "emit/image.h"
+#include "emit/steps/encode_stack_map.h"
+#include "ir/machine.h"
+#include "ir/module.h"
+#include "runtime/format/stack_map.h"
+
+namespace rootwalk::emit {
+
+struct Steps {
+  steps::EncodeStackMap encode_stack_map = steps::encode_stack_map;
+};
+
+// Offsets in code count from the start of the function.
+struct CallSite {
+  const machine::Instruction* instruction = nullptr;
+  std::uint32_t start = 0;
+  std::uint32_t return_address = 0;
+  std::uint32_t landing_pad = 0;  // If the call has one.
+};
+
+// How much of a frame exists at one instruction, which is what an unwinder must know to leave it. A
+// prologue builds the frame a step at a time, and an epilogue takes it down.
+struct FrameState {
+  // The frame's *end*, just above the return address, is `depth` bytes above this register.
+  std::uint16_t base = 0;
+  std::uint32_t depth = 0;
+  std::uint32_t saved = 0;  // How many of the function's saved registers have been stored.
+
+  bool operator==(const FrameState&) const = default;
+};
+
+struct FrameChange {
+  std::uint32_t offset = 0;  // The state holds from here on.
+  FrameState state;
+};
+
+struct SavedRegister {
+  std::uint16_t reg = 0;
+  std::uint32_t depth = 0;  // In bytes below the frame's end.
+};
+
+struct SlotAddress {
+  std::uint16_t base = 0;
+  std::int32_t offset = 0;
+};
+
+struct FunctionCode {
+  const machine::Function* function = nullptr;
+  SymbolAddress start;
+  std::uint32_t size = 0;
+  std::vector<CallSite> calls;  // In address order.
+
+  // For the stack map.
+  std::uint64_t stack_size = 0;
+  SlotAddress (*address_of)(const machine::Frame& frame, machine::SlotId slot) = nullptr;
+  std::uint16_t (*dwarf_number)(machine::Register reg) = nullptr;
+
+  // For the unwind table.
+  std::vector<SavedRegister> saved;
+  std::vector<FrameChange> frame_changes;
+};
+
+// In stack_map_builder.cpp.
+class StackMapBuilder {
+ public:
+  explicit StackMapBuilder(const ir::Module& module) : module_(module) {}
+
+  // Adds a record for each call that asks for one. Throws if one is past the format's limits.
+  void add(const FunctionCode& code, Account* account);
+  // Puts the encoded table in the image, with a fix-up for each function's address.
+  void finish(ImageBuilder& image, steps::EncodeStackMap encode) const;
+
+ private:
+  void add_record(const FunctionCode& code, const CallSite& site, Account* account);
+  LocationAccount locate(const FunctionCode& code, const machine::Instruction& call,
+                         const machine::Recorded& recorded);
+  LocationAccount constant(std::int64_t value);
+
+  const ir::Module& module_;
+  stack_map::Table table_;
+  std::vector<SymbolAddress> function_starts_;
+  std::unordered_map<std::int64_t, std::int32_t> constant_indices_;
+};
+
+// In unwind_table.cpp.
+class UnwindTable {
+ public:
+  // What a call leaves for the function that it enters.
+  struct Entry {
+    FrameState state;
+    SavedRegister return_address;
+  };
+
+  UnwindTable(const ir::Module& module, ImageBuilder& image, Entry entry)
+      : module_(module), image_(image), entry_(entry) {}
+
+  // Describes the function, and adds its exception table if it has landing pads.
+  void add(const FunctionCode& code);
+
+ private:
+  std::uint32_t common_entry(SymbolAddress personality);
+
+  const ir::Module& module_;
+  ImageBuilder& image_;
+  Entry entry_;
+  std::map<SymbolAddress, std::uint32_t> common_entries_;  // By personality, which may be absent.
+};
+
+}  // namespace rootwalk::emit
