@@ -27,7 +27,7 @@ include(cmake/Library.cmake)
 
 # The public headers, which answers to exercises are compiled against.
 file(GLOB rootwalk_step_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */steps/*.h)
-list(APPEND rootwalk_step_headers emit/bytes.h runtime/format/stack_map.h)
+list(APPEND rootwalk_step_headers emit/bytes.h ir/bits.h runtime/format/stack_map.h)
 
 # Each folder may use only those before it; its CMakeLists.txt says which.
 foreach(folder ir runtime passes isel regalloc emit target/x64 verify pipeline viz system course driver)

@@ -1,13 +1,18 @@
 // Appending little-endian numbers to a list of bytes.
 //
-// Answers to the exercise `encode` include this header, so it needs only the standard library.
+// Answers to the exercise `encode` include this header, so it and ir/bits.h need only the
+// standard library.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "ir/bits.h"
+
 namespace rootwalk::emit {
+
+using rootwalk::align_up;
 
 class ByteWriter {
  public:
@@ -23,8 +28,7 @@ class ByteWriter {
     bytes_.insert(bytes_.end(), more.begin(), more.end());
   }
   void align(std::uint32_t alignment, std::uint8_t filler = 0) {
-    const std::size_t padding = -bytes_.size() & (alignment - 1);  // It is a power of two.
-    bytes_.resize(bytes_.size() + padding, filler);
+    bytes_.resize(align_up(bytes_.size(), alignment), filler);
   }
 
   // DWARF's numbers: seven bits to a byte, with the top bit set on all but the last.

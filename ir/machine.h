@@ -52,11 +52,7 @@ inline constexpr Register no_register{32};
 constexpr unsigned number(Register reg) { return static_cast<unsigned>(reg); }
 
 // Integers and pointers go in General registers; floating-point numbers and vectors in Float ones.
-enum class Bank : std::uint8_t {
-  General,
-  Float,
-  Sse = Float,  // TEMPORARY: use Float
-};
+enum class Bank : std::uint8_t { General, Float };
 
 class RegisterSet {
  public:
@@ -186,7 +182,6 @@ struct Instruction {
   ir::ValueId origin;  // The IR instruction that it is part of; for a move, the value moved.
 
   bool has_memory() const { return address.kind != AddressKind::None; }
-  bool is_terminator() const;  // TEMPORARY: use is_terminator(instruction)
 };
 
 // Calls.
@@ -259,8 +254,6 @@ struct Slot {
   std::int32_t offset = 0;
 };
 
-struct FrameAddress;  // TEMPORARY
-
 struct Frame {
   Table<SlotId, Slot> slots;
   std::uint32_t outgoing_bytes = 0;  // For the stack arguments of its calls.
@@ -271,10 +264,7 @@ struct Frame {
   bool wants_frame_pointer = false;  // The input says "frame-pointer".
   // It calls a `tailcc` function, which takes its own arguments off the stack. So the frame keeps a
   // copy of the stack pointer, to restore after the call.
-  union {
-    bool keeps_stack_pointer = false;
-    bool keeps_rsp;  // TEMPORARY: use keeps_stack_pointer
-  };
+  bool keeps_stack_pointer = false;
   // Extra room, for a tail call that has more stack arguments than this function has.
   std::uint32_t tail_room = 0;
   // What its callers expect to find unchanged, besides the callee-saved registers.
@@ -283,16 +273,6 @@ struct Frame {
   // Set by allocation.
   std::vector<Register> saved;    // What the prologue pushes, in order.
   std::uint32_t local_bytes = 0;  // What it then takes from the stack, for everything else.
-
-  // TEMPORARY: use the free functions of target/x64/frame.h
-  bool is_realigned() const;
-  bool has_fixed_size() const;
-  std::uint32_t size() const;
-  RegisterSet saved_sse() const;
-  std::uint32_t kept_bytes() const;
-  FrameAddress kept_address(Register reg) const;
-  FrameAddress below_return_address(std::int64_t bytes) const;
-  FrameAddress address_of(SlotId id) const;
 };
 
 // Blocks and functions.

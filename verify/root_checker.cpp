@@ -35,8 +35,9 @@ void check_instruction(const Code& code, Point point) {
     require(operand.role != Role::Result || may_overwrite(code.function.frame, operand.reg),
             "overwrites a register of the caller's that the prologue doesn't save");
   }
-  const machine::OpcodeInfo& row = info(code.at(point).opcode);
-  if (row.clobbers.contains(Register::Rax) && row.clobbers.contains(Register::Rdx)) {
+  using machine::Form;
+  const Form form = info(code.at(point).opcode).form;
+  if (form == Form::Wide || form == Form::Divide || form == Form::DivideSigned) {
     const auto is_in_rdx = [](const Operand& operand) { return operand.reg == Register::Rdx; };
     require(
         operands[1].reg == Register::Rax && std::ranges::none_of(operands.subspan(2), is_in_rdx),

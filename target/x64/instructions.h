@@ -183,14 +183,13 @@ struct OpcodeInfo {
     prefers_tie = 1 << 2,    // Even untied, it is shorter if those two share a register.
     commutes = 1 << 3,       // Its two sources can be exchanged.
     writes_memory = 1 << 4,  // If it has no result, it writes its memory operand.
-    // A comparison sets the flags register for one later instruction of its block, which has a
-    // `condition` to read from it. Whatever stands between them keeps it. Others may destroy it.
-    sets_flags = 1 << 5,
-    reads_flags = 1 << 6,
-    keeps_flags = 1 << 7,
-    added_by_allocation = 1 << 8,  // It only takes a value to where another instruction wants it.
-    uses_convention = 1 << 9,      // Its operands are fixed to the calling convention's registers.
-    leaves_function = 1 << 10,     // It takes down the frame, and doesn't come back.
+    // A comparison sets the flags register for one later instruction of its block, which reads it
+    // by its `condition`. Only those that keep it may stand between them; any other may destroy it.
+    reads_flags = 1 << 5,
+    keeps_flags = 1 << 6,
+    added_by_allocation = 1 << 7,  // It only takes a value to where another instruction wants it.
+    uses_convention = 1 << 8,      // Its operands are fixed to the calling convention's registers.
+    leaves_function = 1 << 9,     // It takes down the frame, and doesn't come back.
   };
 
   std::string_view name;  // In listings. Two opcodes may share one.
@@ -250,8 +249,8 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case Divide:             return Row{"div",      Form::Divide, "div", 0, rax_and_rdx};
     case DivideSigned:       return Row{"idiv",     Form::DivideSigned, "idiv", 0, rax_and_rdx};
 
-    case Compare:         return Row{"cmp",  Form::Compare, "cmp", sets_flags};
-    case Test:            return Row{"test", Form::Test, "test", sets_flags};
+    case Compare:         return Row{"cmp",  Form::Compare, "cmp"};
+    case Test:            return Row{"test", Form::Test, "test"};
     case SetIf:           return Row{"set",  Form::SetIf, {}, reads_flags};
     case ConditionalMove: return Row{"cmov", Form::ConditionalMove, {}, reads_flags | tied};
 
@@ -262,7 +261,7 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case FloatAnd:      return Row{"fand",  Form::Binary, "andps", tied};
     case FloatXor:      return Row{"fxor",  Form::Binary, "xorps", tied};
     case FloatSqrt:     return Row{"fsqrt", Form::Unary, {"sqrtss", "sqrtsd"}, tied};
-    case FloatCompare:  return Row{"fcmp",  Form::Test, {"ucomiss", "ucomisd"}, sets_flags};
+    case FloatCompare:  return Row{"fcmp",  Form::Test, {"ucomiss", "ucomisd"}};
 
     case IntegerToFloat: return Row{"itof", Form::ConvertToFloat, {"cvtsi2ss", "cvtsi2sd"}};
     case FloatToInteger: return Row{"ftoi", Form::Convert, {"cvttss2si", "cvttsd2si"}};

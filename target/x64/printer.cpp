@@ -9,6 +9,7 @@
 
 #include "ir/prose.h"
 #include "target/x64/assembly.h"
+#include "target/x64/instructions.h"
 
 namespace rootwalk::machine {
 namespace {
@@ -191,19 +192,6 @@ std::string Printer::assembly_text(const Assembly& assembly) const {
 }
 
 }  // namespace
-
-// TEMPORARY
-bool Frame::is_realigned() const { return machine::is_realigned(*this); }
-bool Frame::has_fixed_size() const { return machine::has_fixed_size(*this); }
-std::uint32_t Frame::size() const { return frame_size(*this); }
-RegisterSet Frame::saved_sse() const { return saved_floats(*this); }
-std::uint32_t Frame::kept_bytes() const { return machine::kept_bytes(*this); }
-FrameAddress Frame::kept_address(Register reg) const { return machine::kept_address(*this, reg); }
-FrameAddress Frame::below_return_address(std::int64_t bytes) const {
-  return machine::below_return_address(*this, bytes);
-}
-FrameAddress Frame::address_of(SlotId id) const { return machine::address_of(*this, id); }
-bool Instruction::is_terminator() const { return machine::is_terminator(*this); }
 
 std::string print(const ir::Module& module, const Function& function, BlockId block,
                   const Instruction& instruction) {

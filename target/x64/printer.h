@@ -5,8 +5,6 @@
 
 #include "ir/machine.h"
 #include "ir/module.h"
-#include "target/x64/frame.h"
-#include "target/x64/instructions.h"
 
 namespace rootwalk::machine {
 

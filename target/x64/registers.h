@@ -17,7 +17,6 @@ enum class Register : std::uint8_t {
   R8 = 8,  R9 = 9,  R10 = 10, R11 = 11, R12 = 12, R13 = 13, R14 = 14, R15 = 15,
   Xmm0 = 16,  Xmm1 = 17,  Xmm2 = 18,  Xmm3 = 19,  Xmm4 = 20,  Xmm5 = 21,  Xmm6 = 22,  Xmm7 = 23,
   Xmm8 = 24,  Xmm9 = 25,  Xmm10 = 26, Xmm11 = 27, Xmm12 = 28, Xmm13 = 29, Xmm14 = 30, Xmm15 = 31,
-  None = 32,  // TEMPORARY: use no_register
 };
 // clang-format on
 

@@ -105,10 +105,10 @@ TEST(Layout, ThePartsOfEachFolderIncludeEachOtherOneWay) {
 }
 
 // The stack map's plain data is part of the signatures of the steps that encode and decode it, and
-// the encoder writes with `emit/bytes.h`.
+// the encoder writes with `emit/bytes.h`, which aligns with `ir/bits.h`.
 bool is_public(const std::string& path) {
   return path.ends_with(".h") && (path.find("/steps/") != path.npos ||
-                                  path == "runtime/format/stack_map.h" || path == "emit/bytes.h");
+                                  path == "runtime/format/stack_map.h" || path == "emit/bytes.h" || path == "ir/bits.h");
 }
 
 TEST(Layout, StepHeadersNeedOnlyTheStandardLibrary) {
