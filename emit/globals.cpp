@@ -200,7 +200,8 @@ class GlobalWriter {
     for (const ir::GlobalId id : variables) place_variable(id);
     for (const ir::GlobalId id : aliases) define_alias(id);
     for (const ir::GlobalId id : initialized_) {
-      InitializerWriter(module_, id, image_).write(image_[symbol_of(id)].offset, module_.globals[id].initializer);
+      InitializerWriter(module_, id, image_)
+          .write(image_[symbol_of(id)].offset, module_.globals[id].initializer);
     }
     for (const ir::GlobalId id : lists) add_list(id);
   }
@@ -227,7 +228,8 @@ class GlobalWriter {
   // A named section is only as writable as its most demanding variable needs.
   void note_need(const ir::Global& global) {
     if (global.section.empty()) return;
-    SectionKind& kind = kinds_needed_.try_emplace(global.section, SectionKind::ReadOnly).first->second;
+    SectionKind& kind =
+        kinds_needed_.try_emplace(global.section, SectionKind::ReadOnly).first->second;
     if (!global.is_constant) {
       kind = SectionKind::Writable;
     } else if (kind == SectionKind::ReadOnly &&

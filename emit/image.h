@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "emit/bytes.h"
-#include "ir/diagnostic.h"
 #include "ir/containers.h"
+#include "ir/diagnostic.h"
 #include "ir/machine.h"
 #include "ir/module.h"
 
@@ -153,7 +153,9 @@ class ImageBuilder {
   Symbol& operator[](SymbolId id) { return image_.symbols[id]; }
   // Invalidated by making a section.
   ByteWriter writer(SectionId id) { return ByteWriter(image_.sections[id].bytes); }
-  SymbolAddress address(SectionId id, std::uint32_t offset) { return {image_.sections[id].start, offset}; }
+  SymbolAddress address(SectionId id, std::uint32_t offset) {
+    return {image_.sections[id].start, offset};
+  }
 
   SectionId find_or_add_section(const std::string& name, SectionKind kind,
                                 const std::string& comdat = {});

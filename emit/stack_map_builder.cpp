@@ -1,8 +1,9 @@
 // The module's stack map: a record for each call that asks for one.
 //
-// Selection said *what* each statepoint records: "the base v1, and the derived pointer v2". Now that
-// registers, the frame and the code's addresses are all known, this says *where*: "at the return
-// address 0x1c, they are in [rsp + 8] and rbx". The step encode_stack_map then makes the bytes.
+// Selection said *what* each statepoint records: "the base v1, and the derived pointer v2". Now
+// that registers, the frame and the code's addresses are all known, this says *where*: "at the
+// return address 0x1c, they are in [rsp + 8] and rbx". The step encode_stack_map then makes the
+// bytes.
 #include <fmt/core.h>
 
 #include <span>
@@ -55,8 +56,7 @@ void StackMapBuilder::add(const FunctionCode& code, Account* account) {
   function_starts_.push_back(code.start);
 }
 
-void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site,
-                                 Account* account) {
+void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site, Account* account) {
   const machine::Function& function = *code.function;
   const machine::Instruction& instruction = *site.instruction;
   const machine::Call& call = function.calls[instruction.call];
@@ -98,8 +98,7 @@ void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site,
   for (const Recorded& cell : function.recorded[call.cells]) put_recorded(Role::Cell, cell);
 }
 
-LocationAccount StackMapBuilder::locate(const FunctionCode& code,
-                                        const machine::Instruction& call,
+LocationAccount StackMapBuilder::locate(const FunctionCode& code, const machine::Instruction& call,
                                         const Recorded& recorded) {
   const machine::Function& function = *code.function;
   switch (recorded.kind) {

@@ -1,9 +1,9 @@
 // `.eh_frame`: how to get from any instruction of a function to its caller's frame. And
 // `.gcc_except_table`: where in a function an exception should land.
 //
-// The collector's stack walk, exceptions and debuggers all rely on the first. A function's entry (an
-// FDE) is a little program, in the language of runtime/format/call_frame.h, with a step for each
-// change of its frame:
+// The collector's stack walk, exceptions and debuggers all rely on the first. A function's entry
+// (an FDE) is a little program, in the language of runtime/format/call_frame.h, with a step for
+// each change of its frame:
 //
 //     push rbx        advance 1; the frame's end is now at rsp + 16; rbx is saved 2 words below it
 //     sub rsp, 32     advance 4; the frame's end is now at rsp + 48
@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "emit/code_tables.h"
-#include "runtime/format/call_frame.h"
+#include "runtime/format/dwarf.h"
 
 namespace rootwalk::emit {
 namespace {
@@ -195,7 +195,8 @@ void describe_change(ByteWriter& out, std::span<const SavedRegister> saved, Fram
     out.unsigned_leb(to.depth);
   }
   for (std::uint32_t i = from.saved; i < to.saved; ++i) save(out, saved[i]);
-  for (std::uint32_t i = to.saved; i < from.saved; ++i) out.u8(dwarf::opcode::restore | saved[i].reg);
+  for (std::uint32_t i = to.saved; i < from.saved; ++i)
+    out.u8(dwarf::opcode::restore | saved[i].reg);
 }
 
 // Absent if the function has no landing pad, as it then has nothing to ask a personality.
@@ -219,7 +220,7 @@ std::uint32_t UnwindTable::common_entry(SymbolAddress personality) {
   // exception table and the code.
   for (const char letter : std::string_view(personality.symbol ? "zPLR" : "zR")) out.u8(letter);
   out.u8(0);
-  out.unsigned_leb(1);  // The unit of code addresses,
+  out.unsigned_leb(1);          // The unit of code addresses,
   out.signed_leb(-word_bytes);  // and of offsets from the frame's end.
   out.u8(entry_.return_address.reg);
   out.unsigned_leb(personality.symbol ? 3 + pointer_bytes : 1);  // One byte for each encoding.

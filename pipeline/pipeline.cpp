@@ -73,7 +73,7 @@ void select(Work& work) {
 
 void allocate(Work& work) {
   regalloc::allocate(work.function, work.allocation_counts,
-                           keeps(work, Keep::Accounts) ? &kept(work).allocation : nullptr);
+                     keeps(work, Keep::Accounts) ? &kept(work).allocation : nullptr);
 }
 
 void emit(Work& work) {

@@ -8,9 +8,9 @@
 //     call @f, v1:rdi
 //     ret v2:rax
 //
-// v1 is best loaded straight into rdi, which is its *hint*. v2 has the hint rax, but it must outlive
-// the call, so a callee-saved register suits it better. And when no register is free, the value to
-// evict is the one whose next use is farthest away.
+// v1 is best loaded straight into rdi, which is its *hint*. v2 has the hint rax, but it must
+// outlive the call, so a callee-saved register suits it better. And when no register is free, the
+// value to evict is the one whose next use is farthest away.
 #pragma once
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The last three decisions about an allocated function: where its slots go in the frame, in what
 // order its blocks are emitted, and on which paths the frame is built at all.
 //
-// They come in that order, since each needs the one before. target/x64/frame.h draws a frame.
+// The third needs the other two. target/x64/frame.h draws a frame.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -23,8 +23,8 @@ using machine::SlotId;
 using machine::SlotKind;
 using machine::word_bytes;
 
-// The frame. Two slots of one size share an offset if one is finished with before the other is first
-// needed: a value that is spilled in a first loop, say, and one that is spilled in a second.
+// The frame. Two slots of one size share an offset if one is finished with before the other is
+// first needed: a value that is spilled in a first loop, say, and one that is spilled in a second.
 
 namespace {
 
@@ -99,8 +99,8 @@ void lay_out_frame(machine::Function& function, const Flow& flow, const Interval
     frame.saved.push_back(reg);
   }
 
-  // A slot can share only if it is known when it is in use. Those come first, where short offsets
-  // reach them.
+  // A slot can share its offset only if its extent is known. Such slots come first, where an
+  // instruction's one-byte offset reaches them.
   const Table<SlotId, LiveRange> extents = find_extents(function, flow, intervals);
   std::vector<SlotId> shared;
   std::vector<SlotId> unshared;
@@ -124,8 +124,8 @@ void lay_out_frame(machine::Function& function, const Flow& flow, const Interval
   frame.local_bytes = static_cast<std::uint32_t>(top);
 }
 
-// The order of the blocks. It is the allocator's line, which keeps each loop together, with the cold
-// blocks moved to the end. A block of edge moves goes where it adds no jump to a loop.
+// The order of the blocks. It is the allocator's line, which keeps each loop together, with the
+// cold blocks moved to the end. A block of edge moves goes where it adds no jump to a loop.
 
 namespace {
 

@@ -16,8 +16,8 @@ machine::Address Mover::address_of(VirtualId value) {
   machine::Virtual& info = function_.virtuals[value];
   if (!info.slot) {
     info.slot = function_.frame.slots.add({.kind = machine::SlotKind::Spill,
-                                            .size = std::max<std::uint32_t>(info.size, 8),
-                                            .origin = info.origin});
+                                           .size = std::max<std::uint32_t>(info.size, 8),
+                                           .origin = info.origin});
   }
   return {.kind = machine::AddressKind::Slot,
           .offset = static_cast<std::int32_t>(info.slot_offset),
@@ -69,8 +69,8 @@ void Mover::finish_chain(Code& code, std::uint32_t index) {
   }
 }
 
-// Where to set aside the source of a move that is on a cycle. That is a scratch register, unless the
-// cycle needs that itself for a move from slot to slot. Then it is the slot of a new virtual
+// Where to set aside the source of a move that is on a cycle. That is a scratch register, unless
+// the cycle needs that itself for a move from slot to slot. Then it is the slot of a new virtual
 // register, which is made for the purpose.
 Location Mover::place_aside(const Move& start) {
   const Move* next = &start;

@@ -1,13 +1,14 @@
 // Puts the allocated function together: the scanned code, the stores, and the moves on the edges.
 //
-// *Stores.* A value never changes, and the collector keeps a reference's slot up to date. So however
-// often a value is evicted, one store is enough, anywhere that comes before all the evictions. If
-// both arms of an `if` evict it, it is stored before the branch: in their nearest common dominator.
-// If that is in a loop that the definition is outside of, it is stored before the loop.
+// *Stores.* A value never changes, and the collector keeps a reference's slot up to date. So
+// however often a value is evicted, one store is enough, anywhere that comes before all the
+// evictions. If both arms of an `if` evict it, it is stored before the branch: in their nearest
+// common dominator. If that is in a loop that the definition is outside of, it is stored before the
+// loop.
 //
-// *Edges.* The scan chose each block's registers by looking at just one way in. So a value may leave
-// one block in rax, and be expected by the next in rbx. *Resolving* an edge is adding the moves and
-// reloads that settle such differences, and those that pass its arguments.
+// *Edges.* The scan chose each block's registers by looking at just one way in. So a value may
+// leave one block in rax, and be expected by the next in rbx. *Resolving* an edge is adding the
+// moves and reloads that settle such differences, and those that pass its arguments.
 #include <algorithm>
 #include <array>
 #include <span>
@@ -60,8 +61,7 @@ class Resolver {
  private:
   // Stores.
 
-  // An edge evicts each value that one block leaves in a register, and the next expects in its
-  // slot.
+  // An edge evicts each value that one block leaves in a register and the next expects in a slot.
   void add_evictions_on_edge(BlockId from, const Edge& edge) {
     // A block with one way in starts with all that it needs of its predecessor's registers.
     if (flow_.predecessors(edge.target).size() == 1 && edge.arguments.count == 0) return;
@@ -75,7 +75,7 @@ class Resolver {
     }
   }
 
-  // Returns them in the order of the code.
+  // Returns the stores in the order of the code.
   std::vector<Sighting> place_stores() const {
     if (scanned_.evictions.empty()) return {};
     Table<VirtualId, Evictions> by_value(function_.virtuals.size());
@@ -137,7 +137,7 @@ class Resolver {
 
   // The finished code.
 
-  // The blocks come in the order in which they were scanned, and each takes its stores off the front.
+  // Blocks come in the order of the scan, and each takes its own off the front of `stores`.
   void add_block(BlockId block, std::span<const Sighting>& stores) {
     for (const Location& held : scanned_.at_exit(block)) at_exit_[held.value] = held.reg;
     const Range range = scanned_.blocks[block].code;
@@ -152,7 +152,8 @@ class Resolver {
       if (index + 1 < range.count) code_.push(instructions[index]);
     }
     // An invoke's landing pad needs no moves: it takes the registers as it finds them.
-    const bool is_jump = terminator.opcode == Opcode::Jump || terminator.opcode == Opcode::EndInvoke;
+    const bool is_jump =
+        terminator.opcode == Opcode::Jump || terminator.opcode == Opcode::EndInvoke;
     if (is_jump) add_moves(function_.successors(block)[0]);
     code_.push(terminator);
     function_.blocks[block].instructions = code_.since(first);

@@ -170,17 +170,20 @@ class Scan : Choices {
     if (is_where_result_belongs || cursor.outlives_instruction(first)) std::swap(first, second);
   }
 
-  // Clears the registers that the instruction claims, copies each fixed source to its own, and
-  // returns them all. A division, say, clobbers rax and rdx, and wants its first source in rax.
+  // Clears the registers that the instruction clobbers or has an operand fixed to, copies each
+  // fixed source to its own, and returns them all. A division, say, clobbers rax and rdx, and wants
+  // its first source in rax.
   RegisterSet place_fixed_sources(const Instruction& instruction, RegisterSet clobbers) {
     const std::span<const Operand> operands = function.operands(instruction);
     RegisterSet claimed = clobbers;
     RegisterSet staying;  // These hold their source already, and it may stay there,
     RegisterSet to_fill;  // and these don't hold it.
     for (const auto& [value, role, fixed] : operands) {
-      if (fixed == no_register || role == Role::Result) continue;
+      if (fixed == no_register) continue;
       claimed.add(fixed);
-      if (registers.where(value) != fixed) {
+      if (role == Role::Result) {
+        clobbers.add(fixed);
+      } else if (registers.where(value) != fixed) {
         to_fill.add(fixed);
       } else if (!clobbers.contains(fixed) ||
                  (!cursor.outlives_instruction(value) &&
@@ -527,7 +530,8 @@ class Scan : Choices {
     if (!is_available) return;
     if (!loop_calls) {
       const RegisterSet among = registers_for(value) - intervals.claimed_in(cursor.loop());
-      if (make_room(among, 1 + fewest_temporaries)) registers.hold(value, choose_free(value, among));
+      if (make_room(among, 1 + fewest_temporaries))
+        registers.hold(value, choose_free(value, among));
     } else if (cursor.wants_callee_saved(value) && make_room(callee_saved, 1)) {
       registers.hold(value, choose_free(value, callee_saved));
     }

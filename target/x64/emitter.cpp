@@ -1,7 +1,7 @@
 // One function's code, and the places in it that the tables must describe.
 //
-// A jump is two bytes long if its target is near, and five or six if not, and how near the target is
-// depends on the other jumps. So there are three steps:
+// A jump is two bytes long if its target is near, and five or six if not, and how near the target
+// is depends on the other jumps. So there are three steps:
 //
 //  1. Encode each block's *body*: all of it but the jumps at its end.
 //  2. Size the jumps, which says where each block goes.
@@ -18,7 +18,7 @@
 
 #include "emit/globals.h"
 #include "ir/bits.h"
-#include "runtime/format/dwarf_registers.h"
+#include "runtime/format/dwarf.h"
 #include "target/x64/assembly.h"
 #include "target/x64/encoder.h"
 #include "target/x64/frame.h"
@@ -208,9 +208,11 @@ class FunctionEncoder {
   // A literal is a word, and so is an entry of a jump table.
   void place_literals_and_tables() {
     if (!function_.literals.empty()) {
-      literals_ = image_.address(sections::read_only, image_.align(sections::read_only, word_bytes));
+      literals_ =
+          image_.address(sections::read_only, image_.align(sections::read_only, word_bytes));
     }
-    for (const std::uint64_t bits : function_.literals) image_.writer(sections::read_only).u64(bits);
+    for (const std::uint64_t bits : function_.literals)
+      image_.writer(sections::read_only).u64(bits);
     for (const std::vector<std::uint32_t>& table : function_.jump_tables) {
       const std::uint32_t offset = image_.align(sections::relocated, word_bytes);
       jump_tables_.push_back(image_.address(sections::relocated, offset));
@@ -223,7 +225,8 @@ class FunctionEncoder {
   void encode_block(BlockId block, BlockId next_block) {
     const machine::Surroundings surroundings{module_, function_, block, next_block};
     blocks_[block].body.first = encoder_.offset();
-    set_frame_state({block, 0}, function_.blocks[block].has_frame ? state_with_frame_ : state_on_entry);
+    set_frame_state({block, 0},
+                    function_.blocks[block].has_frame ? state_with_frame_ : state_on_entry);
 
     std::uint32_t index = 0;
     for (const machine::Instruction& instruction : function_.instructions(block)) {
@@ -249,81 +252,82 @@ class FunctionEncoder {
     blocks_[block].body.count = here(block).distance;
   }
 
-void encode(BlockId block, const Assembly& assembly) {
-  const Argument& first = assembly.arguments[0];
-  if (first.kind == Argument::Kind::Block) {
-    const bool is_conditional = assembly.kind == Assembly::Kind::Conditional;
-    blocks_[block].jumps[is_conditional ? 0 : 1] = {BlockId{first.id}, is_conditional,
-                                                    assembly.condition};
-    return;
+  void encode(BlockId block, const Assembly& assembly) {
+    const Argument& first = assembly.arguments[0];
+    if (first.kind == Argument::Kind::Block) {
+      const bool is_conditional = assembly.kind == Assembly::Kind::Conditional;
+      blocks_[block].jumps[is_conditional ? 0 : 1] = {BlockId{first.id}, is_conditional,
+                                                      assembly.condition};
+      return;
+    }
+    const std::uint32_t hole = encoder_.encode(assembly);
+    if (hole != no_index) {
+      add_hole({block, hole - blocks_[block].body.first}, assembly, encoder_.offset() - hole);
+    }
   }
-  const std::uint32_t hole = encoder_.encode(assembly);
-  if (hole != no_index) {
-    add_hole({block, hole - blocks_[block].body.first}, assembly, encoder_.offset() - hole);
-  }
-}
 
-void add_hole(Mark mark, const Assembly& assembly, std::uint32_t bytes_to_end) {
-  const bool is_second = assembly.arguments[1].anchor != Anchor::None;
-  const Argument& argument = assembly.arguments[is_second ? 1 : 0];
-  MarkedHole hole{mark, FixupKind::Relative32};
-  if (argument.anchor == Anchor::Literal) {
-    hole.target = {literals_.symbol, literals_.addend + word_bytes * argument.id};
-  } else if (argument.anchor == Anchor::JumpTable) {
-    hole.target = jump_tables_[argument.id];
-  } else {
-    const Position user = module_.globals[global_].position;
-    hole.target = {image_.symbol_for(function_.symbols[machine::SymbolId{argument.id}], user)};
-    if (argument.anchor == Anchor::GotEntry) hole.kind = FixupKind::Got;
-    if (argument.kind == Argument::Kind::Symbol) hole.kind = FixupKind::Call;
+  void add_hole(Mark mark, const Assembly& assembly, std::uint32_t bytes_to_end) {
+    const bool is_second = assembly.arguments[1].anchor != Anchor::None;
+    const Argument& argument = assembly.arguments[is_second ? 1 : 0];
+    MarkedHole hole{mark, FixupKind::Relative32};
+    if (argument.anchor == Anchor::Literal) {
+      hole.target = {literals_.symbol, literals_.addend + word_bytes * argument.id};
+    } else if (argument.anchor == Anchor::JumpTable) {
+      hole.target = jump_tables_[argument.id];
+    } else {
+      const Position user = module_.globals[global_].position;
+      hole.target = {image_.symbol_for(function_.symbols[machine::SymbolId{argument.id}], user)};
+      if (argument.anchor == Anchor::GotEntry) hole.kind = FixupKind::Got;
+      if (argument.kind == Argument::Kind::Symbol) hole.kind = FixupKind::Call;
+    }
+    hole.target.addend += argument.value;
+    if (argument.anchor == Anchor::FarAddress) hole.target = image_.pointer_to(hole.target);
+    // The processor counts from the end of the instruction, and a fix-up from its hole.
+    hole.target.addend -= bytes_to_end;
+    holes_.push_back(hole);
   }
-  hole.target.addend += argument.value;
-  if (argument.anchor == Anchor::FarAddress) hole.target = image_.pointer_to(hole.target);
-  // The processor counts from the end of the instruction, and a fix-up from its hole.
-  hole.target.addend -= bytes_to_end;
-  holes_.push_back(hole);
-}
 
-void set_frame_state(Mark from, FrameState state) {
-  if (state == frame_state_) return;
-  frame_state_ = state;
-  frame_changes_.push_back({from, state});
-}
+  void set_frame_state(Mark from, FrameState state) {
+    if (state == frame_state_) return;
+    frame_state_ = state;
+    frame_changes_.push_back({from, state});
+  }
 
   // Copying into place.
 
-void copy_into(emit::SectionId section) {
-  emit::ByteWriter out = image_.writer(section);
-  const std::uint32_t start = out.offset();
-  const std::span<const std::uint8_t> bodies = encoder_.bytes();
-  for (const BlockId block : function_.layout) {
-    const BlockCode& code = blocks_[block];
-    append_nops(image_[section].bytes, start + code.offset - out.offset());
-    out.append(bodies.subspan(code.body.first, code.body.count));
-    for (const Jump& jump : code.jumps) {
-      if (!jump.target) continue;
-      write_jump(out, jump, std::int64_t{start} + blocks_[jump.target].offset - out.offset());
+  void copy_into(emit::SectionId section) {
+    emit::ByteWriter out = image_.writer(section);
+    const std::uint32_t start = out.offset();
+    const std::span<const std::uint8_t> bodies = encoder_.bytes();
+    for (const BlockId block : function_.layout) {
+      const BlockCode& code = blocks_[block];
+      append_nops(image_[section].bytes, start + code.offset - out.offset());
+      out.append(bodies.subspan(code.body.first, code.body.count));
+      for (const Jump& jump : code.jumps) {
+        if (!jump.target) continue;
+        write_jump(out, jump, std::int64_t{start} + blocks_[jump.target].offset - out.offset());
+      }
+    }
+    for (const auto& [mark, kind, target] : holes_) {
+      image_[section].fixups.push_back(
+          {start + offset_of(mark), kind, target.symbol, target.addend});
     }
   }
-  for (const auto& [mark, kind, target] : holes_) {
-    image_[section].fixups.push_back({start + offset_of(mark), kind, target.symbol, target.addend});
-  }
-}
 
-void fill_jump_tables(emit::SymbolAddress start) {
-  if (jump_tables_.empty()) return;
-  for (const BlockId block : function_.layout) {
-    const machine::Instruction& last = function_.instructions(block).back();
-    if (last.opcode != Opcode::JumpTable) continue;
-    auto entry = static_cast<std::uint32_t>(jump_tables_[last.immediate].addend);
-    for (const std::uint32_t index : function_.jump_tables[last.immediate]) {
-      const std::uint32_t target = blocks_[function_.successors(block)[index].target].offset;
-      image_[sections::relocated].fixups.push_back(
-          {entry, FixupKind::Absolute64, start.symbol, start.addend + target});
-      entry += word_bytes;
+  void fill_jump_tables(emit::SymbolAddress start) {
+    if (jump_tables_.empty()) return;
+    for (const BlockId block : function_.layout) {
+      const machine::Instruction& last = function_.instructions(block).back();
+      if (last.opcode != Opcode::JumpTable) continue;
+      auto entry = static_cast<std::uint32_t>(jump_tables_[last.immediate].addend);
+      for (const std::uint32_t index : function_.jump_tables[last.immediate]) {
+        const std::uint32_t target = blocks_[function_.successors(block)[index].target].offset;
+        image_[sections::relocated].fixups.push_back(
+            {entry, FixupKind::Absolute64, start.symbol, start.addend + target});
+        entry += word_bytes;
+      }
     }
   }
-}
 
   // So far the instructions' offsets are within their blocks, and the terminators lack their jumps.
   void complete_account(emit::SectionId section, std::uint32_t offset, std::uint32_t size) const {
@@ -402,7 +406,8 @@ struct Emitter::State {
   Encoder encoder;
   emit::ImageBuilder image{module, machine_bytes()};
   emit::StackMapBuilder stack_map{module};
-  emit::UnwindTable unwind_table{module, image, {state_on_entry, {dwarf::return_address, word_bytes}}};
+  emit::UnwindTable unwind_table{
+      module, image, {state_on_entry, {dwarf::return_address, word_bytes}}};
 };
 
 Emitter::Emitter(const ir::Module& module, bool validate, const emit::Steps& steps)

@@ -1,7 +1,8 @@
 // From assembly to bytes, one instruction at a time.
 //
 // asmjit encodes most instructions, and only encoder.cpp uses it. But it never shortens a forward
-// jump, can't leave a hole in a call, and has no nops of an exact length, so those are encoded here.
+// jump, can't leave a hole in a call, and has no nops of an exact length, so those are encoded
+// here.
 #pragma once
 
 #include <cstdint>

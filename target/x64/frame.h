@@ -10,8 +10,7 @@
 //
 // The prologue pushes the saved registers, and subtracts `local_bytes` from rsp for the last three
 // rows. Tail room and kept words are rare. The tail room is a multiple of 16 bytes, and its lowest
-// word holds a copy of the return address, since a tail call's arguments may overwrite the real
-// one.
+// word holds a copy of the return address, as a tail call's arguments may overwrite the real one.
 //
 // Most frames are addressed from rsp. But one that is *dynamic* (it grows at run time) or
 // *realigned* (a local needs more than 16-byte alignment) has no fixed size, and needs a frame

@@ -189,7 +189,7 @@ struct OpcodeInfo {
     keeps_flags = 1 << 6,
     added_by_allocation = 1 << 7,  // It only takes a value to where another instruction wants it.
     uses_convention = 1 << 8,      // Its operands are fixed to the calling convention's registers.
-    leaves_function = 1 << 9,     // It takes down the frame, and doesn't come back.
+    leaves_function = 1 << 9,      // It takes down the frame, and doesn't come back.
   };
 
   std::string_view name;  // In listings. Two opcodes may share one.

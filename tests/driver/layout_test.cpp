@@ -34,7 +34,8 @@ std::vector<Include> includes_in(const std::string& folder) {
 // What the target says of its machine, as against how it selects and encodes.
 const Words description = {"target/x64/registers.h", "target/x64/instructions.h",
                            "target/x64/frame.h", "target/x64/printer.h"};
-const Words compiler = description + Words{"ir/", "runtime/", "passes/", "isel/", "regalloc/", "emit/", "verify/"};
+const Words compiler =
+    description + Words{"ir/", "runtime/", "passes/", "isel/", "regalloc/", "emit/", "verify/"};
 
 const std::map<std::string, Words> may_include = {
     {"ir", {}},
@@ -107,8 +108,9 @@ TEST(Layout, ThePartsOfEachFolderIncludeEachOtherOneWay) {
 // The stack map's plain data is part of the signatures of the steps that encode and decode it, and
 // the encoder writes with `emit/bytes.h`, which aligns with `ir/bits.h`.
 bool is_public(const std::string& path) {
-  return path.ends_with(".h") && (path.find("/steps/") != path.npos ||
-                                  path == "runtime/format/stack_map.h" || path == "emit/bytes.h" || path == "ir/bits.h");
+  return path.ends_with(".h") &&
+         (path.find("/steps/") != path.npos || path == "runtime/format/stack_map.h" ||
+          path == "emit/bytes.h" || path == "ir/bits.h");
 }
 
 TEST(Layout, StepHeadersNeedOnlyTheStandardLibrary) {

@@ -65,8 +65,9 @@ TEST(InstructionTable, EveryMnemonicIsOneThatTheEncoderKnows) {
       expand({module, function, block, {}}, instruction, code);
       for (const Assembly& assembly : code) {
         EXPECT_TRUE(x64::has_known_mnemonic(assembly))
-            << "the row \"" << name(opcode) << "\" of target/x64/instructions.h gives the mnemonic \""
-            << mnemonic_of(assembly) << "\", which x86-64 doesn't have";
+            << "the row \"" << name(opcode)
+            << "\" of target/x64/instructions.h gives the mnemonic \"" << mnemonic_of(assembly)
+            << "\", which x86-64 doesn't have";
         ++checked;
       }
     }
