@@ -16,6 +16,7 @@
 #include "driver/commands.h"
 #include "ir/prose.h"
 #include "pipeline/run.h"
+#include "runtime/object.h"
 #include "system/process.h"
 #include "viz/run/recording.h"
 #include "viz/shown_function.h"
