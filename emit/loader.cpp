@@ -124,6 +124,21 @@ struct Linker {
     return base + plan.sections[id] + (is_start ? 0 : image.sections[id].size());
   }
 
+  // @foo and @"\01foo" are two symbols with one name, so a definition of either is one of both.
+  void bind_namesakes() const {
+    std::map<std::string_view, SymbolId> undefined;
+    for (const SymbolId id : image.symbols.ids()) {
+      const Symbol& symbol = image.symbols[id];
+      if (!symbol.section && plan.links[id] != no_index) undefined.emplace(symbol.name, id);
+    }
+    for (const Symbol& symbol : image.symbols) {
+      if (!symbol.section || symbol.binding == Binding::Local) continue;
+      const auto namesake = undefined.find(symbol.name);
+      if (namesake == undefined.end()) continue;
+      addresses[namesake->second] = base + plan.sections[symbol.section] + symbol.offset;
+    }
+  }
+
   // Finds the symbol's address, and makes its link if it has one.
   void bind(SymbolId id, const Resolver& resolve) const {
     const Symbol& symbol = image.symbols[id];
@@ -209,6 +224,7 @@ LoadedImage::LoadedImage(const Image& image, const Resolver& resolve)
   const Linker linker{image, plan,
                       align_up(reinterpret_cast<std::uintptr_t>(memory_.get()), plan.alignment),
                       addresses_};
+  linker.bind_namesakes();
   for (const SymbolId id : image.symbols.ids()) linker.bind(id, resolve);
   for (const SectionId id : image.sections.ids()) linker.load(id);
 

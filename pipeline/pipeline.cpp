@@ -3,23 +3,50 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
+#include <functional>
 #include <iterator>
-#include <span>
+#include <optional>
+#include <string_view>
 
 #include "ir/parser.h"
 #include "ir/verifier.h"
+#include "passes/forward_loads.h"
 #include "passes/infer_leaves.h"
 #include "passes/verify_safepoints.h"
 #include "passes/warnings.h"
+#include "regalloc/allocate.h"
+#include "target/x64/emitter.h"
+#include "target/x64/select.h"
 #include "verify/root_checker.h"
 
 namespace rootwalk::pipeline {
+
+struct StageTime {
+  std::string_view stage;
+  std::chrono::nanoseconds time{};
+};
+
+struct Workings {
+  // The back end, and the function that is passing through it.
+  std::optional<x64::Selector> selector;
+  std::optional<x64::Emitter> emitter;
+  ir::FunctionId current;
+  machine::Function function;
+
+  // For --stats. A pass's counts are absent if it didn't run.
+  std::vector<StageTime> times;
+  std::optional<passes::LoadCounts> load_counts;
+  std::optional<std::uint32_t> inferred_leaves;
+  regalloc::Statistics allocation_counts;
+};
+
 namespace {
 
 bool keeps(const Work& work, Keep level) { return work.goal.keep >= level; }
 
 // Where the back end's results for the function that is passing through it are kept.
-CompiledFunction& kept(Work& work) { return work.result.functions[work.current]; }
+CompiledFunction& kept(Work& work) { return work.result.functions[work.workings->current]; }
 
 bool is_chosen(const Work& work, std::string_view pass) {
   return std::ranges::find(work.options.passes, pass) != work.options.passes.end();
@@ -29,7 +56,7 @@ passes::CallGraphOptions call_graph_options(const Work& work) {
   return {is_chosen(work, "place-safepoints"), work.options.steps.find_collecting};
 }
 
-// ---- The stages. One gives its account only if it is handed somewhere to put it. ----
+// ---- The stages. Each records an account only if it is handed somewhere to put it. ----
 
 void parse(Work& work) {
   work.result.module = ir::parse(work.source, work.warnings);
@@ -53,34 +80,38 @@ void place_safepoints(Work& work) {
                            work.options.steps.place_polls);
 }
 
-void forward_loads(Work& work) { work.load_counts = passes::forward_loads(work.result.module); }
+void forward_loads(Work& work) {
+  work.workings->load_counts = passes::forward_loads(work.result.module);
+}
 
 void infer_leaves(Work& work) {
-  work.inferred_leaves = passes::infer_leaves(work.result.module, call_graph_options(work));
+  work.workings->inferred_leaves =
+      passes::infer_leaves(work.result.module, call_graph_options(work));
 }
 
 void warn(Work& work) { passes::warn_about_stale_references(work.result.module, work.warnings); }
 
-void rewrite_statepoints(Work& work) {
+void rewrite(Work& work) {
   passes::rewrite_statepoints(work.result.module, work.options.steps.rewriting, work.warnings,
                               keeps(work, Keep::Accounts) ? &work.result.rewrites : nullptr);
 }
 
 void select(Work& work) {
-  work.selector->select(work.current, work.function,
-                        keeps(work, Keep::Accounts) ? &kept(work).selection : nullptr);
+  work.workings->selector->select(work.workings->current, work.workings->function,
+                                  keeps(work, Keep::Accounts) ? &kept(work).selection : nullptr);
 }
 
 void allocate(Work& work) {
-  regalloc::allocate(work.function, work.allocation_counts,
+  regalloc::allocate(work.workings->function, work.workings->allocation_counts,
                      keeps(work, Keep::Accounts) ? &kept(work).allocation : nullptr);
 }
 
 void emit(Work& work) {
-  work.emitter->add(work.function, keeps(work, Keep::Code) ? &kept(work).emission : nullptr);
+  work.workings->emitter->add(work.workings->function,
+                              keeps(work, Keep::Code) ? &kept(work).emission : nullptr);
 }
 
-void finish(Work& work) { work.result.image = work.emitter->finish(); }
+void finish(Work& work) { work.result.image = work.workings->emitter->finish(); }
 
 void verify_roots(Work& work) { check_roots(work.result); }
 
@@ -96,62 +127,69 @@ void keep_calls(Work& work) {
 }
 
 void keep_selected(Work& work) {
-  if (keeps(work, Keep::Accounts)) kept(work).selected = work.function;
+  if (keeps(work, Keep::Accounts)) kept(work).selected = work.workings->function;
 }
 
 void keep_allocated(Work& work) {
-  if (keeps(work, Keep::Code)) kept(work).allocated = work.function;
+  if (keeps(work, Keep::Code)) kept(work).allocated = work.workings->function;
 }
 
 // ---- The table, and the running of it ----
 
+enum class Runs : std::uint8_t {
+  First,
+  IfChosen,      // If --passes names it.
+  IfOptimizing,  // If --passes names it, or with -O.
+  AmongPasses,   // Always, at the place that `order_passes` finds for it.
+  PerFunction,
+  Last,
+};
+
 struct Stage {
   std::string_view name;
+  Runs runs;
   Phase phase;
   void (*run)(Work&);
   void (*check)(Work&);  // For --verify.
   void (*snapshot)(Work&);
+
+  bool can_be_chosen() const { return runs == Runs::IfChosen || runs == Runs::IfOptimizing; }
 };
+
+using enum Runs;
+using enum Phase;
 
 // clang-format off
 constexpr Stage stages[] = {
-  // name                 phase            run                  check             snapshot
-  {"parse",               Phase::Parse,    parse,               nullptr,          keep_parsed},
+  // name                 runs          phase     run                check         snapshot
+  {"parse",               First,        Parse,    parse,             {},           keep_parsed},
   // Every later stage trusts the IR, so this check is not optional.
-  {"verify-input",        Phase::Parse,    verify_ir,           nullptr,          nullptr},
-  // The user chooses among the passes, and orders them.
-  {"place-safepoints",    Phase::Passes,   place_safepoints,    verify_ir,        nullptr},
-  {"forward-loads",       Phase::Passes,   forward_loads,       verify_ir,        nullptr},
-  {"infer-leaves",        Phase::Passes,   infer_leaves,        verify_ir,        nullptr},
-  {"rewrite-statepoints", Phase::Passes,   rewrite_statepoints, verify_rewritten, nullptr},
-  {"verify-safepoints",   Phase::Passes,   verify_safepoints,   nullptr,          nullptr},
-  // This always runs: when the polls are in, and before the optimizations and the rewrite.
-  {"warn",                Phase::Passes,   warn,                nullptr,          keep_calls},
+  {"verify-input",        First,        Parse,    verify_ir,         {},           {}},
+  {"place-safepoints",    IfChosen,     Passes,   place_safepoints,  verify_ir,    {}},
+  // Once the polls are in, it is known which calls may collect.
+  {"warn",                AmongPasses,  Passes,   warn,              {},           keep_calls},
+  {"forward-loads",       IfOptimizing, Passes,   forward_loads,     verify_ir,    {}},
+  {"infer-leaves",        IfOptimizing, Passes,   infer_leaves,      verify_ir,    {}},
+  {"rewrite-statepoints", IfChosen,     Passes,   rewrite,           verify_rewritten, {}},
+  {"verify-safepoints",   IfChosen,     Passes,   verify_safepoints, {},           {}},
   // A function goes through these three before the next begins, so it stays in the cache.
-  {"select",              Phase::Select,   select,              nullptr,          keep_selected},
-  {"allocate",            Phase::Allocate, allocate,            nullptr,          keep_allocated},
-  {"emit",                Phase::Emit,     emit,                nullptr,          nullptr},
-  {"finish",              Phase::Emit,     finish,              verify_roots,     nullptr},
+  {"select",              PerFunction,  Select,   select,            {},           keep_selected},
+  {"allocate",            PerFunction,  Allocate, allocate,          {},           keep_allocated},
+  {"emit",                PerFunction,  Emit,     emit,              {},           {}},
+  {"finish",              Last,         Emit,     finish,            verify_roots, {}},
 };
 // clang-format on
 
-constexpr const Stage* find_stage(std::string_view name, std::span<const Stage> among = stages) {
-  for (const Stage& stage : among) {
-    if (stage.name == name) return &stage;
-  }
-  return nullptr;
-}
-
-// The stages from `first` up to `end`, which is left out.
-constexpr std::span<const Stage> between(std::string_view first, std::string_view end) {
-  return {find_stage(first), find_stage(end)};
+const Stage* find_stage(std::string_view name) {
+  const Stage* found = std::ranges::find(stages, name, &Stage::name);
+  return found == std::end(stages) ? nullptr : found;
 }
 
 void run_timed(Work& work, std::string_view name, void (*action)(Work&)) {
   const auto start = std::chrono::steady_clock::now();
   action(work);
-  auto entry = std::ranges::find(work.times, name, &StageTime::stage);
-  if (entry == work.times.end()) entry = work.times.insert(entry, {name});
+  auto entry = std::ranges::find(work.workings->times, name, &StageTime::stage);
+  if (entry == work.workings->times.end()) entry = work.workings->times.insert(entry, {name});
   entry->time += std::chrono::steady_clock::now() - start;
 }
 
@@ -173,26 +211,30 @@ void run_stage(Work& work, const Stage& stage) {
   if (stage.snapshot) stage.snapshot(work);
 }
 
-constexpr std::span<const Stage> selectable_passes = between("place-safepoints", "warn");
-constexpr std::span<const Stage> optimizations = between("forward-loads", "rewrite-statepoints");
+void run_stages(Work& work, Runs which) {
+  for (const Stage& stage : stages) {
+    if (stage.runs == which) run_stage(work, stage);
+  }
+}
 
 // The user's passes in the user's order, with those of -O and the warnings put in.
 std::vector<const Stage*> order_passes(const Work& work) {
   std::vector<const Stage*> order;
   for (const std::string& name : work.options.passes) {
-    const Stage* pass = find_stage(name, selectable_passes);
-    if (!pass) throw Error(fmt::format("there is no pass '{}'", name));
+    const Stage* pass = find_stage(name);
+    if (!pass || !pass->can_be_chosen()) throw Error(fmt::format("there is no pass '{}'", name));
     order.push_back(pass);
   }
 
-  // Both go just before the rewrite, or at the end if there is none.
+  // All that is put in goes just before the rewrite, or at the end if there is none.
   auto place = std::ranges::find(order, find_stage("rewrite-statepoints"));
-  for (const Stage& pass : optimizations) {
-    if (!work.options.optimize || is_chosen(work, pass.name)) continue;
+  for (const Stage& pass : stages) {
+    if (pass.runs != Runs::IfOptimizing || !work.options.optimize || is_chosen(work, pass.name))
+      continue;
     place = std::next(order.insert(place, &pass));
   }
   // The warnings are about the code as it was written, so they precede the optimizations.
-  while (place != order.begin() && find_stage((*std::prev(place))->name, optimizations)) --place;
+  while (place != order.begin() && (*std::prev(place))->runs == Runs::IfOptimizing) --place;
   order.insert(place, find_stage("warn"));
   return order;
 }
@@ -200,23 +242,98 @@ std::vector<const Stage*> order_passes(const Work& work) {
 void run_back_end(Work& work) {
   ir::Module& module = work.result.module;
   const CompileOptions& options = work.options;
-  work.selector.emplace(module, options.selection, options.steps.selection);
-  work.emitter.emplace(module, /*validate=*/options.verify, options.steps.emission);
+  work.workings->selector.emplace(module, options.selection, options.steps.selection);
+  work.workings->emitter.emplace(module, /*validate=*/options.verify, options.steps.emission);
   if (keeps(work, Keep::Code)) work.result.functions.resize(module.functions.size());
 
   for (const ir::FunctionId id : module.functions.ids()) {
     if (!module.globals[module.functions[id].global].is_defined()) continue;
-    work.current = id;
-    for (const Stage& stage : between("select", "finish")) run_stage(work, stage);
+    work.workings->current = id;
+    run_stages(work, Runs::PerFunction);
   }
-  run_stage(work, *find_stage("finish"));
+  run_stages(work, Runs::Last);
+}
+
+// ---- What --stats prints ----
+
+template <class Predicate>
+std::uint64_t count_instructions(const ir::Module& module, Predicate counts) {
+  std::uint64_t total = 0;
+  for (const ir::Function& function : module.functions) {
+    for (const ir::BlockId block : function.layout) {
+      for (const ir::ValueId id : function.blocks[block].instructions) {
+        if (counts(function, id)) ++total;
+      }
+    }
+  }
+  return total;
+}
+
+std::string describe_counts(const Work& work) {
+  std::string text;
+  const auto row = [&](std::uint64_t count, std::string_view what) {
+    text += fmt::format("{:>10}  {}\n", count, what);
+  };
+  const ir::Module& module = work.result.module;
+  const auto is_relocate = [](const ir::Function& function, ir::ValueId id) {
+    return function[id].opcode == ir::Opcode::GcRelocate;
+  };
+  row(module.functions.size(), "functions");
+  row(count_instructions(module, std::mem_fn(&ir::Function::is_statepoint)), "statepoints");
+  row(count_instructions(module, is_relocate), "relocations");
+  if (work.workings->inferred_leaves)
+    row(*work.workings->inferred_leaves, "calls found to be leaves");
+  if (work.workings->load_counts) {
+    row(work.workings->load_counts->forwarded, "loads forwarded");
+    for (const auto& [provider, count] : work.workings->load_counts->answers) {
+      row(count, fmt::format("mod/ref queries settled by: {}", name_of(provider)));
+    }
+  }
+  if (work.goal.last < Phase::Select) return text;
+
+  const isel::Statistics& selection = work.workings->selector->statistics();
+  row(selection.slots, "statepoint slots");
+  row(selection.stores_made, "statepoint stores made");
+  row(selection.stores_saved, "statepoint stores saved");
+  row(selection.tail_calls, "tail calls");
+  if (work.options.selection.selector == isel::SelectorKind::Fast) {
+    row(selection.fast_selected, "instructions that the fast selector took");
+    row(selection.fast_declined, "instructions that it left to the DAG");
+  }
+  if (work.goal.last < Phase::Allocate) return text;
+
+  const regalloc::Statistics& allocation = work.workings->allocation_counts;
+  row(allocation.stores, "stores to the frame");
+  row(allocation.reloads, "reloads");
+  row(allocation.moves, "moves");
+  if (work.goal.last < Phase::Emit) return text;
+
+  row(work.result.image.sections[emit::sections::code].size(), "bytes of code");
+  row(work.result.image.sections[emit::sections::stack_maps].size(), "bytes of stack maps");
+  return text;
+}
+
+std::string describe_times(const Work& work) {
+  std::string text;
+  const auto row = [&](std::chrono::nanoseconds time, std::string_view what) {
+    text += fmt::format("{:>10.3f}  ms {}\n",
+                        std::chrono::duration<double, std::milli>(time).count(), what);
+  };
+  std::chrono::nanoseconds total{};
+  for (const auto& [stage, time] : work.workings->times) {
+    row(time, stage);
+    total += time;
+  }
+  row(total, "in all");
+  return text;
 }
 
 }  // namespace
 
 void compile(Work& work) {
   if (work.options.verify) work.goal.keep = std::max(work.goal.keep, Keep::Code);
-  for (const Stage& stage : between("parse", "place-safepoints")) run_stage(work, stage);
+  work.workings = std::make_shared<Workings>();
+  run_stages(work, Runs::First);
   for (const Stage* pass : order_passes(work)) run_stage(work, *pass);
   if (work.goal.last >= Phase::Select) run_back_end(work);
 }
@@ -234,8 +351,15 @@ void check_roots(const Compilation& compilation) {
 
 std::vector<std::string> pass_names() {
   std::vector<std::string> names;
-  for (const Stage& pass : selectable_passes) names.emplace_back(pass.name);
+  for (const Stage& stage : stages) {
+    if (stage.can_be_chosen()) names.emplace_back(stage.name);
+  }
   return names;
+}
+
+std::string describe_statistics(const Work& work) {
+  return fmt::format("statistics for {}\n{}{}", work.source->path(), describe_counts(work),
+                     describe_times(work));
 }
 
 }  // namespace rootwalk::pipeline

@@ -7,20 +7,12 @@
 // kept for looking at.
 #pragma once
 
-#include <chrono>
-#include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "passes/forward_loads.h"
 #include "pipeline/compilation.h"
 #include "pipeline/steps.h"
-#include "regalloc/allocate.h"
-#include "target/x64/emitter.h"
-#include "target/x64/select.h"
 
 namespace rootwalk::pipeline {
 
@@ -33,12 +25,13 @@ struct CompileOptions {
   Steps steps;
 };
 
-struct StageTime {
-  std::string_view stage;
-  std::chrono::nanoseconds time{};
-};
+struct Workings;  // What only the stages use; see pipeline.cpp.
 
-// One compilation: what the stages read and write. `result` is as far along as the goal asks.
+// One compilation. The caller fills in the first three members, and `compile` the rest:
+//
+//     Work work{.source = source, .goal = {.last = Phase::Passes}};
+//     compile(work);
+//     ir::print(work.result.module);
 struct Work {
   std::shared_ptr<const Source> source;
   CompileOptions options;
@@ -46,20 +39,11 @@ struct Work {
 
   Compilation result;
   Diagnostics warnings;
-  std::vector<StageTime> times;
-  std::optional<passes::LoadCounts> load_counts;  // These are absent if their pass didn't run.
-  std::optional<std::uint32_t> inferred_leaves;
-  regalloc::Statistics allocation_counts;
-
-  // The back end, and the function that is passing through it.
-  std::optional<x64::Selector> selector;
-  std::optional<x64::Emitter> emitter;
-  ir::FunctionId current;
-  machine::Function function;
+  std::shared_ptr<Workings> workings;
 };
 
-// Takes a Work with its first three members filled in. Throws if the input is bad or a check
-// fails; the warnings found by then remain.
+// Runs the stages as far as the goal asks. Throws if the input is bad or a check fails; the
+// warnings found by then remain.
 void compile(Work& work);
 
 // The last check of --verify, on a compilation that kept its code. Throws a verify::RootError.

@@ -1,6 +1,7 @@
 // Every replaceable algorithm in one place, each defaulting to ours.
 //
-// A planted bug or a learner's exercise is a Steps with one member changed. No stage knows.
+// A planted bug or a learner's exercise is a Steps with one member changed. The stages call
+// whichever function they are given, and know nothing of bugs or exercises.
 #pragma once
 
 #include <span>

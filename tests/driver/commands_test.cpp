@@ -256,6 +256,24 @@ TEST_F(Command, RunRefusesTailccWhereCCalls) {
   }
 }
 
+// The C library has an `abs` and a `labs` too, which must not be the ones that are called.
+TEST_F(Command, ANameIsTheSameWithALeadingOne) {
+  const std::string text = R"(
+define i32 @"\01abs"(i32 %x) { ret i32 40 }
+declare i32 @abs(i32)
+define i32 @labs(i32 %x) { ret i32 2 }
+declare i32 @"\01labs"(i32)
+define i32 @main() {
+  %a = call i32 @abs(i32 0)
+  %b = call i32 @"\01labs"(i32 0)
+  %sum = add i32 %a, %b
+  ret i32 %sum
+})";
+  EXPECT_EQ(attempt(tool({"run", "-"}, text)).status, 42);
+  succeed(tool({"build", "-", "-o", out_}, text));
+  EXPECT_EQ(attempt({{out_}}).status, 42);
+}
+
 TEST_F(Command, TheLogSpeaksOfTheSource) {
   const Outcome outcome = attempt(tool({"run", "--gc-stress", "--gc-log", list}));
   EXPECT_EQ(outcome.out, "7\n");

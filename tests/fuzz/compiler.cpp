@@ -35,7 +35,7 @@ void try_text(std::string_view text) {
     return;
   }
   if (work.result.image.sections[emit::sections::writable].size() < (1 << 20)) {
-    stack_map::read_elf(as_bytes(emit::write_elf(work.result.image)));
+    stack_map::read_elf(system::as_bytes(emit::write_elf(work.result.image)));
   }
   if (!work.warnings.empty()) return;
 
