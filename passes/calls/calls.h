@@ -82,8 +82,7 @@ struct CallPairQuery {
 struct CallsAccount {
   ir::Module module;  // As it was analysed. All the ids below belong to this copy.
   PointsTo points_to;
-  CallGraph
-      graph;  // `infer-leaves` would mark the calls here that are no leaves but can't collect.
+  CallGraph graph;  // A call here that is no leaf, but can't collect, needs no statepoint.
   LoadAccount loads;
   std::vector<CallPairQuery> call_pairs;
 };

@@ -69,11 +69,12 @@ class Solver {
     members.push_back(object);
   }
 
-  void copy(SetId to, SetId from) { add_rule(from, {Kind::Copy, to}); }        // to ⊇ from
-  void load(SetId to, SetId pointer) { add_rule(pointer, {Kind::Load, to}); }  // to ⊇ *pointer
-  void store(SetId pointer, SetId from) {
-    add_rule(pointer, {Kind::Store, from});
-  }  // *pointer ⊇ from
+  // to ⊇ from
+  void copy(SetId to, SetId from) { add_rule(from, {Kind::Copy, to}); }
+  // to ⊇ *pointer
+  void load(SetId to, SetId pointer) { add_rule(pointer, {Kind::Load, to}); }
+  // *pointer ⊇ from
+  void store(SetId pointer, SetId from) { add_rule(pointer, {Kind::Store, from}); }
 
   // For each function in `callee`: its parameters ⊇ arguments, and result ⊇ its result.
   void call(SetId result, SetId callee, std::span<const SetId> arguments) {
