@@ -63,7 +63,7 @@ void limit_time_and_memory() {
   setitimer(ITIMER_PROF, &every_50_ms, nullptr);
 }
 
-// The stack grows on demand, so an access within its reach faults only if it can grow no more.
+// The stack grows on demand. So a fault at an address that it could grow into is an overflow.
 void check_fault(int signal, siginfo_t* fault, void* /*context*/) {
   const auto address = reinterpret_cast<std::uintptr_t>(fault->si_addr);
   if (stack_top - address < stack_reach) _exit(out_of_stack);
@@ -180,12 +180,13 @@ Notes read_notes(std::string_view message) {
 
 // ---- In the child ----
 
-// Ready to be compiled.
+// One side of a trial, ours or the learner's, ready to be compiled.
 pipeline::Work prepare(const Trial& trial, const std::string& program,
                        const pipeline::Steps& steps) {
   pipeline::CompileOptions options = trial.mode->options;
   options.steps = steps;
-  // The judge reads the account of the stage that is drawn. The program is then run.
+  // Keep what the stage's picture needs, since the judge reads the same accounts. But compile to
+  // the end, since the program will be run.
   const pipeline::Keep keep = goal_for(*viz::find_stage(trial.exercise->grading.stage)).keep;
   return {.source = std::make_shared<const Source>(trial.path, program),
           .options = std::move(options),

@@ -1,4 +1,4 @@
-// The `rootwalk` tool.
+// The `rootwalk` tool: parses the command line, performs the command, and reports what it throws.
 #ifdef __linux__
 #include <malloc.h>
 #include <sys/mman.h>
@@ -21,8 +21,8 @@ namespace rootwalk::driver {
 namespace {
 
 // A compilation lasts milliseconds, and taking its memory from the kernel 4 KB at a time would be a
-// third of that. So ask for one large heap, in huge pages, and give nothing back. Under
-// `ulimit -v` that could leave the program no room.
+// third of that. So ask for one large heap, in huge pages, and give nothing back. This is not
+// done under `ulimit -v`, where it could leave the compiled program no room.
 void take_memory_in_bulk() {
 #ifdef __GLIBC__
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
