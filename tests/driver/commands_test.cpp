@@ -256,16 +256,16 @@ TEST_F(Command, RunRefusesTailccWhereCCalls) {
   }
 }
 
-// The C library has an `abs` and a `labs` too, which must not be the ones that are called.
+// The C library has a `getpid` and a `getppid` too, which must not be the ones that are called.
 TEST_F(Command, ANameIsTheSameWithALeadingOne) {
   const std::string text = R"(
-define i32 @"\01abs"(i32 %x) { ret i32 40 }
-declare i32 @abs(i32)
-define i32 @labs(i32 %x) { ret i32 2 }
-declare i32 @"\01labs"(i32)
+define i32 @"\01getpid"() { ret i32 40 }
+declare i32 @getpid()
+define i32 @getppid() { ret i32 2 }
+declare i32 @"\01getppid"()
 define i32 @main() {
-  %a = call i32 @abs(i32 0)
-  %b = call i32 @"\01labs"(i32 0)
+  %a = call i32 @getpid()
+  %b = call i32 @"\01getppid"()
   %sum = add i32 %a, %b
   ret i32 %sum
 })";
