@@ -209,8 +209,8 @@ const CallLayout& CallLowering::lay_out_call(ValueId id) {
 }
 
 // A `tailcc` callee pops its stack arguments. Say that we pass it 8 bytes, and it jumps to a
-// function that takes 24. That one pops 24, so the stack pointer is not where we could predict. If
-// the module has any such arguments, a frame that makes a `tailcc` call has no fixed size.
+// function that takes 24. While that runs, the bottom of this frame is 16 bytes lower than it was
+// at the call. So if the module has any such arguments, our frame counts as one that grows.
 void CallLowering::make_room(ValueId call, const CallLayout& layout, bool is_jump) {
   machine::Frame& frame = context_.out().frame;
   const std::uint32_t popped = layout.handover.popped_bytes;
@@ -250,7 +250,7 @@ machine::Call CallLowering::machine_call(ValueId id, const CallLayout& layout, b
                                    : attributes.statepoint_id.value_or(ir::default_deopt_bundle_id);
     result.patch_bytes = call.is_statepoint ? call.patch_bytes : attributes.patch_bytes.value_or(0);
   }
-  // A sled stands in for the call, so the callee need not even exist.
+  // If there is a sled, the callee need not even exist.
   if (result.patch_bytes == 0) result.callee = symbol_to_call(context_, id);
   return result;
 }

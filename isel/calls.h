@@ -124,7 +124,8 @@ class CallLowering {
   bool has_tailcc_stack_arguments_ = false;  // In any function that the module names.
 };
 
-// Whether a call goes through a register. A sled stands in for its call, and has no callee at all.
+// Whether a call goes through a register. A statepoint may ask for a *sled* instead: `patch_bytes`
+// of nops, for the runtime to overwrite. Then it has no callee at all.
 inline bool is_indirect(const machine::Call& call) { return !call.callee && call.patch_bytes == 0; }
 
 // Some calls are not made at all: intrinsics, and library functions that come to an instruction or

@@ -24,10 +24,11 @@ struct SlotValue {
   std::uint32_t input_count = 0;
   // For a Relocate, the need of its statepoint that it reads back; no_need if that had no slot.
   std::uint32_t need = no_need;
-  // Its *family*: the value that it is a relocation of, through any number of statepoints and
-  // phis. The members of a family are never wanted with different contents at the same time.
+  // The number of its *original*: the value that it is a relocation of, through any number of
+  // statepoints and phis. The values that have one original are a *family*.
   std::uint32_t family = 0;
-  bool may_have_home = false;  // False for a constant, and a family with a stale member in use.
+  // False for a constant, and for a family that has two members wanted at the same time.
+  bool may_have_home = false;
 };
 
 struct SlotProblem {
