@@ -3,6 +3,10 @@ add_library(rootwalk_options INTERFACE)
 target_include_directories(rootwalk_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(rootwalk_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare>)
+# A switch that forgets an opcode must not compile, even where other warnings are let through.
+if(NOT CMAKE_COMPILE_WARNING_AS_ERROR)
+  target_compile_options(rootwalk_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Werror=switch>)
+endif()
 
 if(ROOTWALK_SANITIZE)
   # The runtime is left plain: it is linked into users' programs, and reads other functions' frames.
