@@ -1,12 +1,9 @@
 # The options that all of the project's own code is compiled with.
 add_library(rootwalk_options INTERFACE)
 target_include_directories(rootwalk_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(rootwalk_options INTERFACE
-  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare>)
-# A switch that forgets an opcode must not compile, even where other warnings are let through.
-if(NOT CMAKE_COMPILE_WARNING_AS_ERROR)
-  target_compile_options(rootwalk_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Werror=switch>)
-endif()
+# The tables of operations rely on a switch that leaves out an enumerator being an error.
+set(warnings -Wall -Wextra -Werror=switch -Wno-missing-field-initializers -Wno-sign-compare)
+target_compile_options(rootwalk_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 if(ROOTWALK_SANITIZE)
   # The runtime is left plain: it is linked into users' programs, and reads other functions' frames.
@@ -15,13 +12,16 @@ if(ROOTWALK_SANITIZE)
   set(is_runtime $<STREQUAL:$<TARGET_PROPERTY:NAME>,rootwalk_runtime>)
   target_compile_options(rootwalk_options INTERFACE "$<$<NOT:${is_runtime}>:${sanitizers}>")
   target_link_options(rootwalk_options INTERFACE -fsanitize=address,undefined)
+endif()
 
-  # Most of an unoptimized build's time would go on reading these. The other builds do without, so
-  # that they notice a missing #include.
-  foreach(header algorithm functional optional span string unordered_map vector)
-    target_precompile_headers(rootwalk_options INTERFACE
-      "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${is_runtime}>>:<${header}$<ANGLE-R>>")
-  endforeach()
+# Nearly every file reads these headers, so they are compiled once. The preset `ci` does without: it
+# should notice a missing #include, and clang-tidy can't read what g++ has precompiled.
+if(ROOTWALK_SANITIZE OR NOT CMAKE_COMPILE_WARNING_AS_ERROR)
+  file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+  add_library(rootwalk_common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
+  target_link_libraries(rootwalk_common_headers PRIVATE rootwalk_options fmt::fmt)
+  target_precompile_headers(rootwalk_common_headers PRIVATE <algorithm> <fmt/core.h> <functional>
+    <map> <memory> <optional> <set> <span> <string> <unordered_map> <variant> <vector>)
 endif()
 
 # rootwalk_library(NAME [LIBRARY...]) makes the static library rootwalk_NAME of every source file
@@ -31,6 +31,10 @@ function(rootwalk_library name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(rootwalk_${name} STATIC ${sources})
   target_link_libraries(rootwalk_${name} PUBLIC $<BUILD_INTERFACE:rootwalk_options> ${ARGN})
+  if(TARGET rootwalk_common_headers AND NOT name STREQUAL runtime)
+    target_link_libraries(rootwalk_${name} PUBLIC fmt::fmt)
+    target_precompile_headers(rootwalk_${name} REUSE_FROM rootwalk_common_headers)
+  endif()
 endfunction()
 
 # For a library whose speed is of no account, so that the tool builds sooner. -O0 would be sooner

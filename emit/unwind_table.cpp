@@ -2,7 +2,7 @@
 // `.gcc_except_table`: where in a function an exception should land.
 //
 // The collector's stack walk, exceptions and debuggers all rely on the first. A function's entry
-// (an FDE) is a little program, in the language of runtime/format/call_frame.h, with a step for
+// (an FDE) is a little program, in the language of runtime/format/dwarf.h, with a step for
 // each change of its frame:
 //
 //     push rbx        advance 1; the frame's end is now at rsp + 16; rbx is saved 2 words below it

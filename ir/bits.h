@@ -7,9 +7,9 @@
 namespace rootwalk {
 
 // The first multiple of `alignment`, a power of two, that is at least `offset`.
-template <std::unsigned_integral Offset>
+template <std::integral Offset>
 constexpr Offset align_up(Offset offset, std::uint64_t alignment) {
-  return static_cast<Offset>((offset + alignment - 1) & -alignment);
+  return static_cast<Offset>((static_cast<std::uint64_t>(offset) + alignment - 1) & -alignment);
 }
 
 // The word that has its lowest `bits` bits set, and no others.

@@ -12,7 +12,7 @@
 #include "ir/machine.h"
 #include "ir/module.h"
 #include "isel/account.h"
-#include "passes/calls_account.h"
+#include "passes/calls/calls.h"
 #include "passes/place_safepoints.h"
 #include "passes/rewrite/account.h"
 #include "regalloc/account.h"

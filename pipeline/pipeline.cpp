@@ -9,12 +9,9 @@
 #include <optional>
 #include <string_view>
 
-#include "ir/parser.h"
-#include "ir/verifier.h"
-#include "passes/forward_loads.h"
-#include "passes/infer_leaves.h"
-#include "passes/verify_safepoints.h"
-#include "passes/warnings.h"
+#include "ir/input.h"
+#include "passes/calls/calls.h"
+#include "passes/safety/warnings.h"
 #include "regalloc/allocate.h"
 #include "target/x64/emitter.h"
 #include "target/x64/select.h"

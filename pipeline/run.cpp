@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "ir/data_layout.h"
 #include "ir/fail.h"
+#include "ir/input.h"
 #include "ir/printer.h"
 #include "passes/basics/leaf_calls.h"
 #include "runtime/host.h"

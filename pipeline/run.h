@@ -13,7 +13,7 @@
 #include "emit/loader.h"
 #include "pipeline/pipeline.h"
 #include "runtime/events.h"
-#include "runtime/options.h"
+#include "runtime/process.h"
 
 namespace rootwalk::pipeline {
 

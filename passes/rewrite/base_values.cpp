@@ -131,6 +131,7 @@ ValueId create_shadow(const Rewrite& rewrite, const PointerGraph& graph, std::ui
   if (opcode == Opcode::GetElementPtr) return create_splat(rewrite, model, shadows);
 
   Value shadow = standing_for(function[model], opcode, function[model].type, Suffix::Base);
+  shadow.call = function[model].call;
   // The shadow of a relocate is the relocate of its base.
   shadow.base_index = shadow.derived_index = function[model].base_index;
   const std::vector operands(function.operands(model).begin(), function.operands(model).end());
