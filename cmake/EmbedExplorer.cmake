@@ -1,6 +1,6 @@
 # cmake -DFOLDER=viz/explorer -DOUTPUT=FILE.cpp -P EmbedExplorer.cmake
 #
-# Defines the two strings that viz/explorer/contents.h declares. The page is one file, so the
+# Defines the two strings that viz/explorer/page.h declares. The page is one file, so the
 # script's modules become one module: they are put end to end without their imports, in alphabetical
 # order but with main.js last. So no two may define the same name.
 function(join result)

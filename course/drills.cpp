@@ -1,4 +1,4 @@
-// The checks of the three steps whose answers are fixed to the last bit: encoding a stack map,
+// The drills and judges of the three steps that have only one right answer: encoding a stack map,
 // decoding one, and updating a frame's roots. Each names the first thing that differs: "slot 1
 // should hold 0x10008, but your step left 0x1008".
 #include <fmt/core.h>
@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "course/checks.h"
+#include "course/exercises.h"
 #include "ir/fail.h"
 #include "runtime/steps/decode_stack_map.h"
 
@@ -143,7 +143,7 @@ void expect_refusal(const pipeline::Steps& yours, const Bytes& section) {
   throw Error("your step accepted it, but should throw std::runtime_error");
 }
 
-// Whether a decoder can tell that 9 is wrong for this field of the varied table.
+// The drill spoils the varied table by writing 9 into one field. Whether a decoder could tell.
 bool is_checkable(const steps::StackMapField& field) {
   if (field.name == "offset or value") {
     return varied_table().locations[field.index].kind == LocationKind::ConstantIndex;

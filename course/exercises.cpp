@@ -84,7 +84,7 @@ std::vector<Exercise> make_exercises() {
      bases, {.stage = "bases", .judge = judge_bases}},
     {"lanes", "05-vectors", "Follow a vector's lane back to the pointer that was put there",
      lanes, {.stage = "bases", .judge = judge_bases}},
-    {"relocation", "06-statepoints", "Make every use read the latest version of its reference",
+    {"relocation", "06-statepoints", "Make every use read the latest relocation of its reference",
      relocation, {.stage = "rewritten", .coach = coach_relocation}},
     {"write-statepoint", "06-statepoints", "Rewrite a call as a statepoint by hand",
      in_ir, {.stage = "ir", .modes = {by_hand}, .judge = judge_hand_written_statepoint}},
@@ -130,7 +130,7 @@ const Exercise& find_exercise(std::string_view name) {
   throw Error(system::no_such("exercise", name, names));
 }
 
-// ---- The files behind it ----
+// ---- The course's files ----
 
 namespace {
 

@@ -1,21 +1,31 @@
 // Grading an answer by what it does.
 //
 // A step is compiled to a shared object and tried on the course's programs from the smallest up,
-// then in the exercise's drill, and then on random programs; one of those that fails is shrunk. An
-// answer in IR is tried as a part of the exercise's own program. The first failure ends it.
+// then in the exercise's drill, and then on random programs. If it fails a random one, that program
+// is shrunk before it is shown. An answer in IR is tried as a part of the exercise's own program.
+// Grading stops at the first failure.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include "course/trial.h"
+#include "course/exercises.h"
 
 namespace rootwalk::course {
+
+// ---- The verdict on an answer ----
 
 enum class Status : std::uint8_t { NotStarted, Failing, Passing };
 
 std::string_view name_of(Status status);
+
+struct Illustration {
+  std::string caption;
+  std::string dot;  // Empty if there is no picture.
+};
 
 struct Verdict {
   const Exercise* exercise = nullptr;
@@ -34,5 +44,41 @@ std::string failure_path(const Exercise& exercise, std::string_view extension);
 
 // Throws only if grading is impossible: with no working C++ compiler, say.
 Verdict grade(const Exercise& exercise, const std::string& answer);
+
+// ---- One trial, on one program: see trial.cpp ----
+
+// An answer in C++ comes as a shared object, which exports a pointer of this name to its step.
+inline constexpr const char* exported_pointer = "rootwalk_step";
+
+struct Trial {
+  const Exercise* exercise = nullptr;
+  std::string library;  // The shared object's path; empty for an answer in IR.
+  const Mode* mode = nullptr;
+  std::string path;  // What messages call the program.
+  // For an exercise in IR, the program with the answer in it, and with our solution in it. For a
+  // step, the two are the same.
+  std::string your_program;
+  std::string our_program;
+};
+
+struct Failure {
+  std::string problem;          // In words, on several lines.
+  Position position;            // In the program, if it is known.
+  bool was_too_costly = false;  // It ran out of time or memory, and so is slow to try again.
+};
+
+std::optional<Failure> attempt(const Trial& trial);  // Nothing if the answer passes.
+
+// Runs the exercise's drill. Needs no program and no mode.
+std::optional<Failure> attempt_drill(const Trial& trial);
+
+// Draws the function that failed, as the answer compiled it. If the answer doesn't get that far,
+// draws it as our step compiles it.
+Illustration illustrate(const Trial& trial, const Failure& failure);
+
+// For quoting what an answer or a C++ compiler printed, which may be of any length and hold any
+// bytes. Gives at most `most_lines` lines, from both ends, each indented, printable and not too
+// long.
+std::string excerpt(std::string_view text, std::size_t most_lines, std::string_view indent);
 
 }  // namespace rootwalk::course

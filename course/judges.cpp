@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include "course/checks.h"
+#include "course/exercises.h"
 #include "ir/fail.h"
 #include "ir/printer.h"
 #include "viz/words.h"
@@ -243,7 +243,7 @@ namespace {
 
 using Mistake = std::optional<std::string>;
 
-// A step is a plain function, so a wrapper has nowhere else to keep what it wraps.
+// What the wrappers below call. A step is a plain function, so they can't capture it.
 struct Pupil {
   pipeline::Steps steps;
   Remark remark;

@@ -1,5 +1,8 @@
-#include "course/trial.h"
-
+// One trial of an answer: one program is compiled with the answer in place, checked by the root
+// checker, shown to the exercise's judge, and run with a collection at every chance. It must print
+// what it prints with our solution.
+//
+// The answer may crash or never end, so it only ever runs in a child process.
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -13,11 +16,13 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "course/grader.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
 #include "pipeline/run.h"
@@ -43,7 +48,7 @@ constexpr int out_of_stack = 123;
 constexpr int out_of_time = 124;
 constexpr int out_of_memory = 125;
 
-// The addresses into which the stack may grow, and a little more. A signal handler reads these.
+// The stack may grow from its top down by a little less than the reach. `check_fault` reads these.
 std::uintptr_t stack_top = 0;
 std::uintptr_t stack_reach = 0;
 
@@ -118,10 +123,10 @@ bool was_too_costly(const system::Outcome& outcome) {
 // is about to do before it does it. The parent puts into words whatever has arrived by the end.
 
 enum class NoteKind : char {
-  Activity = 'a',  // Completes "While ...".
-  Objection = 'o',
-  Position = 'p',  // Of an objection, in decimal.
-  Remark = 'r',    // A coach's.
+  Activity = 'a',   // Completes "While ...".
+  Objection = 'o',  // An error from the compiler, a judge or a drill.
+  Position = 'p',   // Of an objection, in decimal.
+  Remark = 'r',     // A coach's.
   Caption = 'c',
   Picture = 'd',  // In DOT.
 };
@@ -148,10 +153,10 @@ void send_objections(const system::Descriptor& channel, const Source* source,
 }
 
 struct Notes {
-  std::string activity = "starting";  // The last.
-  std::string objections;             // All of them.
-  Position position;                  // The first.
-  std::string remark;                 // The first.
+  std::string activity = "starting";  // The last one sent.
+  std::string objections;             // All of them, as messages for the learner.
+  Position position;                  // The first one sent.
+  std::string remark;                 // The first one sent.
   std::string caption;
   std::string picture;
 };

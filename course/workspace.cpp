@@ -62,7 +62,7 @@ Workspace Workspace::open(const std::string& folder) {
 std::size_t Workspace::create(const std::string& folder) {
   if (folder.empty()) throw Error("the folder's name is empty");
   const Workspace workspace(folder);
-  if (workspace.has(marker)) open(folder);
+  if (workspace.has(marker)) open(folder);  // Only to refuse a later format.
   std::size_t added = 0;
   const auto add = [&](std::string_view file, std::string_view text) {
     if (workspace.has(file)) return;

@@ -18,6 +18,7 @@
 #include "pipeline/run.h"
 #include "runtime/object.h"
 #include "system/process.h"
+#include "viz/explorer/page.h"
 #include "viz/run/recording.h"
 #include "viz/shown_function.h"
 #include "viz/text.h"

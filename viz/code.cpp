@@ -25,7 +25,7 @@ std::vector<ir::ValueId> values_of(const CodeLine& line) {
   return values;
 }
 
-// IR.
+// ---- IR ----
 
 namespace {
 
@@ -100,7 +100,7 @@ std::vector<CodeBlock> IrCode::blocks() const {
   return blocks;
 }
 
-// Machine code.
+// ---- Machine code ----
 
 namespace {
 
@@ -276,7 +276,7 @@ CodeLine assembly_line(const ShownFunction& shown, const emit::EncodedInstructio
                       function.instructions(encoded.block)[encoded.place]);
 }
 
-// Listings, flow graphs and charts.
+// ---- Listings, flow graphs and charts ----
 
 namespace {
 

@@ -76,7 +76,7 @@ class IrCode {
   passes::RelocatedPairs pairs_;
 };
 
-// The lines of machine code, before allocation or after it.
+// ---- The lines of machine code, before allocation or after it ----
 
 // `bb1(v3) from %loop`
 Text machine_heading(const ShownFunction& shown, const machine::Function& function,
@@ -91,7 +91,7 @@ std::vector<CodeBlock> machine_blocks(const ShownFunction& shown,  // Those in f
 // The instruction that was encoded there, as assembly.
 CodeLine assembly_line(const ShownFunction& shown, const emit::EncodedInstruction& encoded);
 
-// Listings and flow graphs.
+// ---- Listings and flow graphs ----
 
 // `header` goes above the entry block.
 void draw_flow_graph(const ShownFunction& shown, const std::vector<CodeBlock>& blocks,
@@ -99,7 +99,7 @@ void draw_flow_graph(const ShownFunction& shown, const std::vector<CodeBlock>& b
 
 void list_code(const std::vector<CodeBlock>& blocks, Listing& listing);
 
-// Charts.
+// ---- Charts ----
 
 // The cells of a line of code: its source line, its mark, and its text, in at most `line_count`
 // lines of `line_length` characters.

@@ -4,8 +4,6 @@
 // They are all in this one file because the JSON library takes seconds to compile in each file that
 // includes it.
 
-#include "viz/json.h"
-
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>

@@ -40,7 +40,7 @@ RecordLayout lay_out(const emit::RecordAccount& record) {
   return layout;
 }
 
-// The records of the function being shown.
+// ---- The records of the function being shown ----
 
 std::string heading_of(const emit::RecordAccount& record) {
   return fmt::format("returns to +0x{:x}, id 0x{:X}", record.return_offset, record.id);
@@ -108,7 +108,7 @@ std::span<const std::uint8_t> StackMapBytes::of(const emit::RecordAccount& recor
   return section_.subspan(range.first, range.count);
 }
 
-// The records of an ELF file.
+// ---- The records of an ELF file ----
 
 namespace {
 

@@ -31,7 +31,7 @@ struct RecordEntry {
   const emit::LocationAccount* location = nullptr;  // For a pair, the derived pointer's.
   const emit::LocationAccount* base = nullptr;      // Only for a pair.
 
-  // A base's own pair names one location twice.
+  // A reference that is its own base has a pair that names one location twice.
   bool is_own_base() const { return base && base->location == location->location; }
 };
 
@@ -44,7 +44,7 @@ struct RecordLayout {
 
 RecordLayout lay_out(const emit::RecordAccount& record);
 
-// The records of the function being shown.
+// ---- The records of the function being shown ----
 
 std::string heading_of(const emit::RecordAccount& record);  // `returns to +0x1c, id 0xABCDEF00`
 std::string constants_of(const RecordLayout& layout);       // `convention 0, flags 0, 0 deopt`
@@ -73,12 +73,12 @@ class StackMapBytes {
   std::vector<Range> locations_;                // Within the section.
 };
 
-// The records of an ELF file, whoever compiled it.
+// ---- The records of an ELF file, whoever compiled it ----
 
 struct DecodedRecord {
   emit::RecordAccount account;  // It names no IR values.
-  // If not, as for a record of llvm.experimental.stackmap, it is only a list of values. They are
-  // laid out as if they were deopt values.
+  // A record that is no statepoint's, such as one of llvm.experimental.stackmap, is only a list of
+  // values. They are laid out as if they were deopt values.
   bool is_statepoint = false;
 };
 

@@ -135,8 +135,9 @@ struct Picture {
 
 // Grids joined by arrows, under a caption and above a legend.
 //
-// Graphviz slows down sharply past a few hundred nodes, and a slide can't hold even so many. So a
-// picture takes one *page* of its things, and says how to get the others.
+// Graphviz slows down sharply past a few hundred nodes, and far fewer fit on a slide. So a long
+// list of instructions or records is cut into *pages*. A picture shows one, and says how to get the
+// others.
 class Drawing {
  public:
   Drawing(const ShownFunction& shown, Caption caption) : shown_(shown), caption_(caption) {}
@@ -155,7 +156,7 @@ class Drawing {
   void add_key(Stroke stroke, Look look, std::string meaning);
   void add_call_key(ir::ValueId safepoint);
 
-  // Says how many pages there are, and gives the one that was asked for, counted from 0. Throws if
+  // Takes the number of pages, and gives the one that the focus asks for, counted from 0. Throws if
   // there is no such page.
   std::uint32_t choose_page(std::size_t count);
   void note_page(const std::string& contents);  // Says what is on it, and how to see the others.

@@ -22,14 +22,15 @@ namespace rootwalk::viz {
 
 using pipeline::Compilation, pipeline::CompiledFunction, pipeline::Phase;
 
-// Which part of a compilation is to be shown: one function, or one block of it.
+// Which part of a compilation is to be shown: one function, or one block of it. A value or a record
+// is *in focus* if it lies in that part.
 struct Focus {
   ir::FunctionId function;
   ir::BlockId block;  // Absent for all of them.
   // A picture holds only as much as can be laid out quickly and read, and says what it left out.
   // The rest is on further pages, counted from 1. Text and JSON are always whole.
   std::uint32_t page = 1;
-  bool has_caption = true;  // The explorer sets the title and the notes in its own type.
+  bool has_caption = true;  // The explorer shows the title and the notes as HTML instead.
 };
 
 // The names that `--block` takes: those of the blocks that the passes left, without their `%`.

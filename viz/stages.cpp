@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "viz/json.h"
 #include "viz/views/views.h"
 
 namespace rootwalk::viz {
@@ -58,7 +57,7 @@ constexpr Stage table[] = {
     {"calls", "What calls can do",
      "A call needs no statepoint if nothing that it reaches may collect, and spares a load if it "
      "can't write there.",
-     Phase::Passes, draw_calls, list_calls, write_calls},
+     Phase::Passes, draw_calls, list_calls, write_calls, pipeline::Keep::Everything},
     {"asm", "Assembly", "The final bytes and instructions, with each record beside its call.",
      Phase::Emit, nullptr, list_assembly, write_assembly},
 };
@@ -72,10 +71,7 @@ const Stage* find_stage(std::string_view name) {
   return stage == std::end(table) ? nullptr : stage;
 }
 
-pipeline::Goal goal_for(const Stage& shown) {
-  using pipeline::Keep;
-  return {shown.needs, shown.name == "calls" ? Keep::Everything : Keep::Accounts};
-}
+pipeline::Goal goal_for(const Stage& shown) { return {shown.needs, shown.keep}; }
 
 Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ShownFunction shown(compilation, focus);

@@ -1,6 +1,9 @@
 // The stages that can be looked at, and the three forms in which each can be had: a Graphviz
 // picture, lines of text, and JSON.
 //
+// Nothing here runs a stage again. Each stage leaves an *account*, plain data that says what it
+// decided and why (see pipeline/compilation.h), and viz/ only presents those.
+//
 // Everything shown leads back to a *source*: a value of the parsed function, which is the `origin`
 // of all that later stages make of it. A line of text lists the sources that it concerns. In a
 // picture, each cell and edge that stands for source 12 links to `#v12`, so in the SVG it is
@@ -34,14 +37,15 @@ namespace rootwalk::viz {
 struct Stage {
   std::string_view name;
   std::string_view title;
-  std::string_view description;  // One sentence.
-  Phase needs = Phase::Parse;
+  std::string_view description;                            // One sentence.
+  Phase needs = Phase::Parse;                              // The last phase that must have run.
   void (*draw)(const ShownFunction&, Drawing&) = nullptr;  // Null for `asm`, which is only text.
   void (*list)(const ShownFunction&, Listing&) = nullptr;
   void (*write)(const ShownFunction&, nlohmann::ordered_json&) = nullptr;
+  pipeline::Keep keep = pipeline::Keep::Accounts;
 };
 
-std::span<const Stage> stages();  // In the pipeline's order.
+std::span<const Stage> stages();  // In the order in which the explorer offers them.
 const Stage* find_stage(std::string_view name);
 
 // The least that the pipeline must do for the stage to be shown.

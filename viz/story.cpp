@@ -30,8 +30,8 @@ struct Stories {
     if (chapters.empty() || chapters.back().stage != stage) chapters.push_back({stage});
     Chapter& chapter = chapters.back();
     std::string sentence = printable(fmt::format(format, std::forward<Parts>(parts)...));
-    // A value and the base that was added for it share a story, and their facts come in turns. So a
-    // sentence that repeats an earlier one is looked for among the last two.
+    // A repeated sentence is dropped. A value and the base that was added for it share a story, and
+    // their sentences alternate, so the last two are compared.
     const std::span<const std::string> sentences = chapter.sentences;
     const auto recent = sentences.last(std::min<std::size_t>(sentences.size(), 2));
     if (std::ranges::count(recent, sentence) > 0) return;

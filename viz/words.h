@@ -35,7 +35,7 @@ Term term(machine::SlotKind kind);
 
 std::string_view name(ir::Access access);  // `read`, `read and write`
 
-// Decisions with their reasons, as parts of sentences.
+// ---- Decisions with their reasons, as parts of sentences ----
 
 bool is_safepoint(const passes::CallAccount& call);
 
@@ -48,7 +48,7 @@ std::string explain(const ShownFunction& shown, const passes::BaseAccount& base)
 // `is in slot2: stored, because ...`
 std::string explain(const ShownFunction& shown, const isel::PlacedValue& value);
 
-// Why a stage has nothing to show. An empty picture would look like a bug, so it says one of these.
+// ---- Why a stage has nothing to show, since an empty picture would look like a bug ----
 
 inline constexpr std::string_view no_such_block = "The block does not exist at this stage.";
 inline constexpr std::string_view no_references = "There are no references here.";
@@ -56,8 +56,10 @@ inline constexpr std::string_view no_references = "There are no references here.
 std::string why_not_rewritten(const ShownFunction& shown);
 std::string why_no_safepoints(const ShownFunction& shown);
 
-// Registers, slots, blocks and locations. A place in the frame is spelled as a stack map location,
-// so `[rsp+8]` reads the same in the assembly, in a record and in the runtime's reports.
+// ---- Registers, slots, blocks and locations ----
+//
+// A place in the frame is spelled as a stack map location, so `[rsp+8]` reads the same in the
+// assembly, in a record and in the runtime's reports.
 
 using machine::name;
 std::string name(const emit::LocationAccount& account);  // `[rsp+8]`, `rbx`, `42`

@@ -43,7 +43,7 @@ void binary(Body& body) {
   body.keep(body.emit(left.type, "$0 $1, #2", {opcode, left, right}));
 }
 
-// The promises hold, because the operands are widened first.
+// `nsw`, `nuw`, `exact` and `disjoint` are true here, because the operands are widened first.
 void binary_with_flags(Body& body) {
   const Type type = integer(body.dice.among({16, 32, 32, 64, 64, 65, 128}));
   const bool is_signed = body.dice.chance(50);

@@ -111,7 +111,8 @@ void Body::start_block(const std::string& label) {
 
 // ---- Operands ----
 
-// How many rolls an operand takes depends on the scope, so it has dice of its own.
+// The number of rolls that this takes depends on the scope, which shrinking changes. So it has dice
+// of its own, and the statement's later choices stay as they were.
 Value Body::operand(const Type& type) {
   Value value;
   within(dice.next(), [&] {

@@ -63,8 +63,8 @@ void declare_from_library(std::set<std::string>& declarations, std::string_view 
 
 // ---- One function ----
 
-// The two texts differ where a line needs a compiler that knows of collection, as a deopt bundle
-// does.
+// A line as our compiler gets it, and as the oracle does (see Module in generator.h). They differ
+// where the line needs a compiler that knows of collection, as a deopt bundle does.
 struct Line {
   std::string text;
   std::string oracle_text;
@@ -94,7 +94,7 @@ class Body {
   Value fresh(Type type);
   Value emit(Type type, std::string_view pattern, Pieces pieces = {});
   void effect(std::string_view pattern, Pieces pieces = {});  // One with no result.
-  void differ(std::string text, std::string oracle_text);
+  void differ(std::string text, std::string oracle_text);     // Either may be empty.
   void keep(Value value);
   Value call_intrinsic(Type result, const std::string& name, const std::vector<Value>& arguments);
   std::string stack_cell(const std::string& type);  // Gives its address.
@@ -105,7 +105,8 @@ class Body {
   const std::string& block() const { return block_; }
   std::vector<Line>& lines() { return lines_; }
 
-  // One of the items that are accepted. If shrinking takes away another item, the choice stays.
+  // One of the items that are accepted: the newest, or the one whose key hashes highest. An index
+  // would shift when shrinking takes away some other item, but this choice stays the same.
   template <class Item, class Accept>
   std::optional<Item> pick(const std::vector<Item>& items, Accept accept) {
     const std::uint64_t salt = dice.next();
@@ -129,6 +130,7 @@ class Body {
   Value small_number(int mask, int lanes = 0);  // An i64 from 0 to the mask.
   Value convert(const Value& value, int bits);  // From integer to integer.
   Value without_nan(const Value& value);        // A NaN's bits are not specified.
+  // Somewhere in the raw part of the pointer's object, with room for so many bytes.
   Value raw_address(const Value& pointer, int bytes);
 
  private:
@@ -167,7 +169,7 @@ std::span<const Statement> call_statements();
 // A list of statements. The number tells it from the others in the same part.
 void write_statements(Body& body, int list, int least, int most);
 
-// A call or invoke of one of the program's functions, all but its first word and its targets.
+// What follows the word `call` or `invoke`, for one of the program's functions: `i64 @f(i8 %a)`.
 // Nothing if there is none that can be called here.
 struct CallText {
   Type result;

@@ -49,7 +49,8 @@ class Join {
   std::size_t first_line_ = 0;
 };
 
-// Some types after those given. Twins make phis that trade places.
+// The types of a join's phis: those given, and a few more. Sometimes a type comes twice, so that
+// two phis may swap their values.
 std::vector<Type> random_types(Body& body, std::vector<Type> types = {}) {
   body.within(phi_types_part, [&] {
     for (int left = body.dice.between(0, 5); left > 0; --left) {
@@ -308,7 +309,7 @@ void write_statement(Body& body) {
     choose(body, group()).write(body);
     return;
   }
-  // If its shape is omitted, a compound statement is just its first lists, one after the other.
+  // Shrinking may take away a branch or a loop (its *shape*) and keep the statements inside it.
   const Statement& compound = choose(body, statements);
   ++body.depth;
   if (body.part(shape_part, [] {})) {

@@ -11,7 +11,11 @@ namespace rootwalk::random {
 namespace {
 
 // The numbers of a program's parts, and of a function's. Functions and parameters are 1 and up.
-enum : Key { statements = 0, first_cell = 100, ending = 200, forwarder, start };
+constexpr Key statements = 0;
+constexpr Key first_cell = 100;
+constexpr Key ending = 200;
+constexpr Key forwarder = 201;
+constexpr Key start = 202;  // The calls of it from `main` have the next numbers.
 
 constexpr const char* attributes =
     R"(gc "statepoint-example" personality ptr @__gxx_personality_v0)";

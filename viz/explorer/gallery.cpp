@@ -1,9 +1,9 @@
 // The page's pictures: as many as its budget allows, laid out by Graphviz and made small.
 
-#include <algorithm>
 #include <utility>
 
-#include "viz/explorer/contents.h"
+#include "ir/prose.h"
+#include "viz/explorer/page.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -56,17 +56,16 @@ std::string compact_line(std::string line) {
 // Also turns Graphviz's links into what the script follows: `#v12` becomes `<g data-v='12'>`.
 std::string compact_svg(std::string_view svg) {
   std::string result;
-  for (svg.remove_prefix(svg.find("<svg")); !svg.empty();) {
-    const std::string_view line = svg.substr(0, svg.find('\n'));
+  for (const std::string_view line : split(svg.substr(svg.find("<svg")), "\n")) {
     result += compact_line(std::string(line));
-    svg.remove_prefix(std::min(svg.size(), line.size() + 1));
   }
   return result;
 }
 
 }  // namespace
 
-// Every album gets its first page before any gets its second.
+// Every album gets its first page before any gets its second: `turns` is a queue, and a page that
+// is drawn puts the next one at its end.
 std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
                                             const PageRequest& request) {
   std::vector albums(request.foci.size(), std::vector<Album>(stages().size()));

@@ -9,14 +9,15 @@
 #include <set>
 #include <utility>
 
-#include "viz/explorer/contents.h"
+#include "ir/prose.h"
 #include "viz/story.h"
 
 namespace rootwalk::viz {
 
 using Json = nlohmann::json;
 
-// A recording has the same JSON on its way from the child process as it has in the page.
+// ---- A recording ----
+
 NLOHMANN_JSON_SERIALIZE_ENUM(CollectionStep::Kind, {{CollectionStep::Kind::Frame, "frame"},
                                                     {CollectionStep::Kind::Read, "read"},
                                                     {CollectionStep::Kind::Rewrite, "rewrite"},
@@ -48,9 +49,7 @@ std::string as_part(const Recording& news) { return Json(news).dump() + '\n'; }
 
 Recording from_parts(std::string_view parts) {
   Recording whole;
-  while (!parts.empty()) {
-    const std::string_view line = parts.substr(0, parts.find('\n'));
-    parts.remove_prefix(std::min(parts.size(), line.size() + 1));
+  for (const std::string_view line : split(parts, "\n")) {
     const Json part = Json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (!part.is_object()) break;
     const auto extend = [&](auto& list, const char* key) {
@@ -67,6 +66,8 @@ Recording from_parts(std::string_view parts) {
 }
 
 namespace {
+
+// ---- The rest of the data ----
 
 constexpr std::size_t text_budget = 4'000'000;  // In bytes, after which no function is added.
 constexpr std::size_t most_lines = 3000;        // Of one listing.
@@ -253,6 +254,8 @@ std::string page_data(const Compilation& compilation, const PageRequest& request
   return data.dump(/*indent=*/-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
+// ---- The HTML ----
+
 // Each colour becomes a variable, both for the page and in the pictures, so a theme can change it.
 std::string palette_styles() {
   std::string variables;
@@ -277,8 +280,8 @@ std::string palette_styles() {
   return fmt::format(":root{{{}}}\n{}", variables, rules);
 }
 
-// Within a script element only `</` and `<!` mean anything to HTML, and JSON can spell both
-// otherwise.
+// A name in the data could hold `</script>`. Within a script element only `</` and `<!` mean
+// anything to HTML, so their second characters are written as JSON escapes.
 std::string embedded(std::string_view json) {
   std::string text;
   for (const char byte : json) {

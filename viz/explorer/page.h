@@ -5,9 +5,12 @@
 // However large the input, the page keeps to a budget, and says what it left out.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "viz/run/recording.h"
@@ -16,12 +19,75 @@
 namespace rootwalk::viz {
 
 struct PageRequest {
-  std::span<const Focus> foci;
+  std::span<const Focus> foci;   // The functions to show.
   const Stage* stage = nullptr;  // If not null, no other stage is drawn; all still have their text.
   const Recording* recording = nullptr;  // Null if the program was not run.
-  std::function<std::vector<std::string>(std::span<const std::string> graphs)> lay_out;  // As SVG.
+  // Runs Graphviz, and gives an SVG for each graph.
+  std::function<std::vector<std::string>(std::span<const std::string> graphs)> lay_out;
 };
 
 std::string explorer_page(const Compilation& compilation, const PageRequest& request);
+
+// The page holds a recording as JSON, and the same JSON carries it out of the child process that
+// runs the program. That process may be killed at any time. So it sends what is new in *parts*, a
+// line each, and the parts that have arrived make a recording too.
+std::string as_part(const Recording& news);
+Recording from_parts(std::string_view parts);  // Ignores a part that was cut short.
+
+// ---- What the page is made of, besides listings and stories ----
+
+// The files of styles/ and script/, which the build embeds; see cmake/EmbedExplorer.cmake.
+extern const std::string_view page_styles;
+extern const std::string_view page_script;
+
+// The pages of one stage's picture of one function.
+struct Album {
+  struct Sheet {
+    std::string svg;
+    std::vector<std::string> notes;
+  };
+  std::vector<Sheet> sheets;     // The first pages.
+  std::uint32_t page_count = 1;  // With those that were left out.
+};
+
+// For each focus, an album for each of `stages()`, with as many pages as the budget allows. See
+// gallery.cpp.
+std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
+                                            const PageRequest& request);
+
+// A taught algorithm, replayed from its account. Each is told in the same way, so the page needs
+// only one player: a table that starts empty, and steps that each fill in some of its cells and say
+// why.
+struct Walkthrough {
+  struct Label {
+    std::string text;
+    ir::ValueId value;  // Of the input.
+    Look look = Look::Plain;
+  };
+  struct Entry {
+    std::uint32_t row = 0;
+    std::uint32_t column = 0;
+    Label label;
+    std::string reason;
+  };
+  struct Step {
+    std::string title;
+    std::vector<Entry> entries;
+  };
+
+  std::string name;  // For links.
+  std::string title;
+  std::string_view stage;  // The one that shows the result.
+  std::string idea;
+  bool moves_along_rows = false;  // An entry replaces the one before it in its row.
+  std::vector<Label> rows;
+  std::vector<Label> columns;
+  std::vector<Step> steps;
+  std::size_t left_out = 0;  // Entries for which the table has no room.
+  std::string excuse;        // Shown if there are no steps, to say why.
+};
+
+// Liveness, the base lattice, and slot assignment under each policy. See walkthrough.cpp.
+std::vector<Walkthrough> walkthroughs(const ShownFunction& shown);
 
 }  // namespace rootwalk::viz

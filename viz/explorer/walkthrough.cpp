@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "viz/explorer/contents.h"
+#include "viz/explorer/page.h"
 #include "viz/words.h"
 
 namespace rootwalk::viz {

@@ -1,13 +1,11 @@
 // What is kept of one run of the compiled program (a few collections in detail, and whatever else
 // the runtime did), and what can be worked out from it. Every address is real.
 //
-// The program runs in a child process, which may be killed at any time. So it sends its recording
-// in *parts*, a line of JSON each, and whatever has arrived makes a recording too.
+// driver/recorder.cpp makes the recording, and the explorer plays it back.
 #pragma once
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "viz/stages.h"
@@ -50,7 +48,7 @@ struct RecordedRoot {
 struct RecordedFrame {
   std::uint32_t site = no_index;  // Absent for the globals, which come last.
   std::vector<RecordedRoot> roots;
-  std::uint32_t root_count = 0;  // With those that were left out, like each count below.
+  std::uint32_t root_count = 0;  // Like each count below, it includes those not in the list.
 };
 
 struct RecordedObject {
@@ -89,7 +87,8 @@ struct Collection {
   std::uint64_t copy_count = 0;
 };
 
-// Something other than a collection that the runtime did.
+// Something other than a collection that the runtime did. A *sled* is the run of nops that a
+// statepoint leaves in place of its call, for the runtime to patch.
 //
 //   kind         site                                      other           pointer
 //   Deoptimize   the dropped frame                         what resumes
@@ -129,11 +128,7 @@ struct Recording {
   std::string errors;
 };
 
-// These two are in viz/explorer/page.cpp, since the page holds a recording as the same JSON.
-std::string as_part(const Recording& news);
-Recording from_parts(std::string_view parts);  // Ignores a part that was cut short.
-
-// The heap picture: the roots and objects before one collection, beside the same after it.
+// ---- The roots and objects before one collection and after it: see heap.cpp ----
 
 // How well the collection would serve as the first one to show: it has derived pointers, and some
 // roots and objects to move.
@@ -150,7 +145,8 @@ inline constexpr Stage heap_stage = {
 Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
                      const Collection& collection);
 
-// The value that held a stale pointer.
+// ---- The value that held a stale pointer: see culprit.cpp ----
+
 struct Culprit {
   ir::FunctionId function;
   ir::ValueId value;  // Of the input.

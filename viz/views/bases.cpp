@@ -1,5 +1,8 @@
 // The `bases` stage: the graph along which references flow, with the lattice's verdict on each.
 //
+// A *base by contract* is a reference that is taken to be a base without a search, such as a
+// parameter or the result of a load or a call.
+//
 // A vector's node has a cell for each lane. Thick arrows show the search that follows one lane back
 // from an extractelement to the scalar that was put there.
 

@@ -125,7 +125,7 @@ class BoundedGraph {
   std::size_t targets_left_out_ = 0;
 };
 
-// The call graph: where each call may go, and the path from there to a collection.
+// ---- The call graph: where each call may go, and the path from there to a collection ----
 
 std::string verdict_of(const passes::CallSite& site) {
   if (passes::is_leaf(site.kind)) return "a leaf already";
@@ -209,7 +209,7 @@ void list_call_graph(const ShownFunction& shown, const CallsInFocus& calls, List
   }
 }
 
-// The points-to graph: the objects that each pointer may point to, and what those may hold.
+// ---- The points-to graph: what each pointer may point to, and what that may hold ----
 
 std::string status_of(const CallsInFocus& calls, ObjectId object) {
   if (object == passes::unknown_object) return "all that unseen code can reach";
@@ -278,7 +278,10 @@ void list_points_to(const ShownFunction& shown, const CallsInFocus& calls, Listi
   }
 }
 
-// The queries: what was asked about memory, and the provider that settled each question.
+// ---- The queries about memory ----
+//
+// A query, such as "may this call write where that load reads?", is put to several analyses in
+// turn, its *providers*, until one settles it. See passes/calls/mod_ref.h.
 
 // One line of the table of queries.
 struct QueryLine {
@@ -292,25 +295,29 @@ std::string verdict_of(passes::Provider provider) {
   return fmt::format("no ({}): {}", passes::name_of(provider), passes::describe(provider));
 }
 
+std::string verdict_of(const passes::CallPairQuery& pair) {
+  if (pair.answer.access == ir::Access::None) return verdict_of(pair.answer.provider);
+  return fmt::format("perhaps: that call may {}", name(pair.answer.access));
+}
+
 std::vector<QueryLine> query_lines(const CallsInFocus& calls) {
   std::vector<QueryLine> lines;
+  const auto add = [&](ir::ValueId instruction, bool is_heading, std::string_view answer) {
+    lines.push_back({instruction, is_heading, std::string(answer)});
+  };
   for (const passes::LoadDecision* load : calls.loads) {
     const bool is_removed = load->outcome == passes::LoadOutcome::Forwarded;
-    lines.push_back({load->load, /*is_heading=*/true,
-                     fmt::format("{}: {}", is_removed ? "can be removed" : "must stay",
-                                 passes::describe(load->outcome))});
+    add(load->load, /*is_heading=*/true,
+        fmt::format("{}: {}", is_removed ? "can be removed" : "must stay",
+                    passes::describe(load->outcome)));
     for (const passes::LoadQuery& query : load->queries) {
-      lines.push_back({query.instruction, /*is_heading=*/false,
-                       "may it write there? " + verdict_of(query.settled_by)});
+      add(query.instruction, /*is_heading=*/false,
+          "may it write there? " + verdict_of(query.settled_by));
     }
   }
   for (const passes::CallPairQuery* pair : calls.pairs) {
-    const bool is_settled = pair->answer.access == ir::Access::None;
-    lines.push_back({pair->next_call, /*is_heading=*/true, "could it notice the call before it?"});
-    lines.push_back({pair->call, /*is_heading=*/false,
-                     is_settled
-                         ? verdict_of(pair->answer.provider)
-                         : fmt::format("perhaps: that call may {}", name(pair->answer.access))});
+    add(pair->next_call, /*is_heading=*/true, "could it notice the call before it?");
+    add(pair->call, /*is_heading=*/false, verdict_of(*pair));
   }
   return lines;
 }
@@ -342,6 +349,8 @@ void list_queries(const ShownFunction& shown, const CallsInFocus& calls, Listing
                 values_of(line));
   }
 }
+
+// ---- Pages ----
 
 constexpr std::size_t most_rows = 14;  // Of calls, pointers or queries, on one page.
 

@@ -20,7 +20,7 @@ using machine::SlotId;
 using machine::stack_pointer;
 using machine::word_bytes;
 
-// The values that each slot holds at one time or another. A value and its relocations count as one.
+// The values that each slot holds at one time or another, one for each family.
 Table<SlotId, std::vector<ir::ValueId>> occupants_of(const ShownFunction& shown) {
   const machine::Function& function = shown.compiled.allocated;
   Table<SlotId, std::vector<ir::ValueId>> occupants(function.frame.slots.size());
@@ -152,7 +152,7 @@ constexpr std::size_t most_cells = 20;  // On one page.
 
 std::string purpose_of(const FrameCell& cell) {
   std::string text;
-  for (const machine::SlotId slot : cell.slots) append(text, name(slot));
+  for (const SlotId slot : cell.slots) append(text, name(slot));
   append(text, cell.purpose, ": ");
   return text;
 }

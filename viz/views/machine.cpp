@@ -15,6 +15,8 @@
 
 namespace rootwalk::viz {
 
+// ---- On virtual registers ----
+
 void draw_machine(const ShownFunction& shown, Drawing& drawing) {
   draw_flow_graph(shown, machine_blocks(shown, shown.compiled.selected), drawing);
 }
@@ -28,6 +30,8 @@ void list_machine(const ShownFunction& shown, Listing& listing) {
                 {tail.call});
   }
 }
+
+// ---- As it was encoded ----
 
 namespace {
 
@@ -86,6 +90,8 @@ void list_assembly(const ShownFunction& shown, Listing& listing) {
   }
 }
 
+// ---- The root checker's finding ----
+
 namespace {
 
 constexpr std::size_t most_lines = 48;      // A longer function is cut down to the marked lines,
@@ -106,8 +112,8 @@ std::string what_goes_wrong(verify::Fault fault, const std::string& value) {
   return {};
 }
 
-// Marks the culprit, the use and the safepoint. One line may be several of these, and then has all
-// their remarks.
+// Marks the instruction where the value goes wrong (the culprit), its use and the safepoint. One
+// line may be several of these, and then has all their remarks.
 void mark(const ShownFunction& shown, const verify::Failure& failure, CodeBlock& block) {
   const std::string value = failure.value ? shown.name(failure.value) : "the value";
   const auto add = [&](verify::Point point, Look look, const std::string& remark) {

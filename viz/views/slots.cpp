@@ -20,7 +20,7 @@ constexpr std::size_t most_statepoints = 4;
 constexpr std::size_t most_slots = 20;
 constexpr std::uint32_t row_height = 24;
 
-// Every plan lists the same statepoints in the same order. These are places in that list.
+// Every plan lists the same statepoints in the same order. This gives indices into that list.
 std::vector<std::uint32_t> statepoints_in_focus(const ShownFunction& shown) {
   const std::vector<Statepoint>& all = plan_of(shown, isel::SlotPolicy::Fresh).statepoints;
   std::vector<std::uint32_t> places;

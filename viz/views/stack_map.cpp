@@ -137,8 +137,8 @@ class FrameColumn {
   std::map<std::string, FrameCell> registers_;
 };
 
-// Deopt values come first and keep their order, which has a meaning. That of the pairs and of the
-// stack cells has none, so those are sorted by address, to keep the arrows from crossing.
+// Deopt values come first and keep their order, which has a meaning. The order of the pairs, and of
+// the stack cells, has none. So those are sorted by address, to keep the arrows from crossing.
 std::vector<RecordEntry> in_frame_order(std::vector<RecordEntry> entries,
                                         const FrameColumn& column) {
   std::ranges::sort(entries, {}, [&](const RecordEntry& entry) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ namespace rootwalk::viz {
 // The table in viz/stages.cpp calls these.
 using Draw = void(const ShownFunction&, Drawing&);
 using List = void(const ShownFunction&, Listing&);
+// Adds the stage's members to the JSON object of one function. These are all in viz/json.cpp.
+using Write = void(const ShownFunction&, nlohmann::ordered_json&);
 
 Draw draw_ir, draw_liveness, draw_bases, draw_rewritten, draw_dag, draw_selected, draw_slots,
     draw_relocations, draw_machine, draw_intervals, draw_frame, draw_stack_map, draw_calls;
@@ -26,7 +29,11 @@ List list_ir, list_liveness, list_bases, list_rewritten, list_dag, list_selected
     list_relocations, list_machine, list_intervals, list_frame, list_stack_map, list_calls,
     list_assembly;
 
-// From machine.cpp.
+Write write_ir, write_liveness, write_bases, write_rewritten, write_dag, write_selected,
+    write_slots, write_relocations, write_machine, write_intervals, write_frame, write_stack_map,
+    write_calls, write_assembly;
+
+// ---- From machine.cpp ----
 
 // The allocated code, with the place where a value is lost, the safepoint and the use marked in it.
 void draw_fault(const ShownFunction& shown, const verify::Failure& failure, Drawing& drawing);
@@ -35,7 +42,7 @@ void draw_fault(const ShownFunction& shown, const verify::Failure& failure, Draw
 std::span<const std::uint8_t> bytes_of(const ShownFunction& shown,
                                        const emit::EncodedInstruction& instruction);
 
-// From frame.cpp.
+// ---- From frame.cpp ----
 
 struct FrameCell {
   std::string address;     // Of its lowest byte.
@@ -51,7 +58,7 @@ std::vector<FrameCell> frame_cells(const ShownFunction& shown);
 
 Cell box_of(const ShownFunction& shown, const FrameCell& cell);  // With the cell's values in it.
 
-// From intervals.cpp: when an instruction runs, and where a virtual register is then.
+// ---- From intervals.cpp: when an instruction runs, and where a virtual register is then ----
 
 // An instruction reads its sources at one point, and writes its results at the next.
 inline constexpr regalloc::Point points_per_instruction = 2;
@@ -78,7 +85,7 @@ bool is_live(const regalloc::Interval& interval, regalloc::LiveRange range);
 // `no_register` if it is in its slot, or is not live.
 machine::Register register_at(const regalloc::Interval& interval, regalloc::Point point);
 
-// From calls.cpp.
+// ---- From calls.cpp ----
 
 // The call analyses' account is of the whole module. This is the part that concerns the focus.
 struct CallsInFocus {

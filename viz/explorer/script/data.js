@@ -1,6 +1,6 @@
 // The page's data: its types, the ways to look things up in it, and how its parts are spelled.
 //
-// viz/explorer/page.cpp writes the data; contents.h beside it and viz/run/recording.h say what the
+// viz/explorer/page.cpp writes the data; page.h beside it and viz/run/recording.h say what the
 // members mean. A `value` is the number of a value in the input's function. JSON's null is not used
 // for a missing number: that is `absent`.
 
@@ -11,7 +11,7 @@
  * @property {string} first_stage
  * @property {Record<string, string>} marks  For each look.
  * @property {Func[]} functions
- * @property {number} function_count  With those that were left out, like every count.
+ * @property {number} function_count  Like every count, it includes those left out of the page.
  * @property {Run | null} run
  *
  * @typedef {{name: string, title: string, description: string, has_picture: boolean}} Stage

@@ -12,7 +12,7 @@ import { placeOf, sceneOf } from './scene.js';
 
 /**
  * @typedef {object} Episode
- * @property {string} name  For the address.
+ * @property {string} name  For the page's URL.
  * @property {string} title
  * @property {string} summary
  * @property {number} time  Episodes are listed in this order,

@@ -31,7 +31,7 @@ export function namesIn(func) {
   return known;
 }
 
-/** For a `data-v`. @param {number} value */
+/** What to put in `data-v`: nothing for an absent value. @param {number} value */
 export const about = (value) => (value === absent ? undefined : value);
 
 /** @param {string} name @param {string} look */

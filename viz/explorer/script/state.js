@@ -1,8 +1,8 @@
 // What is being looked at, and the ways to change it.
 //
-// All of it is in the address: `#right=slots&value=7` shows the slots and follows value 7. So any
-// view can be linked to, and the browser's Back button undoes a change. A control only calls `go`,
-// and main.js then redraws the page from the new address.
+// All of it is in the page's URL, its *address*: `#right=slots&value=7` shows the slots and follows
+// value 7. So any view can be linked to, and the browser's Back button undoes a change. A control
+// only calls `go`, and main.js then redraws the page from the new address.
 /** @import {Func} from './data.js' */
 import { best, page } from './data.js';
 

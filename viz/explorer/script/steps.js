@@ -16,7 +16,10 @@ const currentStep = (length) => clamp(numberIn(state.step), 0, length - 1);
 /** @param {number} step */
 const goToStep = (step) => go({ step: `${step}` });
 
-/** It outlives the steps, or else it could not be dragged through them. @param {number} length */
+/**
+ * The buttons and the slider. They are updated and not redrawn, which would end a drag.
+ * @param {number} length
+ */
 function player(length) {
   const slider = html('input', {
     id: 'step-slider',
