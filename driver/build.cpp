@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "driver/commands.h"
-#include "emit/elf_writer.h"
+#include "emit/image.h"
 #include "ir/containers.h"
 #include "ir/prose.h"
 #include "pipeline/run.h"

@@ -10,12 +10,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "emit/account.h"
 #include "emit/image.h"
 #include "emit/steps/encode_stack_map.h"
 #include "ir/machine.h"
 #include "ir/module.h"
 #include "runtime/format/stack_map.h"
+#include "runtime/format/statepoint.h"
 
 namespace rootwalk::emit {
 
@@ -23,7 +23,8 @@ struct Steps {
   steps::EncodeStackMap encode_stack_map = steps::encode_stack_map;
 };
 
-// Offsets in code count from the start of the function.
+// What the target says of a function. Here and below, an offset in code counts from its start.
+
 struct CallSite {
   const machine::Instruction* instruction = nullptr;
   std::uint32_t start = 0;
@@ -34,7 +35,8 @@ struct CallSite {
 // How much of a frame exists at one instruction, which is what an unwinder must know to leave it. A
 // prologue builds the frame a step at a time, and an epilogue takes it down.
 struct FrameState {
-  // The frame's *end*, just above the return address, is `depth` bytes above this register.
+  // The frame's *end* is `depth` bytes above this register. The end is where the stack pointer was
+  // just before the function was called; DWARF calls it the CFA.
   std::uint16_t base = 0;
   std::uint32_t depth = 0;
   std::uint32_t saved = 0;  // How many of the function's saved registers have been stored.
@@ -72,6 +74,47 @@ struct FunctionCode {
   std::vector<SavedRegister> saved;
   std::vector<FrameChange> frame_changes;
 };
+
+// The account: where one function's instructions ended up, and what its stack map says, as plain
+// data for listings and pictures.
+
+struct EncodedInstruction {
+  machine::BlockId block;
+  std::uint32_t place = 0;  // Among the block's instructions.
+  std::uint32_t offset = 0;
+  std::uint32_t length = 0;  // 0 if it needed no code.
+};
+
+struct LocationAccount {
+  stack_map::Role role = stack_map::Role::Deopt;
+  stack_map::Location location;
+  std::int64_t constant = 0;  // The value of a Constant or ConstantIndex.
+  ir::ValueId origin;         // The statepoint's operand. Absent for the first three locations.
+  machine::SlotId slot;       // Of a Direct or Indirect.
+};
+
+struct RecordAccount {
+  machine::CallId call;
+  ir::ValueId origin;       // The call in the IR.
+  std::uint32_t index = 0;  // Among the module's records.
+  std::uint64_t id = 0;
+  std::uint32_t return_offset = 0;
+  std::vector<LocationAccount> locations;
+};
+
+struct Account {
+  // The function's bytes are `size` from `offset` in this section. Holes are zero there.
+  SectionId section;
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+  std::uint64_t stack_size = 0;  // As the stack map gives it.
+
+  // In address order. A gap between two is padding that aligns a block.
+  std::vector<EncodedInstruction> instructions;
+  std::vector<RecordAccount> records;  // In address order.
+};
+
+// The tables.
 
 // In stack_map_builder.cpp.
 class StackMapBuilder {

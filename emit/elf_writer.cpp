@@ -1,7 +1,9 @@
+// Writes an image as an ELF object file.
+//
 // The file is a header, the bytes of each section, and last a table of the sections' headers. The
 // symbols, their names and each section's fix-ups (ELF's *relocations*) are further sections.
-#include "emit/elf_writer.h"
-
+// runtime/format/elf.h has the layouts. The numbers that it gives to the machine and to each type
+// of relocation are x86-64's.
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -10,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "emit/image.h"
 #include "ir/bits.h"
 #include "runtime/format/elf.h"
 
@@ -58,19 +61,31 @@ elf::RelocationType type_of(FixupKind kind) {
 
 elf::SymbolType type_of(const Symbol& symbol) {
   if (!symbol.section) return elf::SymbolType::None;
-  if (symbol.kind == SymbolKind::SectionStart) return elf::SymbolType::Section;
-  return symbol.kind == SymbolKind::Function ? elf::SymbolType::Function : elf::SymbolType::Data;
+  switch (symbol.kind) {
+    case SymbolKind::SectionStart: return elf::SymbolType::Section;
+    case SymbolKind::Function: return elf::SymbolType::Function;
+    case SymbolKind::Data: break;
+  }
+  return elf::SymbolType::Data;
 }
 
 elf::Binding binding_of(const Symbol& symbol) {
-  if (symbol.binding == Binding::Local) return elf::Binding::Local;
-  return symbol.binding == Binding::Weak ? elf::Binding::Weak : elf::Binding::Global;
+  switch (symbol.binding) {
+    case Binding::Local: return elf::Binding::Local;
+    case Binding::Weak: return elf::Binding::Weak;
+    case Binding::Common:  // Its section number is what marks it.
+    case Binding::Global: break;
+  }
+  return elf::Binding::Global;
 }
 
 elf::Visibility visibility_of(const Symbol& symbol) {
-  if (symbol.visibility == ir::Visibility::Default) return elf::Visibility::Default;
-  return symbol.visibility == ir::Visibility::Hidden ? elf::Visibility::Hidden
-                                                     : elf::Visibility::Protected;
+  switch (symbol.visibility) {
+    case ir::Visibility::Hidden: return elf::Visibility::Hidden;
+    case ir::Visibility::Protected: return elf::Visibility::Protected;
+    case ir::Visibility::Default: break;
+  }
+  return elf::Visibility::Default;
 }
 
 class ElfWriter {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "emit/globals.h"
+#include "emit/image.h"
 #include "ir/fail.h"
 #include "ir/limits.h"
 #include "ir/printer.h"

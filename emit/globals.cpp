@@ -1,3 +1,5 @@
+// Adds the module's data to the image: its variables, aliases and lists of constructors.
+//
 // Each variable goes in the section that suits its contents, unless it asks for another:
 //
 //     @count = global i64 0           .bss, which takes no room in a file
@@ -6,8 +8,6 @@
 //     @table = constant ptr @name     .data.rel.ro, since the loader must fill in the address
 //
 // All are placed before any initializer is written, as one may hold the distance between two.
-#include "emit/globals.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -19,6 +19,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emit/image.h"
 #include "ir/bits.h"
 #include "ir/limits.h"
 #include "ir/printer.h"
@@ -125,7 +126,7 @@ class InitializerWriter {
     const Symbol& target = image_[symbol];
     const Symbol& origin = image_[symbol_of(address.relative_to)];
     if (origin.section == section_id_) {
-      // A fix-up can subtract only its own address, which is a known way from the origin.
+      // A fix-up can subtract only its own address, but we know how far that is from the origin.
       FixupKind kind = is_wide ? FixupKind::Relative64 : FixupKind::Relative32;
       if (!is_wide && target.kind == SymbolKind::Function) kind = FixupKind::Call;
       section_.fixups.push_back({offset, kind, symbol, addend + offset - origin.offset});

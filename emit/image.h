@@ -4,6 +4,13 @@
 // bytes that wait for a symbol's address. The ELF writer leaves the holes for a linker to fill, and
 // the loader fills them itself, so both run the same code. A call of `puts`, for one, is an opcode
 // and a hole of four bytes in the section `.text`, with a fix-up that names the symbol `puts`.
+//
+// A target encodes the functions. The rest comes from this folder:
+//
+//     code_tables.h    the stack map and the unwind tables, which describe the code
+//     globals.cpp      the variables, and with global_roots.cpp, a table of their references
+//     elf_writer.cpp   the finished image as an object file
+//     loader.h         the finished image in this process's memory
 #pragma once
 
 #include <cstdint>
@@ -62,7 +69,7 @@ enum class SectionKind : std::uint8_t {
   Zero,  // Writable, and takes no room in a file.
 };
 
-// Who may write to a section, or whether it is run.
+// What is done with a section: it is run, only read, or also written.
 enum class Access : std::uint8_t { Execute, Read, LoaderWrites, ProgramWrites };
 
 constexpr Access access_to(SectionKind kind) {
@@ -88,7 +95,9 @@ constexpr bool is_writable_in_file(SectionKind kind) {
 struct Section {
   std::string name;
   SectionKind kind = SectionKind::ReadOnly;
-  std::string comdat;  // If not empty, a linker takes the sections of that name from one object.
+  // If not empty, names a group of sections. Several objects may have the group, and a linker keeps
+  // the copy of just one.
+  std::string comdat;
   std::uint32_t alignment = 1;
   bool is_retained = false;  // A linker must keep it though nothing refers to it.
   SymbolId start;
@@ -124,7 +133,8 @@ constexpr bool is_plain(SectionId id) { return id <= zero; }
 constexpr bool is_standard(SectionId id) { return id <= global_roots; }
 }  // namespace sections
 
-// The two pieces of machine code that an image needs outside its functions.
+// The two pieces of machine code that an image needs outside its functions. Their shapes suit
+// x86-64, the one machine whose images are loaded.
 struct MachineBytes {
   std::uint8_t trap = 0;  // Fills the gaps between functions.
   // The start of the loader's stubs: a jump to the address that a word of memory holds. The four
@@ -189,5 +199,19 @@ class ImageBuilder {
   std::map<std::string, SymbolId, std::less<>> external_symbols_;
   std::map<SymbolAddress, SymbolAddress> pointers_;
 };
+
+// In globals.cpp. Adds the module's variables, aliases and lists of constructors. The functions
+// must be in the image already, since an alias may name one. Throws if an object file can't express
+// an initializer.
+void add_globals(const ir::Module& module, ImageBuilder& image);
+
+// In global_roots.cpp. Adds the table that tells the collector which variables hold references, if
+// any does. The code and the variables must be in the image already.
+void add_global_roots(const ir::Module& module, ImageBuilder& image);
+
+// In elf_writer.cpp. The bytes of an object file, for the system's linker. It links into a
+// position-independent executable without text relocations, and keeps its stack maps under
+// `--gc-sections`.
+std::string write_elf(const Image& image);
 
 }  // namespace rootwalk::emit

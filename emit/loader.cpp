@@ -27,8 +27,13 @@ constexpr std::uint64_t pointer_bytes = 8;
 enum class Segment : std::uint8_t { Code, Constant, Writable };
 
 Segment segment_of(SectionKind kind) {
-  if (access_to(kind) == Access::Execute) return Segment::Code;
-  return access_to(kind) == Access::ProgramWrites ? Segment::Writable : Segment::Constant;
+  switch (access_to(kind)) {
+    case Access::Execute: return Segment::Code;
+    case Access::Read:
+    case Access::LoaderWrites: return Segment::Constant;
+    case Access::ProgramWrites: break;
+  }
+  return Segment::Writable;
 }
 
 // Where everything goes, as offsets. A symbol that may be too far away for 32 bits to reach has a

@@ -2,8 +2,8 @@
 //
 // Selection said *what* each statepoint records: "the base v1, and the derived pointer v2". Now
 // that registers, the frame and the code's addresses are all known, this says *where*: "at the
-// return address 0x1c, they are in [rsp + 8] and rbx". The step encode_stack_map then makes the
-// bytes.
+// return address 0x1c, one is 8 bytes above the stack pointer and the other is in register 3". The
+// step encode_stack_map then makes the bytes.
 #include <fmt/core.h>
 
 #include <span>

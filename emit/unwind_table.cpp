@@ -3,7 +3,7 @@
 //
 // The collector's stack walk, exceptions and debuggers all rely on the first. A function's entry
 // (an FDE) is a little program, in the language of runtime/format/dwarf.h, with a step for
-// each change of its frame:
+// each change of its frame. On x86-64, say:
 //
 //     push rbx        advance 1; the frame's end is now at rsp + 16; rbx is saved 2 words below it
 //     sub rsp, 32     advance 4; the frame's end is now at rsp + 48

@@ -1,7 +1,14 @@
-#include "isel/blocks.h"
-
+// Machine blocks, and the edges between them.
+//
+// Machine code has no phis. A block has *parameters*, and each edge into it passes *arguments*:
+//
+//     loop:                                          bb1(v1):
+//       %i = phi [0, %entry], [%next, %loop]           ...
+//       br label %loop                                 jump bb1(v2)
 #include <algorithm>
 #include <vector>
+
+#include "isel/context.h"
 
 namespace rootwalk::isel {
 namespace {

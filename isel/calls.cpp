@@ -150,7 +150,7 @@ void CallLowering::lay_out_function(const ir::Global& function) {
   }
   culprit_ = function.position;
   lay_out(own_layout_);
-  // What the convention passes for its own sake is no parameter.
+  // A number that the convention adds to the arguments is no parameter of the IR function.
   std::erase_if(own_layout_.arguments,
                 [](const Piece& piece) { return piece.content == Content::Number; });
 }
@@ -208,9 +208,10 @@ const CallLayout& CallLowering::lay_out_call(ValueId id) {
   return layout_;
 }
 
-// A `tailcc` callee pops its stack arguments. Say that we pass it 8 bytes, and it jumps to a
-// function that takes 24. While that runs, the bottom of this frame is 16 bytes lower than it was
-// at the call. So if the module has any such arguments, our frame counts as one that grows.
+// A convention may have a `tailcc` callee pop its stack arguments. Say that we pass it 8 bytes, and
+// it jumps to a function that takes 24. While that runs, the bottom of this frame is 16 bytes lower
+// than it was at the call. So if the module has any such arguments, our frame counts as one that
+// grows.
 void CallLowering::make_room(ValueId call, const CallLayout& layout, bool is_jump) {
   machine::Frame& frame = context_.out().frame;
   const std::uint32_t popped = layout.handover.popped_bytes;
@@ -250,7 +251,7 @@ machine::Call CallLowering::machine_call(ValueId id, const CallLayout& layout, b
                                    : attributes.statepoint_id.value_or(ir::default_deopt_bundle_id);
     result.patch_bytes = call.is_statepoint ? call.patch_bytes : attributes.patch_bytes.value_or(0);
   }
-  // If there is a sled, the callee need not even exist.
+  // If nops stand in for the call, the callee need not even exist.
   if (result.patch_bytes == 0) result.callee = symbol_to_call(context_, id);
   return result;
 }

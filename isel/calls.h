@@ -43,7 +43,7 @@ struct Piece {
   };
   Content content = Content::Part;
   Kind kind = Kind::I64;
-  bool is_nest = false;     // A closure's static chain.
+  bool is_nest = false;     // Marked `nest`: the address of a closure's variables.
   bool is_in_pair = false;  // One half of an i128.
   std::uint32_t argument = 0;
   std::uint32_t first_part = 0;  // Among the parts of that argument, or of the result.

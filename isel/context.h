@@ -1,15 +1,15 @@
 // What all of selection shares while it works on one function: the map from IR values to virtual
 // registers, and the machine function that is being written.
 //
-// This folder knows no machine. A target (target/x64/select.cpp) puts its pieces to work, in this
-// order:
+// This folder knows no machine. A target, as in target/x64/select.cpp, puts its pieces to work in
+// this order:
 //
 //     context.h       this state; parts.h cuts each value to fit registers
 //     calls.h         where arguments and results go
 //     survey.cpp      which values need code, and which calls get a stack map record
 //     statepoints/    where each recorded value is during its call, planned for the whole function
 //     dag/            each block as a graph of operations, for the target to match
-//     blocks.h        machine blocks and their edges
+//     blocks.cpp      machine blocks and their edges
 //
 // Not every value needs a register. A number, a global's address and an address in the frame each
 // have a *recipe*, from which the allocator makes them wherever they are wanted. Here *constant*
@@ -17,15 +17,16 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "ir/containers.h"
 #include "ir/machine.h"
 #include "ir/module.h"
-#include "isel/account.h"
-#include "isel/options.h"
 #include "isel/parts.h"
+#include "isel/selection.h"
 
 namespace rootwalk::isel {
 
@@ -42,7 +43,7 @@ struct ValueInfo {
   // A statepoint's number; or for a gc.result or gc.relocate, the number of its statepoint.
   std::uint32_t statepoint = no_index;
   ir::BlockId defined_in;    // For a gc.result, its statepoint's block.
-  std::uint8_t uses = 0;     // Counts no higher than 2.
+  std::uint8_t uses = 0;     // 0, 1, or 2 for any more.
   bool is_exported = false;  // Must be left in its virtual registers, for another DAG to read.
   bool needs_no_code = false;
   bool is_undefined = false;  // Its recipe is the 0 that stands in for `undef`.
@@ -130,7 +131,7 @@ class Context {
   std::vector<ir::BlockId> order;                 // The reachable blocks, in reverse postorder.
   Table<ir::BlockId, machine::BlockId> block_of;  // Absent for the unreachable.
   Table<ValueId, ValueInfo> values;
-  // Where the caller wants a result that it receives through memory, and expects to be given back.
+  // If the result goes through memory: the address that the caller gave, which is also returned.
   VirtualId result_address;
 
  private:
@@ -146,6 +147,8 @@ class Context {
   HashIndex symbol_index_;
 };
 
+// survey.cpp
+
 // Gives allocas their slots, finds the instructions that are really constants, and notes every use
 // but those that a record makes, which depend on the statepoint plan. Returns the calls that get a
 // record, in reverse postorder; a statepoint's number is its index there.
@@ -156,5 +159,59 @@ std::uint32_t statepoint_flags(const Context& context, ValueId call);
 
 // The `landingpad` instruction that an invoke unwinds to.
 ValueId landing_pad_of(const ir::Function& function, ValueId invoke);
+
+// blocks.cpp
+
+// Gathers the instructions that are appended into machine blocks, and makes the edges between them.
+// One IR block may become several machine blocks, as a switch does, so blocks are opened and closed
+// one after another while the same IR block is current.
+class BlockWriter {
+ public:
+  explicit BlockWriter(Context& context) : context_(context) {}
+
+  // Gives each block its parameters, and guesses which are cold.
+  void begin_function();
+  // Makes an IR block current, and opens its first machine block.
+  void begin_block(ir::BlockId block);
+  ValueId terminator() const { return context_.function().terminator(block_); }
+
+  // Once the current block's values have their virtual registers, works out what its edges pass.
+  void collect_arguments();
+  machine::Edge edge_to(ir::BlockId successor) const {
+    return {context_.block_of[successor], arguments_to_[successor]};
+  }
+
+  // Adds one more machine block for an IR block: by default, for the current one.
+  machine::BlockId add_block() { return add_block(block_); }
+  machine::BlockId add_block(ir::BlockId origin);
+
+  // The instructions that are appended from now on go in `block`.
+  void open(machine::BlockId block);
+  // Those that the open block has so far.
+  std::span<const machine::Instruction> instructions() const {
+    const Pool<machine::Instruction>& pool = context_.out().instruction_pool;
+    return pool[pool.since(first_instruction_)];
+  }
+
+  // Ends the open block, whose terminator must be there already.
+  void close(std::span<const machine::Edge> successors);
+  void close(std::initializer_list<machine::Edge> successors) { close(std::span(successors)); }
+  // Ends it after its first `count` instructions, the last of which is a branch. The rest go in a
+  // new block, which is left open.
+  void close_early(std::uint32_t count, machine::Edge taken);
+
+ private:
+  struct PhiInput {
+    ValueId phi;
+    ValueId value;
+  };
+
+  Context& context_;
+  Groups<PhiInput> inputs_from_;  // For each IR block, what it gives the phis that follow.
+  Table<ir::BlockId, Range> arguments_to_;  // From the current block.
+  ir::BlockId block_;
+  machine::BlockId open_block_;
+  std::uint32_t first_instruction_ = 0;  // Of the open block.
+};
 
 }  // namespace rootwalk::isel

@@ -7,15 +7,15 @@
 #include <cstdint>
 #include <optional>
 
-#include "emit/account.h"
+#include "emit/code_tables.h"
 #include "emit/image.h"
 #include "ir/machine.h"
 #include "ir/module.h"
-#include "isel/account.h"
+#include "isel/selection.h"
 #include "passes/calls/calls.h"
 #include "passes/place_safepoints.h"
 #include "passes/rewrite/account.h"
-#include "regalloc/account.h"
+#include "regalloc/allocate.h"
 
 namespace rootwalk::pipeline {
 

@@ -13,8 +13,7 @@
 #include "passes/calls/calls.h"
 #include "passes/safety/warnings.h"
 #include "regalloc/allocate.h"
-#include "target/x64/emitter.h"
-#include "target/x64/select.h"
+#include "target/x64/target.h"
 #include "verify/root_checker.h"
 
 namespace rootwalk::pipeline {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "emit/code_tables.h"
-#include "isel/options.h"
+#include "isel/selection.h"
 #include "passes/place_safepoints.h"
 #include "passes/rewrite_statepoints.h"
 #include "passes/steps/may_collect.h"

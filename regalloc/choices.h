@@ -20,7 +20,7 @@
 
 #include "ir/machine.h"
 #include "regalloc/intervals.h"
-#include "regalloc/moves.h"
+#include "regalloc/phases.h"
 #include "target/x64/frame.h"
 
 namespace rootwalk::regalloc {

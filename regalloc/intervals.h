@@ -19,7 +19,7 @@
 
 #include "ir/graph.h"
 #include "ir/machine.h"
-#include "regalloc/account.h"
+#include "regalloc/allocate.h"
 #include "target/x64/instructions.h"
 #include "target/x64/registers.h"
 

@@ -131,9 +131,10 @@ namespace {
 
 // Where a block goes: at a place in the allocator's line, or just to one side of it.
 struct Rank {
-  enum class Side : std::int8_t { Before = -1, At = 0, After = 1 };
+  static constexpr int before = -1, at = 0, after = 1;
+
   std::uint32_t place = 0;
-  Side side = Side::At;
+  int side = at;
   BlockId block;
 
   auto operator<=>(const Rank&) const = default;
@@ -147,15 +148,15 @@ Rank rank_of_moves(const machine::Function& function, const Flow& flow, BlockId 
   const ir::LoopId loop = flow.loops.innermost(from.index);
   const bool is_back_edge = flow.place_of(to) <= flow.place_of(from);
   const bool leaves_loop = loop && !flow.loops.contains(loop, to.index);
-  if (is_back_edge || leaves_loop) return {flow.place_of(to), Rank::Side::Before, moves};
-  return {flow.place_of(from), Rank::Side::After, moves};
+  if (is_back_edge || leaves_loop) return {flow.place_of(to), Rank::before, moves};
+  return {flow.place_of(from), Rank::after, moves};
 }
 
 // An innermost loop starts at the last block of moves before its header, if there is one.
 void align_loops(machine::Function& function, const Flow& flow, const std::vector<Rank>& ranks) {
   for (std::size_t index = 1; index < ranks.size(); ++index) {
     const auto [place, side, header] = ranks[index];
-    if (side != Rank::Side::At || function.blocks[header].is_cold) continue;
+    if (side != Rank::at || function.blocks[header].is_cold) continue;
     const ir::LoopId loop = flow.loop_headed_by(header);
     if (!loop || !flow.loops[loop].is_innermost) continue;
     const Rank& before = ranks[index - 1];
@@ -171,7 +172,7 @@ void lay_out_blocks(machine::Function& function, const Flow& flow) {
   ranks.reserve(function.blocks.size());
   for (const ir::Node node : flow.order()) {
     const BlockId block{node};
-    ranks.push_back({flow.place_of(block), Rank::Side::At, block});
+    ranks.push_back({flow.place_of(block), Rank::at, block});
     for (const Edge& edge : function.successors(block)) {
       const bool is_added = edge.target.index >= flow.graph.size();
       if (is_added) ranks.push_back(rank_of_moves(function, flow, block, edge.target));

@@ -1,6 +1,13 @@
-#include "regalloc/moves.h"
-
+// The instructions that allocation adds: moves, stores, reloads, and the making of constants.
+//
+// The moves before a call, or on an edge, must seem to happen at once: they are one *parallel
+// move*. Each location is written by at most one of them, so they form chains and cycles.
+//
+//     rdi <- rsi, rsi <- rax    a chain: it is made from its end, rdi, which nobody waits to read
+//     rdi <- rsi, rsi <- rdi    a cycle: it is a chain once rsi is set aside in a scratch register
 #include <algorithm>
+
+#include "regalloc/phases.h"
 
 namespace rootwalk::regalloc {
 namespace {

@@ -1,4 +1,5 @@
-// The allocator's phases after the intervals, and what the scan hands to the others.
+// What the allocator's phases share: where a value is, how to move it, and the code that the scan
+// hands to the rest. allocate.h lists the phases.
 #pragma once
 
 #include <algorithm>
@@ -7,11 +8,70 @@
 #include <vector>
 
 #include "ir/machine.h"
-#include "regalloc/account.h"
+#include "regalloc/allocate.h"
 #include "regalloc/intervals.h"
-#include "regalloc/moves.h"
 
 namespace rootwalk::regalloc {
+
+using Code = Pool<Instruction>;
+
+// Where a value is: in `reg`, or if that is absent, in its slot. A constant that is in no register
+// is nowhere, and moving it means making it.
+struct Location {
+  VirtualId value;
+  Register reg = no_register;
+  VirtualId borrowed;  // If set, the value is in this one's slot and not its own.
+
+  bool is_register() const { return reg != no_register; }
+  VirtualId slot_owner() const { return borrowed ? borrowed : value; }
+};
+
+inline Location in_slot(VirtualId value) { return {.value = value}; }
+
+// In moves.cpp.
+class Mover {
+ public:
+  Mover(machine::Function& function, Statistics& statistics)
+      : function_(function),
+        statistics_(statistics),
+        traffic_(machine::register_count + function.virtuals.size()) {}
+
+  // Appends what takes a value from one location to another, through a scratch register if
+  // neither is a register.
+  void move(Code& code, Location to, Location from);
+
+  // Gathers moves that must seem to happen at once, and then appends them in an order that works.
+  void add_parallel(Location to, Location from) {
+    if (key(to) != key(from)) pending_.push_back({to, from});
+  }
+  void finish_parallel(Code& code);
+
+ private:
+  struct Move {
+    Location to;
+    Location from;
+    bool is_done = false;
+  };
+  // The pending moves that still have to read a location, and the one that writes it.
+  struct Traffic {
+    std::uint32_t readers = 0;
+    std::uint32_t writer = no_index;
+  };
+
+  // A number for each location: the registers, and then the slots.
+  static std::uint32_t key(Location location) {
+    return location.is_register() ? number(location.reg)
+                                  : machine::register_count + location.slot_owner().index;
+  }
+  machine::Address address_of(VirtualId value);
+  Location place_aside(const Move& start);
+  void finish_chain(Code& code, std::uint32_t index);
+
+  machine::Function& function_;
+  Statistics& statistics_;
+  std::vector<Move> pending_;
+  std::vector<Traffic> traffic_;  // For each location; left clear between parallel moves.
+};
 
 // A moment when a value is in a register: just before instruction `at` of the scanned code.
 struct Sighting {
@@ -21,7 +81,8 @@ struct Sighting {
   std::uint32_t at = 0;
 };
 
-// Code that has its registers and reloads, but as yet no stores, and no moves on its edges.
+// Code that has its registers and reloads. It still lacks the stores for `evictions`, and the moves
+// on its edges.
 struct Scanned {
   struct Block {
     Range code;

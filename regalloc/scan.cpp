@@ -245,7 +245,7 @@ class Scan : Choices {
     operand(instruction, 1).reg = reg;
   }
 
-  // Returns the register of the first such source, if there is one.
+  // Frees the registers of the sources that are read for the last time. Returns the first, if any.
   Register release_dying_sources(const Instruction& instruction) {
     Register freed = no_register;
     for (std::uint32_t index = instruction.operands.count; index-- > 0;) {
@@ -380,8 +380,9 @@ class Scan : Choices {
     }
   }
 
-  // What the registers hold when a block begins. Any choice is correct, since moves on the edges
-  // can bring it about, and none is made here. A good one needs few, and keeps them out of loops.
+  // What the registers hold when a block begins. No code is added here: whatever we choose,
+  // resolve.cpp puts moves on the edges to bring it about. A good choice needs few moves, and keeps
+  // them out of loops.
 
   void enter_block(BlockId block) {
     for (const Register reg : registers.occupied()) registers.release(reg);
@@ -501,8 +502,9 @@ class Scan : Choices {
     registers.hold(parameter, reg);
   }
 
-  // The registers of each bank that a loop should have free for its temporaries: at least, and if
-  // that costs only values that the loop doesn't use.
+  // How many registers of each bank a loop should have free for its temporaries. Loading values
+  // ahead of the loop always leaves the fewest. Values that it doesn't use are dropped until it has
+  // the comfortable number.
   static constexpr unsigned fewest_temporaries = 3;
   static constexpr unsigned comfortable_temporaries = 6;
 

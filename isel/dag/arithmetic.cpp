@@ -1,9 +1,14 @@
-#include "isel/dag/arithmetic.h"
-
+// Arithmetic on the IR's scalars, of any width, in terms of the DAG's 32- and 64-bit operations.
+//
+// An integer is kept zero-extended to the registers that hold it. So an operation is done at the
+// registers' width and then *wrapped* to the integer's: adding two i8s is `(a + b) & 0xFF`. An
+// operation that reads the sign first *fills* the spare bits with it. The combiner drops the masks
+// that turn out to do nothing. An integer of more than 64 bits takes two registers.
 #include <bit>
 #include <string>
 
 #include "ir/diagnostic.h"
+#include "isel/dag/builder.h"
 
 namespace rootwalk::isel {
 

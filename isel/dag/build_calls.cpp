@@ -28,6 +28,7 @@ using machine::Role;
 
 // Pieces.
 
+// The parts of a value of this type that the piece carries.
 std::span<const Part> shape_of(Builder& builder, const Piece& piece, ir::TypeId type) {
   return std::span(builder.context.shapes[type].parts).subspan(piece.first_part, piece.part_count);
 }
@@ -89,7 +90,7 @@ NodeId address_on_stack(Builder& builder, const CallLayout& layout, const Piece&
   return builder.dag.frame_address(builder.context.add_incoming_slot(offset, piece.size, {}));
 }
 
-// These come before the other arguments, because a large copy is itself a call.
+// `byval` arguments come before the others, because a large copy is itself a call, of `memcpy`.
 void copy_byval_arguments(Builder& builder, const CallLayout& layout, bool is_tail) {
   const auto copy = [&](NodeId target, NodeId source, const Piece& piece) {
     copy_memory(builder, target, source, builder.dag.constant(Kind::I64, piece.size),
@@ -368,8 +369,9 @@ Scalar call_library(Builder& builder, std::string_view name,
     layout.arguments.push_back({.kind = dag.kind(node)});
     operands.push_back({node});
   }
-  for (const Part& part : context.shapes[result].parts)
+  for (const Part& part : context.shapes[result].parts) {
     layout.results.push_back({.kind = part.kind});
+  }
   builder.lowering.convention.place_results(layout);
   builder.lowering.convention.place_arguments(layout);
   for (std::size_t at = 0; at < operands.size(); ++at) operands[at].reg = layout.arguments[at].reg;

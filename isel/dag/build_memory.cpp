@@ -94,7 +94,7 @@ void build_store(Builder& builder) {
     store_value(builder, builder.context.shape_of(value), parts,
                 builder.node_of(builder.operand(1)));
   }
-  // Every Store is a release, so only a later load could overtake this one.
+  // A Store waits for all that comes before it. This ordering also makes later loads wait for it.
   if (builder.instruction().ordering == ir::Ordering::SequentiallyConsistent) {
     builder.dag.add({.op = Op::Fence});
   }

@@ -223,7 +223,7 @@ Parts build_address(Builder& builder) {
                            [&](std::uint32_t lane) { return compute_address(builder, lane); });
 }
 
-// Leaving the block. The edges themselves are made afterwards (isel/blocks.h).
+// Leaving the block. The edges themselves are made afterwards (isel/blocks.cpp).
 
 // Branching on `a & b` is leaving early if not `a`, and then branching on `b`; so neither need be
 // made into a number. Likewise for `a | b`.

@@ -9,6 +9,7 @@
 //     build_memory.cpp       loads, stores, and copying and filling memory
 //     build_vectors.cpp      vectors, structs and arrays
 //     build_intrinsics.cpp   intrinsics
+//     arithmetic.cpp         what they all compute with: integers of any width
 #pragma once
 
 #include <cstddef>
@@ -18,13 +19,66 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/opcode.h"
 #include "isel/calls.h"
 #include "isel/context.h"
-#include "isel/dag/arithmetic.h"
 #include "isel/dag/dag.h"
 #include "isel/statepoints/plan.h"
 
 namespace rootwalk::isel {
+
+// An integer, pointer or floating-point number. `high` is an I64, present above 64 bits.
+struct Scalar {
+  NodeId low;
+  NodeId high;
+  unsigned bits = 0;
+
+  bool is_wide() const { return bits > 64; }
+};
+
+// An i1.
+inline Scalar truth(NodeId condition) { return {condition, {}, 1}; }
+
+// Multiplying a byte by this repeats it.
+inline constexpr std::uint64_t one_in_each_byte = 0x0101010101010101;
+
+// Adds nodes that compute with Scalars. arithmetic.cpp tells how.
+class Arithmetic {
+ public:
+  explicit Arithmetic(Dag& dag) : dag(dag) {}
+
+  Scalar number(unsigned bits, std::uint64_t low, std::uint64_t high = 0);
+  Scalar all_ones(unsigned bits) { return number(bits, UINT64_MAX, UINT64_MAX); }
+  Scalar wrap(Scalar value);  // Clears the bits of its registers that are above its own.
+  Scalar resize(Scalar value, unsigned bits, Sign sign = Sign::Unsigned);
+
+  // Above 64 bits there is only Add, Sub, Mul, the three shifts and the bitwise operations.
+  Scalar binary(Op op, Scalar a, Scalar b);
+  Scalar binary(Op op, Scalar a, std::uint64_t b) { return binary(op, a, number(a.bits, b)); }
+  NodeId compare(ir::Predicate predicate, Scalar a, Scalar b);
+  NodeId is_negative(Scalar a) { return compare(ir::Predicate::Slt, a, number(a.bits, 0)); }
+  Scalar select(NodeId condition, Scalar if_true, Scalar if_false);
+
+  // These are for 64 bits at most.
+  NodeId to_floating(Scalar value, Kind kind, Sign sign);
+  Scalar from_floating(NodeId value, unsigned bits, Sign sign);
+
+  NodeId sign_bit(Kind floating) { return dag.constant(floating, 1ULL << (bits_of(floating) - 1)); }
+
+  // The same bits as another kind of the same size.
+  NodeId reinterpret(NodeId value, Kind kind);
+  // Between I32 and I64, with zeros.
+  NodeId convert(NodeId value, Kind kind);
+
+  Dag& dag;
+
+ private:
+  // Copies the sign bit into those above it.
+  NodeId fill(NodeId value, unsigned bits);
+  Scalar fill(Scalar value);
+  Scalar wide_binary(Op op, Scalar a, Scalar b);
+  Scalar wide_shift(Op op, Scalar a, NodeId amount);
+};
 
 // A value's nodes, which the Builder holds.
 using Parts = Range;

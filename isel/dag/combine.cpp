@@ -257,7 +257,8 @@ NodeId Dag::compare(Predicate predicate, NodeId a, NodeId b) {
   return share({.op = Op::Compare, .kind = Kind::I32, .predicate = predicate}, {a, b});
 }
 
-// Brings sixteen predicates down to eight, so that `a < b` and `b > a` are one node.
+// Brings sixteen predicates down to eight, so that `a < b` and `b > a` are one node, and a target
+// has fewer to match. The inverse of each of the eight is among them.
 NodeId Dag::compare_floats(Predicate predicate, NodeId a, NodeId b) {
   using enum Predicate;
   const auto node = [&](Predicate which, NodeId first, NodeId second) {

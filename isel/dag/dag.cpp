@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "ir/diagnostic.h"
+
 namespace rootwalk::isel {
 
 void Dag::clear(DagAccount* account) {
@@ -102,16 +104,21 @@ NodeId Dag::constant(Kind kind, std::uint64_t bits) {
 }
 
 NodeId Dag::leaf(Kind kind, const Recipe& recipe) {
-  if (recipe.kind == Recipe::Kind::Literal) {
-    return constant(kind, context_.out().literals[recipe.id]);
+  const auto address = [&](Op op) {
+    return share({.op = op, .kind = kind, .id = recipe.id, .value = recipe.value});
+  };
+  switch (recipe.kind) {
+    case Recipe::Kind::Number: return constant(kind, recipe.value);
+    case Recipe::Kind::Literal: return constant(kind, context_.out().literals[recipe.id]);
+    case Recipe::Kind::Symbol: return address(Op::Symbol);
+    case Recipe::Kind::Slot: return address(Op::FrameAddress);
+    case Recipe::Kind::None: break;
   }
-  if (recipe.kind == Recipe::Kind::Number) return constant(kind, recipe.value);
-  const Op op = recipe.kind == Recipe::Kind::Symbol ? Op::Symbol : Op::FrameAddress;
-  return share({.op = op, .kind = kind, .id = recipe.id, .value = recipe.value});
+  throw Error("internal error: a value with no recipe is taken for a constant");
 }
 
-// Two members of a family share a register, but the pictures should tell them apart. So the origin
-// goes in `value` too, where sharing sees it.
+// A reference and its relocations may all have one virtual register, but the pictures should tell
+// them apart. So the origin goes in `value` too, where `share` compares it.
 NodeId Dag::copy_from_register(const Part& part, VirtualId held_in, ValueId origin, NodeId chain) {
   return share({.op = Op::CopyFromReg,
                 .kind = part.kind,

@@ -3,7 +3,7 @@
 // Three kinds of edge join its nodes. A *value* edge carries an operand. A *chain* edge orders side
 // effects: a load is chained to the last store or call before it, and the next store or call is
 // chained to that load. A *glue* edge binds two nodes that nothing may separate, such as a compare
-// and its branch.
+// and its branch. Of a node's edges only those for values are called its *inputs*.
 //
 // Asking twice for the same operation on the same inputs gives the same node, with one exception
 // that matters here: nothing is shared or folded across a call. After a statepoint an address that
@@ -37,7 +37,8 @@ using NodeId = Id<struct NodeTag>;
 // How an integer is read.
 enum class Sign : std::uint8_t { Unsigned, Signed };
 
-// Whether an address that the linker or frame layout will fill in can take this offset along.
+// Whether `@table + offset`, or a slot's address plus the offset, may be one leaf. The linker or
+// the frame's layout will add to the offset, so it must leave room for that in 32 bits.
 constexpr bool is_small_offset(std::int64_t offset) { return offset >= 0 && offset < 1 << 24; }
 
 // A value edge. The role and the register are as in machine::Operand.
@@ -50,8 +51,8 @@ struct Input {
 // Where the scheduler is to put a node's instruction.
 enum class Timing : std::uint8_t {
   InOrder,  // Where the source has it.
-  Late,     // At the end of the block, before the terminator and the node that is glued to it.
-  Last,     // Between those two.
+  Late,     // At the end of the block: before the terminator, and before any node glued to that.
+  Last,     // Later still: after the glued node, and right before the terminator.
   Never,    // Nowhere: the register of its input serves for its result.
 };
 

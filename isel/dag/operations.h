@@ -2,6 +2,10 @@
 //
 // They belong to no machine. Each works on values that fit a register (isel/parts.h), and means
 // just what is said here; a target whose instruction does otherwise must make up the difference.
+// The builder and the combiner count on three promises that not every machine keeps for free: a
+// shift counts modulo the width, FloatToInt has one answer for all that is out of range, and other
+// threads see a Store only after the loads and stores before it.
+//
 // `size`, `id`, `value`, `predicate`, `reg` and `held_in` are members of the node (dag.h).
 //
 // To add an operation, add its enumerator, anywhere. The compiler then asks for its row here, and
@@ -55,9 +59,9 @@ enum class Op : std::uint8_t {
   // Memory.
   OutgoingAddress,  // of the stack argument at offset `value`
   Load,             // address; `size` bytes, zero-extended
-  OrderedLoad,      // The same, but volatile or atomic: an acquire, which stays where it is.
-  Store,            // value, address; a release
-  Fence,            // No later load overtakes an earlier store.
+  OrderedLoad,      // The same, but volatile or atomic: it is done before what follows it.
+  Store,            // value, address; `size` bytes. It is done after what comes before it.
+  Fence,            // Every load and store before it is done before any after it.
   TokenFactor,      // Joins several chains.
 
   // The stack.

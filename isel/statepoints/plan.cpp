@@ -106,7 +106,8 @@ void list_live_values(Context& context, Statepoint& statepoint, LastIndices& las
   }
 }
 
-// Each value is placed in a slot, unless it is fixed or is deopt state that may stay in a register.
+// So far each value is placed in a slot, unless the record can give the value itself, or it is
+// deopt state that may stay in a register.
 StatepointPlan list_statepoints(Context& context, std::span<const ValueId> calls) {
   const ir::Function& function = context.function();
   StatepointPlan plan(calls.size());
@@ -245,7 +246,8 @@ void keep_pool_safe(const Context& context, const StatepointPlan& plan, const Sl
       SlotChoice& choice = assignment.choices[need];
       // A plain call with deopt state relocates nothing, so it stays out of the pool.
       if (is_plain_call) choice = {.slot = assignment.add_slot(value.size)};
-      // A value that has passed a statepoint unrelocated may have lost its slot there.
+      // A value that has passed a statepoint unrelocated may have lost its slot there. Such a value
+      // is among those that may have no home (families.cpp), so all of those are stored again.
       if (!value.may_have_home) choice.is_stored = true;
     }
   }
@@ -351,7 +353,7 @@ void choose_slots(Context& context, StatepointPlan& plan, Families& families) {
 
   // The pictures compare the policies, so the account tells what each of them would do.
   if (context.account) {
-    for (const SlotPolicy policy : {SlotPolicy::Fresh, SlotPolicy::Llvm, SlotPolicy::Home}) {
+    for (const SlotPolicy policy : slot_policies.keys()) {
       context.account->slots[static_cast<int>(policy)] =
           describe(plan, solve(context, plan, problem, policy), policy);
     }

@@ -24,8 +24,8 @@
 #include <span>
 #include <vector>
 
-#include "isel/account.h"
 #include "isel/context.h"
+#include "isel/selection.h"
 #include "isel/steps/slot_problem.h"
 
 namespace rootwalk::isel {

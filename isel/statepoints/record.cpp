@@ -1,8 +1,9 @@
 // Lists the locations of one statepoint's stack map record, as far as selection can know them.
 //
-// A record has the deopt values, then a (base, derived) pair for each root, then the stack cells.
-// Slots have no offsets yet and values have no registers, so a location says "in slot 2" or
-// "wherever the call's operand 5 is". The emitter turns those into `[rsp + 16]` and `rbx`.
+// A record has the deopt values, then a (base, derived) pair for each root, then the *stack
+// cells*, which are the allocas in "gc-live". Slots have no offsets yet and values have no
+// registers, so a location says "in slot 2" or "wherever the call's operand 5 is". Emission turns
+// those into offsets and register numbers.
 
 #include <vector>
 

@@ -389,7 +389,8 @@ class Expander {
 
   Argument kept_rsp() const { return at(kept_address(frame_, Rsp), 8); }
 
-  // The x87 is reached only through memory. The bytes just below rsp are ours to use.
+  // The x87, the old floating-point unit, is reached only through memory. The bytes just below rsp
+  // are ours to use.
   static Argument x87_gate(unsigned size) { return at(Rsp, -8, size); }
 
   void call() {

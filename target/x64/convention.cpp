@@ -109,8 +109,9 @@ void place_argument(Piece& piece, Taken& taken) {
   }
 }
 
-// r10 is free unless it has a static chain, and rax unless the callee is variadic. Failing both, it
-// must be a callee-saved register; and not rbx or rbp, which a frame may keep for itself.
+// Where an indirect call has its callee's address. r10 is free unless it has a `nest` argument, and
+// rax unless the callee is variadic. Failing both, it must be a callee-saved register; and not rbx
+// or rbp, which a frame may keep for itself.
 Register callee_register(bool has_nest, bool is_variadic) {
   if (!has_nest) return R10;
   return is_variadic ? R12 : Rax;

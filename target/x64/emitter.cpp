@@ -1,4 +1,4 @@
-// One function's code, and the places in it that the tables must describe.
+// Encodes a function into the image, and notes the places in it that the tables must describe.
 //
 // A jump is two bytes long if its target is near, and five or six if not, and how near the target
 // is depends on the other jumps. So there are three steps:
@@ -8,21 +8,20 @@
 //  3. Copy the bodies into the image, with the jumps between them.
 //
 // Until the second step, a place in the code is a *mark*: a block, and a distance into it.
-#include "target/x64/emitter.h"
-
 #include <algorithm>
 #include <array>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "emit/globals.h"
+#include "emit/image.h"
 #include "ir/bits.h"
 #include "runtime/format/dwarf.h"
 #include "target/x64/assembly.h"
 #include "target/x64/encoder.h"
 #include "target/x64/frame.h"
 #include "target/x64/instructions.h"
+#include "target/x64/target.h"
 
 namespace rootwalk::x64 {
 namespace {
@@ -68,7 +67,8 @@ FrameState state_after(FrameState state, const Assembly& assembly) {
   if (reg == Register::Rbp && mnemonic == "mov") state.base = dwarf::rbp;
   if (reg == Register::Rsp && mnemonic == "sub") state.depth += amount;
   if (reg == Register::Rsp && mnemonic == "add") {
-    // It goes past the return address only if it has taken that along.
+    // To pop stack arguments, rsp may go past the return address. That has then been copied up to
+    // the new rsp, so the depth is one word.
     state.depth = std::max<std::int64_t>(state.depth - amount, word_bytes);
   }
   return state;
@@ -211,8 +211,9 @@ class FunctionEncoder {
       literals_ =
           image_.address(sections::read_only, image_.align(sections::read_only, word_bytes));
     }
-    for (const std::uint64_t bits : function_.literals)
+    for (const std::uint64_t bits : function_.literals) {
       image_.writer(sections::read_only).u64(bits);
+    }
     for (const std::vector<std::uint32_t>& table : function_.jump_tables) {
       const std::uint32_t offset = image_.align(sections::relocated, word_bytes);
       jump_tables_.push_back(image_.address(sections::relocated, offset));

@@ -1,5 +1,6 @@
-#include "target/x64/select.h"
-
+// Drives instruction selection. For each function it lays out the parameters, surveys the values
+// and plans the statepoints. Then it takes the blocks one by one, through the DAG or the fast
+// selector.
 #include <algorithm>
 #include <span>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "isel/dag/builder.h"
 #include "target/x64/frame.h"
 #include "target/x64/select_parts.h"
+#include "target/x64/target.h"
 
 namespace rootwalk::x64 {
 namespace {

@@ -1,9 +1,8 @@
-// What the files of x86-64 selection offer each other. select.h says what each is for.
+// What the files of x86-64 selection offer each other. target.h says what each is for.
 #pragma once
 
 #include <optional>
 
-#include "isel/blocks.h"
 #include "isel/calls.h"
 #include "isel/context.h"
 #include "isel/dag/dag.h"

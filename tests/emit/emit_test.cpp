@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "emit/elf_writer.h"
+#include "emit/image.h"
 #include "emit/steps/encode_stack_map.h"
 #include "pipeline/pipeline.h"
 #include "target/x64/encoder.h"

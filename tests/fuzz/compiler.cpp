@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "emit/elf_writer.h"
+#include "emit/image.h"
 #include "pipeline/pipeline.h"
 #include "runtime/elf_file.h"
 #include "system/files.h"
