@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "course/exercises.h"
-#include "ir/fail.h"
+#include "ir/prose.h"
 #include "runtime/steps/decode_stack_map.h"
 
 namespace rootwalk::course {

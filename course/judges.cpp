@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "course/exercises.h"
-#include "ir/fail.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
 #include "viz/words.h"
 
 namespace rootwalk::course {

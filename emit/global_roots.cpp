@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "emit/image.h"
-#include "ir/fail.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
 #include "runtime/format/global_roots.h"
 
 namespace rootwalk::emit {

@@ -21,7 +21,7 @@
 
 #include "emit/image.h"
 #include "ir/bits.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/printer.h"
 
 namespace rootwalk::emit {

@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "ir/bits.h"
-#include "ir/fail.h"
 #include "ir/input.h"
 #include "ir/prose.h"
 #include "ir/spelling.h"

@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/fail.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/prose.h"
 
 namespace rootwalk {

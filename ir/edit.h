@@ -4,10 +4,12 @@
 // batch of changes and makes them in one walk over the function: collect, then call once.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 
-#include "ir/function.h"
+#include "ir/module.h"
 
 namespace rootwalk::ir {
 
@@ -60,6 +62,32 @@ void filter_phi_inputs(Function& function, ValueId phi, Keep keep) {
     sources[kept++] = sources[i];
   }
   function[phi].operands.count = function[phi].targets.count = kept;
+}
+
+// ---- New instructions that stand for old ones ----
+//
+// The passes make values that the input doesn't have, such as `%obj.relocated` and `%obj.base`.
+// Each borrows the name, position and origin of the value that it was made for, and a suffix tells
+// the two apart. That is how a message or a picture can follow `%obj` through every stage.
+
+// A new instruction that takes its name, position and origin from `model`.
+inline Value standing_for(const Value& model, Opcode opcode, TypeId type, Suffix suffix) {
+  return {.opcode = opcode,
+          .is_added_base = model.is_added_base || suffix == Suffix::Base,
+          .suffix = suffix,
+          .name = model.name,
+          .type = type,
+          .position = model.position,
+          .origin = model.origin};
+}
+
+// Creates `address + offset`, a getelementptr in bytes that stands for `model`.
+inline ValueId create_offset(Module& module, Function& function, ValueId model, Suffix suffix,
+                             ValueId address, std::int64_t offset) {
+  Value sum = standing_for(function[model], Opcode::GetElementPtr,
+                           module.type_of(function, address), suffix);
+  sum.element_type = types::i8;
+  return function.create(sum, std::array{address, module.number(types::i64, offset)});
 }
 
 }  // namespace rootwalk::ir

@@ -5,8 +5,8 @@
 // heads the loop {2, 3} and node 1 the loop {1, 2, 3}.
 //
 // Each node is tried as a header, from the highest number down, by walking backward from it. That
-// finds inner loops first. Each is then *collapsed* into its header, so the walk from 1 crosses {2,
-// 3} in one step (Havlak's algorithm).
+// finds inner loops first. Each is then *collapsed* into its header, so the walk from 1 crosses
+// {2, 3} in one step (Havlak's algorithm).
 //
 // An edge that jumps into the middle of many nested loops would be looked at once for each of them.
 // So an edge is *held* back until the header under trial is an ancestor of both its ends, and only

@@ -6,7 +6,7 @@
 #include <array>
 #include <string>
 
-#include "ir/limits.h"
+#include "ir/input.h"
 
 namespace rootwalk::isel {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "ir/graph.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/printer.h"
 
 namespace rootwalk::isel {

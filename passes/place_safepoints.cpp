@@ -9,12 +9,10 @@
 #include <utility>
 
 #include "ir/edit.h"
-#include "ir/fail.h"
 #include "ir/printer.h"
-#include "passes/basics/check_answer.h"
+#include "ir/prose.h"
 #include "passes/basics/leaf_calls.h"
 #include "passes/basics/queries.h"
-#include "passes/polls/trip_count.h"
 
 namespace rootwalk::passes {
 

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/graph.h"
 #include "ir/module.h"
 #include "passes/steps/poll_placement.h"
 
@@ -62,5 +63,16 @@ std::uint32_t place_safepoints(ir::Module& module, PollAccount* account = nullpt
 
 // A decision and its reason, as a sentence.
 std::string describe(const ir::Module& module, const PollDecision& decision);
+
+// An upper bound on how often a loop goes round (trip_count.cpp). A short loop needs no poll.
+struct TripBound {
+  ir::ValueId counter;                    // Absent if no bound is known.
+  std::uint64_t most_trips = UINT64_MAX;  // How often the back edge can be taken.
+};
+
+Table<ir::LoopId, TripBound> bound_trip_counts(const ir::Module& module,
+                                               const ir::Function& function, const ir::Graph& graph,
+                                               const ir::Dominators& dominators,
+                                               const ir::Loops& loops);
 
 }  // namespace rootwalk::passes

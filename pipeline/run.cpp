@@ -9,9 +9,9 @@
 #include <string_view>
 #include <utility>
 
-#include "ir/fail.h"
 #include "ir/input.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
 #include "passes/basics/leaf_calls.h"
 #include "runtime/host.h"
 #include "runtime/platform.h"

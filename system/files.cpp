@@ -12,7 +12,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "ir/limits.h"
+#include "ir/input.h"
 
 namespace rootwalk::system {
 namespace {

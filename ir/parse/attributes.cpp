@@ -12,8 +12,7 @@
 #include <bit>
 #include <optional>
 
-#include "ir/fail.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/parse/reader.h"
 #include "ir/prose.h"
 #include "ir/spelling.h"
@@ -26,7 +25,7 @@ namespace {
 constexpr std::string_view unsupported_string_attributes[] = {
     // Another frame or convention.
     "no_caller_saved_registers", "split-stack", "stackrealign", "thunk", "use-soft-float",
-    // Calls or sleds that the program does not show.
+    // Calls, or runs of nops, that the program does not show.
     "fentry-call", "function-instrument", "instrument-function-entry",
     "instrument-function-entry-inlined", "instrument-function-exit",
     "instrument-function-exit-inlined", "patchable-function", "patchable-function-entry",
@@ -157,7 +156,7 @@ void read_property(Reader& reader, Attributes& attributes, bool of_function, Typ
       attributes.dereferenceable = in.expect_unsigned("a number of bytes");
     } else if (word == "elementtype") {
       pointee = read_type(reader);
-    } else {  // captures
+    } else if (word == "captures") {
       if (in.accept("none") && in.at(')')) attributes.add(Attribute::NoCapture);
       while (!in.at(')')) in.skip_group();
     }

@@ -11,9 +11,9 @@
 #include <cmath>
 #include <initializer_list>
 
-#include "ir/fail.h"
 #include "ir/parse/reader.h"
-#include "ir/print/parts.h"
+#include "ir/printer.h"
+#include "ir/prose.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {

@@ -1,9 +1,9 @@
 // Reads constants: numbers, addresses, aggregates, and expressions of them.
 //
 // An object file can hold a number, a symbol plus an offset, or the distance between two symbols.
-// An expression whose value is one of those is *folded* to it: `getelementptr (i64, ptr @table, i64
-// 2)` becomes @table + 16. Any other expression becomes an instruction if it is the operand of one,
-// and in a global's initializer is refused.
+// An expression whose value is one of those is *folded* to it, so
+// `getelementptr (i64, ptr @table, i64 2)` becomes @table + 16. Any other expression becomes an
+// instruction if it is the operand of one, and in a global's initializer is refused.
 
 #include <algorithm>
 #include <bit>
@@ -11,10 +11,10 @@
 #include <cstdlib>
 #include <optional>
 
-#include "ir/fail.h"
+#include "ir/input.h"
 #include "ir/parse/reader.h"
 #include "ir/printer.h"
-#include "ir/rules/rules.h"
+#include "ir/prose.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
@@ -267,8 +267,9 @@ ValueId fold_binary(Module& module, Opcode opcode, Constant left, Constant right
 
 ValueId fold_scalar(Module& module, const Value& operation, std::span<const ValueId> operands) {
   Constant first = module.constants[operands[0]];
-  if (operation.form() == Form::Cast)
+  if (operation.form() == Form::Cast) {
     return fold_cast(module, operation.opcode, first, operation.type);
+  }
   if (operation.form() == Form::Binary) {
     return fold_binary(module, operation.opcode, first, module.constants[operands[1]]);
   }

@@ -7,9 +7,9 @@
 #include <bit>
 #include <map>
 
-#include "ir/fail.h"
 #include "ir/parse/reader.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
@@ -87,8 +87,9 @@ class InstructionReader {
       case Form::Switch: read_switch(); break;
       case Form::Return: read_return(); break;
       case Form::Resume:
-        if (push_operand() == types::token)
+        if (push_operand() == types::token) {
           fail_at(value_.position, "unsupported 'resume' of a token");
+        }
         break;
       case Form::Unreachable:
       // No word gives these three. A gc.result or gc.relocate is written as a call.

@@ -7,8 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "ir/fail.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/prose.h"
 #include "ir/spelling.h"
 

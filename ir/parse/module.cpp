@@ -1,9 +1,9 @@
 // Reads the top level of a file: the target, variables, aliases and the headers of functions.
 // `parse`, at the end, is where the parser starts; reader.h has the plan of the whole.
 
-#include "ir/fail.h"
 #include "ir/input.h"
 #include "ir/parse/reader.h"
+#include "ir/prose.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {

@@ -8,9 +8,9 @@
 // the name "exit" in the function's table of names. When the function ends, every stand-in is
 // replaced by the id of what its name turned out to mean.
 
-#include "ir/fail.h"
 #include "ir/parse/reader.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
@@ -137,7 +137,7 @@ ValueId FunctionBuilder::hoist(Value operation, std::span<const ValueId> operand
   return hoisted_.emplace_back(function_.create(operation, operands));
 }
 
-// Numbers may skip, but must rise.
+// Names that are numbers may skip, as in `%1` and then `%5`, but must rise.
 FunctionBuilder::Entry& FunctionBuilder::define(const Token& name, TypeId type) {
   Entry& local = locals_[name ? Name(name) : in_.keep(std::to_string(next_number_++))];
   if (local.is_defined()) fail_at(name.position, "%{} is defined twice", local.name.text);

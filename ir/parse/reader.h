@@ -6,8 +6,7 @@
 //   values, blocks    get stand-in ids until the function ends (names.cpp);
 //   named types       are looked for further on, and read at once (types.cpp);
 //   attribute groups  are merged into the lists that name them when the file ends (attributes.cpp);
-//   metadata          is skipped, and the little that is wanted is read at the end
-//   (attributes.cpp).
+//   metadata          is skipped, and the little that matters is read last (attributes.cpp).
 #pragma once
 
 #include <cstdint>

@@ -13,10 +13,10 @@
 
 #include <algorithm>
 
-#include "ir/fail.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/parse/reader.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
 
 namespace rootwalk::ir {
 namespace {

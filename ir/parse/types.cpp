@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "ir/fail.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/parse/reader.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {

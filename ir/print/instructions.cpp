@@ -12,8 +12,7 @@
 
 #include <algorithm>
 
-#include "ir/fail.h"
-#include "ir/print/parts.h"
+#include "ir/printer.h"
 #include "ir/prose.h"
 #include "ir/spelling.h"
 
@@ -230,8 +229,9 @@ class FunctionPrinter::InstructionWriter {
     };
     if (call.has_deopt) add("deopt", "deopt", parts.deopt);
     if (call.has_transition) add("gc-transition", "transition", parts.transition);
-    if (!parts.live.empty() || (is_brief() && call.is_statepoint))
+    if (!parts.live.empty() || (is_brief() && call.is_statepoint)) {
       add("gc-live", "live", parts.live);
+    }
     return is_brief() || text.empty() ? text : " [ " + text + " ]";
   }
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "ir/print/parts.h"
+#include "ir/printer.h"
 #include "ir/prose.h"
 #include "ir/spelling.h"
 
@@ -94,8 +94,9 @@ class ModuleWriter {
         add(Paragraph::Declaration, "declare" + spell_prototype(module_, id, {}, Style::Llvm));
       }
     }
-    for (const std::string& declaration : gc_declarations_)
+    for (const std::string& declaration : gc_declarations_) {
       add(Paragraph::Declaration, declaration);
+    }
     add_metadata();
     return std::move(text_);
   }
@@ -170,8 +171,9 @@ class ModuleWriter {
           comma_separated(node.operands, [&](const MetadataOperand& operand) {
             need(operand.node);
             if (operand.node) return fmt::format("!{}", operand.node.index);
-            if (operand.constant)
+            if (operand.constant) {
               return spell_typed_constant(module_, operand.constant, Style::Llvm);
+            }
             return operand.string ? "!" + in_quotes(*operand.string) : "null";
           });
       add(Paragraph::Metadata,

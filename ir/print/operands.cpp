@@ -10,7 +10,7 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "ir/print/parts.h"
+#include "ir/printer.h"
 #include "ir/prose.h"
 #include "ir/spelling.h"
 

@@ -6,11 +6,9 @@
 #include <bit>
 #include <vector>
 
-#include "ir/fail.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
-#include "ir/rules/rules.h"
 
 namespace rootwalk::ir {
 namespace {
@@ -45,7 +43,7 @@ bool fits_letter(const Types& types, char letter, TypeId id, TypeId the_type) {
     case '1': return id == types::i1;
     case '8': return id == types::i8;
     case '*': return true;
-    default: return false;  // No such letter, so the row's test fails.
+    default: return false;  // A row with an unknown letter fits no call.
   }
 }
 
@@ -278,8 +276,9 @@ void check_wide_vectors(const Module& module) {
   for (const Function& function : module.functions) {
     const Global& global = module.globals[function.global];
     if (!module.attribute_lists[global.attributes].function.has(Attribute::Avx)) continue;
-    if (has_wide_vector(module.types, global.type))
+    if (has_wide_vector(module.types, global.type)) {
       require_hidden(function.global, global.position);
+    }
     for (const BlockId block : function.layout) {
       for (const ValueId id : function.blocks[block].instructions) {
         if (function[id].is_call() && intrinsic_of(module, function, id) == Intrinsic::None &&

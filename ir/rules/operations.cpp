@@ -9,9 +9,9 @@
 #include <bit>
 #include <vector>
 
-#include "ir/fail.h"
+#include "ir/input.h"
 #include "ir/printer.h"
-#include "ir/rules/rules.h"
+#include "ir/prose.h"
 
 namespace rootwalk::ir {
 namespace {

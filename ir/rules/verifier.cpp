@@ -3,12 +3,10 @@
 // This file walks the module. It checks the globals, the shape of each block and the flow of
 // control between blocks itself, and hands each instruction to operations.cpp or calls.cpp.
 
-#include "ir/fail.h"
 #include "ir/graph.h"
 #include "ir/input.h"
-#include "ir/limits.h"
 #include "ir/printer.h"
-#include "ir/rules/rules.h"
+#include "ir/prose.h"
 
 namespace rootwalk::ir {
 namespace {
@@ -104,8 +102,9 @@ class FlowChecker {
       }
       if (value.opcode == Opcode::LandingPad) {
         if (is_past_phis) fail_at(value.position, "only phis can come before a 'landingpad'");
-        if (block == entry_block)
+        if (block == entry_block) {
           fail_at(value.position, "the entry block cannot be a landing pad");
+        }
         blocks_[block].is_landing_pad = true;
       }
       is_past_phis = value.opcode != Opcode::Phi;
@@ -273,8 +272,9 @@ class FunctionChecker {
       for (const BlockId target : function_.targets(id)) {
         targets_exist &= target && !function_.blocks[target].instructions.empty();
       }
-      if (!targets_exist)
+      if (!targets_exist) {
         fail_at(value.position, "this instruction names a block that is not there");
+      }
     }
   }
 

@@ -2,12 +2,13 @@
 //
 // A value has no list of its uses, and a gc.relocate doesn't name what it relocates. Most passes
 // never ask, so the IR isn't made to keep such things up to date. A pass that does ask works the
-// answer out here, in one walk over the function.
+// answer out here, in at most one walk over the function.
 #pragma once
 
 #include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -25,6 +26,8 @@ struct Site {
 
   auto operator<=>(const Site&) const = default;
 };
+
+// ---- Instructions and their uses ----
 
 // Lets a pass skip the many functions that don't concern it.
 inline bool has_instruction(const ir::Function& function, ir::Opcode opcode) {
@@ -68,6 +71,8 @@ Groups<Use> find_uses(const ir::Function& function, Predicate is_wanted) {
   return {function.values.size(), entries};
 }
 
+// ---- Relocated pairs ----
+
 // What a gc.relocate relocates. It has only a token and two indices, so here the base is %obj and
 // the derived pointer is %field:
 //
@@ -101,33 +106,58 @@ class RelocatedPairs {
   mutable Table<ir::ValueId, ir::ValueId> statepoints_;
 };
 
+// ---- The edges that can be taken ----
+
 // The blocks that can really run after this one: `br i1 false, label %a, label %b` leads only to
 // %b. Front ends leave such branches behind, and what lies in %a is no reason for a poll or a
 // warning.
-inline std::span<const ir::BlockId> feasible_successors(const ir::Module& module,
-                                                        const ir::Function& function,
-                                                        ir::BlockId block) {
-  const ir::ValueId terminator = function.terminator(block);
-  const std::span<const ir::BlockId> targets = function.targets(terminator);
-  if (function[terminator].opcode != ir::Opcode::Branch) return targets;
-  const ir::ValueId condition = function.operands(terminator)[0];
-  if (!is_number(module, condition)) return targets;
-  const bool is_true = module.constants[condition].low != 0;
-  return is_true ? targets.first(1) : targets.last(1);
-}
+std::span<const ir::BlockId> feasible_successors(const ir::Module& module,
+                                                 const ir::Function& function, ir::BlockId block);
 
 // The control flow graph with only those edges, each listed once. Node i is BlockId{i}.
-inline ir::Graph feasible_graph(const ir::Module& module, const ir::Function& function) {
-  std::vector<ir::Graph::Edge> edges;
-  edges.reserve(2 * function.layout.size());
-  Table<ir::BlockId, ir::BlockId> last_source(function.blocks.size());
-  for (const ir::BlockId block : function.layout) {
-    for (const ir::BlockId successor : feasible_successors(module, function, block)) {
-      if (std::exchange(last_source[successor], block) == block) continue;
-      edges.emplace_back(block.index, successor.index);
-    }
-  }
-  return {function.blocks.size(), edges};
+ir::Graph feasible_graph(const ir::Module& module, const ir::Function& function);
+
+// ---- Where a pointer points, as far as its function's own address arithmetic shows ----
+//
+//     %row  = getelementptr [4 x i64], ptr %table, i64 %i
+//     %item = getelementptr i64, ptr %row, i64 2
+//
+// `%item` is 16 bytes past its *anchor*, `%row`, and somewhere in its *object*, `%table`. If two
+// locations have the same anchor, their offsets and sizes tell whether they overlap. If not, all
+// that can be asked is whether their objects may be the same.
+
+// What an address is counted from: a global or a value.
+struct Anchor {
+  ir::GlobalId global;
+  ir::ValueId value;
+
+  explicit operator bool() const { return global || value; }
+  auto operator<=>(const Anchor&) const = default;
+};
+
+struct MemoryLocation {
+  Anchor anchor;  // The address is `anchor + offset`.
+  std::uint64_t offset = 0;
+  Anchor object;  // Where the arithmetic starts. Absent if the chain is too long to follow.
+  // If absent, the location may be anywhere in the object, even before the address.
+  std::optional<std::uint64_t> size;
+  ir::AnnotationsId annotations;  // The metadata of the load or store.
+
+  // Whether `offset` is counted from the object itself.
+  bool has_constant_offset() const { return anchor == object; }
+  bool is_object_itself() const { return has_constant_offset() && offset == 0; }
+};
+
+// Whether an instruction gives a pointer into the same object as its first operand.
+constexpr bool is_address_arithmetic(ir::Opcode opcode) {
+  return opcode == ir::Opcode::GetElementPtr || opcode == ir::Opcode::BitCast;
 }
+
+// Where a pointer points. The result has no size.
+MemoryLocation locate(const ir::Module& module, const ir::Function& function, ir::ValueId pointer);
+
+// The bytes that a load reads, or a store writes.
+MemoryLocation location_of(const ir::Module& module, const ir::Function& function,
+                           ir::ValueId load_or_store);
 
 }  // namespace rootwalk::passes

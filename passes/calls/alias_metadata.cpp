@@ -1,3 +1,19 @@
+// What a front end promises about memory accesses in `!tbaa`, `!alias.scope` and `!noalias`.
+//
+//     store i32 1, ptr %p, !tbaa !3        !3 = !{!1, !1, i64 0}     !1 = !{!"int", !0}
+//     store float 2.0, ptr %q, !tbaa !4    !4 = !{!2, !2, i64 0}     !2 = !{!"float", !0}
+//
+// Nothing in the code says that %p and %q differ, but the source language does: an int is never a
+// float. This is *type-based alias analysis*. Each access has a *tag*, like !3, which says "I touch
+// a member of this type, at this offset, in an object of that type". The types form a tree, with
+// the more general ones above (!0 might be C's `char`), and two accesses can overlap only if the
+// object of one may be a part of the object of the other.
+//
+// *Scopes* are simpler. With `!alias.scope` an access lists the groups of accesses that it belongs
+// to, and with `!noalias` the groups that it never meets. Each scope is in a *domain*.
+//
+// Nobody has checked this metadata, so whatever is malformed, cyclic or too deep promises nothing.
+//
 // LLVM has three forms of tag and two of type, which are told apart by their shapes:
 //
 //     oldest tag   a scalar type itself: {name, parent, flag}
@@ -8,7 +24,7 @@
 //
 // The flag may be left out, and says that the memory never changes. A plain scalar type's one
 // "member" is its parent, a more general type.
-#include "passes/calls/alias_metadata.h"
+#include "passes/calls/mod_ref.h"
 
 #include <algorithm>
 #include <map>
@@ -18,7 +34,7 @@
 #include <vector>
 
 #include "ir/graph.h"
-#include "ir/limits.h"
+#include "ir/input.h"
 
 namespace rootwalk::passes {
 

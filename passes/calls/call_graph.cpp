@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "ir/printer.h"
-#include "passes/basics/check_answer.h"
+#include "ir/prose.h"
 
 namespace rootwalk::passes {
 
@@ -97,8 +97,9 @@ CollectVerdict own_verdict(const CallFacts& facts, const CallGraphOptions& optio
 
 // ---- From callees to callers ----
 
-// News of a collection doesn't travel through a call that is a leaf, nor out of a leaf function.
-bool passes_news_on(const LeafCalls& leaves, const CallSite& call, GlobalId target) {
+// Whether the call may collect if its target may. It doesn't if the call or the target is a leaf,
+// since a "gc-leaf-function" mark is believed.
+bool follows_target(const LeafCalls& leaves, const CallSite& call, GlobalId target) {
   return !is_leaf(call.kind) && !is_leaf(leaves.classify(target));
 }
 
@@ -110,8 +111,9 @@ steps::CollectionPaths run_step(const CallFacts& facts, const CallGraph& graph,
   for (const CallSite& call : graph.sites) {
     const GlobalId caller = module.functions[call.site.function].global;
     for (const GlobalId target : graph.targets[call.targets]) {
-      if (passes_news_on(facts.leaves, call, target))
+      if (follows_target(facts.leaves, call, target)) {
         edges.emplace_back(caller.index, target.index);
+      }
     }
   }
   const Groups<std::uint32_t> callees(module.globals.size(), edges);
@@ -160,7 +162,7 @@ CallGraph build_call_graph(const CallFacts& facts, const CallGraphOptions& optio
     CollectVerdict& verdict = graph.verdicts[caller];
     call.may_collect = collects_anyway(facts.leaves, graph, call);
     for (const GlobalId target : graph.targets[call.targets]) {
-      if (!passes_news_on(facts.leaves, call, target) || !next[target.index]) continue;
+      if (!follows_target(facts.leaves, call, target) || !next[target.index]) continue;
       call.may_collect = true;
       if (next[caller.index] == target.index && verdict.reason == CollectReason::Never) {
         verdict = {CollectReason::Calls, call.site.value, target};

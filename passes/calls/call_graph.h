@@ -8,9 +8,11 @@
 // First each call gets its *targets*: the function that it names, or for a call through a pointer
 // like %code, the functions that the points-to analysis finds. Then each function is judged by
 // itself: @rw_alloc runs the collector, and @grow does nothing of the kind. Last, the step in
-// steps/may_collect.h spreads the news from callees to callers, so @grow and @main may collect too.
+// passes/steps/may_collect.h goes from callees to callers, and finds that @grow and @main may
+// collect too.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -19,11 +21,61 @@
 
 #include "ir/module.h"
 #include "passes/basics/leaf_calls.h"
-#include "passes/calls/points_to.h"
+#include "passes/basics/queries.h"
 #include "passes/calls/summaries.h"
 #include "passes/steps/may_collect.h"
 
 namespace rootwalk::passes {
+
+// ---- Which objects each value may point to ----
+//
+// An *object* is a global, or everything that one alloca or one allocating call makes. Each value
+// has a set of the objects that it may point to. points_to.cpp explains how the sets are found.
+
+using ObjectId = Id<struct ObjectTag>;
+using SetId = Id<struct SetTag>;
+
+// All the code and memory that we can't see. An object *escapes* when such code can reach it.
+inline constexpr ObjectId unknown_object{0};
+
+// A set that would grow beyond this lets its further members escape, and takes `unknown_object` in
+// their place. That keeps the solver's time linear.
+inline constexpr std::size_t largest_points_to_set = 32;
+
+// What an object is: a global, or else an alloca or call. `unknown_object` is neither.
+struct ObjectOrigin {
+  ir::GlobalId global;
+  Site site;
+};
+
+// The solution.
+struct PointsTo {
+  const Table<ObjectId, ObjectOrigin>& objects() const { return origins; }
+  // What a value may point to, and what the pointers inside an object may.
+  std::span<const ObjectId> targets(Site value) const { return sets[set_of(value)]; }
+  std::span<const ObjectId> contents(ObjectId object) const { return sets[content_sets[object]]; }
+  bool has_escaped(ObjectId object) const { return escaped[object]; }
+
+  SetId set_of(Site site) const {
+    const SetId first = site.value.is_local() ? first_value[site.function] : first_constant;
+    return {first.index + (site.value.index & ~ir::ValueId::constant_bit)};
+  }
+
+  Table<SetId, std::vector<ObjectId>> sets;
+  SetId first_constant;                      // The constants have consecutive sets,
+  Table<ir::FunctionId, SetId> first_value;  // and so have the values of each function.
+  Table<ObjectId, ObjectOrigin> origins;
+  Table<ObjectId, SetId> content_sets;
+  Table<ObjectId, bool> escaped;
+};
+
+// Ask `CallFacts`, below, which calls this at most once and shares the result.
+PointsTo find_points_to(const ir::Module& module, const Summaries& summaries);
+
+// Whether the linker may put another definition in place of this one.
+bool is_replaceable(const ir::Global& global);
+
+// ---- The call graph ----
 
 // What the analyses of one module share. It is good until a pass changes the module.
 class CallFacts {

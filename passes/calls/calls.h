@@ -5,10 +5,10 @@
 //     %again = load ptr addrspace(1), ptr addrspace(1) %parent
 //
 // May this call collect? If @square only multiplies, it can't, and `infer-leaves` spares it a
-// statepoint. The answer comes from call_graph.h, which asks points_to.h about indirect calls.
+// statepoint. The answer comes from call_graph.h, which asks points_to.cpp about indirect calls.
 //
 // May it write the field of %parent? If not, %again must be %child, and `forward-loads` removes the
-// load. The answer comes from mod_ref.h, which asks alias_metadata.h what the front end promised.
+// load. The answer comes from mod_ref.h, which also knows what the front end promised.
 //
 // Both learn from summaries.h what intrinsics, the runtime and the C library do.
 #pragma once
@@ -21,7 +21,6 @@
 #include "ir/module.h"
 #include "passes/calls/call_graph.h"
 #include "passes/calls/mod_ref.h"
-#include "passes/calls/points_to.h"
 
 namespace rootwalk::passes {
 

@@ -12,17 +12,67 @@
 // about has *settled* the query.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "ir/graph.h"
 #include "ir/module.h"
-#include "passes/basics/memory_location.h"
-#include "passes/calls/alias_metadata.h"
+#include "passes/basics/queries.h"
 #include "passes/calls/summaries.h"
 
 namespace rootwalk::passes {
+
+// ---- What a front end promises in `!tbaa`, `!alias.scope` and `!noalias` ----
+//
+// Three of the providers go by these promises. alias_metadata.cpp explains them.
+
+// Whether a `!tbaa` node says that the memory never changes. The node may be absent.
+bool is_immutable_tag(const ir::Module& module, ir::MetadataId tag);
+
+class AliasMetadata {
+ public:
+  explicit AliasMetadata(const ir::Module& module);
+
+  // Whether the two accesses are of types that never share memory.
+  bool types_differ(ir::AnnotationsId a, ir::AnnotationsId b) const;
+  // Whether, in some domain, one access is `noalias` with every scope that the other is in.
+  bool scopes_differ(ir::AnnotationsId a, ir::AnnotationsId b) const;
+  // Whether the accessed memory never changes.
+  bool is_immutable(ir::AnnotationsId access) const;
+
+ private:
+  // An access to a member of type `access`, at `offset` in an object of type `object`.
+  struct Tag {
+    ir::MetadataId object;
+    ir::MetadataId access;
+    std::uint64_t offset = 0;
+  };
+  struct Field {
+    ir::MetadataId type;
+    std::uint64_t offset = 0;
+  };
+  enum class Overlap : std::uint8_t { Possible, Impossible, Unrelated };
+
+  ir::MetadataId child(ir::MetadataId node, std::size_t index) const;
+  std::optional<Tag> tag(ir::AnnotationsId access) const;
+  ir::MetadataId parent(ir::MetadataId type) const;
+  Field field(ir::MetadataId type, std::size_t index) const;
+  Field field_at(ir::MetadataId type, std::uint64_t offset) const;
+  ir::MetadataId common_ancestor(ir::MetadataId a, ir::MetadataId b) const;
+  bool has_member(ir::MetadataId type, ir::MetadataId wanted) const;
+  Overlap overlap_from_outside(const Tag& outer, const Tag& inner, ir::MetadataId common) const;
+  bool excludes(ir::MetadataId noalias, ir::MetadataId scopes) const;
+
+  const ir::Module& module_;
+  // Nodes that are written alike mean the same, unless they are `distinct`. This maps each node to
+  // the one that stands for all its like, so that types can be compared by their ids.
+  Table<ir::MetadataId, ir::MetadataId> canonical_;
+};
+
+// ---- The queries ----
 
 enum class Provider : std::uint8_t {
   KnownCall,

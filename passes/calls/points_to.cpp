@@ -1,6 +1,24 @@
+// Which objects each value of a module may point to.
+//
+//     @operation = internal global ptr @square        the contents of @operation include @square
+//     %code = load ptr, ptr @operation                %code includes the contents of @operation
+//     %result = call i64 %code(i64 4)                 so this call can only go to @square
+//
+// This is Andersen's analysis. Each value has a set of objects, and each object has a set for the
+// pointers inside it. Each instruction is read as a *constraint*, which says that one set includes
+// another, and the constraints are applied until no set grows.
+//
+// An object is a global, or everything that one alloca or one allocating call makes. The analysis
+// ignores the order of instructions, the caller of a function and the fields of an object. It
+// follows values of every type, because a copy may move a pointer as an integer or byte by byte.
+//
+// All the code and memory that we can't see is one object, `unknown_object`. An object *escapes*
+// when such code can reach it, and from then on a pointer to `unknown_object` may be a pointer to
+// it.
+//
 // The solver comes first, and knows nothing of the IR. Then comes the translation of a module into
 // constraints.
-#include "passes/calls/points_to.h"
+#include "passes/calls/call_graph.h"
 
 #include <algorithm>
 #include <cstdint>

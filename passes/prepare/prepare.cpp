@@ -9,7 +9,7 @@
 #include "ir/edit.h"
 #include "ir/pointer_flow.h"
 #include "passes/basics/queries.h"
-#include "passes/calls/alias_metadata.h"
+#include "passes/calls/mod_ref.h"
 
 namespace rootwalk::passes {
 

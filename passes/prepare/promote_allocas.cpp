@@ -23,7 +23,6 @@
 #include "ir/edit.h"
 #include "ir/graph.h"
 #include "passes/basics/queries.h"
-#include "passes/basics/stand_in.h"
 #include "passes/prepare/prepare.h"
 
 namespace rootwalk::passes {

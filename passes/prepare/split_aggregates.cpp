@@ -18,7 +18,6 @@
 #include "ir/edit.h"
 #include "ir/graph.h"
 #include "ir/pointer_flow.h"
-#include "passes/basics/stand_in.h"
 #include "passes/prepare/prepare.h"
 
 namespace rootwalk::passes {

@@ -14,11 +14,10 @@
 #include <span>
 
 #include "ir/edit.h"
-#include "ir/fail.h"
 #include "ir/graph.h"
 #include "ir/printer.h"
+#include "ir/prose.h"
 #include "passes/basics/queries.h"
-#include "passes/basics/stand_in.h"
 #include "passes/prepare/prepare.h"
 
 namespace rootwalk::passes {

@@ -12,7 +12,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "passes/basics/check_answer.h"
+#include "ir/prose.h"
 #include "passes/rewrite/phases.h"
 
 namespace rootwalk::passes {

@@ -14,7 +14,7 @@
 
 #include "ir/pointer_flow.h"
 #include "ir/printer.h"
-#include "passes/basics/check_answer.h"
+#include "ir/prose.h"
 #include "passes/rewrite/phases.h"
 
 namespace rootwalk::passes {

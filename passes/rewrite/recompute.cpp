@@ -14,8 +14,7 @@
 
 #include "ir/bits.h"
 #include "ir/edit.h"
-#include "passes/basics/memory_location.h"
-#include "passes/basics/stand_in.h"
+#include "passes/basics/queries.h"
 #include "passes/rewrite/phases.h"
 
 namespace rootwalk::passes {

@@ -17,8 +17,7 @@
 #include <utility>
 
 #include "ir/edit.h"
-#include "passes/basics/check_answer.h"
-#include "passes/basics/stand_in.h"
+#include "ir/prose.h"
 #include "passes/rewrite/phases.h"
 
 namespace rootwalk::passes {

@@ -26,9 +26,8 @@
 #include "ir/bits.h"
 #include "ir/pointer_flow.h"
 #include "ir/printer.h"
-#include "passes/basics/memory_location.h"
 #include "passes/basics/queries.h"
-#include "passes/safety/inspection.h"
+#include "passes/safety/warnings.h"
 
 namespace rootwalk::passes {
 
@@ -68,7 +67,8 @@ std::string describe_sink(const Inspection& inspection, Site sink) {
 // %lane is %obj, and a warning must not blame it for %field. So the search keeps track of which
 // scalars inside a vector or a struct it is following: here lane 1 of %both, and nothing of %one.
 
-// What the search does where only the run can tell: at a variable lane, or at an `llvm.ptrmask`.
+// What the search assumes where the answer depends on values at run time: at a variable lane, or at
+// an `llvm.ptrmask`. Suspect follows every input that might be the one, and Trust follows none.
 enum class InDoubt : std::uint8_t { Suspect, Trust };
 
 class InteriorSearch {
@@ -280,8 +280,9 @@ std::vector<Leak> find_leaks(const Module& module, const Function& function,
     for (const ValueId sink : function.blocks[block].instructions) {
       const std::span<const ValueId> values = handed_on(function, sink, may_collect);
       for (std::uint32_t i = 0; i < values.size(); ++i) {
-        for (const ValueId interior : search.search(values[i]))
+        for (const ValueId interior : search.search(values[i])) {
           leaks.push_back({interior, sink, i});
+        }
       }
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "passes/basics/memory_location.h"
+#include "passes/basics/queries.h"
 
 namespace rootwalk::passes {
 

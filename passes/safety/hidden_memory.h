@@ -20,7 +20,7 @@
 #include <utility>
 #include <vector>
 
-#include "passes/safety/inspection.h"
+#include "passes/safety/warnings.h"
 
 namespace rootwalk::passes {
 

@@ -23,9 +23,9 @@
 #include <vector>
 
 #include "ir/pointer_flow.h"
-#include "passes/basics/memory_location.h"
+#include "passes/basics/queries.h"
 #include "passes/safety/hidden_memory.h"
-#include "passes/safety/inspection.h"
+#include "passes/safety/warnings.h"
 
 namespace rootwalk::passes {
 
@@ -36,8 +36,8 @@ namespace {
 // An integer narrower than this can't hold even a compressed address.
 constexpr std::uint32_t narrowest_address = 32;
 
-// The bits of a 64-bit word that only an address needs. Above them a language may keep a tag, and
-// the low half alone makes a tag or an index into a table.
+// Bits 32 to 46 of a word are the *telling* ones: a mask that clears them all leaves no address.
+// The bits above are where a language may keep a tag, and the low half alone is a tag or an index.
 constexpr int address_width = 47;
 constexpr std::int64_t telling_bits = (std::int64_t{1} << address_width) - (std::int64_t{1} << 32);
 
@@ -134,7 +134,7 @@ class Tracker {
   explicit Tracker(Inspection& inspection)
       : inspection_(inspection), module_(inspection.module()) {}
 
-  // Returns the round trips.
+  // Returns the instructions that make a reference of a hidden address again.
   std::set<Site> run(std::span<const Site> hiders) {
     for (const Site hider : hiders) {
       if (inspection_[hider].opcode != Opcode::Store) {
@@ -321,9 +321,9 @@ class Tracker {
   }
 
   // Two old addresses may be subtracted or compared, and so may two new ones. One of each gives a
-  // wrong answer. That is an error, so we want to be sure: one side must never be anything but new.
-  // A cursor in a loop that collects is new on the first trip and old on the others, like its
-  // limit.
+  // wrong answer. That is an error, so we report it only if one side may be old and the other is
+  // always new. In `p < end`, in a loop that collects, both are new on the first trip and both old
+  // on the others, and nothing is wrong.
   void check_pairs() {
     for (const auto& [user, sides] : pairs_) {
       const bool is_comparison = inspection_[user].opcode == Opcode::ICmp;

@@ -2,7 +2,6 @@
 
 #include "ir/graph.h"
 #include "ir/pointer_flow.h"
-#include "passes/basics/memory_location.h"
 #include "passes/basics/queries.h"
 
 namespace rootwalk::passes {
@@ -268,8 +267,6 @@ std::vector<StaleUse> find_stale_uses(const Module& module, const Function& func
   if (safepoints.empty()) return {};
   return StaleUseFinder(module, function, safepoints).run();
 }
-
-using namespace ir;
 
 std::vector<StaleUse> find_unrelocated_uses(const Module& module, const Function& function) {
   const auto is_statepoint = [&](ValueId value) { return function.is_statepoint(value); };

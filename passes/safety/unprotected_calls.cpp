@@ -26,7 +26,6 @@
 #include "ir/edit.h"
 #include "ir/printer.h"
 #include "passes/basics/queries.h"
-#include "passes/safety/inspection.h"
 #include "passes/safety/warnings.h"
 
 namespace rootwalk::passes {

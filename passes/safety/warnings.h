@@ -12,8 +12,18 @@
 //   false_bases.cpp         Whatever is passed in, returned or loaded is the start of an object.
 #pragma once
 
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "ir/diagnostic.h"
 #include "ir/module.h"
+#include "passes/calls/call_graph.h"
+#include "passes/safety/stale_uses.h"
 
 namespace rootwalk::passes {
 
@@ -24,5 +34,121 @@ void warn_about_stale_references(const ir::Module& module, Diagnostics& warnings
 // The pass `verify-safepoints`. Throws one Error that lists every use of a reference after a
 // statepoint that did not relocate it. Only statepoints count, so it belongs after the rewrite.
 void verify_safepoints(const ir::Module& module);
+
+// ---- What the warnings share, once a quick scan has found code that might deserve one ----
+//
+//     store ptr addrspace(1) %field, ptr %local
+//     %again = load ptr addrspace(1), ptr %local
+//     ret ptr addrspace(1) %again
+//
+// A front end that doesn't optimize passes every value through an alloca like this. So the warnings
+// look at a copy of the module in which such allocas are promoted to SSA values, and there the code
+// above is just `ret %field`. Each analysis of the copy is made when it is first asked for.
+
+class Inspection {
+ public:
+  Inspection(const ir::Module& input, Diagnostics& warnings);
+
+  // The whole module.
+  const ir::Module& module() const { return calls_.module; }
+  const LeafCalls& leaves() const { return calls_.leaves; }
+  const PointsTo& points_to() const { return calls_.points_to(); }
+  const CallGraph& call_graph();
+  std::span<const Site> callers(ir::FunctionId function);
+
+  // One function. Its safepoints, for the warnings, are only the calls that may really collect.
+  const ir::Function& function(ir::FunctionId id) const { return module().functions[id]; }
+  std::span<const ir::ValueId> collecting_calls(ir::FunctionId id) { return facts(id).collecting; }
+  const Crossings& crossings(ir::FunctionId id);
+
+  // One value.
+  const ir::Value& operator[](Site site) const { return function(site.function)[site.value]; }
+  Site operand(Site site, std::size_t index) const {
+    return {site.function, function(site.function).operands(site.value)[index]};
+  }
+  const ir::Type& type_of(Site site) const {
+    return module().types[module().type_of(function(site.function), site.value)];
+  }
+  std::span<const Use> uses(Site value);
+  std::string name(Site site) const;
+
+  // One call. The first two take any instruction, and give null or false for one that is no call.
+  const CallSite* call_site(Site site) { return facts(site.function).call_sites[site.value]; }
+  bool may_collect(Site site) { return call_site(site) != nullptr && call_site(site)->may_collect; }
+  Summary summary(Site call) const {
+    return calls_.summaries.of_call(function(call.function), call.value);
+  }
+  KernelUse kernel_use(Site call) const {
+    return passes::kernel_use(module(),
+                              direct_callee(module(), function(call.function), call.value));
+  }
+  std::string callee_name(Site call) const { return name(operand(call, 0)); }
+
+  // Messages. A note belongs to the warning before it.
+  void warn(Position position, std::string text, Severity severity = Severity::Warning) {
+    warnings_.push_back({severity, position, std::move(text)});
+  }
+  void note(Site site, std::string text) {
+    warnings_.push_back({Severity::Note, (*this)[site].position, std::move(text)});
+  }
+  // Points at a call, and says by which chain of calls it may collect.
+  void note_collection(Site call);
+
+ private:
+  struct FunctionFacts {
+    Table<ir::ValueId, const CallSite*> call_sites;
+    std::vector<ir::ValueId> collecting;
+    std::optional<Crossings> crossings;
+    std::optional<Groups<Use>> uses;
+  };
+
+  FunctionFacts& facts(ir::FunctionId id);
+
+  const std::unique_ptr<const ir::Module> copy_;  // Null if there is nothing to promote.
+  const CallFacts calls_;
+  Diagnostics& warnings_;
+  std::optional<CallGraph> call_graph_;
+  std::optional<Groups<Site>> callers_;                // By function.
+  std::vector<std::unique_ptr<FunctionFacts>> facts_;  // By function; null until needed.
+};
+
+// The rest is the warnings themselves, by file, with the tests that the quick scan makes.
+
+// ---- hidden_references.cpp ----
+
+// Whether an instruction casts a reference to something else, or stores it in an alloca that the
+// collector doesn't look at.
+bool hides_reference(const ir::Module& module, const ir::Function& function,
+                     ir::ValueId instruction);
+// Follows the addresses that these functions hide. Returns the *round trips*: the instructions that
+// make a reference of such an address again.
+std::set<Site> warn_of_hidden_references(Inspection& inspection,
+                                         std::span<const ir::FunctionId> functions);
+
+// ---- unprotected_calls.cpp ----
+
+void warn_of_unrelocated_uses(const ir::Module& module, const ir::Function& function,
+                              Diagnostics& warnings);
+void warn_of_missing_strategy(Inspection& inspection, ir::FunctionId id);
+void warn_of_false_leaves(Inspection& inspection);
+void warn_of_second_returns(Inspection& inspection, ir::FunctionId id);
+
+// ---- false_bases.cpp ----
+
+// Whether an interior pointer may be stored, returned or passed to a safepoint. The quick scan has
+// no call graph, so this assumes that every safepoint collects.
+bool may_leak_interior_pointer(const ir::Module& module, const LeafCalls& leaves,
+                               const ir::Function& function);
+void warn_of_leaked_interior_pointers(Inspection& inspection, ir::FunctionId id);
+void warn_of_interior_bases(const ir::Module& module, const ir::Function& function,
+                            Diagnostics& warnings);
+
+// Whether an instruction makes a reference of a plain pointer, directly or by way of an integer.
+bool adopts_plain_pointer(const ir::Module& module, const ir::Function& function,
+                          ir::ValueId instruction);
+// Warns of such casts. A round trip looks like one, but its pointer came from the heap, so it is
+// passed over.
+void warn_of_adopted_pointers(Inspection& inspection, ir::FunctionId id,
+                              const std::set<Site>& round_trips);
 
 }  // namespace rootwalk::passes

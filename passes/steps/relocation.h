@@ -22,7 +22,7 @@ struct LiveSets {
 
 enum class VersionKind : std::uint8_t { Original, Relocated, Merged };
 
-// One of the names in a family. Whose family is always plain from where this is found.
+// One of the names in a family. The use, relocate or merge that holds this says which family.
 struct Version {
   VersionKind kind = VersionKind::Original;
   std::uint32_t index = 0;  // Into `relocates` or `merges`.

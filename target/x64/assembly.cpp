@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "target/x64/frame.h"
 #include "target/x64/instructions.h"
 

@@ -6,7 +6,7 @@
 
 #include <random>
 
-#include "ir/limits.h"
+#include "ir/input.h"
 #include "ir/printer.h"
 #include "tests/support/support.h"
 

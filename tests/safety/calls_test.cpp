@@ -8,8 +8,8 @@
 
 #include "ir/input.h"
 #include "ir/printer.h"
-#include "passes/calls/alias_metadata.h"
 #include "passes/calls/calls.h"
+#include "passes/calls/mod_ref.h"
 #include "tests/support/support.h"
 
 namespace rootwalk::passes {

@@ -1,9 +1,20 @@
-// Three parts, each built on the one before: the arithmetic of counting, with no IR in it; the
-// range that an integer in the IR can have; and the search for counters and the tests on them.
+// Upper bounds on how often loops go round, so that `place-safepoints` can spare the short ones a
+// poll.
+//
+// A *counter* is a phi in a loop's header that changes by a constant step on each trip. If every
+// trip compares a counter with a limit that the loop doesn't change, and leaves when the test
+// fails, then the ranges of the start and the limit bound the trips. In
+//
+//     for (long i = 0; i < (n & 255); i += 2)
+//
+// the counter starts at 0 and the limit is at most 255, so the loop goes round at most 128 times.
+//
+// There are three parts, each built on the one before: the arithmetic of counting, with no IR in
+// it; the range that an integer in the IR can have; and the search for counters and their tests.
 //
 // Numbers are taken as plain integers, wide enough never to overflow. A counter that would leave
 // the range of its type *wraps*.
-#include "passes/polls/trip_count.h"
+#include "passes/place_safepoints.h"
 
 #include <algorithm>
 #include <optional>
@@ -16,12 +27,14 @@ using namespace ir;
 
 namespace {
 
+// ---- The arithmetic of counting ----
+
 using Wide = __int128;  // Holds any 64-bit value, signed or not, and sums of them.
 
 // How the bits of an integer are read.
 enum class Signedness : std::uint8_t { Unsigned, Signed };
 
-// Both ends belong to it.
+// The numbers from `low` to `high`, both included.
 struct Interval {
   Wide low = 0;
   Wide high = 0;
@@ -106,6 +119,8 @@ std::optional<Wide> count_trips(Progression counter, Relation relation) {
   return 1;                                   // It can equal the limit only once in a row.
 }
 
+// ---- The range of an integer ----
+
 // How far a search goes: through operands, up the dominators, or into `and`s and `or`s.
 constexpr int search_depth = 6;
 
@@ -139,8 +154,9 @@ Interval narrow_by_guards(const Code& code, Interval result, ValueId value, Sign
   for (int climbed = 0; climbed < search_depth && block != 0; ++climbed) {
     const Node below = std::exchange(block, code.dominators.immediate(block));
     const ValueId branch = code.function.terminator(BlockId{block});
-    if (code.function[branch].opcode != Opcode::Branch || !is_only_entry(code, block, below))
+    if (code.function[branch].opcode != Opcode::Branch || !is_only_entry(code, block, below)) {
       continue;
+    }
     const ValueId test = code.function.operands(branch)[0];
     if (!test.is_local() || code.function[test].opcode != Opcode::ICmp) continue;
     const std::span<const ValueId> sides = code.function.operands(test);
@@ -192,6 +208,8 @@ Interval range_of(const Code& code, ValueId value, Signedness signedness, Node b
   return narrow_by_guards(code, result, value, signedness, block);
 }
 
+// ---- Counters and their tests ----
+
 // `phi` is `start` on the first trip, and `next`, which is `phi + step`, on each later one.
 struct Counter {
   ValueId phi;
@@ -228,8 +246,9 @@ std::optional<Counter> find_counter(const Code& code, ValueId tested) {
   const Node header = code.function[phi].block.index;
   const LoopId loop = code.loops.innermost(header);
   const std::span<const BlockId> sources = code.function.targets(phi);
-  if (!loop || code.loops[loop].header != header || code.loops[loop].is_irreducible)
+  if (!loop || code.loops[loop].header != header || code.loops[loop].is_irreducible) {
     return std::nullopt;
+  }
   if (sources.size() != 2) return std::nullopt;  // It must have one way in, and one way round.
 
   const std::size_t back = code.loops.contains(loop, sources[0].index) ? 0 : 1;

@@ -1,6 +1,8 @@
-#include "passes/basics/memory_location.h"
+#include "passes/basics/queries.h"
 
 #include <span>
+#include <utility>
+#include <vector>
 
 namespace rootwalk::passes {
 
@@ -8,10 +10,35 @@ using namespace ir;
 
 namespace {
 
-// Every access is located, so following a chain to its end would make a long one quadratic.
+// Every load and store is located. If each followed its chain of getelementptrs to the end, a long
+// chain would take quadratic time.
 constexpr int longest_address_chain = 12;
 
 }  // namespace
+
+std::span<const BlockId> feasible_successors(const Module& module, const Function& function,
+                                             BlockId block) {
+  const ValueId terminator = function.terminator(block);
+  const std::span<const BlockId> targets = function.targets(terminator);
+  if (function[terminator].opcode != Opcode::Branch) return targets;
+  const ValueId condition = function.operands(terminator)[0];
+  if (!is_number(module, condition)) return targets;
+  const bool is_true = module.constants[condition].low != 0;
+  return is_true ? targets.first(1) : targets.last(1);
+}
+
+Graph feasible_graph(const Module& module, const Function& function) {
+  std::vector<Graph::Edge> edges;
+  edges.reserve(2 * function.layout.size());
+  Table<BlockId, BlockId> last_source(function.blocks.size());
+  for (const BlockId block : function.layout) {
+    for (const BlockId successor : feasible_successors(module, function, block)) {
+      if (std::exchange(last_source[successor], block) == block) continue;
+      edges.emplace_back(block.index, successor.index);
+    }
+  }
+  return {function.blocks.size(), edges};
+}
 
 MemoryLocation locate(const Module& module, const Function& function, ValueId pointer) {
   MemoryLocation location;
