@@ -15,7 +15,7 @@
 #include "ir/containers.h"
 #include "ir/prose.h"
 #include "pipeline/run.h"
-#include "runtime/platform.h"
+#include "runtime/process.h"
 #include "system/process.h"
 
 namespace rootwalk::driver {

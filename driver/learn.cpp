@@ -77,8 +77,8 @@ std::string explain(const Workspace& workspace, const Verdict& verdict) {
                          hint);
     case Status::NotStarted: break;
   }
-  // It helps to see how a starting file fails if it is IR or a hunt, but not if it is an empty
-  // stub.
+  // It helps to see how a starting file fails if it is IR, or has a bug to hunt for, but not if it
+  // is an empty stub.
   const bool has_clue = exercise.is_ir() || is_hunt(exercise) || verdict.program.empty();
   return fmt::format(
       "{}: not started\n\n{}.\nRead chapter {}, then edit {}.\n\n{}{}", exercise.name,
@@ -171,7 +171,7 @@ std::string explain_and_advise(const Workspace& workspace, const Verdict& verdic
          (verdict.status == Status::Passing ? what_next(workspace) : "");
 }
 
-// What a workspace remembers may have been forged, so these verdicts never rest on it.
+// Grades each answer afresh. A workspace also stores past results, but a student can edit those.
 std::vector<Verdict> grade_all(const Workspace& workspace,
                                const std::function<void(const Verdict&)>& on_verdict) {
   std::vector<Verdict> verdicts;

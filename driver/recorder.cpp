@@ -402,8 +402,8 @@ class Recorder {
 
 int run_and_record(const pipeline::Work& work, const Invocation& invocation,
                    const system::Descriptor& channel) {
-  static Recorder recorder(work, invocation,
-                           channel);  // Static, so as to hear of the program's `exit`.
+  // It is static so that the program's `exit` runs its destructor, which sends what is left.
+  static Recorder recorder(work, invocation, channel);
   std::vector<std::string> arguments = invocation.program_arguments;
   arguments.insert(arguments.begin(), work.source->path());
   try {

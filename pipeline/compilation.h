@@ -19,15 +19,15 @@
 
 namespace rootwalk::pipeline {
 
-// How far the pipeline is to run. Each phase includes those before it.
-enum class Phase : std::uint8_t { Parse, Passes, Select, Allocate, Emit };
+// How far the pipeline is to run. This is a scale: a phase includes those with lower numbers.
+enum class Phase : std::uint8_t { Parse = 0, Passes = 1, Select = 2, Allocate = 3, Emit = 4 };
 
-// What to keep besides the module and the image. Each level includes those before it.
+// What to keep besides the module and the image. A level includes those with lower numbers.
 enum class Keep : std::uint8_t {
-  Nothing,
-  Code,        // Each function's allocated code and where it was emitted.
-  Accounts,    // Every stage's snapshot, and its account of what it did.
-  Everything,  // The call analyses too, which are run only to be looked at.
+  Nothing = 0,
+  Code = 1,        // Each function's allocated code and where it was emitted.
+  Accounts = 2,    // Every stage's snapshot, and its account of what it did.
+  Everything = 3,  // The call analyses too, which are run only to be looked at.
 };
 
 // How much of a Compilation is wanted.

@@ -112,9 +112,12 @@ void finish(Work& work) { work.result.image = work.workings->emitter->finish(); 
 void verify_roots(Work& work) { check_roots(work.result); }
 
 // ---- Snapshots of what a later stage will change ----
+//
+// Each makes a copy and moves it in. Copy assignment would do the same, but it takes the C++
+// compiler seconds to write that for every vector in a module.
 
 void keep_parsed(Work& work) {
-  if (keeps(work, Keep::Accounts)) work.result.parsed = work.result.module;
+  if (keeps(work, Keep::Accounts)) work.result.parsed = ir::Module(work.result.module);
 }
 
 void keep_calls(Work& work) {
@@ -123,11 +126,11 @@ void keep_calls(Work& work) {
 }
 
 void keep_selected(Work& work) {
-  if (keeps(work, Keep::Accounts)) kept(work).selected = work.workings->function;
+  if (keeps(work, Keep::Accounts)) kept(work).selected = machine::Function(work.workings->function);
 }
 
 void keep_allocated(Work& work) {
-  if (keeps(work, Keep::Code)) kept(work).allocated = work.workings->function;
+  if (keeps(work, Keep::Code)) kept(work).allocated = machine::Function(work.workings->function);
 }
 
 // ---- The table, and the running of it ----
@@ -225,8 +228,9 @@ std::vector<const Stage*> order_passes(const Work& work) {
   // All that is put in goes just before the rewrite, or at the end if there is none.
   auto place = std::ranges::find(order, find_stage("rewrite-statepoints"));
   for (const Stage& pass : stages) {
-    if (pass.runs != Runs::IfOptimizing || !work.options.optimize || is_chosen(work, pass.name))
+    if (pass.runs != Runs::IfOptimizing || !work.options.optimize || is_chosen(work, pass.name)) {
       continue;
+    }
     place = std::next(order.insert(place, &pass));
   }
   // The warnings are about the code as it was written, so they precede the optimizations.
@@ -240,7 +244,11 @@ void run_back_end(Work& work) {
   const CompileOptions& options = work.options;
   work.workings->selector.emplace(module, options.selection, options.steps.selection);
   work.workings->emitter.emplace(module, /*validate=*/options.verify, options.steps.emission);
-  if (keeps(work, Keep::Code)) work.result.functions.resize(module.functions.size());
+  if (keeps(work, Keep::Code)) {
+    // Not `resize`, which would have the C++ compiler write the copying of every account.
+    work.result.functions.reserve(module.functions.size());
+    while (work.result.functions.size() < module.functions.size()) work.result.functions.add({});
+  }
 
   for (const ir::FunctionId id : module.functions.ids()) {
     if (!module.globals[module.functions[id].global].is_defined()) continue;
@@ -277,8 +285,9 @@ std::string describe_counts(const Work& work) {
   row(module.functions.size(), "functions");
   row(count_instructions(module, std::mem_fn(&ir::Function::is_statepoint)), "statepoints");
   row(count_instructions(module, is_relocate), "relocations");
-  if (work.workings->inferred_leaves)
+  if (work.workings->inferred_leaves) {
     row(*work.workings->inferred_leaves, "calls found to be leaves");
+  }
   if (work.workings->load_counts) {
     row(work.workings->load_counts->forwarded, "loads forwarded");
     for (const auto& [provider, count] : work.workings->load_counts->answers) {

@@ -8,13 +8,45 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "emit/code_tables.h"
+#include "isel/selection.h"
+#include "passes/place_safepoints.h"
+#include "passes/rewrite_statepoints.h"
+#include "passes/steps/may_collect.h"
 #include "pipeline/compilation.h"
-#include "pipeline/steps.h"
+#include "runtime/steps/decode_stack_map.h"
+#include "runtime/steps/update_roots.h"
 
 namespace rootwalk::pipeline {
+
+// Every replaceable algorithm in one place, each defaulting to ours.
+//
+// A planted bug or a learner's exercise is a Steps with one member changed. The stages call
+// whichever function they are given, and know nothing of bugs or exercises.
+struct Steps {
+  steps::PlacePolls place_polls = steps::place_polls;
+  steps::FindCollecting find_collecting = steps::find_collecting;
+  passes::RewriteSteps rewriting;
+  isel::Steps selection;
+  emit::Steps emission;
+  steps::DecodeStackMap decode_stack_map = steps::decode_stack_map;
+  steps::UpdateRoots update_roots = steps::update_roots;
+};
+
+// A classic compiler bug, to plant with --sabotage. It is a wrong implementation of one step. The
+// program compiles without complaint and may well run, until an object moves at the wrong moment.
+struct Bug {
+  std::string_view name;
+  std::string_view description;
+  void (*plant)(Steps& steps);
+};
+
+std::span<const Bug> bugs();  // In sabotage.cpp.
 
 struct CompileOptions {
   std::vector<std::string> passes{"rewrite-statepoints"};

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <vector>
 
-#include "pipeline/steps.h"
+#include "pipeline/pipeline.h"
 
 namespace rootwalk::pipeline {
 namespace {

@@ -1,7 +1,8 @@
 // The stack maps of an ELF file that is not running, for `rootwalk stackmap`.
 //
-// A stack map names its functions only by address, and until the program is loaded that address is
-// a blank which a relocation will fill. So naming them means following the relocations.
+// A stack map names its functions only by address. In `list.o` the address of @main is still eight
+// zero bytes, with a linker's relocation that says "put the address of `main` here". So to tell
+// which function a record is in, this follows the file's relocations to their symbols.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,8 @@ struct ElfFile {
   std::vector<std::vector<std::string_view>> function_names;
 };
 
-// Throws std::runtime_error, with a message for the user, if the file is damaged or foreign.
+// Throws std::runtime_error, with a message for the user, if the file is damaged, or is not
+// ELF for x86-64.
 ElfFile read_elf(std::span<const std::uint8_t> file);
 
 }  // namespace rootwalk::stack_map

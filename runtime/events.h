@@ -1,15 +1,20 @@
 // What the runtime does, told as plain data with real addresses.
 //
-// The log, the explorer's recording and the heap picture are all made from these events. One
-// collection is told in this order:
+// Each event is passed to a function, the *sink*. The log, the explorer's recording and the heap
+// picture are all made by sinks. One collection is told in this order:
 //
 //   CollectionBegan
 //   for each frame, innermost first:  FrameVisited, RootRead..., ObjectCopied..., RootRewritten...
 //   for the globals:                  RootRead..., ObjectCopied..., RootRewritten...
-//   for each field of each copy:      ObjectCopied if it is the first to see that, FieldScanned
+//   for each field of each copy:      ObjectCopied (unless already copied), then FieldScanned
 //   CollectionEnded
 //
-// Spans are valid only during the call of the sink. Function names, tables and records last.
+// So if @main holds one list node in [rsp+8] and calls rw_collect, the sink hears that the frame of
+// @main is visited, [rsp+8] is read, the node is copied, and [rsp+8] is rewritten; and then that
+// the node's `next` field is scanned.
+//
+// An event's spans are valid only during the call of the sink. The function names, tables and
+// records that it points to stay valid afterwards.
 #pragma once
 
 #include <cstddef>
@@ -49,7 +54,7 @@ struct Object {
   std::span<const Address> words;  // The pointer fields, then the raw data.
 };
 
-// A place in the code: a call's return address, or an instruction that faulted.
+// A point in the code: a call's return address, or an instruction that faulted.
 struct CodePoint {
   Address address = 0;
   bool is_return_address = true;
@@ -61,10 +66,15 @@ struct CodePoint {
   std::uint64_t stack_size = 0;  // As the table gives it for the record's function.
 };
 
-enum class RootKind : std::uint8_t { Pair, Cell, Global, Payload };
+enum class RootKind : std::uint8_t {
+  Pair,     // A base and a derived pointer in a frame's record.
+  Cell,     // An `alloca` that holds a reference, whose address is in a frame's record.
+  Global,   // A global, or a word that was given to rw_add_root.
+  Payload,  // The reference that was last thrown.
+};
 
-// For all but a Pair, base and derived are one and the same. A register's slot is the place where
-// some callee saved it.
+// For all but a Pair, base and derived are one and the same. A *slot* is the word of memory that
+// holds the root. If the record says "rbx", that is the word in which some callee saved rbx.
 struct Root {
   RootKind kind = RootKind::Pair;
   std::uint32_t base_location = 0;  // Pair and Cell: indices among the record's locations.
@@ -153,7 +163,7 @@ struct Caught {
 struct StaleUse {
   Address pointer = 0;
   std::span<const CodePoint> stack;  // Now, from the innermost function of the program outwards.
-  const Root* root = nullptr;        // If the collector found it in a root, and not the program.
+  const Root* root = nullptr;        // Set if it was the collector that met it, in this root.
   CodePoint root_frame;              // The frame of that root, if it is a Pair or a Cell.
   std::uint64_t collection = 0;      // The one that left it behind, or 0 if that is forgotten.
   std::span<const CodePoint> stack_then;     // The distinct calls on the stack at that collection.

@@ -6,10 +6,12 @@
 // The header is one word: 30 bits of size, 30 bits for the number of pointer fields, and a 4-bit
 // tag. Once the object is copied, its header is replaced by a *forwarding pointer*, the address of
 // the copy. The tag is odd and addresses are even, so the two can't be confused.
+//
+// A list node from `rw_alloc(1, 8)` takes three words: a header that says "two words, of which one
+// is a pointer", the `next` field, and eight raw bytes.
 #pragma once
 
 #include <cstddef>
-
 #include <vector>
 
 #include "runtime/events.h"
@@ -60,7 +62,8 @@ inline bool lies_in(const Space& space, Address address) {
   return address >= space.begin && address <= space.top;
 }
 
-// Whether the word before `object` could be its header. Only heap/space.h knows if it is.
+// Whether the word before `object` could be its header. Raw data can look the same, so only an
+// ObjectSpace (heap/heap.h) knows for sure.
 inline bool looks_like_object(const Space& space, Address object) {
   if (!may_start_object(space, object)) return false;
   const Header header = header_of(object);

@@ -6,6 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
+
 namespace rootwalk::runtime {
 namespace {
 
@@ -33,6 +37,19 @@ Options options_from_environment() {
   chosen.heap_limit =
       number_from_environment("ROOTWALK_HEAP_LIMIT", chosen.heap_limit / mebibyte) * mebibyte;
   return chosen;
+}
+
+const char* executable_path() {
+  constexpr const char* link = "/proc/self/exe";
+  if (std::FILE* file = std::fopen(link, "re")) {
+    std::fclose(file);
+    return link;
+  }
+#ifdef __linux__
+  // A chroot may have no /proc. The path that was executed is second best: it may be relative.
+  if (const unsigned long path = getauxval(AT_EXECFN)) return reinterpret_cast<const char*>(path);
+#endif
+  return link;
 }
 
 std::string formatted(const char* format, ...) {

@@ -1,5 +1,9 @@
-// What every part of the runtime shares: the options of this run, the sink that is told of its
-// events, and a few ways to build the text of a message.
+// What every part of the runtime shares: the options of this run, whoever listens to its events,
+// and a few ways to build the text of a message.
+//
+// Take `ROOTWALK_GC_STRESS=1 ROOTWALK_GC_LOG=1 ./program`. Before main, the runtime reads those
+// variables into the process's one Options. The heap then finds `options().stress` set, and
+// collects at every allocation; and each event that it passes to `announce` reaches the log.
 #pragma once
 
 #include <cstddef>
@@ -14,10 +18,11 @@
 
 namespace rootwalk::runtime {
 
+// What a host (host.h) may replace or listen to.
 struct Hooks {
   steps::DecodeStackMap decode_stack_map = steps::decode_stack_map;
   steps::UpdateRoots update_roots = steps::update_roots;
-  EventSink sink;
+  EventSink sink;  // Called with each event, if it is set.
 
   // These let the log and the reports speak of the source. Each may be unset, or return "".
   std::function<std::string(const CodePoint&)> describe_code;  // "list.ll:14:3"
@@ -31,7 +36,7 @@ inline constexpr std::size_t mebibyte = 1 << 20;
 struct Options {
   std::uint64_t stress = 0;  // Collect at every Nth allocation or poll; 0 for no stress.
   bool log = false;          // Narrate on stderr.
-  bool guard = true;         // Make each emptied space unreadable; see heap/space.h.
+  bool guard = true;         // Make each emptied space unreadable; see heap/space.cpp.
   std::size_t heap_limit = 1024 * mebibyte;  // In bytes, for each of the two spaces.
   Hooks hooks;
 };
@@ -39,6 +44,10 @@ struct Options {
 // The options that ROOTWALK_GC_STRESS, ROOTWALK_GC_LOG, ROOTWALK_GC_GUARD and ROOTWALK_HEAP_LIMIT
 // ask for. Ends the process if one of them is not a number.
 Options options_from_environment();
+
+// A path that opens this process's executable, perhaps through a link. The runtime reads names from
+// that file, and the tool finds the runtime's archive beside it. It is right only on Linux.
+const char* executable_path();
 
 // The process's one T. It is never destroyed, because a program may still allocate while it exits.
 template <typename T>
@@ -57,9 +66,11 @@ inline void announce(const Event& event) {
   if (is_watched()) hooks().sink(event);
 }
 
-// These three are in start/start.cpp, with the constructor that starts an executable. Nothing calls
-// that constructor by name, so it is a use of one of these that makes the linker take it out of the
-// archive.
+// ---- Starting ----
+//
+// These three are in start/start.cpp, beside the constructor that starts an executable. A linker
+// takes a file out of an archive only if something in it is named, and nothing names that
+// constructor. So it is a use of one of these three that brings it into a program.
 
 // Puts the options into effect. An executable does so before main, and a host in run_main.
 void start_runtime(Options chosen);
@@ -68,6 +79,8 @@ void start_in_this_thread();
 // Whether a host (host.h) loaded the program, as opposed to its being an executable of its own.
 bool is_hosted();
 
+// ---- Text ----
+//
 // The runtime is linked into users' programs, so it does without fmt.
 
 // What printf would print.

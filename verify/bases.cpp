@@ -18,6 +18,8 @@ using machine::Role;
 using machine::VirtualId;
 using Kind = ReferenceSource::Kind;
 
+// ---- Following each reference back to its source ----
+
 namespace {
 
 bool has_statepoint_of_its_own(const ir::Function& function) {
@@ -56,8 +58,9 @@ void Provenance::follow_block(BlockId block, const Safepoints& safepoints) {
         pairs_.push_back({point, &pair, claimed(block, pair.base), claimed(block, pair.derived)});
       }
     }
-    if (!info(instruction.opcode).has(machine::OpcodeInfo::added_by_allocation))
+    if (!info(instruction.opcode).has(machine::OpcodeInfo::added_by_allocation)) {
       follow(block, instruction);
+    }
   }
 }
 
@@ -227,7 +230,7 @@ void Provenance::find_what_moves() {
   }
 }
 
-// The proof, by the rules of bases.h.
+// ---- The proof, by the rules of bases.h ----
 
 namespace {
 
@@ -287,7 +290,8 @@ class BaseProver {
     dependencies_.emplace_back(ask(base, derived).index, ProofId{proofs_.size() - 1});
   }
 
-  // Whichever lane a variable reads, a write by the same variable went to that lane.
+  // After `w = insertelement v, x, %i`, the read `extractelement w, %i` gives x, whatever %i is. So
+  // in each lane that the read may choose, only what was written by the same index needs proof.
   void need_for_lanes_read(Derivation base, Derivation read, ir::ValueId index) {
     std::set<SourceId> visited;
     std::vector<Derivation> lanes{read};
@@ -340,7 +344,7 @@ class BaseProver {
   }
 
   const Provenance& provenance_;
-  bool trusts_outsiders_;
+  bool trusts_outsiders_;  // Any base may be declared for a parameter, a load or a call's result.
   std::map<std::tuple<SourceId, bool, SourceId>, GoalId> ids_;
   Table<GoalId, Goal> goals_;
   Table<ProofId, GoalId> proofs_;  // The goal that each proves, or none once it has fallen.

@@ -4,8 +4,8 @@
 // Followed backward through copies and address arithmetic, a reference leads to a *source*: an
 // instruction that yields a base, a constant, or a *fork*, where it is one of several others. After
 // `v1 = load [v0]; v2 = lea [v1+8]`, both v1 and v2 have the load for their source, so v1 is the
-// base of v2. The slots that selection stores to and loads from are followed too, as if they were
-// variables in SSA form.
+// base of v2. A fork is a *merge*, where edges meet as at a phi, or a *choice*, which is a
+// conditional move. Root slots (code.h) are followed too, as if they were variables in SSA form.
 //
 // The *goal* "b is the base of d" is about two sources, and b must have no offset:
 //
@@ -17,8 +17,9 @@
 //     d reads a variable lane      holds if it does for what the same variable wrote to each lane
 //     the later one is a fork      holds if it does for each of that one's inputs
 //
-// Round a loop a goal depends on itself. That is induction on the trips, so every goal is taken to
-// hold until one that it depends on is refuted.
+// In a loop a goal depends on itself: if `d = phi [b, entry], [d + 8, loop]`, then b is the base of
+// d if it is the base of b, and of d on the trip before. That is a proof by induction, so every
+// goal is taken to hold until one that it depends on is refuted.
 #pragma once
 
 #include <cstdint>
@@ -67,6 +68,7 @@ struct RecordedPair {
   Derivation derived;
 };
 
+// Where each of a function's references comes from.
 class Provenance {
  public:
   Provenance(const Code& code, const Safepoints& safepoints);
@@ -75,8 +77,9 @@ class Provenance {
   const std::vector<RecordedPair>& pairs() const { return pairs_; }
   // Whether a virtual register holds a reference that a collection can make stale.
   bool may_move(machine::VirtualId value) const { return may_move_[value]; }
-  // The author of a statepoint may know what the code doesn't show: that a pointer which comes from
-  // outside is derived, and from what; or that some arithmetic takes a tag off.
+  // Whether the input itself had statepoints. Their author may know what the code doesn't show:
+  // that a parameter or a loaded pointer is derived, and from what; or that some arithmetic takes a
+  // tag off. So in such a function the checker believes more.
   bool has_written_statepoints() const { return has_written_statepoints_; }
 
  private:

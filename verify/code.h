@@ -1,4 +1,13 @@
-// The function being checked, and the questions that all the checker's parts ask about it.
+// The function being checked, and the questions that all the checker's parts ask about it: which
+// edges lead into this block? Which bytes of the frame does this instruction touch?
+//
+// The code is allocated, but each operand still names the virtual register that it stands for. So
+// an operand is both a fact and a claim: it *does* read rbx, and it *means* to read v7. The
+// checker's work is to prove the claims from the facts.
+//
+// A *root slot* is a slot in which instruction selection keeps a value for a statepoint. Selection
+// stores to it before the call and loads from it afterwards, and in between no virtual register
+// stands for what it holds. There the checker has only the IR's name for the value to go by.
 #pragma once
 
 #include <optional>
@@ -8,15 +17,16 @@
 #include "ir/containers.h"
 #include "ir/module.h"
 #include "target/x64/instructions.h"
-#include "verify/failure.h"
+#include "verify/root_checker.h"
 
 namespace rootwalk::verify {
 
 // Which IR values may be the same pointer under different names: those that relocates, phis and
 // casts connect. After `%m = phi [%a, ...], [%b, ...]`, all three are taken for aliases.
 //
-// The checker usually knows what a place holds from a virtual register. A slot that selection
-// stores to and loads from has none, so there it can only ask whether two values are aliases.
+// If a root slot is stored to as %p and loaded from as %p.relocated, that is right because the two
+// are aliases. If it is loaded from as %q, the checker objects only if that is surely another
+// pointer: selection may have found that two computations give the same one.
 class Aliases {
  public:
   Aliases(const ir::Module& module, const ir::Function& function);
@@ -29,6 +39,7 @@ class Aliases {
  private:
   ir::ValueId find(ir::ValueId value);
   void unite(ir::ValueId value, ir::ValueId input);
+  // Whether it is a reference, and selection can't know how it or any of its aliases was computed.
   bool is_opaque(ir::ValueId value) const;
 
   const ir::Module& module_;
@@ -66,12 +77,13 @@ class Code {
 
   // The part of the frame that an instruction's memory operand names, if that is known.
   std::optional<Storage> frame_operand(const machine::Instruction& instruction) const;
-  // Whether its memory operand is a slot for the values that statepoints record.
+  // Whether its memory operand is a root slot.
   bool has_root_slot_operand(const machine::Instruction& instruction) const;
   // Whether it makes a reference from registers, and so passes on their objects and staleness.
   bool derives_reference(const machine::Instruction& instruction) const;
 
   [[noreturn]] void fail(Failure failure) const;
+  // `rule` follows the instruction in the message: "has an operand with no register".
   void require(bool holds, Point culprit, const char* rule) const;
 
  private:

@@ -1,5 +1,5 @@
-// A demand; then what one instruction does to the demands that flow up through it; then the flow
-// through the whole function. demands.h gives the rules.
+// Three parts: a demand; what one instruction does to the demands that flow up through it
+// (Transfer); and the flow through the whole function (DemandFlow). demands.h gives the rules.
 #include "verify/demands.h"
 
 #include <algorithm>
@@ -12,11 +12,6 @@
 #include <tuple>
 #include <utility>
 #include <vector>
-
-#include "verify/bases.h"
-#include "verify/code.h"
-#include "verify/failure.h"
-#include "verify/records.h"
 
 namespace rootwalk::verify {
 namespace {
@@ -31,8 +26,8 @@ using machine::Role;
 // A move copies at least 4 bytes, as a narrower value is kept zero-extended to that size.
 constexpr std::uint32_t least_move_size = 4;
 
-// A slot that goes by an IR value has no virtual register to give its size. A reference takes a
-// word, and anything else at least a byte.
+// A value in a root slot has no virtual register to give its size. A reference takes a word, and
+// anything else at least a byte.
 constexpr std::uint8_t size_in_slot(bool is_reference) { return is_reference ? 8 : 1; }
 
 // "This place holds this value."
@@ -143,8 +138,9 @@ class Transfer {
     demand.name = {value};
     demand.is_current = demand.is_current && provenance_.may_move(value);
     // A register's upper bytes are zero or don't matter. In memory, all that will be loaded do.
-    if (!demand.place.is_memory)
+    if (!demand.place.is_memory) {
       demand.size = std::min(demand.size, function_.virtuals[value].size);
+    }
     return demand;
   }
 
@@ -179,10 +175,11 @@ class Transfer {
     for (const Register reg : info(opcode).clobbers) destroy(in_register(reg));
   }
 
+  // A move, spill or reload: what is demanded of `to` is now demanded of `from`.
   void carry(Storage to, Storage from, std::uint32_t size) {
     for (Demand demand : demands_.take(to, size)) {
       if (demand.place != to || demand.size > size) refute(demand, Fault::Destroyed, point_);
-      // Only selection may write a slot that goes by an IR value.
+      // A demand with no virtual register is on a root slot, which only selection may write.
       if (!demand.name.value) {
         refute(demand, Fault::WrongValue, point_, function_.virtuals[operands_[0].value].origin);
       }
@@ -286,8 +283,9 @@ class Transfer {
   }
 
   void destroy(Storage place, std::uint32_t size = 1) {
-    for (const Demand& demand : demands_.take(place, size))
+    for (const Demand& demand : demands_.take(place, size)) {
       refute(demand, Fault::Destroyed, point_);
+    }
   }
 
   // Calls.

@@ -128,13 +128,15 @@ class RecordReader {
     return claim;
   }
 
-  // A vector's lanes are operands of their own, each with its home in the vector's slot.
+  // The virtual register that is meant to be in this place, if any. Each lane of a vector is an
+  // operand of its own, which is kept in its part of the vector's slot.
   machine::VirtualId virtual_of(const Recorded& recorded, Storage place,
                                 std::uint32_t offset) const {
     if (recorded.kind == Recorded::Kind::Operand && offset == 0) {
       return function_.operands(instruction_)[recorded.value].value;
     }
-    // Only a fault gives two operands one home. Then each claim goes with its own.
+    // Two operands share a slot only if the compiler is wrong. For the clearest message, choose the
+    // one that this location is meant for.
     const auto [first, end] = at_home_.equal_range(place);
     if (first == end) return {};
     const auto own = std::find_if(first, end, [&](const auto& entry) {

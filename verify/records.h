@@ -1,7 +1,9 @@
 // A function's decoded records, each set beside the call that it is for.
 //
-// *Where* each value is comes from the bytes alone, as it does for the collector. *Which* value is
-// meant to be there comes from the call, and is only a claim until the checker has proved it.
+// The stack map's bytes say that a call's first base is in [rsp+8]. The call instruction says that
+// its first base is %p. Together they make a *claim*: "during this call, [rsp+8] holds %p".
+// *Where* comes from the bytes alone, as it does for the collector. This file only checks the shape
+// of each record and lists its claims; demands.h proves them.
 #pragma once
 
 #include <cstdint>
@@ -13,8 +15,8 @@
 
 namespace rootwalk::verify {
 
-// A value is named by its virtual register. In a slot that selection stores to and loads from, it
-// has none, and goes by the IR value that it is.
+// Which value is meant: a virtual register, or for a value in a root slot (code.h), which has none,
+// an IR value.
 struct Name {
   machine::VirtualId value;
   ir::ValueId origin;
@@ -34,7 +36,7 @@ struct Pair {
 };
 
 struct Safepoint {
-  bool may_collect = false;  // False for a call whose record has only deopt state, or has none.
+  bool may_collect = false;  // False for a call that is no statepoint, even if it has a record.
   bool is_live_in = false;   // The deopt state is needed only as the call begins.
   std::vector<Claim> deopt;
   std::vector<Pair> pairs;  // In the order of their derived pointers' places.

@@ -29,7 +29,7 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/failure.h"
+#include "verify/root_checker.h"
 #include "viz/render.h"
 
 namespace rootwalk::viz {

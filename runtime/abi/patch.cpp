@@ -1,7 +1,8 @@
 // rw_patch_call: writing a call into a sled of nops.
 //
-// A patchable statepoint's record is at the sled's *end*. So the call goes last in the sled: its
-// return address is then the one that the collector will look up.
+// A statepoint can ask for some bytes of nops, a *sled*, in place of its call. Its record is for
+// the sled's end. So the call goes last in the sled: its return address is then the one that the
+// collector will look up. A sled of 16 bytes becomes `nop; nop; nop; mov r11, target; call r11`.
 #include <sys/mman.h>
 
 #include <algorithm>

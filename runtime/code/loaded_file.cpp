@@ -14,10 +14,11 @@
 #include <stdexcept>
 
 #include "runtime/object.h"
-#include "runtime/platform.h"
+#include "runtime/process.h"
 
-// GNU's linker defines these for any section that they are asked of, in the file that this code is
-// linked into. With another linker they are 0. The words are in abi/entry.S.
+// GNU's linker gives the symbols `.startof.NAME` and `.sizeof.NAME` the address and the size of the
+// section NAME, in the file that it is making. abi/entry.S stores three of those here. With another
+// linker they are 0.
 struct LinkersAnswer {
   const void* start_of_code;
   const std::uint8_t* start_of_stack_maps;

@@ -1,7 +1,9 @@
 // A file that the system has loaded: the executable, or a shared library.
 //
-// Memory holds its *segments*, and a few facts about them. Its sections and the names of its
-// functions are only in the file itself, which may have been moved or replaced since.
+// A loader maps a file's *segments*, such as "all the code" and "all the writable data", and keeps
+// a list of them. It keeps no list of *sections*, such as .llvm_stackmaps, nor the names of all the
+// functions. So to find the stack maps of `libtree.so`, the runtime opens that file again, and must
+// first make sure that it has not been replaced since it was loaded.
 #pragma once
 
 #include <link.h>
@@ -28,7 +30,7 @@ struct LoadedFile {
   std::vector<std::span<const Address>> writable_words() const;
   std::vector<std::span<const global_roots::Run>> tables_of_global_roots() const;
 
-  // Its stack maps, if the linker has said where they are. That takes no file.
+  // Its stack maps, if the linker has said where they are. Then the file need not be opened.
   std::optional<elf::Bytes> stack_maps_by_linker() const;
 
   // What only the file can tell. Throws std::runtime_error, with a message for the user.

@@ -29,7 +29,7 @@ struct Module {
   std::optional<LoadedFile> file;  // Absent for a host's module.
   std::vector<std::span<const global_roots::Run>> global_roots;
 
-  bool is_open = false;  // The symbols are sorted and the rest is filled in.
+  bool is_open = false;  // Whether `opened` has filled in the members below.
   LoadedFile::Contents contents;
   std::deque<stack_map::Table> tables;
   std::vector<PlacedRecord> records;  // By return address.
@@ -265,8 +265,9 @@ std::string name_global(Address address) {
   const LoadedSymbol* variable = symbol_at(module->contents.variables, address);
   std::string name = variable ? "the global @" + printable(variable->name)
                               : formatted("the global at %#lx", address);
-  if (variable && variable->size > word_size)
+  if (variable && variable->size > word_size) {
     name += formatted("+%lu", address - variable->address);
+  }
   if (module->is_library()) name += " of " + module->name();
   return name;
 }

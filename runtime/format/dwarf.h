@@ -1,5 +1,7 @@
-// The numbers that stack maps and unwind tables take from DWARF, the format of debugging data: one
-// for each x86-64 register, which is not its number in instructions, and the opcodes of the tables.
+// The numbers that stack maps and unwind tables take from DWARF, the format of debugging data.
+//
+// Both name a register by its DWARF number, which is not its number in instructions: rdx is 1 here,
+// and 2 there. The unwind tables also use DWARF's opcodes, which are in the second half.
 #pragma once
 
 #include <algorithm>

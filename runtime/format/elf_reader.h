@@ -1,8 +1,13 @@
 // Reading the sections, symbols and relocations of an x86-64 ELF file of any kind.
 //
+//     const Reader reader(bytes);
+//     for (const std::uint32_t number : reader.sections_named(".llvm_stackmaps")) {
+//       decode(reader.contents(reader.sections()[number]));
+//     }
+//
 // The bytes may come from anywhere, so every offset and count in them is checked before it is used.
 // Each function throws std::runtime_error, with a message for the user, if the file is damaged or
-// foreign. Names and contents point into the file's bytes.
+// is not ELF for x86-64. Names and contents point into the file's bytes.
 #pragma once
 
 #include <cstdint>

@@ -3,6 +3,9 @@
 // A stack map tells the collector where a stopped frame keeps its references. It has a *record* for
 // each safepoint, found by the call's return address, and a record is a list of *locations*. This
 // is the one contract between the compiler, which encodes it, and the runtime, which decodes it.
+//
+// If @main keeps a reference at rsp + 8 during a call that returns to @main + 30, then it has a
+// record with the return offset 30, among whose locations is {Indirect, 8 bytes, rsp, 8}.
 #pragma once
 
 #include <cstdint>

@@ -19,7 +19,9 @@ std::size_t count_paired(std::span<const Location> roots) {
 }  // namespace
 
 Role Statepoint::role(std::size_t index) const {
-  if (index < leading_constants) return static_cast<Role>(index);
+  constexpr std::array<Role, leading_constants> leading = {Role::Convention, Role::Flags,
+                                                           Role::DeoptCount};
+  if (index < leading_constants) return leading[index];
   index -= leading_constants;
   if (index < deopt.size()) return Role::Deopt;
   index -= deopt.size();
@@ -70,14 +72,27 @@ std::optional<std::int64_t> constant_of(const Table& table, const Location& loca
 }
 
 std::string_view name_of(Role role) {
-  constexpr std::array names = {"convention", "flags",   "deopt count", "deopt",
-                                "base",       "derived", "cell"};
-  return names[static_cast<std::size_t>(role)];
+  switch (role) {
+    case Role::Convention: return "convention";
+    case Role::Flags: return "flags";
+    case Role::DeoptCount: return "deopt count";
+    case Role::Deopt: return "deopt";
+    case Role::Base: return "base";
+    case Role::Derived: return "derived";
+    case Role::Cell: return "cell";
+  }
+  return "";
 }
 
 std::string_view name_of(LocationKind kind) {
-  constexpr std::array names = {"Register", "Direct", "Indirect", "Constant", "ConstantIndex"};
-  return names[static_cast<std::size_t>(kind) - 1];
+  switch (kind) {
+    case LocationKind::Register: return "Register";
+    case LocationKind::Direct: return "Direct";
+    case LocationKind::Indirect: return "Indirect";
+    case LocationKind::Constant: return "Constant";
+    case LocationKind::ConstantIndex: return "ConstantIndex";
+  }
+  return "";
 }
 
 std::string to_string(const Table& table, const Location& location) {

@@ -1,7 +1,14 @@
 // A record's locations, sorted by what they mean.
 //
-// The format stores a flat list of locations. That some are deopt values, some pairs and some stack
-// cells is a convention of statepoints, which this view applies.
+// The format stores a flat list of locations, and what each means is a convention of statepoints.
+// Here is the record of a call that has one deopt value, and across which a pointer into an object
+// is live:
+//
+//     0            0       1             42      [rsp+8]   [rsp+16]
+//     convention   flags   deopt count   deopt   base      derived
+//
+// A *deopt value* is state that the runtime may read; the collector ignores it. After the pairs of
+// base and derived pointer may come *stack cells*: the addresses of `alloca`s that hold references.
 #pragma once
 
 #include <cstdint>

@@ -12,7 +12,7 @@
 #include "runtime/code/modules.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/report/bad_reference.h"
+#include "runtime/report/report.h"
 #include "runtime/stack/walk.h"
 
 namespace rootwalk::runtime {
@@ -46,7 +46,7 @@ class Collector {
     announce(CollectionBegan{collection.number, collection.cause, *from_, *to_});
   }
 
-  // Under stress the garbage is worth a look too.
+  // A store past an object's end is otherwise noticed only if the object is live.
   void check_every_header() const {
     for (Address object = first_object(*from_); object <= from_->top;
          object = next_object(object)) {
@@ -56,7 +56,7 @@ class Collector {
 
   void visit_frame(const Frame& frame) {
     CallSite& site = frame.site();
-    // The history wants each call once, however deep a recursion goes.
+    // For a later report of a stale pointer, note each call once, however deep a recursion goes.
     if (site.last_collection != totals_.number) calls_.push_back(&site.point);
     site.last_collection = totals_.number;
     ++totals_.frames;
@@ -79,9 +79,10 @@ class Collector {
     update_pairs();
   }
 
-  // Nobody promised that these hold only objects: a union may hold a number, and a front end may
-  // have objects of its own in static memory. Whatever is not, and never was, in the heap is left
-  // alone. So is a global that is up to date because it was registered, or is listed twice.
+  // The globals that the compiler listed because their types hold references. Nobody promised that
+  // these hold only objects: a union may hold a number, and a front end may have objects of its own
+  // in static memory. Whatever is not, and never was, in the heap is left alone. So is a global
+  // that is already up to date, because it was also registered or is listed twice.
   void visit_listed_globals() {
     for (const std::span<const global_roots::Run> table : tables_of_global_roots()) {
       for (const auto& [address, count, stride] : table) {
@@ -108,6 +109,7 @@ class Collector {
     }
   }
 
+  // The same, with an event before and after for each root.
   void update_pairs_aloud() {
     std::vector<Root> roots(pairs_.size());
     for (std::size_t i = 0; i < roots.size(); ++i) {

@@ -1,3 +1,9 @@
+// The program's side of the heap: rw_alloc, the polls, rw_add_root, and the decisions of when to
+// collect and how far to grow.
+//
+// Most allocations take the *fast path*, which only raises a pointer in a buffer of zeroed memory.
+// When the buffer runs out, the *slow path* goes through abi/entry.S, which saves the program's
+// registers, collects if the space is full, and makes a new buffer.
 #include "runtime/heap/heap.h"
 
 #include <algorithm>
@@ -8,10 +14,8 @@
 #include <vector>
 
 #include "runtime/code/modules.h"
-#include "runtime/heap/space.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/report/bad_reference.h"
 #include "runtime/report/report.h"
 #include "runtime/rootwalk.h"
 #include "runtime/stack/walk.h"
@@ -39,10 +43,10 @@ union Current {
 constinit Current current;
 constexpr ObjectSpace& space = current.space;
 
-// The part of the space that the fast path may hand out, which is all that it touches. The memory
-// there is zero, and so is the word at the top in any case. An empty buffer sends every allocation
-// down the slow path, so stress and events cost the fast one nothing. Nor does the test for a
-// second thread, whose buffer is its own and always empty.
+// The part of the space that the fast path may hand out. Its memory is zero, and so is the word at
+// its top. The fast path looks at nothing else, so an empty buffer sends every allocation down the
+// slow path. That is how stress and events are served at no cost to the fast path, and how a second
+// thread is caught: it has a buffer of its own, which is always empty.
 struct Buffer {
   Address top = 0;
   Address limit = 0;
@@ -52,13 +56,15 @@ struct Buffer {
 };
 [[gnu::tls_model("initial-exec")]] constinit thread_local Buffer buffer;
 
-// Raises the buffer's top and returns the old one. What follows is not moved ahead of this.
+// Raises the buffer's top and returns the old one. The fences here and below keep the C++ compiler
+// from reordering the stores, so that a signal handler that allocates finds the buffer in use.
 Address claim(std::size_t bytes) {
   const Address start = std::exchange(buffer.top, buffer.top + bytes);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   return start;
 }
 
+// Ends a slow path, and gives the fast path its next buffer.
 void leave_heap(Buffer next) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   buffer.limit = next.limit;
@@ -66,6 +72,7 @@ void leave_heap(Buffer next) {
   buffer.top = next.top;
 }
 
+// The fast path raises only the buffer's top. This brings the space's own up to date.
 void catch_up_with(Buffer used) {
   if (used.limit != 0 && !used.is_in_use()) space.top = used.top;
 }
@@ -80,7 +87,7 @@ struct GlobalRoots {
   std::uint64_t unloads = 0;                        // As of the last look at those files.
 };
 
-// A library's globals go with it.
+// The registered roots, less those that were in a library which has since been unloaded.
 GlobalRoots& registered_roots() {
   GlobalRoots& roots = the<GlobalRoots>();
   const std::uint64_t unloads = refresh_modules();
@@ -107,7 +114,7 @@ std::size_t space_wanted(std::size_t occupied, std::size_t request, std::size_t 
   return std::min(occupied + request + room, most);
 }
 
-// Every slow path begins here, and ends with leave_heap.
+// Every slow path begins here. A huge claim marks the buffer as in use until leave_heap.
 void enter_heap() {
   constexpr std::size_t more_than_any_limit = std::size_t{1} << 60;
   const Buffer used{claim(more_than_any_limit), buffer.limit};

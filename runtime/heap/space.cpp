@@ -1,4 +1,16 @@
-#include "runtime/heap/space.h"
+// The spaces that objects live in: where their memory comes from, and the *guard* that catches
+// stale pointers.
+//
+// Two pieces of memory take turns. If each kept its address, a stale pointer would read old data,
+// or some newer object, and nobody would notice. So when a space has been emptied, its pages are
+// moved to addresses that were never used before. Nothing is left at the old ones, and the first
+// load or store through a stale pointer faults.
+//
+//   before:   ... nothing ... | emptied space | current space | ... nothing ...
+//   after:    ... nothing ................... | current space | spare | ... nothing ...
+//
+// Moving pages copies no data, and the addresses left behind don't count against `ulimit -v`.
+#include "runtime/heap/heap.h"
 
 #include <sys/mman.h>
 
@@ -7,7 +19,6 @@
 
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/report/bad_reference.h"
 #include "runtime/report/report.h"
 
 namespace rootwalk::runtime {

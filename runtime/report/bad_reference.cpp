@@ -1,4 +1,10 @@
-#include "runtime/report/bad_reference.h"
+// The reports on references that aren't what they should be, and above all on stale ones.
+//
+// A stale pointer is found long after the mistake that made it. Say the program faults at an
+// address in the space that collection 2 emptied. No two spaces share addresses, so collection 2 is
+// the one that failed to update the pointer. The report then looks for where the pointer was kept
+// meanwhile: in memory that is no root, or in one of the calls that were on the stack at the time.
+#include "runtime/report/report.h"
 
 #include <algorithm>
 #include <deque>
@@ -15,12 +21,11 @@
 #include "runtime/format/dwarf.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
-#include "runtime/report/report.h"
 
 namespace rootwalk::runtime {
 namespace {
 
-// Which collection left the pointer behind?
+// ---- Which collection left the pointer behind? ----
 
 struct PastCollection {
   std::uint64_t number = 0;  // 0 if it is too long ago.
@@ -66,6 +71,7 @@ struct History {
     entries.pop_back();
   }
 
+  // Unloading a library destroys the CodePoints that the lists point to.
   void forget_calls_if_unloaded() {
     const std::uint64_t now = refresh_modules();
     if (std::exchange(unloads, now) == now) return;
@@ -97,7 +103,7 @@ std::optional<PastCollection> collection_that_emptied(Address address) {
   return std::nullopt;
 }
 
-// Who kept a stale pointer from the collector?
+// ---- Who kept a stale pointer from the collector? ----
 //
 // The fault shows only where the pointer was used. But the copy that the collector failed to update
 // is usually still where it was, so a search for the same bits finds it: in an object's raw data,
@@ -129,7 +135,7 @@ std::vector<std::string> find_holders_in_memory(Address pointer, const Space& he
     }
   };
 
-  // A pointer field that holds it got it later, from somewhere else.
+  // Pointer fields are not searched: the collection would have updated one that held it then.
   for (Address object = first_object(heap); looks_like_object(heap, object);
        object = next_object(object)) {
     const Object view = view_of(object);
@@ -140,7 +146,7 @@ std::vector<std::string> find_holders_in_memory(Address pointer, const Space& he
     });
   }
   for (const std::span<const Address> words : words_of_globals()) search(words, name_global);
-  // Whoever listens to events keeps old addresses there too.
+  // A sink keeps old addresses in memory from malloc too, and would get the blame.
   if (holders.empty() && !is_watched()) {
     search(words_from_malloc(), [](Address slot) {
       return formatted("memory from malloc at %#lx, which was not given to rw_add_root", slot);
@@ -189,7 +195,7 @@ std::vector<CodePoint> find_holding_calls(Address pointer, std::span<const CodeP
   return suspects;
 }
 
-// The reports.
+// ---- The reports ----
 
 // Says where the pointer was while the collection ran. `pointer` is the program's own, which may be
 // a little below the address that it faulted at.

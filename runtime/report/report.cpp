@@ -19,7 +19,7 @@
 namespace rootwalk::runtime {
 namespace {
 
-// The backtrace.
+// ---- The backtrace ----
 
 struct Step {
   Address address = 0;
@@ -88,7 +88,7 @@ void abandon_backtrace() {
   if (the<Backtrace>().is_running) siglongjmp(the<Backtrace>().way_out, 1);
 }
 
-// Names.
+// ---- Names ----
 
 namespace {
 
@@ -137,7 +137,7 @@ std::string name_derived(const Root& root, const CodePoint& call) {
   return name_location(root, call, root.derived_location);
 }
 
-// The report.
+// ---- The report ----
 
 namespace {
 

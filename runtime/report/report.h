@@ -9,6 +9,8 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,29 +20,11 @@
 
 namespace rootwalk::runtime {
 
-// Flushes the program's output, prints the report, tells the event sink, and exits. `stale` is what
-// is known of the pointer, if a stale one is the reason.
-[[noreturn]] void stop(StopStatus status, const std::string& problem, const std::string& notes = "",
-                       StaleUse* stale = nullptr);
-
-// For a note on the calls that a collection found: an indented line for each, up to a screenful,
-// which says so if the call has no record.
-std::string list_collected_calls(std::span<const CodePoint> calls);
-
-// A linker may discard LLVM's stack map section without a word. These two notice a program that has
-// no stack maps at all.
+// ---- The backtrace ----
 //
-// For a collection, which may well be right: a program can keep all its roots in globals, and the
-// guard stops one that doesn't. Only the first call does anything.
-void warn_if_stack_maps_are_missing();
-// For a patch, which would find no sled and let the program go on unpatched.
-void stop_if_stack_maps_are_missing();
-
-// The stack of a program that has gone wrong, for a report.
-//
-// The collector's walk starts at a call of the runtime, and stops the run at a frame that it can't
-// cross. A report needs neither habit, so it uses the system's unwinder, which can start anywhere
-// and can cross a signal.
+// A report can't use the collector's walk, which must start at a call of the runtime, and which
+// stops the run at a frame that it can't cross. It uses the system's unwinder, which can start
+// anywhere and can cross a signal.
 
 struct StackFrame {
   CodePoint point;
@@ -55,6 +39,8 @@ std::vector<StackFrame> take_backtrace();
 // backtrace is being taken, it jumps back there, and the frames found so far must do.
 void abandon_backtrace();
 
+// ---- Names ----
+//
 // What the log and the reports call a point in the code, and a root. The names use the host's
 // knowledge of the source where there is a host, and addresses where there isn't.
 
@@ -68,7 +54,57 @@ std::string name_collected_call(const CodePoint& call);
 std::string name_base(const Root& root, const CodePoint& call);
 std::string name_derived(const Root& root, const CodePoint& call);
 
-// A sink that tells the events in words, on stderr. It is in log.cpp.
+// ---- The report ----
+
+// Flushes the program's output, prints the report, tells the event sink, and exits. `stale` is what
+// is known of the pointer, if a stale one is the reason.
+[[noreturn]] void stop(StopStatus status, const std::string& problem, const std::string& notes = "",
+                       StaleUse* stale = nullptr);
+
+// For a note: name_collected_call of each, on an indented line, up to a screenful.
+std::string list_collected_calls(std::span<const CodePoint> calls);
+
+// A linker may discard LLVM's stack map section without a word. A collection then only warns, once:
+// a program can keep all its roots in globals, and the guard stops one that doesn't. rw_patch_call
+// stops the run, since it would find nothing to patch and the program would go on unpatched.
+void warn_if_stack_maps_are_missing();
+void stop_if_stack_maps_are_missing();
+
+// ---- Stale and bad references (bad_reference.cpp) ----
+//
+// A *stale* pointer points into a space that a collection has emptied: its object moved, and the
+// pointer wasn't updated. Anything else that is neither null nor a base is just bad.
+
+// The distinct calls on the stack, innermost first. These pointers are kept and compared, so each
+// call must have just one CodePoint, which lasts until a library is unloaded.
+using Calls = std::vector<const CodePoint*>;
+
+// Notes what a later report of a stale pointer will need to know.
+void remember_collection(std::uint64_t number, const Space& emptied, const Calls& calls);
+
+// Whether the address is in a space that some collection has emptied.
+bool is_stale(Address address);
+
+// For a fault at this address, with the registers by DWARF number. Returns if no collection is to
+// blame. `heap` is the current space.
+void stop_if_stale_access(Address address, std::span<const Address> registers, const Space& heap);
+
+// For what the collector found while it was emptying `from`.
+[[noreturn]] void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from);
+[[noreturn]] void stop_on_bad_field(Address value, Address object, std::size_t field,
+                                    const Space& from);
+[[noreturn]] void stop_on_damaged_header(Address object);
+
+// For a store past the end of this object, or of the last one in the space.
+[[noreturn]] void stop_on_overrun(const Object& object);
+[[noreturn]] void stop_on_overrun_of_last(const Space& space);
+
+// For a learner's `update_roots` that asked to move something that is no pair's base.
+[[noreturn]] void stop_on_bad_move(Address value, const CodePoint& frame);
+
+// ---- The log (log.cpp) ----
+
+// A sink that tells the events in words, on stderr.
 EventSink make_log();
 
 }  // namespace rootwalk::runtime

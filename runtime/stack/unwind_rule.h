@@ -1,9 +1,12 @@
 // How to get from a frame to its caller's, read from the unwind tables (.eh_frame).
 //
-// The stack map's own frame size can't do this: it is unknown for a frame of variable size, LLVM's
-// omits pushed arguments, and it says nothing of where callee-saved registers went. An unwind table
-// is a little program that yields those facts for each address in a function. The system's unwinder
-// runs it at every step; we run it once for each return address and keep the answer.
+// After `push rbx; sub rsp, 16`, the *rule* at a call is: the frame ends at rsp + 32, and the
+// caller's rbx is saved 16 bytes below that end. The return address is always just below the end.
+//
+// The stack map's own frame size can't tell us this. It is unknown for a frame of variable size,
+// LLVM's omits pushed arguments, and it says nothing of where callee-saved registers went. An
+// unwind table is a little program that yields the rule for each address in a function. The
+// system's unwinder runs it at every step; we run it once for each return address.
 #pragma once
 
 #include <array>
@@ -14,7 +17,7 @@
 
 namespace rootwalk::runtime {
 
-// In place of a register: the frame's end, just above the return address.
+// As a FrameOffset's base, this stands for the frame's end, just above the return address.
 inline constexpr std::uint8_t frame_end_base = 0xFF;
 
 // An address in a frame: a register, by its DWARF number, plus an offset.
@@ -39,7 +42,9 @@ enum class Unwinding : std::uint8_t {
 
 struct UnwindRule {
   Unwinding unwinding = Unwinding::NoTable;
-  bool frame_end_is_stored = false;  // At `frame_end`, as in a frame that GCC realigned.
+  // `frame_end` is then not the end, but the address of a word that holds it. GCC does this in a
+  // function that realigns its stack.
+  bool frame_end_is_stored = false;
   std::uint8_t saved_count = 0;
   FrameOffset frame_end;
   // The first `saved_count` are used. The other callee-saved registers still hold their values.

@@ -21,7 +21,7 @@ rootwalk::runtime::Address rootwalk_stack_base = UINTPTR_MAX;
 namespace rootwalk::runtime {
 namespace {
 
-// Whose stack is this?
+// ---- Whose stack is this? ----
 
 struct Bounds {
   Address begin = 0;
@@ -38,7 +38,8 @@ Bounds find_own_stack() {
   return {reinterpret_cast<Address>(begin), reinterpret_cast<Address>(begin) + size};
 }
 
-// The C library has no name for it. But a context starts with it on top of its stack.
+// A coroutine that `makecontext` starts returns, in the end, to some code in the C library. That
+// code has no name to look up, so make a context, and read the return address from its stack.
 Address find_start_of_context() {
   std::array<Address, 64> stack{};
   ucontext_t context{};
@@ -60,7 +61,7 @@ bool is_start_of_context(Address return_address) {
   return return_address == start;
 }
 
-// From a return address to the roots of its frame.
+// ---- From a return address to the roots of its frame ----
 
 using stack_map::Location;
 using stack_map::LocationKind;
@@ -79,7 +80,8 @@ bool can_be_updated(const Location& location) {
   return dwarf::survives_call(location.dwarf_register) && location.size % word_size == 0;
 }
 
-// A scalar stands for a vector with that value in every lane.
+// The location of one word of a vector. A scalar is the same in every lane, as when one base is
+// paired with a vector of derived pointers.
 Location lane_of(const CodePoint& call, Location location, std::uint32_t lane) {
   if (!can_be_updated(location)) {
     stop(StopStatus::Misuse,
@@ -117,8 +119,9 @@ std::vector<RootLocations> list_roots(const CodePoint& call) {
   return roots;
 }
 
-// A `tailcc` callee may have made a tail call with more or fewer arguments than it was given. Then
-// its frame doesn't end where the caller's rsp was, but a frame pointer still shows the place.
+// The walk takes a frame's rsp to be where its callee's frame ends. That fails if the callee is
+// `tailcc`, and has made a tail call with more or fewer stack arguments than it was given. But rbp
+// is still right, so in a frame that has a frame pointer, [rsp+N] is restated as [rbp+M].
 void rebase_on_frame_pointer(CallSite& site) {
   constexpr std::uint64_t tailcc = 18;
   const stack_map::Table& table = *site.point.table;
@@ -195,7 +198,7 @@ void refresh_call_sites() {
   if (std::exchange(unloads, now) != now) the<CallSites>() = {};
 }
 
-// The walk.
+// ---- The walk ----
 
 constexpr Address no_end = UINTPTR_MAX;
 
@@ -209,13 +212,6 @@ Address find_end_of_main(Registers& registers) {
     if (call.in_program) end = call.function == "main" ? frame.end() : no_end;
   }
   return frame.is_first() ? end : no_end;
-}
-
-const char* why_unwalkable(Unwinding unwinding) {
-  if (unwinding == Unwinding::NoTable) {
-    return "it has no unwind table (LLVM makes none for a nounwind function without uwtable)";
-  }
-  return "its unwind table does not say, in a way the runtime supports, where its caller is";
 }
 
 }  // namespace
@@ -269,21 +265,30 @@ bool Frame::is_first_of_later_thread() const {
 }
 
 void Frame::stop_unwalkable() const {
-  const Unwinding unwinding = site_->rule.unwinding;
-  if (unwinding == Unwinding::SignalHandler) {
-    stop(StopStatus::StaleOrUnwalkable,
-         "a signal handler reached the collector; the signal interrupted the program where there "
-         "is no safepoint, so a handler must not allocate or collect");
-  }
-  if (unwinding == Unwinding::OtherStack || unwinding == Unwinding::Outermost ||
-      !is_on_own_stack(stack_pointer_)) {
+  const auto stop_on_other_stack = [] {
     stop(StopStatus::StaleOrUnwalkable,
          "code on another stack, such as a coroutine's, reached the collector; from there it "
          "can't see the frames on the thread's own stack");
+  };
+  const char* why = "";
+  switch (site_->rule.unwinding) {
+    case Unwinding::SignalHandler:
+      stop(StopStatus::StaleOrUnwalkable,
+           "a signal handler reached the collector; the signal interrupted the program where there "
+           "is no safepoint, so a handler must not allocate or collect");
+    case Unwinding::OtherStack:
+    case Unwinding::Outermost: stop_on_other_stack(); break;
+    case Unwinding::NoTable:
+      why = "it has no unwind table (LLVM makes none for a nounwind function without uwtable)";
+      break;
+    case Unwinding::Unsupported:
+      why = "its unwind table does not say, in a way the runtime supports, where its caller is";
+      break;
+    case Unwinding::Possible: break;  // Such a frame never comes here.
   }
+  if (!is_on_own_stack(stack_pointer_)) stop_on_other_stack();
   stop(StopStatus::StaleOrUnwalkable,
-       formatted("unwalkable frame of %s: %s", name_function(site_->point).c_str(),
-                 why_unwalkable(unwinding)));
+       formatted("unwalkable frame of %s: %s", name_function(site_->point).c_str(), why));
 }
 
 Address end_of_program_stack(Registers& registers) {

@@ -42,8 +42,8 @@ struct Registers {
 static_assert(sizeof(Registers) == 392, "abi/entry.S depends on this layout");
 
 // A collection must see every frame that holds a reference, and a walk sees only its own stack. A
-// second thread's frames would be missed without a trace. So the first thread to call this has the
-// heap from then on, and for any other it stops the run.
+// second thread's frames would be missed without a trace. So the first thread to call this owns the
+// heap from then on. If any other thread calls it, it stops the run.
 void require_the_one_thread();
 
 // One root of a record: a pair, one lane of a pair of vectors, or a stack cell. Both locations are
@@ -61,9 +61,10 @@ struct CallSite {
   std::vector<RootLocations> roots;
   std::uint64_t last_collection = 0;  // The latest that found this call on the stack.
   CodePoint point;
-  std::optional<std::string> doubt;  // Why its roots are not known, if they aren't.
+  std::optional<std::string> doubt;  // A message, if its record can't be read or believed.
 };
 
+// One frame, as it is during the call that it is making. `step_to_caller` turns it into the next.
 class Frame {
  public:
   explicit Frame(Registers& registers);

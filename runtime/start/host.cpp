@@ -1,3 +1,5 @@
+// The functions of host.h. Nothing else is in this file, so the linker takes it out of the archive
+// only for a host, and that is how `is_hosted` (start.cpp) knows that there is one.
 #include "runtime/host.h"
 
 #include <unistd.h>

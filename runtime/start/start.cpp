@@ -15,7 +15,6 @@
 #include "runtime/heap/heap.h"
 #include "runtime/host.h"
 #include "runtime/process.h"
-#include "runtime/report/bad_reference.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/walk.h"
 

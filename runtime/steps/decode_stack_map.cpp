@@ -62,14 +62,23 @@ void decode_function(FieldReader& in, stack_map::Table& table) {
   function.record_count = in.read<uint64_t>("record count");
 }
 
+bool is_known(LocationKind kind) {
+  switch (kind) {
+    case LocationKind::Register:
+    case LocationKind::Direct:
+    case LocationKind::Indirect:
+    case LocationKind::Constant:
+    case LocationKind::ConstantIndex: return true;
+  }
+  return false;
+}
+
 void decode_location(FieldReader& in, stack_map::Table& table) {
   in.begin(StackMapPart::Location, table.locations.size());
   stack_map::Location& location = table.locations.emplace_back();
   const auto kind = in.read<uint8_t>("kind");
   location.kind = static_cast<LocationKind>(kind);
-  if (location.kind < LocationKind::Register || location.kind > LocationKind::ConstantIndex) {
-    in.reject("there is no location kind " + std::to_string(kind));
-  }
+  if (!is_known(location.kind)) in.reject("there is no location kind " + std::to_string(kind));
   in.read<uint8_t>("reserved");
   location.size = in.read<uint16_t>("size");
   location.dwarf_register = in.read<uint16_t>("register");

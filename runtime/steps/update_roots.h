@@ -3,6 +3,8 @@
 // A root is a pair of slots. The *base* slot holds the address of an object, or null. The *derived*
 // slot holds an address computed from that base, which may be inside the object or outside it. Only
 // a base can be moved; a derived pointer must keep its distance from its base.
+//
+// If the slots hold 1000 and 1016, and the object at 1000 moves to 5000, they get 5000 and 5016.
 #pragma once
 
 #include <cstdint>

@@ -10,7 +10,7 @@
 
 #include "course/exercises.h"
 #include "ir/diagnostic.h"
-#include "runtime/platform.h"
+#include "runtime/process.h"
 #include "system/files.h"
 #include "system/process.h"
 #include "tests/benchmarks/report.h"

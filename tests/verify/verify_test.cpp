@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include "pipeline/pipeline.h"
-#include "pipeline/steps.h"
 #include "tests/support/support.h"
 #include "verify/root_checker.h"
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/failure.h"
+#include "verify/root_checker.h"
 #include "viz/render.h"
 
 namespace rootwalk::viz {
