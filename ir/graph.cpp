@@ -138,9 +138,6 @@ std::vector<Vertex> find_dominators(const Graph& graph, const DepthFirstSearch& 
       vertex.dominator = vertices[vertex.dominator].dominator;
     }
   }
-  for (Number n = count - 1; n > 0; --n) {
-    vertices[vertices[n].dominator].subtree_size += vertices[n].subtree_size;
-  }
   return vertices;
 }
 
@@ -150,7 +147,10 @@ Dominators::Dominators(const Graph& graph)
     : immediate_(graph.size(), no_index), enter_(graph.size(), no_index), leave_(graph.size(), 0) {
   if (graph.size() == 0) return;
   const DepthFirstSearch search(graph);
-  const std::vector<Vertex> vertices = find_dominators(graph, search);
+  std::vector<Vertex> vertices = find_dominators(graph, search);
+  for (Number n = vertices.size() - 1; n > 0; --n) {
+    vertices[vertices[n].dominator].subtree_size += vertices[n].subtree_size;
+  }
 
   // Each node claims room for its subtree in its dominator's, whose `leave_` grows as they do.
   preorder_.resize(vertices.size());
@@ -173,10 +173,14 @@ Dominators::Dominators(const Graph& graph)
 std::vector<Node> CopyGraph::find_originals(std::uint32_t count) const {
   std::vector<Node> originals(count);
   std::iota(originals.begin(), originals.end(), Node{0});
-  const Dominators dominators(Graph(first_value + count, edges_));
-  for (const Node node : dominators.preorder().subspan(1)) {
-    const Node above = dominators.immediate(node);
-    if (above != root) originals[node - first_value] = originals[above - first_value];
+  const Graph graph(first_value + count, edges_);
+  const DepthFirstSearch search(graph);
+  const std::vector<Vertex> vertices = find_dominators(graph, search);
+  // The search reaches a node's dominators before the node.
+  for (Number n = 1; n < vertices.size(); ++n) {
+    const Node above = search.visits[vertices[n].dominator].node;
+    if (above != root)
+      originals[search.visits[n].node - first_value] = originals[above - first_value];
   }
   return originals;
 }

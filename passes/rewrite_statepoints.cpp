@@ -1,6 +1,7 @@
 #include "passes/rewrite_statepoints.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "ir/input.h"
@@ -17,7 +18,8 @@ namespace {
 
 void rewrite_function(const Rewrite& rewrite, const Prepared& prepared) {
   // Which references are live across each safepoint? Those are its roots.
-  LiveReferences live = find_live_references(rewrite, prepared.calls, {});
+  LiveReferences live =
+      find_live_references(rewrite, outline_flow(rewrite.function, prepared.calls), {});
   if (rewrite.account != nullptr) explain_liveness(live, *rewrite.account);
 
   // Which object does each root point into?
@@ -32,7 +34,7 @@ void rewrite_function(const Rewrite& rewrite, const Prepared& prepared) {
 
     // A base is needed wherever a pointer derived from it is, even if the program is done with it.
     // That makes bases live for longer, so liveness runs again.
-    live = find_live_references(rewrite, prepared.calls, derived);
+    live = find_live_references(rewrite, std::move(live.flow), derived);
   }
 
   make_statepoints(rewrite, live, derived, prepared.cells);

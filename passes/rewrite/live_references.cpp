@@ -25,13 +25,15 @@ enum class Outcome : std::uint8_t { Returns, Throws };
 
 class FlowReader {
  public:
-  FlowReader(const Module& module, const Function& function)
-      : module_(module), function_(function) {}
+  FlowReader(const Module& module, const Function& function, ReferenceFlow outline)
+      : module_(module), function_(function), flow_(std::move(outline)) {}
 
-  ReferenceFlow read(std::span<const ValueId> calls, std::span<const DerivedRoot> derived) && {
-    const Table<BlockId, std::uint32_t> block_numbers = number_blocks();
-    const Groups<UseSite> phi_inputs = group_phi_inputs(block_numbers);
-    number_calls(calls);
+  ReferenceFlow read(std::span<const DerivedRoot> derived) && {
+    const Groups<UseSite> phi_inputs = group_phi_inputs();
+    flow_.call_numbers.assign(function_.values.size(), no_index);
+    for (std::uint32_t call = 0; call < flow_.calls.size(); ++call) {
+      flow_.call_numbers[flow_.calls[call]] = call;
+    }
     group_bases(derived);
     make_room();
 
@@ -44,50 +46,20 @@ class FlowReader {
   }
 
  private:
-  Table<BlockId, std::uint32_t> number_blocks() {
-    const std::vector<Node> order = reverse_postorder(control_flow_graph(function_));
-    Table<BlockId, std::uint32_t> numbers(function_.blocks.size());
-    flow_.block_ids.reserve(order.size());
-    for (const Node node : order) {
-      numbers[BlockId{node}] = flow_.block_ids.size();
-      flow_.block_ids.push_back(BlockId{node});
-    }
-
-    std::vector<Graph::Edge> edges;
-    edges.reserve(2 * order.size());
-    for (const BlockId from : flow_.block_ids) {
-      for (const BlockId to : function_.successors(from)) {
-        edges.emplace_back(numbers[from], numbers[to]);
-      }
-    }
-    flow_.successors.assign(order.size(), edges);
-    for (auto& [from, to] : edges) std::swap(from, to);
-    flow_.predecessors.assign(order.size(), edges);
-    return numbers;
-  }
-
   // A phi uses each input at the end of the block that the input comes from, so the inputs are
   // listed under those blocks.
-  Groups<UseSite> group_phi_inputs(const Table<BlockId, std::uint32_t>& block_numbers) const {
+  Groups<UseSite> group_phi_inputs() const {
     std::vector<Groups<UseSite>::Entry> entries;
     for (const BlockId block : function_.layout) {
       for (const ValueId phi : phis_of(function_, block)) {
         if (!module_.types[function_[phi].type].is_relocatable()) continue;
         const std::span<const BlockId> sources = function_.targets(phi);
         for (std::uint32_t i = 0; i < sources.size(); ++i) {
-          entries.emplace_back(block_numbers[sources[i]], UseSite{phi, i});
+          entries.emplace_back(flow_.block_numbers[sources[i]], UseSite{phi, i});
         }
       }
     }
     return Groups<UseSite>(flow_.block_ids.size(), entries);
-  }
-
-  void number_calls(std::span<const ValueId> calls) {
-    flow_.calls = calls;
-    flow_.call_numbers.assign(function_.values.size(), no_index);
-    for (std::uint32_t call = 0; call < calls.size(); ++call) {
-      flow_.call_numbers[calls[call]] = call;
-    }
   }
 
   std::uint32_t most_safepoints() const { return 2 * flow_.calls.size(); }
@@ -99,17 +71,22 @@ class FlowReader {
     bases_.assign(most_safepoints(), entries);
   }
 
-  // Growing these lists bit by bit would cost a small function more than filling them.
+  // Empties the lists that the reading fills. Growing them bit by bit would cost a small function
+  // more than filling them, so each gets room for all that it is likely to need.
   void make_room() {
+    const auto start = [](auto& list, std::size_t room) {
+      list.clear();
+      list.reserve(room);
+    };
     const std::uint32_t values = function_.values.size();
     flow_.reference_numbers.assign(values, no_index);
-    flow_.blocks.reserve(flow_.block_ids.size());
-    flow_.safepoints.reserve(most_safepoints());
-    flow_.call_at.reserve(most_safepoints());
-    flow_.references.reserve(values);
-    flow_.values.reserve(values);
-    flow_.uses.reserve(values);
-    flow_.sites.reserve(values);
+    start(flow_.blocks, flow_.block_ids.size());
+    start(flow_.safepoints, most_safepoints());
+    start(flow_.call_at, most_safepoints());
+    start(flow_.references, values);
+    start(flow_.values, values);
+    start(flow_.uses, values);
+    start(flow_.sites, values);
   }
 
   void add_block(std::uint32_t number, std::span<const UseSite> phi_inputs) {
@@ -221,9 +198,33 @@ steps::Liveness ask_liveness_step(const RewriteSteps& steps, const steps::Flow& 
 
 }  // namespace
 
-LiveReferences find_live_references(const Rewrite& rewrite, std::span<const ValueId> calls,
+ReferenceFlow outline_flow(const Function& function, std::span<const ValueId> calls) {
+  ReferenceFlow flow{.calls = calls};
+  const std::vector<Node> order = reverse_postorder(control_flow_graph(function));
+  flow.block_numbers.assign(function.blocks.size(), 0);
+  flow.block_ids.reserve(order.size());
+  for (const Node node : order) {
+    flow.block_numbers[BlockId{node}] = flow.block_ids.size();
+    flow.block_ids.push_back(BlockId{node});
+  }
+
+  std::vector<Graph::Edge> edges;
+  edges.reserve(2 * order.size());
+  for (const BlockId from : flow.block_ids) {
+    for (const BlockId to : function.successors(from)) {
+      edges.emplace_back(flow.block_numbers[from], flow.block_numbers[to]);
+    }
+  }
+  flow.successors.assign(order.size(), edges);
+  for (auto& [from, to] : edges) std::swap(from, to);
+  flow.predecessors.assign(order.size(), edges);
+  return flow;
+}
+
+LiveReferences find_live_references(const Rewrite& rewrite, ReferenceFlow outline,
                                     std::span<const DerivedRoot> derived) {
-  LiveReferences live{FlowReader(rewrite.module, rewrite.function).read(calls, derived)};
+  LiveReferences live{
+      FlowReader(rewrite.module, rewrite.function, std::move(outline)).read(derived)};
   live.facts = ask_liveness_step(rewrite.steps, live.flow.view());
   return live;
 }

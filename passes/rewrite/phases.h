@@ -64,6 +64,7 @@ struct ReferenceFlow {
   std::vector<std::uint32_t> call_at;  // By safepoint.
 
   // From the function to numbers. Any other value has no_index.
+  Table<ir::BlockId, std::uint32_t> block_numbers;
   Table<ir::ValueId, std::uint32_t> reference_numbers;
   Table<ir::ValueId, std::uint32_t> call_numbers;
 
@@ -82,8 +83,12 @@ struct LiveReferences {
   steps::Liveness facts;  // `facts.across` has each root of each safepoint.
 };
 
-// The base of each of the `derived` roots counts as used at that root's safepoint.
-LiveReferences find_live_references(const Rewrite& rewrite, std::span<const ir::ValueId> calls,
+// A flow that has the function's blocks, edges and calls, which no phase changes, and nothing else.
+ReferenceFlow outline_flow(const ir::Function& function, std::span<const ir::ValueId> calls);
+
+// Completes an outline, or an earlier flow of the same function, and solves it. The base of each of
+// the `derived` roots counts as used at that root's safepoint.
+LiveReferences find_live_references(const Rewrite& rewrite, ReferenceFlow outline,
                                     std::span<const DerivedRoot> derived);
 
 // Fills in the account's blocks, and starts its list of safepoints.

@@ -453,8 +453,9 @@ void make_statepoints(const Rewrite& rewrite, const LiveReferences& live,
   redirect_uses(function, families);
   const std::vector<ValueId> statepoints = wrap_calls(rewrite, families, bases, cells);
   place_instructions(function, families, statepoints);
-  if (rewrite.account != nullptr)
+  if (rewrite.account != nullptr) {
     explain_statepoints(families, bases, statepoints, *rewrite.account);
+  }
 }
 
 }  // namespace rootwalk::passes
