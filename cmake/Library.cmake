@@ -14,8 +14,10 @@ if(ROOTWALK_SANITIZE)
   target_link_options(rootwalk_options INTERFACE -fsanitize=address,undefined)
 endif()
 
-# Nearly every file reads these headers, so they are compiled once. The preset `ci` does without: it
-# should notice a missing #include, and clang-tidy can't read what g++ has precompiled.
+# Half of a build's time would go on reading the same standard headers, and instantiating the same
+# templates, for file after file. So the headers are compiled once, and the sources of each folder
+# together; two files of one folder can't have private helpers of one name. The preset `ci` compiles
+# each file alone, to notice a missing #include and to tell clang-tidy how each is compiled.
 if(ROOTWALK_SANITIZE OR NOT CMAKE_COMPILE_WARNING_AS_ERROR)
   file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
   add_library(rootwalk_common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
@@ -31,9 +33,16 @@ function(rootwalk_library name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(rootwalk_${name} STATIC ${sources})
   target_link_libraries(rootwalk_${name} PUBLIC $<BUILD_INTERFACE:rootwalk_options> ${ARGN})
+  # The runtime's files stay apart, so that a program links only those that it needs.
   if(TARGET rootwalk_common_headers AND NOT name STREQUAL runtime)
     target_link_libraries(rootwalk_${name} PUBLIC fmt::fmt)
     target_precompile_headers(rootwalk_${name} REUSE_FROM rootwalk_common_headers)
+    set_target_properties(rootwalk_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(source ${sources})
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
   endif()
 endfunction()
 
