@@ -10,3 +10,5 @@ list(REMOVE_ITEM sources ${description})
 add_library(rootwalk_x64 STATIC ${sources})
 target_link_libraries(rootwalk_x64
   PUBLIC rootwalk_x64_description rootwalk_isel rootwalk_emit PRIVATE asmjit::asmjit)
+rootwalk_compile_together(x64_description)
+rootwalk_compile_together(x64)
