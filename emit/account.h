@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "emit/code_tables.h"

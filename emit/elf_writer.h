@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "emit/image.h"

@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "ir/prose.h"

@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "passes/basics/queries.h"

@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "passes/calls/mod_ref.h"

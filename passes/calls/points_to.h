@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "passes/calls/call_graph.h"

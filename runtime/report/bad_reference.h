@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "runtime/report/report.h"

@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "target/x64/target.h"

@@ -1,3 +1,0 @@
-// FORWARDER
-#pragma once
-#include "verify/root_checker.h"
