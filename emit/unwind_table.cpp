@@ -21,7 +21,7 @@
 namespace rootwalk::emit {
 namespace {
 
-constexpr std::uint32_t pointer_bytes = 4;  // In both tables. They are relative.
+constexpr std::uint32_t relative_pointer_bytes = 4;  // In both tables. They are relative.
 
 // A function's exception table (its LSDA), which tells the personality function where each call
 // unwinds to, and for which exceptions.
@@ -53,13 +53,14 @@ class ExceptionTable {
     std::vector<std::uint8_t> sites_header{dwarf::encoding::unsigned_leb};
     ByteWriter(sites_header).unsigned_leb(sites_.size());
 
-    const SymbolAddress start = image.address(section, image.align(section, pointer_bytes));
+    const SymbolAddress start =
+        image.address(section, image.align(section, relative_pointer_bytes));
     ByteWriter out = image.writer(section);
     out.u8(dwarf::encoding::omitted);  // Landing pads count from the start of the function.
     out.u8(dwarf::encoding::indirect_relative_32);
     // The distance to the end of the types.
     out.unsigned_leb(sites_header.size() + sites_.size() + actions_.size() +
-                     pointer_bytes * types_.size());
+                     relative_pointer_bytes * types_.size());
     out.append(sites_header);
     out.append(sites_);
     out.append(actions_);
@@ -223,7 +224,8 @@ std::uint32_t UnwindTable::common_entry(SymbolAddress personality) {
   out.unsigned_leb(1);          // The unit of code addresses,
   out.signed_leb(-word_bytes);  // and of offsets from the frame's end.
   out.u8(entry_.return_address.reg);
-  out.unsigned_leb(personality.symbol ? 3 + pointer_bytes : 1);  // One byte for each encoding.
+  out.unsigned_leb(personality.symbol ? 3 + relative_pointer_bytes
+                                      : 1);  // One byte for each encoding.
   if (personality.symbol) {
     out.u8(dwarf::encoding::indirect_relative_32);
     image_.append_hole(table, FixupKind::Relative32, image_.pointer_to(personality));
@@ -244,7 +246,7 @@ void UnwindTable::add(const FunctionCode& code) {
   out.u32(out.offset() - common);  // The distance back to the CIE.
   image_.append_hole(table, FixupKind::Relative32, code.start);
   out.u32(code.size);
-  out.unsigned_leb(personality.symbol ? pointer_bytes : 0);  // The size of the extra data.
+  out.unsigned_leb(personality.symbol ? relative_pointer_bytes : 0);  // The size of the extra data.
   if (personality.symbol) {
     image_.append_hole(table, FixupKind::Relative32, ExceptionTable(module_, code).write(image_));
   }

@@ -118,7 +118,7 @@ constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
 
 constexpr EnumTable<intrinsic_row> intrinsics;
 
-struct Spelling {
+struct OtherName {
   std::string_view name;
   Intrinsic intrinsic;
   std::string_view shapes;
@@ -127,7 +127,7 @@ struct Spelling {
 
 // The names that share an enumerator, because no stage needs to tell them apart.
 // clang-format off
-constexpr Spelling other_names[] = {
+constexpr OtherName other_names[] = {
     {"donothing", Marker, "v"}, {"sideeffect", Marker, "v"}, {"prefetch", Marker, "vpkkk"},
     {"fake.use", Marker, "v*"}, {"var.annotation", Marker, "v*"}, {"pseudoprobe", Marker, "v*"},
     {"objc.clang.arc", Marker, "v*"},
@@ -149,7 +149,7 @@ constexpr Spelling other_names[] = {
 };
 // clang-format on
 
-std::optional<Spelling> find_spelling(std::string_view name) {
+std::optional<OtherName> find_spelling(std::string_view name) {
   constexpr std::string_view prefix = "llvm.";
   if (!name.starts_with(prefix)) return std::nullopt;
   name.remove_prefix(prefix.size());
@@ -160,12 +160,12 @@ std::optional<Spelling> find_spelling(std::string_view name) {
     return rest.empty() || (rest.starts_with('.') && !rest.starts_with(".element."));
   };
   // These come first, so that `objc.clang.arc` is not taken for `objc`.
-  for (const Spelling& spelling : other_names) {
+  for (const OtherName& spelling : other_names) {
     if (is_form_of(spelling.name)) return spelling;
   }
   for (const Intrinsic intrinsic : intrinsics.keys()) {
     const IntrinsicInfo& row = intrinsics[intrinsic];
-    if (is_form_of(row.name)) return Spelling{row.name, intrinsic, row.shapes};
+    if (is_form_of(row.name)) return OtherName{row.name, intrinsic, row.shapes};
   }
   return std::nullopt;
 }
@@ -175,7 +175,7 @@ std::optional<Spelling> find_spelling(std::string_view name) {
 const IntrinsicInfo& info(Intrinsic intrinsic) { return intrinsics[intrinsic]; }
 
 std::optional<Intrinsic> find_intrinsic(std::string_view name) {
-  const std::optional<Spelling> spelling = find_spelling(name);
+  const std::optional<OtherName> spelling = find_spelling(name);
   return spelling ? std::optional(spelling->intrinsic) : std::nullopt;
 }
 
@@ -188,7 +188,7 @@ std::vector<std::string_view> intrinsic_names() {
   for (const Intrinsic intrinsic : intrinsics.keys()) {
     if (!info(intrinsic).name.empty()) names.push_back(info(intrinsic).name);
   }
-  for (const Spelling& spelling : other_names) names.push_back(spelling.name);
+  for (const OtherName& spelling : other_names) names.push_back(spelling.name);
   return names;
 }
 

@@ -21,7 +21,7 @@ namespace {
 
 using Number = std::uint32_t;  // A node's number in the search.
 
-struct Vertex {
+struct LoopVertex {
   Number collapsed_into = no_index;         // A union-find forest.
   Number enclosing = no_index;              // The header of the nearest loop that it doesn't head.
   std::uint32_t first_held = no_index;      // A list of the edges held back until this header.
@@ -46,7 +46,7 @@ class LoopFinder {
     }
   }
 
-  const Vertex& operator[](Number number) const { return vertices_[number]; }
+  const LoopVertex& operator[](Number number) const { return vertices_[number]; }
 
  private:
   // Lists each edge at the nearest common ancestor of its ends.
@@ -62,7 +62,7 @@ class LoopFinder {
       for (const Node successor : graph.successors(search.visits[from].node)) {
         const Number to = search.numbers[successor];
         const auto past_common = std::ranges::upper_bound(ancestors, to);
-        Vertex& common = vertices_[past_common[-1]];
+        LoopVertex& common = vertices_[past_common[-1]];
         edges_.push_back({from, to, common.first_held});
         common.first_held = static_cast<std::uint32_t>(edges_.size() - 1);
       }
@@ -74,7 +74,7 @@ class LoopFinder {
     while (vertices_[header].first_held != no_index) {
       const std::uint32_t edge = vertices_[header].first_held;
       vertices_[header].first_held = edges_[edge].next;
-      Vertex& target = vertices_[find(edges_[edge].to)];
+      LoopVertex& target = vertices_[find(edges_[edge].to)];
       edges_[edge].next = target.first_entering;
       target.first_entering = edge;
     }
@@ -105,7 +105,7 @@ class LoopFinder {
     return root;
   }
 
-  std::vector<Vertex> vertices_;
+  std::vector<LoopVertex> vertices_;
   std::vector<ListedEdge> edges_;
   std::vector<Number> stack_;
 };
@@ -136,7 +136,7 @@ Loops::Loops(const Graph& graph) : innermost_(graph.size()), place_(graph.size()
   order_.resize(search.visits.size());
   std::uint32_t end_outside_loops = 0;
   for (const Node node : search.reverse_postorder) {
-    const Vertex& vertex = found[search.numbers[node]];
+    const LoopVertex& vertex = found[search.numbers[node]];
     const LoopId outer =
         vertex.enclosing == no_index ? LoopId{} : innermost_[search.visits[vertex.enclosing].node];
     std::uint32_t& end = outer ? loops_[outer].end : end_outside_loops;

@@ -293,7 +293,7 @@ void write_slots(const ShownFunction& shown, Json& out) {
             {"values", array_of(entry.values, placed)}};
   };
   out["policy"] = term(shown.compiled.selection.policy).name;
-  for (const isel::SlotPolicy policy : slot_policies) {
+  for (const isel::SlotPolicy policy : isel::slot_policies.keys()) {
     const isel::SlotsAccount& account = plan_of(shown, policy);
     out["policies"][std::string(term(policy).name)] = {
         {"slot_sizes", account.slot_sizes},

@@ -74,10 +74,6 @@ std::string slot_place(const machine::Frame& frame, const machine::Virtual& valu
 std::string slot_name(const ShownFunction& shown, std::uint32_t slot);
 
 // Selection plans with every slot policy, not only the one in use, so that they can be compared.
-
-inline constexpr isel::SlotPolicy slot_policies[] = {
-    isel::SlotPolicy::Fresh, isel::SlotPolicy::Llvm, isel::SlotPolicy::Home};
-
 inline const isel::SlotsAccount& plan_of(const ShownFunction& shown, isel::SlotPolicy policy) {
   return shown.compiled.selection.slots[static_cast<std::size_t>(policy)];
 }

@@ -300,7 +300,7 @@ void use_member(Body& body) {
                                              {whole, body.operand(member), path}));
 }
 
-constexpr Statement statements[] = {
+constexpr Statement arithmetic_table[] = {
     {16, binary},
     {4, binary_with_flags},
     {1, floating_extreme},
@@ -325,6 +325,6 @@ constexpr Statement statements[] = {
 
 }  // namespace
 
-std::span<const Statement> arithmetic_statements() { return statements; }
+std::span<const Statement> arithmetic_statements() { return arithmetic_table; }
 
 }  // namespace rootwalk::random

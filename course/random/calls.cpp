@@ -188,7 +188,7 @@ void peek(Body& body) {
                       {body.library("peek"), body.raw_address(body.any_pointer(), 8)}));
 }
 
-constexpr Statement statements[] = {
+constexpr Statement call_table[] = {
     {14, call_function},
     {12, collect, may_collect},
     {4, collect_with_state, may_collect},
@@ -212,7 +212,7 @@ void declare_from_library(std::set<std::string>& declarations, std::string_view 
   throw std::logic_error("the library has no @" + std::string(name));
 }
 
-std::span<const Statement> call_statements() { return statements; }
+std::span<const Statement> call_statements() { return call_table; }
 
 std::optional<CallText> prepare_call(Body& body) {
   return prepare_call_of(body, body.pick(body.program.functions, [&](const Signature& callee) {

@@ -280,7 +280,7 @@ void dead_end(Body& body) {
   join.start();
 }
 
-constexpr Statement statements[] = {
+constexpr Statement control_table[] = {
     {1, dead_end},
     {14, branch},
     {3, multiway},
@@ -310,7 +310,7 @@ void write_statement(Body& body) {
     return;
   }
   // Shrinking may take away a branch or a loop (its *shape*) and keep the statements inside it.
-  const Statement& compound = choose(body, statements);
+  const Statement& compound = choose(body, control_table);
   ++body.depth;
   if (body.part(shape_part, [] {})) {
     compound.write(body);

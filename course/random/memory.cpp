@@ -246,7 +246,7 @@ void crowd(Body& body) {
   }
 }
 
-constexpr Statement statements[] = {
+constexpr Statement memory_table[] = {
     {9, allocate, may_collect},
     {14, derive},
     {1, mask_pointer},
@@ -266,6 +266,6 @@ constexpr Statement statements[] = {
 
 }  // namespace
 
-std::span<const Statement> memory_statements() { return statements; }
+std::span<const Statement> memory_statements() { return memory_table; }
 
 }  // namespace rootwalk::random

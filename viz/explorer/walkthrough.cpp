@@ -216,7 +216,8 @@ Walkthrough slots(const ShownFunction& shown, isel::SlotPolicy policy) {
 
 std::vector<Walkthrough> walkthroughs(const ShownFunction& shown) {
   std::vector<Walkthrough> all = {liveness(shown), lattice(shown)};
-  for (const isel::SlotPolicy policy : slot_policies) all.push_back(slots(shown, policy));
+  for (const isel::SlotPolicy policy : isel::slot_policies.keys())
+    all.push_back(slots(shown, policy));
   return all;
 }
 

@@ -26,7 +26,7 @@ namespace {
 constexpr std::size_t most_references = 14;  // On one page, apart from the bases by contract.
 constexpr std::size_t most_sources = 10;
 constexpr std::size_t most_lanes = 8;
-constexpr std::size_t most_inputs = 8;
+constexpr std::size_t most_drawn_inputs = 8;
 constexpr std::size_t most_stops = 8;
 
 std::string describe(const ShownFunction& shown, const passes::LatticeStep& step) {
@@ -58,7 +58,7 @@ std::vector<ir::ValueId> inputs_of(const ShownFunction& shown, const passes::Bas
   for (const ir::ValueId operand : flow.inputs) {
     const bool is_input = is_reference(shown.look(operand));
     if (is_input && std::ranges::count(inputs, operand) == 0) inputs.push_back(operand);
-    if (inputs.size() == most_inputs) break;
+    if (inputs.size() == most_drawn_inputs) break;
   }
   return inputs;
 }

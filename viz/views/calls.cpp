@@ -133,7 +133,7 @@ std::string verdict_of(const passes::CallSite& site) {
   return site.may_collect ? "may collect" : "can't collect, so it can be a leaf";
 }
 
-std::string port_of(ir::ValueId call) { return fmt::format("c{}", call.index); }
+std::string port_of_call(ir::ValueId call) { return fmt::format("c{}", call.index); }
 
 Grid caller_grid(const ShownFunction& shown, std::span<const passes::CallSite* const> sites) {
   Grid grid{.padding = 4};
@@ -142,7 +142,7 @@ Grid caller_grid(const ShownFunction& shown, std::span<const passes::CallSite* c
     const ir::ValueId call = site->site.value;
     const Look look = site->may_collect ? Look::Safepoint : Look::Plain;
     grid.rows.push_back({code(shown.describe_call(call)).filled(look).about(call).within(40),
-                         prose(verdict_of(*site)).filled(look).about(call).at(port_of(call))});
+                         prose(verdict_of(*site)).filled(look).about(call).at(port_of_call(call))});
   }
   if (sites.empty()) grid.rows.push_back({prose("makes no calls").across(2)});
   return grid;
@@ -180,7 +180,7 @@ void draw_call_graph(const ShownFunction& shown, const CallsInFocus& calls,
   for (const passes::CallSite* site : sites) {
     const ir::ValueId call = site->site.value;
     const bool is_direct = bool{ir::direct_callee(calls.account.module, calls.function, call)};
-    const Arrow arrow{.from = {caller, port_of(call) + ":e"},
+    const Arrow arrow{.from = {caller, port_of_call(call) + ":e"},
                       .stroke = is_direct ? Stroke::Solid : Stroke::Dashed,
                       .value = call};
     for (const ir::GlobalId callee : callees.first_few(graph.targets[site->targets])) {

@@ -148,7 +148,7 @@ Text contents_of(const ShownFunction& shown, const FrameCell& cell) {
   return text;
 }
 
-constexpr std::size_t most_cells = 20;  // On one page.
+constexpr std::size_t cells_per_page = 20;  // On one page.
 
 std::string purpose_of(const FrameCell& cell) {
   std::string text;
@@ -193,7 +193,7 @@ void draw_frame(const ShownFunction& shown, Drawing& drawing) {
     grid.rows.push_back({gap(0), prose(std::move(text), Look::Muted).centered(), gap(0).across(2)});
   };
   add_label("↑ the caller's frame");
-  for (const FrameCell& cell : drawing.page_of(cells, most_cells, "cells")) {
+  for (const FrameCell& cell : drawing.page_of(cells, cells_per_page, "cells")) {
     grid.rows.push_back({code(cell.address).right(), box_of(shown, cell),
                          prose(size_of(cell), Look::Muted).right(),
                          prose(purpose_of(cell)).within(64, 2)});

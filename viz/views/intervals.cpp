@@ -20,7 +20,7 @@ using regalloc::Interval;
 using regalloc::LiveRange;
 using regalloc::Point;
 
-constexpr std::size_t most_bars = 14;
+constexpr std::size_t most_intervals = 14;
 
 bool overlap(LiveRange a, LiveRange b) { return a.begin < b.end && b.begin < a.end; }
 
@@ -65,7 +65,7 @@ void keep_what_fits(const ShownFunction& shown, std::vector<const Interval*>& in
     return std::tuple(shown.compiled.allocated.virtuals[interval->value].is_reference,
                       interval->ranges.back().end - interval->ranges.front().begin, interval);
   });
-  drawing.keep_first(intervals, most_bars, "intervals");
+  drawing.keep_first(intervals, most_intervals, "intervals");
   std::ranges::sort(intervals, {}, [](const Interval* interval) {
     return std::pair(interval->ranges.front().begin, interval);
   });
@@ -73,9 +73,9 @@ void keep_what_fits(const ShownFunction& shown, std::vector<const Interval*>& in
 
 // One virtual register's column of the chart. A cell names the register or slot if the value has
 // just moved there, or at a use or a safepoint. Otherwise it only continues the line.
-class Bar {
+class IntervalBar {
  public:
-  Bar(const ShownFunction& shown, const InstructionPoints& points, const Interval& interval)
+  IntervalBar(const ShownFunction& shown, const InstructionPoints& points, const Interval& interval)
       : points_(points),
         interval_(interval),
         origin_(shown.compiled.allocated.virtuals[interval.value].origin),
@@ -200,13 +200,13 @@ void draw_intervals(const ShownFunction& shown, Drawing& drawing) {
   std::vector<const Interval*> intervals = intervals_in(shown, points, lines);
   if (intervals.empty()) drawing.note("No virtual register is live here.");
   keep_what_fits(shown, intervals, drawing);
-  std::vector<Bar> bars;
+  std::vector<IntervalBar> bars;
   bars.reserve(intervals.size());
   for (const Interval* interval : intervals) bars.emplace_back(shown, points, *interval);
 
   Grid chart;
-  add_chart_heading(chart, bars, [](const Bar& bar) { return bar.heading(); });
-  add_chart_heading(chart, bars, [&](const Bar& bar) { return bar.subheading(shown); });
+  add_chart_heading(chart, bars, [](const IntervalBar& bar) { return bar.heading(); });
+  add_chart_heading(chart, bars, [&](const IntervalBar& bar) { return bar.subheading(shown); });
   add_chart_lines(chart, shown, lines, /*line_length=*/46, bars);
   drawing.add(chart);
   drawing.add_key(code("│", Look::Muted).filled(Look::Heading).sized(20), "in a register");

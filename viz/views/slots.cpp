@@ -122,7 +122,7 @@ void draw_slots(const ShownFunction& shown, Drawing& drawing) {
 
   std::vector<std::pair<isel::SlotPolicy, std::vector<Row>>> timelines;
   std::size_t height = 0;
-  for (const isel::SlotPolicy policy : slot_policies) {
+  for (const isel::SlotPolicy policy : isel::slot_policies.keys()) {
     timelines.emplace_back(policy, timeline(shown, policy, places, drawing));
     height = std::max(height, timelines.back().second.size());
   }
@@ -150,7 +150,7 @@ void draw_slots(const ShownFunction& shown, Drawing& drawing) {
 void list_slots(const ShownFunction& shown, Listing& listing) {
   const std::vector<std::uint32_t> places = statepoints_in_focus(shown);
   if (places.empty()) return listing.say(why_no_safepoints(shown));
-  for (const isel::SlotPolicy policy : slot_policies) {
+  for (const isel::SlotPolicy policy : isel::slot_policies.keys()) {
     const isel::SlotsAccount& account = plan_of(shown, policy);
     listing.add_heading(
         fmt::format("{}, {}: {}", title_of(shown, policy), term(policy).phrase, totals(account)));
