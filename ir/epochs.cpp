@@ -32,6 +32,7 @@ Epochs::Epochs(const Function& function, const Graph& graph, std::span<const Val
 // end in. Most of these only pass one epoch along, and will be seen through.
 CopyGraph Epochs::flow_of_epochs(const Graph& graph, std::span<const Node> reachable) const {
   CopyGraph flow;
+  flow.reserve(3 * reachable.size());
   flow.add_source(entry_block.index);
   for (const Node block : reachable) {
     Node last = block;

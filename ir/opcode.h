@@ -124,6 +124,13 @@ struct OpcodeInfo {
   Takes gives = Takes::Anything;  // Of a Cast.
 
   constexpr bool has(unsigned any_of) const { return (flags & any_of) != 0; }
+  constexpr bool casts(Takes from, Takes to) const {
+    return form == Form::Cast && takes == from && gives == to;
+  }
+  constexpr bool makes_pointer_an_integer() const {
+    return casts(Takes::Pointers, Takes::Integers);
+  }
+  constexpr bool makes_integer_a_pointer() const { return casts(Takes::Integers, Takes::Pointers); }
 };
 
 constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {

@@ -95,7 +95,7 @@ class Shapes {
   }
 
  private:
-  [[gnu::noinline]] void work_out(ir::TypeId type);  // Keeps the lookup above small.
+  [[gnu::cold]] void work_out(ir::TypeId type);  // Keeps the lookup above small.
   void add_parts(Shape& shape, ir::TypeId id, std::uint32_t bit_offset) const;
 
   const ir::Types& types_;

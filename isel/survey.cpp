@@ -120,8 +120,7 @@ void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorde
     info.recipe = place_alloca(context, id);
   } else if (opcode == Opcode::GetElementPtr) {
     info.recipe = offset_in_frame(context, id);
-  } else if (opcode == Opcode::BitCast || opcode == Opcode::AddrSpaceCast ||
-             opcode == Opcode::IntToPtr) {
+  } else if (ir::info(opcode).form == ir::Form::Cast) {
     const bool is_pointer = context.type_of(id).kind == ir::TypeKind::Pointer;
     if (is_pointer) inherit_recipe(context, id, context.function().operands(id)[0]);
   } else if (context[id].is_call()) {

@@ -22,8 +22,7 @@ using ir::Opcode;
 // A cast that leaves the register as it is.
 bool is_no_op_cast(Context& context, ValueId id) {
   const Opcode opcode = context[id].opcode;
-  if (opcode != Opcode::BitCast && opcode != Opcode::PtrToInt && opcode != Opcode::IntToPtr &&
-      opcode != Opcode::AddrSpaceCast) {
+  if (opcode != Opcode::BitCast && info(opcode).pointers.how != ir::FlowKind::Converted) {
     return false;
   }
   const std::vector<Part>& from = context.shape_of(context.function().operands(id)[0]).parts;

@@ -77,9 +77,6 @@ NameTable<Keyword> make_keywords() {
     }
   };
   for (const auto& [name, type] : type_names) add(name, WordClass::Type, type.index);
-  for (const Opcode opcode : opcodes.keys()) {
-    if (is_written_by_name(opcode)) add(info(opcode).name, WordClass::Opcode, opcode);
-  }
   add("ptrtoaddr", WordClass::Opcode, Opcode::PtrToInt);
   add("tail musttail notail", WordClass::Opcode, Opcode::Call);
   for (const Attribute attribute : attribute_names.keys()) {
@@ -90,6 +87,10 @@ NameTable<Keyword> make_keywords() {
   add(harmless_attributes, WordClass::Harmless, 0);
   for (std::size_t at = 0; at < std::size(unsupported_words); ++at) {
     add(unsupported_words[at].words, WordClass::Unsupported, at);
+  }
+  // Last, so that a word which is given a row in ir/opcode.h loses any meaning that it has above.
+  for (const Opcode opcode : opcodes.keys()) {
+    if (is_written_by_name(opcode)) add(info(opcode).name, WordClass::Opcode, opcode);
   }
   return table;
 }

@@ -109,6 +109,7 @@ void deny_homes_to_stale_values(const Context& context, const StatepointPlan& pl
   const ir::Function& function = context.function();
   const ir::Types& types = context.module.types;
   std::vector<ValueId> relocating;  // A plain call with a record relocates nothing.
+  relocating.reserve(plan.size());
   for (const Statepoint& statepoint : plan) {
     if (function.is_statepoint(statepoint.call)) relocating.push_back(statepoint.call);
   }

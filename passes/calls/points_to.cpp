@@ -299,8 +299,8 @@ class Translator {
         return;
       case FlowKind::Converted:
         // An address can be rebuilt from an integer in ways that we don't follow.
-        if (opcode == Opcode::PtrToInt) escape(operands);
-        if (opcode == Opcode::IntToPtr) solver_.point(of(value), unknown_object);
+        if (info(opcode).makes_pointer_an_integer()) escape(operands);
+        if (info(opcode).makes_integer_a_pointer()) solver_.point(of(value), unknown_object);
         return include(value, flow.inputs);
       case FlowKind::Offset:
         // Arithmetic stays within an object, but arithmetic on null is an `inttoptr` in disguise.

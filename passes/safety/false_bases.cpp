@@ -445,10 +445,12 @@ void follow_adoption(Inspection& inspection, Site cast, Table<ValueId, bool>& is
 
 bool adopts_plain_pointer(const Module& module, const Function& function, ValueId instruction) {
   const Value& cast = function[instruction];
-  if (cast.opcode != Opcode::AddrSpaceCast && cast.opcode != Opcode::IntToPtr) return false;
+  const OpcodeInfo& row = info(cast.opcode);
+  if (row.pointers.how != FlowKind::Converted || row.gives != Takes::Pointers) return false;
   ValueId pointer = function.operands(instruction)[0];
-  if (cast.opcode == Opcode::IntToPtr) {
-    if (!pointer.is_local() || function[pointer].opcode != Opcode::PtrToInt) return false;
+  if (row.makes_integer_a_pointer()) {
+    if (!pointer.is_local() || !info(function[pointer].opcode).makes_pointer_an_integer())
+      return false;
     pointer = function.operands(pointer)[0];
   }
   return module.types[cast.type].holds_references && !is_number(module, pointer) &&

@@ -90,7 +90,7 @@ std::string describe_disguise(const Inspection& inspection, Site hider) {
   if (opcode == Opcode::Store) {
     return "in the stack slot " + inspection.name(inspection.operand(hider, 1));
   }
-  return (opcode == Opcode::PtrToInt ? "as the integer " : "as the plain pointer ") +
+  return (info(opcode).makes_pointer_an_integer() ? "as the integer " : "as the plain pointer ") +
          inspection.name(hider);
 }
 
@@ -182,7 +182,7 @@ class Tracker {
   bool is_address(Site site) const {
     if (!site.value.is_local()) return false;
     const auto next = visited_.lower_bound({site, false, ContextId{0}});
-    return inspection_[site].opcode == Opcode::PtrToInt ||
+    return info(inspection_[site].opcode).makes_pointer_an_integer() ||
            (next != visited_.end() && std::get<Site>(*next) == site);
   }
 
