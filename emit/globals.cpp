@@ -195,8 +195,8 @@ class GlobalWriter {
       }
     }
     // A program may walk through a section, and expect its variables in the order of the file.
-    std::ranges::stable_sort(variables, {},
-                             [&](ir::GlobalId id) { return module_.globals[id].position; });
+    std::ranges::sort(variables, {},
+                      [&](ir::GlobalId id) { return std::pair(module_.globals[id].position, id); });
     if (!kinds_needed_.empty()) is_used_by_code_ = find_used_symbols(image_.image());
     for (const ir::GlobalId id : variables) place_variable(id);
     for (const ir::GlobalId id : aliases) define_alias(id);

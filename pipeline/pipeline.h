@@ -16,7 +16,7 @@
 #include "emit/code_tables.h"
 #include "isel/selection.h"
 #include "passes/place_safepoints.h"
-#include "passes/rewrite_statepoints.h"
+#include "passes/rewrite/rewrite_statepoints.h"
 #include "passes/steps/may_collect.h"
 #include "pipeline/compilation.h"
 #include "runtime/steps/decode_stack_map.h"

@@ -180,7 +180,7 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case Call:            return Row{"call",          effect};
     case TailCall:        return Row{"tailcall",      effect | terminator};
     case Result:          return Row{"result",        no_instruction};
-    case TransitionStart: return Row{"GC_TRANSITION", effect};
+    case TransitionStart:
     case TransitionEnd:   return Row{"GC_TRANSITION", effect};
     case Return:          return Row{"ret",           effect | terminator};
     case Branch:          return Row{"branch",        effect | terminator};

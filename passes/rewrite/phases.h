@@ -17,7 +17,7 @@
 #include "ir/module.h"
 #include "passes/prepare/prepare.h"
 #include "passes/rewrite/account.h"
-#include "passes/rewrite_statepoints.h"
+#include "passes/rewrite/rewrite_statepoints.h"
 
 namespace rootwalk::passes {
 

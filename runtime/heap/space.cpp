@@ -101,7 +101,7 @@ void close_older_space() {
   }
   // An emulator may ignore the addresses that we ask for. Its own it would soon hand out again.
   if (emptied.begin < first_address || emptied.begin > last_address) {
-    static_cast<void>(mmap(emptied.memory(), emptied.size, PROT_NONE, anonymous, -1, 0));
+    [[maybe_unused]] void* kept = mmap(emptied.memory(), emptied.size, PROT_NONE, anonymous, -1, 0);
   }
 }
 

@@ -285,7 +285,7 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case Prologue:        return Row{"prologue",     Form::Prologue, {}, 0, scratch};
     case LandingPad:      return Row{"landingpad",   Form::LandingPad};
     case Call:            return Row{"call",         Form::Call, {}, uses_convention};
-    case TransitionStart: return Row{"transition",   Form::Transition};
+    case TransitionStart:
     case TransitionEnd:   return Row{"transition",   Form::Transition};
     case Fence:           return Row{"fence",        Form::Bare, "mfence"};
     case GrowStack:       return Row{"growstack",    Form::GrowStack, {}, 0, scratch};
@@ -294,7 +294,7 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case Trap:            return Row{"trap",         Form::Bare, "ud2"};
     case Breakpoint:      return Row{"breakpoint",   Form::Bare, "int3"};
 
-    case Jump:        return Row{"jump",        Form::Jump, {}, terminator};
+    case Jump:
     case EndInvoke:   return Row{"jump",        Form::Jump, {}, terminator};
     case Branch:      return Row{"branch",      Form::Branch, {}, terminator | reads_flags};
     case JumpTable:   return Row{"jumptable",   Form::JumpTable, {}, terminator, scratch};

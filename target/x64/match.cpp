@@ -94,7 +94,7 @@ constexpr std::optional<Plain> plain_row(Op op) {
     case Op::HighHalf:        return Plain{Opcode::HighHalf};
 
     case Op::OutgoingAddress: return Plain{Opcode::Lea};
-    case Op::Load:            return Plain{Opcode::Load};
+    case Op::Load:
     case Op::OrderedLoad:     return Plain{Opcode::Load};
     case Op::Store:           return Plain{Opcode::Store};
     case Op::Fence:           return Plain{Opcode::Fence};

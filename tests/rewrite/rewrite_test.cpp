@@ -1,5 +1,5 @@
 // The statepoint rewrite: golden files, random functions, its account, and wrong steps.
-#include "passes/rewrite_statepoints.h"
+#include "passes/rewrite/rewrite_statepoints.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

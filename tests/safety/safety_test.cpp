@@ -9,7 +9,7 @@
 #include "ir/graph.h"
 #include "ir/printer.h"
 #include "passes/basics/leaf_calls.h"
-#include "passes/rewrite_statepoints.h"
+#include "passes/rewrite/rewrite_statepoints.h"
 #include "passes/safety/stale_uses.h"
 #include "passes/safety/warnings.h"
 #include "tests/support/support.h"

@@ -4,7 +4,7 @@
 
 #include "rootwalk.h"
 int main(void) {
-  long RW_GC** cell = malloc(sizeof *cell);
+  long RW_GC** cell = (long RW_GC**)malloc(sizeof *cell);
   *cell = rw_alloc(0, 8);
   rw_collect();
   rw_print_i64(**cell);

@@ -7,7 +7,7 @@
 // Afterwards no reference is live across a call that may collect, so no later stage can keep a
 // stale one by accident.
 //
-// prepare/ first makes each reference an SSA value of its own. The phases in rewrite/ then find the
+// prepare/ first makes each reference an SSA value of its own. The phases (phases.h) then find the
 // live references, find or make their bases, and make the statepoints. Start at `rewrite_function`.
 #pragma once
 

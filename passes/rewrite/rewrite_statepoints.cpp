@@ -1,4 +1,4 @@
-#include "passes/rewrite_statepoints.h"
+#include "passes/rewrite/rewrite_statepoints.h"
 
 #include <algorithm>
 #include <utility>
