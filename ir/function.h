@@ -52,6 +52,7 @@ enum class Suffix : std::uint8_t {
   Cell,   // The address of a reference in the frame.
   Edge,
   Poll,
+  Probe,  // Part of a test of whether an address is stale.
 };
 
 // Numbered as in the stack map.

@@ -29,6 +29,7 @@ constexpr Spelling suffix_row(Suffix value) {
     case Suffix::Cell: return "cell";
     case Suffix::Edge: return "edge";
     case Suffix::Poll: return "poll";
+    case Suffix::Probe: return "probe";
   }
   return std::nullopt;
 }

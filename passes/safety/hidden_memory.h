@@ -26,9 +26,10 @@ namespace rootwalk::passes {
 
 // What is known of one hidden address, as far as it has been followed.
 struct Trace {
-  Site hider;          // The cast or store that hid it.
-  Site safepoint;      // One that it has crossed. Absent while it is current.
-  ir::TypeId carrier;  // The scalar type that it last had.
+  Site hider;               // The cast or store that hid it.
+  Site safepoint;           // One that it has crossed. Absent while it is current.
+  ir::TypeId carrier;       // The scalar type that it last had.
+  bool is_encoded = false;  // A shift or the like has left bits that no longer point at the object.
 
   bool is_stale() const { return static_cast<bool>(safepoint.value); }
 };

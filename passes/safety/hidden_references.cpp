@@ -58,6 +58,14 @@ bool carries_address(const Module& module, const Function& function, Use use) {
                                : signed_value(module, other) < address_width;
 }
 
+// Whether it does more to an address than to add an offset or to take off a tag.
+bool encodes_address(const Module& module, const Function& function, ValueId instruction) {
+  const FlowKind how = pointer_flow(module, function, instruction).how;
+  const Opcode opcode = function[instruction].opcode;
+  return (how == FlowKind::Arithmetic || how == FlowKind::Masked) && opcode != Opcode::Add &&
+         opcode != Opcode::Sub && opcode != Opcode::And;
+}
+
 using ContextId = Id<struct ContextTag>;
 
 // A value that may hold a hidden address.
@@ -81,7 +89,7 @@ struct Context {
 
 // What happens at run time if the address has gone stale. A program that loads or stores through it
 // is stopped, so a warning will do. Nothing would stop one that only computes with it, or that
-// gives it to the kernel.
+// gives it to the kernel, unless a probe (probes.cpp) can be made to load through it first.
 enum class Outcome : std::uint8_t { Faults, GoesUnnoticed };
 
 // "as the integer %bits"
@@ -170,7 +178,8 @@ class Tracker {
       if (!inspection_[reader].is_call()) {
         reach({reader, trace});
       } else if (inspection_.kernel_use(reader).depth != 0) {
-        check_kernel_use(trace, reader);
+        // The address is inside a struct, where no probe can reach it.
+        check_use(trace, reader, "given to the kernel", Outcome::GoesUnnoticed);
       } else {
         memory_->write(reader, trace);
       }
@@ -214,7 +223,7 @@ class Tracker {
   }
 
   // The address is this operand of `user`.
-  void follow(const Holder& user, std::uint32_t operand) {
+  void follow(Holder user, std::uint32_t operand) {
     const Value& value = inspection_[user.site];
     const Function& function = module_.functions[user.site.function];
     // An intrinsic that computes its result from its arguments is treated like an instruction.
@@ -233,6 +242,7 @@ class Tracker {
       if (user.trace.is_stale() && !arrivals.stale) arrivals.stale = user.trace;
     }
     if (!carries_address(module_, function, {user.site.value, operand})) return;
+    user.trace.is_encoded |= encodes_address(module_, function, user.site.value);
     if (value.opcode == Opcode::Sub) return subtractions_.push_back(user);
     // The members of a struct are not told apart, except by type: an address that went in as an i64
     // doesn't come out as the i1 beside it.
@@ -269,7 +279,9 @@ class Tracker {
         reported_.emplace(call.trace.hider, Outcome::GoesUnnoticed).second) {
       report_kept(inspection_, call.trace.hider, call.site);
     }
-    if (kernel.depth != 0 && call.trace.is_stale()) return check_kernel_use(call.trace, call.site);
+    if (kernel.depth != 0 && call.trace.is_stale()) {
+      return check_quiet_use(call.trace, call.site, operand, "given to the kernel");
+    }
     if (!call.trace.is_stale() && inspection_.may_collect(call.site)) {
       call.trace.safepoint = call.site;
     }
@@ -321,24 +333,38 @@ class Tracker {
   }
 
   // Two old addresses may be subtracted or compared, and so may two new ones. One of each gives a
-  // wrong answer. That is an error, so we report it only if one side may be old and the other is
-  // always new. In `p < end`, in a loop that collects, both are new on the first trip and both old
-  // on the others, and nothing is wrong.
+  // wrong answer. We report it only if one side may be old and the other is always new. In `p <
+  // end`, in a loop that collects, both are new on the first trip and both old on the others, and
+  // nothing is wrong.
   void check_pairs() {
     for (const auto& [user, sides] : pairs_) {
       const bool is_comparison = inspection_[user].opcode == Opcode::ICmp;
-      for (std::size_t i = 0; i < sides.size(); ++i) {
+      for (std::uint32_t i = 0; i < sides.size(); ++i) {
         const Arrivals& other = sides[1 - i];
         if (!sides[i].stale || !other.has_current || other.stale) continue;
-        check_use(*sides[i].stale, user,
-                  is_comparison ? "compared with a new one" : "measured against a new one",
-                  Outcome::GoesUnnoticed);
+        if (is_comparison && asks_whether_it_moved(*sides[i].stale, user)) continue;
+        check_quiet_use(*sides[i].stale, user, i,
+                        is_comparison ? "compared with a new one" : "measured against a new one");
       }
     }
   }
 
-  void check_kernel_use(const Trace& trace, Site call) {
-    check_use(trace, call, "given to the kernel", Outcome::GoesUnnoticed);
+  // `before != (uintptr_t)obj` is how a program sees that an object has moved, and it gets the
+  // true answer.
+  bool asks_whether_it_moved(const Trace& trace, Site comparison) const {
+    const Predicate predicate = inspection_[comparison].predicate;
+    return (predicate == Predicate::Eq || predicate == Predicate::Ne) &&
+           info(inspection_[trace.hider].opcode).makes_pointer_an_integer();
+  }
+
+  // A use of a stale address that reads nothing through it.
+  void check_quiet_use(const Trace& trace, Site user, std::uint32_t operand, std::string_view how) {
+    const TypeId type = inspection_[inspection_.operand(user, operand)].type;
+    if (trace.is_encoded || !can_be_probed(type)) {
+      return check_use(trace, user, how, Outcome::GoesUnnoticed);
+    }
+    inspection_.probes.emplace(user, operand);
+    check_use(trace, user, how);
   }
 
   // `user` treats what it is given as an address, as `how` says. That is fine while it is current.

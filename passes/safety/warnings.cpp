@@ -176,7 +176,7 @@ void warn_of_statepoints(const Module& module, FunctionId id, Diagnostics& warni
   warn_of_interior_bases(module, module.functions[id], warnings);
 }
 
-Diagnostics find_warnings(const Module& module) {
+Diagnostics find_warnings(const Module& module, Probes& probes) {
   Diagnostics warnings;
   const CallFacts facts(module);
   std::vector<Suspicions> suspects;
@@ -204,16 +204,18 @@ Diagnostics find_warnings(const Module& module) {
   }
   const std::set<Site> round_trips = warn_of_hidden_references(inspection, functions);
   for (const FunctionId id : functions) warn_of_adopted_pointers(inspection, id, round_trips);
+  probes = std::move(inspection.probes);
   return warnings;
 }
 
 }  // namespace
 
-void warn_about_stale_references(const Module& module, Diagnostics& warnings) {
+void warn_about_stale_references(Module& module, Diagnostics& warnings) {
+  Probes probes;
   // The messages are put in the order of the source, and each keeps its notes with it.
   std::multimap<Position, Diagnostics> messages;
   auto last = messages.end();
-  for (Diagnostic& diagnostic : find_warnings(module)) {
+  for (Diagnostic& diagnostic : find_warnings(module, probes)) {
     if (diagnostic.severity != Severity::Note) last = messages.insert({diagnostic.position, {}});
     last->second.push_back(std::move(diagnostic));
   }
@@ -224,6 +226,7 @@ void warn_about_stale_references(const Module& module, Diagnostics& warnings) {
     list.insert(list.end(), message.begin(), message.end());
   }
   if (!errors.empty()) throw Error(std::move(errors));
+  insert_probes(module, probes);
 }
 
 }  // namespace rootwalk::passes

@@ -12,6 +12,7 @@
 //   false_bases.cpp         Whatever is passed in, returned or loaded is the start of an object.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <set>
@@ -28,8 +29,9 @@
 namespace rootwalk::passes {
 
 // Takes verified IR, before the rewrite and after any polls are placed (a poll is a safepoint too).
-// Throws if a stale address is used in a way that no fault would stop when the program runs.
-void warn_about_stale_references(const ir::Module& module, Diagnostics& warnings);
+// Where the use of a stale address would not fault, it adds a probe that does (probes.cpp), and
+// throws if it can't.
+void warn_about_stale_references(ir::Module& module, Diagnostics& warnings);
 
 // The pass `verify-safepoints`. Throws one Error that lists every use of a reference after a
 // statepoint that did not relocate it. Only statepoints count, so it belongs after the rewrite.
@@ -44,6 +46,9 @@ void verify_safepoints(const ir::Module& module);
 // A front end that doesn't optimize passes every value through an alloca like this. So the warnings
 // look at a copy of the module in which such allocas are promoted to SSA values, and there the code
 // above is just `ret %field`. Each analysis of the copy is made when it is first asked for.
+
+// The operands to probe: each is an instruction, and the number of one of its operands.
+using Probes = std::set<std::pair<Site, std::uint32_t>>;
 
 class Inspection {
  public:
@@ -94,6 +99,8 @@ class Inspection {
   // Points at a call, and says by which chain of calls it may collect.
   void note_collection(Site call);
 
+  Probes probes;  // Instructions have the same ids in the copy as in the input.
+
  private:
   struct FunctionFacts {
     Table<ir::ValueId, const CallSite*> call_sites;
@@ -124,6 +131,11 @@ bool hides_reference(const ir::Module& module, const ir::Function& function,
 // make a reference of such an address again.
 std::set<Site> warn_of_hidden_references(Inspection& inspection,
                                          std::span<const ir::FunctionId> functions);
+
+// ---- probes.cpp ----
+
+bool can_be_probed(ir::TypeId type);
+void insert_probes(ir::Module& module, const Probes& probes);
 
 // ---- unprotected_calls.cpp ----
 

@@ -48,8 +48,12 @@ TEST_P(ByDefault, UnderRun) {
 
 TEST_P(ByDefault, AsAnExecutable) {
   const TemporaryFolder folder;
-  succeed(tool({"build", "--gc=statepoint-example", "-", "-o", folder / "program"}, module()));
-  check(attempt({{folder / "program"}}));
+  const Outcome built =
+      attempt(tool({"build", "--gc=statepoint-example", "-", "-o", folder / "program"}, module()));
+  ASSERT_EQ(built.status, 0) << built.err;
+  Outcome outcome = attempt({{folder / "program"}});
+  outcome.err = built.err + outcome.err;
+  check(outcome);
 }
 
 std::vector<Path> programs() {

@@ -145,7 +145,7 @@ TEST(VerifySafepoints, NamesEachUseAndItsStatepoint) {
 }
 
 std::string warnings_for(const test::Path& path) {
-  const Module module = test::parse_module(test::read_file(path));
+  Module module = test::parse_module(test::read_file(path));
   Diagnostics warnings;
   try {
     warn_about_stale_references(module, warnings);

@@ -1,4 +1,4 @@
-; Uses of an old address that would not fault, and so are errors.
+; Uses of an old address that would not fault. Each gets a probe, or else is an error.
 declare void @rw_collect()
 declare ptr @strchr(ptr, i32)
 declare i64 @writev(i32, ptr, i32)
@@ -52,8 +52,8 @@ define i1 @compared_as_integers(ptr addrspace(1) %obj) gc "statepoint-example" {
   %old = ptrtoint ptr addrspace(1) %obj to i64
   call void @rw_collect()
   %new = ptrtoint ptr addrspace(1) %obj to i64
-  %same = icmp eq i64 %old, %new
-  ret i1 %same
+  %below = icmp ult i64 %old, %new
+  ret i1 %below
 }
 
 define void @to_the_kernel(ptr addrspace(1) %sent, ptr addrspace(1) %read, ptr %file) gc "statepoint-example" {
@@ -90,4 +90,14 @@ define void @kept_by_the_library(ptr addrspace(1) %buffer, ptr %file) gc "statep
   %raw = addrspacecast ptr addrspace(1) %buffer to ptr
   call i32 @setvbuf(ptr %file, ptr %raw, i32 0, i64 4096)
   ret void
+}
+
+define i64 @subtracted_after_a_shift(ptr addrspace(1) %obj) gc "statepoint-example" {
+  %old = ptrtoint ptr addrspace(1) %obj to i64
+  %old_word = lshr i64 %old, 3
+  call void @rw_collect()
+  %new = ptrtoint ptr addrspace(1) %obj to i64
+  %new_word = lshr i64 %new, 3
+  %words = sub i64 %new_word, %old_word
+  ret i64 %words
 }
