@@ -7,6 +7,7 @@
 #include "runtime/heap/heap.h"
 
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "runtime/code/modules.h"
@@ -31,7 +32,7 @@ class Collector {
     remember_collection(totals_.number, *from_, calls_);
     totals_.to = *to_;
     announce(totals_);
-    return totals_;
+    return std::exchange(totals_, {});
   }
 
  private:

@@ -149,6 +149,7 @@ void collect_now(Registers& registers, Cause cause, std::size_t request) {
   frames =
       collect({++collections, cause, space, other}, registers, registered_roots().in_order).frames;
   std::swap(space, other);
+  other.top = 0;  // It is also the end of the last object, which a report might search for.
   close_older_space();
   warn_if_stack_maps_are_missing();
 

@@ -59,7 +59,7 @@ class ObjectSpace : public Space {
   }
 
   // From here to the next `add_object`, objects may be added by just raising the top.
-  void begin_stretch() { stretches_.push_back(top + word_size); }
+  void begin_stretch() { stretches_.push_back(top + word_size - begin); }
 
  private:
   static constexpr std::size_t entry_bits = 64;
@@ -76,7 +76,9 @@ class ObjectSpace : public Space {
   bool mark_stretch_around(Address address);
 
   std::vector<std::uint64_t> bits_;
-  std::vector<Address> stretches_;  // The first object of each, in order.
+  // The first object of each, in order, as an offset from `begin`. The report on a stale pointer
+  // searches malloc's memory for its address, and must not find a copy of ours.
+  std::vector<std::size_t> stretches_;
 };
 
 // ---- One collection (collector.cpp) ----

@@ -1,5 +1,6 @@
 // status: 3
 // err: stale pointer
+// err: which was held across this call
 #include "rootwalk.h"
 int main(void) {
   char RW_GC* text = rw_alloc(0, 16);
