@@ -3,7 +3,6 @@
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 #endif
 
 #include <algorithm>
@@ -15,6 +14,7 @@
 
 #include "driver/command_line.h"
 #include "driver/commands.h"
+#include "ir/bits.h"
 #include "system/files.h"
 
 namespace rootwalk::driver {
@@ -31,11 +31,15 @@ void take_memory_in_bulk() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
   mallopt(M_TOP_PAD, heap_bytes);
-  const auto old_end = reinterpret_cast<std::uintptr_t>(sbrk(0));
-  void* volatile enough_to_grow = std::malloc(huge_page);
-  std::free(enough_to_grow);
-  const auto new_end = reinterpret_cast<std::uintptr_t>(sbrk(0));
-  madvise(reinterpret_cast<void*>(old_end), new_end - old_end, MADV_HUGEPAGE);
+  // The first block makes the heap grow. Only a part of it that is aligned and still untouched can
+  // get huge pages, so the second uses up what lies before that part.
+  constexpr std::size_t enough_to_grow = 256 << 10;
+  static void* volatile skipped[2];
+  skipped[0] = std::malloc(enough_to_grow);
+  const std::uintptr_t touched = reinterpret_cast<std::uintptr_t>(skipped[0]) + enough_to_grow;
+  const std::uintptr_t start = align_up(touched + 4096, huge_page);
+  madvise(reinterpret_cast<void*>(start), heap_bytes - 2 * huge_page, MADV_HUGEPAGE);
+  skipped[1] = std::malloc(start - touched);
 #endif
 }
 
