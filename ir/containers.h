@@ -122,15 +122,18 @@ class Groups {
   Groups() = default;
   Groups(std::uint32_t keys, std::span<const Entry> entries) { assign(keys, entries); }
 
-  void assign(std::uint32_t keys, std::span<const Entry> entries) {
+  // The last two say which member of an entry is its key, and which its item.
+  void assign(std::uint32_t keys, std::span<const Entry> entries,
+              std::uint32_t Entry::* key = &Entry::first, T Entry::* item = &Entry::second) {
     // Key k is counted in starts_[k + 2], so after the sums starts_[k + 1] is where its list
     // begins. Filling the list moves that to the list's end, which is where the list of k + 1
     // begins.
     starts_.assign(keys + 2, 0);
     items_.resize(entries.size());
-    for (const auto& [key, item] : entries) ++starts_[key + 2];
-    for (std::uint32_t key = 0; key < keys; ++key) starts_[key + 2] += starts_[key + 1];
-    for (const auto& [key, item] : entries) items_[starts_[key + 1]++] = item;
+    for (const Entry& entry : entries) ++starts_[entry.*key + 2];
+    std::uint32_t total = 0;
+    for (std::uint32_t& start : starts_) start = total += start;
+    for (const Entry& entry : entries) items_[starts_[entry.*key + 1]++] = entry.*item;
   }
 
   std::span<const T> operator[](std::uint32_t key) const {

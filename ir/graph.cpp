@@ -9,9 +9,7 @@ namespace rootwalk::ir {
 
 Graph::Graph(std::uint32_t size, std::span<const Edge> edges)
     : size_(size), successors_(size, edges) {
-  std::vector<Edge> reversed(edges.begin(), edges.end());
-  for (Edge& edge : reversed) std::swap(edge.first, edge.second);
-  predecessors_.assign(size, reversed);
+  predecessors_.assign(size, edges, &Edge::second, &Edge::first);
 }
 
 Graph control_flow_graph(const Function& function) {
@@ -32,23 +30,22 @@ DepthFirstSearch::DepthFirstSearch(const Graph& graph) : numbers(graph.size(), n
 
   // The parent links are the stack. Until a visit is over, `end` counts the successors left to try.
   std::uint32_t current = no_index;
-  const auto enter = [&](Node node) {
-    numbers[node] = static_cast<std::uint32_t>(visits.size());
-    visits.push_back({node, current, static_cast<std::uint32_t>(graph.successors(node).size())});
-    current = numbers[node];
-  };
-  enter(0);
-  while (current != no_index) {
+  Node next = 0;
+  do {
+    if (numbers[next] == no_index) {
+      numbers[next] = static_cast<std::uint32_t>(visits.size());
+      visits.push_back({next, current, static_cast<std::uint32_t>(graph.successors(next).size())});
+      current = numbers[next];
+    }
     Visit& visit = visits[current];
     if (visit.end > 0) {
-      const Node successor = graph.successors(visit.node)[--visit.end];
-      if (numbers[successor] == no_index) enter(successor);
+      next = graph.successors(visit.node)[--visit.end];
     } else {
       visit.end = static_cast<std::uint32_t>(visits.size());
       reverse_postorder.push_back(visit.node);
       current = visit.parent;
     }
-  }
+  } while (current != no_index);
   std::reverse(reverse_postorder.begin(), reverse_postorder.end());
 }
 

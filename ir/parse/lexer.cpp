@@ -139,22 +139,24 @@ Name Lexer::keep(std::string text) { return hashed(kept_.emplace_back(std::move(
 inline void Lexer::skip_blanks() {
   for (const char* at = next_;; ++at) {
     if (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r') continue;
-    if (*at != ';' && (*at != '/' || at[1] != '*')) {
-      next_ = at;
-      return;
-    }
-    const std::string_view rest(at, end_);
-    if (*at == ';') {
-      // `strcspn` also stops at a zero byte, which a comment may hold.
-      do at += 1 + std::strcspn(at + 1, "\r\n");
-      while (*at == '\0' && at != end_);
-      --at;
-    } else if (const std::size_t close = rest.find("*/", 2); close != std::string_view::npos) {
-      at += close + 1;
-    } else {
-      throw Error(Position{static_cast<std::uint32_t>(at - begin_)}, "this comment never ends");
-    }
+    next_ = at;
+    if (*at != ';' && (*at != '/' || at[1] != '*')) return;
+    at = last_of_comment();
   }
+}
+
+// The last letter of the comment that starts at `next_`.
+[[gnu::noinline]] const char* Lexer::last_of_comment() const {
+  if (*next_ == ';') {
+    // `strcspn` also stops at a zero byte, which a comment may hold.
+    const char* at = next_;
+    do at += 1 + std::strcspn(at + 1, "\r\n");
+    while (*at == '\0' && at != end_);
+    return at - 1;
+  }
+  const std::size_t close = std::string_view(next_, end_).find("*/", 2);
+  if (close != std::string_view::npos) return next_ + close + 1;
+  throw Error(Position{static_cast<std::uint32_t>(next_ - begin_)}, "this comment never ends");
 }
 
 inline void Lexer::scan_name() {

@@ -212,6 +212,7 @@ class Lexer {
  private:
   [[noreturn]] void fail_expecting_text(std::string_view text) const;
   void skip_blanks();
+  const char* last_of_comment() const;
   void scan_name();
   void scan_quoted();
   void scan_named(TokenKind kind);

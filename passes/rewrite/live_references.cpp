@@ -107,7 +107,9 @@ class FlowReader {
       const Opcode opcode = function_[instruction].opcode;
       if (opcode != Opcode::Phi) {
         const std::span<const ValueId> operands = function_.operands(instruction);
-        for (std::uint32_t i = 0; i < operands.size(); ++i) add_use(operands[i], {instruction, i});
+        for (std::uint32_t i = 0; i < operands.size(); ++i) {
+          if (is_numbered(operands[i])) add_use(operands[i], {instruction, i});
+        }
       }
       if (flow_.call_numbers[instruction] == no_index) {
         add_definition(instruction);
@@ -147,8 +149,12 @@ class FlowReader {
   }
 
   // Blocks come in reverse postorder, so a reference has its number before any use is met.
+  bool is_numbered(ValueId value) const {
+    return value.is_local() && flow_.reference_numbers[value] != no_index;
+  }
+
   void add_use(ValueId value, UseSite site) {
-    if (!value.is_local() || flow_.reference_numbers[value] == no_index) return;
+    if (!is_numbered(value)) return;
     flow_.uses.push_back({flow_.reference_numbers[value], here()});
     flow_.sites.push_back(site);
   }
@@ -216,8 +222,7 @@ ReferenceFlow outline_flow(const Function& function, std::span<const ValueId> ca
     }
   }
   flow.successors.assign(order.size(), edges);
-  for (auto& [from, to] : edges) std::swap(from, to);
-  flow.predecessors.assign(order.size(), edges);
+  flow.predecessors.assign(order.size(), edges, &Graph::Edge::second, &Graph::Edge::first);
   return flow;
 }
 
