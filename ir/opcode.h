@@ -1,6 +1,6 @@
 // What each IR opcode is, as one row of a table: how it is written, what it does besides giving a
 // result, and which of its operands carry a pointer into that result. Code elsewhere asks the row,
-// as in `info(opcode).has(OpcodeInfo::divides)`, and keeps no list of opcodes of its own.
+// as in `info(opcode).has(OpcodeInfo::divides)`, when it means a whole kind of operation.
 //
 // To add an opcode, add its enumerator, anywhere. The compiler then asks for its row, and for a
 // case in each switch that needs one. The conditions of comparisons and the orderings of atomic

@@ -7,7 +7,7 @@
 //     %area = lshr i64 %old, 44
 //     %is_heap = icmp eq i64 %area, 3
 //     %target = select i1 %is_heap, ptr (%old as a pointer), ptr @this_function
-//     load volatile i8, ptr %target           ; faults if, and only if, %old is stale
+//     load volatile i8, ptr %target           ; faults if %old is stale
 //     %same = icmp eq i64 %old, %new          ; the use
 //
 // On some paths the value may be null or a number. Then the function's own code is read instead.
