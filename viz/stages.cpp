@@ -14,7 +14,7 @@ constexpr Stage table[] = {
      "The function as written: a collection may move every object during each marked call.",
      Phase::Passes, draw_ir, list_ir, write_ir},
     {"liveness", "Liveness",
-     "A reference is live from its definition to its last use; one that is live across a "
+     "A reference is live wherever some path leads on to a use of it; one that is live across a "
      "safepoint is a root there.",
      Phase::Passes, draw_liveness, list_liveness, write_liveness},
     {"bases", "Base pointers",

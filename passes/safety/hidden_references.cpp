@@ -13,6 +13,7 @@
 // (hidden_memory.h), to see whether that happens.
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -81,7 +82,6 @@ struct Holder {
 // is given a current address as parameter 0", and there is another for a stale one. The body is
 // followed once for each context, and what it returns goes only to the calls in that context.
 struct Context {
-  std::uint32_t operand = 0;  // Of the calls.
   std::vector<Holder> calls;  // Each with the trace of its argument.
   std::optional<Trace> current_result;
   std::optional<Trace> stale_result;
@@ -130,27 +130,10 @@ void report_kept(Inspection& inspection, Site hider, Site call) {
                   "the library keeps the address after this call; give it memory from malloc");
 }
 
-// The addresses that have come to one operand of a subtraction, a comparison or a call.
+// The addresses that have come to one operand of a subtraction or a comparison.
 struct Arrivals {
   bool has_current = false;
   std::optional<Trace> stale;
-  std::set<ContextId> contexts;  // Of those that came into the function as arguments.
-
-  void add(const Holder& holder) {
-    if (!holder.trace.is_stale()) has_current = true;
-    if (holder.trace.is_stale() && !stale) stale = holder.trace;
-    if (holder.context) contexts.insert(holder.context);
-  }
-};
-
-// An operand that is measured against another of the same instruction.
-struct Pair {
-  Site user;
-  std::uint32_t operand = 0;
-  std::uint32_t other_operand = 0;
-  Site measure;  // The subtraction or comparison: `user` itself, or one in what it calls.
-
-  auto operator<=>(const Pair&) const = default;
 };
 
 // Follows all the hidden addresses at once, with a worklist of the values that may hold one.
@@ -254,8 +237,9 @@ class Tracker {
       return check_use(user.trace, user.site, "written through");
     }
     if (value.opcode == Opcode::Sub || value.opcode == Opcode::ICmp) {
-      arrivals_[{user.site, operand}].add(user);
-      pairs_.insert({user.site, operand, 1 - operand, user.site});
+      Arrivals& arrivals = pairs_[user.site][operand];
+      if (!user.trace.is_stale()) arrivals.has_current = true;
+      if (user.trace.is_stale() && !arrivals.stale) arrivals.stale = user.trace;
     }
     if (!carries_address(module_, function, {user.site.value, operand})) return;
     user.trace.is_encoded |= encodes_address(module_, function, user.site.value);
@@ -296,7 +280,8 @@ class Tracker {
       report_kept(inspection_, call.trace.hider, call.site);
     }
     if (kernel.depth != 0 && call.trace.is_stale()) {
-      return check_quiet_use(call.trace, call.site, operand, "given to the kernel");
+      return check_use(call.trace, call.site, "given to the kernel",
+                       probe(call.trace, call.site, operand));
     }
     if (!call.trace.is_stale() && inspection_.may_collect(call.site)) {
       call.trace.safepoint = call.site;
@@ -308,7 +293,6 @@ class Tracker {
   bool enter_callees(const Holder& call, std::uint32_t argument) {
     const CallSite* site = inspection_.call_site(call.site);
     if (site == nullptr) return false;
-    arrivals_[{call.site, argument + 1}].add(call);
     bool are_all_known = !site->has_unknown_target;
     for (const GlobalId target : inspection_.call_graph().targets[site->targets]) {
       const FunctionId body = module_.globals[target].body;
@@ -318,7 +302,7 @@ class Tracker {
       }
       const Site parameter{body, ValueId{argument}};
       ContextId& context = context_ids_[{parameter, call.trace.is_stale()}];
-      if (!context) context = contexts_.add({.operand = argument + 1});
+      if (!context) context = contexts_.add({});
       contexts_[context].calls.push_back(call);
       reach({parameter, call.trace, context});
       if (const auto& result = contexts_[context].current_result) return_to(call, *result);
@@ -349,51 +333,26 @@ class Tracker {
     reach(call);
   }
 
-  // Two addresses may be subtracted or compared only if no collection came between the two casts.
-  // That is plainly not so if one side may be old and the other is always new. If both may be old,
-  // nothing need be wrong: in `p < end`, in a loop that collects, both are new on the first trip
-  // and both old on the others. Then we look at where they came from.
+  // Two addresses may be subtracted or compared only if no collection came between their casts.
+  // That is plainly not so if one side may be old and the other is always new, which gets a
+  // message. If both may be old, nothing need be wrong: in `p < end`, in a loop that collects, both
+  // are new on the first trip and both old on the others. That is left to the probe.
   void check_pairs() {
-    std::vector<Pair> pending(pairs_.begin(), pairs_.end());
-    while (!pending.empty()) {
-      const Pair pair = pending.back();
-      pending.pop_back();
-      const Arrivals& mine = arrivals_[{pair.user, pair.operand}];
-      const Arrivals& other = arrivals_[{pair.user, pair.other_operand}];
-      if (!mine.stale) continue;
-      if (other.stale && !mine.contexts.empty() && !other.contexts.empty()) {
-        add_pairs_of_arguments(pair, mine, other, pending);
-      } else if (other.stale ? is_hidden_earlier(*mine.stale, *other.stale) : other.has_current) {
-        const bool is_comparison = inspection_[pair.measure].opcode == Opcode::ICmp;
-        if (is_comparison && asks_whether_it_moved(*mine.stale, pair.measure)) continue;
-        check_quiet_use(
-            *mine.stale, pair.user, pair.operand,
-            is_comparison ? "compared with a newer one" : "measured against a newer one");
-      }
-    }
-  }
-
-  // Both sides came in as arguments, so each call is judged by itself: `length(old, old)` is fine,
-  // and `length(old, new)` is not.
-  void add_pairs_of_arguments(const Pair& pair, const Arrivals& mine, const Arrivals& other,
-                              std::vector<Pair>& pending) {
-    for (const ContextId my_context : mine.contexts) {
-      for (const ContextId other_context : other.contexts) {
-        for (const Holder& call : contexts_[my_context].calls) {
-          const Pair arguments{call.site, contexts_[my_context].operand,
-                               contexts_[other_context].operand, pair.measure};
-          if (pairs_.insert(arguments).second) pending.push_back(arguments);
+    for (const auto& [user, sides] : pairs_) {
+      const bool is_comparison = inspection_[user].opcode == Opcode::ICmp;
+      for (std::uint32_t i = 0; i < sides.size(); ++i) {
+        const std::optional<Trace>& old = sides[i].stale;
+        const Arrivals& other = sides[1 - i];
+        if (!old || (is_comparison && asks_whether_it_moved(*old, user))) continue;
+        if (other.stale) {
+          probe(*old, user, i);
+        } else if (other.has_current) {
+          check_use(*old, user,
+                    is_comparison ? "compared with a newer one" : "measured against a newer one",
+                    probe(*old, user, i));
         }
       }
     }
-  }
-
-  // Whether the second is hidden further down the same function, in another epoch.
-  bool is_hidden_earlier(const Trace& first, const Trace& second) {
-    const FunctionId id = first.hider.function;
-    if (second.hider.function != id || second.hider <= first.hider) return false;
-    const Crossings& crossings = inspection_.crossings(id);
-    return crossings.before(first.hider.value) != crossings.before(second.hider.value);
   }
 
   // `before != (uintptr_t)obj` is how a program sees that an object has moved, and it gets the
@@ -404,14 +363,12 @@ class Tracker {
            info(inspection_[trace.hider].opcode).makes_pointer_an_integer();
   }
 
-  // A use of a stale address that reads nothing through it.
-  void check_quiet_use(const Trace& trace, Site user, std::uint32_t operand, std::string_view how) {
+  // For a use of a stale address that reads nothing through it: adds a probe, if one will do.
+  Outcome probe(const Trace& trace, Site user, std::uint32_t operand) {
     const TypeId type = inspection_[inspection_.operand(user, operand)].type;
-    if (trace.is_encoded || !can_be_probed(type)) {
-      return check_use(trace, user, how, Outcome::GoesUnnoticed);
-    }
+    if (trace.is_encoded || !can_be_probed(type)) return Outcome::GoesUnnoticed;
     inspection_.probes.emplace(user, operand);
-    check_use(trace, user, how);
+    return Outcome::Faults;
   }
 
   // `user` treats what it is given as an address, as `how` says. That is fine while it is current.
@@ -428,8 +385,7 @@ class Tracker {
 
   std::vector<Holder> pending_;
   std::vector<Holder> subtractions_;
-  std::map<std::pair<Site, std::uint32_t>, Arrivals> arrivals_;  // By user and operand.
-  std::set<Pair> pairs_;
+  std::map<Site, std::array<Arrivals, 2>> pairs_;  // By subtraction or comparison.
 
   // A current address and a stale one are followed separately. Each bool says whether it is stale.
   std::set<std::tuple<Site, bool, ContextId>> visited_;

@@ -8,9 +8,13 @@
 //     %is_heap = icmp eq i64 %area, 3
 //     %target = select i1 %is_heap, ptr (%old as a pointer), ptr @this_function
 //     load volatile i8, ptr %target           ; faults if %old is stale
-//     %same = icmp eq i64 %old, %new          ; the use
+//     call i64 @write(i32 1, ptr (%old as a pointer), i64 8)      ; the use
 //
 // On some paths the value may be null or a number. Then the function's own code is read instead.
+//
+// Two old addresses from the same space still give the right difference. So before a subtraction or
+// a comparison, the byte is loaded only if the other operand is in the heap too, and far enough
+// away to be in another space.
 #include <initializer_list>
 #include <vector>
 
@@ -23,10 +27,12 @@ using namespace ir;
 
 namespace {
 
-// Our runtime takes the heap's addresses from 0x3000'0000'0000 up to 0x4000'0000'0000; see
-// runtime/heap/space.cpp. Another collector is unlikely to, and then a probe does nothing.
+// Our runtime takes the heap's addresses from 0x3000'0000'0000 up to 0x4000'0000'0000, and leaves
+// 64 MiB between spaces; see runtime/heap/space.cpp. Another collector is unlikely to use those
+// addresses, and then a probe does nothing.
 constexpr int bits_within_heap = 44;
 constexpr int bits_above_for_heap = 3;
+constexpr int gap_between_spaces = 64 << 20;
 
 void create_probe(Module& module, Function& function, Use use, std::vector<Insertion>& created) {
   const ValueId old = function.operands(use.user)[use.operand];
@@ -39,14 +45,35 @@ void create_probe(Module& module, Function& function, Use use, std::vector<Inser
   };
   const auto number = [&](int value) { return module.number(types::i64, value); };
 
+  const auto compare = [&](ValueId value, Predicate predicate, int constant) {
+    const ValueId result = add(Opcode::ICmp, types::i1, {value, number(constant)});
+    function[result].predicate = predicate;
+    return result;
+  };
   const bool is_integer = function[old].type == types::i64;
-  const ValueId bits = is_integer ? old : add(Opcode::PtrToInt, types::i64, {old});
-  const ValueId area = add(Opcode::LShr, types::i64, {bits, number(bits_within_heap)});
-  const ValueId is_heap = add(Opcode::ICmp, types::i1, {area, number(bits_above_for_heap)});
-  function[is_heap].predicate = Predicate::Eq;
+  const auto bits_of = [&](ValueId address) {
+    return is_integer ? address : add(Opcode::PtrToInt, types::i64, {address});
+  };
+  const auto is_in_heap = [&](ValueId bits) {
+    const ValueId area = add(Opcode::LShr, types::i64, {bits, number(bits_within_heap)});
+    return compare(area, Predicate::Eq, bits_above_for_heap);
+  };
+
+  const ValueId bits = bits_of(old);
+  ValueId must_load = is_in_heap(bits);
+  if (!function[use.user].is_call()) {
+    const ValueId other = bits_of(function.operands(use.user)[1 - use.operand]);
+    // One unsigned comparison tells whether the difference is outside -gap to gap.
+    const ValueId difference = add(Opcode::Sub, types::i64, {bits, other});
+    const ValueId biased = add(Opcode::Add, types::i64, {difference, number(gap_between_spaces)});
+    const ValueId is_far = compare(biased, Predicate::Ugt, 2 * gap_between_spaces);
+    must_load = add(Opcode::And, types::i1, {must_load, is_far});
+    must_load = add(Opcode::And, types::i1, {must_load, is_in_heap(other)});
+  }
   const ValueId pointer = is_integer ? add(Opcode::IntToPtr, types::pointer, {old}) : old;
   const ValueId harmless = module.address_of(function.global);
-  add(Opcode::Load, types::i8, {add(Opcode::Select, types::pointer, {is_heap, pointer, harmless})});
+  add(Opcode::Load, types::i8,
+      {add(Opcode::Select, types::pointer, {must_load, pointer, harmless})});
 }
 
 }  // namespace

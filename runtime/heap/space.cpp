@@ -3,8 +3,8 @@
 //
 // Two pieces of memory take turns. If each kept its address, a stale pointer would read old data,
 // or some newer object, and nobody would notice. So when a space has been emptied, its pages are
-// moved to addresses that were never used before. Nothing is left at the old ones, and the first
-// load or store through a stale pointer faults.
+// moved to fresh addresses. Nothing is left at the old ones, and the first load or store through a
+// stale pointer faults.
 //
 //   before:   ... nothing ... | emptied space | current space | ... nothing ...
 //   after:    ... nothing ................... | current space | spare | ... nothing ...
@@ -32,6 +32,9 @@ constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 // doesn't ask: it puts the executable, the libraries and malloc's memory terabytes away.
 constexpr Address first_address = 0x3000'0000'0000;
 constexpr Address last_address = 0x4000'0000'0000;
+// Spaces lie more than this far apart, so compiled code can tell that two addresses which are close
+// together come from the same space; see passes/safety/probes.cpp.
+constexpr std::size_t gap = 64 * mebibyte;
 
 struct Mapping {
   Address begin = 0;
@@ -47,10 +50,10 @@ constinit Address next_address = first_address;
 std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 std::size_t page_for(std::size_t size) { return size >= large_page ? large_page : page; }
 
-// Gives no mapping if the system refuses. At least one page is left out between two mappings.
+// Gives no mapping if the system refuses.
 Mapping map_fresh_addresses(std::size_t size, int access) {
-  if (next_address + size > last_address) next_address = first_address;
-  const Mapping wanted{round_up(next_address + page, page_for(size)), size};
+  if (next_address + gap + large_page + size >= last_address) next_address = first_address;
+  const Mapping wanted{round_up(next_address + gap + page, page_for(size)), size};
   next_address = wanted.begin + size;
   void* memory = mmap(wanted.memory(), size, access, anonymous, -1, 0);
   return memory == MAP_FAILED ? Mapping{} : Mapping{reinterpret_cast<Address>(memory), size};

@@ -1,4 +1,4 @@
-// The `liveness` stage: a chart with a bar for each reference, from its definition to its last use.
+// The `liveness` stage: a chart with a bar for each reference, wherever it is live.
 // Where a bar crosses a safepoint, the reference is a root.
 
 #include <fmt/core.h>

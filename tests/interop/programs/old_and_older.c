@@ -1,13 +1,13 @@
 // Both addresses are old when they are subtracted, but a collection came between the two casts.
-// err: warning
 // err: stale
 // status: 3
 #include "rootwalk.h"
+static char* address_of(char RW_GC* object) { return (char*)object; }
 int main(void) {
   char RW_GC* text = rw_alloc(0, 8);
-  char* start = (char*)text;
+  char* start = address_of(text);
   rw_collect();
-  char* end = (char*)text + 3;
+  char* end = address_of(text) + 3;
   rw_collect();
   rw_print_i64(end - start);
 }

@@ -1,6 +1,5 @@
-// `distance` is given an old address on either side, so each call has to be judged by itself.
+// `distance` is given an old address on either side, so only the probe can tell the calls apart.
 // out: 3
-// err: warning
 // err: stale
 // status: 3
 #include "rootwalk.h"
