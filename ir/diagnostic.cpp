@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/debug_info.h"
 #include "ir/input.h"
 #include "ir/prose.h"
 
@@ -79,6 +80,21 @@ std::string excerpt(std::string_view line, std::size_t column) {
                      last < line.size() ? "..." : "", indent);
 }
 
+struct Quotation {
+  std::string place;  // `tree.c:20:5`
+  std::string excerpt;
+};
+
+// The line that the IR at this position was compiled from, as far as it is known.
+Quotation quote_ancestor(const DebugInfo& info, Position position) {
+  const SourceLine written = info.line_at(position);
+  if (!written) return {};
+  const Source* file = info.text_of(written.file);
+  const std::string_view line = file ? file->line(written.line) : "";
+  const std::size_t column = std::min<std::size_t>(std::max(written.column, 1U) - 1, line.size());
+  return {info.full(written), line.empty() ? "" : excerpt(line, column)};
+}
+
 std::string_view name_of(Severity severity) {
   switch (severity) {
     case Severity::Error: return "error";
@@ -90,8 +106,8 @@ std::string_view name_of(Severity severity) {
 
 }  // namespace
 
-Source::Source(std::string path, std::string bytes)
-    : path_(std::move(path)), text_(decode(std::move(bytes))) {}
+Source::Source(std::string path, std::string bytes, Ancestry ancestry)
+    : path_(std::move(path)), text_(decode(std::move(bytes))), ancestry_(std::move(ancestry)) {}
 
 const std::vector<std::uint32_t>& Source::line_starts() const {
   if (line_starts_.empty()) {
@@ -102,6 +118,11 @@ const std::vector<std::uint32_t>& Source::line_starts() const {
     }
   }
   return line_starts_;
+}
+
+const DebugInfo& Source::debug_info() const {
+  if (!debug_info_) debug_info_ = std::make_shared<DebugInfo>(*this);
+  return *debug_info_;
 }
 
 LineAndColumn Source::locate(Position position) const {
@@ -131,8 +152,19 @@ std::string render(const Source& source, const Diagnostic& diagnostic) {
     return without_controls(fmt::format("{}: {}: {}\n", source.path(), severity, diagnostic.text));
   }
   const auto [line, column] = source.locate(diagnostic.position);
-  return without_controls(fmt::format("{}:{}:{}: {}: {}\n{}", source.path(), line, column, severity,
-                                      diagnostic.text, excerpt(source.line(line), column - 1)));
+  Quotation first{fmt::format("{}:{}:{}", source.path(), line, column),
+                  excerpt(source.line(line), column - 1)};
+  Quotation second = quote_ancestor(source.debug_info(), diagnostic.position);
+  const bool leads_with_ancestor = source.ancestry().is_generated && !second.place.empty();
+  if (leads_with_ancestor) std::swap(first, second);
+
+  std::string text =
+      fmt::format("{}: {}: {}\n{}", first.place, severity, diagnostic.text, first.excerpt);
+  if (!second.place.empty()) {
+    text += fmt::format("{}: {}\n{}", second.place,
+                        leads_with_ancestor ? "in the IR" : "in the source", second.excerpt);
+  }
+  return without_controls(text);
 }
 
 }  // namespace rootwalk

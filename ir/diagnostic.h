@@ -9,6 +9,9 @@
 
 #include <cstdint>
 #include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,16 +24,35 @@ namespace rootwalk {
 // A byte offset into the source text. A default Position is nowhere.
 using Position = Id<struct PositionTag>;
 
+// A variable of the program that the IR was compiled from, or a member of one. See debug_info.h.
+struct VariablePart {
+  Id<struct VariableTag> variable;
+  std::uint32_t offset = no_index;  // In bytes; absent for the whole variable.
+
+  explicit operator bool() const { return bool{variable}; }
+  auto operator<=>(const VariablePart&) const = default;
+};
+
 struct LineAndColumn {
   std::uint32_t line = 0;  // Both count from 1.
   std::uint32_t column = 0;
+};
+
+class DebugInfo;  // See debug_info.h.
+
+// How the IR stands to the files that it was compiled from.
+struct Ancestry {
+  // Reads one of those files, or gives nothing. Without this, only text that the IR embeds is shown.
+  std::function<std::optional<std::string>(const std::string& path)> read;
+  // The user gave us such a file, and we had the IR made. So messages lead with that file's line.
+  bool is_generated = false;
 };
 
 class Source {
  public:
   // Takes a file's bytes as people save them (UTF-8, or UTF-16 with a byte-order mark). Throws on
   // bitcode.
-  Source(std::string path, std::string bytes);
+  Source(std::string path, std::string bytes, Ancestry ancestry = {});
 
   const std::string& path() const { return path_; }
   const std::string& text() const { return text_; }
@@ -38,12 +60,17 @@ class Source {
   std::uint32_t line_count() const;
   std::string_view line(std::uint32_t number) const;  // Without its line ending.
 
+  const Ancestry& ancestry() const { return ancestry_; }
+  const DebugInfo& debug_info() const;  // Read when first needed. Empty if the text has none.
+
  private:
   const std::vector<std::uint32_t>& line_starts() const;
 
   std::string path_;
   std::string text_;
   mutable std::vector<std::uint32_t> line_starts_;  // Found when first needed.
+  Ancestry ancestry_;
+  mutable std::shared_ptr<const DebugInfo> debug_info_;
 };
 
 enum class Severity : std::uint8_t { Error, Warning, Note };
@@ -71,8 +98,8 @@ class Error : public std::exception {
   Diagnostics diagnostics_;
 };
 
-// `file:line:column: error: text`, the source line and a caret; or `file: error: text`. Ends
-// with a newline.
+// `file:line:column: error: text`, the source line and a caret; or `file: error: text`. With
+// debug information, the line that the IR was compiled from is shown too. Ends with a newline.
 std::string render(const Source& source, const Diagnostic& diagnostic);
 
 }  // namespace rootwalk

@@ -43,16 +43,18 @@ void replace_uses(Function& function, Table<ValueId, ValueId> replacements) {
   const auto is_replaced = [&](ValueId value) {
     return value.index < replacements.size() && replacements[value] && replacements[value] != value;
   };
+  const auto replace = [&](ValueId& use) {
+    ValueId last = use;
+    while (is_replaced(last)) last = replacements[last];
+    // Pointing the whole chain at its end keeps long chains from being walked again.
+    while (use != last) use = std::exchange(replacements[use], last);
+  };
   for (const BlockId block : function.layout) {
     for (const ValueId instruction : function.blocks[block].instructions) {
-      for (ValueId& operand : function.operands(instruction)) {
-        ValueId last = operand;
-        while (is_replaced(last)) last = replacements[last];
-        // Pointing the whole chain at its end keeps long chains from being walked again.
-        while (operand != last) operand = std::exchange(replacements[operand], last);
-      }
+      for (ValueId& operand : function.operands(instruction)) replace(operand);
     }
   }
+  for (Assignment& assignment : function.assignments) replace(assignment.value);
 }
 
 bool remove_unreachable_blocks(Function& function) {

@@ -150,6 +150,14 @@ struct Block {
 
 inline constexpr BlockId entry_block{0};
 
+// "From here on, this variable of the user's source has this value." See variables.h.
+struct Assignment {
+  VariablePart variable;
+  ValueId value;         // Absent if it is no value of the function.
+  Position position;     // Absent for a phi, which is assigned where it stands.
+  bool is_read = false;  // Then the variable is only read here, and `value` is absent.
+};
+
 struct Function {
   GlobalId global;      // Its name, signature and attributes.
   std::string gc;       // The strategy after `gc`, or empty.
@@ -162,6 +170,10 @@ struct Function {
   Table<CallId, Call> calls;
   Pool<ValueId> operand_pool;
   Pool<BlockId> target_pool;
+
+  // Both are empty without debug information, and the table may be shorter than `values`.
+  Table<ValueId, VariablePart> variables;
+  std::vector<Assignment> assignments;
 
   bool uses_statepoints() const { return gc == "statepoint-example" || gc == "coreclr"; }
 

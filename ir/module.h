@@ -84,7 +84,7 @@ struct MetadataOperand {
   std::optional<std::string> string;
 };
 
-// A tuple `!{...}`. Debug information is read as an empty tuple.
+// A tuple `!{...}`. Debug information is an empty tuple here; debug_info.h reads it.
 struct MetadataNode {
   bool distinct = false;
   std::vector<MetadataOperand> operands;

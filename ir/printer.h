@@ -19,9 +19,10 @@ std::string global_name(const Module& module, GlobalId global);      // `@f`
 // A name without its `%` or `@`, in quotes if it needs them.
 std::string spell_name(std::string_view name);
 
-// What a message calls a value: the input's name for the value that it stands for. So a relocation
-// of `%obj` is `%obj`, and a base that the rewrite added for it is `%obj.base`. A constant is
-// printed. Takes constant time.
+// The input's name for the value that this one stands for. So a relocation of `%obj` is `%obj`, and
+// a base that the rewrite added for it is `%obj.base`. A constant is printed. Takes constant time.
+std::string input_name(const Module& module, const Function& function, ValueId value);
+// What a message calls a value: that name, beside its variable's if it has one: `node (%call)`.
 std::string source_name(const Module& module, const Function& function, ValueId value);
 
 enum class Style : std::uint8_t {

@@ -339,6 +339,7 @@ bool read_call(Reader& reader, TailMarker tail) {
   const Token intrinsic = read_callee(reader, address_space);
 
   if (is_dropped(intrinsic.text) && !is_invoke) {
+    reader.has_debug_records |= intrinsic.text.starts_with("llvm.dbg.");
     in.skip_group();
     read_attributes_and_bundles(reader, intrinsic.text);
     return false;

@@ -301,6 +301,7 @@ class InstructionReader {
 bool read_statement(Reader& reader) {
   Lexer& in = reader.in;
   if (in.at(TokenKind::Hash) && in.token().text.starts_with("dbg_")) {  // A debug record.
+    reader.has_debug_records = true;
     in.advance();
     in.skip_group();
     return false;

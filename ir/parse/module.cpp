@@ -4,6 +4,7 @@
 #include "ir/input.h"
 #include "ir/parse/reader.h"
 #include "ir/prose.h"
+#include "ir/variables.h"
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
@@ -289,6 +290,7 @@ Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings) {
     if (postponed.comdats_kept_by_all.contains(global.comdat)) global.comdat.clear();
   }
   for (Function& function : module.functions) mark_guaranteed_tail_calls(module, function);
+  if (reader.has_debug_records) bind_variables(module);
   return module;
 }
 

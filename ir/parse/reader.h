@@ -193,6 +193,7 @@ struct Reader {
   NameTable<GlobalName> globals;
   AttributeLists attributes;
   MetadataNames metadata;
+  bool has_debug_records = false;  // They are skipped here; see ir/debug_info.h.
 
   // The function that is being read.
   FunctionBuilder builder{in, module};

@@ -13,6 +13,7 @@
 #include "ir/printer.h"
 #include "ir/prose.h"
 #include "ir/spelling.h"
+#include "ir/variables.h"
 
 namespace rootwalk::ir {
 namespace {
@@ -232,7 +233,7 @@ std::string global_name(const Module& module, GlobalId global) {
   return "@" + spell_name(module.globals[global].name);
 }
 
-std::string source_name(const Module& module, const Function& function, ValueId value) {
+std::string input_name(const Module& module, const Function& function, ValueId value) {
   if (value.is_constant()) return print_constant(module, value);
   const ValueId origin = function[value].origin;
   if (origin.is_constant()) return print_constant(module, origin);
@@ -241,6 +242,10 @@ std::string source_name(const Module& module, const Function& function, ValueId 
   const std::string_view written = module.names[name];
   if (!function[value].is_added_base) return "%" + spell_name(written);
   return "%" + spell_name(stem_of(written, Suffix::Base, "v"));
+}
+
+std::string source_name(const Module& module, const Function& function, ValueId value) {
+  return beside(variable_of(module, function, value), input_name(module, function, value));
 }
 
 std::string spell_address_space(std::uint32_t space) {

@@ -22,6 +22,7 @@
 
 #include "ir/edit.h"
 #include "ir/graph.h"
+#include "ir/variables.h"
 #include "passes/basics/queries.h"
 #include "passes/prepare/prepare.h"
 
@@ -158,6 +159,7 @@ class AllocaSplitter {
       alloca.element_type = member_type(address);
       member = function_.create(alloca, std::array{function_.operands(address.alloca)[0]});
       added_.push_back({member, address.alloca});
+      set_variable(function_, member, part_at(function_, address.alloca, address.offset));
     }
     function_.operands(user)[operand] = member;
   }
@@ -265,12 +267,15 @@ class Promoter {
     for (const ValueId access : accesses) {
       const Opcode opcode = function_[access].opcode;
       const BlockId block = function_[access].block;
+      const Position position = function_[access].position;
       if (opcode == Opcode::Alloca) {
         last_store_[block] = {variable, stored(module_.zero(candidates_[variable].type))};
       } else if (opcode == Opcode::Store) {
         last_store_[block] = {variable, stored(function_.operands(access)[0])};
+        note(variable, {.value = function_.operands(access)[0], .position = position});
       } else if (opcode == Opcode::Load) {
         copies_.add_copy(contents(variable, block), access.index);
+        note(variable, {.position = position, .is_read = true});
       }
     }
     // Every store has now been seen, so `contents` speaks of the ends of the blocks.
@@ -284,6 +289,12 @@ class Promoter {
       }
       merges_[next].inputs = merge_inputs_.since(first_input);
     }
+  }
+
+  // The loads and stores will go, but roots are still to be named after the user's variables.
+  void note(ValueId alloca, Assignment assignment) {
+    assignment.variable = own_variable(function_, alloca);
+    if (assignment.variable) function_.assignments.push_back(assignment);
   }
 
   // What a variable holds after the last store seen in a block; without one, what it held on entry.
@@ -332,6 +343,8 @@ class Promoter {
           function_.create(standing_for(function_[merge.variable], Opcode::Phi,
                                         candidates_[merge.variable].type, Suffix::Merged));
       phis.push_back({values_[merge.node], function_.blocks[merge.block].instructions.front()});
+      set_variable(function_, values_[merge.node], own_variable(function_, merge.variable));
+      note(merge.variable, {.value = values_[merge.node]});
     }
     for (const Merge& merge : merges_) {
       const std::uint32_t first_input = function_.operand_pool.size();

@@ -14,6 +14,7 @@
 #include <span>
 
 #include "ir/edit.h"
+#include "ir/variables.h"
 #include "ir/graph.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
@@ -116,6 +117,7 @@ std::vector<StackCell> make_stack_cells(Module& module, Function& function, Diag
       if (cell.offset == 0) continue;
       cell.address = create_offset(module, function, owner, Suffix::Cell, owner, cell.offset);
       prologue.push_back(cell.address);
+      set_variable(function, cell.address, part_at(function, owner, cell.offset));
     }
     return added;
   };
