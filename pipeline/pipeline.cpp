@@ -343,7 +343,7 @@ void compile(Work& work) {
   if (work.goal.last >= Phase::Select) run_back_end(work);
 }
 
-void check_roots(const Compilation& compilation) {
+verify::Program program_to_check(const Compilation& compilation) {
   std::vector<const machine::Function*> emitted;
   for (const CompiledFunction& function : compilation.functions) {
     if (function.allocated.is_allocated) emitted.push_back(&function.allocated);
@@ -351,7 +351,11 @@ void check_roots(const Compilation& compilation) {
   // A module with no records has no table.
   const std::vector<stack_map::Table> tables = steps::decode_stack_map(
       compilation.image.sections[emit::sections::stack_maps].bytes, nullptr);
-  verify::check_roots(compilation.module, emitted, tables.empty() ? stack_map::Table{} : tables[0]);
+  return {compilation.module, emitted, tables.empty() ? stack_map::Table{} : tables[0]};
+}
+
+void check_roots(const Compilation& compilation) {
+  verify::check_roots(program_to_check(compilation));
 }
 
 std::vector<std::string> pass_names() {

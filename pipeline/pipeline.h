@@ -21,6 +21,7 @@
 #include "pipeline/compilation.h"
 #include "runtime/steps/decode_stack_map.h"
 #include "runtime/steps/update_roots.h"
+#include "verify/root_checker.h"
 
 namespace rootwalk::pipeline {
 
@@ -80,6 +81,7 @@ void compile(Work& work);
 
 // The last check of --verify, on a compilation that kept its code. Throws a verify::RootError.
 void check_roots(const Compilation& compilation);
+verify::Program program_to_check(const Compilation& compilation);
 
 // What CompileOptions::passes may hold.
 std::vector<std::string> pass_names();

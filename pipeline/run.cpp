@@ -12,12 +12,15 @@
 #include "ir/input.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
+#include "ir/variables.h"
 #include "passes/basics/leaf_calls.h"
 #include "runtime/host.h"
 #include "runtime/platform.h"
 
 #ifdef ROOTWALK_CAN_RUN
 #include <elf.h>
+
+#include "runtime/code/modules.h"
 #endif
 
 namespace rootwalk::pipeline {
@@ -154,12 +157,25 @@ std::string SourceTerms::describe_code(const runtime::CodePoint& point) const {
   const CodeOrigin origin = find(point);
   if (!origin.instruction || !origin.instruction.is_local()) return {};
   const ir::Function& function = compilation_.module.functions[origin.function];
-  const Position position = function[function[origin.instruction].origin].position;
+  const Position position = function[origin.instruction].position;
   if (!position) return {};
   const Source& source = *compilation_.module.source;
   const auto [line, column] = source.locate(position);
+  const SourceLine written = source.debug_info().line_at(position);
+  if (written) return fmt::format("{}, IR line {}", source.debug_info().full(written), line);
   return fmt::format("{}:{}:{}", source.path(), line, column);
 }
+
+struct SourceTerms::Names {
+  Names(const ir::Module& module, const ir::Function& function)
+      : printer(module, function),
+        variables(module, function),
+        originals(ir::find_originals(function, ir::Copies::Added)) {}
+
+  ir::FunctionPrinter printer;
+  ir::Variables variables;
+  Table<ir::ValueId, ir::ValueId> originals;
+};
 
 std::string SourceTerms::describe_location(const runtime::CodePoint& point,
                                            std::uint32_t location) const {
@@ -168,7 +184,11 @@ std::string SourceTerms::describe_location(const runtime::CodePoint& point,
   const ir::ValueId value = origin.record->locations[location].origin;
   if (!value) return {};
   const ir::Module& module = compilation_.module;
-  return ir::source_name(module, module.functions[origin.function], value);
+  if (value.is_constant()) return ir::print_constant(module, value);
+  std::shared_ptr<Names>& names = names_[origin.function];
+  if (!names) names = std::make_shared<Names>(module, module.functions[origin.function]);
+  return ir::beside(names->variables.holding(value, origin.instruction),
+                    names->printer.name(names->originals[value]));
 }
 
 std::string SourceTerms::describe_address(const runtime::CodePoint& point) const {
@@ -211,6 +231,8 @@ Error cannot_run() {
 }  // namespace
 
 void require_runnable_host() { throw cannot_run(); }
+
+std::string SourceTerms::describe_global(runtime::Address /*word*/) { throw cannot_run(); }
 
 void run_program(const Work& /*work*/, std::span<const std::string> /*arguments*/,
                  runtime::Options /*options*/, const Observer& /*observe*/) {
@@ -314,6 +336,8 @@ runtime::EntryPoints entry_points_of(const emit::LoadedImage& image) {
 }  // namespace
 
 void require_runnable_host() {}
+
+std::string SourceTerms::describe_global(runtime::Address word) { return runtime::name_global(word); }
 
 void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
                  const Observer& observe) {

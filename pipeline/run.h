@@ -6,6 +6,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,7 +37,8 @@ struct CodeOrigin {
 
 // Leads from the running program back to the source. The runtime knows only addresses and the
 // numbers of locations in a record. But every machine instruction and every location knows the IR
-// value that it came from, and so the log can say `list.ll:14` and `%cursor`.
+// value that it came from, and so the log can say `list.ll:14` and `%cursor`; or with debug
+// information, `list.c:9` and `cursor`.
 class SourceTerms {
  public:
   // The compilation must have kept its code, and must outlive this.
@@ -48,6 +51,7 @@ class SourceTerms {
   std::string describe_location(const runtime::CodePoint& point, std::uint32_t location) const;
   // The pointer that an instruction reads or writes through, or the only one that a call passes.
   std::string describe_address(const runtime::CodePoint& point) const;
+  static std::string describe_global(runtime::Address word);  // `the global @table+8`
 
  private:
   struct Start {
@@ -55,7 +59,10 @@ class SourceTerms {
     ir::FunctionId function;
   };
 
+  struct Names;  // Those of one function's values.
+
   const Compilation& compilation_;
+  mutable std::map<ir::FunctionId, std::shared_ptr<Names>> names_;
   std::vector<Start> starts_;  // In address order.
 };
 

@@ -21,6 +21,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -103,6 +104,9 @@ struct CollectionBegan {
 struct FrameVisited {
   CodePoint call;
   Address frame_end = 0;  // Just above the frame's own return address.
+  Address stack_pointer = 0;
+  // By DWARF number: for each callee-saved register, the word that holds this frame's value of it.
+  std::span<Address* const> register_slots;
 };
 
 struct RootRead {
@@ -152,6 +156,7 @@ struct Patched {
 struct Thrown {
   Address payload = 0;
   CodePoint thrower;
+  std::span<const CodePoint> stack;  // From the thrower outwards, as far as a report would look.
 };
 
 struct Caught {
@@ -163,17 +168,21 @@ struct Caught {
 struct StaleUse {
   Address pointer = 0;
   std::span<const CodePoint> stack;  // Now, from the innermost function of the program outwards.
+  std::span<const Address> frame_ends;  // For each of those.
   const Root* root = nullptr;        // Set if it was the collector that met it, in this root.
   CodePoint root_frame;              // The frame of that root, if it is a Pair or a Cell.
   std::uint64_t collection = 0;      // The one that left it behind, or 0 if that is forgotten.
   std::span<const CodePoint> stack_then;     // The distinct calls on the stack at that collection.
   std::span<const std::uint16_t> registers;  // On a fault: those that point into the same space.
+  bool is_use = false;  // The program faulted on it. Otherwise the collector met it.
+  std::span<const std::string> holders;  // Places outside the stack that have it, in words.
 };
 
 // The last event of a run that the runtime stops: the process exits when the sink returns.
 struct Stopped {
   StopStatus status = StopStatus::Misuse;
   std::string_view report;
+  std::span<const CodePoint> stack;
 };
 
 using Event = std::variant<Allocated, CollectionBegan, FrameVisited, RootRead, ObjectCopied,

@@ -90,15 +90,22 @@ class DemandSet {
 // Whether an instruction adds its own demands. It need do so only the first time that it is passed.
 enum class Uses : std::uint8_t { Add, Skip };
 
+// What `list_demands` is to find.
+struct Inquiry {
+  const std::set<ir::ValueId>& calls;
+  std::vector<Failure>& kept;
+};
+
 class Transfer {
  public:
   Transfer(const Code& code, const Safepoints& safepoints, const Provenance& provenance,
-           DemandSet& demands)
+           DemandSet& demands, const Inquiry* inquiry)
       : code_(code),
         function_(code.function),
         safepoints_(safepoints),
         provenance_(provenance),
-        demands_(demands) {}
+        demands_(demands),
+        inquiry_(inquiry) {}
 
   // Turns the demands after an instruction into those before it. `unwinding` are those of a call's
   // landing pad.
@@ -307,7 +314,11 @@ class Transfer {
       if (!safepoint.is_live_in) demand_deopt_values(safepoint);
     }
 
-    if (safepoint.may_collect) {
+    if (inquiry_ && inquiry_->calls.contains(instruction_->origin)) {
+      for (const auto& [place, demand] : demands_) {
+        if (!safepoint.updates(place)) inquiry_->kept.push_back(left_behind(safepoint, demand));
+      }
+    } else if (!inquiry_ && safepoint.may_collect) {
       for (auto& [place, demand] : demands_) cross_collection(safepoint, demand);
     }
     const machine::RegisterSet preserved = preserved_by(function_.calls[instruction_->call]);
@@ -332,9 +343,12 @@ class Transfer {
       if (is_number) refute(demand, Fault::MovedNumber, point_);
       return;
     }
-    if (!demand.is_current) return;
+    if (demand.is_current) code_.fail(left_behind(safepoint, demand));
+  }
 
-    // The demand is refuted. For the message, see whether the record has the value somewhere else.
+  // The collector doesn't update the demand's place. Does the record have the value somewhere else?
+  Failure left_behind(const Safepoint& safepoint, const Demand& demand) const {
+    const machine::VirtualId value = demand.name.value;
     const ir::ValueId origin = value ? function_.virtuals[value].origin : demand.name.origin;
     const auto recorded = std::ranges::find_if(safepoint.pairs, [&](const Pair& pair) {
       const Name name = pair.derived.name;
@@ -343,14 +357,16 @@ class Transfer {
               code_.ir_function[name.origin].origin == code_.ir_function[origin].origin);
     });
     const bool is_elsewhere = recorded != safepoint.pairs.end();
-    code_.fail({.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,
+    return {.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,
+                .function = function_.origin,
                 .value = demand.wanted,
+                .other = origin,
                 .place = demand.place,
                 .other_place = is_elsewhere ? recorded->derived.place : Storage{},
                 .use = demand.use,
                 .culprit = point_,
                 .safepoint = point_,
-                .is_on_unwind_edge = demand.is_on_unwind_edge});
+                .is_on_unwind_edge = demand.is_on_unwind_edge};
   }
 
   void demand_pairs(const Safepoint& safepoint, bool is_current) {
@@ -410,6 +426,7 @@ class Transfer {
   const Safepoints& safepoints_;
   const Provenance& provenance_;
   DemandSet& demands_;
+  const Inquiry* inquiry_;
 
   // The instruction that is being passed.
   Point point_;
@@ -420,10 +437,11 @@ class Transfer {
 // Carries demands up through the function until all are met.
 class DemandFlow {
  public:
-  DemandFlow(const Code& code, const Safepoints& safepoints, const Provenance& provenance)
+  DemandFlow(const Code& code, const Safepoints& safepoints, const Provenance& provenance,
+             const Inquiry* inquiry = nullptr)
       : code_(code),
         function_(code.function),
-        transfer_(code, safepoints, provenance, demands_),
+        transfer_(code, safepoints, provenance, demands_, inquiry),
         blocks_(function_.blocks.size()) {
     for (std::uint32_t rank = 0; rank < code.order().size(); ++rank) {
       const BlockId block = code.order()[rank];
@@ -564,6 +582,12 @@ void check_demands(const Code& code, const Safepoints& safepoints, const Provena
       if (right && !left) code.fail(right->failure());
     }
   }
+}
+
+void list_demands(const Code& code, const Safepoints& safepoints, const Provenance& provenance,
+                  const std::set<ir::ValueId>& calls, std::vector<Failure>& kept) {
+  const Inquiry inquiry{calls, kept};
+  DemandFlow(code, safepoints, provenance, &inquiry).prove_uses();
 }
 
 }  // namespace rootwalk::verify

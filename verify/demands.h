@@ -27,6 +27,9 @@
 // block is given the same demand twice, so the flow comes to an end.
 #pragma once
 
+#include <set>
+#include <vector>
+
 #include "verify/bases.h"
 #include "verify/code.h"
 #include "verify/records.h"
@@ -34,5 +37,9 @@
 namespace rootwalk::verify {
 
 void check_demands(const Code& code, const Safepoints& safepoints, const Provenance& provenance);
+
+// The same flow, to learn what crosses some of the calls. See `find_kept` in root_checker.h.
+void list_demands(const Code& code, const Safepoints& safepoints, const Provenance& provenance,
+                  const std::set<ir::ValueId>& calls, std::vector<Failure>& kept);
 
 }  // namespace rootwalk::verify

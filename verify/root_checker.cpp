@@ -60,11 +60,6 @@ void check_instructions(const Code& code) {
 
 // ---- A failure in words ----
 
-std::string place_name(Storage place) {
-  if (!place.is_memory) return std::string(name(place.reg));
-  return fmt::format("[{}{:+}]", name(place.reg), place.offset);
-}
-
 // Makes an error at the use, and notes at the safepoint and at the culprit.
 class Wording {
  public:
@@ -90,7 +85,7 @@ class Wording {
       const std::string how = writer.empty() ? "gets its value here"
                                              : fmt::format("is written by `{}`, for this", writer);
       all.push_back({Severity::Note, position_of(failure_.culprit),
-                     fmt::format("{} {}", place_name(failure_.place), how)});
+                     fmt::format("{} {}", name(failure_.place), how)});
     }
     return all;
   }
@@ -127,7 +122,7 @@ class Wording {
 
   std::string headline() const {
     const std::string value = value_name(failure_.value);
-    const std::string place = place_name(failure_.place);
+    const std::string place = name(failure_.place);
     switch (failure_.fault) {
       case Fault::MissingRoot:
       case Fault::StaleCopy:
@@ -153,17 +148,17 @@ class Wording {
   }
 
   std::string about_safepoint() const {
-    const std::string value = value_name(failure_.value);
+    const std::string value = value_name(failure_.other ? failure_.other : failure_.value);
     if (failure_.fault == Fault::MissingRoot) {
       return fmt::format("{} may move its object, but has no root for {}, which is in {}",
-                         safepoint_name(), value, place_name(failure_.place));
+                         safepoint_name(), value, name(failure_.place));
     }
     if (failure_.fault == Fault::StaleCopy) {
       return fmt::format("{} updates {} in {}, but the code goes on with the old copy in {}",
-                         safepoint_name(), value, place_name(failure_.other_place),
-                         place_name(failure_.place));
+                         safepoint_name(), value, name(failure_.other_place),
+                         name(failure_.place));
     }
-    return fmt::format("{} is live across {}", value, safepoint_name());
+    return fmt::format("{} is live across {}", value_name(failure_.value), safepoint_name());
   }
 
   const ir::Module& module_;
@@ -172,6 +167,24 @@ class Wording {
   const Failure& failure_;
 };
 
+// Gives each function its part of the stack map. Returns whether that used the whole map.
+template <class Visit>
+bool for_each_function(const Program& program, Visit visit) {
+  const auto records = records_by_function(program.table);
+  std::size_t next = 0;
+  for (const machine::Function* function : program.functions) {
+    const Code code(program.module, *function);
+    // A function that needs no record is not in the table.
+    MappedFunction mapped;
+    if (!code.calls_with_records().empty() && next < records.size()) {
+      mapped = {program.table.functions[next].stack_size, records[next]};
+      ++next;
+    }
+    visit(code, mapped);
+  }
+  return next == records.size();
+}
+
 }  // namespace
 
 RootError::RootError(const ir::Module& module, const machine::Function& function, Failure failure)
@@ -179,26 +192,34 @@ RootError::RootError(const ir::Module& module, const machine::Function& function
   failure_.function = function.origin;
 }
 
-void check_roots(const ir::Module& module, std::span<const machine::Function* const> functions,
-                 const stack_map::Table& table) {
-  const std::vector<std::span<const stack_map::Record>> records = records_by_function(table);
-  std::size_t next = 0;
-  for (const machine::Function* function : functions) {
-    const Code code(module, *function);
+std::string name(Storage place) {
+  if (!place.is_memory) return std::string(name(place.reg));
+  return fmt::format("[{}{:+}]", name(place.reg), place.offset);
+}
 
-    // A function that needs no record is not in the table.
-    MappedFunction mapped;
-    if (!code.calls_with_records().empty() && next < records.size()) {
-      mapped = {table.functions[next].stack_size, records[next]};
-      ++next;
-    }
-    const Safepoints safepoints = read_safepoints(code, table, mapped);
+void check_roots(const Program& program) {
+  const bool are_all_used = for_each_function(program, [&](const Code& code, MappedFunction mapped) {
+    const Safepoints safepoints = read_safepoints(code, program.table, mapped);
     const Provenance provenance(code, safepoints);
     check_instructions(code);
     check_demands(code, safepoints, provenance);
     check_bases(code, provenance);
-  }
-  if (next != records.size()) throw Error("the stack map describes a function that doesn't exist");
+  });
+  if (!are_all_used) throw Error("the stack map describes a function that doesn't exist");
+}
+
+std::vector<Failure> find_kept(const Program& program, const CallsByFunction& calls) {
+  std::vector<Failure> kept;
+  for_each_function(program, [&](const Code& code, MappedFunction mapped) {
+    if (!calls.contains(code.function.origin)) return;
+    try {
+      const Safepoints safepoints = read_safepoints(code, program.table, mapped);
+      list_demands(code, safepoints, Provenance(code, safepoints), calls.at(code.function.origin), kept);
+    } catch (const RootError&) {
+      return;  // The function has a fault of another kind, which `check_roots` tells.
+    }
+  });
+  return kept;
 }
 
 }  // namespace rootwalk::verify

@@ -17,8 +17,10 @@
 
 #include <compare>
 #include <cstdint>
-#include <span>
+#include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "ir/diagnostic.h"
 #include "ir/module.h"
@@ -90,7 +92,7 @@ struct Failure {
   Fault fault = Fault::BrokenRule;
   ir::FunctionId function;
   ir::ValueId value;
-  ir::ValueId other;
+  ir::ValueId other;  // For the first two faults, what `value` is called at the safepoint.
   Storage place;
   Storage other_place;
   Point use;                       // The instruction that needs the value.
@@ -112,9 +114,21 @@ class RootError : public Error {
 
 // ---- The check ----
 
-// `functions` are in the order in which they were emitted, and `table` is decoded from the image.
+struct Program {
+  const ir::Module& module;
+  std::vector<const machine::Function*> functions;  // In the order in which they were emitted.
+  stack_map::Table table;                           // Decoded from the image.
+};
+
 // Throws a RootError for the first fault that it finds.
-void check_roots(const ir::Module& module, std::span<const machine::Function* const> functions,
-                 const stack_map::Table& table);
+void check_roots(const Program& program);
+
+// For explaining a run that met a stale pointer. Gives all that the code keeps across these calls
+// to read later, in a place that the collector doesn't update: numbers too, and whether or not the
+// call is a safepoint. Each is the MissingRoot or StaleCopy that it would be, were it an address.
+using CallsByFunction = std::map<ir::FunctionId, std::set<ir::ValueId>>;
+std::vector<Failure> find_kept(const Program& program, const CallsByFunction& calls);
+
+std::string name(Storage place);  // `rbx`, `[rsp+8]`
 
 }  // namespace rootwalk::verify

@@ -1,7 +1,7 @@
 rootwalk_library(viz rootwalk_pipeline nlohmann_json::nlohmann_json)
 
-# These two hold the JSON library, which is slow to optimize; see rootwalk_optimize_less.
-set_source_files_properties(json.cpp explorer/page.cpp PROPERTIES
+# These hold the JSON library, which is slow to optimize; see rootwalk_optimize_less.
+set_source_files_properties(json.cpp explorer/page.cpp run/recording.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 file(GLOB assets CONFIGURE_DEPENDS explorer/script/*.js explorer/styles/*.css)

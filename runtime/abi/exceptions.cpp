@@ -63,7 +63,11 @@ extern "C" void rootwalk_on_throw(Registers& registers) {
   require_the_one_thread();
   Exceptions& exceptions = the<Exceptions>();
   exceptions.payload = registers.general[dwarf::rdi];
-  if (is_watched()) announce(Thrown{exceptions.payload, Frame(registers).site().point});
+  if (is_watched()) {
+    std::vector<CodePoint> stack;
+    for (const StackFrame& frame : take_backtrace()) stack.push_back(frame.point);
+    announce(Thrown{exceptions.payload, Frame(registers).site().point, stack});
+  }
   _Unwind_RaiseException(exceptions.take());
 
   // The unwinder also gives up, without saying so, at a frame that has no table.

@@ -199,13 +199,9 @@ std::vector<CodePoint> find_holding_calls(Address pointer, std::span<const CodeP
 
 // Says where the pointer was while the collection ran. `pointer` is the program's own, which may be
 // a little below the address that it faulted at.
-std::string note_holder(Address pointer, const StaleUse& use, const Space& heap,
-                        const std::string& collection) {
+std::string note_holder(Address pointer, const StaleUse& use, const std::string& collection) {
   std::string places;
-  const Address known = use.root ? use.root->base_slot : 0;
-  for (const std::string& holder : find_holders_in_memory(pointer, heap, known)) {
-    places += formatted("    %s\n", holder.c_str());
-  }
+  for (const std::string& holder : use.holders) places += formatted("    %s\n", holder.c_str());
   const std::string lead = "note: " + collection + " did not update the pointer";
   if (!places.empty()) return lead + ", which is held in:\n" + places;
 
@@ -222,7 +218,10 @@ std::string note_holder(Address pointer, const StaleUse& use, const Space& heap,
   use.stack_then = past.calls;
   const std::string collection =
       past.number == 0 ? "an early collection" : formatted("collection %lu", past.number);
-  const std::string holder = note_holder(pointer, use, heap, collection);
+  const std::vector<std::string> holders =
+      find_holders_in_memory(pointer, heap, use.root ? use.root->base_slot : 0);
+  use.holders = holders;
+  const std::string holder = note_holder(pointer, use, collection);
 
   std::string notes;
   if (!use.registers.empty()) {
@@ -287,7 +286,7 @@ void stop_if_stale_access(Address address, std::span<const Address> registers, c
     const std::vector<StackFrame> stack = take_backtrace();
     if (!stack.empty() && !stack.front().point.is_return_address) return;
   }
-  stop_on_stale("the program used", {.pointer = address, .registers = in_old_space},
+  stop_on_stale("the program used", {.pointer = address, .registers = in_old_space, .is_use = true},
                 pointer != 0 ? pointer : address, *past, heap);
 }
 

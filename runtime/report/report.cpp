@@ -78,7 +78,7 @@ std::vector<StackFrame> take_backtrace() {
         step.was_interrupted ? find_instruction(step.address) : find_call(step.address);
     if (!point.in_program && stack.empty()) continue;
     const Step& caller = backtrace.steps[std::min(i + 1, backtrace.count - 1)];
-    stack.push_back({point, step.registers, words_between(step, caller)});
+    stack.push_back({point, step.registers, words_between(step, caller), caller.stack_pointer});
   }
   while (!stack.empty() && !stack.back().point.in_program) stack.pop_back();
   return stack;
@@ -175,7 +175,11 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
   }
 
   std::vector<CodePoint> stack;
-  for (const StackFrame& frame : take_backtrace()) stack.push_back(frame.point);
+  std::vector<Address> frame_ends;
+  for (const StackFrame& frame : take_backtrace()) {
+    stack.push_back(frame.point);
+    frame_ends.push_back(frame.end);
+  }
   std::string report = "rootwalk: error: ";
   if (!stack.empty()) report += formatted("in %s: ", name_function(stack.front()).c_str());
   report += problem + '\n';
@@ -187,9 +191,10 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
 
   if (stale) {
     stale->stack = stack;
+    stale->frame_ends = frame_ends;
     announce(*stale);
   }
-  announce(Stopped{status, report});
+  announce(Stopped{status, report, stack});
   std::fflush(nullptr);
   _exit(static_cast<int>(status));  // Not exit: the program's handlers would use the broken heap.
 }

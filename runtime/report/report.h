@@ -30,6 +30,7 @@ struct StackFrame {
   CodePoint point;
   std::array<Address, dwarf::callee_saved.size()> registers{};  // As this frame will get them back.
   std::span<const Address> words;
+  Address end = 0;  // As in FrameVisited.
 };
 
 // From the program's innermost function outwards, or as much of that as can be found.

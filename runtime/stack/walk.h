@@ -72,7 +72,7 @@ class Frame {
   CallSite& site() const { return *site_; }
   Address stack_pointer() const { return stack_pointer_; }
   Address end() const;
-  FrameVisited description() const { return {site_->point, end()}; }
+  FrameVisited description() const { return {site_->point, end(), stack_pointer_, slots_}; }
 
   // For the stack pointer and the callee-saved registers.
   Address value_of(std::uint16_t number) const {

@@ -37,7 +37,7 @@ struct Subject {
     std::vector<const machine::Function*> functions;
     for (const auto& function : result.functions) functions.push_back(&function.allocated);
     try {
-      verify::check_roots(result.module, functions, table);
+      verify::check_roots({result.module, functions, table});
       return std::nullopt;
     } catch (const verify::RootError& error) {
       return error;

@@ -1,20 +1,25 @@
-// The heap picture. It has two halves, before and after. Each has one box of roots, frame by frame,
-// a box for each object, and an arrow for each pointer.
+// The heap picture: one collection, read from left to right.
+//
+//     roots before  -->  from-space  ==>  to-space  <--  roots after
+//
+// Each space is one table of objects, in address order. An object that was copied has a *forwarding
+// pointer* in place of its header, which is the double arrow.
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "ir/prose.h"
+#include "runtime/object.h"
 #include "viz/run/recording.h"
 
 namespace rootwalk::viz {
 namespace {
 
-constexpr Address word_size = 8;
+using runtime::word_size;
 
 enum class Time : std::uint8_t { Before, After };
 
@@ -29,169 +34,154 @@ Cell address_cell(Address address, Look look, std::string port) {
       .at(std::move(port));
 }
 
-// One half of the picture: the roots, and the objects of one space.
-class Snapshot {
+// One half of the picture: the roots, and the space that they point into.
+class Half {
  public:
-  Snapshot(const Recording& recording, const Collection& collection, Time time, Drawing& drawing)
-      : recording_(recording),
-        collection_(collection),
-        is_after_(time == Time::After),
-        drawing_(drawing) {}
-
-  void draw() {
-    for (const RecordedObject& object : collection_.objects) {
-      if (!is_after_ || object.copy != 0) add_object(object);
+  Half(const Recording& recording, const Collection& collection, Time time, Drawing& drawing)
+      : recording_(recording), collection_(collection), is_after_(time == Time::After) {
+    const NodeId roots = drawing.add(roots_grid());
+    space_ = drawing.add(space_grid());
+    for (const Pointer& each : pointers_) {
+      if (!drawn_.contains(each.object)) continue;
+      const std::string row = row_port(each.object, each.offset);
+      Arrow arrow = is_after_ ? pointer({space_, row + "r:e"}, {roots, each.port + "l:w"}, each.look, {})
+                              : pointer({roots, each.port + "r:e"}, {space_, row + "l:w"}, each.look, {});
+      arrow.points_back = is_after_;
+      drawing.add(arrow);
     }
-    add_roots();
-    for (const Pointer& pointer : pointers_) add_arrow(pointer);
+  }
+
+  // The header of the object that had this address before the collection.
+  End header(Address object) const {
+    return {space_, fmt::format("o{}{}", object, is_after_ ? "l:w" : "r:e")};
   }
 
  private:
-  // Its arrow is added last, when every object has its node.
   struct Pointer {
-    End from;
-    Address base = 0;
-    Address address = 0;
-  };
-  struct Target {
-    NodeId node;
-    std::size_t words = 0;  // Those that have a row.
+    std::string port;
+    Address object = 0;  // Its address before the collection.
+    std::int64_t offset = 0;
+    Look look = Look::Base;
   };
 
-  void add_object(const RecordedObject& object) {
-    const Address address = is_after_ ? object.copy : object.address;
-    const std::vector<Address>& fields = is_after_ ? object.new_fields : object.fields;
-    const bool is_garbage = object.copy == 0;
-    const Look look = is_garbage ? Look::Muted : Look::Heading;
-    Grid grid{.border = is_garbage ? Look::Muted : Look::Plain, .padding = 3};
-    grid.rows.push_back(
-        {code(fmt::format("#{}{}", object.serial, is_garbage ? " garbage" : ""), look)
-             .filled(look)
-             .at("start"),
-         code(address_text(address), look).filled(look).right()});
-    const auto add_word = [&](std::size_t word, Cell cell) {
-      grid.rows.push_back(
-          {code(fmt::format("+{}", word_size * word), Look::Muted).at(fmt::format("word{}", word)),
-           std::move(cell)});
-    };
-    for (std::size_t field = 0; field < fields.size(); ++field) {
-      add_word(field, address_cell(fields[field], Look::Base, fmt::format("field{}", field)));
-    }
-    for (std::size_t word = 0; word < object.data.size(); ++word) {
-      add_word(fields.size() + word, code(object.data[word]).right());
-    }
-    const std::size_t words = grid.rows.size() - 1;
-    if (words < object.word_count) {
-      grid.rows.push_back(
-          {prose(counted(object.word_count - words, "more word"), Look::Muted).across(2)});
-    }
-    const NodeId node = drawing_.add(grid);
-    targets_[address] = {node, words};
-    for (std::size_t field = 0; field < fields.size(); ++field) {
-      pointers_.push_back({{node, fmt::format("field{}:e", field)}, fields[field], fields[field]});
-    }
+  static std::string row_port(Address object, std::int64_t offset) {
+    return fmt::format("o{}w{}", object, static_cast<Address>(offset));
   }
 
-  void add_roots() {
+  Grid roots_grid() {
     Grid grid{.padding = 3};
-    grid.rows.push_back({title(is_after_ ? "After" : "Before").across(3)});
-    const std::size_t first = pointers_.size();
-    for (const RecordedFrame& frame : collection_.frames) add_frame(frame, grid);
-    const NodeId node = drawing_.add(grid);
-    for (Pointer& pointer : std::span(pointers_).subspan(first)) pointer.from.node = node;
+    grid.rows.push_back({title(is_after_ ? "Roots after" : "Roots before").across(3)});
+    const auto add_note = [&](std::size_t count, std::string_view noun) {
+      if (count > 0) grid.rows.push_back({prose(counted(count, noun), Look::Muted).across(3)});
+    };
+    std::size_t frames_left = collection_.frame_count;
+    for (const RecordedFrame& frame : collection_.frames) {
+      frame.site == no_index ? add_note(std::exchange(frames_left, 0), "more frame") : void(--frames_left);
+      add_frame(frame, grid);
+      add_note(frame.root_count - frame.roots.size(), "more root");
+    }
+    add_note(frames_left, "more frame");
+    return grid;
   }
 
   void add_frame(const RecordedFrame& frame, Grid& grid) {
     const Site* site = frame.site == no_index ? nullptr : &recording_.sites[frame.site];
     std::string heading = site ? site->name : "globals";
-    if (site && site->line) heading += fmt::format(", line {}", site->line);
+    if (site) append(heading, site->where);
     if (site && site->record == no_index) heading += ": no record";
-    grid.rows.push_back({code(heading, Look::Heading).filled(Look::Heading).within(48).across(3)});
+    grid.rows.push_back({code(heading, Look::Heading).filled(Look::Heading).within(48, 2).across(3)});
 
-    std::map<Address, Row, std::greater<>> slots;
+    std::map<Address, Row> words;
     for (const RecordedRoot& root : frame.roots) {
-      const Address base = is_after_ ? root.new_base : root.base;
-      const auto add_slot = [&](Address slot, std::uint32_t location, Address address) {
-        if (slots.contains(slot)) return;
-        const Look look = slot == root.base_slot ? Look::Base : Look::Derived;
-        Site::Location names =
-            site ? site->locations[location] : Site::Location{address_text(slot), root.kind};
-        if (root.lane > 0) names.name += fmt::format("[{}]", root.lane);
+      for (const auto& [word, look] : {std::pair{&root.base, Look::Base}, {&root.derived, Look::Derived}}) {
+        if (words.contains(word->address)) continue;
         const std::string port = fmt::format("root{}", pointers_.size());
-        slots[slot] = {code(names.place, Look::Muted), code(marked(names.name, look)).within(22),
-                       address_cell(address, look, port)};
-        pointers_.push_back({{{}, port + ":e"}, base, address});
-      };
-      add_slot(root.base_slot, root.base_location, base);
-      add_slot(root.derived_slot, root.derived_location,
-               is_after_ ? root.new_derived : root.derived);
+        words[word->address] = {code(word->place, Look::Muted).at(port + "l"),
+                                code(marked(word->name, look)).within(28),
+                                address_cell(is_after_ ? word->after : word->before, look, port + "r")};
+        const auto offset = static_cast<std::int64_t>(word->before - root.target.object);
+        pointers_.push_back({port, root.target.object, offset, look});
+      }
     }
-    for (auto& [slot, row] : slots) grid.rows.push_back(std::move(row));
+    for (auto& [address, row] : words) grid.rows.push_back(std::move(row));
   }
 
-  void add_arrow(const Pointer& from) {
-    const auto found = targets_.find(from.base);
-    if (found == targets_.end()) return;
-    const auto [node, words] = found->second;
-    const Address word = (from.address - from.base) / word_size;
-    const bool is_derived = from.address != from.base;
-    const std::string port = is_derived && word < words ? fmt::format("word{}:w", word) : "start:w";
-    drawing_.add(pointer(from.from, {node, port}, is_derived ? Look::Derived : Look::Base, {}));
+  Grid space_grid() {
+    Grid grid{.padding = 3};
+    grid.rows.push_back({title(is_after_ ? "To-space" : "From-space").across(2)});
+    std::map<Address, const RecordedObject*> in_order;
+    for (const RecordedObject& object : collection_.objects) {
+      if (!is_after_ || object.copy != 0) in_order[is_after_ ? object.copy : object.address] = &object;
+    }
+    for (const auto& [address, object] : in_order) add_object(*object, address, grid);
+    const std::size_t all = is_after_ ? collection_.copy_count : collection_.object_count;
+    if (all > in_order.size()) {
+      grid.rows.push_back({prose(counted(all - in_order.size(), "more object"), Look::Muted).across(2)});
+    }
+    return grid;
+  }
+
+  // There is a row for each word that was recorded, and one for each other place that a root points
+  // at, such as the one just past the object's end.
+  void add_object(const RecordedObject& object, Address address, Grid& grid) {
+    drawn_.insert(object.address);
+    const Look look = object.copy == 0 ? Look::Muted : Look::Heading;
+    const std::string port = fmt::format("o{}", object.address);
+    const std::string fate = is_after_          ? ""
+                             : object.copy == 0 ? " garbage"
+                                                : " forwarded";
+    grid.rows.push_back({gap(0, 6).across(2)});
+    grid.rows.push_back({code(fmt::format("#{}{}", object.serial, fate), look).filled(look).at(port + "l"),
+                         code(address_text(address), look).filled(look).right().at(port + "r")});
+
+    std::map<std::int64_t, Cell> rows;
+    const auto next = [&] { return static_cast<std::int64_t>(word_size * rows.size()); };
+    for (const RecordedField& field : object.fields) {
+      const std::string text = address_text(is_after_ ? field.after : field.before);
+      const bool is_live = field.serial != 0 && object.copy != 0;
+      rows.emplace(next(), code(field.serial ? fmt::format("#{} at {}", field.serial, text) : text, is_live ? Look::Base : Look::Muted));
+    }
+    for (const std::string& word : object.data) rows.emplace(next(), code(word));
+    const auto size = static_cast<std::int64_t>(word_size * object.word_count);
+    if (next() < size) {
+      rows.emplace(next(), prose(counted(object.word_count - rows.size(), "more word"), Look::Muted));
+    }
+    for (const Pointer& each : pointers_) {
+      if (each.object != object.address) continue;
+      const char* what = each.offset == size ? "just past the end" : each.offset < 0 || each.offset > size ? "outside the object" : "…";
+      rows.try_emplace(each.offset, prose(what, Look::Muted));
+    }
+    for (auto& [offset, cell] : rows) {
+      const std::string row = row_port(object.address, offset);
+      grid.rows.push_back({code(fmt::format("{:+}", offset), Look::Muted).at(row + "l"), std::move(cell).right().at(row + "r")});
+    }
   }
 
   const Recording& recording_;
   const Collection& collection_;
   bool is_after_;
-  Drawing& drawing_;
-  std::map<Address, Target> targets_;
+  NodeId space_;
   std::vector<Pointer> pointers_;
+  std::set<Address> drawn_;
 };
 
-void note_left_out(const Collection& collection, Drawing& drawing) {
-  std::size_t frames = collection.frame_count;
-  std::size_t roots = 0;
-  for (const RecordedFrame& frame : collection.frames) {
-    if (frame.site != no_index) --frames;  // The globals are no frame.
-    roots += frame.root_count - frame.roots.size();
-  }
-  const std::size_t objects = collection.object_count - collection.objects.size();
-  if (frames + roots + objects > 0) {
-    drawing.note(fmt::format("Left out: {}, {} and {}. `rootwalk run --gc-log` lists them all.",
-                             counted(frames, "frame"), counted(roots, "root"),
-                             counted(objects, "object")));
-  }
-}
-
 }  // namespace
-
-std::uint32_t interest(const Collection& collection) {
-  // It scores a point for each root and each copied object, up to four of each, and eight for
-  // having a derived pointer.
-  constexpr std::uint32_t enough = 4;
-  std::uint32_t roots = 0;
-  bool has_derived = false;
-  for (const RecordedFrame& frame : collection.frames) {
-    for (const RecordedRoot& root : frame.roots) {
-      if (root.base != 0) ++roots;
-      if (root.derived != root.base) has_derived = true;
-    }
-  }
-  return (has_derived ? 2 * enough : 0) + std::min(roots, enough) +
-         std::min<std::uint64_t>(collection.copy_count, enough);
-}
 
 Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
                      const Collection& collection) {
   const ShownFunction shown(compilation, focus);
   Drawing drawing(shown, {heap_stage.name, heap_stage.title, heap_stage.description});
-  drawing.lead_right(0.6);
+  drawing.lead_right(0.7);
   drawing.note(fmt::format("Collection {} of {} kept {} of {}. --collection=N shows another.",
                            collection.number, recording.collection_count, collection.copy_count,
                            counted(collection.object_count, "object")));
-  note_left_out(collection, drawing);
-  for (const Time time : {Time::Before, Time::After}) {
-    Snapshot(recording, collection, time, drawing).draw();
+  const Half before(recording, collection, Time::Before, drawing);
+  const Half after(recording, collection, Time::After, drawing);
+  for (const RecordedObject& object : collection.objects) {
+    if (object.copy == 0) continue;
+    drawing.add(Arrow{before.header(object.address), after.header(object.address), Look::Plain, Stroke::Double});
   }
+  drawing.add_key(Stroke::Double, Look::Plain, "forwarding pointer, left in the old header");
   return drawing.finish();
 }
 

@@ -4,8 +4,10 @@
 // driver/recorder.cpp makes the recording, and the explorer plays it back.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "viz/stages.h"
@@ -14,11 +16,11 @@ namespace rootwalk::viz {
 
 using Address = std::uint64_t;
 
-// A place in the code: a call's return address, or an instruction that faulted.
+// A place in the code: a call's return address, or an instruction.
 struct Site {
   struct Location {
     std::string place;               // `[rsp+8]`
-    std::string name;                // `%cursor`
+    std::string name;                // `cursor (%p)`, as in the log.
     std::uint32_t value = no_index;  // Of the input.
     bool is_deopt = false;
   };
@@ -26,23 +28,39 @@ struct Site {
   std::string name;                   // `@main`
   std::uint32_t function = no_index;  // Absent outside the module, as are the rest.
   std::uint32_t instruction = no_index;
-  std::uint32_t line = 0;
-  std::string mark;  // `♦2`
+  std::uint32_t line = 0;  // In the IR.
+  std::uint32_t source_file = no_index;
+  std::uint32_t source_line = 0;
+  std::string where;  // `tree.c:20 (IR line 41)`
+  std::string mark;   // `♦2`
   std::uint32_t record = no_index;
   std::vector<Location> locations;
 };
 
+Site site_at(const ShownFunction& shown, ir::ValueId instruction);  // With no address or record.
+
+// The word that holds a root. For a register, it is the word in which some callee saved that.
+struct RootWord {
+  std::string place;  // Each lane of a vector has its own. Empty for a global.
+  std::string name;
+  std::uint32_t value = no_index;
+  Address address = 0;
+  Address before = 0;
+  Address after = 0;
+};
+
+// What a pointer points into, in the space that is being emptied. Both are 0 if that is nothing.
+struct Target {
+  Address object = 0;
+  std::uint64_t serial = 0;  // It was the program's Nth allocation.
+};
+
 struct RecordedRoot {
-  std::string kind;                 // `pair`, `cell`, `global` or `payload`.
-  std::uint32_t base_location = 0;  // For a pair or a cell, among the site's locations.
-  std::uint32_t derived_location = 0;
-  std::uint32_t lane = 0;  // Within a vector.
-  Address base_slot = 0;
-  Address derived_slot = 0;
-  Address base = 0;
-  Address derived = 0;
-  Address new_base = 0;
-  Address new_derived = 0;
+  RootWord base;
+  RootWord derived;  // The same word, unless the root is a derived pointer.
+  Target target;     // The base's. If the record is right, that points at the object's start.
+
+  bool is_derived() const { return base.address != derived.address; }
 };
 
 struct RecordedFrame {
@@ -51,15 +69,19 @@ struct RecordedFrame {
   std::uint32_t root_count = 0;  // Like each count below, it includes those not in the list.
 };
 
+struct RecordedField {
+  Address before = 0;
+  Address after = 0;
+  std::uint64_t serial = 0;  // Of the object that it points to.
+};
+
 struct RecordedObject {
-  std::uint64_t serial = 0;  // It was the program's Nth allocation.
+  std::uint64_t serial = 0;
   Address address = 0;
   Address copy = 0;  // 0 if nothing reached it.
-  std::uint64_t field_count = 0;
   std::uint64_t word_count = 0;
-  std::vector<Address> fields;      // The first few, before the collection
-  std::vector<Address> new_fields;  // and after.
-  std::vector<std::string> data;    // The first few raw words.
+  std::vector<RecordedField> fields;  // The first few words: the references,
+  std::vector<std::string> data;      // and then the raw ones.
 };
 
 struct CollectionStep {
@@ -67,8 +89,10 @@ struct CollectionStep {
     Frame,    // The walk reaches frames[owner],
     Read,     // reads its roots[part],
     Rewrite,  // and later rewrites that root.
-    Copy,     // objects[owner] is copied,
-    Scan,     // and its fields[part] updated.
+    Skip,     // It goes through the frames that are left out, whose roots copy `part` objects.
+    Copy,     // objects[owner] is copied.
+    Scan,     // Its fields[part] is read,
+    Update,   // and then rewritten.
   };
   Kind kind = Kind::Frame;
   std::uint32_t owner = 0;
@@ -80,37 +104,83 @@ struct Collection {
   std::string cause;  // Completes "because ...".
   bool is_finished = false;
   std::vector<RecordedFrame> frames;
-  std::vector<RecordedObject> objects;  // In the order of copying, then some garbage.
+  // Those that the recorded roots and fields have copied, in that order; then some that stayed.
+  std::vector<RecordedObject> objects;
   std::vector<CollectionStep> steps;
   std::uint64_t frame_count = 0;
   std::uint64_t object_count = 0;
   std::uint64_t copy_count = 0;
+  std::uint32_t interest = 0;  // How well it would serve as the first one to show.
 };
 
-// Something other than a collection that the runtime did. A *sled* is the run of nops that a
-// statepoint leaves in place of its call, for the runtime to patch.
+// A register or a word of a frame that still had an object's old address when a collection ended.
+// Most are harmless copies that are never read again.
+struct Leftover {
+  std::uint32_t site = no_index;
+  std::uint32_t depth = 0;  // Of its frame, from the innermost.
+  Address frame_end = 0;
+  std::array<Address, 3> bases{};           // The frame's rsp, rbp and rbx.
+  std::uint32_t dwarf_register = no_index;  // Absent for a word of the frame,
+  Address address = 0;                      // which has this instead.
+  Address pointer = 0;
+  bool has_returned = false;  // Its frame was gone when the run stopped.
+};
+
+// A leftover that the compiler can put a name to.
+struct Holder {
+  Leftover leftover;
+  Site::Location location;
+  bool is_number = false;
+  std::string listed_place;  // Where the record has the same value, if it does.
+};
+
+// An instruction and a sentence about it.
+struct Remark {
+  std::uint32_t site = no_index;
+  std::string text;
+};
+
+// A landing pad that an exception is bound for. Its site's locations are what it relocates.
+struct Landing {
+  std::uint32_t depth = 0;  // Of its frame, in the incident's stack.
+  std::uint32_t site = no_index;
+  std::string block;
+  bool is_handler = false;  // And not just a cleanup.
+};
+
+// Something that happened besides a collection. A *sled* is the run of nops that a statepoint
+// leaves in place of its call, for the runtime to patch.
 //
-//   kind         site                                      other           pointer
-//   Deoptimize   the dropped frame                         what resumes
-//   Patch        the sled's end                            its target
-//   Throw        the call                                                  the payload
-//   Catch        the call                                                  the payload
-//   Stale        the use, or the frame whose root it is                    the stale pointer
+//   kind         site                                 other          values
+//   Deoptimize   the dropped frame                    what resumes   the deopt values
+//   Patch        the sled's end                       its target     its bytes, before and after
+//   Throw        the call
+//   Catch        the call
+//   Stale        the use, or the frame of the root                   its holders outside the stack
+//   Stopped      where the runtime stopped the run                   the report's first line
+//   Finding      the fault that the root checker finds, whether or not the run met it
 struct Incident {
-  enum class Kind : std::uint8_t { Deoptimize, Patch, Throw, Catch, Stale };
+  enum class Kind : std::uint8_t { Deoptimize, Patch, Throw, Catch, Stale, Stopped, Finding };
   Kind kind = Kind::Deoptimize;
-  std::uint64_t collections_before = 0;
   std::uint32_t site = no_index;
   std::uint32_t other = no_index;
-  Address pointer = 0;
-  std::vector<std::string> values;  // The deopt values, or a sled's bytes before and after.
+  std::vector<std::string> values;
+  Address pointer = 0;               // The payload, or the stale pointer.
+  std::vector<std::uint32_t> stack;  // Sites, innermost first.
+  std::uint64_t number = 0;          // From 1, counting those that were left out.
+  std::uint64_t collections_before = 0;
+
+  bool is_repeated = false;  // The sled had been patched before.
+  bool is_uncaught = false;  // The run was stopped for a throw.
+  std::vector<Landing> landings;
+  std::vector<Remark> remarks;  // The finding, as --verify tells it.
 
   // For a stale pointer.
-  bool is_use = false;           // The program faulted on it. Otherwise the collector came upon it.
-  std::uint64_t collection = 0;  // The one that left it behind; 0 if that is forgotten.
-  std::uint32_t location = no_index;      // If the collector found it in a root.
-  std::vector<std::uint32_t> stack;       // Sites, innermost first.
-  std::vector<std::uint32_t> stack_then;  // The same, during that collection.
+  bool is_use = false;              // The program faulted on it. Otherwise the collector met it.
+  std::string name;                 // Of the value that was used, or of the root. May be empty.
+  std::uint64_t collection = 0;     // The one that left it behind; 0 if that is forgotten.
+  std::vector<Leftover> leftovers;  // That collection's, into the same object.
+  std::vector<Holder> holders;      // The nearest to the use comes first.
 };
 
 struct Recording {
@@ -124,15 +194,18 @@ struct Recording {
   // The parent process adds these.
   std::string ending;  // A sentence.
   bool has_failed = false;
+  bool is_output_cut = false;
   std::string output;
   std::string errors;
 };
 
-// ---- The roots and objects before one collection and after it: see heap.cpp ----
+// The page holds a recording as JSON, and the same JSON carries it out of the child process that
+// runs the program. That process may be killed at any time. So it sends what is new in *parts*, a
+// line each, and the parts that have arrived make a recording too.
+std::string as_json(const Recording& recording);
+Recording from_parts(std::string_view parts);  // Ignores a part that was cut short.
 
-// How well the collection would serve as the first one to show: it has derived pointers, and some
-// roots and objects to move.
-std::uint32_t interest(const Collection& collection);
+// ---- The roots and objects before one collection and after it: see heap.cpp ----
 
 // It is a picture of a run, and not of the compiler, so it is not among `stages()`.
 inline constexpr Stage heap_stage = {
@@ -145,20 +218,9 @@ inline constexpr Stage heap_stage = {
 Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
                      const Collection& collection);
 
-// ---- The value that held a stale pointer: see culprit.cpp ----
+// ---- What the compiler can add: see incidents.cpp ----
 
-struct Culprit {
-  ir::FunctionId function;
-  ir::ValueId value;  // Of the input.
-  std::string name;   // Empty if the value can't be told.
-
-  // Where it was during the collection that left it behind, if that can be told.
-  std::uint32_t site = no_index;
-  std::string place;         // `rbx`, `[rsp+8]`
-  bool is_inferred = false;  // No trace led to it, but no other live reference was left unlisted.
-};
-
-Culprit find_culprit(const Compilation& compilation, const Recording& recording,
-                     const Incident& stale);
+// Fills in the holders and the landings, and adds the root checker's finding if it has one.
+void explain_incidents(const Compilation& compilation, Recording& recording);
 
 }  // namespace rootwalk::viz

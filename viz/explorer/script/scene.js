@@ -1,10 +1,11 @@
 // The picture of a collection in progress. It has three columns of boxes: the old space, the stack
 // and the new space. The stack stands in the middle, so that each root's arrow swings from left to
 // right as the root is rewritten. Addresses grow downward in every column.
-/** @import {Collection, CollectionStep, Culprit, Frame, HeapObject, Root, Run, Site, SiteLocation} from './data.js' */
-import { absent, clamp, counted, hex, wordSize } from './data.js';
+/** @import {Collection, CollectionStep, Frame, HeapObject, Holder, RootWord, Run} from './recording.js' */
+import { absent, command, counted, hex, wordSize } from './data.js';
 import { classes, html, svg } from './dom.js';
 import { about, marked, note } from './follow.js';
+import { framesLeftOut, isBadBase } from './recording.js';
 
 /** The middle of a row's two ends. @typedef {{left: number, right: number, y: number}} Anchor */
 
@@ -137,30 +138,18 @@ function arrowView(from, to, look, isNow) {
 
 /**
  * @typedef {{from: Anchor, base: number, address: number, look: string, isNow: boolean}} Pointer
- * @typedef {{culprit: Culprit, pointer: number}} Stale
  */
-
-/** @param {Root} root @param {Site | undefined} site @param {number} location @returns {SiteLocation} */
-export function placeOf(root, site, location) {
-  const place = site?.locations[location] ?? {
-    place: hex(root.base_slot),
-    name: root.kind === 'payload' ? 'the payload' : 'the global',
-    value: absent,
-    is_deopt: false,
-  };
-  return root.lane ? { ...place, name: `${place.name}[${root.lane}]` } : place;
-}
 
 class Scene {
   /** @type {Pointer[]} */
   pointers = [];
-  /** The rows of each object, its header first. @type {Map<number, Anchor[]>} */
+  /** The rows of each object, its header first. @type {Map<number, {rows: Anchor[], size: number}>} */
   targets = new Map();
-  oldSpace = new Column(50, 225, 'Old space');
-  stack = new Column(340, 320, 'Stack, innermost frame first');
-  newSpace = new Column(725, 225, 'New space');
+  oldSpace = new Column(50, 205, 'Old space');
+  stack = new Column(310, 380, 'Stack, innermost frame first');
+  newSpace = new Column(745, 205, 'New space');
 
-  /** @param {Run} run @param {Collection} collection @param {number} count @param {Stale} [stale] */
+  /** @param {Run} run @param {Collection} collection @param {number} count @param {Holder} [stale] */
   constructor(run, collection, count, stale) {
     this.run = run;
     this.collection = collection;
@@ -195,10 +184,10 @@ class Scene {
     const rows = [
       column.row({ look: 'heading', label: `#${object.serial}${fate}`, content: hex(address) }),
     ];
-    object.fields.forEach((before, field) => {
-      const isScanned = isCopy && this.has('scan', index, field);
-      const isNow = isCopy && this.isAt('scan', index, field);
-      const to = isScanned ? object.new_fields[field] : before;
+    object.fields.forEach(({ before, after }, field) => {
+      const isNow =
+        isCopy && (this.isAt('scan', index, field) || this.isAt('update', index, field));
+      const to = isCopy && this.has('update', index, field) ? after : before;
       const look = to === 0 || isDead ? 'plain' : 'base';
       const from = column.row({ look, margin: `+${wordSize * field}`, content: hex(to), isNow });
       rows.push(from);
@@ -208,32 +197,31 @@ class Scene {
       rows.push(column.row({ margin: `+${wordSize * (rows.length - 1)}`, content }));
     }
     const missing = object.word_count - (rows.length - 1);
-    if (missing > 0) column.row({ margin: counted(missing, 'more word') });
+    if (missing > 0) rows.push(column.row({ margin: counted(missing, 'more word') }));
     column.close();
-    this.targets.set(address, rows);
+    this.targets.set(address, { rows, size: wordSize * object.word_count });
   }
 
   /** Several pairs may share a slot. @param {Frame} frame @param {number} index */
   slotsOf(frame, index) {
-    /** @type {Map<number, {place: SiteLocation, base: number, address: number, look: string, isNow: boolean}>} */
+    /** @type {Map<number, {word: RootWord, base: number, address: number, look: string, isNow: boolean}>} */
     const slots = new Map();
     frame.roots.forEach((root, part) => {
       const isNew = this.has('rewrite', index, part);
       const isNow = this.isAt('read', index, part) || this.isAt('rewrite', index, part);
-      const base = isNew ? root.new_base : root.base;
-      /** @param {number} slot @param {number} location @param {number} address @param {string} look */
-      const add = (slot, location, address, look) => {
-        const place = placeOf(root, this.run.sites[frame.site], location);
-        const known = slots.get(slot) ?? { place, base, address, look, isNow };
-        slots.set(slot, { ...known, ...(isNew && { base, address }), isNow: isNow || known.isNow });
+      const base = isNew ? root.base.after : root.target.object;
+      /** @param {RootWord} word @param {string} look */
+      const add = (word, look) => {
+        const address = isNew ? word.after : word.before;
+        const known = slots.get(word.address) ?? { word, base, address, look, isNow };
+        slots.set(word.address, {
+          ...known,
+          ...(isNew && { base, address }),
+          isNow: isNow || known.isNow,
+        });
       };
-      add(root.base_slot, root.base_location, base, 'base');
-      add(
-        root.derived_slot,
-        root.derived_location,
-        isNew ? root.new_derived : root.derived,
-        'derived',
-      );
+      add(root.base, isBadBase(root) && root.base.after === 0 ? 'fault' : 'base');
+      add(root.derived, 'derived');
     });
     return [...slots].sort(([a], [b]) => a - b).map(([, slot]) => slot);
   }
@@ -244,11 +232,8 @@ class Scene {
     const site = this.run.sites[frame.site];
     const isVisited = this.has('frame', index);
     stack.open('', site?.function);
-    stack.row({
-      look: 'heading',
-      label: site?.name ?? 'Globals',
-      content: site?.line ? `${site.mark} line ${site.line}` : '',
-    });
+    stack.row({ look: 'heading', label: site?.name ?? 'Globals', content: site?.mark });
+    if (site?.where) stack.row({ look: 'muted', label: site.where });
     if (site) {
       const record = site.record === absent ? 'no record' : `record ${site.record}`;
       const look = isVisited ? 'safepoint' : 'plain';
@@ -260,53 +245,79 @@ class Scene {
         isNow: this.isAt('frame', index),
       });
     }
-    for (const { place, base, address, look, isNow } of this.slotsOf(frame, index)) {
-      const margin = site ? place.place : '';
+    for (const { word, base, address, look, isNow } of this.slotsOf(frame, index)) {
+      const label = marked(word.name, look);
       const from = stack.row({
         look,
-        margin,
-        label: marked(place.name, look),
+        margin: word.place,
+        label,
         content: hex(address),
-        value: place.value,
+        value: word.value,
         isNow,
       });
       this.pointers.push({ from, base, address, look, isNow });
     }
     const missing = frame.root_count - frame.roots.length;
     if (missing > 0) stack.row({ margin: counted(missing, 'more root') });
-    // In a recursion, several frames have the same site. The stale pointer goes in the innermost.
-    const holder = this.collection.frames.find(({ site }) => site === this.stale?.culprit.site);
-    if (this.stale && frame === holder) this.addStale(this.stale);
+    if (site && this.stale?.leftover.depth === index) this.addStale(this.stale);
     stack.close();
   }
 
-  /** @param {Stale} stale */
-  addStale({ culprit, pointer }) {
-    const label = marked(culprit.name, 'fault');
+  addFramesLeftOut() {
+    const count = framesLeftOut(this.collection);
+    if (count === 0) return;
+    const { stack, stale } = this;
+    const isHere = stale && stale.leftover.depth >= this.collection.frame_count - count;
+    stack.open('', isHere ? this.run.sites[stale.leftover.site].function : absent);
+    const label = `${counted(count, 'more frame')}, left out`;
+    stack.row({ look: 'muted', label, isNow: this.now?.kind === 'skip' });
+    if (isHere) this.addStale(stale);
+    stack.close();
+  }
+
+  /** @param {Holder} holder */
+  addStale({ location, leftover: { pointer }, listed_place: listed }) {
     const from = this.stack.row({
       look: 'fault',
-      margin: culprit.place,
-      label,
-      content: 'not a root',
-      value: culprit.value,
+      margin: location.place,
+      label: marked(location.name, 'fault'),
+      content: listed ? 'old copy' : 'not a root',
+      value: location.value,
       isNow: true,
     });
     const object = this.collection.objects.find(
       ({ address, word_count: words }) =>
-        pointer >= address && pointer < address + wordSize * words,
+        pointer >= address && pointer <= address + wordSize * words,
     );
-    if (!object) return;
-    const base = object.address;
-    this.pointers.push({ from, base, address: pointer, look: 'fault', isNow: true });
+    if (object)
+      this.pointers.push({
+        from,
+        base: object.address,
+        address: pointer,
+        look: 'fault',
+        isNow: true,
+      });
   }
 
-  /** A derived pointer's arrow ends at the word that it points to. @param {Pointer} pointer */
+  /**
+   * A derived pointer's arrow ends at the word that it points to. If that is past the object's end,
+   * or before its start, it ends just outside the box.
+   * @param {Pointer} pointer
+   */
   arrow({ from, base, address, look, isNow }) {
-    const rows = this.targets.get(base);
-    if (!rows) return undefined;
-    const word = Math.floor((address - base) / wordSize);
-    const row = address === base ? 0 : clamp(1 + word, 0, rows.length - 1);
-    return arrowView(from, rows[row], look, isNow);
+    const target = this.targets.get(base);
+    if (!target) return undefined;
+    const { rows, size } = target;
+    const offset = address - base;
+    const word = Math.min(1 + Math.floor(offset / wordSize), rows.length - 1);
+    const row = rows[offset <= 0 ? 0 : word];
+    const outside = offset < 0 ? -1 : Number(offset > 0 && offset >= size);
+    return arrowView(
+      from,
+      { ...row, y: row.y + (outside * (rowHeight + boxGap)) / 2 },
+      look,
+      isNow,
+    );
   }
 
   draw() {
@@ -316,7 +327,10 @@ class Scene {
     for (const [index, object] of objects.entries()) {
       if (this.has('copy', index)) this.addObject(object, index, 'new');
     }
-    frames.forEach((frame, index) => this.addFrame(frame, index));
+    const globals = frames.findIndex(({ site }) => site === absent);
+    frames.forEach((frame, index) => index !== globals && this.addFrame(frame, index));
+    this.addFramesLeftOut();
+    if (globals >= 0) this.addFrame(frames[globals], globals);
 
     const columns = [this.oldSpace, this.stack, this.newSpace];
     const height = Math.max(140, ...columns.map(({ y }) => y));
@@ -334,11 +348,10 @@ class Scene {
 
 /**
  * @param {Run} run @param {Collection} collection @param {number} count  Of the steps that are done.
- * @param {Stale} [stale]  A pointer that the collector was not told of.
+ * @param {Holder} [stale]  A pointer that the collector was not told of.
  */
 export function sceneOf(run, collection, count, stale) {
-  const frames =
-    collection.frame_count - collection.frames.filter(({ site }) => site !== absent).length;
+  const frames = framesLeftOut(collection);
   const objects = collection.object_count - collection.objects.length;
   const missing = [
     frames > 0 && counted(frames, 'frame'),
@@ -349,7 +362,7 @@ export function sceneOf(run, collection, count, stale) {
     {},
     missing.length > 0 &&
       note(
-        `Left out: ${missing.join(' and ')}. \`rootwalk run --gc-stress --gc-log\` lists them all.`,
+        `Left out: ${missing.join(' and ')}. ${command('run', { 'gc-log': true })} lists them all.`,
       ),
     new Scene(run, collection, count, stale).draw(),
   );

@@ -1,0 +1,77 @@
+// The recorded run: its types, which viz/run/recording.h explains, and how its parts are spelled.
+import { absent, counted, wordSize } from './data.js';
+
+/**
+ * @typedef {object} Run
+ * @property {Site[]} sites
+ * @property {Collection[]} collections
+ * @property {Incident[]} incidents
+ * @property {number} collection_count
+ * @property {number} incident_count
+ * @property {string} ending
+ * @property {boolean} has_failed
+ * @property {boolean} is_output_cut
+ * @property {string} output
+ * @property {string} errors
+ *
+ * @typedef {{place: string, name: string, value: number, is_deopt: boolean}} SiteLocation
+ * @typedef {{address: number, name: string, function: number, instruction: number, line: number,
+ *            source_file: number, source_line: number, where: string, mark: string,
+ *            record: number, locations: SiteLocation[]}} Site
+ *
+ * @typedef {{place: string, name: string, value: number, address: number, before: number,
+ *            after: number}} RootWord
+ * @typedef {{base: RootWord, derived: RootWord, target: {object: number, serial: number}}} Root
+ * @typedef {{site: number, roots: Root[], root_count: number}} Frame
+ * @typedef {{serial: number, address: number, copy: number, word_count: number,
+ *            fields: {before: number, after: number, serial: number}[],
+ *            data: string[]}} HeapObject
+ * @typedef {{kind: 'frame' | 'read' | 'rewrite' | 'skip' | 'copy' | 'scan' | 'update',
+ *            owner: number, part: number}} CollectionStep
+ * @typedef {{number: number, cause: string, is_finished: boolean, frames: Frame[],
+ *            objects: HeapObject[], steps: CollectionStep[], frame_count: number,
+ *            object_count: number, copy_count: number, interest: number}} Collection
+ *
+ * @typedef {{leftover: {site: number, depth: number, pointer: number, has_returned: boolean},
+ *            location: SiteLocation, is_number: boolean, listed_place: string}} Holder
+ * @typedef {{depth: number, site: number, block: string, is_handler: boolean}} Landing
+ * @typedef {{kind: 'deoptimize' | 'patch' | 'throw' | 'catch' | 'stale' | 'stopped' | 'finding',
+ *            site: number, other: number, values: string[], pointer: number, stack: number[],
+ *            number: number, collections_before: number, is_repeated: boolean,
+ *            is_uncaught: boolean, landings: Landing[], remarks: {site: number, text: string}[],
+ *            is_use: boolean, name: string, collection: number, holders: Holder[]}} Incident
+ */
+
+/** @param {Site} site */
+export const siteName = (site) => (site.where ? `${site.name}, ${site.where}` : site.name);
+
+/** @param {{name: string, place: string}} word */
+export const wordName = ({ name, place }) =>
+  [name, place && `\`${place}\``].filter(Boolean).join(' in ');
+
+/** @param {Root} root */
+export const isDerived = ({ base, derived }) => base.address !== derived.address;
+
+/** Whether it is listed as a base, and is not one. @param {Root} root */
+export const isBadBase = ({ base, target }) => base.before !== target.object;
+
+/** @param {Collection} collection @param {number} serial */
+export function objectName({ objects }, serial) {
+  const isDrawn = objects.some((object) => object.serial === serial);
+  return `object #${serial}${isDrawn ? '' : ', which is not drawn'}`;
+}
+
+/** What a root's base points at. @param {Collection} collection @param {Root} root */
+export function whereBasePoints(collection, { base, target }) {
+  if (target.object === 0) return 'at no object of the old space';
+  const offset = base.before - target.object;
+  const size = collection.objects.find(({ serial }) => serial === target.serial)?.word_count;
+  const name = objectName(collection, target.serial);
+  if (offset === 0) return `at the start of ${name}`;
+  if (offset >= wordSize * (size ?? Infinity)) return `just past the end of ${name}`;
+  return `${counted(offset, 'byte')} into ${name}`;
+}
+
+/** @param {Collection} collection */
+export const framesLeftOut = ({ frames, frame_count: count }) =>
+  count - frames.filter(({ site }) => site !== absent).length;
