@@ -101,7 +101,8 @@ class Recorder {
                            .is_use = event.is_use,
                            .collection = event.collection,
                            .leftovers = collections_.leftovers_of(event)};
-    for (const std::string& holder : event.holders) incident.values.push_back(viz::printable(holder));
+    for (const std::string& holder : event.holders)
+      incident.values.push_back(viz::printable(holder));
     if (!event.stack.empty()) incident.site = site(event.stack.front());
     if (event.root) {
       if (event.root_frame.record) incident.site = site(event.root_frame);

@@ -27,7 +27,8 @@ std::string md5_of(std::string text) {
 
   constexpr int turns[4][4] = {{7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
   std::array<std::uint32_t, 64> sines{};
-  for (int i = 0; i < 64; ++i) sines[i] = static_cast<std::uint32_t>(std::abs(std::sin(i + 1)) * 0x1p32);
+  for (int i = 0; i < 64; ++i)
+    sines[i] = static_cast<std::uint32_t>(std::abs(std::sin(i + 1)) * 0x1p32);
   std::array<std::uint32_t, 4> state = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476};
   for (std::size_t block = 0; block < text.size(); block += 64) {
     std::uint32_t words[16] = {};
@@ -36,7 +37,8 @@ std::string md5_of(std::string text) {
     }
     auto [a, b, c, d] = state;
     for (int i = 0; i < 64; ++i) {
-      const std::uint32_t mixes[] = {(b & c) | (~b & d), (d & b) | (~d & c), b ^ c ^ d, c ^ (b | ~d)};
+      const std::uint32_t mixes[] = {(b & c) | (~b & d), (d & b) | (~d & c), b ^ c ^ d,
+                                     c ^ (b | ~d)};
       const int picks[] = {i, 5 * i + 1, 3 * i + 5, 7 * i};
       const std::uint32_t sum = a + mixes[i / 16] + sines[i] + words[picks[i / 16] % 16];
       a = std::exchange(d, std::exchange(c, b));

@@ -42,7 +42,8 @@ class DebugInfo;  // See debug_info.h.
 
 // How the IR stands to the files that it was compiled from.
 struct Ancestry {
-  // Reads one of those files, or gives nothing. Without this, only text that the IR embeds is shown.
+  // Reads one of those files, or gives nothing. Without this, only text that the IR embeds is
+  // shown.
   std::function<std::optional<std::string>(const std::string& path)> read;
   // The user gave us such a file, and we had the IR made. So messages lead with that file's line.
   bool is_generated = false;

@@ -39,7 +39,8 @@ void bind_records(const Module& module, std::span<const DebugInfo::Record> recor
     if (value && record.is_address == is_in_frame && !own_variable(function, value)) {
       set_variable(function, value, record.variable);
     }
-    if (!record.is_address) function.assignments.push_back({record.variable, value, record.position});
+    if (!record.is_address)
+      function.assignments.push_back({record.variable, value, record.position});
   }
 }
 
@@ -195,7 +196,8 @@ class Variables::Search {
                              : next != written.end() ? next->second
                                                      : ValueId{};
       if (!before.is_local() || !function_[before].block) continue;
-      const Node value = assignment.value.is_local() ? originals_[assignment.value].index : no_index;
+      const Node value =
+          assignment.value.is_local() ? originals_[assignment.value].index : no_index;
       events_[{assignment.variable, function_[before].block.index}].push_back(
           {ranks_[before], assignment.position.index + 1, value, assignment.is_read});
       if (value != no_index) ever_holding_[value].insert(assignment.variable);
@@ -256,7 +258,8 @@ class Variables::Search {
     if (const auto answer = answer_in(question, start, ranks_[instruction])) return *answer;
 
     // `beyond_` has the answer for the paths that leave a block. If there is no such path from the
-    // start, there is none from any block on the way. If there is, there is from those that led to it.
+    // start, there is none from any block on the way. If there is, there is from those that led to
+    // it.
     std::map<Node, Node> came_from = {{start, no_index}};
     for (std::vector<Node> pending = {start}; !pending.empty();) {
       const Node block = pending.back();

@@ -337,7 +337,9 @@ runtime::EntryPoints entry_points_of(const emit::LoadedImage& image) {
 
 void require_runnable_host() {}
 
-std::string SourceTerms::describe_global(runtime::Address word) { return runtime::name_global(word); }
+std::string SourceTerms::describe_global(runtime::Address word) {
+  return runtime::name_global(word);
+}
 
 void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
                  const Observer& observe) {

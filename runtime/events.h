@@ -167,11 +167,11 @@ struct Caught {
 // Comes after the report is printed and before Stopped, so a sink can add notes to the report.
 struct StaleUse {
   Address pointer = 0;
-  std::span<const CodePoint> stack;  // Now, from the innermost function of the program outwards.
+  std::span<const CodePoint> stack;     // Now, from the innermost function of the program outwards.
   std::span<const Address> frame_ends;  // For each of those.
-  const Root* root = nullptr;        // Set if it was the collector that met it, in this root.
-  CodePoint root_frame;              // The frame of that root, if it is a Pair or a Cell.
-  std::uint64_t collection = 0;      // The one that left it behind, or 0 if that is forgotten.
+  const Root* root = nullptr;           // Set if it was the collector that met it, in this root.
+  CodePoint root_frame;                 // The frame of that root, if it is a Pair or a Cell.
+  std::uint64_t collection = 0;         // The one that left it behind, or 0 if that is forgotten.
   std::span<const CodePoint> stack_then;     // The distinct calls on the stack at that collection.
   std::span<const std::uint16_t> registers;  // On a fault: those that point into the same space.
   bool is_use = false;  // The program faulted on it. Otherwise the collector met it.

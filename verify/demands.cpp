@@ -358,15 +358,15 @@ class Transfer {
     });
     const bool is_elsewhere = recorded != safepoint.pairs.end();
     return {.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,
-                .function = function_.origin,
-                .value = demand.wanted,
-                .other = origin,
-                .place = demand.place,
-                .other_place = is_elsewhere ? recorded->derived.place : Storage{},
-                .use = demand.use,
-                .culprit = point_,
-                .safepoint = point_,
-                .is_on_unwind_edge = demand.is_on_unwind_edge};
+            .function = function_.origin,
+            .value = demand.wanted,
+            .other = origin,
+            .place = demand.place,
+            .other_place = is_elsewhere ? recorded->derived.place : Storage{},
+            .use = demand.use,
+            .culprit = point_,
+            .safepoint = point_,
+            .is_on_unwind_edge = demand.is_on_unwind_edge};
   }
 
   void demand_pairs(const Safepoint& safepoint, bool is_current) {

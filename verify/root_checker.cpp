@@ -155,8 +155,7 @@ class Wording {
     }
     if (failure_.fault == Fault::StaleCopy) {
       return fmt::format("{} updates {} in {}, but the code goes on with the old copy in {}",
-                         safepoint_name(), value, name(failure_.other_place),
-                         name(failure_.place));
+                         safepoint_name(), value, name(failure_.other_place), name(failure_.place));
     }
     return fmt::format("{} is live across {}", value_name(failure_.value), safepoint_name());
   }
@@ -198,13 +197,14 @@ std::string name(Storage place) {
 }
 
 void check_roots(const Program& program) {
-  const bool are_all_used = for_each_function(program, [&](const Code& code, MappedFunction mapped) {
-    const Safepoints safepoints = read_safepoints(code, program.table, mapped);
-    const Provenance provenance(code, safepoints);
-    check_instructions(code);
-    check_demands(code, safepoints, provenance);
-    check_bases(code, provenance);
-  });
+  const bool are_all_used =
+      for_each_function(program, [&](const Code& code, MappedFunction mapped) {
+        const Safepoints safepoints = read_safepoints(code, program.table, mapped);
+        const Provenance provenance(code, safepoints);
+        check_instructions(code);
+        check_demands(code, safepoints, provenance);
+        check_bases(code, provenance);
+      });
   if (!are_all_used) throw Error("the stack map describes a function that doesn't exist");
 }
 
@@ -214,7 +214,8 @@ std::vector<Failure> find_kept(const Program& program, const CallsByFunction& ca
     if (!calls.contains(code.function.origin)) return;
     try {
       const Safepoints safepoints = read_safepoints(code, program.table, mapped);
-      list_demands(code, safepoints, Provenance(code, safepoints), calls.at(code.function.origin), kept);
+      list_demands(code, safepoints, Provenance(code, safepoints), calls.at(code.function.origin),
+                   kept);
     } catch (const RootError&) {
       return;  // The function has a fault of another kind, which `check_roots` tells.
     }

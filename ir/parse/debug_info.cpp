@@ -45,10 +45,9 @@ class DebugInfoReader {
 
   // Any other instruction has a result, and so begins with `%name =`.
   bool at_statement_word(std::string_view last_word) const {
-    constexpr std::string_view words[] = {"define", "declare", "store",       "br",
-                                          "switch", "ret",     "unreachable", "fence",
-                                          "resume", "invoke",  "indirectbr",  "callbr",
-                                          "call",   "tail",    "musttail",    "notail"};
+    constexpr std::string_view words[] = {
+        "define", "declare", "store",      "br",     "switch", "ret",  "unreachable", "fence",
+        "resume", "invoke",  "indirectbr", "callbr", "call",   "tail", "musttail",    "notail"};
     return in_.at(TokenKind::Word) && std::ranges::count(words, in_.token().text) != 0 &&
            last_word != "=" && !last_word.ends_with("tail");
   }
@@ -173,8 +172,8 @@ class DebugInfoReader {
     const std::string_view md5 =
         node["checksumkind"].text == "CSK_MD5" ? node["checksum"].text : "";
     const std::string_view directory = node["directory"].text;
-    const auto key = md5.empty() ? std::pair(directory, name)
-                                 : std::pair(md5, name.substr(name.rfind('/') + 1));
+    const auto key =
+        md5.empty() ? std::pair(directory, name) : std::pair(md5, name.substr(name.rfind('/') + 1));
     // Clang splits an absolute path where it parts from the folder that it ran in.
     const bool is_split = !name.starts_with('/') && !directory.empty() &&
                           directory != node_of(node_at(unit_)["file"])["directory"].text;
@@ -244,11 +243,12 @@ class DebugInfoReader {
   void read_record(const WrittenRecord& written) {
     const Position variable = find(written.nodes[0]);
     if (node_at(variable)["name"].text.empty()) return;
-    const auto attachment = std::ranges::lower_bound(attachments_, written.statement, {},
-                                                     &Attachment::first);
-    const Position inlined_at = attachment != attachments_.end() && attachment->first == written.statement
-                                    ? find(node_of(attachment->second)["inlinedAt"])
-                                    : Position{};
+    const auto attachment =
+        std::ranges::lower_bound(attachments_, written.statement, {}, &Attachment::first);
+    const Position inlined_at =
+        attachment != attachments_.end() && attachment->first == written.statement
+            ? find(node_of(attachment->second)["inlinedAt"])
+            : Position{};
     const auto fill = [this, variable, inlined_at] {
       const Node& node = node_at(variable);
       return DebugInfo::Variable{std::string(node["name"].text), line_of(variable, inlined_at),

@@ -14,10 +14,10 @@
 #include <span>
 
 #include "ir/edit.h"
-#include "ir/variables.h"
 #include "ir/graph.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
+#include "ir/variables.h"
 #include "passes/basics/queries.h"
 #include "passes/prepare/prepare.h"
 

@@ -2,14 +2,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { makePage, rootwalk } from './browser.js';
+import { dataOf, rootwalk } from './browser.js';
 
 const cursor = 'tests/explorer/cursor.ll';
-
-function dataOf(words, input) {
-  const html = readFileSync(new URL(makePage(words, input)), 'utf8');
-  return JSON.parse(/type="application\/json">(.*?)<\/script>/s.exec(html)[1]);
-}
 
 const assertRefused = (words, status, stderr) =>
   assert.throws(() => rootwalk(words), { status, stderr });
@@ -94,7 +89,7 @@ test('a program that prints for ever is ended, and its first collection kept', (
   const { run } = dataOf(['-', '--run'], mainThat(body));
   assert.match(run.ending, /ended after 5 seconds/);
   assert.equal(run.collections.length, 1);
-  assert.match(run.output, /^more\n.*The rest is left out/s);
+  assert.ok(run.output.startsWith('more\n') && run.is_output_cut);
   assert.ok(run.output.length < 20_000);
 });
 
@@ -108,18 +103,8 @@ test('a late stale pointer is traced through a callee, and its collection is kep
         %v = call i32 @read(ptr addrspace(1) %object)
         ret i32 %v`),
   );
-  assert.equal(run.culprit.name, '%object');
-  assert.match(run.culprit.place, /^(r\w+|\[rsp\+\d+\])$/);
+  const [{ location }] = run.incidents[0].holders;
+  assert.equal(location.name, '%object');
+  assert.match(location.place, /^(r\w+|\[rsp\+\d+\])$/);
   assert.deepEqual([run.incidents[0].collection, run.collections.at(-1).number], [42, 42]);
-});
-
-test('a stale pointer in a field is put down to the one reference that was not listed', () => {
-  const { run } = dataOf([
-    'tutorials/examples/list.ll',
-    '--run',
-    '--sabotage=drop-root',
-    '--stage=frame',
-  ]);
-  assert.deepEqual([run.culprit.name, run.culprit.is_inferred], ['%rest', true]);
-  assert.equal(run.sites[run.culprit.site].name, '@cons');
 });

@@ -259,7 +259,8 @@ void CollectionRecorder::finish() {
       objects.push_back(object);
     }
   };
-  for (std::size_t i = rewritten_; unfinished_roots_ > 0 && is_in_frame_ && i < collection_.frames.back().roots.size(); ++i) {
+  for (std::size_t i = rewritten_;
+       unfinished_roots_ > 0 && is_in_frame_ && i < collection_.frames.back().roots.size(); ++i) {
     const auto [address, serial] = collection_.frames.back().roots[i].target;
     const bool is_copied = std::ranges::count(copies_, serial, &Target::serial) != 0;
     if (address != 0 && !is_copied) add(describe(runtime::view_of(address), address));
@@ -283,9 +284,12 @@ void CollectionRecorder::look_for_old_addresses(const runtime::FrameVisited& fra
                 .depth = static_cast<std::uint32_t>(collection_.frame_count),
                 .frame_end = frame.frame_end,
                 .bases = {frame.stack_pointer, value_of(dwarf::rbp), value_of(dwarf::rbx)}},
-               nullptr, frame.call.function_address, collection_.number};
+               nullptr,
+               frame.call.function_address,
+               collection_.number};
   }
-  const auto note = [&](const std::optional<Sighting>& owner, const Address* word, std::uint32_t reg) {
+  const auto note = [&](const std::optional<Sighting>& owner, const Address* word,
+                        std::uint32_t reg) {
     if (!owner || *word < from_.begin || *word > from_.top) return;
     Sighting& sighting = sightings_.emplace_back(*owner);
     sighting.word = word;
@@ -294,7 +298,8 @@ void CollectionRecorder::look_for_old_addresses(const runtime::FrameVisited& fra
   };
   for (const std::uint16_t reg : dwarf::callee_saved) note(callee_, frame.register_slots[reg], reg);
   const std::size_t count = (frame.frame_end - frame.stack_pointer) / runtime::word_size;
-  for (const Address& word : std::span(runtime::word_at(frame.stack_pointer), std::min(count, most_frame_words))) {
+  for (const Address& word :
+       std::span(runtime::word_at(frame.stack_pointer), std::min(count, most_frame_words))) {
     note(callee_, &word, no_index);
     note(callee, &word, no_index);  // It may be an argument on the stack.
   }

@@ -101,13 +101,13 @@ class CollectionRecorder {
   std::uint64_t allocations_ = 0;
   std::vector<Target> objects_;  // In address order.
   std::vector<Target> copies_;
-  std::vector<RecordedObject> newest_;    // Of the old space: where to look for garbage.
+  std::vector<RecordedObject> newest_;     // Of the old space: where to look for garbage.
   std::optional<RecordedObject> pending_;  // Just copied, for a field that is yet to be told.
 
-  runtime::CodePoint call_;    // Of the frame being visited.
-  bool is_in_frame_ = false;   // It is the last one that was added.
+  runtime::CodePoint call_;   // Of the frame being visited.
+  bool is_in_frame_ = false;  // It is the last one that was added.
   bool is_in_globals_ = false;
-  std::size_t rewritten_ = 0;  // Of that frame's roots.
+  std::size_t rewritten_ = 0;         // Of that frame's roots.
   std::size_t unfinished_roots_ = 0;  // Read and not yet rewritten, whether kept or not.
 
   std::optional<Sighting> callee_;  // Only its frame is filled in.

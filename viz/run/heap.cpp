@@ -44,8 +44,9 @@ class Half {
     for (const Pointer& each : pointers_) {
       if (!drawn_.contains(each.object)) continue;
       const std::string row = row_port(each.object, each.offset);
-      Arrow arrow = is_after_ ? pointer({space_, row + "r:e"}, {roots, each.port + "l:w"}, each.look, {})
-                              : pointer({roots, each.port + "r:e"}, {space_, row + "l:w"}, each.look, {});
+      Arrow arrow = is_after_
+                        ? pointer({space_, row + "r:e"}, {roots, each.port + "l:w"}, each.look, {})
+                        : pointer({roots, each.port + "r:e"}, {space_, row + "l:w"}, each.look, {});
       arrow.points_back = is_after_;
       drawing.add(arrow);
     }
@@ -76,7 +77,8 @@ class Half {
     };
     std::size_t frames_left = collection_.frame_count;
     for (const RecordedFrame& frame : collection_.frames) {
-      frame.site == no_index ? add_note(std::exchange(frames_left, 0), "more frame") : void(--frames_left);
+      frame.site == no_index ? add_note(std::exchange(frames_left, 0), "more frame")
+                             : void(--frames_left);
       add_frame(frame, grid);
       add_note(frame.root_count - frame.roots.size(), "more root");
     }
@@ -89,16 +91,19 @@ class Half {
     std::string heading = site ? site->name : "globals";
     if (site) append(heading, site->where);
     if (site && site->record == no_index) heading += ": no record";
-    grid.rows.push_back({code(heading, Look::Heading).filled(Look::Heading).within(48, 2).across(3)});
+    grid.rows.push_back(
+        {code(heading, Look::Heading).filled(Look::Heading).within(48, 2).across(3)});
 
     std::map<Address, Row> words;
     for (const RecordedRoot& root : frame.roots) {
-      for (const auto& [word, look] : {std::pair{&root.base, Look::Base}, {&root.derived, Look::Derived}}) {
+      for (const auto& [word, look] :
+           {std::pair{&root.base, Look::Base}, {&root.derived, Look::Derived}}) {
         if (words.contains(word->address)) continue;
         const std::string port = fmt::format("root{}", pointers_.size());
-        words[word->address] = {code(word->place, Look::Muted).at(port + "l"),
-                                code(marked(word->name, look)).within(28),
-                                address_cell(is_after_ ? word->after : word->before, look, port + "r")};
+        words[word->address] = {
+            code(word->place, Look::Muted).at(port + "l"),
+            code(marked(word->name, look)).within(28),
+            address_cell(is_after_ ? word->after : word->before, look, port + "r")};
         const auto offset = static_cast<std::int64_t>(word->before - root.target.object);
         pointers_.push_back({port, root.target.object, offset, look});
       }
@@ -111,12 +116,14 @@ class Half {
     grid.rows.push_back({title(is_after_ ? "To-space" : "From-space").across(2)});
     std::map<Address, const RecordedObject*> in_order;
     for (const RecordedObject& object : collection_.objects) {
-      if (!is_after_ || object.copy != 0) in_order[is_after_ ? object.copy : object.address] = &object;
+      if (!is_after_ || object.copy != 0)
+        in_order[is_after_ ? object.copy : object.address] = &object;
     }
     for (const auto& [address, object] : in_order) add_object(*object, address, grid);
     const std::size_t all = is_after_ ? collection_.copy_count : collection_.object_count;
     if (all > in_order.size()) {
-      grid.rows.push_back({prose(counted(all - in_order.size(), "more object"), Look::Muted).across(2)});
+      grid.rows.push_back(
+          {prose(counted(all - in_order.size(), "more object"), Look::Muted).across(2)});
     }
     return grid;
   }
@@ -127,33 +134,41 @@ class Half {
     drawn_.insert(object.address);
     const Look look = object.copy == 0 ? Look::Muted : Look::Heading;
     const std::string port = fmt::format("o{}", object.address);
-    const std::string fate = is_after_          ? ""
-                             : object.copy == 0 ? " garbage"
-                                                : " forwarded";
+    const char* fate = object.copy == 0 ? " garbage" : "";
     grid.rows.push_back({gap(0, 6).across(2)});
-    grid.rows.push_back({code(fmt::format("#{}{}", object.serial, fate), look).filled(look).at(port + "l"),
-                         code(address_text(address), look).filled(look).right().at(port + "r")});
+    grid.rows.push_back(
+        {code(fmt::format("#{}{}", object.serial, fate), look).filled(look).at(port + "l"),
+         code(address_text(address), look).filled(look).right()});
+    if (!is_after_ && object.copy != 0) {
+      grid.rows.push_back({code("header", Look::Muted),
+                           code("moved to " + address_text(object.copy)).right().at(port + "r")});
+    }
 
     std::map<std::int64_t, Cell> rows;
     const auto next = [&] { return static_cast<std::int64_t>(word_size * rows.size()); };
     for (const RecordedField& field : object.fields) {
       const std::string text = address_text(is_after_ ? field.after : field.before);
       const bool is_live = field.serial != 0 && object.copy != 0;
-      rows.emplace(next(), code(field.serial ? fmt::format("#{} at {}", field.serial, text) : text, is_live ? Look::Base : Look::Muted));
+      rows.emplace(next(), code(field.serial ? fmt::format("#{} at {}", field.serial, text) : text,
+                                is_live ? Look::Base : Look::Muted));
     }
     for (const std::string& word : object.data) rows.emplace(next(), code(word));
     const auto size = static_cast<std::int64_t>(word_size * object.word_count);
     if (next() < size) {
-      rows.emplace(next(), prose(counted(object.word_count - rows.size(), "more word"), Look::Muted));
+      rows.emplace(next(),
+                   prose(counted(object.word_count - rows.size(), "more word"), Look::Muted));
     }
     for (const Pointer& each : pointers_) {
       if (each.object != object.address) continue;
-      const char* what = each.offset == size ? "just past the end" : each.offset < 0 || each.offset > size ? "outside the object" : "…";
+      const char* what = each.offset == size                     ? "just past the end"
+                         : each.offset < 0 || each.offset > size ? "outside the object"
+                                                                 : "…";
       rows.try_emplace(each.offset, prose(what, Look::Muted));
     }
     for (auto& [offset, cell] : rows) {
       const std::string row = row_port(object.address, offset);
-      grid.rows.push_back({code(fmt::format("{:+}", offset), Look::Muted).at(row + "l"), std::move(cell).right().at(row + "r")});
+      grid.rows.push_back({code(fmt::format("{:+}", offset), Look::Muted).at(row + "l"),
+                           std::move(cell).right().at(row + "r")});
     }
   }
 
@@ -179,7 +194,8 @@ Picture heap_picture(const Compilation& compilation, const Focus& focus, const R
   const Half after(recording, collection, Time::After, drawing);
   for (const RecordedObject& object : collection.objects) {
     if (object.copy == 0) continue;
-    drawing.add(Arrow{before.header(object.address), after.header(object.address), Look::Plain, Stroke::Double});
+    drawing.add(Arrow{before.header(object.address), after.header(object.address), Look::Plain,
+                      Stroke::Double});
   }
   drawing.add_key(Stroke::Double, Look::Plain, "forwarding pointer, left in the old header");
   return drawing.finish();

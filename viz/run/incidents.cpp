@@ -3,8 +3,8 @@
 // The run knows addresses, and the compiler knows names and intentions. A stale pointer shows how
 // the two meet. The run saw that rbx and [rsp+16] still had the object's old address when the
 // collection ended. The root checker says that the code keeps %fallback in rbx across that call, to
-// read it later, and nothing in [rsp+16]. So %fallback in rbx is a *holder*, and the other word is a
-// harmless copy.
+// read it later, and nothing in [rsp+16]. So %fallback in rbx is a *holder*, and the other word is
+// a harmless copy.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -93,7 +93,8 @@ class Explainer {
     const auto variable = [](std::string_view name) { return name.substr(0, name.find(" (")); };
     const auto distance = [&](const Holder& holder) {
       return std::tuple(holder.leftover.has_returned, holder.leftover.depth,
-                        variable(holder.location.name) != variable(stale.name), holder.leftover.pointer > stale.pointer,
+                        variable(holder.location.name) != variable(stale.name),
+                        holder.leftover.pointer > stale.pointer,
                         stale.pointer - holder.leftover.pointer, holder.location.place);
     };
     std::ranges::sort(stale.holders, {}, distance);
@@ -182,7 +183,8 @@ class Explainer {
       for (const ir::ValueId value : function.parsed.values.ids()) {
         if (function.parsed[value].position == message.position) instruction = value;
       }
-      finding.remarks.push_back({add_site(site_at(function, instruction)), printable(message.text)});
+      finding.remarks.push_back(
+          {add_site(site_at(function, instruction)), printable(message.text)});
     }
     finding.site = finding.remarks.front().site;
     recording_.incidents.push_back(std::move(finding));

@@ -10,13 +10,22 @@ namespace rootwalk::viz {
 using Json = nlohmann::json;
 
 NLOHMANN_JSON_SERIALIZE_ENUM(CollectionStep::Kind, {{CollectionStep::Kind::Frame, "frame"},
- {CollectionStep::Kind::Read, "read"}, {CollectionStep::Kind::Rewrite, "rewrite"}, {CollectionStep::Kind::Skip, "skip"},
- {CollectionStep::Kind::Copy, "copy"}, {CollectionStep::Kind::Scan, "scan"}, {CollectionStep::Kind::Update, "update"}})
+                                                    {CollectionStep::Kind::Read, "read"},
+                                                    {CollectionStep::Kind::Rewrite, "rewrite"},
+                                                    {CollectionStep::Kind::Skip, "skip"},
+                                                    {CollectionStep::Kind::Copy, "copy"},
+                                                    {CollectionStep::Kind::Scan, "scan"},
+                                                    {CollectionStep::Kind::Update, "update"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Incident::Kind, {{Incident::Kind::Deoptimize, "deoptimize"},
- {Incident::Kind::Patch, "patch"}, {Incident::Kind::Throw, "throw"}, {Incident::Kind::Catch, "catch"},
- {Incident::Kind::Stale, "stale"}, {Incident::Kind::Stopped, "stopped"}, {Incident::Kind::Finding, "finding"}})
+                                              {Incident::Kind::Patch, "patch"},
+                                              {Incident::Kind::Throw, "throw"},
+                                              {Incident::Kind::Catch, "catch"},
+                                              {Incident::Kind::Stale, "stale"},
+                                              {Incident::Kind::Stopped, "stopped"},
+                                              {Incident::Kind::Finding, "finding"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site::Location, place, name, value, is_deopt)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, address, name, function, instruction, line, source_file, source_line, where, mark, record, locations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, address, name, function, instruction, line, source_file,
+                                   source_line, where, mark, record, locations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RootWord, place, name, value, address, before, after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, object, serial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedRoot, base, derived, target)
@@ -24,13 +33,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, roots, root_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedField, before, after, serial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedObject, serial, address, copy, word_count, fields, data)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CollectionStep, kind, owner, part)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Collection, number, cause, is_finished, frames, objects, steps, frame_count, object_count, copy_count, interest)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Leftover, site, depth, frame_end, bases, dwarf_register, address, pointer, has_returned)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Collection, number, cause, is_finished, frames, objects, steps,
+                                   frame_count, object_count, copy_count, interest)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Leftover, site, depth, frame_end, bases, dwarf_register, address,
+                                   pointer, has_returned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holder, leftover, location, is_number, listed_place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, site, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Landing, depth, site, block, is_handler)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Incident, kind, site, other, values, pointer, stack, number, collections_before, is_repeated, is_uncaught, landings, remarks, is_use, name, collection, leftovers, holders)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, sites, collections, incidents, collection_count, incident_count, refusal, ending, has_failed, is_output_cut, output, errors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Incident, kind, site, other, values, pointer, stack, number,
+                                   collections_before, is_repeated, is_uncaught, landings, remarks,
+                                   is_use, name, collection, leftovers, holders)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, sites, collections, incidents, collection_count,
+                                   incident_count, refusal, ending, has_failed, is_output_cut,
+                                   output, errors)
 
 std::string as_json(const Recording& recording) { return Json(recording).dump(); }
 

@@ -278,15 +278,15 @@ function stopped(run, { site, values }) {
   const frame = collection?.frames.at(-1);
   const root = frame?.roots.find((root) => isBadBase(root) && root.base.after === 0);
   const place = run.sites[root && frame ? frame.site : site];
-  const cause =
+  const caption =
     root && collection
-      ? `${wordName(root.base)} points ${whereBasePoints(collection, root)}, but the collector was told that it is a base. `
-      : '';
+      ? `${wordName(root.base)} points ${whereBasePoints(collection, root)}. But the collector was told that it is a base, so it stops the run.`
+      : `The runtime reports: ${values[0].replace(/^rootwalk: error: /, '')}.`;
   const card = {
     title: 'The runtime stops the program',
     site: place,
     facts: place ? [['in', siteName(place)]] : [],
-    caption: `${cause}The report says: ${values[0].replace(/^rootwalk: error: /, '')}.`,
+    caption,
     scene: collection && (() => sceneOf(run, collection, Infinity)),
   };
   return { title: root ? 'Bad reference' : 'Stopped', cards: [card] };

@@ -1,0 +1,213 @@
+// What the page says of a run, held to `--gc-log`, the runtime's report and the root checker: for
+// every example, compiled rightly and in each wrong way.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { attempt, dataOf, root, rootwalk } from './browser.js';
+
+const absent = 0xffffffff;
+const filesIn = (folder) => readdirSync(join(root, folder)).map((name) => `${folder}/${name}`);
+const examples = [
+  ...filesIn('tutorials/examples'),
+  ...filesIn('tests/explorer/programs'),
+  'tests/programs/dynamic_frame.ll',
+  'tests/programs/stack_cells.ll',
+].filter((path) => /[ @]main\(/.test(readFileSync(join(root, path), 'utf8')));
+
+const bugs = attempt(['run', '-', '--sabotage=?']).stderr.match(/(?<=')[a-z-]+(?=')/g);
+
+/** For each collection its frames, and for each frame its function and its roots. */
+function collectionsIn(log) {
+  const collections = [];
+  for (const line of log.split('\n')) {
+    const frames = collections.at(-1);
+    const frame = /^\[gc] {3}(?:frame of (.*?)\+0x|(globals)|fields)/.exec(line);
+    const read =
+      /^\[gc] {5}(?:(.*) is derived from )?(.*?)(?: points to (\S+ ?\S*)| is null|: (?:null,|(\S+ ?\S*), offset).*)$/.exec(
+        line,
+      );
+    if (line.startsWith('[gc] collection ')) collections.push([]);
+    else if (frame) frames.push({ name: frame[1] ?? frame[2], line, roots: [] });
+    else if (read && frames.at(-1).name && !/^\[gc] +(copy|rewrite) /.test(line)) {
+      const [base, derived] = [read[2], read[1]].map((word) => word && asThePageHasIt(word));
+      frames.at(-1).roots.push({ base, derived, target: read[3] ?? read[4] });
+    }
+  }
+  return collections;
+}
+
+/** The log gives a vector's place and a cell's address, and the page the word's own place. */
+const asThePageHasIt = (word) =>
+  word
+    .replace(/the stack cell at (\S+)/, '[$1]')
+    .replace(/ in lane (\d+) of \[(\w+)([+-]\d+)]/, (_, lane, base, start) => {
+      const offset = Number(start) + 8 * Number(lane);
+      return `[${lane}] in [${base}${offset < 0 ? '' : '+'}${offset}]`;
+    });
+
+const spelled = ({ name, place }) => (place ? `${name} in ${place}` : name);
+const withoutAddresses = (text) => text?.replace(/0x\w+/g, '0x');
+
+function checkRoots({ sites, collections }, logged) {
+  for (const { number, frames } of collections) {
+    for (const [depth, { site, roots, root_count: count }] of frames.entries()) {
+      const all = logged[number - 1];
+      const frame = site === absent ? all.find(({ name }) => name === 'globals') : all[depth];
+      assert.equal(count, frame.roots.length, frame.line);
+      if (site !== absent && sites[site].function !== absent) {
+        const { name, line, source_line: written } = sites[site];
+        assert.equal(name, frame.name);
+        assert.match(
+          frame.line,
+          RegExp(written ? `:${written}:\\d+, IR line ${line}\\)` : `:${line}:\\d+\\)`),
+        );
+      }
+      roots.forEach(({ base, derived, target }, index) => {
+        const expected = frame.roots[index];
+        assert.equal(withoutAddresses(spelled(base)), withoutAddresses(expected.base));
+        assert.equal(
+          base.address === derived.address ? undefined : spelled(derived),
+          expected.derived,
+        );
+        const isBase = base.before !== 0 && base.before === target.object;
+        if (isBase) assert.equal(`object #${target.serial}`, expected.target);
+        else assert.doesNotMatch(expected.target ?? '', /object/);
+      });
+    }
+  }
+}
+
+/** The stack map's listing has each root under the name and in the role that the run gives it. */
+function checkListing({ run, functions }) {
+  for (const { site, roots } of run.collections.flatMap(({ frames }) => frames)) {
+    const { function: id, record } = run.sites[site] ?? {};
+    const lines = functions.find((func) => func.id === id)?.listings.stackmap.lines ?? [];
+    const text = lines.map(([line]) => line).join('\n');
+    const listed = text
+      .split(/^(?=\s*record )/m)
+      .find((part) => part.trim().startsWith(`record ${record}:`));
+    for (const { base, derived } of site === absent ? [] : roots) {
+      // A record has one location for a whole vector, and gives a cell by its address.
+      if (base.name.endsWith(']')) {
+        assert.ok(listed.includes(derived.name.replace(/\[\d+]$/, '')), listed);
+      } else {
+        const pair = `base ${base.place} ${inListing(base)}, derived ${derived.place} ${inListing(derived)}`;
+        const cell = `cell ${base.place.slice(1, -1)} ${inListing(base)}`;
+        assert.ok(listed.includes(pair) || listed.includes(cell), `${pair} is not in ${listed}`);
+      }
+    }
+  }
+}
+
+const inListing = ({ name }) => (name.startsWith('%') ? `(${name})` : name);
+
+function checkCulprit({ sites, incidents }, logged, report, isSabotaged) {
+  const stale = incidents.find(({ kind }) => kind === 'stale');
+  const finding = incidents.find(({ kind }) => kind === 'finding');
+  assert.equal(Boolean(stale), report.includes('stale pointer:'));
+  if (!stale) return;
+  assert.match(report, RegExp(`which collection ${stale.collection} left behind`));
+  if (stale.is_use) assert.equal(stale.name, /the pointer is (.*)/.exec(report)?.[1] ?? '');
+  assert.ok(stale.holders.length + stale.values.length > 0, 'nothing is blamed');
+  for (const place of stale.values)
+    assert.ok(withoutAddresses(report).includes(withoutAddresses(place)));
+
+  for (const { leftover, location, listed_place: listed, is_number: isNumber } of stale.holders) {
+    const call = sites[leftover.site];
+    const frame = logged[stale.collection - 1][leftover.depth];
+    const words = frame.roots.flatMap(({ base, derived }) => [base, derived ?? base]);
+    assert.equal(call.name, frame.name);
+    assert.ok(!words.some((word) => word.endsWith(` in ${location.place}`)), 'it was a root');
+    if (listed)
+      assert.ok(
+        words.some((word) => word.endsWith(` in ${listed}`)),
+        'it was not listed',
+      );
+    if (!isSabotaged || isNumber || call.record === absent) continue;
+
+    // The checker tells only its first fault. If that is this one, the two must agree.
+    assert.ok(finding, 'the root checker finds nothing');
+    const { site, text } = finding.remarks[1] ?? finding.remarks[0];
+    if (sites[site].line !== call.line || !text.endsWith(` in ${location.place}`)) continue;
+    assert.ok(text.includes(/%[\w.]+?(?=(\.merged\d*|\.base|\))*$)/.exec(location.name)[0]), text);
+    assert.equal(text.includes('the old copy'), listed !== '', text);
+  }
+}
+
+for (const path of examples) {
+  const usual =
+    /; explore with: (.*)/.exec(readFileSync(join(root, path), 'utf8'))?.[1].split(' ') ?? [];
+  const ways = [
+    usual,
+    ['--passes=none'],
+    [...usual, '--gc-registers=4'],
+    ...bugs.map((bug) => [...usual, `--sabotage=${bug}`]),
+  ];
+  if (path.endsWith('.c')) ways.push(['--clang-flag=-O2']);
+  for (const options of ways) {
+    test(`${path} ${options.join(' ')}`, () => {
+      const { stderr, status } = attempt(['run', path, ...options, '--gc-stress', '--gc-log']);
+      const data = dataOf([path, ...options, '--run', '--stage=frame']);
+      const logged = collectionsIn(stderr);
+      assert.match(data.run.ending, RegExp(`status ${status} after ${logged.length} coll`));
+      checkRoots(data.run, logged);
+      checkListing(data);
+      checkCulprit(data.run, logged, stderr, options.join().includes('sabotage'));
+    });
+  }
+}
+
+/** The one that the page blames, as `name`, `place` and the calling function. */
+function blamed(...words) {
+  const { run } = dataOf([...words, '--run', '--stage=frame']);
+  const [holder] = run.incidents.find(({ kind }) => kind === 'stale').holders;
+  return { ...holder, ...holder.location, owner: run.sites[holder.leftover.site].name };
+}
+
+test('a local variable is blamed, and not the number beside it or the copy in a callee', () => {
+  const { name, owner } = blamed('tests/explorer/programs/recursion.c', '--passes=none');
+  assert.deepEqual([name, owner], ['here (%here)', '@down']);
+});
+
+test('an argument on the stack is blamed, and not a later allocation', () => {
+  const { name, owner } = blamed('tests/programs/dynamic_frame.ll', '--passes=none');
+  assert.deepEqual([name, owner], ['%outer', '@frame']);
+});
+
+test('what a landing pad did not relocate is found in its register', () => {
+  const { name, place } = blamed(
+    'tutorials/examples/throw.ll',
+    '--sabotage=skip-unwind-relocation',
+  );
+  assert.deepEqual([name, place], ['%fallback', 'rbx']);
+});
+
+test('an old copy of a listed root is told from a root that was not listed', () => {
+  const list = 'tutorials/examples/list.ll';
+  assert.match(blamed(list, '--sabotage=skip-reload').listed_place, /^\[rsp/);
+  const dropped = blamed(list, '--sabotage=drop-root');
+  assert.deepEqual([dropped.name, dropped.owner, dropped.listed_place], ['%rest', '@cons', '']);
+});
+
+test('an address in an integer is blamed as that', () => {
+  assert.ok(blamed('tutorials/examples/hidden.ll').is_number);
+});
+
+test('a fault that does not stop the run is shown all the same', () => {
+  const { run } = dataOf(['tutorials/examples/slots.ll', '--run', '--sabotage=share-live-slot']);
+  assert.match(run.ending, /status 0 .* the root checker finds a fault/);
+  assert.match(run.incidents.at(-1).remarks[0].text, /needs %a, but gets %b/);
+});
+
+test('every object that is drawn is copied for a root or a field that is drawn', () => {
+  const { run } = dataOf(['tests/explorer/programs/recursion.c', '--run', '--stage=frame']);
+  const { frames, objects, steps, frame_count: count } = run.collections.at(-1);
+  assert.ok(count > frames.length && steps.some(({ kind }) => kind === 'skip'));
+  const read = new Set();
+  for (const { kind, owner, part } of steps) {
+    if (kind === 'read') read.add(frames[owner].roots[part].base.before);
+    if (kind === 'scan') read.add(objects[owner].fields[part].before);
+    if (kind === 'copy') assert.ok(read.has(objects[owner].address));
+  }
+});
