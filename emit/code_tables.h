@@ -1,5 +1,5 @@
-// The tables that describe code: the stack map, for the collector, and the unwind and exception
-// tables, for whatever walks the stack.
+// The tables that describe code: the stack map, for the collector; the unwind and exception
+// tables, for whatever walks the stack; and the line table, for debuggers.
 //
 // The target encodes a function into the image, and says what it did in a FunctionCode. The tables
 // are made from that, so they need to know no machine. They name registers by DWARF's numbers.
@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -83,6 +84,7 @@ struct EncodedInstruction {
   std::uint32_t place = 0;  // Among the block's instructions.
   std::uint32_t offset = 0;
   std::uint32_t length = 0;  // 0 if it needed no code.
+  ir::ValueId origin;  // The IR instruction that it is part of. Absent for the allocator's moves.
 };
 
 struct LocationAccount {
@@ -161,5 +163,16 @@ class UnwindTable {
   Entry entry_;
   std::map<SymbolAddress, std::uint32_t> common_entries_;  // By personality, which may be absent.
 };
+
+struct EmittedFunction {
+  const ir::Function* function = nullptr;
+  const Account* account = nullptr;
+};
+
+// In line_table.cpp. Only an object file has a use for this table, so it is made afterwards, from
+// the accounts, and added to the finished image. The functions are in the order of their emission.
+// Adds nothing if none has debug information.
+void add_line_table(const ir::Module& module, std::span<const EmittedFunction> functions,
+                    Image& image);
 
 }  // namespace rootwalk::emit

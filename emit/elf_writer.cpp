@@ -33,13 +33,14 @@ elf::SectionType type_of(SectionKind kind) {
     case SectionKind::Code:
     case SectionKind::ReadOnly:
     case SectionKind::Relocated:
+    case SectionKind::Debugging:
     case SectionKind::Writable: break;
   }
   return elf::SectionType::Bytes;
 }
 
 std::uint64_t flags_of(const Section& section) {
-  std::uint64_t flags = elf::section_flags::loaded;
+  std::uint64_t flags = section.kind == SectionKind::Debugging ? 0 : elf::section_flags::loaded;
   if (section.kind == SectionKind::Code) flags |= elf::section_flags::executable;
   if (is_writable_in_file(section.kind)) flags |= elf::section_flags::writable;
   if (section.is_retained) flags |= elf::section_flags::retained;

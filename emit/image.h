@@ -7,7 +7,7 @@
 //
 // A target encodes the functions. The rest comes from this folder:
 //
-//     code_tables.h    the stack map and the unwind tables, which describe the code
+//     code_tables.h    the stack map, the unwind tables and the line table, which describe the code
 //     globals.cpp      the variables, and with global_roots.cpp, a table of their references
 //     elf_writer.cpp   the finished image as an object file
 //     loader.h         the finished image in this process's memory
@@ -66,7 +66,8 @@ enum class SectionKind : std::uint8_t {
   Constructors,
   Destructors,
   Writable,
-  Zero,  // Writable, and takes no room in a file.
+  Zero,       // Writable, and takes no room in a file.
+  Debugging,  // Stays in the file, for debuggers.
 };
 
 // What is done with a section: it is run, only read, or also written.
@@ -77,6 +78,7 @@ constexpr Access access_to(SectionKind kind) {
     case SectionKind::Code: return Access::Execute;
     case SectionKind::ReadOnly:
     case SectionKind::UnwindTable:
+    case SectionKind::Debugging:
     case SectionKind::Note: return Access::Read;
     case SectionKind::Relocated:
     case SectionKind::EarlyConstructors:

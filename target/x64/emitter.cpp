@@ -247,7 +247,9 @@ class FunctionEncoder {
       }
       if (account_) {
         const std::uint32_t length = here(block).distance - start.distance;
-        account_->instructions.push_back({block, index++, start.distance, length});
+        const bool is_move = info(instruction.opcode).has(machine::OpcodeInfo::added_by_allocation);
+        account_->instructions.push_back(
+            {block, index++, start.distance, length, is_move ? ir::ValueId{} : instruction.origin});
       }
     }
     blocks_[block].body.count = here(block).distance;
