@@ -6,6 +6,13 @@ file(RELATIVE_PATH libraries_from_tool ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INST
 target_compile_definitions(rootwalk_driver PRIVATE
   ROOTWALK_VERSION="${PROJECT_VERSION}" ROOTWALK_LIBRARIES_FROM_TOOL="${libraries_from_tool}")
 
+# The runtime's header as a string, for clang.cpp.
+set(header ${PROJECT_SOURCE_DIR}/runtime/rootwalk.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+file(READ ${header} header_text)
+file(CONFIGURE OUTPUT rootwalk_h.inc CONTENT "R\"header(@header_text@)header\"\n" @ONLY)
+target_include_directories(rootwalk_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(rootwalk main.cpp)
 target_link_libraries(rootwalk PRIVATE rootwalk_driver)
 set_target_properties(rootwalk PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

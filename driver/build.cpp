@@ -1,7 +1,7 @@
 // `rootwalk build`: an object file, or an executable made of several inputs and the runtime.
 //
-// For an executable, each input in IR becomes an object in a temporary folder, and the system's C++
-// compiler links them all with the runtime's archive.
+// For an executable, each input in IR or C becomes an object in a temporary folder, and the
+// system's C++ compiler links them all with the runtime's archive.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,8 +11,10 @@
 #include <utility>
 
 #include "driver/commands.h"
+#include "emit/code_tables.h"
 #include "emit/image.h"
 #include "ir/containers.h"
+#include "ir/debug_info.h"
 #include "ir/prose.h"
 #include "pipeline/run.h"
 #include "runtime/process.h"
@@ -127,6 +129,27 @@ std::vector<std::string> members_of_thin_archive(const std::string& path, std::s
   return members;
 }
 
+// The line table is made from the accounts of the emission, so those are kept only if there are
+// lines to tell of.
+const pipeline::Work& compile_for_object(ReportingCompiler& compiler,
+                                         const Invocation& invocation) {
+  const bool has_lines = !compiler.source()->debug_info().empty();
+  return compiler.compile_what_was_read(
+      invocation, {.keep = has_lines ? pipeline::Keep::Code : pipeline::Keep::Nothing});
+}
+
+std::string object_of(const pipeline::Compilation& compilation) {
+  const ir::Module& module = compilation.module;
+  if (module.source->debug_info().empty()) return emit::write_elf(compilation.image);
+  std::vector<emit::EmittedFunction> functions;
+  for (const ir::FunctionId id : compilation.functions.ids()) {
+    functions.push_back({&module.functions[id], &compilation.functions[id].emission});
+  }
+  emit::Image image = compilation.image;
+  emit::add_line_table(module, functions, image);
+  return emit::write_elf(image);
+}
+
 void build_executable(ReportingCompiler& compiler, const Invocation& invocation) {
   pipeline::require_runnable_host();
   const system::TemporaryFolder folder;
@@ -142,10 +165,10 @@ void build_executable(ReportingCompiler& compiler, const Invocation& invocation)
       continue;
     }
     if (!is_compiled) {
-      const pipeline::Work& work =
-          compiler.compile(invocation, input, std::move(bytes), pipeline::Goal{});
+      compiler.read(invocation, input, std::move(bytes));
+      const pipeline::Work& work = compile_for_object(compiler, invocation);
       pipeline::require_runnable(work.result.module);
-      bytes = emit::write_elf(work.result.image);
+      bytes = object_of(work.result);
     }
     // The linker's complaints will show this name, so it recalls the input's.
     const std::string name = system::safe_file_name(input.substr(input.rfind('/') + 1));
@@ -159,8 +182,9 @@ void build_executable(ReportingCompiler& compiler, const Invocation& invocation)
 
 void build_command(ReportingCompiler& compiler, const Invocation& invocation) {
   if (invocation.object_only) {
-    const pipeline::Work& work = compiler.compile(invocation, pipeline::Goal{});
-    system::write_file(invocation.output, emit::write_elf(work.result.image));
+    compiler.read(invocation);
+    system::write_file(invocation.output,
+                       object_of(compile_for_object(compiler, invocation).result));
   } else {
     build_executable(compiler, invocation);
   }

@@ -27,6 +27,7 @@ enum class Takes : std::uint8_t {
   Nothing,         // It is a flag.
   OptionalNumber,  // It is a flag, which `=N` may follow.
   Number,
+  Text,
   Choice,
   Choices,  // Any number of them, with commas between.
   File,
@@ -52,6 +53,8 @@ struct Option {
   std::string_view help;
   std::vector<Choice> choices;
   bool is_required = false;
+  bool repeats = false;       // Each of its values counts, and not only the last.
+  bool shapes_run = false;    // It is among an invocation's `run_words`.
   std::string_view excludes;  // The name of an earlier option.
 
   bool* flag = nullptr;                          // If it takes nothing.
@@ -59,6 +62,8 @@ struct Option {
 
   bool is_operand() const { return !name.starts_with('-'); }
   bool is_flag() const { return takes == Takes::Nothing || takes == Takes::OptionalNumber; }
+  // What stands between the name and the value: `--isel=fast`, but `-Iinclude`.
+  const char* joint() const { return name.starts_with("--") ? "=" : ""; }
   // The help lists the choices apart, unless the placeholder has them all, as `dag|fast` does.
   bool needs_list_of_choices() const {
     return !choices.empty() && !placeholder.starts_with(choices[0].name);

@@ -9,6 +9,7 @@
 #include <utility>
 #include <variant>
 
+#include "driver/clang.h"
 #include "ir/containers.h"
 #include "ir/printer.h"
 #include "pipeline/run.h"
@@ -27,20 +28,40 @@ namespace {
 
 void print_message(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
+std::string name_of_input(const std::string& path) { return path == "-" ? "<stdin>" : path; }
+
 }  // namespace
 
-const pipeline::Work& ReportingCompiler::compile(const Invocation& invocation,
-                                                 const std::string& path, std::string bytes,
-                                                 pipeline::Goal goal) {
-  const std::string name = path == "-" ? "<stdin>" : path;
+void ReportingCompiler::read(const Invocation& invocation, const std::string& path,
+                             std::string bytes) {
   work_ = std::make_unique<pipeline::Work>();
   work_->options = invocation.compile;
-  work_->goal = goal;
+  refuse_cxx_file(path);
+  std::string name = name_of_input(path);
+  const Ancestry ancestry{.read = system::read_if_modest, .is_generated = is_c_file(path)};
+  if (ancestry.is_generated) {
+    Translation translation = translate_c(path, invocation.clang_flags);
+    print_message(translation.messages);
+    if (!translation.failure.empty()) throw Error(translation.failure);
+    bytes = std::move(translation.ir);
+    name = fmt::format("<IR of {}>", path);  // No file holds it, but `opt --as-read` prints it.
+    if (work_->options.gc.empty()) work_->options.gc = strategy_for_c;
+  }
   try {
-    work_->source = std::make_shared<const Source>(name, std::move(bytes));
+    work_->source = std::make_shared<const Source>(name, std::move(bytes), ancestry);
   } catch (const Error& error) {
     throw Error("'" + name + "': " + error.what());
   }
+}
+
+void ReportingCompiler::read(const Invocation& invocation) {
+  const std::string& path = invocation.inputs.front();
+  read(invocation, path, system::read_file(path));
+}
+
+const pipeline::Work& ReportingCompiler::compile_what_was_read(const Invocation& invocation,
+                                                               pipeline::Goal goal) {
+  work_->goal = goal;
   try {
     pipeline::compile(*work_);
   } catch (const Error&) {
@@ -54,8 +75,8 @@ const pipeline::Work& ReportingCompiler::compile(const Invocation& invocation,
 
 const pipeline::Work& ReportingCompiler::compile(const Invocation& invocation,
                                                  pipeline::Goal goal) {
-  const std::string& path = invocation.inputs.front();
-  return compile(invocation, path, system::read_file(path), goal);
+  read(invocation);
+  return compile_what_was_read(invocation, goal);
 }
 
 void ReportingCompiler::report(const Diagnostics& diagnostics) const {
@@ -97,20 +118,28 @@ struct NamedValue {
 };
 
 // The value of this name in each of the functions that has one. A name that a pass made, such as
-// `%p.relocated`, stands for the value of the input that it came from.
+// `%p.relocated`, stands for the value of the input that it came from. A name without its
+// `%` also stands for the values of the source's variables of that name.
 std::vector<NamedValue> find_values(const pipeline::Compilation& compilation,
                                     std::string_view function, std::string_view value) {
   std::vector<NamedValue> found;
   std::vector<std::string> names;
   for (const viz::Focus& focus : find_functions(compilation.module, function)) {
     const viz::ShownFunction shown(compilation, focus);
+    std::vector<ir::ValueId> values;
     for (const ir::ValueId id : shown.function.values.ids()) {
       if (!shown.source(id) || shown.name(id).empty()) continue;
       names.push_back(shown.name(id).substr(1));
       if (!is_named(names.back(), '%', value)) continue;
-      found.push_back({focus.function, shown.source(id)});
+      values.push_back(shown.source(id));
       break;
     }
+    for (const auto& [name, held] : viz::values_by_variable(shown)) {
+      names.push_back(name);
+      if (name == value) values.insert(values.end(), held.begin(), held.end());
+    }
+    sort_unique(values);
+    for (const ir::ValueId id : values) found.push_back({focus.function, id});
   }
   if (!found.empty()) return found;
   sort_unique(names);
@@ -177,11 +206,16 @@ void explain_after_run(const pipeline::Work& work, runtime::Hooks& hooks) {
 
 }  // namespace
 
+std::vector<std::string> arguments_for_main(const Invocation& invocation) {
+  std::vector<std::string> arguments = invocation.program_arguments;
+  arguments.insert(arguments.begin(), name_of_input(invocation.inputs.front()));
+  return arguments;
+}
+
 void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
   pipeline::require_runnable_host();
   const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Code});
-  std::vector<std::string> arguments = invocation.program_arguments;
-  arguments.insert(arguments.begin(), work.source->path());
+  const std::vector<std::string> arguments = arguments_for_main(invocation);
   runtime::Options options = runtime::options_from_environment();
   if (invocation.has_no_guard) options.guard = false;
   if (invocation.stress != 0) options.stress = invocation.stress;
@@ -193,6 +227,11 @@ void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
 // ---- The commands that print text ----
 
 void opt_command(ReportingCompiler& compiler, const Invocation& invocation) {
+  if (invocation.as_read) {
+    compiler.read(invocation);
+    system::write_file(invocation.output, compiler.source()->text());
+    return;
+  }
   const pipeline::Work& work = compiler.compile(invocation, {.last = pipeline::Phase::Passes});
   system::write_file(invocation.output, ir::print(work.result.module));
 }

@@ -36,6 +36,14 @@ struct Invocation {
   bool is_sabotaged = false;
   bool prints_statistics = false;
 
+  // For an input in C: its -I, -D and --clang-flag, as clang takes them.
+  std::vector<std::string> clang_flags;
+
+  // The options that were given, for commands that we suggest: `--gc-registers=2`, `'-DNAME=a b'`.
+  // Each is quoted for a shell already.
+  std::vector<std::string> compile_words;  // Those that every command that compiles takes.
+  std::vector<std::string> run_words;      // Those that shape a run, such as `--gc-stress=3`.
+
   // run, and a run that viz records
   std::vector<std::string> program_arguments;
   std::uint64_t stress = 0;
@@ -44,6 +52,9 @@ struct Invocation {
 
   // build
   bool object_only = false;
+
+  // opt
+  bool as_read = false;
 
   // show and viz; each may be empty
   std::string stage;
@@ -73,14 +84,20 @@ struct Invocation {
 // outlives the command, so that an Error can still quote the source that it is about.
 class ReportingCompiler {
  public:
-  // Prints the warnings and any statistics. The result lasts until the next call.
-  const pipeline::Work& compile(const Invocation& invocation, const std::string& path,
-                                std::string bytes, pipeline::Goal goal);
-  // The same for a command's one input.
+  // Takes an input's bytes. If it is C, has clang make IR of it, and prints clang's messages.
+  void read(const Invocation& invocation, const std::string& path, std::string bytes);
+  void read(const Invocation& invocation);  // A command's one input.
+
+  // Compiles what was read, and prints the warnings and any statistics. The result lasts until the
+  // next input is read.
+  const pipeline::Work& compile_what_was_read(const Invocation& invocation, pipeline::Goal goal);
+  // Reads and compiles a command's one input.
   const pipeline::Work& compile(const Invocation& invocation, pipeline::Goal goal);
 
-  // The file last compiled, or null if none has been read.
+  // The IR last read, or null if there is none.
   std::shared_ptr<const Source> source() const { return work_ ? work_->source : nullptr; }
+  // The options for that IR: the invocation's, and any that the input implies.
+  const pipeline::CompileOptions& options() const { return work_->options; }
 
   // Prints each message, against the file last compiled if it has a position.
   void report(const Diagnostics& diagnostics) const;
@@ -118,6 +135,9 @@ std::vector<viz::Focus> find_foci(const pipeline::Compilation& compilation,
                                   std::string_view function, std::string_view block);
 
 const std::string& function_name(const ir::Module& module, ir::FunctionId function);
+
+// What `main` is given: the input's name, and then the words after `--`.
+std::vector<std::string> arguments_for_main(const Invocation& invocation);
 
 // Runs the program, and records its collections for the explorer or the heap picture. The work must
 // have kept its accounts.

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "course/exercises.h"
+#include "driver/clang.h"
 #include "driver/command_line.h"
+#include "ir/debug_info.h"
 #include "ir/input.h"
 #include "system/files.h"
 
@@ -21,6 +23,8 @@ using Names = std::set<std::string>;
 struct Typed {
   std::vector<std::string> operands;
   std::string function;
+  std::vector<std::string>
+      clang_flags;  // Only -I and -D: another flag might make clang write files.
   const Option* awaits_value = nullptr;
   bool is_past_dashes = false;
 };
@@ -32,6 +36,10 @@ const Option* find_option(const Options& options, std::string_view name) {
   return nullptr;
 }
 
+bool is_for_preprocessor(std::string_view word) {
+  return word.starts_with("-I") || word.starts_with("-D");
+}
+
 Typed sort_out(const Options& options, std::span<const std::string> words) {
   Typed typed;
   for (const std::string& word : words) {
@@ -39,9 +47,13 @@ Typed sort_out(const Options& options, std::span<const std::string> words) {
     const Option* option = find_option(options, word.substr(0, equals));
     if (typed.awaits_value) {
       if (typed.awaits_value->takes == Takes::Function) typed.function = word;
+      const std::string name(typed.awaits_value->name);
+      if (is_for_preprocessor(name) && !word.empty()) typed.clang_flags.push_back(name + word);
       typed.awaits_value = nullptr;
     } else if (word == "--") {
       typed.is_past_dashes = true;
+    } else if (word.size() > 2 && is_for_preprocessor(word)) {
+      typed.clang_flags.push_back(word);
     } else if (!option) {
       typed.operands.push_back(word);
     } else if (equals == word.npos) {
@@ -61,9 +73,11 @@ Names names_in_input(Takes kind, const Typed& typed) try {
     return {};
   }
   const std::string path = std::filesystem::absolute(typed.operands[0]);
+  constexpr std::uint32_t seconds_for_clang = 5;
+  std::string text = is_c_file(path) ? translate_c(path, typed.clang_flags, seconds_for_clang).ir
+                                     : system::read_file(path);
   Diagnostics warnings;
-  const ir::Module module =
-      ir::parse(std::make_shared<Source>(path, system::read_file(path)), warnings);
+  const ir::Module module = ir::parse(std::make_shared<Source>(path, std::move(text)), warnings);
 
   Names names;
   const auto add = [&](ir::NameId name) {
@@ -79,6 +93,9 @@ Names names_in_input(Takes kind, const Typed& typed) try {
       for (const ir::Block& block : function.blocks) add(block.name);
     } else {
       for (const ir::Value& value : function.values) add(value.name);
+      for (const VariablePart part : function.variables) {
+        if (part) names.insert(module.source->debug_info().variables[part.variable].name);
+      }
     }
   }
   return names;
@@ -109,6 +126,7 @@ std::string complete_value(const Option& option, const Typed& typed, std::string
   switch (option.takes) {
     case Takes::Nothing:
     case Takes::OptionalNumber:
+    case Takes::Text:
     case Takes::Number: break;
     case Takes::File:
     case Takes::Files: return ":files\n";

@@ -80,6 +80,11 @@ Option required(Option option) {
   return option;
 }
 
+Option of_run(Option option) {
+  option.shapes_run = true;
+  return option;
+}
+
 Option excluding(std::string_view other, Option option) {
   option.excludes = other;
   return option;
@@ -88,7 +93,7 @@ Option excluding(std::string_view other, Option option) {
 // ---- Options that several commands have ----
 
 Option input(Invocation& invocation, std::string_view name = "FILE",
-             std::string_view help = "LLVM IR as text, or - for standard input") {
+             std::string_view help = "LLVM IR as text, - for standard input, or C (NAME.c)") {
   return {.name = name,
           .takes = Takes::File,
           .help = help,
@@ -109,6 +114,7 @@ Option stress(Invocation& invocation) {
   return {.name = "--gc-stress",
           .takes = Takes::OptionalNumber,
           .help = "Collect at every allocation and poll; =N for every Nth",
+          .shapes_run = true,
           .take = [&invocation](const std::string& period) {
             invocation.stress = period == "true" ? 1 : read_number("--gc-stress", period, 1);
           }};
@@ -185,6 +191,20 @@ Option sabotage_option(Invocation& invocation) {
                 });
 }
 
+// clang gets the value with `lead` before it, as one word.
+Option for_clang(std::string_view name, Takes takes, std::string_view placeholder,
+                 std::string_view help, std::string_view lead, Invocation& invocation) {
+  return {.name = name,
+          .takes = takes,
+          .placeholder = std::string(placeholder),
+          .help = help,
+          .repeats = true,
+          .take = [=, &invocation](const std::string& word) {
+            if (word.empty()) throw BadUsage(fmt::format("{} needs a value", name));
+            invocation.clang_flags.push_back(std::string(lead) + word);
+          }};
+}
+
 // ---- Each command's options and rules ----
 
 void require(bool holds, const char* complaint) {
@@ -192,14 +212,15 @@ void require(bool holds, const char* complaint) {
 }
 
 Options run_options(Invocation& invocation) {
-  return {input(invocation), stress(invocation),
-          flag("--gc-log", "Narrate each collection on standard error", invocation.logs),
-          flag("--no-gc-guard", "Let a stale pointer read old data, as most collectors would",
-               invocation.has_no_guard)};
+  return {
+      input(invocation), stress(invocation),
+      of_run(flag("--gc-log", "Narrate each collection on standard error", invocation.logs)),
+      of_run(flag("--no-gc-guard", "Let a stale pointer read old data, as most collectors would",
+                  invocation.has_no_guard))};
 }
 
 Options build_options(Invocation& invocation) {
-  Option inputs = input(invocation, "FILE", "LLVM IR as text, objects and archives");
+  Option inputs = input(invocation, "FILE", "LLVM IR as text, C (NAME.c), objects and archives");
   inputs.takes = Takes::Files;
   return {inputs, required(output(invocation, "The file to make")),
           flag("-c", "Make an object file of one input, and don't link", invocation.object_only)};
@@ -210,7 +231,11 @@ void check_build(const Invocation& invocation) {
           "-c makes one object file, so it takes one input");
 }
 
-Options opt_options(Invocation& invocation) { return {input(invocation), output(invocation)}; }
+Options opt_options(Invocation& invocation) {
+  return {input(invocation), output(invocation),
+          flag("--as-read", "Print the IR whose lines messages count: for C, what clang made",
+               invocation.as_read)};
+}
 
 Options show_options(Invocation& invocation) {
   return {input(invocation),    output(invocation), required(stage(invocation, Form::Text)),
@@ -250,7 +275,8 @@ void check_viz(const Invocation& invocation) {
 
 Options explain_options(Invocation& invocation) {
   return {input(invocation), output(invocation),
-          required(text("--value", Takes::Value, "NAME", "The value", invocation.value)),
+          required(text("--value", Takes::Value, "NAME",
+                        "A value of the IR, or a variable of its source", invocation.value)),
           function(invocation)};
 }
 
@@ -325,7 +351,8 @@ constexpr Command commands[] = {
      .summary = "Compile in memory, and run main under a moving collector",
      .notes = "The exit status is the program's, or 3 if it is stopped on a stale pointer.",
      .examples = "rootwalk run --gc-stress --gc-log list.ll        # Watch every object move\n"
-                 "rootwalk run --gc-stress --passes=none list.ll   # The same without statepoints",
+                 "rootwalk run --gc-stress --passes=none list.ll   # The same without statepoints\n"
+                 "rootwalk run --gc-stress tree.c                  # C, by way of your clang",
      .options = run_options,
      .compiles = true,
      .passes_arguments = true,
@@ -334,6 +361,7 @@ constexpr Command commands[] = {
      .summary = "Make an executable or an object file",
      .examples = "rootwalk build list.ll -o list && ROOTWALK_GC_STRESS=1 ./list\n"
                  "rootwalk build -c list.ll -o list.o\n"
+                 "rootwalk build tree.c -o tree && gdb ./tree\n"
                  "rootwalk build main.ll from-llc.o -o program",
      .options = build_options,
      .compiles = true,
@@ -342,6 +370,7 @@ constexpr Command commands[] = {
     {.name = "opt",
      .summary = "Print the IR after the passes",
      .examples = "rootwalk opt list.ll\n"
+                 "rootwalk opt tree.c --as-read -o tree.ll\n"
                  "rootwalk opt by_hand.ll --passes=verify-safepoints -o /dev/null",
      .options = opt_options,
      .compiles = true,
@@ -367,7 +396,8 @@ constexpr Command commands[] = {
     {.name = "explain",
      .summary = "Tell one value's story in words",
      .examples = "rootwalk explain list.ll --function=largest --value=best\n"
-                 "rootwalk explain list.ll --value=rest --gc-registers=1",
+                 "rootwalk explain list.ll --value=rest --gc-registers=1\n"
+                 "rootwalk explain tree.c --function=insert --value=word",
      .options = explain_options,
      .compiles = true,
      .perform = explain_command},
@@ -392,7 +422,8 @@ constexpr Command root = {
         "The examples are in tutorials/examples/ or, once installed, share/rootwalk/examples/.",
     .examples =
         "rootwalk run --gc-stress --gc-log list.ll\n"
-        "rootwalk viz list.ll --run -o list.html",
+        "rootwalk viz list.ll --run -o list.html\n"
+        "rootwalk run tree.c",
     .commands = commands};
 
 }  // namespace
@@ -422,6 +453,11 @@ Options compile_options(Invocation& invocation) {
       flag("--verify", "Check every stage's result", compile.verify),
       sabotage_option(invocation),
       flag("--stats", "Print counts, and the time of each stage", invocation.prints_statistics),
+      for_clang("-I", Takes::Folder, "FOLDER", "For C: look for headers here too", "-I",
+                invocation),
+      for_clang("-D", Takes::Text, "NAME[=VALUE]", "For C: define a macro", "-D", invocation),
+      for_clang("--clang-flag", Takes::Text, "FLAG",
+                "For C: give clang one more flag, such as -Wall", "", invocation),
   };
 }
 

@@ -31,8 +31,16 @@ A reference is a
 in a function marked
 .BR "gc \(dqstatepoint\-example\(dq" .
 .PP
+A file whose name ends in
+.B .c
+is C, which clang turns into IR.
+There a reference is a pointer marked
+.BR RW_GC ,
+from
+.BR <rootwalk.h> .
+.PP
 Running code needs x86\-64 Linux.
-Pictures need Graphviz, and executables and exercises need a C++ compiler.
+C needs clang, pictures need Graphviz, and executables and exercises need a C++ compiler.
 )";
 
 constexpr std::string_view closing = R"(.SH EXIT STATUS
@@ -66,6 +74,15 @@ Such an executable lets a stale pointer read old data, and does not stop it.
 .TP
 .BI ROOTWALK_HEAP_LIMIT= N
 Each of the heap's two spaces may grow to N MiB. The default is 1024.
+.TP
+.B ROOTWALK_CLANG
+The clang for inputs in C.
+The default is
+.BR clang ,
+or else the newest of
+.B clang\-22
+to
+.BR clang\-14 .
 .TP
 .B CXX
 The C++ compiler for exercises.
@@ -117,7 +134,7 @@ std::string spell(const Option& option) {
   if (option.takes == Takes::OptionalNumber) return bold(option.name) + "[=" + italic("N") + "]";
   if (option.is_flag()) return bold(option.name);
   if (!option.letter.empty()) return bold(option.letter) + ' ' + italic(option.placeholder);
-  return bold(option.name) + '=' + italic(option.placeholder);
+  return bold(option.name) + option.joint() + italic(option.placeholder);
 }
 
 std::string describe(const Options& options) {

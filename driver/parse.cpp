@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <span>
 
+#include "driver/clang.h"
 #include "driver/command_line.h"
 #include "ir/prose.h"
+#include "system/messages.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -66,6 +68,7 @@ CLI::Option* add_taker(CLI::App& app, const Option& option) {
   if (option.takes == Takes::Files) {
     return app.add_option(names)->expected(1, -1)->allow_extra_args()->each(option.take);
   }
+  if (option.repeats) return app.add_option(names)->take_all()->each(option.take);
   CLI::Option* added = app.add_option_function<std::string>(names, option.take);
   return option.is_operand() ? added : added->take_last();  // Given twice, the last counts.
 }
@@ -76,6 +79,19 @@ void add(CLI::App& app, const Options& options) {
     added->description(std::string(option.help))->type_name(option.placeholder);
     added->required(option.is_required);
     if (!option.excludes.empty()) added->excludes(std::string(option.excludes));
+  }
+}
+
+// Adds a word for each time that the option was given and counts.
+void spell_as_given(const CLI::App& app, const Option& option, Words& words) {
+  const std::string name(option.name);
+  std::span<const std::string> values = app.get_option(name)->results();
+  if (values.empty() || (option.flag && !*option.flag)) return;
+  if (!option.repeats) values = values.last(1);
+  for (const std::string& value : values) {
+    const bool is_bare = option.flag || (option.is_flag() && value == "true");
+    words.push_back(
+        system::shell_word(is_bare ? name : fmt::format("{}{}{}", name, option.joint(), value)));
   }
 }
 
@@ -99,10 +115,22 @@ Parsed parse_options(const std::string& path, const Command& command, Words word
     app.get_formatter()->column_width(34);
     fmt::print("{}{}{}{}", app.help(), list_choices(own), list_choices(compiling), footer(command));
     return success;
+  } catch (const CLI::ExtrasError& error) {
+    const bool has_c = command.compiles && std::ranges::any_of(invocation.inputs, is_c_file);
+    throw BadUsage(
+        fmt::format("{}{}", error.what(),
+                    has_c ? "\nA flag for clang is written as in --clang-flag=-Wall." : ""));
   } catch (const CLI::ParseError& error) {
     throw BadUsage(error.what());
   }
   if (command.check) command.check(invocation);
+  if (!invocation.clang_flags.empty() && std::ranges::none_of(invocation.inputs, is_c_file)) {
+    throw BadUsage("-I, -D and --clang-flag are for an input in C, whose name ends in .c");
+  }
+  for (const Option& option : compiling) spell_as_given(app, option, invocation.compile_words);
+  for (const Option& option : own) {
+    if (option.shapes_run) spell_as_given(app, option, invocation.run_words);
+  }
   return invocation;
 }
 

@@ -63,6 +63,22 @@ std::string read_file(const std::string& path) {
       fmt::format("'{}' is larger than the limit of {} MB", path, limits::file_bytes >> 20));
 }
 
+std::optional<std::string> read_if_modest(const std::string& path) {
+  constexpr off_t most_bytes = 16 << 20;
+  // Merely opening a device can have an effect, so look first. The files of /proc claim to be
+  // empty, and are taken at their word.
+  struct stat status{};
+  if (path.find('\0') != path.npos || stat(path.c_str(), &status) != 0 ||
+      !S_ISREG(status.st_mode) || status.st_size == 0 || status.st_size > most_bytes) {
+    return std::nullopt;
+  }
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  std::string bytes(status.st_size, '\0');
+  if (!file || read(file.number(), bytes.data(), bytes.size()) != status.st_size)
+    return std::nullopt;
+  return bytes;
+}
+
 void write_file(const std::string& path, std::string_view bytes, FileMode mode) {
   if (path == "-" || path == "/dev/stdout") {
     write_in_place(Descriptor(dup(STDOUT_FILENO)), "standard output", bytes);

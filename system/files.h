@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,10 @@ namespace rootwalk::system {
 
 // `-` is standard input.
 std::string read_file(const std::string& path);
+
+// For a path that an input names, and not the user. Gives nothing, and never throws or waits,
+// unless the path leads to a regular file of modest size.
+std::optional<std::string> read_if_modest(const std::string& path);
 
 enum class FileMode : std::uint8_t { Plain, Executable };
 

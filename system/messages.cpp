@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <utility>
 
@@ -74,6 +75,14 @@ std::string no_such(std::string_view kind, std::string_view wanted,
   if (!names.empty())
     return fmt::format("{}; choose from {}", message, quoted_list(names, most_choices));
   return message;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) || std::string_view("_-+=.,/:@%").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return "'" + replace_all(std::string(text), "'", R"('\'')") + "'";
 }
 
 std::string replace_all(std::string text, std::string_view before, std::string_view after) {

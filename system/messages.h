@@ -18,6 +18,9 @@ std::string render_messages(const Source* source, const Diagnostics& diagnostics
 std::string no_such(std::string_view kind, std::string_view wanted,
                     const std::vector<std::string>& names);
 
+// The text as one word of a shell's command: as it is, or in quotes if it needs them.
+std::string shell_word(std::string_view text);
+
 std::string replace_all(std::string text, std::string_view before, std::string_view after);
 
 }  // namespace rootwalk::system

@@ -188,14 +188,18 @@ std::optional<Outcome> run_process(const Process& process) {
   return outcome;
 }
 
-std::string cxx_compiler() {
+bool is_in_path(const std::string& program) {
   const char* path = std::getenv("PATH");
+  return std::ranges::any_of(split(path ? path : "", ":"), [&](std::string_view folder) {
+    // An empty entry stands for the current folder.
+    const std::string file = folder.empty() ? program : std::string(folder) + '/' + program;
+    return access(file.c_str(), X_OK) == 0;
+  });
+}
+
+std::string cxx_compiler() {
   for (const char* name : {"c++", "g++", "clang++"}) {
-    for (const std::string_view folder : split(path ? path : "", ":")) {
-      // An empty entry stands for the current folder.
-      const std::string file = folder.empty() ? name : std::string(folder) + '/' + name;
-      if (access(file.c_str(), X_OK) == 0) return name;
-    }
+    if (is_in_path(name)) return name;
   }
   return "c++";
 }

@@ -40,6 +40,8 @@ struct Process {
 // Nothing if there is no such program.
 std::optional<Outcome> run_process(const Process& process);
 
+bool is_in_path(const std::string& program);
+
 // The compiler that links executables and compiles answers to exercises: the first of `c++`, `g++`
 // and `clang++` that is in PATH. If none is, this gives `c++`, and running that fails by name.
 std::string cxx_compiler();
