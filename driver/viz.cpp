@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "driver/commands.h"
+#include "ir/prose.h"
+#include "system/messages.h"
 #include "system/process.h"
 #include "viz/explorer/page.h"
 #include "viz/run/recording.h"
@@ -131,7 +134,7 @@ const viz::Collection& choose_collection(const viz::Recording& recording, std::u
   const viz::Collection* chosen = nullptr;
   for (const viz::Collection& collection : recording.collections) {
     if (!collection.is_finished || (number != 0 && collection.number != number)) continue;
-    if (!chosen || viz::interest(collection) > viz::interest(*chosen)) chosen = &collection;
+    if (!chosen || collection.interest > chosen->interest) chosen = &collection;
   }
   if (!chosen) throw Error("there is no such collection to draw. " + recording.ending);
   return *chosen;
@@ -147,6 +150,29 @@ void draw_heap(ReportingCompiler& compiler, const Invocation& invocation, const 
                 form);
 }
 
+viz::CommandWords words_of(const Invocation& invocation) {
+  viz::CommandWords words{.path = invocation.inputs.front()};
+  // Standard input and a pipe can't be read again, and /dev/stdin is another file to each process.
+  std::error_code ignored;
+  words.is_no_file = words.path == "-" || words.path.starts_with("/dev/std") ||
+                     words.path.starts_with("/dev/fd/") ||
+                     !std::filesystem::is_regular_file(words.path, ignored);
+  if (words.is_no_file) words.path = "input.ll";
+  words.input = system::shell_word((words.path.starts_with('-') ? "./" : "") + words.path);
+  for (const std::string& word : invocation.compile_words) append(words.input, word, " ");
+
+  if (!invocation.block.empty()) words.block = system::shell_word("--block=" + invocation.block);
+  if (!invocation.function.empty()) {
+    words.function = system::shell_word("--function=" + invocation.function);
+  }
+  if (invocation.stress == 0) words.run = "--gc-stress";  // A recorded run is always under stress.
+  for (const std::string& word : invocation.run_words) append(words.run, word, " ");
+  for (const std::string& argument : invocation.program_arguments) {
+    append(words.arguments, system::shell_word(argument), " ");
+  }
+  return words;
+}
+
 void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
   const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Everything});
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
@@ -154,6 +180,7 @@ void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
   if (invocation.records_run) recording = record_run(work, invocation);
   const viz::PageRequest request{
       foci, viz::find_stage(invocation.stage), recording ? &*recording : nullptr,
+      words_of(invocation),
       [](std::span<const std::string> graphs) { return system::lay_out(graphs, "svg"); }};
   system::write_file(invocation.output, viz::explorer_page(work.result, request));
   if (recording && recording->has_failed) compiler.note(recording->ending);
@@ -176,7 +203,7 @@ void draw(ReportingCompiler& compiler, const Invocation& invocation, const std::
 void draw_fault(const ReportingCompiler& compiler, const Invocation& invocation,
                 const std::string& form) {
   pipeline::Work work{.source = compiler.source(),
-                      .options = invocation.compile,
+                      .options = compiler.options(),
                       .goal = {.keep = pipeline::Keep::Accounts}};
   work.options.verify = false;
   compile(work);

@@ -80,7 +80,10 @@ std::string_view name_of(Align align) {
 std::string link_of(const ShownFunction& shown, ir::ValueId value) {
   const ir::ValueId source = shown.source(value);
   if (!source) return "";
-  return fmt::format(R"( href="#v{}" tooltip="line {}")", source.index, shown.line(value));
+  // Graphviz copies a tooltip to the SVG without escaping all of it, so it takes no odd file name.
+  std::string where = shortened(shown.where(value), 80);
+  if (where.empty() || escaped(where) != where) where = fmt::format("line {}", shown.line(value));
+  return fmt::format(R"( href="#v{}" tooltip="{}")", source.index, where);
 }
 
 std::string markup_of(const Piece& piece, Font font) {
@@ -227,7 +230,7 @@ void Drawing::add_key(Stroke stroke, Look look, std::string meaning) {
 void Drawing::add_call_key(ir::ValueId safepoint) {
   keys_.push_back(
       {code(shown_.safepoint_mark(safepoint), Look::Safepoint).centered().about(safepoint),
-       prose(shown_.callee_and_line(safepoint)).within(32)});
+       prose(shown_.callee_and_line(safepoint)).within(48, 2)});
 }
 
 std::uint32_t Drawing::choose_page(std::size_t count) {
@@ -259,8 +262,14 @@ void Drawing::note_page(const std::string& contents) {
 }
 
 void Drawing::left_out(std::size_t count, std::string_view noun) {
-  note(fmt::format("Left out: {} more {}. `rootwalk show --stage={}` lists them all.", count, noun,
-                   caption_.stage));
+  is_partial_ = true;
+  std::string text = fmt::format("Left out: {} more {}.", count, noun);
+  // The explorer knows the input and the options, and adds the whole command.
+  if (shown_.focus.has_caption) {
+    text += fmt::format(" With the same input and options, `show --stage={}` lists them all.",
+                        caption_.stage);
+  }
+  note(std::move(text));
 }
 
 Grid Drawing::caption() const {
@@ -318,7 +327,7 @@ Picture Drawing::finish() {
       caption_.stage, layout_, paper,
       shown_.focus.has_caption ? label_of(shown_, caption(), unused) : R"("")",
       label_of(shown_, legend(), unused), body_);
-  return {dot, page_count_, notes_};
+  return {dot, page_count_, notes_, is_partial_};
 }
 
 void Listing::add(std::string_view text, const std::vector<ir::ValueId>& values) {

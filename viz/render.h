@@ -131,6 +131,7 @@ struct Picture {
   std::string dot;
   std::uint32_t page_count = 1;
   std::vector<std::string> notes;  // Those of the caption.
+  bool is_partial = false;         // It leaves out something that the stage's text has.
 };
 
 // Grids joined by arrows, under a caption and above a legend.
@@ -200,6 +201,7 @@ class Drawing {
   std::set<Look> used_;  // The legend explains only these.
   std::uint32_t node_count_ = 0;
   std::uint32_t page_count_ = 1;
+  bool is_partial_ = false;
 };
 
 // Printable, and with no character that means anything in one of Graphviz's labels.

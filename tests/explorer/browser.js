@@ -1,8 +1,8 @@
 // Making pages with the tool, and opening them in headless Chromium as local files.
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 
@@ -10,15 +10,23 @@ export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const scratch = mkdtempSync(join(tmpdir(), 'rootwalk-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
 
-const tool = process.env.ROOTWALK_TOOL ?? join(root, 'build/rootwalk');
+const tool = resolve(process.env.ROOTWALK_TOOL ?? join(root, 'build/rootwalk'));
 
 /** Gives what the tool printed. Throws, with its `status` and `stderr`, if it fails. */
 export const rootwalk = (words, input = '') =>
   execFileSync(tool, words, { cwd: root, input, encoding: 'utf8', stdio: 'pipe' });
 
-/** Runs a `rootwalk` command as a shell reads it. */
+/** The same, but gives the `status` and `stderr` whether or not it fails. */
+export const attempt = (words) =>
+  spawnSync(tool, words, { cwd: root, input: '', encoding: 'utf8', maxBuffer: 1 << 28 });
+
+/** Runs a `rootwalk` command as a shell reads it, in the scratch folder. */
 export const pasted = (line) =>
-  execFileSync('sh', ['-c', `rootwalk() { "$0" "$@"; }; ${line}`, tool], { encoding: 'utf8' });
+  execFileSync('sh', ['-c', `rootwalk() { "$0" "$@"; }; ${line}`, tool], {
+    cwd: scratch,
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
 
 let pageCount = 0;
 
@@ -29,10 +37,22 @@ export function makePage(words, input) {
   return pathToFileURL(path).href;
 }
 
+/** The data that a page is made of. */
+export function dataOf(words, input) {
+  const html = readFileSync(new URL(makePage(words, input)), 'utf8');
+  return JSON.parse(/type="application\/json">(.*?)<\/script>/s.exec(html)[1]);
+}
+
+/** The program that the environment's variable names, or else the one on the PATH. */
+export function findBrowser(name, variable) {
+  const places = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const path = process.env[variable] ?? places.find(existsSync);
+  if (!path) throw new Error(`cannot find ${name}; install it, or set ${variable}`);
+  return path;
+}
+
 export function launch() {
-  const places = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
-  const executablePath = process.env.CHROMIUM ?? places.find(existsSync);
-  if (!executablePath) throw new Error('cannot find chromium; install it, or set CHROMIUM');
+  const executablePath = findBrowser('chromium', 'CHROMIUM');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 

@@ -91,7 +91,7 @@ std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
     spent += drawn.dot.size() +
              cost_of_a_value * compilation.module.functions[turn.focus.function].values.size();
     turn.album->page_count = drawn.page_count;
-    turn.album->sheets.push_back({"", std::move(drawn.notes)});
+    turn.album->sheets.push_back({"", std::move(drawn.notes), drawn.is_partial});
     graphs.push_back(std::move(drawn.dot));
     if (++turn.focus.page <= drawn.page_count) turns.push_back(turn);
   }

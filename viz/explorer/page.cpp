@@ -11,63 +11,15 @@
 
 #include "ir/prose.h"
 #include "viz/story.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 
 using Json = nlohmann::json;
 
-// ---- A recording ----
-
-NLOHMANN_JSON_SERIALIZE_ENUM(CollectionStep::Kind, {{CollectionStep::Kind::Frame, "frame"},
-                                                    {CollectionStep::Kind::Read, "read"},
-                                                    {CollectionStep::Kind::Rewrite, "rewrite"},
-                                                    {CollectionStep::Kind::Copy, "copy"},
-                                                    {CollectionStep::Kind::Scan, "scan"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Incident::Kind, {{Incident::Kind::Deoptimize, "deoptimize"},
-                                              {Incident::Kind::Patch, "patch"},
-                                              {Incident::Kind::Throw, "throw"},
-                                              {Incident::Kind::Catch, "catch"},
-                                              {Incident::Kind::Stale, "stale"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site::Location, place, name, value, is_deopt)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, address, name, function, instruction, line, mark, record,
-                                   locations)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedRoot, kind, base_location, derived_location, lane,
-                                   base_slot, derived_slot, base, derived, new_base, new_derived)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, roots, root_count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedObject, serial, address, copy, field_count, word_count,
-                                   fields, new_fields, data)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CollectionStep, kind, owner, part)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Collection, number, cause, is_finished, frames, objects, steps,
-                                   frame_count, object_count, copy_count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Incident, kind, collections_before, site, other, pointer, values,
-                                   is_use, collection, location, stack, stack_then)
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, sites, collections, incidents, collection_count,
-                                   incident_count, refusal, ending, has_failed, output, errors)
-
-std::string as_part(const Recording& news) { return Json(news).dump() + '\n'; }
-
-Recording from_parts(std::string_view parts) {
-  Recording whole;
-  for (const std::string_view line : split(parts, "\n")) {
-    const Json part = Json::parse(line, nullptr, /*allow_exceptions=*/false);
-    if (!part.is_object()) break;
-    const auto extend = [&](auto& list, const char* key) {
-      for (const Json& item : part.at(key)) item.get_to(list.emplace_back());
-    };
-    extend(whole.sites, "sites");
-    extend(whole.collections, "collections");
-    extend(whole.incidents, "incidents");
-    part.at("collection_count").get_to(whole.collection_count);
-    part.at("incident_count").get_to(whole.incident_count);
-    part.at("refusal").get_to(whole.refusal);
-  }
-  return whole;
-}
-
 namespace {
 
-// ---- The rest of the data ----
+// ---- The data ----
 
 constexpr std::size_t text_budget = 4'000'000;  // In bytes, after which no function is added.
 constexpr std::size_t most_lines = 3000;        // Of one listing.
@@ -75,14 +27,29 @@ constexpr std::size_t most_values = 3000;       // Of one function.
 constexpr std::size_t most_sentences = 6;       // Of one chapter of a story.
 constexpr std::size_t longest_line = 400;
 
+// Adds to the array the numbers of those of the values that the page has.
+Json numbers_of(std::span<const ir::ValueId> values, Json array = Json::array()) {
+  for (const ir::ValueId value : values) {
+    if (value.index < most_values) array.push_back(value.index);
+  }
+  return array;
+}
+
 // A line is an array of its text and then its source values.
 Json listing_of(const std::vector<ListingLine>& all) {
   Json kept = Json::array();
   for (const ListingLine& line : std::span(all).first(std::min(all.size(), most_lines))) {
-    Json& row = kept.emplace_back(Json::array({shortened(line.text, longest_line)}));
-    for (const ir::ValueId source : line.sources) row.push_back(source.index);
+    kept.push_back(numbers_of(line.sources, Json::array({shortened(line.text, longest_line)})));
   }
   return {{"lines", std::move(kept)}, {"line_count", all.size()}};
+}
+
+std::string without_tabs(std::string_view line) {
+  std::string text;
+  for (const char byte : line) {
+    byte == '\t' ? text.append(4 - text.size() % 4, ' ') : text.append(1, byte);
+  }
+  return text;
 }
 
 // From the comments above the function down to its last instruction, with each line's values.
@@ -97,9 +64,7 @@ Json source_of(const ShownFunction& shown) {
 
   std::vector<ListingLine> lines;
   for (std::uint32_t number = first; number <= last; ++number) {
-    std::string text(source.line(number));
-    std::ranges::replace(text, '\t', ' ');
-    lines.push_back({std::move(text)});
+    lines.push_back({without_tabs(source.line(number))});
   }
   for (const ir::ValueId value : parsed.values.ids()) {
     if (shown.line(value) < first) continue;
@@ -114,6 +79,74 @@ Json source_of(const ShownFunction& shown) {
   return listing;
 }
 
+Json json_of_excerpts(const ShownFunction& shown) {
+  Json all = Json::array();
+  for (Excerpt& excerpt : excerpts(shown, most_lines)) {
+    for (ListingLine& line : excerpt.lines) line.text = without_tabs(line.text);
+    Json& json = all.emplace_back(listing_of(excerpt.lines));
+    json["line_count"] = excerpt.last_line - excerpt.first_line + 1;
+    json["first_line"] = excerpt.first_line;
+    json["file"] = excerpt.file.index;
+    json["file_name"] = printable(shown.module.source->debug_info().files[excerpt.file].name);
+    json["excuse"] = excerpt.excuse;
+  }
+  return all;
+}
+
+Json json_of_variables(const ShownFunction& shown) {
+  Json all = Json::array();
+  for (const ShownVariable& variable : variables_of(shown)) {
+    if (all.size() == most_values) break;
+    const SourceLine declared = variable.declared;
+    all.push_back(
+        {{"name", printable(variable.name)},
+         {"where", declared ? printable(shown.module.source->debug_info().brief(declared)) : ""},
+         {"file", declared.file.index},
+         {"first_line", declared.line},
+         {"last_line", variable.last_line},
+         {"look", style_of(variable.holds_references ? Look::Reference : Look::Plain).name},
+         {"values", numbers_of(variable.values)},
+         {"own_values", numbers_of(variable.own_values)}});
+  }
+  return all;
+}
+
+// Each with its first instruction.
+Json blocks_of(const ShownFunction& shown) {
+  Json blocks = Json::array();
+  for (const ir::BlockId block : shown.parsed.layout) {
+    const ir::ValueId first = shown.parsed.blocks[block].instructions.front();
+    if (first.index < most_values) blocks.push_back({printable(shown.name(block)), first.index});
+  }
+  return blocks;
+}
+
+// How much there is to learn from the function. Roots count most, and the more if they are derived
+// or need a base to be made. `main` mostly holds the roots of a test of the others.
+std::size_t interest_of(const ShownFunction& shown) {
+  std::set<ir::ValueId> roots;
+  for (const emit::RecordAccount* record : shown.records()) {
+    for (const emit::LocationAccount& location : record->locations) {
+      if (location.origin.is_local()) roots.insert(shown.original(location.origin));
+    }
+  }
+  const std::size_t derived = std::ranges::count_if(
+      roots, [&](ir::ValueId root) { return shown.look(root) == Look::Derived; });
+  const std::size_t weight = roots.size() + 3 * (derived + shown.rewrite.added_bases.size());
+  const std::size_t safepoints = shown.records().empty() ? 0 : 1;
+  const std::size_t score =
+      shown.name() == "@main" ? 2 * weight + safepoints : 8 * weight + 2 * safepoints;
+  return score * most_values + std::min<std::size_t>(shown.parsed.values.size(), most_values - 1);
+}
+
+// The first value that is left out and has a name to ask for it by.
+std::string next_value(const ShownFunction& shown) {
+  for (const ir::ValueId value : shown.parsed.values.ids()) {
+    if (value.index >= most_values && !shown.name(value).empty()) return shown.name(value);
+  }
+  return "";
+}
+
 Json values_of(const ShownFunction& shown, const StackMapBytes& stack_map) {
   const Table<ir::ValueId, Story> told = stories(shown, stack_map, most_sentences);
   Json values = Json::array();
@@ -123,8 +156,11 @@ Json values_of(const ShownFunction& shown, const StackMapBytes& stack_map) {
     for (const auto& [stage, sentences, left_out] : told[value].chapters) {
       chapters.push_back({{"stage", stage}, {"sentences", sentences}, {"left_out", left_out}});
     }
+    const std::string callee = shown.parsed[value].is_call() ? shown.callee(value) : "";
     values.push_back({{"name", printable(shown.name(value))},
                       {"line", shown.line(value)},
+                      {"where", printable(shown.where(value))},
+                      {"callee", callee.starts_with('@') ? printable(callee) : ""},
                       {"look", style_of(shown.look(value)).name},
                       {"is_safepoint", shown.safepoint_number(value) != 0},
                       {"base", told[value].base.index},
@@ -179,8 +215,13 @@ Json function_of(const Compilation& compilation, const StackMapBytes& stack_map,
   const ShownFunction shown(compilation, focus);
   Json function = {{"id", focus.function.index},
                    {"name", printable(shown.name())},
-                   {"bare_name", printable(shown.module.globals[shown.function.global].name)},
-                   {"root_count", shown.compiled.selection.relocations.size()},
+                   {"interest", interest_of(shown)},
+                   {"has_records", !shown.records().empty()},
+                   {"caveat", caveat(shown)},
+                   {"excerpts", json_of_excerpts(shown)},
+                   {"variables", json_of_variables(shown)},
+                   {"blocks", blocks_of(shown)},
+                   {"next_value", printable(next_value(shown))},
                    {"source", source_of(shown)},
                    {"values", values_of(shown, stack_map)},
                    {"value_count", shown.parsed.values.size()},
@@ -208,8 +249,8 @@ Json functions_of(const Compilation& compilation, PageRequest request) {
     for (std::size_t stage = 0; stage < stages().size(); ++stage) {
       const Album& album = albums[function][stage];
       Json sheets = Json::array();
-      for (const auto& [svg, notes] : album.sheets) {
-        sheets.push_back({{"svg", svg}, {"notes", notes}});
+      for (const auto& [svg, notes, is_partial] : album.sheets) {
+        sheets.push_back({{"svg", svg}, {"notes", notes}, {"is_partial", is_partial}});
       }
       functions[function]["albums"][std::string(stages()[stage].name)] = {
           {"sheets", std::move(sheets)}, {"page_count", album.page_count}};
@@ -218,30 +259,40 @@ Json functions_of(const Compilation& compilation, PageRequest request) {
   return functions;
 }
 
-Json run_of(const Compilation& compilation, const Recording& recording) {
-  Json run = recording;
-  for (std::size_t index = 0; index < recording.collections.size(); ++index) {
-    run["collections"][index]["interest"] = interest(recording.collections[index]);
+// A shell's words have their odd bytes within single quotes. Those that a page can't show, and the
+// backquote, which ends code in the script's sentences, are left to `printf` to make.
+std::string pasteable(std::string_view words) {
+  const bool is_printable = printable(words) == words;
+  std::string text;
+  for (const unsigned char byte : words) {
+    const bool is_odd = !is_printable && byte != '\n' && (byte < ' ' || byte > '~');
+    text += is_odd || byte == '`' ? fmt::format(R"x('"$(printf '\{:o}')"')x", byte)
+                                  : std::string(1, byte);
   }
-  for (const Incident& incident : recording.incidents) {
-    if (incident.kind != Incident::Kind::Stale) continue;
-    const Culprit culprit = find_culprit(compilation, recording, incident);
-    run["culprit"] = {{"function", culprit.function.index},
-                      {"value", culprit.value.index},
-                      {"name", culprit.name},
-                      {"site", culprit.site},
-                      {"place", culprit.place},
-                      {"is_inferred", culprit.is_inferred}};
-  }
-  return run;
+  return text;
 }
 
 std::string page_data(const Compilation& compilation, const PageRequest& request) {
-  Json data = {{"path", printable(compilation.module.source->path())},
+  const Source& source = *compilation.module.source;
+  const CommandWords& words = request.words;
+  const bool holds_input = words.is_no_file && source.text().size() < text_budget;
+  Json data = {{"path", printable(words.path)},
+               {"is_no_file", words.is_no_file},
+               {"input_text", holds_input ? Json(source.text()) : Json()},
+               {"words",
+                {{"input", pasteable(words.input)},
+                 {"block", pasteable(words.block)},
+                 {"function", pasteable(words.function)},
+                 {"run", pasteable(words.run)},
+                 {"arguments", pasteable(words.arguments)}}},
+               {"next_function", ""},
                {"functions", functions_of(compilation, request)},
                {"function_count", request.foci.size()},
                {"first_stage", request.stage ? request.stage->name : "stackmap"},
-               {"run", request.recording ? run_of(compilation, *request.recording) : Json()}};
+               {"run", request.recording ? Json::parse(as_json(*request.recording)) : Json()}};
+  if (const std::size_t count = data["functions"].size(); count < request.foci.size()) {
+    data["next_function"] = printable(ShownFunction(compilation, request.foci[count]).name());
+  }
   for (const Stage& stage : stages()) {
     data["stages"].push_back({{"name", stage.name},
                               {"title", stage.title},

@@ -18,21 +18,28 @@
 
 namespace rootwalk::viz {
 
+// What the page was made from, so that the commands it suggests can say the same. All but `path`
+// are words for a shell, quoted and joined already.
+struct CommandWords {
+  std::string path;
+  bool is_no_file = false;  // The input came through a pipe. The page offers to save it as `path`.
+  std::string input;        // The file, and the options of compiling.
+  std::string block;        // --block, if it was given.
+  std::string function;     // Likewise.
+  std::string run;          // The options of the run.
+  std::string arguments;    // The program's, after `--`.
+};
+
 struct PageRequest {
   std::span<const Focus> foci;   // The functions to show.
   const Stage* stage = nullptr;  // If not null, no other stage is drawn; all still have their text.
   const Recording* recording = nullptr;  // Null if the program was not run.
+  CommandWords words;
   // Runs Graphviz, and gives an SVG for each graph.
   std::function<std::vector<std::string>(std::span<const std::string> graphs)> lay_out;
 };
 
 std::string explorer_page(const Compilation& compilation, const PageRequest& request);
-
-// The page holds a recording as JSON, and the same JSON carries it out of the child process that
-// runs the program. That process may be killed at any time. So it sends what is new in *parts*, a
-// line each, and the parts that have arrived make a recording too.
-std::string as_part(const Recording& news);
-Recording from_parts(std::string_view parts);  // Ignores a part that was cut short.
 
 // ---- What the page is made of, besides listings and stories ----
 
@@ -45,6 +52,7 @@ struct Album {
   struct Sheet {
     std::string svg;
     std::vector<std::string> notes;
+    bool is_partial = false;
   };
   std::vector<Sheet> sheets;     // The first pages.
   std::uint32_t page_count = 1;  // With those that were left out.
@@ -54,6 +62,31 @@ struct Album {
 // gallery.cpp.
 std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
                                             const PageRequest& request);
+
+// Some lines of the user's own source. See program.cpp, for this and the next.
+struct Excerpt {
+  FileId file;
+  std::uint32_t first_line = 0;
+  std::uint32_t last_line = 0;
+  std::vector<ListingLine> lines;  // The first of them, as they are in the file.
+  std::string excuse;              // If the file can't be shown, why not.
+};
+
+// The function's own lines come first, and then those of the functions that were inlined into it.
+std::vector<Excerpt> excerpts(const ShownFunction& shown, std::size_t most_lines);
+
+struct ShownVariable {
+  std::string name;
+  SourceLine declared;
+  std::uint32_t last_line = 0;  // Of its scope.
+  bool holds_references = false;
+  // The values of the input that it ever holds, and those among them that were made for it.
+  std::vector<ir::ValueId> values;
+  std::vector<ir::ValueId> own_values;
+};
+
+// In the order of their declarations.
+std::vector<ShownVariable> variables_of(const ShownFunction& shown);
 
 // A taught algorithm, replayed from its account. Each is told in the same way, so the page needs
 // only one player: a table that starts empty, and steps that each fill in some of its cells and say

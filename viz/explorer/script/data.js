@@ -3,15 +3,20 @@
 // viz/explorer/page.cpp writes the data; page.h beside it and viz/run/recording.h say what the
 // members mean. A `value` is the number of a value in the input's function. JSON's null is not used
 // for a missing number: that is `absent`.
+/** @import {Run} from './recording.js' */
 
 /**
  * @typedef {object} Page
  * @property {string} path
+ * @property {boolean} is_no_file
+ * @property {string | null} input_text  If it is no file, and is small enough.
+ * @property {Record<'input' | 'block' | 'function' | 'run' | 'arguments', string>} words
  * @property {Stage[]} stages
  * @property {string} first_stage
  * @property {Record<string, string>} marks  For each look.
  * @property {Func[]} functions
  * @property {number} function_count  Like every count, it includes those left out of the page.
+ * @property {string} next_function  The first that was left out, if any.
  * @property {Run | null} run
  *
  * @typedef {{name: string, title: string, description: string, has_picture: boolean}} Stage
@@ -19,10 +24,15 @@
  * @typedef {object} Func
  * @property {number} id
  * @property {string} name
- * @property {string} bare_name  As --function takes it: without its `@`, quotes or escapes.
- * @property {number} root_count
+ * @property {number} interest
+ * @property {boolean} has_records
+ * @property {string} caveat
  * @property {Value[]} values
  * @property {number} value_count
+ * @property {string} next_value  The first that was left out, if any.
+ * @property {Variable[]} variables
+ * @property {Excerpt[]} excerpts
+ * @property {[name: string, first: number][]} blocks
  * @property {[name: string, value: number, look: string][]} aliases
  * @property {Listing} source
  * @property {Record<string, Listing>} listings  For each stage, like the albums.
@@ -30,52 +40,21 @@
  * @property {Walkthrough[]} walkthroughs
  *
  * @typedef {{stage: string, sentences: string[], left_out: number}} Chapter
- * @typedef {{name: string, line: number, look: string, is_safepoint: boolean, base: number,
- *            story: Chapter[]}} Value
+ * @typedef {{name: string, line: number, where: string, callee: string, look: string,
+ *            is_safepoint: boolean, base: number, story: Chapter[]}} Value
+ * @typedef {{name: string, where: string, file: number, first_line: number, last_line: number,
+ *            look: string, values: number[], own_values: number[]}} Variable
  * @typedef {[text: string, ...values: number[]]} Line
  * @typedef {{lines: Line[], line_count: number, first_line?: number}} Listing
- * @typedef {{sheets: {svg: string, notes: string[]}[], page_count: number}} Album
+ * @typedef {Listing & {first_line: number, file: number, file_name: string, excuse: string}} Excerpt
+ * @typedef {{svg: string, notes: string[], is_partial: boolean}} Sheet
+ * @typedef {{sheets: Sheet[], page_count: number}} Album
  *
  * @typedef {{text: string, value: number, look: string}} Label
  * @typedef {{row: number, column: number, label: Label, reason: string}} Entry
  * @typedef {{name: string, title: string, stage: string, idea: string, moves_along_rows: boolean,
  *            rows: Label[], columns: Label[], steps: {title: string, entries: Entry[]}[],
  *            left_out: number, excuse: string}} Walkthrough
- */
-
-/**
- * @typedef {object} Run
- * @property {Site[]} sites
- * @property {Collection[]} collections
- * @property {Incident[]} incidents
- * @property {number} collection_count
- * @property {number} incident_count
- * @property {string} ending
- * @property {boolean} has_failed
- * @property {string} output
- * @property {string} errors
- * @property {Culprit} [culprit]  If the run stopped on a stale pointer.
- *
- * @typedef {{place: string, name: string, value: number, is_deopt: boolean}} SiteLocation
- * @typedef {{address: number, name: string, function: number, line: number,
- *            mark: string, record: number, locations: SiteLocation[]}} Site
- * @typedef {{kind: string, base_location: number, derived_location: number, lane: number,
- *            base_slot: number, derived_slot: number, base: number, derived: number,
- *            new_base: number, new_derived: number}} Root
- * @typedef {{site: number, roots: Root[], root_count: number}} Frame
- * @typedef {{serial: number, address: number, copy: number, field_count: number,
- *            word_count: number, fields: number[], new_fields: number[],
- *            data: string[]}} HeapObject
- * @typedef {{kind: 'frame' | 'read' | 'copy' | 'rewrite' | 'scan', owner: number,
- *            part: number}} CollectionStep
- * @typedef {{number: number, cause: string, is_finished: boolean, frames: Frame[],
- *            objects: HeapObject[], steps: CollectionStep[], frame_count: number,
- *            object_count: number, copy_count: number, interest: number}} Collection
- * @typedef {{kind: 'deoptimize' | 'patch' | 'throw' | 'catch' | 'stale',
- *            collections_before: number, site: number, other: number, pointer: number,
- *            values: string[], is_use: boolean, collection: number, location: number}} Incident
- * @typedef {{function: number, value: number, name: string, site: number, place: string,
- *            is_inferred: boolean}} Culprit
  */
 
 /** @type {Page} */
@@ -86,17 +65,29 @@ export const absent = 0xffffffff;
 
 export const wordSize = 8;
 
-/** The file as it was written is shown like one more stage. */
+const hasProgram = page.functions.some((func) => func.excerpts.length > 0);
+
+// The file as it was written is shown like one more stage, and so is the user's own source.
 const sourceStage = {
   name: 'source',
-  title: 'Source',
-  description: 'The function as it is in the file. Click any value to follow it.',
+  title: hasProgram ? 'IR as written' : 'Source',
+  description: 'The function as it is in the IR. Click any value to follow it.',
   has_picture: false,
 };
-export const stages = [sourceStage, ...page.stages];
+const programStage = {
+  name: 'program',
+  title: 'Source',
+  description: 'What the IR was compiled from. Click a variable or a line to follow it.',
+  has_picture: false,
+};
+export const stages = [...(hasProgram ? [programStage] : []), sourceStage, ...page.stages];
 
 /** @param {string} name */
 export const stageNamed = (name) => stages.find((stage) => stage.name === name) ?? sourceStage;
+
+/** @param {string} name */
+export const functionNamed = (name) =>
+  page.functions.find((func) => func.name === name) ?? page.functions[0];
 
 /** @param {number} id */
 export const functionWithId = (id) => page.functions.find((func) => func.id === id);
@@ -107,22 +98,38 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's
 /** @param {number} address */
 export const hex = (address) => (address === 0 ? 'null' : `0x${address.toString(16)}`);
 
-/** @param {Site} site */
-export const spot = (site) => (site.line ? `${site.name}, line ${site.line}` : site.name);
-
-/** For the shell. @param {string} word */
-const quoted = (word) => (/^[\w./@%=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+/** For the shell; see `pasteable` in page.cpp for the backquote. @param {string} word */
+const quoted = (word) =>
+  /^[\w./@%=-]+$/.test(word)
+    ? word
+    : `'${word.replaceAll("'", "'\\''").replaceAll('`', () => `'"$(printf '\\140')"'`)}'`;
 
 /**
- * A command line that is safe to paste, whatever the names hold.
- * @param {string} verb @param {Func} func @param {Record<string, string | number>} options
+ * A command line for the page's own input and options, in backquotes. It is safe to paste, whatever
+ * the names hold. One that runs the program does so as the page's run did.
+ * @param {string} verb @param {Record<string, string | number | boolean>} options @param {Func} [func]
  */
-export function command(verb, func, options) {
-  const words = Object.entries({ function: func.bare_name, ...options }).map(
-    ([option, value]) => `--${option}=${value}`,
-  );
-  return `\`rootwalk ${[verb, page.path, ...words].map(quoted).join(' ')}\``;
+export function command(verb, options = {}, func = undefined) {
+  const { words } = page;
+  const given = Object.entries(options);
+  if (func) given.unshift(['function', func.name.slice('@'.length)]);
+  const runs = verb === 'run' || options.run;
+  const line = [
+    `rootwalk ${verb} ${words.input}`,
+    ...given.map(([name, value]) => quoted(value === true ? `--${name}` : `--${name}=${value}`)),
+    verb === 'viz' && !func && !options.function && words.function,
+    (verb === 'viz' || verb === 'show') && words.block,
+    runs && words.run,
+    runs && words.arguments && `-- ${words.arguments}`,
+    verb === 'run' && '</dev/null',
+  ];
+  const proviso = page.is_no_file ? ` (once the input is saved as ${page.path})` : '';
+  return `\`${line.filter(Boolean).join(' ')}\`${proviso}`;
 }
+
+/** Makes a page whose run is recorded from this collection on. @param {number} collection */
+export const recordCommand = (collection) =>
+  command('viz', { run: true, collection, output: `collection-${collection}.html` });
 
 /** @param {number} number @param {number} least @param {number} most */
 export const clamp = (number, least, most) => Math.max(least, Math.min(most, number));

@@ -78,6 +78,31 @@ export function fill(element, key, make) {
   furnish(element, {}, make());
 }
 
+/** For each arrow key, its x and y. @type {Record<string, number[] | undefined>} */
+export const arrowDirections = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+/**
+ * Redraws, and gives the focus back to the control that had it. If that is gone or disabled, the
+ * focus stays near: on the button beside it, or on its pane.
+ * @param {() => void} redraw
+ */
+export function keepingFocus(redraw) {
+  const focused = document.activeElement;
+  const pane = focused?.closest('.pane');
+  redraw();
+  const again = focused?.id ? document.getElementById(focused.id) : focused;
+  const near = again?.matches(':disabled')
+    ? again.parentElement?.querySelector('button:enabled')
+    : again;
+  const heir = near?.isConnected ? near : pane;
+  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+}
+
 /** Scrolls only if it must. @param {Element | null | undefined} element */
 export function reveal(element) {
   const viewport = element?.closest('.viewport');

@@ -3,11 +3,12 @@
 //
 // Whatever stands for value 12, in text or in a picture, has the attribute `data-v="12"`. That is a
 // value of the current function, unless an enclosing element's `data-f` names another. So one
-// listener serves every click, and one query finds all that must light up.
-/** @import {Chapter, Func, Value} from './data.js' */
-import { absent, command, counted, functionWithId, page, stageNamed } from './data.js';
-import { html, iconButton, reveal, svg } from './dom.js';
-import { currentFunction, currentValue, follow, go, openStage } from './state.js';
+// listener serves every click, and one query finds all that must light up. A variable of the user's
+// source has `data-variable` instead, and to follow it is to follow all of its values.
+/** @import {Func} from './data.js' */
+import { absent, functionWithId, page } from './data.js';
+import { html, reveal, svg } from './dom.js';
+import { currentFunction, follow, followVariable, followedValues, state } from './state.js';
 
 // Names as links.
 
@@ -84,10 +85,12 @@ function functionOf(element) {
 
 /** @param {MouseEvent} event */
 export function followClicked(event) {
-  const element = /** @type {Element} */ (event.target).closest('[data-v]');
+  const element = /** @type {Element} */ (event.target).closest('[data-v], [data-variable]');
   const func = element && functionOf(element);
   const hasSelectedText = getSelection()?.isCollapsed === false;
   if (!func || hasSelectedText) return;
+  const variable = element.getAttribute('data-variable');
+  if (variable) return followVariable(func, Number(variable));
   // A line of a listing may have several values. It is mainly about the first.
   follow(func, parseInt(element.getAttribute('data-v') ?? ''));
 }
@@ -127,10 +130,15 @@ function addHalos(picture, kind) {
   }
 }
 
-/** @param {number} value @param {string} kind */
-function lightUp(value, kind) {
-  for (const element of document.querySelectorAll(`[data-v~="${value}"]`)) {
-    if (functionOf(element) === currentFunction()) element.classList.add(kind);
+/** @param {number[]} values @param {string} kind */
+function lightUp(values, kind) {
+  const wanted = new Set(values.map(String));
+  for (const element of document.querySelectorAll('[data-v]')) {
+    const isWanted = element
+      .getAttribute('data-v')
+      ?.split(' ')
+      .some((value) => wanted.has(value));
+    if (isWanted && functionOf(element) === currentFunction()) element.classList.add(kind);
   }
   for (const picture of document.querySelectorAll('svg')) addHalos(picture, kind);
 }
@@ -138,6 +146,10 @@ function lightUp(value, kind) {
 /** Scrolls to the first lit thing, unless one is in sight. @param {Element} viewport */
 function revealLit(viewport) {
   const frame = viewport.getBoundingClientRect();
+  // Once is enough: the reader may since have panned or zoomed away.
+  const followed = [state.value, state.variable, frame.width].join();
+  if (viewport.getAttribute('data-revealed') === followed) return;
+  viewport.setAttribute('data-revealed', followed);
   const lit = [...viewport.querySelectorAll('.lit')];
   const isInSight = lit.some((element) => {
     const { top, bottom, left, right } = element.getBoundingClientRect();
@@ -146,137 +158,25 @@ function revealLit(viewport) {
   if (!isInSight) reveal(lit[0]);
 }
 
-/** Lights up the value wherever it is shown, and more faintly its base. */
+/** Lights up the values wherever they are shown, and more faintly their bases. */
 export function showFollowed() {
   for (const halo of document.querySelectorAll('.halo')) halo.remove();
   for (const element of document.querySelectorAll('.lit, .kin')) {
     element.classList.remove('lit', 'kin');
   }
-  const value = currentValue();
-  if (value < 0) return;
-  lightUp(currentFunction().values[value].base, 'kin');
-  lightUp(value, 'lit');
+  const func = currentFunction();
+  const values = followedValues();
+  const bases = values.map((value) => func.values[value].base);
+  lightUp(
+    bases.filter((base) => base !== absent && !values.includes(base)),
+    'kin',
+  );
+  lightUp(values, 'lit');
+  for (const name of document.querySelectorAll(`[data-variable="${parseInt(state.variable)}"]`)) {
+    if (functionOf(name) === func) name.classList.add('lit');
+  }
   // In the view of the run, the step decides what is in sight.
   for (const viewport of document.querySelectorAll('.follows:not(.run *)')) {
     revealLit(viewport);
   }
-}
-
-// The panel, with a value's story.
-
-/** @param {Value} value */
-const lookOf = (value) => (value.is_safepoint && value.look === 'plain' ? 'safepoint' : value.look);
-
-/** @param {Chapter} chapter @param {Func} func @param {Value} value */
-function chapterView({ stage, sentences, left_out: leftOut }, func, value) {
-  const name = value.name.slice('%'.length);
-  const rest = name && ` ${command('explain', func, { value: name })} tells it all.`;
-  const onclick = () => openStage('right', stage);
-  return html(
-    'li',
-    {},
-    html(
-      'button',
-      { id: `chapter-${stage}`, class: 'link', title: 'Show this stage', onclick },
-      stageNamed(stage).title,
-    ),
-    ...sentences.map((sentence) => html('p', {}, ...prose(sentence, func))),
-    leftOut > 0 && note(`And ${leftOut} more.${rest}`),
-  );
-}
-
-/** @param {Func} func @param {Value} value */
-export function storyPanel(func, value) {
-  const look = lookOf(value);
-  return [
-    html(
-      'div',
-      { class: 'bar' },
-      html('h2', { class: `name ${look}` }, marked(value.name || `Line ${value.line}`, look)),
-      html(
-        'span',
-        { class: 'gap quiet' },
-        value.name ? `${func.name}, line ${value.line}` : func.name,
-      ),
-      iconButton('forget', '×', 'Stop following (Esc)', () => go({ value: '' })),
-    ),
-    html(
-      'div',
-      { class: 'viewport panel' },
-      html(
-        'ol',
-        { class: 'story' },
-        ...value.story.map((chapter) => chapterView(chapter, func, value)),
-      ),
-      value.story.length === 0 && note('No stage has anything to say of this instruction.'),
-    ),
-  ];
-}
-
-// The panel when no value is being followed: it offers the ones that are worth following.
-
-const mostChips = 16;
-
-/** @param {Func} func @param {string} look @param {string} title @param {string} meaning */
-function valueGroup(func, look, title, meaning) {
-  const members = [...func.values.entries()].filter(([, value]) =>
-    look === 'safepoint' ? value.is_safepoint : value.look === look,
-  );
-  members.sort(([, a], [, b]) => b.story.length - a.story.length); // Roots have the most to tell.
-  const chips = members
-    .slice(0, mostChips)
-    .map(([number, { name, line }]) =>
-      html(
-        'button',
-        { class: `chip ${look}`, 'data-v': number },
-        look === 'safepoint' ? `line ${line}` : name,
-      ),
-    );
-  return (
-    chips.length > 0 &&
-    html(
-      'section',
-      {},
-      html('h3', {}, html('span', { class: `name ${look}` }, page.marks[look]), ` ${title}`),
-      html('p', { class: 'quiet' }, meaning),
-      html('div', { class: 'chips' }, ...chips),
-      members.length > mostChips &&
-        note(`And ${members.length - mostChips} more; search for them.`),
-    )
-  );
-}
-
-/** @param {Func} func */
-export function welcomePanel(func) {
-  const values = func.value_count - func.values.length;
-  const functions = page.function_count - page.functions.length;
-  return [
-    html('div', { class: 'bar' }, html('h2', {}, 'Follow a value')),
-    html(
-      'div',
-      { class: 'viewport panel' },
-      html(
-        'p',
-        {},
-        'A collection moves every object, so it must find every pointer. Click one, here or anywhere, to see how the compiler keeps track of it.',
-      ),
-      valueGroup(
-        func,
-        'derived',
-        'Derived pointers',
-        'Point inside an object, and move with their base.',
-      ),
-      valueGroup(func, 'base', 'Base references', 'Point at the start of an object.'),
-      valueGroup(func, 'reference', 'References', 'Not known to be either base or derived.'),
-      valueGroup(func, 'safepoint', 'Safepoints', 'Calls during which a collection may happen.'),
-      values > 0 &&
-        note(
-          `Left out: the stories of the last ${counted(values, 'value')}. \`rootwalk explain\` tells any.`,
-        ),
-      functions > 0 &&
-        note(
-          `Left out: ${counted(functions, 'more function')}. \`--function=NAME\` makes a page of any.`,
-        ),
-    ),
-  ];
 }

@@ -1,188 +1,48 @@
-// The explorer: a header, two panes and a panel, redrawn from the state whenever it changes. The
-// search box and the keys are here too, since they serve every view.
-import { page, stages } from './data.js';
-import { fill, html, iconButton, menu, reveal, switcher } from './dom.js';
-import { followClicked, namesIn, showFollowed, storyPanel, welcomePanel } from './follow.js';
-import { showStage } from './stages.js';
+// The explorer: a header, two panes and a panel, redrawn from the state whenever it changes.
+import { absent, best, clamp, functionNamed, functionWithId, page, stages } from './data.js';
+import {
+  arrowDirections,
+  fill,
+  html,
+  iconButton,
+  keepingFocus,
+  menu,
+  reveal,
+  switcher,
+} from './dom.js';
+import { episodesOf } from './episodes.js';
+import { followClicked, showFollowed } from './follow.js';
+import { helpDialog, pressKey } from './keys.js';
+import { storyPanel, variablePanel, welcomePanel } from './panel.js';
+import { searchBox } from './search.js';
+import { showStage, widthNeeded } from './stages.js';
 import {
   currentFunction,
-  currentValue,
-  follow,
+  currentVariable,
+  defaults,
+  followedValues,
+  glide,
   go,
+  isWindowWide,
   openFunction,
-  openStage,
   readAddress,
   state,
 } from './state.js';
 import { runPanel, showAlgorithm, showRun } from './steps.js';
 
-// The search box: finds values, functions and stages by name.
+const navigation = html('nav');
+const leftPane = html('section', { id: 'left', tabindex: -1 });
+const divider = html('div', {
+  id: 'divider',
+  role: 'separator',
+  tabindex: 0,
+  'aria-label': 'Divider',
+});
+const rightPane = html('section', { id: 'right', tabindex: -1 });
+const panes = html('div', {}, leftPane, divider, rightPane);
+const panel = html('aside', { id: 'panel', class: 'pane', tabindex: -1 });
 
-const mostResults = 12;
-
-/** @typedef {{name: string, detail: string, look: string, open: () => void}} Result */
-
-/** The current function's values come first. @returns {Result[]} */
-function everythingNamed() {
-  const others = page.functions.filter((func) => func !== currentFunction());
-  const values = [currentFunction(), ...others].flatMap((func) =>
-    [...namesIn(func)].map(([name, { value, look }]) => {
-      const detail = `${func.name}, line ${func.values[value].line}`;
-      return { name, detail, look, open: () => follow(func, value) };
-    }),
-  );
-  return [
-    ...values,
-    ...page.functions.map(({ name }) => ({
-      name,
-      detail: 'function',
-      look: 'plain',
-      open: () => openFunction(name),
-    })),
-    ...stages.map(({ name, title }) => ({
-      name: title,
-      detail: 'stage',
-      look: 'plain',
-      open: () => openStage('right', name),
-    })),
-  ];
-}
-
-/** The shortest names are the nearest matches. @param {string} query */
-function resultsFor(query) {
-  const wanted = query.trim().toLowerCase();
-  const found = wanted
-    ? everythingNamed().filter(({ name }) => name.toLowerCase().includes(wanted))
-    : [];
-  return found.sort((a, b) => a.name.length - b.name.length).slice(0, mostResults);
-}
-
-function searchBox() {
-  const input = html('input', {
-    id: 'search',
-    type: 'search',
-    placeholder: 'Find a value  /',
-    'aria-label': 'Search',
-    autocomplete: 'off',
-  });
-  const list = html('div', { class: 'results', role: 'listbox' });
-  /** @type {Result[]} */
-  let results = [];
-  let chosen = 0;
-
-  /** @param {Result | undefined} result */
-  const finish = (result) => {
-    input.blur();
-    result?.open();
-  };
-  const draw = () => {
-    const options = results.map((result, index) =>
-      html(
-        'div',
-        {
-          role: 'option',
-          'aria-selected': String(index === chosen),
-          onmousedown: () => finish(result),
-        },
-        html('span', { class: `name ${result.look}` }, result.name),
-        html('span', { class: 'quiet' }, result.detail),
-      ),
-    );
-    const isFruitless = input.value && options.length === 0;
-    list.replaceChildren(
-      ...(isFruitless ? [html('div', { class: 'quiet' }, 'Nothing has that name.')] : options),
-    );
-  };
-  const search = () => {
-    [results, chosen] = [resultsFor(input.value), 0];
-    draw();
-  };
-  input.oninput = search;
-  input.onblur = () => {
-    input.value = '';
-    search();
-  };
-  input.onkeydown = ({ key }) => {
-    if (key === 'Enter') finish(results[chosen]);
-    if (key === 'Escape') finish(undefined);
-    if (key === 'ArrowDown' && chosen + 1 < results.length) ++chosen;
-    if (key === 'ArrowUp' && chosen > 0) --chosen;
-    draw();
-  };
-  return html('div', { class: 'search' }, input, list);
-}
-
-// The keyboard. Each key presses a control that is on the screen, so the two can't disagree.
-
-/** The controls of each key; the first that exists is pressed. `*` is the side in use. */
-const bindings = [
-  {
-    keys: ['1', '2', '3'],
-    ids: [['view-stages'], ['view-algorithms'], ['view-run']],
-    help: 'Stages, algorithms, run',
-  },
-  {
-    keys: ['ArrowLeft', 'ArrowRight'],
-    ids: [
-      ['step-back', '*-earlier'],
-      ['step-on', '*-later'],
-    ],
-    help: 'The step or stage before, and after',
-  },
-  { keys: ['[', ']'], ids: [['*-back'], ['*-on']], help: "A picture's pages" },
-  {
-    keys: ['p', 't', 'd'],
-    ids: [['*-form-picture'], ['*-form-text'], ['*-form-diff']],
-    help: 'Picture, text, diff',
-  },
-  {
-    keys: ['+', '-', '0'],
-    ids: [['*-in'], ['*-out'], ['*-all']],
-    help: 'Zoom in, out, and to fit; or Ctrl and the wheel',
-  },
-  { keys: ['w'], ids: [['*-alone']], help: 'Show one stage alone' },
-  { keys: ['/'], ids: [['search']], help: 'Find a value, function or stage' },
-  { keys: ['Escape'], ids: [['forget']], help: 'Stop following the value' },
-  { keys: ['?'], ids: [['help']], help: 'This list' },
-];
-
-/** @param {KeyboardEvent} event */
-function pressKey(event) {
-  const target = /** @type {Element} */ (event.target);
-  const isTaken = target.matches('select, [type=search]') || document.querySelector('dialog[open]');
-  if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
-  const side = state.alone || (target.closest('#left') ? 'left' : 'right');
-  const binding = bindings.find(({ keys }) => keys.includes(event.key));
-  const ids = binding?.ids[binding.keys.indexOf(event.key)] ?? [];
-  const control = ids.map((id) => document.getElementById(id.replace('*', side))).find(Boolean);
-  if (!control) return;
-  event.preventDefault();
-  control.focus();
-  control.click();
-}
-
-function helpDialog() {
-  /** @type {Record<string, string>} */
-  const signs = { ArrowLeft: '←', ArrowRight: '→', Escape: 'Esc' };
-  const rows = bindings.flatMap(({ keys, help }) => [
-    html('dt', {}, ...keys.map((key) => html('kbd', {}, signs[key] ?? key))),
-    html('dd', {}, help),
-  ]);
-  return html(
-    'dialog',
-    {},
-    html('h2', {}, 'Keys'),
-    html('dl', {}, ...rows),
-    html(
-      'p',
-      { class: 'quiet' },
-      'Keys act on the second stage, unless the focus is in the first. Drag a picture to pan it. The address always links to what you see.',
-    ),
-    html('form', { method: 'dialog' }, html('button', { class: 'icon' }, 'Close')),
-  );
-}
-
-// The page.
+// The header.
 
 const views = [
   { name: 'stages', title: 'Stages' },
@@ -190,36 +50,89 @@ const views = [
   { name: 'run', title: page.run?.has_failed ? 'Run ⚠' : 'Run' },
 ];
 
-const navigation = html('nav');
-const leftPane = html('section', { id: 'left' });
-const rightPane = html('section', { id: 'right' });
-const panes = html('div', {}, leftPane, rightPane);
-const panel = html('aside', { id: 'panel', class: 'pane' });
-
 const layouts = [
   { name: 'stacked', title: 'Stacked' },
   { name: 'beside', title: 'Side by side' },
 ];
 
-/** Code and most pictures are too wide for half of a laptop's screen. */
-const leastWidthBeside = 1700;
-const currentLayout = () => state.layout || (innerWidth < leastWidthBeside ? 'stacked' : 'beside');
-
 function showNavigation() {
   const { name } = currentFunction();
   const functions = page.functions.map(({ name }) => ({ name, title: name }));
-  fill(navigation, [state.view, name, currentLayout()], () => [
-    switcher('view', views, state.view, (view) => go({ view, step: '0' })),
-    state.view !== 'run' && menu('function', 'Function', functions, name, openFunction),
+  fill(navigation, [state.view, name, state.layout], () => [
+    switcher('view', views, state.view, (view) => go({ view })),
+    state.view !== 'run' &&
+      menu('function', 'Function', functions, name, (name) => openFunction(functionNamed(name))),
     state.view === 'stages' &&
-      switcher('layout', layouts, currentLayout(), (layout) => go({ layout })),
+      switcher('layout', layouts, state.layout, (layout) => go({ layout, split: '' })),
   ]);
 }
 
+/** An input that came from no file can be saved as one, for the commands to name. */
+function inputName() {
+  const file = page.path.slice(page.path.lastIndexOf('/') + 1);
+  document.title = `${file} · rootwalk`;
+  if (page.input_text === null) return html('span', { class: 'quiet', title: page.path }, file);
+  const href = URL.createObjectURL(new Blob([page.input_text]));
+  return html('a', { id: 'save', class: 'link', href, download: file }, `Save ${file}`);
+}
+
+const darkness = matchMedia('(prefers-color-scheme: dark)');
+const isDark = () => (state.theme ? state.theme === 'dark' : darkness.matches);
+
+// The panes, and the divider between them.
+
+const isStacked = () => state.view === 'stages' && state.layout === 'stacked';
+
+/** @param {number} percent */
+const splitAt = (percent) => ({ split: `${Math.round(clamp(percent, 15, 85))}` });
+
+/** The first pane's share, if the divider were at this point. @param {number} x @param {number} y */
+function shareAt(x, y) {
+  const { left, top, width, height } = panes.getBoundingClientRect();
+  return 100 * (isStacked() ? (y - top) / height : (x - left) / width);
+}
+
+function currentShare() {
+  const { x, y, width, height } = divider.getBoundingClientRect();
+  return shareAt(x + width / 2, y + height / 2);
+}
+
+function makeDividerMovable() {
+  divider.onpointerdown = ({ pointerId }) => divider.setPointerCapture(pointerId);
+  divider.onpointermove = ({ pointerId, clientX, clientY }) => {
+    if (divider.hasPointerCapture(pointerId)) glide(splitAt(shareAt(clientX, clientY)));
+  };
+  divider.ondblclick = () => go({ split: '' });
+  divider.onkeydown = (event) => {
+    const [x, y] = arrowDirections[event.key] ?? [];
+    if (x === undefined || event.altKey) return;
+    event.preventDefault();
+    go(splitAt(currentShare() + 5 * (x + y)));
+  };
+}
+
+/** Until the divider is moved, a picture gets the width that it needs, and text makes way. */
+function sizePanes() {
+  const split = Number(state.split) && Number(splitAt(Number(state.split)).split);
+  const sides = /** @type {const} */ ([
+    ['left', leftPane, split],
+    ['right', rightPane, 100 - split],
+  ]);
+  for (const [side, pane, share] of sides) {
+    const needed = state.view === 'stages' && !isStacked() ? widthNeeded(side) : 0;
+    const fitted = needed ? `1 1 calc(${needed}px + 2rem)` : '';
+    pane.style.setProperty('--flex', split ? `${share} 1 0` : fitted);
+  }
+  divider.ariaOrientation = isStacked() ? 'horizontal' : 'vertical';
+  divider.ariaValueNow = `${Math.round(currentShare())}`;
+}
+
 function showPanes() {
-  panes.className = `panes ${state.view === 'stages' ? currentLayout() : 'beside'}`;
+  panes.className = `panes ${isStacked() ? 'stacked' : 'beside'} of-${state.view}`;
   leftPane.hidden = state.view === 'run' || (state.view === 'stages' && state.alone === 'right');
   rightPane.hidden = state.view === 'stages' && state.alone === 'left';
+  divider.hidden = leftPane.hidden || rightPane.hidden;
+  sizePanes();
   if (state.view === 'run') {
     showRun(rightPane);
   } else if (state.view === 'algorithms') {
@@ -230,51 +143,82 @@ function showPanes() {
   }
 }
 
+// The panel.
+
 function showPanel() {
   const func = currentFunction();
-  const value = currentValue();
+  const variable = currentVariable();
+  const [value] = followedValues();
+  const isFollowing = Boolean(variable) || value !== undefined;
+  const isCrowded = state.view === 'stages' && !isStacked() && !state.alone && !isWindowWide();
+  panel.hidden = state.panel ? state.panel === 'closed' : isCrowded && !isFollowing;
+  panel.classList.toggle('following', isFollowing);
   const { run } = page;
-  if (value >= 0) fill(panel, [func.id, value], () => storyPanel(func, func.values[value]));
+  if (variable)
+    fill(panel, [func.id, 'variable', state.variable], () => variablePanel(func, variable));
+  else if (isFollowing) fill(panel, [func.id, value], () => storyPanel(func, value));
   else if (state.view === 'run' && run) fill(panel, ['run', state.episode], () => runPanel(run));
   else fill(panel, [func.id], () => welcomePanel(func));
   reveal(panel.querySelector('[aria-pressed=true]'));
+  document.getElementById('sidebar')?.setAttribute('aria-pressed', String(!panel.hidden));
 }
+
+// The page.
 
 function show() {
-  const focused = document.activeElement?.id;
-  readAddress();
-  showNavigation();
-  showPanes();
-  showPanel();
+  document.documentElement.classList.toggle('dark', isDark());
+  keepingFocus(() => {
+    showNavigation();
+    showPanel();
+    showPanes();
+  });
   queueMicrotask(showFollowed); // After any new picture has taken its size.
-  if (focused) document.getElementById(focused)?.focus();
 }
 
-/** @param {boolean} isDark */
-const setTheme = (isDark) => document.documentElement.classList.toggle('dark', isDark);
+function showAddress() {
+  readAddress();
+  show();
+}
+
+const interestOfFault = 1000; // See episodes.js.
+
+/** What the program is about: its fault, if the run found one, or else its richest function. */
+function chooseOpening() {
+  const { run } = page;
+  const fault = run && episodesOf(run).find(({ interest }) => interest >= interestOfFault);
+  if (fault) defaults.view = 'run';
+  const moment = fault?.at(0);
+  const func =
+    functionWithId(moment?.site?.function ?? absent) ??
+    best(page.functions, ({ interest }) => interest);
+  defaults.function = func.name;
+  defaults.left = stages[0].name;
+  const isEmpty = defaults.right === 'stackmap' && !func.has_records;
+  if (isEmpty && func.albums.ir.sheets.length > 0) defaults.right = 'ir';
+}
 
 function start() {
   const help = helpDialog();
-  const darkness = matchMedia('(prefers-color-scheme: dark)');
-  setTheme(darkness.matches);
-  darkness.onchange = () => setTheme(darkness.matches);
-  const file = page.path.slice(page.path.lastIndexOf('/') + 1);
-  document.title = `${file} · rootwalk`;
   const header = html(
     'header',
     {},
-    html('h1', {}, 'rootwalk ', html('span', { class: 'quiet', title: page.path }, file)),
+    html('h1', {}, 'rootwalk ', inputName()),
     navigation,
     searchBox(),
-    iconButton('theme', '◐', 'Light or dark', () =>
-      setTheme(!document.documentElement.matches('.dark')),
+    iconButton('sidebar', '◨', 'Close or open the side panel (s)', () =>
+      go({ panel: panel.hidden ? 'open' : 'closed' }),
     ),
+    iconButton('theme', '◐', 'Light or dark', () => go({ theme: isDark() ? 'light' : 'dark' })),
     iconButton('help', '?', 'Keys (?)', () => help.showModal()),
   );
   document.body.append(header, html('main', { onclick: followClicked }, panes, panel), help);
+  makeDividerMovable();
+  darkness.onchange = show;
   addEventListener('keydown', pressKey);
-  addEventListener('hashchange', show);
-  show();
+  addEventListener('statechange', show);
+  addEventListener('hashchange', showAddress);
+  chooseOpening();
+  showAddress();
 }
 
 start();

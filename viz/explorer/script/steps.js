@@ -1,14 +1,25 @@
 // The two views that are stepped through, an algorithm and the recorded run, and the player that
 // they share. A view gives the player a number of steps and a function that draws any one of them,
 // so going back is no different from going on.
-/** @import {Func, Label, Run, Site, Walkthrough} from './data.js' */
+/** @import {Func, Label, Walkthrough} from './data.js' */
+/** @import {Run, Site} from './recording.js' */
 /** @import {Episode, Moment} from './episodes.js' */
-import { absent, best, clamp, command, counted, functionWithId, numberIn, page } from './data.js';
+import {
+  absent,
+  best,
+  clamp,
+  command,
+  counted,
+  functionWithId,
+  numberIn,
+  page,
+  recordCommand,
+} from './data.js';
 import { classes, fill, html, iconButton, menu, reveal, switcher } from './dom.js';
 import { episodesOf } from './episodes.js';
 import { about, note, prose } from './follow.js';
-import { listingView } from './stages.js';
-import { currentFunction, go, state } from './state.js';
+import { sourceViews } from './listing.js';
+import { currentFunction, glide, go, state } from './state.js';
 
 /** @param {number} length */
 const currentStep = (length) => clamp(numberIn(state.step), 0, length - 1);
@@ -27,7 +38,8 @@ function player(length) {
     max: length - 1,
     'aria-label': 'Step',
   });
-  slider.oninput = () => goToStep(slider.valueAsNumber);
+  slider.oninput = () => glide({ step: slider.value });
+  slider.onchange = () => goToStep(slider.valueAsNumber);
   const back = iconButton('step-back', '‹ Back', 'The step before (←)', () =>
     goToStep(currentStep(length) - 1),
   );
@@ -104,7 +116,7 @@ function tableView({ rows, columns, steps, moves_along_rows: moves }, step) {
 function walkthroughParts(walkthrough, func) {
   const { steps, stage, left_out: leftOut } = walkthrough;
   if (steps.length === 0) return [html('p', { class: 'empty' }, walkthrough.excuse)];
-  const rest = `Left out: ${counted(leftOut, 'more fact')}. ${command('show', func, { stage })} lists them all.`;
+  const rest = `Left out: ${counted(leftOut, 'more fact')}. ${command('show', { stage }, func)} lists them all.`;
   return [
     leftOut > 0 && html('div', { class: 'notes' }, note(rest)),
     ...playerParts(steps.length, (step) => {
@@ -126,7 +138,7 @@ export function showAlgorithm(left, right) {
   left.className = 'pane narrow';
   fill(left, ['algorithms', func.id], () => [
     html('div', { class: 'bar' }, html('h2', {}, 'Source')),
-    listingView(func, 'source'),
+    ...sourceViews(func),
   ]);
   right.className = 'pane tall-caption';
   fill(right, ['algorithms', func.id, walkthrough.name], () => [
@@ -151,22 +163,28 @@ const currentEpisode = (episodes) =>
 const openEpisode = (episode) => go({ episode, step: '0' });
 
 /** @param {Moment} moment */
-const captionOf = ({ caption, site, owner = site?.function ?? absent }) =>
-  html('p', { 'data-f': owner }, ...prose(caption, functionWithId(owner)));
+const captionOf = ({ caption, site }) =>
+  html(
+    'p',
+    { 'data-f': site?.function ?? absent },
+    ...prose(caption, functionWithId(site?.function ?? absent)),
+  );
 
 /**
- * Shows the site's function, and marks its line. Without a site, the last function stays.
+ * Shows the site's function, and marks its lines. Without a site, the last function stays.
  * @param {HTMLElement} element @param {Site | undefined} site
  */
 function showSite(element, site) {
-  element.querySelector('.here')?.classList.remove('here');
+  for (const line of element.querySelectorAll('.here')) line.classList.remove('here');
   const func = site && functionWithId(site.function);
   if (!func) return;
   element.dataset.f = `${func.id}`;
-  fill(element, [func.id], () => [listingView(func, 'source')]);
-  const line = element.querySelectorAll('.line')[site.line - (func.source.first_line ?? 0)];
-  line?.classList.add('here');
-  queueMicrotask(() => reveal(line)); // Once the scene above it has taken its room.
+  fill(element, [func.id], () => sourceViews(func));
+  for (const at of [`ir:${site.line}`, `${site.source_file}:${site.source_line}`]) {
+    const line = element.querySelector(`[data-at="${at}"]`);
+    line?.classList.add('here');
+    queueMicrotask(() => reveal(line)); // Once the scene above it has taken its room.
+  }
 }
 
 /** @param {HTMLElement} pane */
@@ -176,7 +194,8 @@ export function showRun(pane) {
   pane.className = 'pane run';
   if (episodes.length === 0) {
     const excuse =
-      run?.ending ?? 'No run was recorded. Make the page again with `--run` to step through one.';
+      run?.ending ??
+      `No run was recorded. ${command('viz', { run: true, output: 'run.html' })} makes a page with one.`;
     fill(pane, ['run'], () => [html('p', { class: 'empty' }, ...prose(excuse))]);
     return;
   }
@@ -192,6 +211,13 @@ export function showRun(pane) {
     return [html('div', { class: 'bar' }, choice, controls), ...rest, source];
   });
   showStep();
+}
+
+/** The first collection after those that were recorded in a row, if there is one. @param {Run} run */
+function firstLeftOut({ collections, collection_count: count }) {
+  let number = collections[0]?.number ?? 1;
+  while (collections.some((collection) => collection.number === number)) ++number;
+  return number <= count ? number : 1;
 }
 
 /** @param {Run} run */
@@ -220,15 +246,16 @@ export function runPanel(run) {
       html('p', { id: 'ending', class: classes(run.has_failed && 'failure') }, run.ending),
       collections > 0 &&
         note(
-          `Left out: ${counted(collections, 'collection')}. \`--collection=N\` records from the Nth on.`,
+          `Left out: ${counted(collections, 'collection')}. ${recordCommand(firstLeftOut(run))} records from that number on.`,
         ),
       incidents > 0 &&
         note(
-          `Left out: ${counted(incidents, 'other event')}. \`rootwalk run --gc-log\` lists them all.`,
+          `Left out: ${counted(incidents, 'other event')}. ${command('run', { 'gc-log': true })} lists them all.`,
         ),
       html('div', { class: 'episodes' }, ...buttons),
       stream('It printed', run.output),
       stream('Its errors', run.errors),
+      run.is_output_cut && note(`The rest is left out. ${command('run')} prints it all.`),
     ),
   ];
 }
