@@ -54,6 +54,8 @@ struct Steps {
   decltype(&steps::find_previous_slot) find_previous_slot = steps::find_previous_slot;
   decltype(&steps::choose_relocation_record) choose_relocation_record =
       steps::choose_relocation_record;
+
+  bool operator==(const Steps&) const = default;
 };
 
 // The account: plain data for pictures and explanations. Value ids are those of the IR function
@@ -78,6 +80,7 @@ struct DagPicture {
     bool is_reference = false;
     bool is_statepoint = false;
     ir::ValueId origin;
+    bool is_partial = false;  // It is a step towards its origin's value, and not that value.
     std::vector<Input> inputs;
     std::vector<std::string> folded;  // The operations that selection folded into it.
     std::uint32_t place = no_index;   // Among the scheduled instructions, if it is one.
@@ -114,7 +117,7 @@ enum class StoreReason : std::uint8_t {
   NeedsNoSlot,
   NewSlot,         // The policy never reuses one.
   NoPreviousSlot,  // The search found no slot that holds it.
-  FirstVisitHome,  // The one store of the value to its home.
+  FirstVisitHome,  // The store to its home is counted here. The allocator decides where it goes.
   FoundPreviousSlot,
   AlreadyHome,
 };
@@ -169,6 +172,7 @@ struct TailCallAccount {
 };
 
 struct Account {
+  bool has_replaced_step = false;  // By a sabotage, or by a learner's answer.
   std::vector<DagAccount> dags;
   SlotPolicy policy = SlotPolicy::Home;
   // What each policy would do, indexed by SlotPolicy.

@@ -220,6 +220,7 @@ class Inliner {
     const std::vector<ValueId> second_half(cut, first_half.end());
     first_half.erase(cut, first_half.end());
 
+    place_ = function_[instruction].position;
     const BlockId rest = copy_poll(block);
     for (const ValueId moved : second_half) {
       if (is_fixed_alloca(function_, moved)) {
@@ -253,7 +254,7 @@ class Inliner {
 
     const BlockId rest = add_block(function_.blocks[start]);
     for (const BlockId block : returning_) {
-      const Value jump{.opcode = Opcode::Jump, .position = poll_[poll_.terminator(block)].position};
+      const Value jump{.opcode = Opcode::Jump, .position = place_};
       append(function_, blocks_[block], function_.create(jump, {}, {&rest, 1}));
     }
     return rest;
@@ -262,6 +263,7 @@ class Inliner {
   void copy_instruction(ValueId model) {
     Value value = poll_[model];
     value.origin = {};
+    value.position = place_;
     value.suffix = Suffix::Poll;
     if (value.is_call()) value.call = function_.calls.add(poll_.call(model));
     values_[model] = function_.create(value, poll_.operands(model), poll_.targets(model));
@@ -283,6 +285,9 @@ class Inliner {
   std::vector<BlockId> returning_;  // Of the poll.
   Table<ValueId, ValueId> values_;  // Each of the poll's values, in the latest copy.
   Table<BlockId, BlockId> blocks_;
+  // Of the instruction that the latest copy precedes. The copy takes it, so that a message or a
+  // debugger tells one poll from another.
+  Position place_;
   // These go in the entry block, since anywhere else they would grow the frame at run time.
   std::vector<ValueId> allocas_;
 };

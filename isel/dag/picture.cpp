@@ -82,6 +82,11 @@ class Copier {
     if (node.glue) copy.inputs.push_back({index_[node.glue], 0, EdgeKind::Glue});
     if (node.chain && node.chain != node.glue) add_chain(copy, node.chain);
     if (node.is_scheduled()) note_folded(copy, id);
+    for (const DagPicture::Input& input : copy.inputs) {
+      DagPicture::Node& used = result_.nodes[input.node];
+      const bool is_value = input.kind == EdgeKind::Value && !copy.type.empty();
+      used.is_partial |= is_value && used.origin == copy.origin;
+    }
     index_[id] = result_.nodes.size();
     result_.nodes.push_back(std::move(copy));
   }

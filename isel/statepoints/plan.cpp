@@ -441,7 +441,10 @@ void note_uses(Context& context, const Statepoint& statepoint) {
 }  // namespace
 
 StatepointPlan plan_statepoints(Context& context, std::span<const ValueId> calls) {
-  if (context.account) context.account->policy = context.options.slots;
+  if (context.account) {
+    context.account->policy = context.options.slots;
+    context.account->has_replaced_step = context.steps != Steps{};
+  }
   context.statistics.statepoints += calls.size();
   if (calls.empty()) return {};
 

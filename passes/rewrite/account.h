@@ -57,12 +57,24 @@ struct LaneSearch {
   std::vector<LaneStop> stops;
 };
 
+// What one lane of a vector of references holds, as far back as the lane search can follow it.
+struct LaneContent {
+  ir::ValueId vector;
+  std::uint32_t lane = 0;
+  ir::ValueId from;                    // A scalar, or a vector: perhaps the same one.
+  std::uint32_t from_lane = no_index;  // Absent for a scalar.
+  bool has_offset = false;
+};
+
+inline constexpr std::uint32_t most_described_lanes = 8;  // Of one vector.
+
 enum class BaseReason : std::uint8_t {
   Source,          // A parameter, load or call result: a base by contract.
   MadeOfBases,     // A phi, select, cast or vector operation that only bases reach.
   Derived,         // All that reaches it derives from one value, which may be null or an added one.
   Added,           // A conflict: an instruction was added to compute its base.
   ConflictUnused,  // A conflict, but no safepoint needs its base, so `base` is absent.
+  TakenForBase,    // An offset reaches it, but a faulty base step said that it is its own base.
 };
 
 struct BaseAccount {
@@ -103,6 +115,7 @@ struct SafepointAccount {
 
 // For a function without a statepoint strategy, all is empty: `prepared` has no blocks.
 struct RewriteAccount {
+  bool has_replaced_step = false;     // By a sabotage, or by a learner's answer.
   ir::Function prepared;              // As liveness and the base search saw it.
   std::vector<ir::ValueId> promoted;  // Allocas that became SSA values.
   std::vector<ir::ValueId> split;     // Structs and arrays that became their members.
@@ -116,6 +129,7 @@ struct RewriteAccount {
   std::vector<BaseAccount> bases;        // Every reference of `prepared`.
   std::vector<LatticeStep> lattice;
   std::vector<LaneSearch> lane_searches;
+  std::vector<LaneContent> lanes;  // Those of one vector lie together.
 
   std::vector<SafepointAccount> safepoints;  // The calls that became statepoints.
   std::vector<Recomputation> recomputations;

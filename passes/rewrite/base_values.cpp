@@ -190,15 +190,35 @@ std::vector<ValueId> make_bases(const Rewrite& rewrite, const PointerGraph& grap
   return bases;
 }
 
+// For each node, whether it adds an offset or is made from one that does.
+std::vector<bool> reached_by_offsets(const PointerGraph& graph) {
+  std::vector<bool> is_reached(graph.nodes.size());
+  std::vector<std::uint32_t> worklist;
+  for (std::uint32_t node = 0; node < graph.nodes.size(); ++node) {
+    if (graph.nodes[node].adds_offset) worklist.push_back(node);
+  }
+  while (!worklist.empty()) {
+    const std::uint32_t node = worklist.back();
+    worklist.pop_back();
+    if (is_reached[node]) continue;
+    is_reached[node] = true;
+    worklist.insert(worklist.end(), graph.nodes[node].users.begin(), graph.nodes[node].users.end());
+  }
+  return is_reached;
+}
+
 void explain_bases(const Rewrite& rewrite, const PointerGraph& graph,
                    std::span<const std::uint32_t> owners, std::span<const ValueId> bases) {
   rewrite.account->with_bases = rewrite.function;
+  const std::vector<bool> has_offset = reached_by_offsets(graph);
   for (std::uint32_t node = 0; node < bases.size(); ++node) {
     const ValueId reference = graph.values[node];
     if (reference.is_constant()) continue;
     BaseReason reason = BaseReason::Derived;
     if (!bases[node]) {
       reason = BaseReason::ConflictUnused;
+    } else if (bases[node] == reference && has_offset[node]) {
+      reason = BaseReason::TakenForBase;
     } else if (bases[node] == reference) {
       const bool is_source = graph.nodes[node].kind == PointerKind::Source;
       reason = is_source ? BaseReason::Source : BaseReason::MadeOfBases;

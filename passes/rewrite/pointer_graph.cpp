@@ -115,6 +115,24 @@ LaneStop follow_extract(const Rewrite& rewrite, const PointerGraph& pointers,
   return has_arrived ? end : stop_at(start);
 }
 
+// Only the account needs this, so it uses our own lane search, whichever step the rewrite has.
+void explain_lanes(const Rewrite& rewrite, const PointerGraph& pointers) {
+  const LaneGraph lanes = build_lane_graph(rewrite, pointers);
+  const auto is_scalar = [&](std::uint32_t node) {
+    return lanes.nodes[node].operation == LaneOperation::Scalar;
+  };
+  for (std::uint32_t node = 0; node < lanes.nodes.size(); ++node) {
+    if (is_scalar(node) || pointers.values[node].is_constant()) continue;
+    const std::uint32_t count = std::min(lanes.nodes[node].width, most_described_lanes);
+    for (std::uint32_t lane = 0; lane < count; ++lane) {
+      const steps::Lane end = steps::follow_lane(lanes.nodes, {node, {.number = lane}}, nullptr);
+      rewrite.account->lanes.push_back({pointers.values[node], lane, pointers.values[end.node],
+                                        is_scalar(end.node) ? no_index : end.index.number,
+                                        end.has_offset});
+    }
+  }
+}
+
 // A getelementptr whose indices are all 0 leaves its pointer where it was.
 bool is_zero_offset(const Module& module, const Function& function, ValueId value) {
   return function[value].opcode == Opcode::GetElementPtr &&
@@ -140,6 +158,7 @@ class GraphBuilder {
       describe_extracts();
       connect_nodes();
     }
+    if (rewrite_.account != nullptr) explain_lanes(rewrite_, graph_);
     return std::move(graph_);
   }
 

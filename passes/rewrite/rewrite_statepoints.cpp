@@ -69,7 +69,10 @@ void rewrite_statepoints(Module& module, const RewriteSteps& steps, Diagnostics&
     if (!function.uses_statepoints()) continue;
     const Prepared prepared = prepare(module, function, leaves, warnings);
     RewriteAccount* account = accounts != nullptr ? &(*accounts)[id] : nullptr;
-    if (account != nullptr) *account = start_account(function, prepared, leaves);
+    if (account != nullptr) {
+      *account = start_account(function, prepared, leaves);
+      account->has_replaced_step = steps != RewriteSteps{};
+    }
     rewrite_function({module, function, steps, account}, prepared);
   }
   // Later stages rely on valid SSA, and only our own steps are known to give it.
