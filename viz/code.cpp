@@ -52,7 +52,7 @@ IrCode::IrCode(const ShownFunction& shown, const ir::Function& function)
       pairs_(function) {}
 
 CodeLine IrCode::line(ir::ValueId value) const {
-  CodeLine line{.value = value};
+  CodeLine line{.value = value, .remark = shown_.variable(value)};
   if (function_.is_parameter(value)) {
     line.text = {{printer_.name(value), shown_.look(value)}, {" (parameter)"}};
     return line;
@@ -79,6 +79,7 @@ CodeLine IrCode::header() const {
   for (const ir::ValueId parameter : function_.parameters()) {
     looks.emplace(printer_.name(parameter), shown_.look(parameter));
     line.operands.push_back(parameter);
+    if (!shown_.variable(parameter).empty()) append(line.remark, shown_.label(parameter));
   }
   line.text = highlight(printer_.header(ir::Style::Brief), looks);
   return line;
@@ -191,6 +192,11 @@ void add_record(const ShownFunction& shown, const machine::Function& function,
   add("cells", call.cells);
 }
 
+// Unlike a label, this tells a relocation from its original: `p (%p.relocated)`.
+std::string remark_on(const ShownFunction& shown, ir::ValueId value) {
+  return shown.name(value).empty() ? "" : ir::beside(shown.variable(value), shown.name(value));
+}
+
 CodeLine machine_line(const ShownFunction& shown, const machine::Function& function,
                       machine::BlockId block, const machine::Instruction& instruction) {
   CodeLine line{.value = instruction.origin, .operands = origins_of(function, instruction)};
@@ -206,9 +212,10 @@ CodeLine machine_line(const ShownFunction& shown, const machine::Function& funct
   if (instruction.call && function.calls[instruction.call].has_record) {
     line.look = Look::Safepoint;
   } else if (instruction.opcode == machine::Opcode::Entry) {
-    for (const ir::ValueId parameter : line.operands) append(line.remark, shown.name(parameter));
+    for (const ir::ValueId parameter : line.operands)
+      append(line.remark, remark_on(shown, parameter));
   } else if (instruction.origin.is_local() && !shown.function.is_statepoint(instruction.origin)) {
-    line.remark = shown.name(instruction.origin);
+    line.remark = remark_on(shown, instruction.origin);
   }
   return line;
 }
@@ -239,7 +246,7 @@ CodeBlock machine_block(const ShownFunction& shown, const machine::Function& fun
     const machine::Virtual& value = function.virtuals[parameter];
     block.parameters.push_back({.text = {{name(parameter), shown.look(value)}, {" = parameter"}},
                                 .value = value.origin,
-                                .remark = shown.name(value.origin)});
+                                .remark = remark_on(shown, value.origin)});
   }
   machine::BlockId landing_pad;
   for (const machine::Instruction& instruction : function.instructions(id)) {
@@ -284,6 +291,12 @@ constexpr std::size_t most_lines = 64;      // On one page.
 constexpr std::size_t most_parameters = 6;  // The block's heading names the rest.
 constexpr std::size_t most_exits = 12;
 
+// `tree.c:20`, or "".
+std::string brief_source_line(const ShownFunction& shown, ir::ValueId value) {
+  const SourceLine written = shown.source_line(value);
+  return written ? shown.module.source->debug_info().brief(written) : "";
+}
+
 // `part` is as much of one block as is on this page.
 Grid block_grid(const ShownFunction& shown, std::span<const LineInBlock> part,
                 const CodeLine* header) {
@@ -299,6 +312,9 @@ Grid block_grid(const ShownFunction& shown, std::span<const LineInBlock> part,
 
   Grid grid;
   if (header) grid.rows.push_back({code(header->text).filled(Look::Muted).across(columns)});
+  if (header && !header->remark.empty()) {
+    grid.rows.push_back({code(header->remark, Look::Muted).filled(Look::Muted).across(columns)});
+  }
   grid.rows.push_back({heading_of(first).across(columns)});
   for (const CodeLine* line : lines) {
     Row& row = grid.rows.emplace_back(row_of(shown, *line, 68, 3));
@@ -351,12 +367,19 @@ void draw_flow_graph(const ShownFunction& shown, const std::vector<CodeBlock>& b
     lines = lines.subspan(part.size());
   }
   for (const CodeBlock* block : finished) draw_exits(*block, nodes, drawing);
-  drawing.add_key(code("12", Look::Muted), "source line");
+  add_line_key(shown, drawing);
 }
 
-void list_code(const std::vector<CodeBlock>& blocks, Listing& listing) {
+std::string with_source_line(const ShownFunction& shown, std::string_view text, ir::ValueId value,
+                             std::string remark) {
+  append(remark, brief_source_line(shown, value));
+  return commented(text, remark);
+}
+
+void list_code(const ShownFunction& shown, const std::vector<CodeBlock>& blocks, Listing& listing) {
   const auto add = [&](const CodeLine& line) {
-    listing.add(commented("  " + plain(line.text), line.remark), values_of(line));
+    listing.add(with_source_line(shown, "  " + plain(line.text), line.value, line.remark),
+                values_of(line));
     for (const std::string& reason : line.reasons) listing.add("      ; " + reason, {line.value});
   };
   for (const CodeBlock& block : blocks) {
@@ -373,13 +396,25 @@ Row row_of(const ShownFunction& shown, const CodeLine& line, std::uint32_t line_
   Look mark = line.look;
   if (mark == Look::Plain && !line.text.empty()) mark = line.text.front().look;
   const bool is_in_source = number != 0 && line.look != Look::Added;
+  std::string numbers;
+  if (is_in_source) {
+    numbers = brief_source_line(shown, line.value);
+    append(numbers, std::to_string(number), " · ");
+  }
   Row row = {
-      code(is_in_source ? std::to_string(number) : "", Look::Muted).right(),
+      code(numbers, Look::Muted).right(),
       code(shown.mark(mark, line.value), mark),
       code(line.text).within(line_length, line_count),
   };
   for (Cell& cell : row) cell = std::move(cell).filled(line.look).about(line.value);
   return row;
+}
+
+void add_line_key(const ShownFunction& shown, Drawing& drawing) {
+  if (shown.module.source->debug_info().empty()) {
+    return drawing.add_key(code("12", Look::Muted), "source line");
+  }
+  drawing.add_key(code("file:3 · 12", Look::Muted), "source line · IR line");
 }
 
 Cell heading_of(const LineInBlock& first) {

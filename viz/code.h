@@ -97,15 +97,21 @@ CodeLine assembly_line(const ShownFunction& shown, const emit::EncodedInstructio
 void draw_flow_graph(const ShownFunction& shown, const std::vector<CodeBlock>& blocks,
                      Drawing& drawing, const CodeLine* header = nullptr);
 
-void list_code(const std::vector<CodeBlock>& blocks, Listing& listing);
+void list_code(const ShownFunction& shown, const std::vector<CodeBlock>& blocks, Listing& listing);
+
+// The text, with a comment of the remark and of the value's line in the user's own source.
+std::string with_source_line(const ShownFunction& shown, std::string_view text, ir::ValueId value,
+                             std::string remark = "");
 
 // ---- Charts ----
 
-// The cells of a line of code: its source line, its mark, and its text, in at most `line_count`
+// The cells of a line of code: its line numbers, its mark, and its text, in at most `line_count`
 // lines of `line_length` characters.
 inline constexpr std::uint32_t code_columns = 3;
 Row row_of(const ShownFunction& shown, const CodeLine& line, std::uint32_t line_length,
            std::uint32_t line_count);
+
+void add_line_key(const ShownFunction& shown, Drawing& drawing);  // Explains the first of those.
 
 // The block's heading, as wide as those cells. `first` is the line below it.
 Cell heading_of(const LineInBlock& first);

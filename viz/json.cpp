@@ -46,12 +46,24 @@ Json array_of(const Items& items, const Convert& convert) {
   return array;
 }
 
-// Every mention of an IR value has this one form.
-Json value_json(const ShownFunction& shown, ir::ValueId id) {
+Json source_line_json(const ShownFunction& shown, ir::ValueId id) {
+  const SourceLine written = shown.source_line(id);
+  return {{"file", shown.module.source->debug_info().files[written.file].name},
+          {"line", written.line},
+          {"column", written.column}};
+}
+
+// Every mention of an IR value has this one form. A root is called after the variables that hold it
+// at its safepoint.
+Json value_json(const ShownFunction& shown, ir::ValueId id, ir::ValueId safepoint = {}) {
   if (!id) return nullptr;
-  return {{"name", shown.name(id)},
-          {"id", id.is_local() ? Json(id.index) : Json()},
-          {"source", index_or_null(shown.source(id).index)}};
+  Json json = {{"name", shown.name(id)},
+               {"id", id.is_local() ? Json(id.index) : Json()},
+               {"source", index_or_null(shown.source(id).index)}};
+  const std::string variable = shown.variable(id, safepoint);
+  if (!variable.empty()) json["variable"] = variable;
+  if (shown.source_line(id)) json["written_at"] = source_line_json(shown, id);
+  return json;
 }
 
 Json values_json(const ShownFunction& shown, std::span<const ir::ValueId> ids) {
@@ -82,9 +94,10 @@ Json block_name(const ShownFunction& shown, ir::BlockId block) {
   return block ? Json(shown.name(block)) : Json();
 }
 
-Json live_json(const ShownFunction& shown, const std::vector<passes::LiveReference>& set) {
+Json live_json(const ShownFunction& shown, const std::vector<passes::LiveReference>& set,
+               ir::ValueId safepoint = {}) {
   return array_of(set, [&](const passes::LiveReference& live) -> Json {
-    return {{"reference", value_json(shown, live.reference)},
+    return {{"reference", value_json(shown, live.reference, safepoint)},
             {"user", value_json(shown, live.user)},
             {"round", live.round}};
   });
@@ -107,14 +120,15 @@ Json nodes_json(const ShownFunction& shown, const isel::DagPicture& dag) {
   });
 }
 
-Json location_json(const ShownFunction& shown, const emit::LocationAccount& entry) {
+Json location_json(const ShownFunction& shown, const emit::LocationAccount& entry,
+                   ir::ValueId safepoint) {
   return {{"role", stack_map::name_of(entry.role)},
           {"kind", stack_map::name_of(entry.location.kind)},
           {"text", name(entry)},
           {"size", entry.location.size},
           {"dwarf_register", entry.location.dwarf_register},
           {"offset", entry.location.offset},
-          {"origin", value_json(shown, entry.origin)},
+          {"origin", value_json(shown, entry.origin, safepoint)},
           {"slot", index_or_null(entry.slot.index)}};
 }
 
@@ -190,7 +204,7 @@ void write_liveness(const ShownFunction& shown, Json& out) {
     if (!shown.in_focus(safepoint.call)) return nullptr;
     return {{"number", shown.safepoint_number(safepoint.call)},
             {"call", value_json(shown, safepoint.call)},
-            {"live", live_json(shown, safepoint.live)}};
+            {"live", live_json(shown, safepoint.live, safepoint.call)}};
   });
 }
 
@@ -220,6 +234,14 @@ void write_bases(const ShownFunction& shown, Json& out) {
     if (!shown.in_focus(search.extract)) return nullptr;
     return {{"extract", value_json(shown, search.extract)},
             {"stops", array_of(search.stops, stop)}};
+  });
+  out["lanes"] = array_of(rewrite.lanes, [&](const passes::LaneContent& content) -> Json {
+    if (!shown.in_focus(content.vector)) return nullptr;
+    return {{"vector", value_json(shown, content.vector)},
+            {"lane", content.lane},
+            {"from", value_json(shown, content.from)},
+            {"from_lane", index_or_null(content.from_lane)},
+            {"has_offset", content.has_offset}};
   });
   out["added"] = values_json(shown, rewrite.added_bases);
 }
@@ -306,14 +328,15 @@ void write_relocations(const ShownFunction& shown, Json& out) {
       array_of(shown.compiled.selection.relocations, [&](const auto& entry) -> Json {
         if (!shown.in_focus(entry.statepoint)) return nullptr;
         const emit::LocationAccount* location = location_of(shown, entry);
-        return {{"relocate", value_json(shown, entry.relocate)},
-                {"safepoint", shown.safepoint_number(entry.statepoint)},
-                {"base", value_json(shown, entry.base)},
-                {"derived", value_json(shown, entry.derived)},
-                {"record", term(entry.kind).name},
-                {"slot", index_or_null(entry.slot.index)},
-                {"virtual_register", index_or_null(entry.virtual_register.index)},
-                {"location", location ? location_json(shown, *location) : Json()}};
+        return {
+            {"relocate", value_json(shown, entry.relocate)},
+            {"safepoint", shown.safepoint_number(entry.statepoint)},
+            {"base", value_json(shown, entry.base, entry.statepoint)},
+            {"derived", value_json(shown, entry.derived, entry.statepoint)},
+            {"record", term(entry.kind).name},
+            {"slot", index_or_null(entry.slot.index)},
+            {"virtual_register", index_or_null(entry.virtual_register.index)},
+            {"location", location ? location_json(shown, *location, entry.statepoint) : Json()}};
       });
 }
 
@@ -373,10 +396,12 @@ void write_frame(const ShownFunction& shown, Json& out) {
 
 void write_stack_map(const ShownFunction& shown, Json& out) {
   const emit::Account& emission = shown.compiled.emission;
-  const auto location = [&](const auto& entry) { return location_json(shown, entry); };
   out["stack_size"] = stack_size_json(emission.stack_size);
   out["records"] = array_of(emission.records, [&](const emit::RecordAccount& record) -> Json {
     if (!shown.in_focus(record.origin)) return nullptr;
+    const auto location = [&](const auto& entry) {
+      return location_json(shown, entry, record.origin);
+    };
     return {{"index", record.index},
             {"safepoint", shown.safepoint_number(record.origin)},
             {"call", value_json(shown, record.origin)},

@@ -58,9 +58,10 @@ void list_record(const ShownFunction& shown, const emit::RecordAccount& record,
     constexpr std::size_t usual_size = 8;
     std::string text = fmt::format("{} {}", name_of(account.role), name(account));
     if (account.location.size != usual_size) append(text, counted(account.location.size, "byte"));
-    if (account.origin.is_local())
-      text += fmt::format(" ({})", shown.original_name(account.origin));
-    return text;
+    if (!account.origin.is_local()) return text;
+    const std::string variable = shown.variable(account.origin, record.origin);
+    append(text, variable, " ");
+    return fmt::format("{} ({})", text, shown.original_name(account.origin));
   };
   const RecordLayout layout = lay_out(record);
   listing.add(fmt::format("{}record {}: {}, {}", indent, record.index, heading_of(record),

@@ -33,6 +33,9 @@ struct RecordEntry {
 
   // A reference that is its own base has a pair that names one location twice.
   bool is_own_base() const { return base && base->location == location->location; }
+  // So has a pair of two values that are given one place, perhaps by mistake. This tells them
+  // apart.
+  bool is_one_value() const { return is_own_base() && base->origin == location->origin; }
 };
 
 struct RecordLayout {

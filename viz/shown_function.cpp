@@ -96,6 +96,16 @@ Table<ir::ValueId, Look> looks_of(const ir::Module& module, const ir::Function& 
     if (is_unsettled && !is_removed)
       looks[value] = look_by_definition(module, function, pairs, value);
   }
+  // What a statepoint of the input says of its operands is what the collector will be told.
+  for (const ir::ValueId value : function.values.ids()) {
+    const bool is_written = originals[value] == value && function[value].block;
+    if (!is_written || function[value].opcode != ir::Opcode::GcRelocate) continue;
+    const auto [statepoint, base, derived] = pairs.of(value);
+    if (base.is_local() && looks[originals[base]] == Look::Reference) {
+      looks[originals[base]] = Look::Base;
+    }
+    if (derived.is_local() && derived != base) looks[originals[derived]] = Look::Derived;
+  }
   for (const ir::ValueId value : function.values.ids()) looks[value] = looks[originals[value]];
   return looks;
 }
@@ -122,13 +132,18 @@ ShownFunction::ShownFunction(const Compilation& compilation, const Focus& focus)
       rewrite(entry_of(compilation.rewrites, focus.function)),
       compiled(entry_of(compilation.functions, focus.function)),
       printer_(module, function),
+      variables_(module, function),
       originals_(originals_of(function, rewrite)),
       looks_(looks_of(module, function, rewrite, originals_)),
       statepoints_(ir::statepoints_of_tokens(function)),
+      is_recomputed_(function.values.size()),
       safepoint_numbers_(function.values.size(), 0),
       records_(function.values.size(), nullptr) {
   for (const emit::RecordAccount& record : compiled.emission.records) {
     if (record.origin.is_local()) records_[record.origin] = &record;
+  }
+  for (const passes::Recomputation& pointer : rewrite.recomputations) {
+    is_recomputed_[pointer.reference] = true;
   }
   for (const passes::SafepointAccount& safepoint : rewrite.safepoints) {
     statepoints_[safepoint.call] = safepoint.statepoint;
@@ -161,9 +176,31 @@ ir::ValueId ShownFunction::source(ir::ValueId value) const {
 }
 
 std::uint32_t ShownFunction::line(ir::ValueId value) const {
-  const ir::ValueId written = source(value);
-  if (!written || !parsed[written].position) return 0;
-  return module.source->locate(parsed[written].position).line;
+  if (!value.is_local() || !function[value].position) return 0;
+  return module.source->locate(function[value].position).line;
+}
+
+SourceLine ShownFunction::source_line(ir::ValueId value) const {
+  return value.is_local() ? ir::source_line(module, function, value) : SourceLine{};
+}
+
+std::string ShownFunction::where(ir::ValueId value) const {
+  if (line(value) == 0) return "";
+  const SourceLine written = source_line(value);
+  if (!written) return fmt::format("line {}", line(value));
+  return fmt::format("{} (IR line {})", module.source->debug_info().brief(written), line(value));
+}
+
+std::string ShownFunction::variable(ir::ValueId value, ir::ValueId at) const {
+  if (!value.is_local()) return "";
+  if (function[value].type == ir::types::token) return "";
+  // By the time of a relocation, the variable that its original was made for may hold another.
+  if (!at && original(value) != value) at = value;
+  return at ? variables_.holding(value, at) : ir::variable_of(module, function, value);
+}
+
+std::string ShownFunction::label(ir::ValueId value, ir::ValueId at) const {
+  return ir::beside(variable(value, at), original_name(value));
 }
 
 Look ShownFunction::look(ir::ValueId value) const {
@@ -198,8 +235,15 @@ std::string ShownFunction::callee(ir::ValueId call) const {
   return function[call].is_call() ? name(function.operands(call)[0]) : "";
 }
 
+bool ShownFunction::is_poll(ir::ValueId value) const {
+  return value.is_local() && function[value].origin.is_local() &&
+         function[function[value].origin].suffix == ir::Suffix::Poll;
+}
+
 std::string ShownFunction::callee_and_line(ir::ValueId call) const {
-  return line(call) ? fmt::format("{}, line {}", callee(call), line(call)) : callee(call);
+  if (line(call) == 0) return callee(call);
+  return fmt::format("{}, {}{}", callee(call), is_poll(call) ? "the poll before " : "",
+                     where(call));
 }
 
 std::string ShownFunction::describe_call(ir::ValueId call) const {

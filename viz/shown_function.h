@@ -14,7 +14,9 @@
 #include <string>
 #include <vector>
 
+#include "ir/debug_info.h"
 #include "ir/printer.h"
+#include "ir/variables.h"
 #include "pipeline/compilation.h"
 #include "viz/palette.h"
 
@@ -65,12 +67,27 @@ class ShownFunction {
   ir::ValueId original(ir::ValueId value) const;  // Itself, if it is a copy of no other.
   std::string original_name(ir::ValueId value) const { return name(original(value)); }
   ir::ValueId source(ir::ValueId value) const;  // Absent for a constant.
-  std::uint32_t line(ir::ValueId value) const;  // Its source's; 0 if it has none.
+  // In the IR's text; 0 if it has none. An added value has its source's, but a relocation has that
+  // of its call, and a poll that of the instruction that it precedes.
+  std::uint32_t line(ir::ValueId value) const;
+
+  // ---- In the terms of the user's own source, where the input has debug information ----
+
+  SourceLine source_line(ir::ValueId value) const;  // May be absent.
+  // `tree.c:20 (IR line 41)`. Without debug information, `line 41`; with no line at all, "".
+  std::string where(ir::ValueId value) const;
+  // The variables that hold the value's original while the instruction `at` runs. Without `at`, the
+  // variable that it was made for, or for a relocation those that hold it. Empty if there is none.
+  std::string variable(ir::ValueId value, ir::ValueId at = {}) const;
+  // That, beside the original's name: `node (%call)`, or just `%call`.
+  std::string label(ir::ValueId value, ir::ValueId at = {}) const;
 
   Look look(ir::ValueId value) const;  // Plain, or one of the three for references.
   Look look(const machine::Virtual& value) const;
   // For a register or a DAG node that is known to hold a reference, whatever its origin is.
   Look reference_look(ir::ValueId origin) const;
+  // Then it is no root, even where it is live across a safepoint.
+  bool is_recomputed(ir::ValueId reference) const { return is_recomputed_[reference]; }
 
   // Safepoints are numbered from 1, alike in every stage. Takes a statepoint or the call it wraps;
   // gives 0 for anything else.
@@ -78,8 +95,9 @@ class ShownFunction {
   std::string safepoint_mark(ir::ValueId call) const;    // `♦2`
   std::string mark(Look look, ir::ValueId value) const;  // The look's, with a safepoint's number.
   std::string callee(ir::ValueId call) const;
-  std::string callee_and_line(ir::ValueId call) const;  // A poll's call has no line.
-  std::string describe_call(ir::ValueId call) const;    // `♦2 @rw_alloc, line 14`
+  bool is_poll(ir::ValueId value) const;  // Whether it is part of a copy of the poll.
+  std::string callee_and_line(ir::ValueId call) const;
+  std::string describe_call(ir::ValueId call) const;  // `♦2 @rw_alloc, line 14`
 
   // Those in focus.
   std::vector<passes::PollDecision> polls() const;
@@ -91,9 +109,11 @@ class ShownFunction {
 
  private:
   ir::FunctionPrinter printer_;
+  ir::Variables variables_;
   Table<ir::ValueId, ir::ValueId> originals_;
   Table<ir::ValueId, Look> looks_;
   Table<ir::ValueId, ir::ValueId> statepoints_;  // Of tokens, and of the calls that were wrapped.
+  Table<ir::ValueId, bool> is_recomputed_;
   Table<ir::ValueId, std::uint32_t> safepoint_numbers_;
   Table<ir::ValueId, const emit::RecordAccount*> records_;
 };

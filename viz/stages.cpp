@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "viz/views/views.h"
+#include "viz/words.h"
 
 namespace rootwalk::viz {
 namespace {
@@ -14,15 +15,16 @@ constexpr Stage table[] = {
      "The function as written: a collection may move every object during each marked call.",
      Phase::Passes, draw_ir, list_ir, write_ir},
     {"liveness", "Liveness",
-     "A reference is live wherever some path leads on to a use of it; one that is live across a "
-     "safepoint is a root there.",
+     "A reference is live wherever some path leads on to a use of it; each one that is live "
+     "across a safepoint is a root there, or is worked out again from one.",
      Phase::Passes, draw_liveness, list_liveness, write_liveness},
     {"bases", "Base pointers",
      "A derived pointer can be moved only with its base; where different bases meet, the compiler "
      "adds a value to hold it.",
      Phase::Passes, draw_bases, list_bases, write_bases},
     {"rewritten", "Statepoints",
-     "Each safepoint now lists its roots, and later code uses only the relocated copies that it "
+     "Each safepoint now lists its roots, and later code must use only the relocated copies that "
+     "it "
      "gives back.",
      Phase::Passes, draw_rewritten, list_rewritten, write_rewritten},
     {"dag", "The selection DAG",
@@ -76,6 +78,7 @@ pipeline::Goal goal_for(const Stage& shown) { return {shown.needs, shown.keep}; 
 Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ShownFunction shown(compilation, focus);
   Drawing drawing(shown, {stage.name, stage.title, stage.description});
+  if (!caveat(shown).empty()) drawing.note(std::string(caveat(shown)));
   stage.draw(shown, drawing);
   return drawing.finish();
 }
@@ -84,6 +87,7 @@ std::vector<ListingLine> lines(const Compilation& compilation, const Stage& stag
                                const Focus& focus) {
   const ShownFunction shown(compilation, focus);
   Listing listing(shown);
+  if (!caveat(shown).empty()) listing.add(fmt::format("; {}", caveat(shown)));
   stage.list(shown, listing);
   return listing.finish();
 }

@@ -47,12 +47,17 @@ void tell_input(const ShownFunction& shown, Stories& stories) {
   for (const ir::ValueId value : shown.parsed.values.ids()) {
     const ir::TypeId type = shown.parsed[value].type;
     if (type == ir::types::void_type) continue;
-    if (shown.module.types[type].holds_references) {
+    if (shown.parsed[value].opcode == ir::Opcode::Alloca) {
+      const bool has_roots = shown.module.types[shown.parsed[value].element_type].holds_references;
+      stories.say("ir", value, "{} is a local in the frame, of type {}.{}", shown.label(value),
+                  ir::print_type(shown.module, shown.parsed[value].element_type),
+                  has_roots ? " A collection may change any reference that is kept there." : "");
+    } else if (shown.module.types[type].holds_references) {
       stories.say("ir", value, "{} holds a reference, so a collection may change it.",
-                  shown.name(value));
+                  shown.label(value));
     } else {
       stories.say("ir", value, "{} has the type {}, which no collection changes.",
-                  shown.name(value), ir::print_type(shown.module, type));
+                  shown.label(value), ir::print_type(shown.module, type));
     }
   }
   for (const passes::CallAccount& account : shown.rewrite.calls) {
@@ -66,19 +71,20 @@ void tell_liveness(const ShownFunction& shown, Stories& stories) {
   for (const passes::SafepointAccount& safepoint : shown.rewrite.safepoints) {
     std::string names;
     for (const passes::LiveReference& live : safepoint.live) {
-      stories.say("liveness", live.reference, "{} is live across {} ({}), because {}.",
-                  shown.name(live.reference), shown.safepoint_mark(safepoint.call),
-                  shown.callee_and_line(safepoint.call), explain(shown, live));
-      append(names, shown.name(live.reference));
+      const std::string label = shown.label(live.reference, safepoint.call);
+      stories.say("liveness", live.reference, "{} is live across {} ({}), because {}.", label,
+                  shown.safepoint_mark(safepoint.call), shown.callee_and_line(safepoint.call),
+                  explain(shown, live));
+      append(names, label);
       is_root[live.reference] = true;
     }
-    stories.say("liveness", safepoint.call, "Live across this call, {}: {}.",
+    stories.say("liveness", safepoint.call, "Found live across this call, {}: {}.",
                 shown.safepoint_mark(safepoint.call), names.empty() ? "nothing" : names);
   }
   for (const passes::BaseAccount& account : shown.rewrite.bases) {
     if (is_root[account.reference]) continue;
-    stories.say("liveness", account.reference, "No use of {} lies beyond a safepoint.",
-                shown.name(account.reference));
+    stories.say("liveness", account.reference, "No use of {} was found beyond a safepoint.",
+                shown.label(account.reference));
   }
 }
 
@@ -86,35 +92,52 @@ void tell_bases(const ShownFunction& shown, Stories& stories) {
   for (const auto& [reference, base, reason] : shown.rewrite.bases) {
     if (reason == passes::BaseReason::Source) {
       stories.say("bases", reference,
-                  "{} is a base: it points at the start of an object, or is null.",
-                  shown.name(reference));
+                  "{} is a base by contract: it must point at the start of an object, or be null.",
+                  shown.label(reference));
     } else if (reason == passes::BaseReason::Added) {
-      stories.say(
-          "bases", reference,
-          "{} may point into different objects, and no value holds its base. So the compiler adds "
-          "{} to hold it.",
-          shown.name(reference), shown.name(base));
+      stories.say("bases", reference,
+                  "No one value is the base of all that reaches {}. So the compiler adds {} to "
+                  "hold its base.",
+                  shown.label(reference), shown.name(base));
     } else {
-      stories.say("bases", reference, "{} is {}.", shown.name(reference),
+      stories.say("bases", reference, "{} is {}.", shown.label(reference),
                   explain(shown, {reference, base, reason}));
     }
     const ir::ValueId source = shown.source(reference);
     if (!source || !shown.source(base) || shown.source(base) == source) continue;
     stories.told[source].base = shown.source(base);
-    stories.say("bases", base, "{} is the base of {}.", shown.name(base), shown.name(reference));
+    stories.say("bases", base, "{} is the base of {}.", shown.label(base), shown.label(reference));
   }
 }
 
 void tell_rewrite(const ShownFunction& shown, Stories& stories) {
+  Table<ir::ValueId, bool> is_promoted(shown.function.values.size());
+  std::map<VariableId, ir::ValueId> allocas;
   for (const ir::ValueId alloca : shown.rewrite.promoted) {
     stories.say("rewritten", alloca, "{} leaves the frame: its contents become SSA values.",
-                shown.name(alloca));
+                shown.label(alloca));
+    is_promoted[alloca] = true;
+    allocas[ir::own_variable(shown.function, alloca).variable] = alloca;
+  }
+  for (const ir::Assignment& assignment : shown.function.assignments) {
+    const ir::ValueId alloca = allocas[assignment.variable.variable];
+    const ir::ValueId given = shown.source(assignment.value);
+    if (!given || given == shown.source(alloca)) continue;
+    stories.say("rewritten", alloca, "It is given {}, which has a story of its own.",
+                shown.name(given));
+  }
+  for (const ir::ValueId value : shown.parsed.values.ids()) {
+    if (shown.parsed[value].opcode != ir::Opcode::Load) continue;
+    const ir::ValueId address = shown.parsed.operands(value)[0];
+    if (!address.is_local() || !is_promoted[address]) continue;
+    stories.say("rewritten", value, "The load is removed: its users take what {} holds then.",
+                shown.label(address));
   }
   for (const passes::StackCell& cell : shown.rewrite.cells) {
     stories.say(
         "rewritten", cell.owner,
         "The reference at offset {} of {} stays in the frame, as a root of every safepoint.",
-        cell.offset, shown.name(cell.owner));
+        cell.offset, shown.label(cell.owner));
   }
   for (const passes::SafepointAccount& safepoint : shown.rewrite.safepoints) {
     stories.say("rewritten", safepoint.call, "The call becomes a statepoint with {}.",
@@ -134,7 +157,7 @@ void tell_rewrite(const ShownFunction& shown, Stories& stories) {
     stories.say(
         "rewritten", account.reference,
         "{} is always {} {:+}, so it is worked out again after a safepoint, and not relocated.",
-        shown.name(account.reference), shown.name(account.base), account.offset);
+        shown.label(account.reference), shown.label(account.base), account.offset);
   }
 }
 
@@ -158,8 +181,8 @@ void tell_slots(const ShownFunction& shown, Stories& stories) {
   const isel::SlotsAccount& account = plan_of(shown, shown.compiled.selection.policy);
   for (const isel::SlotsAccount::Statepoint& statepoint : account.statepoints) {
     for (const isel::PlacedValue& placed : statepoint.values) {
-      stories.say("slots", placed.value, "During {}, {} {}.", shown.safepoint_mark(statepoint.call),
-                  shown.original_name(placed.value), explain(shown, placed));
+      stories.say("slots", placed.value, "For {}, {} {}.", shown.safepoint_mark(statepoint.call),
+                  shown.label(placed.value, statepoint.call), explain(shown, placed));
     }
   }
 }
@@ -167,7 +190,8 @@ void tell_slots(const ShownFunction& shown, Stories& stories) {
 void tell_relocations(const ShownFunction& shown, Stories& stories) {
   for (const isel::RelocationAccount& relocation : shown.compiled.selection.relocations) {
     stories.say("relocations", relocation.relocate, "To relocate {}: {}.",
-                shown.original_name(relocation.derived), term(relocation.kind).phrase);
+                shown.label(relocation.derived, relocation.statepoint),
+                term(relocation.kind).phrase);
   }
 }
 
@@ -196,7 +220,8 @@ std::string role_of(const RecordEntry& entry) {
     case RecordEntry::Kind::Cell: return "a stack cell";
     case RecordEntry::Kind::Pair: break;
   }
-  return entry.is_own_base() ? "its own base" : "derived from the base in " + name(*entry.base);
+  if (entry.base->origin.is_constant()) return "derived from null";
+  return entry.is_one_value() ? "its own base" : "derived from the base in " + name(*entry.base);
 }
 
 void tell_records(const ShownFunction& shown, const StackMapBytes& stack_map, Stories& stories) {
@@ -207,7 +232,7 @@ void tell_records(const ShownFunction& shown, const StackMapBytes& stack_map, St
       const emit::LocationAccount& location = *entry.location;
       if (!location.origin.is_local()) continue;
       stories.say("stackmap", location.origin, "The record of {} has {} in {}, as {}: `{}`",
-                  shown.safepoint_mark(record.origin), shown.original_name(location.origin),
+                  shown.safepoint_mark(record.origin), shown.label(location.origin, record.origin),
                   name(location), role_of(entry), hex(stack_map.of(record, location)));
     }
   }
@@ -237,6 +262,30 @@ std::string wrapped(std::string_view sentence) {
   return text + "\n";
 }
 
+// The value's line of the user's source, if it has one, above its line of the IR.
+std::string defining_lines(const ShownFunction& shown, ir::ValueId value) {
+  const auto quote = [](std::string_view place, std::size_t width, std::string_view line) {
+    constexpr std::size_t longest_line = 200;
+    std::string text(line);
+    std::ranges::replace(text, '\t', ' ');
+    return fmt::format("{:>{}} | {}\n", place, width, shortened(text, longest_line));
+  };
+  const std::uint32_t number = shown.line(value);
+  if (number == 0) return "";
+  const Source& ir = *shown.module.source;
+  const SourceLine written = shown.source_line(value);
+  if (!written) return quote(std::to_string(number), 5, ir.line(number));
+
+  const std::string place = printable(ir.debug_info().brief(written));
+  const std::string ir_place = fmt::format("IR line {}", number);
+  const std::size_t width = std::max(width_of(place), ir_place.size());
+  const Source* file = ir.debug_info().text_of(written.file);
+  const bool has_text = file && written.line <= file->line_count();
+  return quote(place, width,
+               has_text ? file->line(written.line) : "(the file is gone, or has changed)") +
+         quote(ir_place, width, ir.line(number));
+}
+
 }  // namespace
 
 Table<ir::ValueId, Story> stories(const ShownFunction& shown, const StackMapBytes& stack_map,
@@ -251,16 +300,36 @@ Table<ir::ValueId, Story> stories(const ShownFunction& shown, const StackMapByte
   return std::move(stories.told);
 }
 
-std::string story_text(const Compilation& compilation, ir::FunctionId function, ir::ValueId value) {
-  constexpr std::size_t longest_line = 200;
-  const ShownFunction shown(compilation, {function});
-  const Story story = stories(shown, StackMapBytes(compilation), SIZE_MAX)[value];
-  std::string text = printable(shown.name(value) + " in " + shown.name()) + "\n";
-  if (const std::uint32_t line = shown.line(value)) {
-    text +=
-        fmt::format("{:>5} | {}\n", line, shortened(shown.module.source->line(line), longest_line));
+std::map<std::string, std::vector<ir::ValueId>> values_by_variable(const ShownFunction& shown) {
+  const DebugInfo& debug_info = shown.module.source->debug_info();
+  std::map<std::string, std::vector<ir::ValueId>> values;
+  const auto add = [&](VariablePart part, ir::ValueId value) {
+    if (!part || !shown.source(value)) return;
+    values[debug_info.name_of(part)].push_back(shown.source(value));
+    values[debug_info.variables[part.variable].name].push_back(shown.source(value));
+  };
+  for (const ir::ValueId value : shown.function.variables.ids()) {
+    // A load of a variable that was promoted is gone, and has no story to speak of.
+    const ir::Value& defined = shown.function[value];
+    const bool is_gone = defined.opcode == ir::Opcode::Load && !defined.block;
+    if (!is_gone) add(shown.function.variables[value], value);
   }
-  for (const Chapter& chapter : story.chapters) {
+  for (const ir::Assignment& assignment : shown.function.assignments) {
+    add(assignment.variable, assignment.value);
+  }
+  for (auto& [name, list] : values) sort_unique(list);
+  return values;
+}
+
+std::string Storyteller::tell(ir::FunctionId function, ir::ValueId value) {
+  if (!shown_ || shown_->focus.function != function) {
+    stories_ = stories(shown_.emplace(compilation_, Focus{function}), stack_map_, SIZE_MAX);
+  }
+  const ShownFunction& shown = *shown_;
+  std::string text = printable(shown.label(value) + " in " + shown.name()) + "\n";
+  text += defining_lines(shown, value);
+  if (!caveat(shown).empty()) text += fmt::format("\n{}\n", caveat(shown));
+  for (const Chapter& chapter : stories_[value].chapters) {
     text += fmt::format("\n{} (--stage={})\n", find_stage(chapter.stage)->title, chapter.stage);
     for (const std::string& sentence : chapter.sentences) text += wrapped(sentence);
   }

@@ -6,6 +6,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,7 +32,29 @@ struct Story {
 Table<ir::ValueId, Story> stories(const ShownFunction& shown, const StackMapBytes& stack_map,
                                   std::size_t most_sentences);
 
-// One value's whole story, for a terminal: under the value's source line, and wrapped.
-std::string story_text(const Compilation& compilation, ir::FunctionId function, ir::ValueId value);
+// Each variable of the user's source, with the values of the input that it is kept in or is given.
+// A member, such as `pair.left`, has an entry of its own, and also counts for `pair`.
+std::map<std::string, std::vector<ir::ValueId>> values_by_variable(const ShownFunction& shown);
+
+// Tells whole stories for a terminal: under the lines that define the value, and wrapped. It works
+// out all of a function's at once, so ask for one function's values in a row.
+class Storyteller {
+ public:
+  explicit Storyteller(const Compilation& compilation)
+      : compilation_(compilation), stack_map_(compilation) {}
+
+  std::string tell(ir::FunctionId function, ir::ValueId value);
+
+ private:
+  const Compilation& compilation_;
+  StackMapBytes stack_map_;
+  std::optional<ShownFunction> shown_;
+  Table<ir::ValueId, Story> stories_;
+};
+
+inline std::string story_text(const Compilation& compilation, ir::FunctionId function,
+                              ir::ValueId value) {
+  return Storyteller(compilation).tell(function, value);
+}
 
 }  // namespace rootwalk::viz

@@ -60,6 +60,8 @@ Term term(passes::BaseReason reason) {
     case Derived: return {"derived", "derived from"};
     case Added: return {"added", "a conflict, so its base is the new"};
     case ConflictUnused: return {"conflict unused", "a conflict, but no safepoint needs its base"};
+    case TakenForBase:
+      return {"taken for base", "taken for a base, though it may point inside an object"};
   }
   return {};
 }
@@ -124,10 +126,11 @@ Term term(isel::StoreReason reason) {
     case NewSlot: return {"new slot", "stored, because the policy never reuses a slot"};
     case NoPreviousSlot:
       return {"no previous slot", "stored, because no slot was found to hold it"};
-    case FirstVisitHome: return {"first visit home", "stored, this once for all its relocations"};
+    case FirstVisitHome:
+      return {"first visit home", "its store, placed by the allocator, is counted here"};
     case FoundPreviousSlot:
       return {"found previous slot", "no store, as the search found it there"};
-    case AlreadyHome: return {"already home", "no store, as it is there already"};
+    case AlreadyHome: return {"already home", "no further store is counted"};
   }
   return {};
 }
@@ -178,14 +181,20 @@ std::string explain(const passes::CallAccount& call) {
 }
 
 std::string explain(const ShownFunction& shown, const passes::LiveReference& live) {
-  const std::uint32_t line = shown.line(live.user);
-  return line ? fmt::format("line {} uses it", line) : "an added instruction uses it";
+  if (live.user.index < shown.parsed.values.size() && shown.line(live.user) != 0) {
+    return shown.where(live.user) + " uses it";
+  }
+  // An added instruction has the line of what it stands for: for a phi, that of an alloca.
+  const std::string user = shown.name(live.user);
+  return user.empty() ? "an added instruction uses it" : "the added " + user + " uses it";
 }
 
 std::string explain(const ShownFunction& shown, const passes::BaseAccount& base) {
   const std::string_view phrase = term(base.reason).phrase;
   if (!base.base || base.base == base.reference) return std::string(phrase);
-  return fmt::format("{} {}", phrase, shown.name(base.base));
+  const bool is_new = base.reason == passes::BaseReason::Added;
+  return fmt::format("{} {}", phrase,
+                     is_new ? shown.name(base.base) : shown.label(base.base, base.reference));
 }
 
 std::string explain(const ShownFunction& shown, const isel::PlacedValue& value) {
@@ -193,6 +202,34 @@ std::string explain(const ShownFunction& shown, const isel::PlacedValue& value) 
   if (value.slot != no_index) text += " " + slot_name(shown, value.slot);
   append(text, term(value.reason).phrase, ": ");
   return text;
+}
+
+std::string explain(const ShownFunction& shown, const passes::LaneContent& content,
+                    ir::ValueId base_of_from) {
+  const auto lane_of = [&](ir::ValueId value) {
+    if (content.from_lane == no_index) return shown.label(value);
+    return fmt::format("lane {} of {}", content.from_lane, shown.label(value));
+  };
+  std::string text;
+  if (content.from != content.vector) {
+    text = content.from.is_constant() ? "a constant" : lane_of(content.from);
+  }
+  if (content.has_offset) text += " plus an offset";
+  if (content.from.is_constant()) {
+    append(text, "base null");
+  } else if (!base_of_from) {
+    append(text, "no base is needed");
+  } else if (base_of_from == content.from && !content.has_offset) {
+    append(text, "its own base");
+  } else {
+    append(text, "base " + (base_of_from.is_constant() ? "null" : lane_of(base_of_from)));
+  }
+  return text;
+}
+
+std::string_view caveat(const ShownFunction& shown) {
+  if (!shown.rewrite.has_replaced_step && !shown.compiled.selection.has_replaced_step) return "";
+  return "A step of the compiler was replaced. This is what it then decided, which may be wrong.";
 }
 
 std::string why_not_rewritten(const ShownFunction& shown) {

@@ -47,6 +47,12 @@ std::string explain(const ShownFunction& shown, const passes::LiveReference& liv
 std::string explain(const ShownFunction& shown, const passes::BaseAccount& base);
 // `is in slot2: stored, because ...`
 std::string explain(const ShownFunction& shown, const isel::PlacedValue& value);
+// `%inside, base %b`
+std::string explain(const ShownFunction& shown, const passes::LaneContent& content,
+                    ir::ValueId base_of_from);
+
+// What to say first if a sabotage or a learner's answer had a part in the function; or else "".
+std::string_view caveat(const ShownFunction& shown);
 
 // ---- Why a stage has nothing to show, since an empty picture would look like a bug ----
 

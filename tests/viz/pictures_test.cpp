@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "tests/viz/compile.h"
 #include "viz/palette.h"
 #include "viz/text.h"
@@ -54,6 +56,40 @@ TEST(Pictures, AreValidForGraphviz) {
   }
   const pipeline::Compilation in_registers = compile(cursor(), {.selection = {.gc_registers = 4}});
   EXPECT_THAT(svg_of(draw_all_pages(in_registers)), HasSubstr("Registers"));
+}
+
+// The text of each row of the first function's liveness chart, with a `|` after each cell.
+std::string liveness_chart(const std::string& module) {
+  const pipeline::Compilation compilation = compile(module);
+  std::string dot = picture(compilation, *find_stage("liveness"), everything(compilation)[0]).dot;
+  dot = std::regex_replace(dot, std::regex("</td>"), "|");
+  return std::regex_replace(dot, std::regex("<[^<>]*>|&#160;| "), "");
+}
+
+TEST(Pictures, DrawLivenessFromParametersAndRoundLoops) {
+  const std::string chart = liveness_chart(R"(declare void @collect()
+    define void @f(ptr addrspace(1) %p) gc "coreclr" {
+    entry:
+      %field = getelementptr i8, ptr addrspace(1) %p, i64 8
+      br label %loop
+    loop:
+      store i8 0, ptr addrspace(1) %field
+      call void @collect()
+      br label %loop
+    })");
+  EXPECT_THAT(chart, HasSubstr("|entry||defined|||"));
+  EXPECT_THAT(chart, HasSubstr("┌→|loop||||livein|"));
+  EXPECT_THAT(chart, HasSubstr("│|8|♦1|call@collect()||||across|")) << "it is worked out again";
+  EXPECT_THAT(chart, HasSubstr("└─|9||br%loop||||liveout|"));
+  EXPECT_THAT(chart, HasSubstr("addsmoreroots:%p."));
+}
+
+TEST(Pictures, KeepSourceTermsAsText) {
+  const std::string text = std::regex_replace(
+      read("tests/viz/cases/source.ll"), std::regex(R"x("(scan\.c|kept)")x"), R"("<u>&\22\1B\FF")");
+  const std::string graphs = draw_all_pages(compile(text));
+  EXPECT_THAT(graphs, Not(HasSubstr("<u>")));
+  EXPECT_THAT(svg_of(graphs), HasSubstr("&lt;u&gt;&amp;"));
 }
 
 TEST(Pictures, KeepNamesAsText) {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "tests/viz/compile.h"
+#include "viz/explorer/page.h"
 #include "viz/render.h"
 #include "viz/text.h"
 
@@ -81,6 +82,73 @@ TEST(Text, MarksAMaskedPointerAsDerivedWithoutTheRewrite) {
     })");
   EXPECT_THAT(text(compilation, *find_stage("intervals"), everything(compilation)[0]),
               testing::ContainsRegex("► v[0-9]+ %masked"));
+}
+
+std::string shown_by_tool(const test::Words& arguments) {
+  const test::Outcome outcome = test::attempt(test::tool(arguments));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return outcome.out;
+}
+
+TEST(Text, SaysOnlyWhatASabotagedCompilerDecided) {
+  const std::string list = test::project_path("tutorials/examples/list.ll");
+  for (const pipeline::Bug& bug : pipeline::bugs()) {
+    const std::string sabotage = fmt::format("--sabotage={}", bug.name);
+    EXPECT_THAT(shown_by_tool({"show", list, "--stage=stackmap", sabotage}),
+                HasSubstr("may be wrong"));
+  }
+  EXPECT_THAT(shown_by_tool({"show", list, "--stage=stackmap"}),
+              testing::Not(HasSubstr("may be wrong")));
+  EXPECT_THAT(shown_by_tool({"explain", list, "--value=best", "--sabotage=derived-as-base"}),
+              HasSubstr("%best is taken for a base, though it may point inside an object."));
+}
+
+TEST(Text, PlacesAPollWhereItWasPut) {
+  const pipeline::Compilation compilation =
+      compile(R"(declare void @slow()
+    define void @f() gc "coreclr" {
+      br label %loop
+    loop:
+      br label %loop
+    }
+    define void @gc.safepoint_poll() {
+      call void @slow()
+      ret void
+    })",
+              {.passes = {"place-safepoints", "rewrite-statepoints"}});
+  const Focus focus = everything(compilation)[0];
+  EXPECT_THAT(text(compilation, *find_stage("stackmap"), focus),
+              testing::AllOf(HasSubstr("♦1 @slow, the poll before line 3"),
+                             HasSubstr("♦2 @slow, the poll before line 5")));
+  EXPECT_THAT(text(compilation, *find_stage("ir"), focus), HasSubstr("; after the poll ♦2"));
+}
+
+TEST(Text, TakesAWrittenStatepointsWordForWhatIsDerived) {
+  const pipeline::Compilation compilation = compile(R"(
+    declare void @collect()
+    declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
+    declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
+    define ptr addrspace(1) @f(ptr addrspace(1) %b, ptr addrspace(1) %p) gc "coreclr" {
+      %t = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0,
+          i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0)
+          ["gc-live"(ptr addrspace(1) %b, ptr addrspace(1) %p)]
+      %q = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %t, i32 0, i32 1)
+      ret ptr addrspace(1) %q
+    })",
+                                                    {.passes = {}});
+  EXPECT_THAT(text(compilation, *find_stage("frame"), everything(compilation)[0]),
+              testing::AllOf(HasSubstr("● %b"), HasSubstr("► %p")));
+}
+
+TEST(Walkthrough, SaysWhatMakesAnInsertElementAConflict) {
+  const pipeline::Compilation compilation = compile(read("tutorials/examples/lanes.ll"));
+  const ShownFunction shown(compilation, driver::find_foci(compilation, "mixed", "")[0]);
+  const Walkthrough lattice = walkthroughs(shown)[1];
+  std::string reasons;
+  for (const Walkthrough::Step& step : lattice.steps) {
+    for (const Walkthrough::Entry& entry : step.entries) reasons += entry.reason;
+  }
+  EXPECT_THAT(reasons, HasSubstr("%both puts a pointer in one lane of a vector"));
 }
 
 TEST(Printable, SpellsOutWhatCannotBeShown) {

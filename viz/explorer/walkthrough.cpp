@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "ir/prose.h"
 #include "viz/explorer/page.h"
 #include "viz/words.h"
 
@@ -19,11 +20,11 @@ constexpr std::size_t most_rows = 80;
 constexpr std::size_t most_columns = 20;
 
 Label label_of(const ShownFunction& shown, std::string_view text, ir::ValueId value, Look look) {
-  return {shortened(text, 40), shown.source(value), look};
+  return {shortened(text, 48), shown.source(value), look};
 }
 
 Label label_of(const ShownFunction& shown, ir::ValueId value) {
-  return label_of(shown, shown.name(value), value, shown.look(value));
+  return label_of(shown, shown.label(value), value, shown.look(value));
 }
 
 Label call_label(const ShownFunction& shown, ir::ValueId call) {
@@ -78,12 +79,13 @@ Walkthrough liveness(const ShownFunction& shown) {
        .stage = "liveness",
        .idea = "Start at each use and walk backward, one edge in each round, until the "
                "definition. What crosses a safepoint on the way is a root there.",
-       .excuse = excuse_of(shown, "No reference lives across a safepoint or the end of a block.")});
+       .excuse = excuse_of(
+           shown, "No reference was found to live across a safepoint or the end of a block.")});
   const passes::RewriteAccount& rewrite = shown.rewrite;
   std::map<ir::ValueId, std::uint32_t> columns;
   const auto add_place = [&](Label label, const std::string& phrase,
-                             const std::vector<passes::LiveReference>& set) {
-    const bool is_safepoint = label.look == Look::Safepoint;
+                             const std::vector<passes::LiveReference>& set,
+                             ir::ValueId safepoint = {}) {
     const std::uint32_t row = builder.add_row(std::move(label));
     for (const passes::LiveReference& live : set) {
       const ir::ValueId value = live.reference;
@@ -91,8 +93,9 @@ Walkthrough liveness(const ShownFunction& shown) {
       if (is_new && row != no_index) column->second = builder.add_column(label_of(shown, value));
       builder.add(live.round, fmt::format("Round {}", live.round),
                   {row, column->second,
-                   label_of(shown, is_safepoint ? "root" : "live", value, shown.look(value)),
-                   fmt::format("{} is live {}, because {}.", shown.name(value), phrase,
+                   label_of(shown, safepoint && !shown.is_recomputed(value) ? "root" : "live",
+                            value, shown.look(value)),
+                   fmt::format("{} is live {}, because {}.", shown.label(value, safepoint), phrase,
                                explain(shown, live))});
     }
   };
@@ -108,7 +111,7 @@ Walkthrough liveness(const ShownFunction& shown) {
     for (const ir::ValueId value : rewrite.prepared.blocks[block].instructions) {
       if (!safepoints[value]) continue;
       add_place(call_label(shown, value), "across " + shown.safepoint_mark(value),
-                safepoints[value]->live);
+                safepoints[value]->live, value);
     }
     add_place({"end of " + name, {}, Look::Muted}, "out of " + name,
               rewrite.blocks[block].live_out);
@@ -116,18 +119,31 @@ Walkthrough liveness(const ShownFunction& shown) {
   return std::move(builder).finish();
 }
 
+// What a value does that makes it a conflict from the start.
+std::string_view own_conflict(ir::Opcode opcode) {
+  if (opcode == ir::Opcode::InsertElement) return "puts a pointer in one lane of a vector";
+  if (opcode == ir::Opcode::ShuffleVector) return "rearranges lanes";
+  if (opcode == ir::Opcode::ExtractElement) return "reads a lane that leads to no one scalar";
+  if (opcode == ir::Opcode::GcRelocate) return "is the relocation of a derived pointer";
+  return "is not of the same type as its input";
+}
+
 std::string reason_for(const ShownFunction& shown, const passes::LatticeStep& step) {
-  const std::string name = shown.name(step.reference);
-  const std::string cause = shown.name(step.cause);
+  const std::string name = shown.label(step.reference);
+  const std::string cause = shown.label(step.cause);
   const bool is_own = step.cause == step.reference;
   if (step.level == steps::BaseLevel::Conflict) {
-    if (is_own) return name + " rearranges lanes, so no input's base can serve as its own.";
+    if (is_own) {
+      return fmt::format("{} {}, so no input's base can serve as its own.", name,
+                         own_conflict(shown.rewrite.prepared[step.reference].opcode));
+    }
     return fmt::format(
         "{} hears from {}, and no one value is the base of all that reaches it: a conflict.", name,
         cause);
   }
-  if (step.base == step.reference) return name + " is a base, so it is its own base.";
-  return fmt::format("{} hears from {} that its base is {}.", name, cause, shown.name(step.base));
+  if (step.base == step.reference)
+    return "No offset reaches " + name + " here, so it is its own base.";
+  return fmt::format("{} hears from {} that its base is {}.", name, cause, shown.label(step.base));
 }
 
 std::uint32_t column_of(steps::BaseLevel level) {
@@ -140,13 +156,17 @@ std::uint32_t column_of(steps::BaseLevel level) {
 }
 
 Walkthrough lattice(const ShownFunction& shown) {
-  Builder builder({.name = "bases",
-                   .title = "Base lattice",
-                   .stage = "bases",
-                   .idea = "Each reference starts unknown and listens to its inputs. It only ever "
-                           "moves right, so the search must end. A conflict gets a new base value.",
-                   .moves_along_rows = true,
-                   .excuse = excuse_of(shown, no_references)});
+  Builder builder(
+      {.name = "bases",
+       .title = "Base lattice",
+       .stage = "bases",
+       .idea = "Each reference starts unknown and listens to its inputs. It only ever "
+               "moves right, so the search must end. A conflict gets a new base value.",
+       .moves_along_rows = true,
+       .excuse = excuse_of(shown, shown.rewrite.bases.empty()
+                                      ? no_references
+                                      : "The step that found the bases recorded no moves.")});
+  if (shown.rewrite.lattice.empty()) return std::move(builder).finish();
   for (const char* level : {"Unknown", "One base", "Conflict"}) builder.add_column({level});
   constexpr std::uint32_t first_step = 0;
   constexpr std::uint32_t last_step = no_index;
@@ -160,11 +180,12 @@ Walkthrough lattice(const ShownFunction& shown) {
                 {rows[value], column_of(steps::BaseLevel::Unknown),
                  label_of(shown, "?", value, Look::Muted)});
     if (account.reason != passes::BaseReason::Added) continue;
-    builder.add(last_step, "Add the missing bases",
-                {rows[value], column_of(steps::BaseLevel::Conflict),
-                 label_of(shown, shown.name(account.base), account.base, Look::Added),
-                 fmt::format("The compiler adds {} beside {}, to make the same choice among bases.",
-                             shown.name(account.base), shown.name(value))});
+    builder.add(
+        last_step, "Add the missing bases",
+        {rows[value], column_of(steps::BaseLevel::Conflict),
+         label_of(shown, shown.name(account.base), account.base, Look::Added),
+         fmt::format("The compiler adds {} beside {}, to do the same with the bases of its inputs.",
+                     shown.name(account.base), shown.label(value))});
   }
   for (const passes::LatticeStep& step : shown.rewrite.lattice) {
     if (!step.reference.is_local() || !shown.in_focus(step.reference)) continue;
@@ -201,7 +222,7 @@ Walkthrough slots(const ShownFunction& shown, isel::SlotPolicy policy) {
     const std::uint32_t row = builder.add_row(call_label(shown, statepoint.call));
     for (const isel::PlacedValue& placed : statepoint.values) {
       if (placed.slot == no_index) continue;
-      const std::string value = shown.original_name(placed.value);
+      const std::string value = shown.label(placed.value, statepoint.call);
       const std::string text = fmt::format("{} {}", store_mark(placed), value);
       builder.add(
           row, shown.describe_call(statepoint.call),
@@ -218,6 +239,7 @@ std::vector<Walkthrough> walkthroughs(const ShownFunction& shown) {
   std::vector<Walkthrough> all = {liveness(shown), lattice(shown)};
   for (const isel::SlotPolicy policy : isel::slot_policies.keys())
     all.push_back(slots(shown, policy));
+  for (Walkthrough& walkthrough : all) append(walkthrough.idea, caveat(shown), " ");
   return all;
 }
 

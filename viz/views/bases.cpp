@@ -3,8 +3,8 @@
 // A *base by contract* is a reference that is taken to be a base without a search, such as a
 // parameter or the result of a load or a call.
 //
-// A vector's node has a cell for each lane. Thick arrows show the search that follows one lane back
-// from an extractelement to the scalar that was put there.
+// A vector's node has a cell for each lane, with what it holds and its base. Thick arrows show the
+// search that follows one lane back from an extractelement to the scalar that was put there.
 
 #include <fmt/core.h>
 
@@ -25,7 +25,6 @@ namespace {
 
 constexpr std::size_t most_references = 14;  // On one page, apart from the bases by contract.
 constexpr std::size_t most_sources = 10;
-constexpr std::size_t most_lanes = 8;
 constexpr std::size_t most_drawn_inputs = 8;
 constexpr std::size_t most_stops = 8;
 
@@ -74,38 +73,29 @@ std::uint64_t lane_count(const ShownFunction& shown, ir::ValueId value) {
   return type.kind == ir::TypeKind::Vector ? type.count : 0;
 }
 
-// What an insertelement or a shufflevector puts in the lane: `%p`, `lane 1 of %v`.
-std::string lane_content(const ShownFunction& shown, ir::ValueId vector, std::uint64_t lane) {
-  const ir::Function& function = shown.rewrite.with_bases;
-  const std::span<const ir::ValueId> operands = function.operands(vector);
-  if (function[vector].opcode == ir::Opcode::InsertElement) {
-    const std::optional<std::int64_t> index = number_in(shown, operands[2]);
-    if (!index) return "perhaps " + shown.name(operands[1]);
-    return *index == lane ? shown.name(operands[1]) : "unchanged";
+// For each vector, a line for each of its first lanes: `lane 1: %inside, base %b`.
+std::map<ir::ValueId, std::vector<std::string>> describe_lanes(const ShownFunction& shown) {
+  Table<ir::ValueId, ir::ValueId> bases(shown.function.values.size());
+  for (const passes::BaseAccount& account : shown.rewrite.bases) {
+    bases[account.reference] = account.base;
   }
-  if (function[vector].opcode != ir::Opcode::ShuffleVector) return "";
-  const ir::Constant& mask = shown.module.constants[operands[2]];
-  std::optional<std::int64_t> from;
-  if (mask.kind == ir::ConstantKind::Zero) from = 0;
-  if (mask.kind == ir::ConstantKind::Aggregate) {
-    from = number_in(shown, shown.module.constants.elements(mask)[lane]);
+  std::map<ir::ValueId, std::vector<std::string>> lanes;
+  for (const passes::LaneContent& content : shown.rewrite.lanes) {
+    const ir::ValueId base = content.from.is_local() ? bases[content.from] : ir::ValueId{};
+    lanes[content.vector].push_back(
+        fmt::format("lane {}: {}", content.lane, explain(shown, content, base)));
   }
-  if (!from) return "poison";
-  // The mask numbers the lanes of the second operand after those of the first.
-  const std::uint64_t width = lane_count(shown, operands[0]);
-  return fmt::format("lane {} of {}", *from % width, shown.name(operands[*from / width]));
+  return lanes;
 }
 
-std::vector<Cell> lane_cells(const ShownFunction& shown, ir::ValueId vector) {
+std::vector<Cell> lane_cells(std::span<const std::string> lanes, std::uint64_t count) {
   std::vector<Cell> cells;
-  const std::uint64_t count = lane_count(shown, vector);
-  for (std::uint64_t lane = 0; lane < std::min<std::uint64_t>(count, most_lanes); ++lane) {
-    std::string text = fmt::format("lane {}", lane);
-    append(text, lane_content(shown, vector, lane), ": ");
-    cells.push_back(
-        code(text).filled(Look::Muted).boxed().at(fmt::format("lane{}", lane)).within(32));
+  for (const std::string& lane : lanes) {
+    const std::string port = fmt::format("lane{}", cells.size());
+    cells.push_back(code(lane).filled(Look::Muted).boxed().at(port).within(32, 3));
   }
-  if (count > most_lanes) cells.push_back(prose(fmt::format("… of {} lanes", count), Look::Muted));
+  if (count > lanes.size())
+    cells.push_back(prose(fmt::format("… of {} lanes", count), Look::Muted));
   return cells;
 }
 
@@ -117,6 +107,7 @@ class ReferenceGraph {
         drawing_(drawing),
         code_(shown, shown.rewrite.with_bases),
         steps_(steps_by_reference(shown.rewrite)),
+        lanes_(describe_lanes(shown)),
         accounts_(shown.rewrite.with_bases.values.size(), nullptr) {
     for (const passes::BaseAccount& account : shown.rewrite.bases) {
       accounts_[account.reference] = &account;
@@ -136,6 +127,7 @@ class ReferenceGraph {
   Drawing& drawing_;
   IrCode code_;
   Groups<const passes::LatticeStep*> steps_;
+  std::map<ir::ValueId, std::vector<std::string>> lanes_;
   Table<ir::ValueId, const passes::BaseAccount*> accounts_;
   std::map<ir::ValueId, NodeId> nodes_;
   std::set<std::pair<NodeId, NodeId>> joined_;
@@ -155,7 +147,14 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
   Grid grid{.rows = {{definition(value, shown_.look(value))}},
             .border = shown_.look(value),
             .padding = 3};
-  for (Cell& lane : lane_cells(shown_, value)) grid.rows.push_back({std::move(lane).about(value)});
+  if (shown_.source_line(value) || !shown_.variable(value).empty()) {
+    std::string written = shown_.variable(value);
+    append(written, shown_.where(value));
+    grid.rows.push_back({prose(written, Look::Muted).within(38, 2).about(value)});
+  }
+  for (Cell& lane : lane_cells(lanes_[value], lane_count(shown_, value))) {
+    grid.rows.push_back({std::move(lane).about(value)});
+  }
 
   // The reference's moves down the lattice. A single move would only repeat the verdict below.
   const auto steps = steps_[value.index];
@@ -164,7 +163,7 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
     grid.rows.push_back({prose(describe(shown_, *step), Look::Muted).within(38).about(value)});
   }
   if (const passes::BaseAccount* account = accounts_[value]) {
-    grid.rows.push_back({prose(explain(shown_, *account)).within(36, 2).about(value)});
+    grid.rows.push_back({prose(explain(shown_, *account)).within(36, 3).about(value)});
     if (account->reason == passes::BaseReason::Added) {
       grid.rows.push_back({definition(account->base, Look::Added)});
     }
@@ -174,8 +173,7 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
 
 End ReferenceGraph::lane_end(const passes::LaneStop& stop, std::string_view side) {
   const std::optional<std::int64_t> lane = number_in(shown_, stop.lane);
-  const bool has_cell = stop.value.is_local() && lane && *lane >= 0 &&
-                        *lane < std::min<std::uint64_t>(lane_count(shown_, stop.value), most_lanes);
+  const bool has_cell = lane && *lane >= 0 && *lane < std::ssize(lanes_[stop.value]);
   return {node(stop.value), has_cell ? fmt::format("lane{}:{}", *lane, side) : std::string(side)};
 }
 
@@ -214,7 +212,7 @@ Grid sources_grid(const ShownFunction& shown, std::span<const passes::BaseAccoun
   Grid grid{
       .rows = {{prose(std::move(heading), Look::Heading)}}, .border = Look::Base, .padding = 3};
   for (const passes::BaseAccount* account : sources) {
-    const Piece name = marked(shown.name(account->reference), Look::Base);
+    const Piece name = marked(shown.label(account->reference), Look::Base);
     grid.rows.push_back({code(name).filled(Look::Base).about(account->reference).within(40)});
   }
   return grid;
@@ -269,11 +267,13 @@ void list_bases(const ShownFunction& shown, Listing& listing) {
   const passes::RewriteAccount& rewrite = shown.rewrite;
   if (rewrite.bases.empty()) return listing.say(no_references);
   const auto steps = steps_by_reference(rewrite);
+  auto lanes = describe_lanes(shown);
   for (const passes::BaseAccount& account : rewrite.bases) {
     const ir::ValueId reference = account.reference;
     if (!shown.in_focus(reference)) continue;
-    listing.add(fmt::format("{} is {}", shown.name(reference), explain(shown, account)),
-                {reference, account.base});
+    const std::string verdict = shown.label(reference) + " is " + explain(shown, account);
+    listing.add(with_source_line(shown, verdict, reference), {reference, account.base});
+    for (const std::string& lane : lanes[reference]) listing.add("    " + lane, {reference});
     for (const passes::LatticeStep* step : steps[reference.index]) {
       if (account.reason == passes::BaseReason::Source) break;
       std::string text = "    " + describe(shown, *step);

@@ -141,7 +141,7 @@ Grid caller_grid(const ShownFunction& shown, std::span<const passes::CallSite* c
   for (const passes::CallSite* site : sites) {
     const ir::ValueId call = site->site.value;
     const Look look = site->may_collect ? Look::Safepoint : Look::Plain;
-    grid.rows.push_back({code(shown.describe_call(call)).filled(look).about(call).within(40),
+    grid.rows.push_back({code(shown.describe_call(call)).filled(look).about(call).within(48, 2),
                          prose(verdict_of(*site)).filled(look).about(call).at(port_of_call(call))});
   }
   if (sites.empty()) grid.rows.push_back({prose("makes no calls").across(2)});
@@ -240,7 +240,7 @@ void draw_points_to(const ShownFunction& shown, const CallsInFocus& calls,
     const Look look = shown.look(pointer);
     const auto targets = calls.targets(pointer);
     groups[{targets.begin(), targets.end()}].rows.push_back(
-        {code(marked(shown.name(pointer), look)).filled(look).about(pointer).within(28)});
+        {code(marked(shown.label(pointer), look)).filled(look).about(pointer).within(28)});
   }
 
   BoundedGraph<ObjectId> objects(drawing,
@@ -268,7 +268,7 @@ void list_points_to(const ShownFunction& shown, const CallsInFocus& calls, Listi
   if (!calls.pointers.empty()) listing.add_heading("What may point to what:");
   for (const ir::ValueId pointer : calls.pointers) {
     listing.add(
-        fmt::format("  {} -> {}", shown.name(pointer), names_of(calls, calls.targets(pointer))),
+        fmt::format("  {} -> {}", shown.label(pointer), names_of(calls, calls.targets(pointer))),
         {pointer});
   }
   for (const ObjectId object : calls.objects) {

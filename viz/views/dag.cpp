@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "ir/prose.h"
+#include "viz/code.h"
 #include "viz/views/views.h"
 #include "viz/words.h"
 
@@ -52,10 +53,23 @@ Text text_of(const Dag& dag, std::uint32_t index, Look look) {
           {rest}};
 }
 
+// `ref %obj`. A node's own type is that of the register that it fills, so an `i1` value has the
+// type `i32` there. The value's type comes first: `i1 %due, in 32 bits`.
+std::string type_and_name(const ShownFunction& shown, const Dag::Node& node) {
+  const std::string name = node.origin.is_local() ? shown.name(node.origin) : "";
+  if (node.type.empty() || name.empty()) return node.type;
+  const std::string label = ir::beside(shown.variable(node.origin), name);
+  if (node.is_partial) return fmt::format("{}, for {}", node.type, label);
+  const ir::Type& type = shown.module.types[shown.function[node.origin].type];
+  const bool is_widened = type.kind == ir::TypeKind::Integer && type.bits < 64 && type.bits != 32 &&
+                          node.type.starts_with('i');
+  if (!is_widened) return fmt::format("{} {}", node.type, label);
+  return fmt::format("i{} {}, in {} bits", type.bits, label, node.type.substr(1));
+}
+
 // `ref %obj; folds add`
 std::string facts_of(const ShownFunction& shown, const Dag::Node& node) {
-  std::string facts = node.type;
-  if (!node.type.empty() && node.origin.is_local()) append(facts, shown.name(node.origin), " ");
+  std::string facts = type_and_name(shown, node);
   if (!node.folded.empty()) append(facts, "folds " + joined(node.folded), "; ");
   return facts;
 }
@@ -70,6 +84,9 @@ Grid grid_of(const ShownFunction& shown, const Dag& dag, std::uint32_t index) {
   const std::string facts = facts_of(shown, node);
   Grid grid{.rows = {{code(text).within(34, 3).centered()}}, .border = look, .padding = 3};
   if (!facts.empty()) grid.rows.push_back({code(facts, Look::Muted).within(34, 2).centered()});
+  if (shown.source_line(node.origin)) {
+    grid.rows.push_back({prose(shown.where(node.origin), Look::Muted).within(40).centered()});
+  }
   for (Row& row : grid.rows) row[0] = std::move(row[0]).filled(look).about(node.origin);
   if (node.place != no_index) {
     const std::string place = std::to_string(node.place + 1);
@@ -173,7 +190,7 @@ void list_nodes(const ShownFunction& shown, const Dag& dag, Listing& listing) {
     }
     std::string comment = facts_of(shown, node);
     if (node.place != no_index) append(comment, fmt::format("scheduled {}", node.place + 1), "; ");
-    listing.add(commented(text, comment), {node.origin});
+    listing.add(with_source_line(shown, text, node.origin, comment), {node.origin});
   }
 }
 

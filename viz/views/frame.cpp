@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -36,6 +37,17 @@ Table<SlotId, std::vector<ir::ValueId>> occupants_of(const ShownFunction& shown)
     if (entry.kind == machine::Recorded::Kind::InSlot) add(entry.slot, entry.origin);
   }
   return occupants;
+}
+
+// The first safepoint of each root, so that the frame can call it what a record calls it.
+std::map<ir::ValueId, ir::ValueId> first_safepoints(const ShownFunction& shown) {
+  std::map<ir::ValueId, ir::ValueId> safepoints;
+  for (const passes::SafepointAccount& safepoint : shown.rewrite.safepoints) {
+    for (const passes::RelocationAccount& root : safepoint.relocated) {
+      safepoints.emplace(root.reference, safepoint.call);
+    }
+  }
+  return safepoints;
 }
 
 // Lists the cells from the top down.
@@ -141,9 +153,10 @@ class Column {
 Text contents_of(const ShownFunction& shown, const FrameCell& cell) {
   if (cell.values.empty()) return {{cell.kind, Look::Muted}};
   Text text;
-  for (const ir::ValueId value : cell.values) {
+  for (std::size_t index = 0; index < cell.values.size(); ++index) {
+    const ir::ValueId value = cell.values[index];
     if (!text.empty()) text.push_back({", "});
-    text.push_back(marked(shown.original_name(value), shown.look(value)));
+    text.push_back(marked(shown.label(value, cell.safepoints[index]), shown.look(value)));
   }
   return text;
 }
@@ -171,7 +184,16 @@ std::string summary(const ShownFunction& shown) {
 
 }  // namespace
 
-std::vector<FrameCell> frame_cells(const ShownFunction& shown) { return Column(shown).cells(); }
+std::vector<FrameCell> frame_cells(const ShownFunction& shown) {
+  std::vector<FrameCell> cells = Column(shown).cells();
+  std::map<ir::ValueId, ir::ValueId> safepoints = first_safepoints(shown);
+  for (FrameCell& cell : cells) {
+    for (const ir::ValueId value : cell.values) {
+      cell.safepoints.push_back(safepoints[shown.original(value)]);
+    }
+  }
+  return cells;
+}
 
 Cell box_of(const ShownFunction& shown, const FrameCell& cell) {
   const ir::ValueId first = cell.values.empty() ? ir::ValueId{} : cell.values.front();
@@ -181,7 +203,7 @@ Cell box_of(const ShownFunction& shown, const FrameCell& cell) {
       .boxed()
       .centered()
       .about(first)
-      .within(26, 2)
+      .within(26, 3)
       .sized(130, cell.size > 8 ? 40 : 28);
 }
 

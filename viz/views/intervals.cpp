@@ -89,6 +89,10 @@ class IntervalBar {
     return code(shown.original_name(origin_), Look::Muted).centered().about(origin_).within(12);
   }
 
+  Cell variable(const ShownFunction& shown) const {
+    return code(shown.variable(origin_)).centered().about(origin_).within(12);
+  }
+
   Cell above(const LineInBlock& first) {
     const Point point = points_of(points_, first).begin;
     place_.clear();
@@ -207,6 +211,10 @@ void draw_intervals(const ShownFunction& shown, Drawing& drawing) {
   Grid chart;
   add_chart_heading(chart, bars, [](const IntervalBar& bar) { return bar.heading(); });
   add_chart_heading(chart, bars, [&](const IntervalBar& bar) { return bar.subheading(shown); });
+  if (!shown.module.source->debug_info().empty()) {
+    add_chart_heading(chart, bars, [&](const IntervalBar& bar) { return bar.variable(shown); });
+    add_line_key(shown, drawing);
+  }
   add_chart_lines(chart, shown, lines, /*line_length=*/46, bars);
   drawing.add(chart);
   drawing.add_key(code("│", Look::Muted).filled(Look::Heading).sized(20), "in a register");
@@ -222,14 +230,15 @@ void list_intervals(const ShownFunction& shown, Listing& listing) {
   listing.add("; an instruction reads its sources at its even point, and writes at the next");
   for (const LineInBlock& line : lines) {
     if (line.index() == 0) listing.add(plain(line.block->heading) + ":");
-    listing.add(fmt::format("{:6}  {}", points_of(points, line).begin, plain(line.code->text)),
-                values_of(*line.code));
+    const std::string text =
+        fmt::format("{:6}  {}", points_of(points, line).begin, plain(line.code->text));
+    listing.add(with_source_line(shown, text, line.code->value), values_of(*line.code));
   }
   listing.add("");
   for (const Interval* interval : intervals_in(shown, points, lines)) {
     const machine::Virtual& value = shown.compiled.allocated.virtuals[interval->value];
     std::string label = marked(name(interval->value), shown.look(value)).text;
-    append(label, shown.original_name(value.origin), " ");
+    append(label, shown.label(value.origin), " ");
     listing.add(fmt::format("{}: {}", label, describe(shown, *interval)), {value.origin});
   }
 }

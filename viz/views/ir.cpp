@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
+#include "ir/prose.h"
 #include "viz/code.h"
 #include "viz/views/views.h"
 #include "viz/words.h"
@@ -35,7 +38,17 @@ std::vector<CodeBlock> input_code(const ShownFunction& shown, const IrCode& ir_c
   Annotator lines(shown, blocks);
   for (const passes::CallAccount& call : shown.rewrite.calls) {
     lines[call.call].reasons.push_back(explain(call));
-    if (passes::is_leaf(call.kind)) lines[call.call].remark = "leaf";
+    if (passes::is_leaf(call.kind)) append(lines[call.call].remark, "leaf");
+  }
+  // A poll is not in the input, but has the position of the instruction that it was put before.
+  std::map<Position, std::string> polls;
+  for (const passes::SafepointAccount& safepoint : shown.rewrite.safepoints) {
+    if (!shown.is_poll(safepoint.call)) continue;
+    append(polls[shown.function[safepoint.call].position], shown.safepoint_mark(safepoint.call));
+  }
+  for (const ir::ValueId value : shown.parsed.values.ids()) {
+    const auto poll = polls.find(shown.parsed[value].position);
+    if (poll != polls.end()) append(lines[value].remark, "after the poll " + poll->second);
   }
   return blocks;
 }
@@ -46,8 +59,9 @@ void explain_rewrite(const ShownFunction& shown, Annotator& lines) {
   for (const passes::SafepointAccount& safepoint : rewrite.safepoints) {
     statepoints[safepoint.call] = safepoint.statepoint;
     for (const passes::RelocationAccount& root : safepoint.relocated) {
-      lines[root.relocate].reasons.push_back(fmt::format(
-          "{} is a root, because {}", shown.name(root.reference), term(root.reason).phrase));
+      lines[root.relocate].reasons.push_back(
+          fmt::format("{} is a root, because {}", shown.label(root.reference, safepoint.call),
+                      term(root.reason).phrase));
     }
   }
   for (const passes::CallAccount& call : rewrite.calls) {
@@ -56,23 +70,22 @@ void explain_rewrite(const ShownFunction& shown, Annotator& lines) {
   }
   for (const passes::BaseAccount& base : rewrite.bases) {
     if (base.reason != passes::BaseReason::Added) continue;
-    lines[base.base].reasons.push_back("holds the base of " + shown.name(base.reference));
+    lines[base.base].reasons.push_back("holds the base of " + shown.label(base.reference));
   }
   for (const passes::Recomputation& pointer : rewrite.recomputations) {
     for (const ir::ValueId copy : pointer.copies) {
       lines[copy].reasons.push_back(
           fmt::format("{} is always {}{:+}, which is cheaper to work out again than to relocate",
-                      shown.name(pointer.reference), shown.name(pointer.base), pointer.offset));
+                      shown.label(pointer.reference), shown.label(pointer.base), pointer.offset));
     }
   }
   for (const ir::ValueId merge : rewrite.merges) {
-    lines[merge].reasons.push_back(
-        fmt::format("joins {} and its relocations", shown.original_name(merge)));
+    lines[merge].reasons.push_back(fmt::format("joins {} and its relocations", shown.label(merge)));
   }
   for (const passes::StackCell& cell : rewrite.cells) {
     lines[cell.address].reasons.push_back(
         fmt::format("byte {} of {} holds a reference, which is a root at every safepoint",
-                    cell.offset, shown.name(cell.owner)));
+                    cell.offset, shown.label(cell.owner)));
   }
 }
 
@@ -102,8 +115,8 @@ void list_function(const ShownFunction& shown, const IrCode& ir_code,
                    const std::vector<CodeBlock>& blocks, Listing& listing) {
   if (!shown.was_rewritten()) listing.add("; " + why_not_rewritten(shown));
   const CodeLine header = ir_code.header();
-  listing.add(plain(header.text) + " {", header.operands);
-  list_code(blocks, listing);
+  listing.add(commented(plain(header.text) + " {", header.remark), header.operands);
+  list_code(shown, blocks, listing);
   listing.add("}");
 }
 
@@ -129,11 +142,11 @@ void list_rewritten(const ShownFunction& shown, Listing& listing) {
     listing.add("; " + passes::describe(shown.module, poll), {poll.before, poll.evidence});
   }
   for (const ir::ValueId value : shown.rewrite.promoted) {
-    listing.add(fmt::format("; {} was promoted from the frame to SSA values", shown.name(value)),
+    listing.add(fmt::format("; {} was promoted from the frame to SSA values", shown.label(value)),
                 {value});
   }
   for (const ir::ValueId value : shown.rewrite.split) {
-    listing.add(fmt::format("; {} was split into its members", shown.name(value)), {value});
+    listing.add(fmt::format("; {} was split into its members", shown.label(value)), {value});
   }
   const IrCode ir_code(shown, shown.function);
   list_function(shown, ir_code, rewritten_code(shown, ir_code), listing);

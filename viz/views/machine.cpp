@@ -22,7 +22,7 @@ void draw_machine(const ShownFunction& shown, Drawing& drawing) {
 }
 
 void list_machine(const ShownFunction& shown, Listing& listing) {
-  list_code(machine_blocks(shown, shown.compiled.selected), listing);
+  list_code(shown, machine_blocks(shown, shown.compiled.selected), listing);
   for (const isel::TailCallAccount& tail : shown.compiled.selection.tail_calls) {
     if (!shown.in_focus(tail.call)) continue;
     listing.add(fmt::format("; the call of {} is {} tail call: {}", shown.describe_call(tail.call),
@@ -45,9 +45,7 @@ void list_instruction(const ShownFunction& shown, const emit::EncodedInstruction
   const CodeLine line = assembly_line(shown, encoded);
   std::string comment =
       line.look == Look::Safepoint ? shown.safepoint_mark(line.value) : line.remark;
-  if (const std::uint32_t number = shown.line(line.value)) {
-    append(comment, fmt::format("line {}", number));
-  }
+  append(comment, shown.where(line.value));
   const std::span<const std::uint8_t> bytes = bytes_of(shown, encoded);
   for (std::size_t done = 0; done < bytes.size(); done += bytes_in_a_line) {
     const std::size_t count = std::min(bytes_in_a_line, bytes.size() - done);
@@ -115,7 +113,9 @@ std::string what_goes_wrong(verify::Fault fault, const std::string& value) {
 // Marks the instruction where the value goes wrong (the culprit), its use and the safepoint. One
 // line may be several of these, and then has all their remarks.
 void mark(const ShownFunction& shown, const verify::Failure& failure, CodeBlock& block) {
-  const std::string value = failure.value ? shown.name(failure.value) : "the value";
+  const std::string value =
+      failure.value ? ir::beside(shown.variable(failure.value), shown.name(failure.value))
+                    : "the value";
   const auto add = [&](verify::Point point, Look look, const std::string& remark) {
     if (point.block.index != block.number) return;
     CodeLine& line = block.lines[point.index];
@@ -160,7 +160,8 @@ void draw_fault(const ShownFunction& shown, const verify::Failure& failure, Draw
   if ((failure.culprit || failure.use) && lines_of(blocks).size() > most_lines) {
     keep_marked(failure, blocks);
     drawing.note(
-        "Only the code around the fault is drawn; `rootwalk show --stage=asm` has it all.");
+        "Only the code around the fault is drawn. With the same input and options, "
+        "`show --stage=asm` has it all.");
   }
   // Some instructions need no code.
   for (CodeBlock& block : blocks) {

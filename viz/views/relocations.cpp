@@ -37,7 +37,7 @@ std::string why_no_relocations(const ShownFunction& shown) {
     return fmt::format("There is no gc.relocate: the input has none, and {} was not rewritten.",
                        shown.name());
   }
-  return "There is no gc.relocate: no reference is used after a safepoint.";
+  return "There is no gc.relocate: the rewrite found nothing to relocate.";
 }
 
 // `spill slot: slot2`
@@ -54,7 +54,7 @@ std::string port_of(ir::ValueId relocate) { return fmt::format("r{}", relocate.i
 Row row_of(const ShownFunction& shown, Relocation relocation) {
   const ir::ValueId value = relocation->relocate;
   const auto piece = [&](ir::ValueId operand) {
-    return Piece{shown.original_name(operand), shown.look(operand)};
+    return Piece{shown.label(operand, relocation->statepoint), shown.look(operand)};
   };
   const Text text = {marked(shown.name(value), shown.look(value)),
                      {" = gc.relocate "},
@@ -142,13 +142,16 @@ void list_relocations(const ShownFunction& shown, Listing& listing) {
   const std::vector<Relocation> relocations = relocations_in_focus(shown);
   if (relocations.empty()) return listing.say(why_no_relocations(shown));
   ir::ValueId call;
+  const auto label = [&](ir::ValueId value) {
+    return ir::beside(shown.variable(value, call), shown.name(value));
+  };
   for (const Relocation relocation : relocations) {
     if (std::exchange(call, relocation->statepoint) != relocation->statepoint) {
       listing.add_heading(shown.describe_call(call), {call});
     }
     const std::vector values = {relocation->relocate, relocation->base, relocation->derived};
     listing.add(fmt::format("  {} relocates {} with base {}", shown.name(relocation->relocate),
-                            shown.name(relocation->derived), shown.name(relocation->base)),
+                            label(relocation->derived), label(relocation->base)),
                 values);
     listing.add(fmt::format("    record:   {} ({})", record_text(relocation),
                             term(relocation->kind).phrase),

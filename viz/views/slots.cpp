@@ -67,10 +67,11 @@ Cell cell_of(const ShownFunction& shown, const Statepoint& statepoint, std::uint
   if (placed == statepoint.values.end()) return code("·", Look::Muted).centered();
   const Look look = shown.look(placed->value);
   const bool is_stored = isel::is_stored(placed->reason);
+  const bool has_variable = !shown.variable(placed->value, statepoint.call).empty();
   Cell cell = code(Text{{fmt::format("{} ", store_mark(*placed)), Look::Heading},
-                        {shown.original_name(placed->value), look}})
+                        {shown.label(placed->value, statepoint.call), look}})
                   .about(placed->value)
-                  .within(13);
+                  .within(has_variable ? 20 : 13, has_variable ? 2 : 1);
   if (!is_stored) return cell;
   return std::move(cell).filled(look == Look::Plain ? Look::Heading : look).boxed();
 }
@@ -140,7 +141,8 @@ void draw_slots(const ShownFunction& shown, Drawing& drawing) {
     before = panel;
   }
 
-  drawing.add_key(code(std::string(store_made_mark), Look::Heading).boxed(), "a store is made");
+  drawing.note("A home's store is counted at one safepoint, but runs before any that needs it.");
+  drawing.add_key(code(std::string(store_made_mark), Look::Heading).boxed(), "a store is needed");
   drawing.add_key(code(std::string(store_saved_mark), Look::Heading), "a store is saved");
   for (const std::uint32_t place : places) {
     drawing.add_call_key(plan_of(shown, isel::SlotPolicy::Fresh).statepoints[place].call);
@@ -158,7 +160,9 @@ void list_slots(const ShownFunction& shown, Listing& listing) {
       const Statepoint& statepoint = account.statepoints[place];
       listing.add("  " + shown.describe_call(statepoint.call), {statepoint.call});
       for (const isel::PlacedValue& value : statepoint.values) {
-        listing.add(fmt::format("    {}{} {}", shown.name(value.value),
+        listing.add(fmt::format("    {}{} {}",
+                                ir::beside(shown.variable(value.value, statepoint.call),
+                                           shown.name(value.value)),
                                 role_of(shown, statepoint, value), explain(shown, value)),
                     {value.value});
       }

@@ -70,10 +70,11 @@ class FrameColumn {
       FrameCell& cell = cells_[index];
       for (const machine::SlotId slot : cell.slots) cell_of_[slot] = index;
       cell.values.clear();
+      cell.safepoints.clear();
       if (!cell.slots.empty()) cell.kind = "not recorded here";
     }
     for (const Part& part : parts) {
-      for (const LocationAccount* location : part.locations) hold(*location);
+      for (const LocationAccount* location : part.locations) hold(*location, part.record->origin);
     }
   }
 
@@ -113,17 +114,17 @@ class FrameColumn {
     return account.location.kind == stack_map::LocationKind::Register;
   }
 
-  void hold(const LocationAccount& account) {
-    if (is_in_register(account)) {
-      registers_.try_emplace(name(account),
-                             FrameCell{.address = name(account), .values = {account.origin}});
-    } else if (account.slot) {
-      std::vector<ir::ValueId>& values = cells_[cell_of(account)].values;
-      const auto is_same = [&](ir::ValueId value) {
-        return shown_.original(value) == shown_.original(account.origin);
-      };
-      if (std::ranges::none_of(values, is_same)) values.push_back(account.origin);
-    }
+  void hold(const LocationAccount& account, ir::ValueId safepoint) {
+    if (!is_in_register(account) && !account.slot) return;
+    FrameCell& cell =
+        is_in_register(account) ? registers_[name(account)] : cells_[cell_of(account)];
+    if (is_in_register(account)) cell.address = name(account);
+    const auto is_same = [&](ir::ValueId value) {
+      return shown_.original(value) == shown_.original(account.origin);
+    };
+    if (std::ranges::any_of(cell.values, is_same)) return;
+    cell.values.push_back(account.origin);
+    cell.safepoints.push_back(safepoint);
   }
 
   Row row_of(const FrameCell& cell, const std::string& row_name) const {
@@ -153,19 +154,19 @@ std::vector<RecordEntry> in_frame_order(std::vector<RecordEntry> entries,
 class RecordTable {
  public:
   RecordTable(const ShownFunction& shown, const Part& part, const FrameColumn& column, Side side)
-      : shown_(shown), column_(column), side_(side) {
+      : shown_(shown), safepoint_(part.record->origin), column_(column), side_(side) {
     const emit::RecordAccount& record = *part.record;
     add_line(code(shown.describe_call(record.origin), Look::Safepoint)
                  .filled(Look::Safepoint)
                  .about(record.origin)
-                 .within(40));
+                 .within(48, 2));
     add_line(code(heading_of(record)).filled(Look::Safepoint).about(record.origin));
     add_line(code(part.is_first ? constants_of(lay_out(record)) : "(continued)", Look::Muted));
     if (part.entries.empty()) add_line(prose("no roots"));
 
     for (const RecordEntry& entry : in_frame_order(part.entries, column)) {
       add_line(gap(0, 4));
-      if (entry.is_own_base()) {
+      if (entry.is_one_value()) {
         add_location(*entry.base, "base = derived");
         continue;
       }
@@ -195,7 +196,7 @@ class RecordTable {
     const Look look = look_of(account.role);
     Row& row = grid_.rows.emplace_back(
         Row{prose(std::string(role)),
-            code(marked(shown_.original_name(account.origin), look)).within(22),
+            code(marked(shown_.label(account.origin, safepoint_), look)).within(26, 2),
             code(name(account)).right().within(22)});
     for (Cell& cell : row) cell = std::move(cell).filled(look).about(account.origin);
 
@@ -210,6 +211,7 @@ class RecordTable {
   }
 
   const ShownFunction& shown_;
+  ir::ValueId safepoint_;
   const FrameColumn& column_;
   Side side_;
   Grid grid_{.border = Look::Safepoint, .padding = 3};

@@ -49,8 +49,9 @@ struct FrameCell {
   std::uint32_t size = 8;  // 0 if it isn't known until run time.
   std::string kind;
   std::string purpose;
-  std::vector<machine::SlotId> slots;  // Several, if they are never in use together.
-  std::vector<ir::ValueId> values;     // All that it holds at one time or another.
+  std::vector<machine::SlotId> slots;   // Several, if they are never in use together.
+  std::vector<ir::ValueId> values;      // All that it holds at one time or another.
+  std::vector<ir::ValueId> safepoints;  // For each value, the one to name it at. May be absent.
 };
 
 // The frame's slots and all that lies between them, from high addresses to low.
