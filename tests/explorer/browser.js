@@ -26,6 +26,7 @@ export const pasted = (line) =>
     cwd: scratch,
     encoding: 'utf8',
     stdio: 'pipe',
+    maxBuffer: Infinity,
   });
 
 let pageCount = 0;

@@ -337,6 +337,7 @@ pageTest('each command has the file and the options', sprawlingPage, async (page
   await paste('#panel', '--collection=31');
   const { run } = dataOf('collection-31.html');
   assert.deepEqual([run.collections[0].number, run.collection_count], [31, 45]);
+  await page.click('#episode-collection-30');
   const log = pasted(`${await commandIn(page, '#right', '--gc-log')} 2>&1`);
   assert.ok(log.includes(oddWord));
   assert.match(log, /collection 45\b/);
@@ -370,6 +371,7 @@ pageTest(
   'values and functions that are left out have their commands',
   () => makePage([saved('huge.ll', hugeModule), '--stage=frame']),
   async (page) => {
+    assert.equal(pasted(await commandIn(page, '#left', 'rootwalk opt')), hugeModule);
     assert.match(pasted(await commandIn(page, '#panel', 'rootwalk explain')), /^%v3000 in @"f 0"/);
     pasted(await commandIn(page, '#panel', 'rootwalk viz'));
     const [{ name }] = dataOf('function.html').functions;
@@ -402,15 +404,20 @@ pageTest(
   },
 );
 
-pageTest('a heading opens the text if the picture lacks the value', listPage, async (page) => {
-  await clickName(page, '#left', '%field');
-  await page.click('#chapter-liveness');
-  assert.ok(
-    (await page.locator('#right .lit').count()) > 0 || (await page.isHidden('#chapter-liveness')),
-  );
-  await page.click('#chapter-bases');
-  assert.ok((await page.locator('#right svg .lit').count()) > 0);
-});
+pageTest(
+  'a heading opens the text if the picture lacks the value',
+  () => makePage(['tutorials/examples/list.ll', '--stage=selected']),
+  async (page) => {
+    await clickName(page, '#left', '%high');
+    await page.click('#chapter-selected');
+    assert.ok((await page.locator('#right svg .lit').count()) > 0);
+    await page.click('#chapter-ir');
+    await assertSays(page, '#right .notes', /no picture of this stage/);
+    await assertSays(page, '#right .line.lit', /%high = load/);
+    await page.click('#right-later');
+    assert.equal(await page.getAttribute('#right-form-picture', 'aria-pressed'), 'true');
+  },
+);
 
 // The user's own source.
 

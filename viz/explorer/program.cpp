@@ -106,7 +106,13 @@ std::vector<Excerpt> excerpts(const ShownFunction& shown, std::size_t most_lines
   for (Excerpt& excerpt : all) {
     const Source* text = info.text_of(excerpt.file);
     const std::string& name = info.files[excerpt.file].name;
-    if (!text || excerpt.last_line > text->line_count()) {
+    if (text && excerpt.last_line > text->line_count()) {
+      excerpt.excuse = printable(fmt::format(
+          "The text of {} is not shown. The debug information speaks of line {}, which it lacks.",
+          name, excerpt.last_line));
+      continue;
+    }
+    if (!text) {
       excerpt.excuse = printable(fmt::format(
           "The text of {} is not shown. When this page was made, that file could not be read, or "
           "had changed since it was compiled in {}.",

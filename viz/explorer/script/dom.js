@@ -112,7 +112,9 @@ export function reveal(element) {
   if (box.top < frame.top || box.bottom > frame.bottom) {
     viewport.scrollTop += box.top - frame.top - Math.max(0, frame.height - box.height) / 3;
   }
-  if (box.right < frame.left || box.left > frame.right - 40) {
-    viewport.scrollLeft += box.left - frame.left - frame.width / 3;
+  // Of something too wide to fit, any fair part will do.
+  const slack = box.width <= frame.width ? 0 : box.width - 40;
+  if (box.left < frame.left - slack || box.right > frame.right + slack) {
+    viewport.scrollLeft += box.left - frame.left - Math.max(0, frame.width - box.width) / 2;
   }
 }

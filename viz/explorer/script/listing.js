@@ -26,12 +26,12 @@ const lineView = ([, ...values], code, margin, change) =>
     html('span', { class: 'code' }, ...code),
   );
 
-/** @param {Element[]} lines @param {Listing} listing @param {() => string} rest  Where the rest are. */
-function linesView(lines, listing, rest = () => 'The file') {
+/** @param {Element[]} lines @param {Listing} listing @param {string} rest  Where the rest are. */
+function linesView(lines, listing, rest) {
   const missing = listing.line_count - listing.lines.length;
   return [
     html('div', { class: classes('lines', 'first_line' in listing && 'numbered') }, ...lines),
-    missing > 0 && note(`Left out: ${counted(missing, 'more line')}. ${rest()} has them all.`),
+    missing > 0 && note(`Left out: ${counted(missing, 'more line')}. ${rest} has them all.`),
   ];
 }
 
@@ -79,7 +79,7 @@ function excerptView(excerpt, func) {
   const isFirst = excerpt === func.excerpts[0];
   return [
     !isFirst && html('p', { class: 'note' }, `Also from ${excerpt.file_name}:`),
-    ...linesView(lines, excerpt),
+    ...linesView(lines, excerpt, 'The file'),
   ];
 }
 
@@ -88,9 +88,11 @@ const hasProgramText = (func) => func.excerpts.some(({ excuse }) => !excuse);
 
 /** Where there is none to show, says why and shows the IR. @param {Func} func */
 const programParts = (func) => [
-  func.excerpts.length === 0 && note('This function has no debug information. Here is its IR.'),
+  func.excerpts.length === 0 && note('This function has no debug information.'),
   ...func.excerpts.flatMap((excerpt) => excerptView(excerpt, func)),
-  ...(hasProgramText(func) ? [] : listingParts(func, 'source')),
+  ...(hasProgramText(func)
+    ? []
+    : [note('Here is its IR instead.'), ...listingParts(func, 'source')]),
 ];
 
 // A stage's listing, or the IR as it was written.
@@ -104,7 +106,8 @@ function listingParts(func, stage) {
     if (first) view.dataset.at = `ir:${first + index}`;
     return view;
   });
-  return linesView(lines, listing, first ? undefined : () => command('show', { stage }, func));
+  const rest = first ? command('opt', { 'as-read': true }) : command('show', { stage }, func);
+  return linesView(lines, listing, rest);
 }
 
 /** @param {Func} func @param {string} stage */
@@ -156,5 +159,5 @@ export function diffView(func, earlier, stage) {
   const lines = compare(code(earlier), code(stage)).map(([line, change]) =>
     lineView(line, codeWithNames(line[0], func), signs[change], change),
   );
-  return textView(linesView(lines, func.listings[stage], () => command('show', { stage }, func)));
+  return textView(linesView(lines, func.listings[stage], command('show', { stage }, func)));
 }

@@ -129,6 +129,10 @@ export function variablePanel(func, { name, look, where, values, own_values: own
 
 const mostChips = 16;
 
+/** @param {number} count */
+const moreChips = (count) =>
+  count > mostChips && note(`And ${count - mostChips} more; search for them.`);
+
 /** @param {Func} func @param {string} look @param {string} title @param {string} meaning */
 function valueGroup(func, look, title, meaning) {
   const members = [...func.values.entries()].filter(([, value]) =>
@@ -152,8 +156,7 @@ function valueGroup(func, look, title, meaning) {
       html('h3', {}, html('span', { class: `name ${look}` }, page.marks[look]), ` ${title}`),
       html('p', { class: 'quiet' }, meaning),
       html('div', { class: 'chips' }, ...chips),
-      members.length > mostChips &&
-        note(`And ${members.length - mostChips} more; search for them.`),
+      moreChips(members.length),
     )
   );
 }
@@ -184,7 +187,8 @@ export function welcomePanel(func) {
           'section',
           {},
           html('h3', {}, 'Variables that hold references'),
-          html('div', { class: 'chips' }, ...variables.map(variableChip)),
+          html('div', { class: 'chips' }, ...variables.slice(0, mostChips).map(variableChip)),
+          moreChips(variables.length),
         ),
       valueGroup(
         func,
