@@ -254,11 +254,12 @@ void show_command(ReportingCompiler& compiler, const Invocation& invocation) {
 void explain_command(ReportingCompiler& compiler, const Invocation& invocation) {
   const pipeline::Compilation& compilation =
       compiler.compile(invocation, {.keep = pipeline::Keep::Accounts}).result;
+  viz::Storyteller teller(compilation);
   std::string text;
   for (const auto& [function, value] :
        find_values(compilation, invocation.function, invocation.value)) {
     text += text.empty() ? "" : "\n";
-    text += viz::story_text(compilation, function, value);
+    text += teller.tell(function, value);
   }
   system::write_file(invocation.output, text);
 }

@@ -1,12 +1,11 @@
 #include "ir/variables.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
 #include <span>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "ir/graph.h"
@@ -145,8 +144,9 @@ Table<ValueId, ValueId> find_originals(const Function& function, Copies which) {
 
 class Variables::Search {
  public:
-  Search(const DebugInfo& info, const Function& function)
-      : info_(info),
+  Search(const Module& module, const Function& function)
+      : info_(module.source->debug_info()),
+        outermost_(info_.line_at(module.globals[function.global].position).scope),
         function_(function),
         blocks_(control_flow_graph(function)),
         ranks_(function.values.size()),
@@ -156,27 +156,47 @@ class Variables::Search {
 
   std::vector<VariablePart> holders(ValueId value, ValueId instruction) {
     const Node original = originals_[value].index;
-    const std::set<ScopeId> scopes = scopes_around(instruction);
+    const Point point{function_[instruction].block.index, ranks_[instruction]};
     std::vector<VariablePart> all;
-    std::vector<VariablePart> live;
-    for (const VariablePart variable : ever_holding_[original]) {
-      if (!scopes.empty() && !scopes.contains(info_.variables[variable.variable].declared.scope)) {
-        continue;
+    for (const ScopeId scope : scopes_around(instruction)) {
+      const auto candidates = ever_holding_.find({original, scope});
+      if (candidates == ever_holding_.end()) continue;
+      for (const auto& [variable, first_rank] : candidates->second) {
+        if (first_rank <= point.rank && holds(variable, original, point)) all.push_back(variable);
       }
-      if (some_path({variable, original}, instruction)) continue;
-      all.push_back(variable);
-      if (some_path({variable, no_index}, instruction)) live.push_back(variable);
     }
+    if (all.size() <= 1) return all;
+    std::sort(all.begin(), all.end());
+    std::vector<VariablePart> live = all;
+    std::erase_if(live, [&](VariablePart variable) { return !is_live(variable, point); });
     return live.empty() ? all : live;
   }
 
  private:
+  // A value that is given to more variables of one scope than this is named after the first few.
+  static constexpr std::size_t most_candidates = 8;
+
+  struct Point {
+    Node block = 0;
+    std::uint32_t rank = no_index;  // An instruction's; by default, the block's end.
+  };
+
+  // An assignment or a read, just before the instruction of this rank.
+  struct Event {
+    std::uint32_t rank = 0;
+    std::uint32_t order = 0;  // As written; 0 for a phi.
+    Node value = no_index;
+    bool is_read = false;
+
+    auto operator<=>(const Event&) const = default;
+  };
+
   // The passes have removed instructions and split blocks since the assignments were noted. But
   // each still comes just before the first instruction that was written after it.
   void place_assignments() {
     std::map<Position, ValueId> written;  // Of several with one position, the first to run.
+    std::uint32_t rank = 0;
     for (const Node block : reverse_postorder(blocks_)) {
-      std::uint32_t rank = 0;
       for (const ValueId id : function_.blocks[BlockId{block}].instructions) {
         ranks_[id] = rank++;
         const Suffix suffix = function_[id].suffix;
@@ -200,95 +220,106 @@ class Variables::Search {
           assignment.value.is_local() ? originals_[assignment.value].index : no_index;
       events_[{assignment.variable, function_[before].block.index}].push_back(
           {ranks_[before], assignment.position.index + 1, value, assignment.is_read});
-      if (value != no_index) ever_holding_[value].insert(assignment.variable);
+      if (value == no_index) continue;
+      const ScopeId scope = info_.variables[assignment.variable.variable].declared.scope;
+      auto& candidates = ever_holding_[{value, scope}];
+      if (candidates.size() == most_candidates && !candidates.contains(assignment.variable))
+        continue;
+      std::uint32_t& first = candidates.try_emplace(assignment.variable, no_index).first->second;
+      first = std::min(first, ranks_[before]);
     }
     for (auto& [place, events] : events_) std::sort(events.begin(), events.end());
   }
 
-  // The instruction's own, and those of the calls by which it was inlined. Empty if it has none.
+  // The instruction's own, and those of the calls by which it was inlined.
   std::set<ScopeId> scopes_around(ValueId instruction) const {
     std::set<ScopeId> scopes;
     ScopeId id = info_.line_at(function_[instruction].position).scope;
+    if (!id) id = outermost_;
     while (id && scopes.size() < limits::nesting && scopes.insert(id).second) {
       id = info_.scopes[id].parent ? info_.scopes[id].parent : info_.scopes[id].caller;
     }
     return scopes;
   }
 
-  // An assignment or a read, just before the instruction of this rank in its block.
-  struct Event {
-    std::uint32_t rank = 0;
-    std::uint32_t order = 0;  // As written; 0 for a phi.
-    Node value = no_index;
-    bool is_read = false;
-
-    auto operator<=>(const Event&) const = default;
-  };
-
-  // With a value, it asks: does some path lead here on which the variable was not last given that
-  // value? Without: does some path lead on from here to a read, before any assignment?
-  struct Question {
-    VariablePart variable;
-    Node value = no_index;
-
-    bool looks_back() const { return value != no_index; }
-    auto operator<=>(const Question&) const = default;
-  };
-
-  // The answer, if the block gives it: looking back from an instruction, or on from it.
-  std::optional<bool> answer_in(Question question, Node block, std::optional<std::uint32_t> rank) {
-    if (const auto found = events_.find({question.variable, block}); found != events_.end()) {
-      const std::vector<Event>& events = found->second;
-      const auto here = rank ? std::ranges::upper_bound(events, *rank, {}, &Event::rank)
-                        : question.looks_back() ? events.end()
-                                                : events.begin();
-      if (!question.looks_back() && here != events.end()) return here->is_read;
-      const auto last = std::find_if(std::make_reverse_iterator(here), events.rend(),
-                                     [](const Event& event) { return !event.is_read; });
-      if (question.looks_back() && last != events.rend()) return last->value != question.value;
-    }
-    const bool is_start =
-        question.looks_back() &&
-        (block == entry_block.index || function_[ValueId{question.value}].block.index == block);
-    return is_start ? std::optional(true) : std::nullopt;
+  // A variable's events in a block: those up to a point, and those after it.
+  std::pair<std::span<const Event>, std::span<const Event>> around(VariablePart variable,
+                                                                   Point point) const {
+    const auto found = events_.find({variable, point.block});
+    if (found == events_.end()) return {};
+    const std::vector<Event>& events = found->second;
+    const auto here = std::ranges::upper_bound(events, point.rank, {}, &Event::rank);
+    return {{events.begin(), here}, {here, events.end()}};
   }
 
-  bool some_path(Question question, ValueId instruction) {
-    const Node start = function_[instruction].block.index;
-    if (const auto answer = answer_in(question, start, ranks_[instruction])) return *answer;
+  // What the variable was last given in the block before this point, if anything.
+  std::optional<Node> last_given(VariablePart variable, Point point) const {
+    const std::span<const Event> before = around(variable, point).first;
+    const auto last = std::find_if(before.rbegin(), before.rend(),
+                                   [](const Event& event) { return !event.is_read; });
+    return last == before.rend() ? std::nullopt : std::optional(last->value);
+  }
 
-    // `beyond_` has the answer for the paths that leave a block. If there is no such path from the
-    // start, there is none from any block on the way. If there is, there is from those that led to
-    // it.
-    std::map<Node, Node> came_from = {{start, no_index}};
-    for (std::vector<Node> pending = {start}; !pending.empty();) {
+  // Walks back along every path until the variable is given something. The walk fails at any other
+  // value, and at the value's own definition; so it stays within the value's live range.
+  bool holds(VariablePart variable, Node value, Point point) {
+    if (const std::optional<Node> given = last_given(variable, point)) return given == value;
+    std::map<Node, bool>& on_entry = holds_on_entry_[{variable, value}];
+    std::map<Node, Node> came_from = {{point.block, no_index}};
+    for (std::vector<Node> pending = {point.block}; !pending.empty();) {
       const Node block = pending.back();
       pending.pop_back();
-      const auto known = beyond_.find({question, block});
-      bool is_found = known != beyond_.end() && known->second;
-      for (const Node next :
-           question.looks_back() ? blocks_.predecessors(block) : blocks_.successors(block)) {
-        if (known != beyond_.end()) break;
-        const std::optional<bool> answer = answer_in(question, next, std::nullopt);
-        if (!answer && came_from.emplace(next, block).second) pending.push_back(next);
-        is_found |= answer.value_or(false);
+      const auto known = on_entry.find(block);
+      if (known != on_entry.end() && known->second) continue;
+      bool fails = known != on_entry.end() || block == entry_block.index ||
+                   block == function_[ValueId{value}].block.index;
+      for (const Node before : blocks_.predecessors(block)) {
+        const std::optional<Node> given = last_given(variable, {before});
+        if (!given && came_from.emplace(before, block).second) pending.push_back(before);
+        fails |= given && given != value;
       }
-      if (!is_found) continue;
-      for (Node on = block; on != no_index; on = came_from[on]) beyond_[{question, on}] = true;
-      return true;
+      if (!fails) continue;
+      for (Node on = block; on != no_index; on = came_from[on]) on_entry[on] = false;
+      return false;
     }
-    for (const auto& [block, from] : came_from) beyond_[{question, block}] = false;
-    return false;
+    for (const auto& [block, from] : came_from) on_entry[block] = true;
+    return true;
+  }
+
+  // Whether some path leads on to a read of the variable, before any assignment.
+  bool is_live(VariablePart variable, Point point) {
+    const std::span<const Event> after = around(variable, point).second;
+    if (!after.empty()) return after.front().is_read;
+    const auto [entry, is_new] = live_out_.try_emplace(variable);
+    std::set<Node>& live_out = entry->second;
+    std::vector<Node> live_in;
+    for (auto block = events_.lower_bound({variable, 0});
+         is_new && block != events_.end() && block->first.first == variable; ++block) {
+      if (block->second.front().is_read) live_in.push_back(block->first.second);
+    }
+    while (!live_in.empty()) {
+      const Node block = live_in.back();
+      live_in.pop_back();
+      for (const Node before : blocks_.predecessors(block)) {
+        if (live_out.insert(before).second && !events_.contains({variable, before}))
+          live_in.push_back(before);
+      }
+    }
+    return live_out.contains(point.block);
   }
 
   const DebugInfo& info_;
+  const ScopeId outermost_;
   const Function& function_;
   const Graph blocks_;
-  Table<ValueId, std::uint32_t> ranks_;
+  Table<ValueId, std::uint32_t> ranks_;  // The instructions, numbered in reverse postorder.
   Table<ValueId, ValueId> originals_;
-  std::map<Node, std::set<VariablePart>> ever_holding_;
-  std::map<std::pair<VariablePart, Node>, std::vector<Event>> events_;
-  std::map<std::pair<Question, Node>, bool> beyond_;
+  // For a value and a scope, the variables that are ever given it, and the rank of the first time.
+  std::map<std::pair<Node, ScopeId>, std::map<VariablePart, std::uint32_t>> ever_holding_;
+  std::map<std::pair<VariablePart, Node>, std::vector<Event>> events_;  // By block.
+  // What has been worked out so far.
+  std::map<std::pair<VariablePart, Node>, std::map<Node, bool>> holds_on_entry_;
+  std::map<VariablePart, std::set<Node>> live_out_;
 };
 
 Variables::Variables(const Module& module, const Function& function)
@@ -310,7 +341,7 @@ std::string Variables::holding(ValueId value, ValueId instruction) const {
       !instruction.is_local() || !function_[instruction].block) {
     return variable_of(module_, function_, value);
   }
-  if (!search_) search_ = std::make_shared<Search>(info, function_);
+  if (!search_) search_ = std::make_shared<Search>(module_, function_);
   std::vector<std::string> names;
   for (const VariablePart variable : search_->holders(value, instruction)) {
     const std::string name = info.name_of(variable);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "ir/graph.h"
 #include "ir/pointer_flow.h"
 #include "passes/basics/queries.h"
 
@@ -13,38 +12,6 @@ template <class Account>
 const Account& entry_of(const Table<ir::FunctionId, Account>& accounts, ir::FunctionId function) {
   static const Account empty{};
   return function.index < accounts.size() ? accounts[function] : empty;
-}
-
-// The copies are those that the rewrite made: relocations, pointers that are worked out again, and
-// the phis that join them with the reference that they stand for.
-Table<ir::ValueId, ir::ValueId> originals_of(const ir::Function& function,
-                                             const passes::RewriteAccount& rewrite) {
-  ir::CopyGraph graph;
-  Table<ir::ValueId, bool> is_copy(function.values.size());
-  const auto add_copy = [&](ir::ValueId from, ir::ValueId to) {
-    if (from.is_local()) graph.add_copy(from.index, to.index);
-    is_copy[to] = true;
-  };
-  for (const passes::SafepointAccount& safepoint : rewrite.safepoints) {
-    for (const passes::RelocationAccount& root : safepoint.relocated) {
-      add_copy(root.reference, root.relocate);
-    }
-  }
-  for (const passes::Recomputation& pointer : rewrite.recomputations) {
-    for (const ir::ValueId copy : pointer.copies) add_copy(pointer.reference, copy);
-  }
-  for (const ir::ValueId merge : rewrite.merges) {
-    for (const ir::ValueId input : function.operands(merge)) add_copy(input, merge);
-  }
-  for (const ir::ValueId value : function.values.ids()) {
-    if (!is_copy[value]) graph.add_source(value.index);
-  }
-
-  const std::vector<ir::Node> found = graph.find_originals(function.values.size());
-  Table<ir::ValueId, ir::ValueId> originals(function.values.size());
-  for (const ir::ValueId value : originals.ids())
-    originals[value] = ir::ValueId{found[value.index]};
-  return originals;
 }
 
 // As much as can be told from the one instruction that defines the reference.
@@ -133,7 +100,7 @@ ShownFunction::ShownFunction(const Compilation& compilation, const Focus& focus)
       compiled(entry_of(compilation.functions, focus.function)),
       printer_(module, function),
       variables_(module, function),
-      originals_(originals_of(function, rewrite)),
+      originals_(ir::find_originals(function, ir::Copies::Added)),
       looks_(looks_of(module, function, rewrite, originals_)),
       statepoints_(ir::statepoints_of_tokens(function)),
       is_recomputed_(function.values.size()),

@@ -52,9 +52,4 @@ class Storyteller {
   Table<ir::ValueId, Story> stories_;
 };
 
-inline std::string story_text(const Compilation& compilation, ir::FunctionId function,
-                              ir::ValueId value) {
-  return Storyteller(compilation).tell(function, value);
-}
-
 }  // namespace rootwalk::viz

@@ -26,7 +26,7 @@ test('explain tells of liveness, base, slot, record and bytes', () => {
     /%cursor is live across ♦3 \(@rw_collect, line 13\), because line 15 uses it/,
   );
   assert.match(story, /%cursor is derived from %array/);
-  assert.match(story, /During ♦4, %cursor is at home in slot\d: no store/);
+  assert.match(story, /For ♦4, %cursor is at home in slot\d: no further store is counted/);
   const [, offset, byte] =
     /has %cursor in \[rsp\+(\d+)\], as derived .*: 03 00 08 00 07 00 00 00 (\w\w)/.exec(story);
   assert.equal(parseInt(byte, 16), Number(offset));

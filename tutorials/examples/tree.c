@@ -1,7 +1,7 @@
 // Sorts some words with a search tree on the collected heap. In a checkout, run it with:
 //
-//   clang -O0 -S -emit-llvm -I runtime tutorials/examples/tree.c -o - |
-//     rootwalk run --gc=statepoint-example --gc-stress -
+//   rootwalk run --gc-stress tutorials/examples/tree.c
+//
 #include <rootwalk.h>
 #include <stdio.h>
 #include <string.h>
