@@ -58,6 +58,10 @@ void bind_accesses(const Module& module, Function& function) {
       const auto [variable, start] = variable_at(operands[0]);
       const std::optional<std::int64_t> offset = constant_offset(module, function, value);
       if (offset) kept_at[value] = {variable, static_cast<std::uint32_t>(start + *offset)};
+      set_variable(function, value, kept_at[value]);
+    } else if (opcode == Opcode::BitCast) {
+      kept_at[value] = variable_at(operands[0]);
+      set_variable(function, value, kept_at[value]);
     } else if (opcode == Opcode::Load && !own_variable(function, value)) {
       set_variable(function, value, variable_at(operands[0]));
     } else if (opcode == Opcode::Store && operands[0].is_local()) {
@@ -133,6 +137,9 @@ Table<ValueId, ValueId> find_originals(const Function& function, Copies which) {
     } else if (counts && value.opcode == Opcode::GcRelocate && operands[0].is_local() &&
                statepoints[operands[0]]) {
       copy_from(function.call_operands(statepoints[operands[0]]).live[value.derived_index]);
+    } else if (counts && value.opcode == Opcode::BitCast && operands[0].is_local() &&
+               function[operands[0]].type == value.type) {
+      copy_from(operands[0]);
     } else {
       copy_from(value.suffix == Suffix::Recomputed ? value.origin : ValueId{});
     }

@@ -43,7 +43,10 @@ std::string beside(std::string_view variable, std::string_view ir_name);
 
 // A value's *original* is the one that it is a mere copy of, or else itself. The copies are
 // relocations, pointers that are worked out again, and phis that join those with their original.
-enum class Copies : std::uint8_t { Added, All };  // Whether the input's own count too.
+enum class Copies : std::uint8_t {
+  Added,
+  All
+};  // Whether the input's own count too, and its casts.
 Table<ValueId, ValueId> find_originals(const Function& function, Copies which);
 
 class Variables {

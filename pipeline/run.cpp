@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -182,12 +183,16 @@ std::string SourceTerms::describe_location(const runtime::CodePoint& point,
   const CodeOrigin origin = find(point);
   if (!origin.record || location >= origin.record->locations.size()) return {};
   const ir::ValueId value = origin.record->locations[location].origin;
-  if (!value) return {};
+  return value ? describe_value(origin.function, value, origin.instruction) : "";
+}
+
+std::string SourceTerms::describe_value(ir::FunctionId function, ir::ValueId value,
+                                        ir::ValueId call) const {
   const ir::Module& module = compilation_.module;
   if (value.is_constant()) return ir::print_constant(module, value);
-  std::shared_ptr<Names>& names = names_[origin.function];
-  if (!names) names = std::make_shared<Names>(module, module.functions[origin.function]);
-  return ir::beside(names->variables.holding(value, origin.instruction),
+  std::shared_ptr<Names>& names = names_[function];
+  if (!names) names = std::make_shared<Names>(module, module.functions[function]);
+  return ir::beside(names->variables.holding(value, call),
                     names->printer.name(names->originals[value]));
 }
 
@@ -213,6 +218,38 @@ std::string SourceTerms::describe_address(const runtime::CodePoint& point) const
     }
   }
   return pointer.is_local() ? ir::source_name(module, function, pointer) : "";
+}
+
+std::vector<std::string> SourceTerms::describe_losses(
+    std::span<const runtime::CodePoint> calls) const {
+  const verify::Program program = program_to_check(compilation_);
+  verify::CallsByFunction suspects;
+  try {
+    verify::check_roots(program);
+    return {};
+  } catch (const verify::RootError&) {
+    // That is only the first fault, which need not be the one that the run met.
+    for (const runtime::CodePoint& call : calls) {
+      const CodeOrigin origin = find(call);
+      if (origin.record) suspects[origin.function].insert(origin.instruction);
+    }
+  }
+  std::map<std::pair<ir::FunctionId, ir::ValueId>, std::set<std::string>> losses;
+  for (const verify::Failure& kept : verify::find_kept(program, suspects)) {
+    const ir::Function& function = program.module.functions[kept.function];
+    if (!kept.other.is_local() || !program.module.types[function[kept.other].type].holds_references)
+      continue;
+    const ir::ValueId call =
+        instruction_at(compilation_.functions[kept.function].allocated, kept.safepoint).origin;
+    losses[{kept.function, call}].insert(describe_value(kept.function, kept.other, call) + " in " +
+                                         name(kept.place));
+  }
+  std::vector<std::string> texts;
+  for (const runtime::CodePoint& call : calls) {
+    const CodeOrigin origin = find(call);
+    texts.push_back(joined(losses[{origin.function, origin.instruction}]));
+  }
+  return texts;
 }
 
 // ---- Loading and running ----
@@ -363,6 +400,9 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   };
   options.hooks.describe_address = [&](const runtime::CodePoint& point) {
     return terms.describe_address(point);
+  };
+  options.hooks.describe_losses = [&](std::span<const runtime::CodePoint> calls) {
+    return terms.describe_losses(calls);
   };
   if (observe) options.hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
 

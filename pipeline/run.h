@@ -51,6 +51,7 @@ class SourceTerms {
   std::string describe_location(const runtime::CodePoint& point, std::uint32_t location) const;
   // The pointer that an instruction reads or writes through, or the only one that a call passes.
   std::string describe_address(const runtime::CodePoint& point) const;
+  std::vector<std::string> describe_losses(std::span<const runtime::CodePoint> calls) const;
   static std::string describe_global(runtime::Address word);  // `the global @table+8`
 
  private:
@@ -60,6 +61,8 @@ class SourceTerms {
   };
 
   struct Names;  // Those of one function's values.
+
+  std::string describe_value(ir::FunctionId function, ir::ValueId value, ir::ValueId call) const;
 
   const Compilation& compilation_;
   mutable std::map<ir::FunctionId, std::shared_ptr<Names>> names_;

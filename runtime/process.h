@@ -9,8 +9,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/events.h"
 #include "runtime/steps/decode_stack_map.h"
@@ -29,6 +31,9 @@ struct Hooks {
   std::function<std::string(const CodePoint&, std::uint32_t location)> describe_location;  // "%p"
   // The value that the instruction takes for an address, or the call passes as one: "%p".
   std::function<std::string(const CodePoint&)> describe_address;
+  // For each call, the references that it is known to keep from the collector: "%p in rbx". Gives
+  // nothing if the compiled code has no such fault.
+  std::function<std::vector<std::string>(std::span<const CodePoint>)> describe_losses;
 };
 
 inline constexpr std::size_t mebibyte = 1 << 20;

@@ -346,15 +346,24 @@ class Transfer {
     if (demand.is_current) code_.fail(left_behind(safepoint, demand));
   }
 
+  // The input's value, before any cast: selection makes no code for one, and forgets which it has.
+  ir::ValueId as_written(ir::ValueId value) const {
+    const ir::Function& function = code_.ir_function;
+    while (function[function[value].origin].opcode == ir::Opcode::BitCast &&
+           function.operands(function[value].origin)[0].is_local()) {
+      value = function.operands(function[value].origin)[0];
+    }
+    return function[value].origin;
+  }
+
   // The collector doesn't update the demand's place. Does the record have the value somewhere else?
   Failure left_behind(const Safepoint& safepoint, const Demand& demand) const {
     const machine::VirtualId value = demand.name.value;
     const ir::ValueId origin = value ? function_.virtuals[value].origin : demand.name.origin;
     const auto recorded = std::ranges::find_if(safepoint.pairs, [&](const Pair& pair) {
       const Name name = pair.derived.name;
-      return (value && name.value == value) ||
-             (code_.aliases.connect(name.origin, origin) &&
-              code_.ir_function[name.origin].origin == code_.ir_function[origin].origin);
+      return (value && name.value == value) || (code_.aliases.connect(name.origin, origin) &&
+                                                as_written(name.origin) == as_written(origin));
     });
     const bool is_elsewhere = recorded != safepoint.pairs.end();
     return {.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,

@@ -154,7 +154,8 @@ SourceLine ShownFunction::source_line(ir::ValueId value) const {
 std::string ShownFunction::where(ir::ValueId value) const {
   if (line(value) == 0) return "";
   const SourceLine written = source_line(value);
-  if (!written) return fmt::format("line {}", line(value));
+  if (module.source->debug_info().empty()) return fmt::format("line {}", line(value));
+  if (!written) return fmt::format("IR line {}", line(value));
   return fmt::format("{} (IR line {})", module.source->debug_info().brief(written), line(value));
 }
 

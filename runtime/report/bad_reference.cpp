@@ -205,10 +205,24 @@ std::string note_holder(Address pointer, const StaleUse& use, const std::string&
   const std::string lead = "note: " + collection + " did not update the pointer";
   if (!places.empty()) return lead + ", which is held in:\n" + places;
 
+  // What the host can prove of the code is better than what the stack suggests.
+  std::vector<std::string> losses;
+  if (hooks().describe_losses) losses = hooks().describe_losses(use.stack_then);
+  for (std::size_t i = 0; i < losses.size(); ++i) {
+    if (losses[i].empty()) continue;
+    places += formatted("    %s: %s\n", name_point(use.stack_then[i]).c_str(),
+                        printable(losses[i]).c_str());
+  }
+  if (!places.empty())
+    return "note: " + collection + " did not update these references:\n" + places;
+
   const std::vector<CodePoint> calls = find_holding_calls(pointer, use.stack_then);
   if (calls.empty()) return "";
   const char* which = calls.size() == 1 ? "this call" : "one of these calls";
-  return lead + formatted(", which was held across %s:\n", which) + list_collected_calls(calls);
+  const char* unless =
+      is_watched() ? "in memory from malloc (not searched in a logged run), or " : "";
+  return lead + formatted(", which was held %sacross %s:\n", unless, which) +
+         list_collected_calls(calls);
 }
 
 // `sighting` says how the pointer came to light: "the program used".

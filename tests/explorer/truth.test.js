@@ -128,6 +128,7 @@ function checkCulprit({ sites, incidents }, logged, report, isSabotaged) {
 
     // The checker tells only its first fault. If that is this one, the two must agree.
     assert.ok(finding, 'the root checker finds nothing');
+    assert.ok(stale.values.length > 0 || report.includes(spelled(location)), report);
     const { site, text } = finding.remarks[1] ?? finding.remarks[0];
     if (sites[site].line !== call.line || !text.endsWith(` in ${location.place}`)) continue;
     assert.ok(text.includes(/%[\w.]+?(?=(\.merged\d*|\.base|\))*$)/.exec(location.name)[0]), text);
@@ -168,6 +169,19 @@ function blamed(...words) {
 test('a local variable is blamed, and not the number beside it or the copy in a callee', () => {
   const { name, owner } = blamed('tests/explorer/programs/recursion.c', '--passes=none');
   assert.deepEqual([name, owner], ['here (%here)', '@down']);
+});
+
+test('a variable that is never read again is not blamed', () => {
+  const { name } = blamed('tests/explorer/programs/dead_copy.c', '--passes=none');
+  assert.equal(name, 'used (%used)');
+});
+
+test('a cast does not hide that a root was listed', () => {
+  const { listed_place: listed } = blamed(
+    'tests/explorer/programs/typed.ll',
+    '--sabotage=skip-reload',
+  );
+  assert.notEqual(listed, '');
 });
 
 test('an argument on the stack is blamed, and not a later allocation', () => {

@@ -157,14 +157,15 @@ Json values_of(const ShownFunction& shown, const StackMapBytes& stack_map) {
       chapters.push_back({{"stage", stage}, {"sentences", sentences}, {"left_out", left_out}});
     }
     const std::string callee = shown.parsed[value].is_call() ? shown.callee(value) : "";
-    values.push_back({{"name", printable(shown.name(value))},
-                      {"line", shown.line(value)},
-                      {"where", printable(shown.where(value))},
-                      {"callee", callee.starts_with('@') ? printable(callee) : ""},
-                      {"look", style_of(shown.look(value)).name},
-                      {"is_safepoint", shown.safepoint_number(value) != 0},
-                      {"base", told[value].base.index},
-                      {"story", std::move(chapters)}});
+    values.push_back(
+        {{"name", printable(shown.name(value))},
+         {"line", shown.line(value)},
+         {"where", printable(shown.where(value))},
+         {"callee", callee.starts_with('@') ? printable(callee) : ""},
+         {"look", style_of(shown.look(value)).name},
+         {"is_safepoint", shown.parsed[value].is_call() && shown.safepoint_number(value) != 0},
+         {"base", told[value].base.index},
+         {"story", std::move(chapters)}});
   }
   return values;
 }

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -68,7 +70,9 @@ class Explainer {
   void find_holders(Incident& stale) {
     verify::CallsByFunction calls;
     std::erase_if(stale.leftovers, [&](const Leftover& leftover) {
-      return recording_.sites[leftover.site].instruction == no_index;
+      const Site& site = recording_.sites[leftover.site];
+      return !ir::ValueId{site.instruction}.is_local() ||
+             !shown(site.function).function[{site.instruction}].block;
     });
     for (const Leftover& leftover : stale.leftovers) {
       const Site& site = recording_.sites[leftover.site];
@@ -86,7 +90,7 @@ class Explainer {
       });
       if (held != kept.end()) {
         stale.holders.push_back(holder_of(function, call, leftover, *held));
-      } else if (const auto local = find_local(function, leftover)) {
+      } else if (const auto local = find_local(function, call, leftover)) {
         stale.holders.push_back({leftover, *local});
       }
     }
@@ -113,8 +117,37 @@ class Explainer {
             held.fault == verify::Fault::StaleCopy ? name(held.other_place) : ""};
   }
 
+  // Whether some path from the call loads from the alloca before it stores there. If its address is
+  // put to any other use, there is no telling, and the answer is yes.
+  static bool may_be_read(const ir::Function& function, ir::ValueId alloca, ir::ValueId call) {
+    const auto is_access = [&](ir::ValueId user, ir::Opcode opcode) {
+      return function[user].opcode == opcode && function.operands(user).back() == alloca;
+    };
+    const auto uses = [&](ir::ValueId user) {
+      return std::ranges::count(function.operands(user), alloca);
+    };
+    for (const ir::ValueId user : function.values.ids()) {
+      const bool is_plain = is_access(user, ir::Opcode::Load) || is_access(user, ir::Opcode::Store);
+      if (function[user].block && uses(user) > (is_plain ? 1 : 0)) return true;
+    }
+    const std::vector<ir::ValueId>& first = function.blocks[function[call].block].instructions;
+    std::vector<std::span<const ir::ValueId>> pending;
+    pending.emplace_back(std::ranges::find(first, call), first.end());
+    for (std::set<ir::BlockId> seen; !pending.empty();) {
+      const std::span<const ir::ValueId> code = pending.back();
+      pending.pop_back();
+      const auto access = std::ranges::find_if(code, uses);
+      if (access != code.end() && is_access(*access, ir::Opcode::Load)) return true;
+      if (access != code.end()) continue;
+      for (const ir::BlockId next : function.targets(code.back())) {
+        if (seen.insert(next).second) pending.emplace_back(function.blocks[next].instructions);
+      }
+    }
+    return false;
+  }
+
   // The root checker doesn't follow a value into an alloca, but the frame says whose word it is.
-  static std::optional<Site::Location> find_local(const ShownFunction& shown,
+  static std::optional<Site::Location> find_local(const ShownFunction& shown, ir::ValueId call,
                                                   const Leftover& leftover) {
     const machine::Frame& frame = shown.compiled.allocated.frame;
     for (const machine::SlotId id : frame.slots.ids()) {
@@ -122,7 +155,7 @@ class Explainer {
       if (slot.kind != machine::SlotKind::Local || !slot.origin.is_local()) continue;
       const machine::FrameAddress start = address_of(frame, id);
       const Address offset = leftover.address - address_in(leftover, start.base, start.offset);
-      if (offset >= slot.size) continue;
+      if (offset >= slot.size || !may_be_read(shown.function, slot.origin, call)) continue;
       const VariablePart part = ir::part_at(shown.function, slot.origin, offset);
       const std::string variable = part ? shown.module.source->debug_info().name_of(part) : "";
       return Site::Location{slot_place(frame, id, static_cast<std::int64_t>(offset)),

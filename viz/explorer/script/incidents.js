@@ -2,7 +2,7 @@
 // for each step.
 /** @import {Holder, Incident, Landing, Run, Site} from './recording.js' */
 /** @import {Episode} from './episodes.js' */
-import { absent, counted, functionWithId, hex, recordCommand } from './data.js';
+import { absent, command, counted, functionWithId, hex, recordCommand } from './data.js';
 import { classes, html } from './dom.js';
 import { prose } from './follow.js';
 import { isBadBase, siteName, whereBasePoints, wordName } from './recording.js';
@@ -208,7 +208,7 @@ function whereHeld(run, stale) {
   if (!holder) {
     const caption = outside.length
       ? `The old address is in ${stale.values.join(', and in ')}.`
-      : `The compiler knows of no value or local variable that kept this address through ${whichCollection(stale)}, so where it was can't be told.`;
+      : `No value or fixed-size local variable kept this address through ${whichCollection(stale)}, as far as the compiler can tell. If it was in memory from malloc, ${command('run')} says so: the recorder's own notes hide that here.`;
     return {
       title,
       site: run.sites[stale.site],
