@@ -119,6 +119,15 @@ const Item* last_up_to(const std::vector<Item>& items, Key Item::* key, std::uin
   return after == items.begin() ? nullptr : &after[-1];
 }
 
+bool has_fault(const verify::Program& program) {
+  try {
+    verify::check_roots(program);
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 SourceTerms::SourceTerms(const Compilation& compilation, const emit::LoadedImage& image)
@@ -222,18 +231,15 @@ std::string SourceTerms::describe_address(const runtime::CodePoint& point) const
 
 std::vector<std::string> SourceTerms::describe_losses(
     std::span<const runtime::CodePoint> calls) const {
-  const verify::Program program = program_to_check(compilation_);
   verify::CallsByFunction suspects;
-  try {
-    verify::check_roots(program);
-    return {};
-  } catch (const verify::RootError&) {
-    // That is only the first fault, which need not be the one that the run met.
-    for (const runtime::CodePoint& call : calls) {
-      const CodeOrigin origin = find(call);
-      if (origin.record) suspects[origin.function].insert(origin.instruction);
-    }
+  for (const runtime::CodePoint& call : calls) {
+    const CodeOrigin origin = find(call);
+    if (origin.record) suspects[origin.function].insert(origin.instruction);
   }
+  if (suspects.empty()) return {};
+  const verify::Program program = program_to_check(compilation_);
+  if (!has_fault(program)) return {};
+
   std::map<std::pair<ir::FunctionId, ir::ValueId>, std::set<std::string>> losses;
   for (const verify::Failure& kept : verify::find_kept(program, suspects)) {
     const ir::Function& function = program.module.functions[kept.function];

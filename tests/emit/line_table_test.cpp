@@ -42,8 +42,9 @@ class LineTable : public testing::Test {
     for (std::string line, function, place; std::getline(listing, line);) {
       if (line.find("callq") == line.npos) continue;
       const std::string address = fmt::format("{:#x}", std::stoul(line, nullptr, 16) + 4);
-      std::istringstream answer(succeed({{symbolizer, "-f", "-s", "-e", executable, address}}));
-      answer >> function >> place;
+      std::istringstream answer(succeed({{symbolizer, "-f", "-e", executable, address}}));
+      std::getline(std::getline(answer, function), place);
+      place = Path(place).filename();
       const std::size_t name = line.find('<') + 1;
       calls.insert(
           fmt::format("{} {} {}", function, place, line.substr(name, line.size() - 1 - name)));
