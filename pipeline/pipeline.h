@@ -19,6 +19,7 @@
 #include "passes/rewrite/rewrite_statepoints.h"
 #include "passes/steps/may_collect.h"
 #include "pipeline/compilation.h"
+#include "runtime/format/values.h"
 #include "runtime/steps/decode_stack_map.h"
 #include "runtime/steps/update_roots.h"
 #include "verify/root_checker.h"
@@ -53,6 +54,7 @@ struct CompileOptions {
   std::vector<std::string> passes{"rewrite-statepoints"};
   bool optimize = false;  // Adds `forward-loads` and `infer-leaves`, before the rewrite.
   std::string gc;         // If not empty, the strategy of each function that names none.
+  runtime::ValueFormat values;
   isel::Options selection;
   bool verify = false;
   Steps steps;
