@@ -95,6 +95,22 @@ Quotation quote_ancestor(const DebugInfo& info, Position position) {
   return {info.full(written), line.empty() ? "" : excerpt(line, column)};
 }
 
+// "the same at 3 more places: lines 12, 30, 41"
+std::string describe_repeats(const Source& source, std::span<const Position> repeats) {
+  constexpr std::size_t most_listed = 8;
+  if (repeats.empty()) return "";
+  std::string text = repeats.size() == 1
+                         ? "the same at 1 more place: line"
+                         : fmt::format("the same at {} more places: lines", repeats.size());
+  for (std::size_t i = 0; i < std::min(repeats.size(), most_listed); ++i) {
+    text += fmt::format("{} {}", i == 0 ? "" : ",", source.locate(repeats[i]).line);
+  }
+  return fmt::format("{}: note: {}{}\n", source.path(), text,
+                     repeats.size() > most_listed ? ", ..." : "");
+}
+
+}  // namespace
+
 std::string_view name_of(Severity severity) {
   switch (severity) {
     case Severity::Error: return "error";
@@ -103,8 +119,6 @@ std::string_view name_of(Severity severity) {
   }
   return {};
 }
-
-}  // namespace
 
 Source::Source(std::string path, std::string bytes, Ancestry ancestry)
     : path_(std::move(path)), text_(decode(std::move(bytes))), ancestry_(std::move(ancestry)) {}
@@ -148,8 +162,12 @@ std::string_view Source::line(std::uint32_t number) const {
 
 std::string render(const Source& source, const Diagnostic& diagnostic) {
   const std::string_view severity = name_of(diagnostic.severity);
+  std::string words = diagnostic.text;
+  if (diagnostic.warning != Warning::None) {
+    words += fmt::format(" [-W{}]", name_of(diagnostic.warning));
+  }
   if (!diagnostic.position) {
-    return without_controls(fmt::format("{}: {}: {}\n", source.path(), severity, diagnostic.text));
+    return without_controls(fmt::format("{}: {}: {}\n", source.path(), severity, words));
   }
   const auto [line, column] = source.locate(diagnostic.position);
   Quotation first{fmt::format("{}:{}:{}", source.path(), line, column),
@@ -158,13 +176,12 @@ std::string render(const Source& source, const Diagnostic& diagnostic) {
   const bool leads_with_ancestor = source.ancestry().is_generated && !second.place.empty();
   if (leads_with_ancestor) std::swap(first, second);
 
-  std::string text =
-      fmt::format("{}: {}: {}\n{}", first.place, severity, diagnostic.text, first.excerpt);
+  std::string text = fmt::format("{}: {}: {}\n{}", first.place, severity, words, first.excerpt);
   if (!second.place.empty()) {
     text += fmt::format("{}: {}\n{}", second.place,
                         leads_with_ancestor ? "in the IR" : "in the source", second.excerpt);
   }
-  return without_controls(text);
+  return without_controls(text + describe_repeats(source, diagnostic.repeats));
 }
 
 }  // namespace rootwalk

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "ir/containers.h"
+#include "ir/warning.h"
 
 namespace rootwalk {
 
@@ -80,10 +81,18 @@ struct Diagnostic {
   Severity severity = Severity::Error;
   Position position;
   std::string text;
+  Warning warning = Warning::None;
+  std::vector<Position> repeats;  // The other places that deserve the same warning.
 };
+
+std::string_view name_of(Severity severity);
 
 // A note belongs to the error or warning before it.
 using Diagnostics = std::vector<Diagnostic>;
+
+// Drops the warnings that are turned off, folds each repeat into the first of its like, and under
+// -Werror makes errors of the rest.
+void sift_warnings(Diagnostics& diagnostics, const WarningOptions& options);
 
 class Error : public std::exception {
  public:

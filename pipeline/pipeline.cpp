@@ -8,9 +8,11 @@
 #include <iterator>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "ir/input.h"
 #include "passes/calls/calls.h"
+#include "passes/safety/unrecordable.h"
 #include "passes/safety/warnings.h"
 #include "regalloc/allocate.h"
 #include "target/x64/target.h"
@@ -56,9 +58,7 @@ passes::CallGraphOptions call_graph_options(const Work& work) {
 
 void parse(Work& work) {
   work.result.module = ir::parse(work.source, work.warnings);
-  for (ir::Function& function : work.result.module.functions) {
-    if (function.gc.empty()) function.gc = work.options.gc;
-  }
+  give_strategy(work.result.module, work.options.gc);
 }
 
 void verify_ir(Work& work) { ir::verify(work.result.module); }
@@ -85,11 +85,22 @@ void infer_leaves(Work& work) {
       passes::infer_leaves(work.result.module, call_graph_options(work));
 }
 
-void warn(Work& work) { passes::warn_about_stale_references(work.result.module, work.warnings); }
+void warn(Work& work) {
+  passes::warn_about_stale_references(work.result.module, work.warnings, work.options.values);
+}
 
 void rewrite(Work& work) {
+  constexpr std::uint64_t plain_address = 0x3000'0000'1000;
+  const passes::Recompute recompute = work.options.values.is_number(plain_address)
+                                          ? passes::Recompute::Nothing
+                                          : passes::Recompute::ConstantOffsets;
   passes::rewrite_statepoints(work.result.module, work.options.steps.rewriting, work.warnings,
-                              keeps(work, Keep::Accounts) ? &work.result.rewrites : nullptr);
+                              keeps(work, Keep::Accounts) ? &work.result.rewrites : nullptr,
+                              recompute);
+}
+
+void lower_shadow_stack(Work& work) {
+  work.result.shadow_roots = passes::lower_shadow_stack(work.result.module);
 }
 
 void select(Work& work) {
@@ -171,6 +182,7 @@ constexpr Stage stages[] = {
   {"infer-leaves",        IfOptimizing, Passes,   infer_leaves,      verify_ir,    {}},
   {"rewrite-statepoints", IfChosen,     Passes,   rewrite,           verify_rewritten, {}},
   {"verify-safepoints",   IfChosen,     Passes,   verify_safepoints, {},           {}},
+  {"lower-shadow-stack",  AmongPasses,  Passes,   lower_shadow_stack, verify_ir,   {}},
   // A function goes through these three before the next begins, so it stays in the cache.
   {"select",              PerFunction,  Select,   select,            {},           keep_selected},
   {"allocate",            PerFunction,  Allocate, allocate,          {},           keep_allocated},
@@ -236,12 +248,16 @@ std::vector<const Stage*> order_passes(const Work& work) {
   // The warnings are about the code as it was written, so they precede the optimizations.
   while (place != order.begin() && (*std::prev(place))->runs == Runs::IfOptimizing) --place;
   order.insert(place, find_stage("warn"));
+  if (std::ranges::any_of(work.result.module.functions, &ir::Function::uses_shadow_stack)) {
+    order.push_back(find_stage("lower-shadow-stack"));
+  }
   return order;
 }
 
 void run_back_end(Work& work) {
   ir::Module& module = work.result.module;
   const CompileOptions& options = work.options;
+  passes::refuse_unrecordable_references(module);
   work.workings->selector.emplace(module, options.selection, options.steps.selection);
   work.workings->emitter.emplace(module, /*validate=*/options.verify, options.steps.emission);
   if (keeps(work, Keep::Code)) {
@@ -335,11 +351,26 @@ std::string describe_times(const Work& work) {
 
 }  // namespace
 
+void give_strategy(ir::Module& module, const std::string& strategy) {
+  for (ir::Function& function : module.functions) {
+    if (function.gc.empty()) function.gc = strategy;
+  }
+}
+
 void compile(Work& work) {
   if (work.options.verify) work.goal.keep = std::max(work.goal.keep, Keep::Code);
   work.workings = std::make_shared<Workings>();
-  run_stages(work, Runs::First);
-  for (const Stage* pass : order_passes(work)) run_stage(work, *pass);
+  try {
+    run_stages(work, Runs::First);
+    for (const Stage* pass : order_passes(work)) run_stage(work, *pass);
+  } catch (const Error&) {
+    sift_warnings(work.warnings, work.options.warnings);
+    throw;
+  }
+  sift_warnings(work.warnings, work.options.warnings);
+  if (work.options.warnings.are_errors && !work.warnings.empty()) {
+    throw Error(std::exchange(work.warnings, {}));
+  }
   if (work.goal.last >= Phase::Select) run_back_end(work);
 }
 

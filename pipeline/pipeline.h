@@ -55,6 +55,8 @@ struct CompileOptions {
   bool optimize = false;  // Adds `forward-loads` and `infer-leaves`, before the rewrite.
   std::string gc;         // If not empty, the strategy of each function that names none.
   runtime::ValueFormat values;
+  WarningOptions warnings;
+  bool is_for_llvm = false;  // Only `check` asks.
   isel::Options selection;
   bool verify = false;
   Steps steps;
@@ -80,6 +82,9 @@ struct Work {
 // Runs the stages as far as the goal asks. Throws if the input is bad or a check fails; the
 // warnings found by then remain.
 void compile(Work& work);
+
+// What --gc does: the strategy goes to each function that names none.
+void give_strategy(ir::Module& module, const std::string& strategy);
 
 // The last check of --verify, on a compilation that kept its code. Throws a verify::RootError.
 void check_roots(const Compilation& compilation);

@@ -9,7 +9,8 @@ using namespace ir;
 namespace {
 
 bool is_runtime_leaf(std::string_view name) {
-  return name == "rw_add_root" || name == "rw_catch" || name == "rw_patch_call";
+  return name == "rw_add_root" || name == "rw_remove_root" || name == "rw_set_value_format" ||
+         name == "rw_catch" || name == "rw_patch_call";
 }
 
 // These call `printf`, so they are leaves just when that is one.

@@ -107,6 +107,8 @@ Summary of_declaration(const Module& module, const Global& global) {
     return {.is_known = true, .collects = true, .is_invisible = true};
   }
   if (name == "rw_add_root") return {.is_known = true, .adds_root = true, .is_invisible = true};
+  if (name == "rw_remove_root") return {.is_known = true, .is_invisible = true};
+  if (is_among(name, {"rw_update_roots", "rw_update_all_roots"})) return {.collects = true};
   if (is_among(name, {"rw_print_i64", "rw_print_f64"})) {
     // They call `printf`, and so run the program's code whenever that does.
     return registers_library_callbacks(module) ? Summary{} : computes_from(no_argument);

@@ -49,7 +49,8 @@ std::vector<ValueId> find_fixed_allocas(const Module& module, const Function& fu
          fmt::format("the references in {} go stale at a safepoint: a stack map can't describe an "
                      "alloca that has a variable size or is made in a loop; give it a fixed size "
                      "in the entry block, or allocate it on the heap",
-                     source_name(module, function, alloca))});
+                     source_name(module, function, alloca)),
+         Warning::DynamicAlloca});
   }
   return allocas;
 }

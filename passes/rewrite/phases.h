@@ -27,6 +27,7 @@ struct Rewrite {
   ir::Function& function;
   const RewriteSteps& steps;
   RewriteAccount* account;  // Null unless the decisions are to be recorded.
+  Recompute recompute = Recompute::ConstantOffsets;
 };
 
 // A derived pointer that is live across a safepoint. The collector must be given its base too.

@@ -131,6 +131,7 @@ void make_copies(const Rewrite& rewrite, const ReferenceFlow& flow, const Bases&
 
 std::vector<DerivedRoot> recompute_constant_offsets(const Rewrite& rewrite,
                                                     const ReferenceFlow& flow, const Bases& bases) {
+  if (rewrite.recompute == Recompute::Nothing) return bases.derived_roots;
   const Offsets offsets = find_offsets(rewrite, flow, bases);
   const std::vector<bool> is_recomputed = choose_recomputed(flow, bases, offsets);
   make_copies(rewrite, flow, bases, offsets, is_recomputed);

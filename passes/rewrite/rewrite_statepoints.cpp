@@ -58,7 +58,7 @@ RewriteAccount start_account(const Function& function, const Prepared& prepared,
 }  // namespace
 
 void rewrite_statepoints(Module& module, const RewriteSteps& steps, Diagnostics& warnings,
-                         RewriteAccounts* accounts) {
+                         RewriteAccounts* accounts, Recompute recompute) {
   if (accounts != nullptr) accounts->assign(module.functions.size());
   if (std::ranges::none_of(module.functions, &Function::uses_statepoints)) return;
 
@@ -73,7 +73,7 @@ void rewrite_statepoints(Module& module, const RewriteSteps& steps, Diagnostics&
       *account = start_account(function, prepared, leaves);
       account->has_replaced_step = steps != RewriteSteps{};
     }
-    rewrite_function({module, function, steps, account}, prepared);
+    rewrite_function({module, function, steps, account, recompute}, prepared);
   }
   // Later stages rely on valid SSA, and only our own steps are known to give it.
   if (steps != RewriteSteps{}) verify(module);

@@ -8,10 +8,9 @@
 // look for a header where there is none. A *sink* is an instruction that has to deserve that trust:
 // a store, a return, or a call that may collect.
 //
-// Two kinds of reference must not reach a sink. An *interior* pointer, like %field, is found by
-// searching backward from each sink. An *adopted* pointer is a plain pointer cast to a reference,
-// and is in no object of the heap at all. Those are rare, so each is followed forward from its
-// cast.
+// An *interior* pointer, like %field, must not reach a sink. Most are made by getelementptr, and
+// are found by searching backward from each sink. A few are made as integers, and each of those is
+// followed forward from its cast. A pointer that is past the start by no more than a tag is a base.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -73,8 +72,13 @@ enum class InDoubt : std::uint8_t { Suspect, Trust };
 
 class InteriorSearch {
  public:
-  InteriorSearch(const Module& module, const Function& function, InDoubt in_doubt)
-      : module_(module), function_(function), in_doubt_(in_doubt), pairs_(function) {}
+  InteriorSearch(const Module& module, const Function& function, const runtime::ValueFormat& format,
+                 InDoubt in_doubt)
+      : module_(module),
+        function_(function),
+        format_(format),
+        in_doubt_(in_doubt),
+        pairs_(function) {}
 
   // The getelementptrs, and the relocates of derived pointers, that can reach `value`. Each is
   // found by only the first search that comes to it, so all the searches together take linear time.
@@ -148,11 +152,39 @@ class InteriorSearch {
     // What is counted from a constant points at nothing that moves.
     if (location.object.value.is_constant() || location.object.global) return;
     // Offsets that add up to nothing, like 8 and -8, lead back to where they began.
-    if (location.is_object_itself() && location.object.value != value) {
-      return reach_object(location.object.value, scalars);
+    if (is_tag_offset(format_, location.offset)) {
+      const ValueId anchor = location.anchor.value;
+      if (location.has_constant_offset() && anchor != value) return reach_object(anchor, scalars);
+      if (adds_variable_tag(anchor)) return reach_object(function_.operands(anchor)[0], scalars);
     }
     visited_[value] = all_scalars;
     found_.push_back(value);
+  }
+
+  bool adds_variable_tag(ValueId value) const {
+    constexpr int deepest = 4;
+    return (format_.tag_bits | format_.number_mask) != 0 &&
+           function_[value].opcode == Opcode::GetElementPtr &&
+           function_[value].element_type == types::i8 && function_.operands(value).size() == 2 &&
+           may_be_tag(function_.operands(value)[1], deepest);
+  }
+
+  // `%bits & 7` is a tag, and `%i * 8` is none. What comes from elsewhere may be one.
+  bool may_be_tag(ValueId offset, int depth) const {
+    constexpr std::size_t most_choices = 8;
+    if (!offset.is_local()) {
+      return is_number(module_, offset) && is_tag_offset(format_, signed_value(module_, offset));
+    }
+    const Opcode opcode = function_[offset].opcode;
+    const PointerFlow flow = pointer_flow(module_, function_, offset);
+    if (flow.how == FlowKind::Source) return true;
+    if (flow.how == FlowKind::Converted) return format_.number_mask != 0;  // It adds two numbers.
+    if (depth == 0 || flow.inputs.size() > most_choices) return false;
+    const auto is_tag = [&](ValueId input) { return may_be_tag(input, depth - 1); };
+    if (opcode == Opcode::And) return std::ranges::any_of(flow.inputs, is_tag);
+    if (opcode == Opcode::Sub) return std::ranges::all_of(function_.operands(offset), is_tag);
+    return (flow.how == FlowKind::Choice || function_[offset].form() == Form::Cast) &&
+           std::ranges::all_of(flow.inputs, is_tag);
   }
 
   // A mask is how a tag is taken off. Objects are aligned to 8 bytes, so `(%obj + 3) & -8` is %obj
@@ -221,7 +253,8 @@ class InteriorSearch {
     const RelocatedPair pair = pairs_.of(relocate);
     if (!pair.statepoint) return false;
     const MemoryLocation derived = locate(module_, function_, pair.derived);
-    return derived.object.value == pair.base && !derived.is_object_itself();
+    const bool is_tag = derived.has_constant_offset() && is_tag_offset(format_, derived.offset);
+    return derived.object.value == pair.base && !is_tag;
   }
 
   const Type& type_of(ValueId value) const {
@@ -255,6 +288,7 @@ class InteriorSearch {
 
   const Module& module_;
   const Function& function_;
+  const runtime::ValueFormat& format_;
   const InDoubt in_doubt_;
   const RelocatedPairs pairs_;
   Table<ValueId, Scalars> visited_;
@@ -273,8 +307,8 @@ struct Leak {
 // Each interior pointer that reaches a sink, with the first sink that it reaches.
 template <class MayCollect>
 std::vector<Leak> find_leaks(const Module& module, const Function& function,
-                             MayCollect may_collect) {
-  InteriorSearch search(module, function, InDoubt::Suspect);
+                             const runtime::ValueFormat& format, MayCollect may_collect) {
+  InteriorSearch search(module, function, format, InDoubt::Suspect);
   std::vector<Leak> leaks;
   for (const BlockId block : function.layout) {
     for (const ValueId sink : function.blocks[block].instructions) {
@@ -311,17 +345,19 @@ void note_later_use(Inspection& inspection, Site call, std::uint32_t argument) {
 }  // namespace
 
 bool may_leak_interior_pointer(const Module& module, const LeafCalls& leaves,
-                               const Function& function) {
+                               const Function& function, const runtime::ValueFormat& format) {
   const auto is_safepoint = [&](ValueId call) { return leaves.is_safepoint(function, call); };
-  return !find_leaks(module, function, is_safepoint).empty();
+  return !find_leaks(module, function, format, is_safepoint).empty();
 }
 
 void warn_of_leaked_interior_pointers(Inspection& inspection, FunctionId id) {
   const auto may_collect = [&](ValueId call) { return inspection.may_collect({id, call}); };
-  for (const Leak& leak : find_leaks(inspection.module(), inspection.function(id), may_collect)) {
+  for (const Leak& leak :
+       find_leaks(inspection.module(), inspection.function(id), inspection.format, may_collect)) {
+    if (!may_move(inspection.nature({id, leak.interior}))) continue;
     const Site sink{id, leak.sink};
     const std::string name = inspection.name({id, leak.interior});
-    inspection.warn(inspection[sink].position,
+    inspection.warn(Warning::InteriorPointer, inspection[sink].position,
                     fmt::format("the interior pointer {} is {}; from there on it is taken for the "
                                 "start of an object",
                                 name, describe_sink(inspection, sink)));
@@ -331,6 +367,17 @@ void warn_of_leaked_interior_pointers(Inspection& inspection, FunctionId id) {
                                 "and add them where the address is needed",
                                 name));
   }
+}
+
+std::set<ValueId> find_interior_pointers(Inspection& inspection, FunctionId id,
+                                         std::span<const ValueId> references) {
+  InteriorSearch search(inspection.module(), inspection.function(id), inspection.format,
+                        InDoubt::Suspect);
+  std::set<ValueId> found;
+  for (const ValueId reference : references) {
+    if (!search.search(reference).empty()) found.insert(reference);
+  }
+  return found;
 }
 
 // ---- An interior pointer that a hand-written statepoint records as a base ----
@@ -366,8 +413,9 @@ bool cannot_be_base(const Module& module, const Function& function, ValueId inte
 
 }  // namespace
 
-void warn_of_interior_bases(const Module& module, const Function& function, Diagnostics& warnings) {
-  InteriorSearch search(module, function, InDoubt::Trust);
+void warn_of_interior_bases(const Module& module, const Function& function,
+                            const runtime::ValueFormat& format, Diagnostics& warnings) {
+  InteriorSearch search(module, function, format, InDoubt::Trust);
   const RelocatedPairs pairs(function);
   const auto name = [&](ValueId value) { return source_name(module, function, value); };
   const auto is_relocate = [&](ValueId value) {
@@ -383,7 +431,8 @@ void warn_of_interior_bases(const Module& module, const Function& function, Diag
           {Severity::Warning, function[relocate].position,
            fmt::format("the statepoint that calls {} records the interior pointer {}{} "
                        "as a base; the collector will take it for the start of an object",
-                       name(function.operands(pair.statepoint)[0]), name(interior), through)});
+                       name(function.operands(pair.statepoint)[0]), name(interior), through),
+           Warning::InteriorPointer});
       warnings.push_back(
           {Severity::Note, function[interior].position,
            fmt::format("{} is computed here; list its object in \"gc-live\" too, and "
@@ -393,33 +442,66 @@ void warn_of_interior_bases(const Module& module, const Function& function, Diag
   }
 }
 
-// ---- An adopted pointer ----
+// ---- An interior pointer that is made as an integer ----
 //
-//     %obj = addrspacecast ptr %raw to ptr addrspace(1)
+//     %bits = ptrtoint ptr addrspace(1) %obj to i64
+//     %sum = add i64 %bits, 16
+//     %field = inttoptr i64 %sum to ptr addrspace(1)
 //
-// This does no harm until the collector gets to see %obj: at a safepoint that it is live across, or
+// The search for bases stops at the cast, so %field is its own base even within its function. That
+// does no harm until the collector gets to see it: at a safepoint that it is live across, or
 // anywhere after it has reached a sink.
 
 namespace {
 
+// Whether a cast makes a reference of an object's address plus a constant that is more than a tag.
+// A negative constant may be the way back from an interior pointer.
+bool is_interior_cast(Inspection& inspection, Site cast) {
+  constexpr int longest_sum = 8;
+  const Module& module = inspection.module();
+  if (inspection[cast].opcode != Opcode::IntToPtr || inspection[cast].type != types::reference) {
+    return false;
+  }
+  std::uint64_t offset = 0;
+  Site term = inspection.operand(cast, 0);
+  for (int length = 0; length < longest_sum && term.value.is_local(); ++length) {
+    const Opcode opcode = inspection[term].opcode;
+    if (opcode == Opcode::PtrToInt) {
+      const Site object = inspection.operand(term, 0);
+      if (inspection.type_of(object).is_reference() && static_cast<std::int64_t>(offset) > 0 &&
+          !is_tag_offset(inspection.format, offset)) {
+        const Nature nature = inspection.nature(object);
+        return nature == Nature::Object || (nature == Nature::Unknown && !inspection.has_numbers());
+      }
+    }
+    if (opcode != Opcode::Add && opcode != Opcode::Sub) break;
+    const ValueId step = inspection.operand(term, 1).value;
+    if (!is_number(module, step)) break;
+    const std::uint64_t size = signed_value(module, step);
+    offset += opcode == Opcode::Add ? size : -size;
+    term = inspection.operand(term, 0);
+  }
+  return false;
+}
+
 // `crossed` is the safepoint that the cast's result is live across; or absent, if `user` is a sink.
-void report_adoption(Inspection& inspection, Site cast, Site user, ValueId crossed) {
+void report_interior_cast(Inspection& inspection, Site cast, Site user, ValueId crossed) {
   const std::string name = inspection.name(cast);
   const Site call{cast.function, crossed};
   const std::string how = crossed ? "live across the call to " + inspection.callee_name(call)
                                   : describe_sink(inspection, user);
-  inspection.warn(inspection[cast].position,
-                  fmt::format("{} is a plain pointer cast to a reference, and is {}; the collector "
-                              "will take it for an object of its own",
+  inspection.warn(Warning::InteriorPointer, inspection[cast].position,
+                  fmt::format("the interior pointer {} is made from an integer, and is {}; it is "
+                              "taken for the start of an object",
                               name, how));
   if (crossed) inspection.note_collection(call);
-  inspection.note(user, fmt::format("{} is used here; keep it a plain pointer, or copy what it "
-                                    "points to into an object on the heap",
-                                    name));
+  const char* fix = crossed ? "compute it with getelementptr, so that its base is known"
+                            : "hand on the object and the offset instead";
+  inspection.note(user, fmt::format("{} is used here; {}", name, fix));
 }
 
 // Follows the cast's result forward, to the first use that shows it to the collector.
-void follow_adoption(Inspection& inspection, Site cast, Table<ValueId, bool>& is_visited) {
+void follow_interior_cast(Inspection& inspection, Site cast, Table<ValueId, bool>& is_visited) {
   const FunctionId id = cast.function;
   const Function& function = inspection.function(id);
   const auto may_collect = [&](ValueId call) { return inspection.may_collect({id, call}); };
@@ -429,7 +511,7 @@ void follow_adoption(Inspection& inspection, Site cast, Table<ValueId, bool>& is
       const ValueId crossed = inspection.crossings(id).crossed(use);
       const std::span<const ValueId> handed = handed_on(function, use.user, may_collect);
       if (crossed || std::ranges::find(handed, holders[done]) != handed.end()) {
-        return report_adoption(inspection, cast, {id, use.user}, crossed);
+        return report_interior_cast(inspection, cast, {id, use.user}, crossed);
       }
       if (is_visited[use.user] || !inspection.type_of({id, use.user}).holds_references ||
           !pointer_flow(inspection.module(), function, use.user).carries(use.operand)) {
@@ -443,30 +525,12 @@ void follow_adoption(Inspection& inspection, Site cast, Table<ValueId, bool>& is
 
 }  // namespace
 
-bool adopts_plain_pointer(const Module& module, const Function& function, ValueId instruction) {
-  const Value& cast = function[instruction];
-  const OpcodeInfo& row = info(cast.opcode);
-  if (row.pointers.how != FlowKind::Converted || row.gives != Takes::Pointers) return false;
-  ValueId pointer = function.operands(instruction)[0];
-  if (row.makes_integer_a_pointer()) {
-    if (!pointer.is_local() || !info(function[pointer].opcode).makes_pointer_an_integer())
-      return false;
-    pointer = function.operands(pointer)[0];
-  }
-  return module.types[cast.type].holds_references && !is_number(module, pointer) &&
-         !module.types[module.type_of(function, pointer)].holds_references;
-}
-
-void warn_of_adopted_pointers(Inspection& inspection, FunctionId id,
-                              const std::set<Site>& round_trips) {
+void warn_of_interior_casts(Inspection& inspection, FunctionId id) {
   const Function& function = inspection.function(id);
-  const auto adopts = [&](ValueId value) {
-    return adopts_plain_pointer(inspection.module(), function, value) &&
-           !round_trips.contains({id, value});
-  };
+  const auto is_interior = [&](ValueId value) { return is_interior_cast(inspection, {id, value}); };
   Table<ValueId, bool> is_visited(function.values.size());
-  for (const ValueId cast : find_instructions(function, adopts)) {
-    follow_adoption(inspection, {id, cast}, is_visited);
+  for (const ValueId cast : find_instructions(function, is_interior)) {
+    follow_interior_cast(inspection, {id, cast}, is_visited);
   }
 }
 

@@ -20,7 +20,8 @@ bool is_unrooted_alloca(const Module& module, const Function& function, ValueId 
 HiddenMemory::HiddenMemory(Inspection& inspection)
     : inspection_(inspection),
       points_to_(inspection.points_to()),
-      is_root_(points_to_.objects().size()) {
+      is_root_(points_to_.objects().size()),
+      is_whole_program_(inspection.module().find_global("main")) {
   constexpr std::int64_t steps_per_value = 64;
   const Module& module = inspection.module();
   std::vector<Groups<Site>::Entry> readers;
@@ -76,7 +77,8 @@ std::vector<ObjectId> HiddenMemory::objects_read_by(Site site) const {
   return objects;
 }
 
-// The collector updates what is given to `rw_add_root`, and the allocas that a statepoint lists.
+// The collector updates what is given to `rw_add_root` or `llvm.gcroot`, and the allocas that a
+// statepoint lists.
 void HiddenMemory::mark_roots(Site call) {
   const Function& function = inspection_.function(call.function);
   const auto mark = [&](ValueId address) {
@@ -85,7 +87,10 @@ void HiddenMemory::mark_roots(Site call) {
     }
   };
   const CallOperands operands = function.call_operands(call.value);
-  if (inspection_.summary(call).adds_root) mark(operands.arguments[0]);
+  if (inspection_.summary(call).adds_root ||
+      intrinsic_of(inspection_.module(), function, call.value) == Intrinsic::GcRoot) {
+    mark(operands.arguments[0]);
+  }
   for (const ValueId live : operands.live) {
     if (!inspection_.type_of({call.function, live}).holds_references) mark(live);
   }
@@ -110,22 +115,137 @@ HiddenMemory::Offset HiddenMemory::offset_of(Site access, ObjectId object) const
   const bool is_start = object == unknown_object || location.object.global ||
                         anchor == points_to_.objects()[object].site ||
                         inspection_.type_of(anchor).is_reference();
-  return is_start ? Offset(location.offset) : std::nullopt;
+  if (!is_start) return std::nullopt;
+  // Through a reference with the tag 3, the first two fields are at -3 and 5.
+  constexpr std::uint64_t within_word = 7;
+  const bool may_have_tag = (inspection_.format.tag_bits & within_word) != 0 &&
+                            !location.object.global && inspection_.type_of(anchor).is_reference();
+  return may_have_tag ? (location.offset + within_word) & ~within_word : location.offset;
+}
+
+// ---- What the collector looks at ----
+
+// How many bytes at the start of an object are references, if it comes from `rw_alloc` and the
+// count is a constant.
+std::optional<std::uint64_t> HiddenMemory::traced_bytes(ObjectId object) const {
+  const Site maker = points_to_.objects()[object].site;
+  if (!inspection_.is_allocation(maker)) return std::nullopt;
+  const Module& module = inspection_.module();
+  const auto arguments = inspection_.function(maker.function).call_operands(maker.value).arguments;
+  if (arguments.empty() || !is_number(module, arguments[0])) return std::nullopt;
+  return module.constants[arguments[0]].low * module.types[types::reference].size;
+}
+
+bool HiddenMemory::is_ignored(Site writer, ObjectId object) const {
+  if (object == unknown_object || is_root_[object]) return false;
+  const auto& [global, maker] = points_to_.objects()[object];
+  if (inspection_.is_allocation(maker)) {
+    const std::optional<std::uint64_t> traced = traced_bytes(object);
+    const auto offset = static_cast<std::int64_t>(offset_of(writer, object).value_or(0));
+    return traced && offset >= 0 && static_cast<std::uint64_t>(offset) >= *traced;
+  }
+  if (!global && inspection_[maker].opcode == Opcode::Alloca) return is_unrooted(object);
+  // Other memory is a root only if it is registered. Code that we can't see may do that, and
+  // another collector has its own ways.
+  return inspection_.uses_our_heap() &&
+         (!points_to_.has_escaped(object) || (global && is_whole_program_));
+}
+
+bool HiddenMemory::is_ignored(Site store) const {
+  bool has_known = false;
+  for (const ObjectId object : points_to_.targets(address_of(store))) {
+    if (object == unknown_object) continue;
+    if (!is_ignored(store, object)) return false;
+    has_known = true;
+  }
+  return has_known;
+}
+
+bool HiddenMemory::is_traced(Site writer) const {
+  if (inspection_.type_of(address_of(writer)).is_reference()) return !is_ignored(writer);
+  const std::span<const ObjectId> objects = points_to_.targets(address_of(writer));
+  return !objects.empty() &&
+         std::ranges::all_of(objects, [&](ObjectId object) { return is_root_[object]; });
+}
+
+// ---- What the module keeps in each field ----
+
+std::vector<HiddenMemory::Field> HiddenMemory::fields_of(Site access) const {
+  const Function& function = inspection_.function(access.function);
+  const Site address{access.function, function.operands(access.value).back()};
+  const Site start{access.function,
+                   locate(inspection_.module(), function, address.value).object.value};
+  std::vector<Field> fields;
+  for (const ObjectId object : points_to_.targets(address)) {
+    const Offset offset = offset_of(access, object);
+    if (offset) fields.emplace_back(object, object == unknown_object ? start : Site{}, *offset);
+  }
+  return fields;
+}
+
+void HiddenMemory::survey_fields() {
+  std::map<Field, FieldUse>& fields = fields_.emplace();
+  for (const FunctionId id : inspection_.module().functions.ids()) {
+    const Function& function = inspection_.function(id);
+    for (const ValueId value : function.values.ids()) {
+      const bool is_store = function[value].opcode == Opcode::Store;
+      if (!function[value].block || !(is_store || function[value].opcode == Opcode::Load)) continue;
+      const Site word = is_store ? inspection_.operand({id, value}, 0) : Site{id, value};
+      const Nature nature = inspection_.nature(word);
+      // A null, a reference or a word that is only copied says nothing against objects.
+      const bool is_neutral =
+          word.value.is_local()
+              ? nature == Nature::Unknown && (inspection_.type_of(word).is_reference() ||
+                                              inspection_[word].opcode == Opcode::Load)
+              : inspection_.type_of(word).is_reference() && nature == Nature::Number &&
+                    inspection_.module().constants[word.value].low == 0;
+      if (is_neutral) continue;
+      for (const Field& field : fields_of({id, value})) {
+        (nature == Nature::Object ? fields[field].has_object : fields[field].has_other) = true;
+      }
+    }
+  }
+}
+
+bool HiddenMemory::holds_objects(Site access) {
+  if (inspection_[access].is_call()) {
+    const std::span<const ObjectId> sources = points_to_.targets(inspection_.operand(access, 2));
+    return !sources.empty() && std::ranges::all_of(sources, [&](ObjectId object) {
+      return traced_bytes(object).value_or(0) != 0;
+    });
+  }
+  if (!fields_) survey_fields();
+  FieldUse all;
+  for (const Field& field : fields_of(access)) {
+    const FieldUse use = fields_.value()[field];
+    all = {all.has_object || use.has_object, all.has_other || use.has_other};
+  }
+  return all.has_object && !all.has_other;
 }
 
 // ---- Writing ----
 
 void HiddenMemory::write(Site writer, const Trace& trace) {
   const bool is_reference = inspection_.module().types[trace.carrier].holds_references;
-  // Operand 1 is both a store's address and a copy's destination.
-  for (const ObjectId object : points_to_.targets(inspection_.operand(writer, 1))) {
-    // The collector updates a root, and a reference that is stored as a reference, unless that is
-    // in an unrooted alloca.
-    if (is_root_[object] || (is_reference && !is_unrooted(object))) continue;
+  // The program may well register the place that it puts these in, or replace them after a
+  // collection, as it does its allocation pointer.
+  const bool stays_in_frame =
+      trace.is_guess() || trace.disguise == Disguise::Fresh || trace.disguise == Disguise::Foreign;
+  for (const ObjectId object : points_to_.targets(address_of(writer))) {
+    // The collector updates a root. It is trusted with a word of the heap, and with a reference
+    // that is stored as one, unless it is known to ignore the place.
+    const bool ignores = is_ignored(writer, object);
+    const bool is_trusted = is_reference ||
+                            inspection_.type_of(address_of(writer)).is_reference() ||
+                            inspection_.is_allocation(points_to_.objects()[object].site);
+    if (is_root_[object] || (is_trusted && !ignores)) continue;
+    if (stays_in_frame && !is_unrooted(object)) continue;
+    if (stays_in_frame && trace.disguise != Disguise::Copy && points_to_.has_escaped(object))
+      continue;
     const bool is_aggregate = !inspection_[writer].is_call() &&
                               inspection_.type_of(inspection_.operand(writer, 0)).scalar_count > 1;
     const Stash stash{object, is_aggregate ? std::nullopt : offset_of(writer, object),
-                      trace.carrier, trace.is_stale()};
+                      trace.carrier, ignores, trace.kind()};
     Contents& contents = stashes_.try_emplace(stash, Contents{trace}).first->second;
     if (contents.writers.contains(writer)) continue;
     spread_write(writer, contents);
@@ -164,12 +284,14 @@ bool HiddenMemory::may_read(Site reader, const Stash& stash) const {
   const bool is_known = stash.object != unknown_object;
   if (inspection_[reader].is_call()) return is_known;
   const Type& type = inspection_.type_of(reader);
-  // What is loaded as a reference has been kept up to date, unless it was in an unrooted alloca.
-  if (type.is_relocatable() && !is_unrooted(stash.object)) return false;
+  // What is loaded as a reference has been kept up to date, unless the collector ignores the place.
+  if (type.is_relocatable() && !stash.is_ignored) return false;
   if (type.scalar_count > 1) return is_known;
   const bool is_same_type = inspection_[reader].type == stash.carrier;
   const Offset offset = offset_of(reader, stash.object);
-  if (!offset || !stash.offset) return is_known && is_same_type;
+  // A copy has no type of its own.
+  const bool is_copy = std::get<Disguise>(stash.kind) == Disguise::Copy;
+  if (!offset || !stash.offset) return is_known && (is_same_type || is_copy);
   return offset == stash.offset && (is_known || is_same_type);
 }
 

@@ -17,6 +17,8 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -24,14 +26,46 @@
 
 namespace rootwalk::passes {
 
+// How an address came to be hidden.
+enum class Disguise : std::uint8_t {
+  Cast,     // A reference is cast to an integer or a plain pointer,
+  Store,    // or stored where the collector doesn't look.
+  Load,     // A word of the heap is loaded as an integer or a plain pointer,
+  Copy,     // or copied to an alloca that is no root.
+  Fresh,    // An allocator gives a plain address, which is to be cast to a reference.
+  Foreign,  // A pointer into the heap is in the wrong address space.
+};
+
+// What has been done to it since.
+enum class Alteration : std::uint8_t {
+  None,     // At most a tag was put on or taken off.
+  Offset,   // Something was added.
+  Encoded,  // A shift or the like has left bits that no longer point at the object.
+  Card,     // It was shifted so far to the right that it numbers a card of the heap,
+  Index,    // and was then masked, or used to index a table.
+};
+
 // What is known of one hidden address, as far as it has been followed.
 struct Trace {
-  Site hider;               // The cast or store that hid it.
-  Site safepoint;           // One that it has crossed. Absent while it is current.
-  ir::TypeId carrier;       // The scalar type that it last had.
-  bool is_encoded = false;  // A shift or the like has left bits that no longer point at the object.
+  Site hider;  // The instruction that hid it.
+  Disguise disguise = Disguise::Cast;
+  Nature nature = Nature::Object;  // It may not be an address at all.
+  Alteration alteration = Alteration::None;
+  Site safepoint;      // One that it has crossed. Absent while it is current.
+  ir::TypeId carrier;  // The scalar type that it last had.
 
   bool is_stale() const { return static_cast<bool>(safepoint.value); }
+  bool is_intact() const {
+    return alteration == Alteration::None || alteration == Alteration::Offset;
+  }
+  // Then all that is known is that it came from the heap, where plain numbers lie too.
+  bool is_guess() const {
+    return nature != Nature::Object && (disguise == Disguise::Load || disguise == Disguise::Copy);
+  }
+
+  // Traces of one kind lead to the same messages, so where they meet, only the first goes on.
+  using Kind = std::tuple<bool, Disguise, Nature, Alteration>;
+  Kind kind() const { return {is_stale(), disguise, nature, alteration}; }
 };
 
 // Whether a value is an alloca, and the collector ignores the references that are stored in it.
@@ -40,6 +74,15 @@ bool is_unrooted_alloca(const ir::Module& module, const ir::Function& function, 
 class HiddenMemory {
  public:
   explicit HiddenMemory(Inspection& inspection);
+
+  // Whether the collector passes over the word that a store writes: it is in an alloca that is no
+  // root, say, or beyond the references that `rw_alloc` was told of.
+  bool is_ignored(Site store) const;
+  // Whether the collector may update what a store or a copy writes.
+  bool is_traced(Site writer) const;
+  // Whether the module keeps objects in what a load, a store or a copy's source names, and nothing
+  // else there.
+  bool holds_objects(Site access);
 
   // `writer` is a store, or a call that copies memory.
   void write(Site writer, const Trace& trace);
@@ -53,12 +96,13 @@ class HiddenMemory {
 
  private:
   using Offset = std::optional<std::uint64_t>;
-  // Where an address has been written, with what type, and whether it was stale by then.
+  // Where an address has been written, with what type, and in what state it was by then.
   struct Stash {
     ObjectId object;
     Offset offset;  // Absent if it is not known.
     ir::TypeId carrier;
-    bool is_stale = false;
+    bool is_ignored = false;
+    Trace::Kind kind;
 
     auto operator<=>(const Stash&) const = default;
   };
@@ -70,6 +114,19 @@ class HiddenMemory {
     std::map<std::pair<ir::FunctionId, ir::Epoch>, Position> first_write;
   };
 
+  // A word of a known object; or of the unknown one that some value points to.
+  using Field = std::tuple<ObjectId, Site, std::uint64_t>;
+  struct FieldUse {
+    bool has_object = false;
+    bool has_other = false;
+  };
+
+  // Operand 1 is both a store's address and a copy's destination.
+  Site address_of(Site writer) const { return inspection_.operand(writer, 1); }
+  std::vector<Field> fields_of(Site access) const;
+  void survey_fields();
+  std::optional<std::uint64_t> traced_bytes(ObjectId object) const;
+  bool is_ignored(Site writer, ObjectId object) const;
   std::vector<ObjectId> objects_read_by(Site site) const;
   void mark_roots(Site call);
   Offset offset_of(Site access, ObjectId object) const;
@@ -84,10 +141,16 @@ class HiddenMemory {
   const PointsTo& points_to_;
   Groups<Site> readers_;  // By ObjectId.
   Table<ObjectId, bool> is_root_;
+  bool is_whole_program_;
+  std::optional<std::map<Field, FieldUse>> fields_;
   Groups<ir::ValueId> returns_;  // By FunctionId.
   std::map<Stash, Contents> stashes_;
   std::set<Stash> changed_;      // Since the last `take_reads`.
   std::int64_t steps_left_ = 0;  // Without a budget, stashes times readers could be quadratic.
 };
+
+// The start of a trace for each address that these functions hide (disguises.cpp).
+std::vector<Trace> find_hidden_addresses(Inspection& inspection, HiddenMemory& memory,
+                                         std::span<const ir::FunctionId> functions);
 
 }  // namespace rootwalk::passes

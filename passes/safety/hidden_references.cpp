@@ -11,6 +11,9 @@
 // gone stale: hashes and differences are made that way. The fault is to use a stale one as an
 // address again. So each is followed forward, through arithmetic, calls and memory
 // (hidden_memory.h), to see whether that happens.
+//
+// What is followed may be no address at all, but a tagged integer (natures.h) or a plain number
+// from the heap. The less sure we are, the plainer the use must be: see `is_fault`.
 #include <fmt/core.h>
 
 #include <array>
@@ -58,12 +61,53 @@ bool carries_address(const Module& module, const Function& function, Use use) {
                                : signed_value(module, other) < address_width;
 }
 
-// Whether it does more to an address than to add an offset or to take off a tag.
-bool encodes_address(const Module& module, const Function& function, ValueId instruction) {
-  const FlowKind how = pointer_flow(module, function, instruction).how;
-  const Opcode opcode = function[instruction].opcode;
-  return (how == FlowKind::Arithmetic || how == FlowKind::Masked) && opcode != Opcode::Add &&
-         opcode != Opcode::Sub && opcode != Opcode::And;
+// What an address has become in the result of an instruction that carries it.
+Alteration altered(const Inspection& inspection, Site user, const Trace& trace) {
+  const Module& module = inspection.module();
+  const Function& function = inspection.function(user.function);
+  const FlowKind how = pointer_flow(module, function, user.value).how;
+  const Opcode opcode = inspection[user].opcode;
+  if (how != FlowKind::Arithmetic && how != FlowKind::Masked) return trace.alteration;
+  if (trace.alteration == Alteration::Index) return Alteration::Index;
+  if (!trace.is_intact()) return opcode == Opcode::Shl ? Alteration::Encoded : trace.alteration;
+
+  const ValueId last = function.operands(user.value).back();
+  if (opcode == Opcode::Add || opcode == Opcode::Sub) return Alteration::Offset;
+  if (!is_number(module, last))
+    return opcode == Opcode::And ? Alteration::Offset : Alteration::Encoded;
+  const std::uint64_t constant = signed_value(module, last);
+  if (opcode == Opcode::And) return trace.alteration;
+  if (opcode == Opcode::Or && (constant & ~(inspection.format.tag_bits | 7)) == 0) {
+    return trace.alteration;
+  }
+  // A card has 128 bytes or more. But a shift by 8 is also how a tagged character is unpacked.
+  const std::uint64_t least = trace.nature == Nature::Object ? 7 : 9;
+  const bool is_card = (opcode == Opcode::LShr || opcode == Opcode::AShr) && constant >= least &&
+                       constant < narrowest_address;
+  return is_card ? Alteration::Card : Alteration::Encoded;
+}
+
+// How an address is used, and whether that is a fault once it is stale.
+enum class Sink : std::uint8_t { Follows, Writes, MakesReference, Keeps, Measures };
+
+bool is_fault(Inspection& inspection, const Trace& trace, Site user, Sink sink) {
+  if (!trace.is_stale() || trace.nature == Nature::Number) return false;
+  if (trace.alteration == Alteration::Index) return sink == Sink::Writes;
+  const bool is_object = trace.nature == Nature::Object;
+  const bool is_unaltered = trace.alteration == Alteration::None;
+  switch (sink) {
+    case Sink::Follows: return is_object || (!trace.is_guess() && trace.is_intact());
+    case Sink::Writes:
+      return is_object || (!trace.is_guess() && trace.alteration != Alteration::Encoded);
+    case Sink::MakesReference: {
+      const Nature made = inspection.natures(user.function).of(user.value);
+      if (made == Nature::Number) return false;
+      return is_object || is_unaltered || (made == Nature::Object && trace.is_intact());
+    }
+    case Sink::Keeps: return is_object && is_unaltered;
+    case Sink::Measures: return is_object;
+  }
+  return false;
 }
 
 using ContextId = Id<struct ContextTag>;
@@ -92,40 +136,85 @@ struct Context {
 // gives it to the kernel, unless a probe (probes.cpp) can be made to load through it first.
 enum class Outcome : std::uint8_t { Faults, GoesUnnoticed };
 
-// "as the integer %bits"
-std::string describe_disguise(const Inspection& inspection, Site hider) {
-  const Opcode opcode = inspection[hider].opcode;
-  if (opcode == Opcode::Store) {
-    return "in the stack slot " + inspection.name(inspection.operand(hider, 1));
+// What a message says of the place where an address was hidden.
+struct Wording {
+  std::string subject;   // "%obj"
+  std::string disguise;  // "as the integer %bits"
+  std::string fix;
+};
+
+Wording describe_disguise(const Inspection& inspection, const Trace& trace) {
+  const Site hider = trace.hider;
+  const auto operand = [&](std::size_t index) {
+    const Site value = inspection.operand(hider, index);
+    return inspection.type_of(value).holds_references ? inspection.name_at(value, hider.value)
+                                                      : inspection.name(value);
+  };
+  const std::string form =
+      inspection.type_of(hider).kind == TypeKind::Pointer ? "plain pointer" : "integer";
+  const std::string as_itself = form == "integer" ? "as an integer" : "as a plain pointer";
+  const char* slot_fix =
+      "give the alloca a type that shows the reference, in a function marked `gc`";
+  switch (trace.disguise) {
+    case Disguise::Cast:
+      return {operand(0), fmt::format("as the {} {}", form, inspection.name(hider)),
+              fmt::format("keep {} itself across the call, and convert it afterwards", operand(0))};
+    case Disguise::Store: {
+      const Site address = inspection.operand(hider, 1);
+      if (inspection.type_of(address).is_reference()) {
+        return {operand(0), "in the raw data at " + operand(1),
+                "count that field among the references that rw_alloc is told of"};
+      }
+      const Function& function = inspection.function(hider.function);
+      const ValueId start = locate(inspection.module(), function, address.value).object.value;
+      if (is_unrooted_alloca(inspection.module(), function, start)) {
+        return {operand(0), "in the stack slot " + operand(1), slot_fix};
+      }
+      return {operand(0), "in the memory at " + operand(1), "give that place to rw_add_root"};
+    }
+    case Disguise::Load:
+      return {fmt::format("{}, loaded from {},", inspection.name(hider), operand(0)), as_itself,
+              "load it as `ptr addrspace(1)`"};
+    case Disguise::Copy:
+      return {"a reference copied from " + operand(2), "in the stack slot " + operand(1), slot_fix};
+    case Disguise::Fresh:
+      return {fmt::format("the new object {}", inspection.name(hider)), as_itself,
+              "make it a reference before the call, and use only that afterwards"};
+    case Disguise::Foreign:
+      return {inspection.name(hider),
+              fmt::format("in address space {}", inspection.type_of(hider).address_space),
+              inspection.function(hider.function).uses_shadow_stack()
+                  ? "keep it in a slot that llvm.gcroot names, and load it again"
+                  : "only a `ptr addrspace(1)` is relocated"};
   }
-  return (info(opcode).makes_pointer_an_integer() ? "as the integer " : "as the plain pointer ") +
-         inspection.name(hider);
+  return {};
 }
 
 void report(Inspection& inspection, const Trace& trace, Site user, std::string_view how,
             Outcome outcome) {
-  const std::string reference = inspection.name(inspection.operand(trace.hider, 0));
-  const std::string fix =
-      inspection[trace.hider].opcode == Opcode::Store
-          ? "give the alloca a type that shows the reference, in a function marked `gc`"
-          : fmt::format("keep {} itself across the call, and convert it afterwards", reference);
-  inspection.warn(inspection[trace.hider].position,
-                  fmt::format("{} is carried across the call to {} {}, which the collector does "
-                              "not update",
-                              reference, inspection.callee_name(trace.safepoint),
-                              describe_disguise(inspection, trace.hider)),
-                  outcome == Outcome::Faults ? Severity::Warning : Severity::Error);
+  const Wording wording = describe_disguise(inspection, trace);
+  const Position position = inspection[trace.hider].position;
+  std::string text =
+      fmt::format("{} is carried across the call to {} {}, which the collector does not update",
+                  wording.subject, inspection.callee_name(trace.safepoint), wording.disguise);
+  if (outcome == Outcome::GoesUnnoticed) {
+    inspection.refuse(position, std::move(text));
+  } else {
+    const bool is_foreign = trace.disguise == Disguise::Foreign &&
+                            !inspection.function(trace.hider.function).uses_shadow_stack();
+    inspection.warn(is_foreign ? Warning::AddressSpace : Warning::HiddenReference, position,
+                    std::move(text));
+  }
   inspection.note_collection(trace.safepoint);
-  inspection.note(user, fmt::format("the old address is {} here; {}", how, fix));
+  inspection.note(user, fmt::format("the old address is {} here; {}", how, wording.fix));
 }
 
 // Once `setvbuf` has an address, any later collection leaves it stale, wherever that happens.
-void report_kept(Inspection& inspection, Site hider, Site call) {
-  inspection.warn(inspection[hider].position,
-                  fmt::format("{} is given to {} {}, which the collector does not update",
-                              inspection.name(inspection.operand(hider, 0)),
-                              inspection.callee_name(call), describe_disguise(inspection, hider)),
-                  Severity::Error);
+void report_kept(Inspection& inspection, const Trace& trace, Site call) {
+  const Wording wording = describe_disguise(inspection, trace);
+  inspection.refuse(inspection[trace.hider].position,
+                    fmt::format("{} is given to {} {}, which the collector does not update",
+                                wording.subject, inspection.callee_name(call), wording.disguise));
   inspection.note(call,
                   "the library keeps the address after this call; give it memory from malloc");
 }
@@ -139,16 +228,15 @@ struct Arrivals {
 // Follows all the hidden addresses at once, with a worklist of the values that may hold one.
 class Tracker {
  public:
-  explicit Tracker(Inspection& inspection)
-      : inspection_(inspection), module_(inspection.module()) {}
+  Tracker(Inspection& inspection, HiddenMemory& memory)
+      : inspection_(inspection), module_(inspection.module()), memory_(memory) {}
 
-  // Returns the instructions that make a reference of a hidden address again.
-  std::set<Site> run(std::span<const Site> hiders) {
-    for (const Site hider : hiders) {
-      if (inspection_[hider].opcode != Opcode::Store) {
-        reach({hider, {hider}});
-      } else if (!inspection_.collecting_calls(hider.function).empty()) {
-        memory().write(hider, {hider, {}, types::reference});
+  void run(std::span<const Trace> traces) {
+    for (const Trace& trace : traces) {
+      if (trace.disguise == Disguise::Store || trace.disguise == Disguise::Copy) {
+        memory_.write(trace.hider, trace);
+      } else {
+        reach({trace.hider, trace});
       }
     }
     // Subtractions and loads wait until the worklist is empty. To judge `%a - %b` we must know
@@ -163,36 +251,46 @@ class Tracker {
       }
     } while (!pending_.empty() || read_memory());
     check_pairs();
-    return std::move(round_trips_);
   }
 
  private:
-  HiddenMemory& memory() { return memory_ ? *memory_ : memory_.emplace(inspection_); }
-
   // Takes the addresses that were stored to the loads and copies that may read them. Returns
   // whether there were any.
   bool read_memory() {
-    if (!memory_) return false;
-    const std::vector<HiddenMemory::Read> reads = memory_->take_reads();
-    for (const auto& [reader, trace] : reads) {
+    const std::vector<HiddenMemory::Read> reads = memory_.take_reads();
+    for (auto [reader, trace] : reads) {
       if (!inspection_[reader].is_call()) {
+        // Of a whole object that was copied, this may be a word that is no reference.
+        if (trace.disguise == Disguise::Copy) trace.nature = Nature::Unknown;
         reach({reader, trace});
       } else if (inspection_.kernel_use(reader).depth != 0) {
         // The address is inside a struct, where no probe can reach it.
-        check_use(trace, reader, "given to the kernel", Outcome::GoesUnnoticed);
+        check_use(trace, reader, Sink::Follows, "given to the kernel", Outcome::GoesUnnoticed);
       } else {
-        memory_->write(reader, trace);
+        follow_write({reader, trace});
       }
     }
     return !reads.empty();
   }
 
+  // Where the collector looks, a current address is safe whatever its type, and a stale one is not.
+  void follow_write(Holder writer) {
+    Trace& trace = writer.trace;
+    if (trace.alteration == Alteration::Index) return;
+    const bool is_traced = memory_.is_traced(writer.site);
+    if (!is_traced) memory_.write(writer.site, trace);
+    if (!trace.is_stale() || !(is_traced || trace.disguise == Disguise::Foreign)) return;
+    if (trace.nature == Nature::Unknown && !inspection_[writer.site].is_call() &&
+        memory_.holds_objects(writer.site)) {
+      trace.nature = Nature::Object;
+    }
+    check_use(trace, writer.site, Sink::Keeps, "stored");
+  }
+
   // Whether a value is a pointer made an integer, or has been found to hold a hidden address.
   bool is_address(Site site) const {
     if (!site.value.is_local()) return false;
-    const auto next = visited_.lower_bound({site, false, ContextId{0}});
-    return info(inspection_[site].opcode).makes_pointer_an_integer() ||
-           (next != visited_.end() && std::get<Site>(*next) == site);
+    return info(inspection_[site].opcode).makes_pointer_an_integer() || addresses_.contains(site);
   }
 
   // Puts a holder on the worklist, unless the address ends there or has been there before.
@@ -200,12 +298,16 @@ class Tracker {
     const TypeId scalar = module_.types.lane_type(inspection_[holder.site].type);
     const Type& type = module_.types[scalar];
     if (type.is_reference()) {
-      round_trips_.insert(holder.site);
-      return check_use(holder.trace, holder.site, "made a reference again");
+      return check_use(holder.trace, holder.site, Sink::MakesReference, "made a reference again");
     }
     if (type.kind == TypeKind::Integer && type.bits < narrowest_address) return;
     if (type.bits != 0) holder.trace.carrier = scalar;
-    if (visited_.emplace(holder.site, holder.trace.is_stale(), holder.context).second) {
+    if (!holder.trace.is_guess()) {
+      addresses_.insert(holder.site);
+    } else if (!holder.trace.is_intact() || type.is_floating()) {
+      return;
+    }
+    if (visited_.emplace(holder.site, holder.trace.kind(), holder.context).second) {
       pending_.push_back(holder);
     }
   }
@@ -216,6 +318,8 @@ class Tracker {
     const Crossings& crossings = inspection_.crossings(id);
     for (const Use use : inspection_.uses(from.site)) {
       if (!crossings.at(use)) continue;
+      const BlockId block = inspection_[{id, use.user}].block;
+      if (inspection_.natures(id).is_number_in(from.site.value, block)) continue;
       Holder to{{id, use.user}, from.trace, from.context};
       if (!to.trace.is_stale()) to.trace.safepoint = {id, crossings.crossed(use)};
       follow(to, use.operand);
@@ -231,18 +335,30 @@ class Tracker {
       return follow_call(user, operand);
     }
     if (value.opcode == Opcode::Return) return follow_return(user);
-    if (value.opcode == Opcode::Load) return check_use(user.trace, user.site, "read through");
+    if (value.opcode == Opcode::Load)
+      return check_use(user.trace, user.site, Sink::Follows, "read through");
+    const bool is_index = user.trace.alteration == Alteration::Index;
+    const bool is_card = is_index || user.trace.alteration == Alteration::Card;
     if (value.opcode == Opcode::Store) {
-      if (operand == 0) return memory().write(user.site, user.trace);
-      return check_use(user.trace, user.site, "written through");
+      if (operand == 0) return follow_write(user);
+      return check_use(user.trace, user.site, Sink::Writes,
+                       is_card ? "used to mark a card" : "written through");
     }
-    if (value.opcode == Opcode::Sub || value.opcode == Opcode::ICmp) {
+    if ((value.opcode == Opcode::Sub || value.opcode == Opcode::ICmp) && !is_index &&
+        !user.trace.is_guess()) {
       Arrivals& arrivals = pairs_[user.site][operand];
       if (!user.trace.is_stale()) arrivals.has_current = true;
-      if (user.trace.is_stale() && !arrivals.stale) arrivals.stale = user.trace;
+      const bool is_best = !arrivals.stale || (user.trace.nature == Nature::Object &&
+                                               arrivals.stale->nature != Nature::Object);
+      if (user.trace.is_stale() && is_best) arrivals.stale = user.trace;
     }
-    if (!carries_address(module_, function, {user.site.value, operand})) return;
-    user.trace.is_encoded |= encodes_address(module_, function, user.site.value);
+    if (carries_address(module_, function, {user.site.value, operand})) {
+      user.trace.alteration = altered(inspection_, user.site, user.trace);
+    } else if (is_card && (value.opcode == Opcode::GetElementPtr || value.opcode == Opcode::And)) {
+      user.trace.alteration = Alteration::Index;
+    } else {
+      return;
+    }
     if (value.opcode == Opcode::Sub) return subtractions_.push_back(user);
     // The members of a struct are not told apart, except by type: an address that went in as an i64
     // doesn't come out as the i1 beside it.
@@ -254,7 +370,7 @@ class Tracker {
 
   void follow_call(Holder call, std::uint32_t operand) {
     const Function& function = module_.functions[call.site.function];
-    if (operand == 0) return check_use(call.trace, call.site, "called");
+    if (operand == 0) return check_use(call.trace, call.site, Sink::Follows, "called");
     if (operand > function.call(call.site.value).argument_count) return;
     const std::uint32_t argument = operand - 1;
 
@@ -263,7 +379,7 @@ class Tracker {
     const AttributeList& attributes =
         module_.attribute_lists[function.call(call.site.value).attributes];
     if (attributes.parameter(argument).has(Attribute::ByVal)) {
-      return check_use(call.trace, call.site, "read through");
+      return check_use(call.trace, call.site, Sink::Follows, "read through");
     }
 
     const Summary summary = inspection_.summary(call.site);
@@ -274,19 +390,23 @@ class Tracker {
 
     // Code that we can't see is taken to use a pointer for as long as it runs.
     if (module_.types[call.trace.carrier].kind != TypeKind::Pointer) return;
+    if (call.trace.is_guess() || call.trace.alteration == Alteration::Index) return;
     const KernelUse kernel = inspection_.kernel_use(call.site);
     if (kernel.keeps_pointer &&
         reported_.emplace(call.trace.hider, Outcome::GoesUnnoticed).second) {
-      report_kept(inspection_, call.trace.hider, call.site);
+      report_kept(inspection_, call.trace, call.site);
     }
     if (kernel.depth != 0 && call.trace.is_stale()) {
-      return check_use(call.trace, call.site, "given to the kernel",
+      return check_use(call.trace, call.site, Sink::Follows, "given to the kernel",
                        probe(call.trace, call.site, operand));
     }
-    if (!call.trace.is_stale() && inspection_.may_collect(call.site)) {
+    // Where all pointers into the heap are like this one, the callee has its own way to keep it.
+    const bool is_usual =
+        call.trace.disguise != Disguise::Cast && call.trace.disguise != Disguise::Store;
+    if (!call.trace.is_stale() && !is_usual && inspection_.may_collect(call.site)) {
       call.trace.safepoint = call.site;
     }
-    check_use(call.trace, call.site, "passed on as a pointer");
+    check_use(call.trace, call.site, Sink::Follows, "passed on as a pointer");
   }
 
   // Follows an argument into each function that the call may go to. Returns whether those are all.
@@ -301,7 +421,7 @@ class Tracker {
         continue;
       }
       const Site parameter{body, ValueId{argument}};
-      ContextId& context = context_ids_[{parameter, call.trace.is_stale()}];
+      ContextId& context = context_ids_[{parameter, call.trace.kind()}];
       if (!context) context = contexts_.add({});
       contexts_[context].calls.push_back(call);
       reach({parameter, call.trace, context});
@@ -312,9 +432,12 @@ class Tracker {
   }
 
   void follow_return(const Holder& exit) {
+    if (exit.trace.disguise == Disguise::Foreign) {
+      check_use(exit.trace, exit.site, Sink::Keeps, "returned");
+    }
     // An address that was hidden in this function, or loaded there, may go to any caller.
     if (!exit.context) {
-      if (!returned_.emplace(exit.site.function, exit.trace.is_stale()).second) return;
+      if (!returned_.emplace(exit.site.function, exit.trace.kind()).second) return;
       for (const Site call : inspection_.callers(exit.site.function)) reach({call, exit.trace});
       return;
     }
@@ -330,6 +453,7 @@ class Tracker {
   void return_to(Holder call, const Trace& result) {
     if (!call.trace.is_stale()) call.trace.safepoint = result.safepoint;
     call.trace.carrier = result.carrier;
+    call.trace.alteration = result.alteration;
     reach(call);
   }
 
@@ -344,10 +468,14 @@ class Tracker {
         const std::optional<Trace>& old = sides[i].stale;
         const Arrivals& other = sides[1 - i];
         if (!old || (is_comparison && asks_whether_it_moved(*old, user))) continue;
+        // The probe knows a declared number by its tag, but not once that may have been changed.
+        const bool may_be_number =
+            inspection_.format.number_mask != 0 && old->nature != Nature::Object;
+        if (may_be_number && old->alteration != Alteration::None) continue;
         if (other.stale) {
           probe(*old, user, i);
         } else if (other.has_current) {
-          check_use(*old, user,
+          check_use(*old, user, Sink::Measures,
                     is_comparison ? "compared with a newer one" : "measured against a newer one",
                     probe(*old, user, i));
         }
@@ -366,62 +494,42 @@ class Tracker {
   // For a use of a stale address that reads nothing through it: adds a probe, if one will do.
   Outcome probe(const Trace& trace, Site user, std::uint32_t operand) {
     const TypeId type = inspection_[inspection_.operand(user, operand)].type;
-    if (trace.is_encoded || !can_be_probed(type)) return Outcome::GoesUnnoticed;
+    if (!trace.is_intact() || !can_be_probed(type)) return Outcome::GoesUnnoticed;
     inspection_.probes.emplace(user, operand);
     return Outcome::Faults;
   }
 
   // `user` treats what it is given as an address, as `how` says. That is fine while it is current.
-  void check_use(const Trace& trace, Site user, std::string_view how,
+  void check_use(const Trace& trace, Site user, Sink sink, std::string_view how,
                  Outcome outcome = Outcome::Faults) {
-    if (trace.is_stale() && reported_.emplace(trace.hider, outcome).second) {
+    if (is_fault(inspection_, trace, user, sink) &&
+        reported_.emplace(trace.hider, outcome).second) {
       report(inspection_, trace, user, how, outcome);
     }
   }
 
   Inspection& inspection_;
   const Module& module_;
-  std::optional<HiddenMemory> memory_;  // Made when an address is first stored.
+  HiddenMemory& memory_;
 
   std::vector<Holder> pending_;
   std::vector<Holder> subtractions_;
   std::map<Site, std::array<Arrivals, 2>> pairs_;  // By subtraction or comparison.
 
-  // A current address and a stale one are followed separately. Each bool says whether it is stale.
-  std::set<std::tuple<Site, bool, ContextId>> visited_;
-  std::set<std::pair<FunctionId, bool>> returned_;
-  std::map<std::pair<Site, bool>, ContextId> context_ids_;
+  std::set<Site> addresses_;  // The holders, but for those of guesses.
+  std::set<std::tuple<Site, Trace::Kind, ContextId>> visited_;
+  std::set<std::pair<FunctionId, Trace::Kind>> returned_;
+  std::map<std::pair<Site, Trace::Kind>, ContextId> context_ids_;
   Table<ContextId, Context> contexts_;
 
   std::set<std::pair<Site, Outcome>> reported_;  // The hiders that have had their message.
-  std::set<Site> round_trips_;
 };
 
 }  // namespace
 
-bool hides_reference(const Module& module, const Function& function, ValueId instruction) {
-  const Opcode opcode = function[instruction].opcode;
-  if (opcode != Opcode::Store && info(opcode).pointers.how != FlowKind::Converted) return false;
-  const std::span<const ValueId> operands = function.operands(instruction);
-  if (!operands[0].is_local() || !module.types[function[operands[0]].type].holds_references) {
-    return false;
-  }
-  if (opcode != Opcode::Store) return true;
-  return module.type_of(function, operands[1]) != types::reference &&
-         is_unrooted_alloca(module, function, locate(module, function, operands[1]).object.value);
-}
-
-std::set<Site> warn_of_hidden_references(Inspection& inspection,
-                                         std::span<const FunctionId> functions) {
-  std::vector<Site> hiders;
-  for (const FunctionId id : functions) {
-    const Function& function = inspection.function(id);
-    const auto hides = [&](ValueId value) {
-      return hides_reference(inspection.module(), function, value);
-    };
-    for (const ValueId hider : find_instructions(function, hides)) hiders.push_back({id, hider});
-  }
-  return Tracker(inspection).run(hiders);
+void warn_of_hidden_references(Inspection& inspection, std::span<const FunctionId> functions) {
+  HiddenMemory memory(inspection);
+  Tracker(inspection, memory).run(find_hidden_addresses(inspection, memory, functions));
 }
 
 }  // namespace rootwalk::passes

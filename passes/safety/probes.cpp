@@ -34,7 +34,8 @@ constexpr int bits_within_heap = 44;
 constexpr int bits_above_for_heap = 3;
 constexpr int gap_between_spaces = 64 << 20;
 
-void create_probe(Module& module, Function& function, Use use, std::vector<Insertion>& created) {
+void create_probe(Module& module, Function& function, Use use, const runtime::ValueFormat& format,
+                  std::vector<Insertion>& created) {
   const ValueId old = function.operands(use.user)[use.operand];
   const auto add = [&](Opcode opcode, TypeId type, std::initializer_list<ValueId> operands) {
     Value value = standing_for(function[old], opcode, type, Suffix::Probe);
@@ -43,9 +44,9 @@ void create_probe(Module& module, Function& function, Use use, std::vector<Inser
     created.push_back({function.create(value, {operands.begin(), operands.size()}), use.user});
     return created.back().instruction;
   };
-  const auto number = [&](int value) { return module.number(types::i64, value); };
+  const auto number = [&](std::int64_t value) { return module.number(types::i64, value); };
 
-  const auto compare = [&](ValueId value, Predicate predicate, int constant) {
+  const auto compare = [&](ValueId value, Predicate predicate, std::int64_t constant) {
     const ValueId result = add(Opcode::ICmp, types::i1, {value, number(constant)});
     function[result].predicate = predicate;
     return result;
@@ -62,6 +63,12 @@ void create_probe(Module& module, Function& function, Use use, std::vector<Inser
   const ValueId bits = bits_of(old);
   ValueId must_load = is_in_heap(bits);
   if (!function[use.user].is_call()) {
+    // A plain pointer is never a number, but an integer may be one, whatever its upper bits say.
+    if (is_integer && format.number_mask != 0) {
+      const ValueId tag = add(Opcode::And, types::i64, {bits, number(format.number_mask)});
+      const ValueId is_address = compare(tag, Predicate::Ne, format.number_pattern);
+      must_load = add(Opcode::And, types::i1, {must_load, is_address});
+    }
     const ValueId other = bits_of(function.operands(use.user)[1 - use.operand]);
     // One unsigned comparison tells whether the difference is outside -gap to gap.
     const ValueId difference = add(Opcode::Sub, types::i64, {bits, other});
@@ -80,12 +87,13 @@ void create_probe(Module& module, Function& function, Use use, std::vector<Inser
 
 bool can_be_probed(TypeId type) { return type == types::i64 || type == types::pointer; }
 
-void insert_probes(Module& module, const Probes& probes) {
+void insert_probes(Module& module, const Probes& probes, const runtime::ValueFormat& format) {
   for (auto next = probes.begin(); next != probes.end();) {
     const FunctionId id = next->first.function;
     std::vector<Insertion> created;
     for (; next != probes.end() && next->first.function == id; ++next) {
-      create_probe(module, module.functions[id], {next->first.value, next->second}, created);
+      create_probe(module, module.functions[id], {next->first.value, next->second}, format,
+                   created);
     }
     insert_instructions(module.functions[id], created);
   }

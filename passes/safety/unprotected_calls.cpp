@@ -44,6 +44,16 @@ std::vector<StaleUse> first_of_each_reference(std::span<const StaleUse> uses) {
   return first;
 }
 
+// No collection changes a number, or the address of a static object.
+std::vector<StaleUse> without_fixed_values(const Function& function, const Natures& natures,
+                                           std::vector<StaleUse> uses) {
+  std::erase_if(uses, [&](const StaleUse& use) {
+    return !may_move(natures.of(use.left_behind)) ||
+           natures.is_number_in(use.left_behind, function[use.user].block);
+  });
+  return uses;
+}
+
 // ---- A statepoint that leaves a reference out ----
 //
 // In the input, that is a warning about a hand-written statepoint. To `verify-safepoints` it is an
@@ -57,7 +67,8 @@ void report_unrelocated_use(const Module& module, const Function& function, cons
   diagnostics.push_back(
       {severity, function[use.user].position,
        fmt::format("{} is used{} after the statepoint that calls {}, without being relocated",
-                   name(use.left_behind), through, name(function.operands(use.safepoint)[0]))});
+                   name(use.left_behind), through, name(function.operands(use.safepoint)[0])),
+       severity == Severity::Warning ? Warning::Unrelocated : Warning::None});
   diagnostics.push_back({Severity::Note, function[use.safepoint].position,
                          fmt::format("the object may move here: list {} in \"gc-live\", and from "
                                      "then on use its gc.relocate",
@@ -77,8 +88,11 @@ void verify_safepoints(const Module& module) {
 }
 
 void warn_of_unrelocated_uses(const Module& module, const Function& function,
-                              Diagnostics& warnings) {
-  for (const StaleUse& use : first_of_each_reference(find_unrelocated_uses(module, function))) {
+                              const runtime::ValueFormat& format, Diagnostics& warnings) {
+  std::vector<StaleUse> uses = find_unrelocated_uses(module, function);
+  if (uses.empty()) return;
+  uses = without_fixed_values(function, Natures(module, function, format), std::move(uses));
+  for (const StaleUse& use : first_of_each_reference(uses)) {
     report_unrelocated_use(module, function, use, Severity::Warning, warnings);
   }
 }
@@ -86,29 +100,36 @@ void warn_of_unrelocated_uses(const Module& module, const Function& function,
 // ---- A function without a strategy ----
 //
 // Such a function may well handle references. It is at fault only if it uses one after a call that
-// may really collect.
+// may really collect. With a shadow stack even that is right, if the collector moves nothing.
 
 void warn_of_missing_strategy(Inspection& inspection, FunctionId id) {
   const Module& module = inspection.module();
   const Function& function = module.functions[id];
+  if (function.uses_shadow_stack() && !inspection.uses_our_heap()) return;
   std::vector<ValueId> calls;  // Hand-written statepoints have a warning of their own.
   for (const ValueId call : inspection.collecting_calls(id)) {
     if (!function.is_statepoint(call)) calls.push_back(call);
   }
-  const std::vector<StaleUse> uses = find_stale_uses(module, function, calls);
+  std::vector<StaleUse> uses = find_stale_uses(module, function, calls);
+  if (uses.empty()) return;
+  uses = without_fixed_values(function, inspection.natures(id), std::move(uses));
+  std::erase_if(uses, [&](const StaleUse& use) {
+    return inspection.nature({id, use.left_behind}) == Nature::Static;
+  });
   if (uses.empty()) return;
 
-  const std::string reference = inspection.name({id, uses[0].left_behind});
+  const std::string reference = inspection.name_at({id, uses[0].left_behind}, uses[0].safepoint);
   const std::string name = global_name(module, function.global);
   const std::string lack = function.gc.empty() ? "has no `gc` attribute"
                                                : "has a `gc` strategy that uses no statepoints";
-  inspection.warn(module.globals[function.global].position,
+  inspection.warn(Warning::MissingGc, module.globals[function.global].position,
                   fmt::format("{} {}, so {} is not relocated across the call to {}", name, lack,
                               reference, inspection.callee_name({id, uses[0].safepoint})));
   inspection.note_collection({id, uses[0].safepoint});
-  inspection.note(
-      {id, uses[0].user},
-      fmt::format("{} is used here; mark {} with gc \"statepoint-example\"", reference, name));
+  const std::string fix = function.uses_shadow_stack()
+                              ? "keep it in a slot that llvm.gcroot names, and load it again"
+                              : fmt::format("mark {} with gc \"statepoint-example\"", name);
+  inspection.note({id, uses[0].user}, fmt::format("{} is used here; {}", reference, fix));
 }
 
 // ---- A false "gc-leaf-function" mark ----
@@ -186,14 +207,14 @@ void warn_of_false_leaves(Inspection& inspection) {
   const std::map<GlobalId, Victim> victims = find_victims(module, graph);
   for (const auto& [leaf, call] : culprits) {
     const std::string name = global_name(module, leaf);
-    inspection.warn(inspection[call].position,
+    inspection.warn(Warning::FalseLeaf, inspection[call].position,
                     fmt::format("\"gc-leaf-function\" promises that {} does not collect, but {}",
                                 name, describe_path(module, graph, leaf)));
     if (const auto victim = victims.find(leaf); victim != victims.end()) {
       const auto& [id, use] = victim->second;
       inspection.note({id, use.user},
                       fmt::format("{} is used here, and was not relocated across the call to {}",
-                                  inspection.name({id, use.left_behind}), name));
+                                  inspection.name_at({id, use.left_behind}, use.safepoint), name));
     }
     inspection.note(call, "remove the mark, or mark the callee too if it never collects");
   }
@@ -353,8 +374,8 @@ void warn_of_second_returns(Inspection& inspection, FunctionId id) {
   const std::vector<StaleUse> uses = find_stale_uses(inspection.module(), copy, safepoints);
   for (const StaleUse& use : first_of_each_reference(uses)) {
     const SecondReturn& second = arrivals[use.safepoint];
-    const std::string name = inspection.name({id, use.left_behind});
-    inspection.warn(copy[second.call].position,
+    const std::string name = inspection.name_at({id, use.left_behind}, second.call);
+    inspection.warn(Warning::ReturnsTwice, copy[second.call].position,
                     fmt::format("{} is live across the call to {}, and may be stale when that "
                                 "returns a second time",
                                 name, inspection.callee_name({id, second.call})));

@@ -41,11 +41,56 @@ std::unique_ptr<Module> copy_with_locals_promoted(const Module& input) {
 
 }  // namespace
 
-Inspection::Inspection(const Module& input, Diagnostics& warnings)
-    : copy_(copy_with_locals_promoted(input)),
+Inspection::Inspection(const Module& input, Diagnostics& warnings,
+                       const runtime::ValueFormat& format, Locals locals)
+    : format(format),
+      copy_(locals == Locals::Promoted ? copy_with_locals_promoted(input) : nullptr),
       calls_(copy_ ? *copy_ : input),
       warnings_(warnings),
-      facts_(input.functions.size()) {}
+      facts_(input.functions.size()) {
+  for (const GlobalId global : input.globals.ids()) {
+    uses_our_heap_ |= calls_.summaries[global].collects && calls_.summaries[global].allocates;
+  }
+}
+
+bool Inspection::has_numbers() {
+  if (has_numbers_) return *has_numbers_;
+  bool found = format.number_mask != 0;
+  for (std::uint32_t i = 0; i < module().constants.size() && !found; ++i) {
+    const Constant& constant = module().constants[ValueId{i | ValueId::constant_bit}];
+    found = constant.type == types::reference && constant.kind == ConstantKind::Number &&
+            constant.low != 0;
+  }
+  for (const FunctionId id : module().functions.ids()) found = found || natures(id).shows_numbers();
+  return has_numbers_.emplace(found);
+}
+
+const Natures& Inspection::natures(FunctionId id) {
+  std::optional<Natures>& natures = facts(id).natures;
+  if (!natures) natures.emplace(module(), function(id), format);
+  return *natures;
+}
+
+bool Inspection::is_allocation(Site site) const {
+  if (site.value.is_local() && (*this)[site].opcode == Opcode::GcResult) site = operand(site, 0);
+  return site.value.is_local() && (*this)[site].is_call() && summary(site).allocates &&
+         summary(site).collects;
+}
+
+Nature Inspection::nature(Site site) {
+  const Natures& local = natures(site.function);
+  const Nature seen = local.of(site.value);
+  const Site origin{site.function, local.origin(site.value)};
+  if (is_allocation(origin)) return Nature::Object;
+  // The sets don't tell an object's fields apart, so they say little of an integer that is loaded.
+  if (!may_move(seen) || type_of(origin).kind != TypeKind::Pointer) return seen;
+  const std::span<const ObjectId> targets = points_to().targets(origin);
+  if (targets.empty() || std::ranges::count(targets, unknown_object) != 0) return seen;
+  const auto in_heap = std::ranges::count_if(
+      targets, [&](ObjectId object) { return is_allocation(points_to().objects()[object].site); });
+  if (in_heap == 0) return Nature::Static;
+  return in_heap == std::ssize(targets) && type_of(origin).is_reference() ? Nature::Object : seen;
+}
 
 const CallGraph& Inspection::call_graph() {
   if (!call_graph_) call_graph_ = build_call_graph(calls_, {.trusts_library = true});
@@ -95,6 +140,13 @@ std::string Inspection::name(Site site) const {
   return source_name(module(), function(site.function), site.value);
 }
 
+std::string Inspection::name_at(Site site, ValueId instruction) const {
+  const Function& body = function(site.function);
+  if (body.assignments.empty() || !site.value.is_local()) return name(site);
+  const Variables& variables = variables_.try_emplace(site.function, module(), body).first->second;
+  return beside(variables.holding(site.value, instruction), input_name(module(), body, site.value));
+}
+
 void Inspection::note_collection(Site call) {
   const CallGraph& graph = call_graph();
   std::string path;
@@ -115,7 +167,7 @@ struct Suspicions {
   FunctionId function;
   bool has_statepoint = false;
   bool has_reference_alloca = false;
-  bool has_cast = false;           // It hides a reference, or makes one of a plain pointer.
+  bool has_cast = false;           // It may hide an address.
   bool has_doubtful_leaf = false;  // It is, or calls, a marked leaf that may not be one.
   bool lacks_strategy = false;     // It has references and safepoints, but won't be rewritten.
   bool leaks_interior = false;     // It hands an interior pointer on.
@@ -135,7 +187,7 @@ bool holds_references(const Module& module, const Function& function) {
   });
 }
 
-Suspicions scan(const CallFacts& facts, FunctionId id) {
+Suspicions scan(const CallFacts& facts, FunctionId id, const runtime::ValueFormat& format) {
   const Module& module = facts.module;
   const Function& function = module.functions[id];
   Suspicions found{id};
@@ -145,8 +197,7 @@ Suspicions scan(const CallFacts& facts, FunctionId id) {
       if (function[value].opcode == Opcode::Alloca) {
         found.has_reference_alloca |= module.types[function[value].element_type].holds_references;
       } else if (!function[value].is_call()) {
-        found.has_cast |= hides_reference(module, function, value) ||
-                          adopts_plain_pointer(module, function, value);
+        found.has_cast |= hides_reference(module, function, value);
       } else {
         const CallKind kind = facts.leaves.classify(function, value);
         has_safepoint |= !is_leaf(kind);
@@ -154,7 +205,10 @@ Suspicions scan(const CallFacts& facts, FunctionId id) {
         found.has_second_return |= call_has(module, function, value, Attribute::ReturnsTwice) &&
                                    function.uses_statepoints();
         const GlobalId callee = direct_callee(module, function, value);
-        if (kind != CallKind::MarkedLeaf || !callee) continue;
+        if (!callee) continue;
+        found.has_cast |=
+            function[value].type == types::pointer && facts.summaries[callee].collects;
+        if (kind != CallKind::MarkedLeaf) continue;
         found.has_doubtful_leaf |=
             facts.summaries[callee].collects || facts.leaves.classify(callee) == CallKind::Defined;
       }
@@ -167,66 +221,90 @@ Suspicions scan(const CallFacts& facts, FunctionId id) {
     found.lacks_strategy = holds_references(module, function) &&
                            module.globals[function.global].name != poll_function_name;
   }
-  found.leaks_interior = may_leak_interior_pointer(module, facts.leaves, function);
+  found.leaks_interior = may_leak_interior_pointer(module, facts.leaves, function, format);
   return found;
 }
 
-void warn_of_statepoints(const Module& module, FunctionId id, Diagnostics& warnings) {
-  warn_of_unrelocated_uses(module, module.functions[id], warnings);
-  warn_of_interior_bases(module, module.functions[id], warnings);
+void warn_of_statepoints(const Module& module, FunctionId id, const runtime::ValueFormat& format,
+                         Diagnostics& warnings) {
+  warn_of_unrelocated_uses(module, module.functions[id], format, warnings);
+  warn_of_interior_bases(module, module.functions[id], format, warnings);
 }
 
-Diagnostics find_warnings(const Module& module, Probes& probes) {
-  Diagnostics warnings;
+bool has_other_address_space(const Module& module) {
+  for (const TypeId type : module.types.ids()) {
+    if (module.types[type].address_space > reference_address_space) return true;
+  }
+  return false;
+}
+
+enum class Effort : std::uint8_t { Quick, Thorough };
+
+// Returns the probes that are needed.
+Probes find_warnings(const Module& module, const runtime::ValueFormat& format, Effort effort,
+                     Diagnostics& warnings) {
   const CallFacts facts(module);
+  const bool inspects_all = effort == Effort::Thorough || has_other_address_space(module);
   std::vector<Suspicions> suspects;
   for (const FunctionId id : module.functions.ids()) {
-    const Suspicions found = scan(facts, id);
-    if (found.needs_inspection()) {
+    const Suspicions found = scan(facts, id, format);
+    if (inspects_all || found.needs_inspection()) {
       suspects.push_back(found);
     } else if (found.has_statepoint) {
-      warn_of_statepoints(module, id, warnings);
+      warn_of_statepoints(module, id, format, warnings);
     }
   }
-  if (suspects.empty()) return warnings;
+  if (suspects.empty()) return {};
 
-  Inspection inspection(module, warnings);
+  Inspection inspection(module, warnings, format);
   std::vector<FunctionId> functions;
   for (const Suspicions& suspect : suspects) {
     const FunctionId id = functions.emplace_back(suspect.function);
-    if (suspect.has_statepoint) warn_of_statepoints(inspection.module(), id, warnings);
+    if (suspect.has_statepoint) warn_of_statepoints(inspection.module(), id, format, warnings);
     if (suspect.lacks_strategy) warn_of_missing_strategy(inspection, id);
-    if (suspect.leaks_interior) warn_of_leaked_interior_pointers(inspection, id);
+    if (suspect.leaks_interior || inspects_all) warn_of_leaked_interior_pointers(inspection, id);
+    if (suspect.has_cast) warn_of_interior_casts(inspection, id);
     if (suspect.has_second_return) warn_of_second_returns(inspection, id);
   }
   if (std::ranges::any_of(suspects, &Suspicions::has_doubtful_leaf)) {
     warn_of_false_leaves(inspection);
   }
-  const std::set<Site> round_trips = warn_of_hidden_references(inspection, functions);
-  for (const FunctionId id : functions) warn_of_adopted_pointers(inspection, id, round_trips);
-  probes = std::move(inspection.probes);
-  return warnings;
+  warn_of_hidden_references(inspection, functions);
+  return std::move(inspection.probes);
 }
 
 }  // namespace
 
-void warn_about_stale_references(Module& module, Diagnostics& warnings) {
-  Probes probes;
-  // The messages are put in the order of the source, and each keeps its notes with it.
-  std::multimap<Position, Diagnostics> messages;
-  auto last = messages.end();
-  for (Diagnostic& diagnostic : find_warnings(module, probes)) {
-    if (diagnostic.severity != Severity::Note) last = messages.insert({diagnostic.position, {}});
-    last->second.push_back(std::move(diagnostic));
+void sort_by_position(Diagnostics& messages) {
+  std::multimap<Position, Diagnostics> sorted;
+  auto last = sorted.end();
+  for (Diagnostic& message : std::exchange(messages, {})) {
+    if (message.severity != Severity::Note) last = sorted.insert({message.position, {}});
+    last->second.push_back(std::move(message));
   }
+  for (const auto& [position, group] : sorted) {
+    messages.insert(messages.end(), group.begin(), group.end());
+  }
+}
 
+void warn_about_stale_references(Module& module, Diagnostics& warnings,
+                                 const runtime::ValueFormat& format) {
+  Diagnostics messages;
+  const Probes probes = find_warnings(module, format, Effort::Quick, messages);
+  sort_by_position(messages);
   Diagnostics errors;
-  for (const auto& [position, message] : messages) {
-    Diagnostics& list = message[0].severity == Severity::Error ? errors : warnings;
-    list.insert(list.end(), message.begin(), message.end());
+  bool is_error = false;
+  for (Diagnostic& message : messages) {
+    if (message.severity != Severity::Note) is_error = message.severity == Severity::Error;
+    (is_error ? errors : warnings).push_back(std::move(message));
   }
   if (!errors.empty()) throw Error(std::move(errors));
-  insert_probes(module, probes);
+  insert_probes(module, probes, format);
+}
+
+void check_references(const Module& module, Diagnostics& messages,
+                      const runtime::ValueFormat& format) {
+  find_warnings(module, format, Effort::Thorough, messages);
 }
 
 }  // namespace rootwalk::passes

@@ -10,9 +10,12 @@
 //   hidden_references.cpp   An object's address is always in a value of a reference type.
 //   unprotected_calls.cpp   Every call that may collect becomes a statepoint that relocates those.
 //   false_bases.cpp         Whatever is passed in, returned or loaded is the start of an object.
+//
+// for_llvm.cpp has the further assumptions that LLVM makes.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -23,7 +26,9 @@
 
 #include "ir/diagnostic.h"
 #include "ir/module.h"
+#include "ir/variables.h"
 #include "passes/calls/call_graph.h"
+#include "passes/safety/natures.h"
 #include "passes/safety/stale_uses.h"
 
 namespace rootwalk::passes {
@@ -31,7 +36,22 @@ namespace rootwalk::passes {
 // Takes verified IR, before the rewrite and after any polls are placed (a poll is a safepoint too).
 // Where the use of a stale address would not fault, it adds a probe that does (probes.cpp), and
 // throws if it can't.
-void warn_about_stale_references(ir::Module& module, Diagnostics& warnings);
+void warn_about_stale_references(ir::Module& module, Diagnostics& warnings,
+                                 const runtime::ValueFormat& format = {});
+
+// For `rootwalk check`. It takes the same IR, and looks at every function, where the compiler looks
+// only at those that a quick scan suspects. What the compiler would refuse is among the messages.
+void check_references(const ir::Module& module, Diagnostics& messages,
+                      const runtime::ValueFormat& format);
+
+// For `check --for=llvm`: what rootwalk compiles correctly and LLVM does not. The first takes the
+// module before any polls are placed, and returns whether they can be.
+bool check_polls_for_llvm(const ir::Module& module, Diagnostics& warnings, bool wants_polls);
+void check_for_llvm(const ir::Module& module, Diagnostics& warnings,
+                    const runtime::ValueFormat& format);
+
+// Puts messages in the order of the source. Each keeps its notes with it.
+void sort_by_position(Diagnostics& messages);
 
 // The pass `verify-safepoints`. Throws one Error that lists every use of a reference after a
 // statepoint that did not relocate it. Only statepoints count, so it belongs after the rewrite.
@@ -50,11 +70,18 @@ void verify_safepoints(const ir::Module& module);
 // The operands to probe: each is an instruction, and the number of one of its operands.
 using Probes = std::set<std::pair<Site, std::uint32_t>>;
 
+enum class Locals : std::uint8_t { Promoted, AsWritten };
+
 class Inspection {
  public:
-  Inspection(const ir::Module& input, Diagnostics& warnings);
+  Inspection(const ir::Module& input, Diagnostics& warnings, const runtime::ValueFormat& format,
+             Locals locals = Locals::Promoted);
+
+  const runtime::ValueFormat format;
 
   // The whole module.
+  bool has_numbers();  // Whether its language keeps numbers in references.
+  bool uses_our_heap() const { return uses_our_heap_; }
   const ir::Module& module() const { return calls_.module; }
   const LeafCalls& leaves() const { return calls_.leaves; }
   const PointsTo& points_to() const { return calls_.points_to(); }
@@ -65,6 +92,7 @@ class Inspection {
   const ir::Function& function(ir::FunctionId id) const { return module().functions[id]; }
   std::span<const ir::ValueId> collecting_calls(ir::FunctionId id) { return facts(id).collecting; }
   const Crossings& crossings(ir::FunctionId id);
+  const Natures& natures(ir::FunctionId id);
 
   // One value.
   const ir::Value& operator[](Site site) const { return function(site.function)[site.value]; }
@@ -76,6 +104,11 @@ class Inspection {
   }
   std::span<const Use> uses(Site value);
   std::string name(Site site) const;
+  // With debug information, by the variables that hold it at an instruction of its function.
+  std::string name_at(Site site, ir::ValueId instruction) const;
+  Nature nature(Site site);  // By its own function, and by what it may point to.
+  // Whether it is the result of `rw_alloc`. Takes any value.
+  bool is_allocation(Site site) const;
 
   // One call. The first two take any instruction, and give null or false for one that is no call.
   const CallSite* call_site(Site site) { return facts(site.function).call_sites[site.value]; }
@@ -90,8 +123,11 @@ class Inspection {
   std::string callee_name(Site call) const { return name(operand(call, 0)); }
 
   // Messages. A note belongs to the warning before it.
-  void warn(Position position, std::string text, Severity severity = Severity::Warning) {
-    warnings_.push_back({severity, position, std::move(text)});
+  void warn(Warning warning, Position position, std::string text) {
+    warnings_.push_back({Severity::Warning, position, std::move(text), warning});
+  }
+  void refuse(Position position, std::string text) {
+    warnings_.push_back({Severity::Error, position, std::move(text)});
   }
   void note(Site site, std::string text) {
     warnings_.push_back({Severity::Note, (*this)[site].position, std::move(text)});
@@ -106,6 +142,7 @@ class Inspection {
     Table<ir::ValueId, const CallSite*> call_sites;
     std::vector<ir::ValueId> collecting;
     std::optional<Crossings> crossings;
+    std::optional<Natures> natures;
     std::optional<Groups<Use>> uses;
   };
 
@@ -114,6 +151,9 @@ class Inspection {
   const std::unique_ptr<const ir::Module> copy_;  // Null if there is nothing to promote.
   const CallFacts calls_;
   Diagnostics& warnings_;
+  mutable std::map<ir::FunctionId, ir::Variables> variables_;
+  bool uses_our_heap_ = false;
+  std::optional<bool> has_numbers_;
   std::optional<CallGraph> call_graph_;
   std::optional<Groups<Site>> callers_;                // By function.
   std::vector<std::unique_ptr<FunctionFacts>> facts_;  // By function; null until needed.
@@ -121,26 +161,28 @@ class Inspection {
 
 // The rest is the warnings themselves, by file, with the tests that the quick scan makes.
 
-// ---- hidden_references.cpp ----
+// ---- hidden_references.cpp and disguises.cpp ----
 
-// Whether an instruction casts a reference to something else, or stores it in an alloca that the
-// collector doesn't look at.
+// Whether an instruction casts to or from a reference, or keeps one in an alloca that the collector
+// doesn't look at.
 bool hides_reference(const ir::Module& module, const ir::Function& function,
                      ir::ValueId instruction);
-// Follows the addresses that these functions hide. Returns the *round trips*: the instructions that
-// make a reference of such an address again.
-std::set<Site> warn_of_hidden_references(Inspection& inspection,
-                                         std::span<const ir::FunctionId> functions);
+// Follows the addresses that these functions hide.
+void warn_of_hidden_references(Inspection& inspection, std::span<const ir::FunctionId> functions);
+
+// ---- for_llvm_memory.cpp ----
+
+void warn_of_memory_for_llvm(Inspection& inspection);
 
 // ---- probes.cpp ----
 
 bool can_be_probed(ir::TypeId type);
-void insert_probes(ir::Module& module, const Probes& probes);
+void insert_probes(ir::Module& module, const Probes& probes, const runtime::ValueFormat& format);
 
 // ---- unprotected_calls.cpp ----
 
 void warn_of_unrelocated_uses(const ir::Module& module, const ir::Function& function,
-                              Diagnostics& warnings);
+                              const runtime::ValueFormat& format, Diagnostics& warnings);
 void warn_of_missing_strategy(Inspection& inspection, ir::FunctionId id);
 void warn_of_false_leaves(Inspection& inspection);
 void warn_of_second_returns(Inspection& inspection, ir::FunctionId id);
@@ -150,17 +192,15 @@ void warn_of_second_returns(Inspection& inspection, ir::FunctionId id);
 // Whether an interior pointer may be stored, returned or passed to a safepoint. The quick scan has
 // no call graph, so this assumes that every safepoint collects.
 bool may_leak_interior_pointer(const ir::Module& module, const LeafCalls& leaves,
-                               const ir::Function& function);
+                               const ir::Function& function, const runtime::ValueFormat& format);
 void warn_of_leaked_interior_pointers(Inspection& inspection, ir::FunctionId id);
 void warn_of_interior_bases(const ir::Module& module, const ir::Function& function,
-                            Diagnostics& warnings);
+                            const runtime::ValueFormat& format, Diagnostics& warnings);
+void warn_of_interior_casts(Inspection& inspection, ir::FunctionId id);
 
-// Whether an instruction makes a reference of a plain pointer, directly or by way of an integer.
-bool adopts_plain_pointer(const ir::Module& module, const ir::Function& function,
-                          ir::ValueId instruction);
-// Warns of such casts. A round trip looks like one, but its pointer came from the heap, so it is
-// passed over.
-void warn_of_adopted_pointers(Inspection& inspection, ir::FunctionId id,
-                              const std::set<Site>& round_trips);
+// Those of the references that may be interior pointers. Of several that are so because of the same
+// getelementptr, only the first is given.
+std::set<ir::ValueId> find_interior_pointers(Inspection& inspection, ir::FunctionId id,
+                                             std::span<const ir::ValueId> references);
 
 }  // namespace rootwalk::passes
