@@ -6,11 +6,13 @@ file(RELATIVE_PATH libraries_from_tool ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INST
 target_compile_definitions(rootwalk_driver PRIVATE
   ROOTWALK_VERSION="${PROJECT_VERSION}" ROOTWALK_LIBRARIES_FROM_TOOL="${libraries_from_tool}")
 
-# The runtime's header as a string, for clang.cpp.
-set(header ${PROJECT_SOURCE_DIR}/runtime/rootwalk.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
-file(READ ${header} header_text)
-file(CONFIGURE OUTPUT rootwalk_h.inc CONTENT "R\"header(@header_text@)header\"\n" @ONLY)
+# The runtime's headers as strings, for clang.cpp.
+foreach(name rootwalk rootwalk_roots)
+  set(header ${PROJECT_SOURCE_DIR}/runtime/${name}.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(READ ${header} header_text)
+  file(CONFIGURE OUTPUT ${name}_h.inc CONTENT "R\"header(@header_text@)header\"\n" @ONLY)
+endforeach()
 target_include_directories(rootwalk_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(rootwalk main.cpp)

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "ir/prose.h"
 #include "runtime/platform.h"
@@ -13,25 +15,42 @@
 namespace rootwalk::driver {
 namespace {
 
-// The text of runtime/rootwalk.h travels inside the tool, so it is always the one that suits this
+// The text of the runtime's headers travels inside the tool, so it is always what suits this
 // runtime, wherever the tool is.
 constexpr std::string_view runtime_header =
 #include <rootwalk_h.inc>
+    ;
+constexpr std::string_view roots_header =
+#include <rootwalk_roots_h.inc>
     ;
 
 // The versions whose IR we read.
 constexpr int oldest_clang = 14, newest_clang = 22;
 
-std::string find_clang() {
-  if (const char* chosen = std::getenv("ROOTWALK_CLANG"); chosen && *chosen) return chosen;
-  if (system::is_in_path("clang")) return "clang";
+// One of LLVM's programs, which the user has installed.
+struct LlvmTool {
+  const char* name;
+  const char* variable;  // Of the environment; it may name the program.
+  const char* purpose;
+  const char* package;
+};
+
+constexpr LlvmTool clang_tool{"clang", "ROOTWALK_CLANG", "C into IR", "clang"};
+constexpr LlvmTool disassembler{"llvm-dis", "ROOTWALK_LLVM_DIS", "bitcode into text", "llvm"};
+
+// The one that the variable names. Or else those in PATH: the plain name, then the newest version.
+std::vector<std::string> find_versions(const LlvmTool& tool) {
+  if (const char* chosen = std::getenv(tool.variable); chosen && *chosen) return {chosen};
+  std::vector<std::string> names = {tool.name};
   for (int version = newest_clang; version >= oldest_clang; --version) {
-    if (std::string name = fmt::format("clang-{}", version); system::is_in_path(name)) return name;
+    names.push_back(fmt::format("{}-{}", tool.name, version));
   }
+  std::erase_if(names, [](const std::string& name) { return !system::is_in_path(name); });
+  if (!names.empty()) return names;
   throw Error(fmt::format(
-      "cannot find 'clang', which turns C into IR; install a version from {} to {} (on Debian or "
-      "Ubuntu, 'sudo apt-get install clang'), or set ROOTWALK_CLANG to its path",
-      oldest_clang, newest_clang));
+      "cannot find '{}', which turns {}; install a version from {} to {} (on Debian or Ubuntu, "
+      "'sudo apt-get install {}'), or set {} to its path",
+      tool.name, tool.purpose, oldest_clang, newest_clang, tool.package, tool.variable));
 }
 
 std::optional<system::Outcome> run_for_our_target(const system::Process& clang) {
@@ -65,11 +84,13 @@ Translation translate_c(const std::string& path, std::span<const std::string> fl
   if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
     fail_at({}, "'{}' is not a regular file, as an input in C must be", path);
   }
-  const std::string program = find_clang();
+  const std::string program = find_versions(clang_tool).front();
   const system::TemporaryFolder headers;
   // `#line` keeps the folder's random name out of messages and the IR.
-  system::write_file(headers / "rootwalk.h",
-                     fmt::format("#line 1 \"rootwalk.h\"\n{}", runtime_header));
+  for (const auto& [name, text] :
+       {std::pair{"rootwalk.h", runtime_header}, std::pair{"rootwalk_roots.h", roots_header}}) {
+    system::write_file(headers / name, fmt::format("#line 1 \"{}\"\n{}", name, text));
+  }
 
   // The optimizer doesn't know that objects move. Version 5 of the debug information has each
   // file's checksum, which tells whether the lines that we quote are still the ones compiled.
@@ -94,6 +115,26 @@ Translation translate_c(const std::string& path, std::span<const std::string> fl
     result.failure = fmt::format("'{}' made no IR of '{}'", program, path);
   }
   return result;
+}
+
+bool is_bitcode(std::string_view bytes) {
+  return bytes.starts_with("BC\xC0\xDE") || bytes.starts_with("\xDE\xC0\x17\x0B");
+}
+
+// No version reads what a later one wrote, so if one fails, the next is tried.
+std::string disassemble(const std::string& name, std::string bitcode) {
+  system::Process process{.input = std::move(bitcode), .time_limit = 600};
+  std::string failures;
+  for (const std::string& program : find_versions(disassembler)) {
+    process.words = {program, "-", "-o", "-"};
+    std::optional<system::Outcome> outcome = system::run_process(process);
+    if (!outcome) fail_at({}, "cannot find '{}', which {} names", program, disassembler.variable);
+    if (outcome->status == 0 && !outcome->out.empty()) return std::move(outcome->out);
+    failures += '\n' + (outcome->err.empty() ? program + " gave no text"
+                                             : outcome->err.substr(0, outcome->err.find('\n')));
+  }
+  fail_at({}, "cannot read the bitcode in '{}'; it is damaged, or newer than llvm-dis:{}", name,
+          failures);
 }
 
 }  // namespace rootwalk::driver

@@ -1,4 +1,5 @@
-// An input in C. The user's clang turns it into IR, and from there on it is like any other input.
+// An input in C or in bitcode. The user's clang or llvm-dis turns it into IR as text, and from
+// there on it is like any other input.
 #pragma once
 
 #include <cstdint>
@@ -26,5 +27,11 @@ struct Translation {
 // The flags come after ours, and so prevail. Throws if there is no clang.
 Translation translate_c(const std::string& path, std::span<const std::string> flags,
                         std::uint32_t seconds = 600);
+
+// By what it holds, whatever it is called.
+bool is_bitcode(std::string_view bytes);
+
+// The name is for messages. Throws if there is no llvm-dis that can read it.
+std::string disassemble(const std::string& name, std::string bitcode);
 
 }  // namespace rootwalk::driver

@@ -55,6 +55,7 @@ struct Option {
   bool is_required = false;
   bool repeats = false;       // Each of its values counts, and not only the last.
   bool shapes_run = false;    // It is among an invocation's `run_words`.
+  bool is_for_clang = false;  // Or among its `clang_words`.
   std::string_view excludes;  // The name of an earlier option.
 
   bool* flag = nullptr;                          // If it takes nothing.

@@ -1,18 +1,16 @@
-// What the commands share, and the short commands: `run`, `opt`, `show`, `explain` and `stackmap`.
+// What the commands share, and the short ones: `build`, `opt`, `show`, `explain` and `stackmap`.
 #include "driver/commands.h"
 
 #include <fmt/core.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <stdexcept>
 #include <utility>
-#include <variant>
 
 #include "driver/clang.h"
+#include "driver/link.h"
 #include "ir/containers.h"
 #include "ir/printer.h"
-#include "pipeline/run.h"
 #include "system/files.h"
 #include "system/messages.h"
 #include "viz/records.h"
@@ -34,7 +32,7 @@ std::string name_of_input(const std::string& path) { return path == "-" ? "<stdi
 
 void ReportingCompiler::read(const Invocation& invocation, const std::string& path,
                              std::string bytes) {
-  work_ = std::make_unique<pipeline::Work>();
+  work_ = std::make_shared<pipeline::Work>();
   work_->options = invocation.compile;
   refuse_cxx_file(path);
   std::string name = name_of_input(path);
@@ -46,6 +44,9 @@ void ReportingCompiler::read(const Invocation& invocation, const std::string& pa
     bytes = std::move(translation.ir);
     name = fmt::format("<IR of {}>", path);  // No file holds it, but `opt --as-read` prints it.
     if (work_->options.gc.empty()) work_->options.gc = strategy_for_c;
+  } else if (is_bitcode(bytes)) {
+    bytes = disassemble(name, std::move(bytes));
+    name = fmt::format("<IR of {}>", name);
   }
   try {
     work_->source = std::make_shared<const Source>(name, std::move(bytes), ancestry);
@@ -170,41 +171,7 @@ std::vector<viz::Focus> find_foci(const pipeline::Compilation& compilation,
   throw Error(system::no_such("block", block, names));
 }
 
-// ---- `run`: compile in memory, and become the program ----
-
-namespace {
-
-std::string root_checkers_finding(const pipeline::Work& work) {
-  try {
-    pipeline::check_roots(work.result);
-  } catch (const Error& error) {
-    std::string text = "rootwalk: note: the root checker finds this fault in the program's code:\n";
-    for (const Diagnostic& diagnostic : error.diagnostics())
-      text += render(*work.source, diagnostic);
-    return text;
-  }
-  return "rootwalk: note: the root checker finds no fault in this program's code\n";
-}
-
-// There is one run in a process, and `atexit` takes a plain function.
-std::string finding;
-
-void print_finding() {
-  std::fflush(stdout);
-  std::fputs(finding.c_str(), stderr);
-}
-
-// With --sabotage, a run shows what harm the bug does but not where it is, and the program may even
-// print a wrong answer and exit normally. So however it ends, the root checker's finding follows.
-void explain_after_run(const pipeline::Work& work, runtime::Hooks& hooks) {
-  finding = root_checkers_finding(work);
-  std::atexit(print_finding);
-  hooks.sink = [](const runtime::Event& event) {
-    if (std::holds_alternative<runtime::Stopped>(event)) print_finding();
-  };
-}
-
-}  // namespace
+// ---- The commands that make a program ----
 
 std::vector<std::string> arguments_for_main(const Invocation& invocation) {
   std::vector<std::string> arguments = invocation.program_arguments;
@@ -212,16 +179,14 @@ std::vector<std::string> arguments_for_main(const Invocation& invocation) {
   return arguments;
 }
 
-void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
-  pipeline::require_runnable_host();
-  const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Code});
-  const std::vector<std::string> arguments = arguments_for_main(invocation);
-  runtime::Options options = runtime::options_from_environment();
-  if (invocation.has_no_guard) options.guard = false;
-  if (invocation.stress != 0) options.stress = invocation.stress;
-  if (invocation.logs) options.log = true;
-  if (invocation.is_sabotaged) explain_after_run(work, options.hooks);
-  pipeline::run_program(work, arguments, std::move(options));
+void build_command(ReportingCompiler& compiler, const Invocation& invocation) {
+  if (invocation.object_only) {
+    compiler.read(invocation);
+    system::write_file(invocation.output, make_object(compiler, invocation));
+  } else {
+    const Program program(compiler, invocation, pipeline::Keep::Nothing);
+    system::write_file(invocation.output, program.link().bytes, system::FileMode::Executable);
+  }
 }
 
 // ---- The commands that print text ----

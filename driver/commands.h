@@ -24,12 +24,14 @@ inline constexpr int success = 0;
 inline constexpr int bad_input = 1;
 inline constexpr int bad_usage = 2;
 
+class Program;
 class ReportingCompiler;
 
 // What the command line asks for, as plain data.
 struct Invocation {
   void (*command)(ReportingCompiler&, const Invocation&) = nullptr;
-  std::vector<std::string> inputs;  // Only `build` takes more than one.
+  std::vector<std::string> inputs;
+  std::vector<std::string> libraries;  // The -l and -L, as the linker takes them.
   std::string output = "-";
 
   pipeline::CompileOptions compile;
@@ -42,6 +44,7 @@ struct Invocation {
   // The options that were given, for commands that we suggest: `--gc-registers=2`, `'-DNAME=a b'`.
   // Each is quoted for a shell already.
   std::vector<std::string> compile_words;  // Those that every command that compiles takes.
+  std::vector<std::string> clang_words;    // But these apart, which need an input in C.
   std::vector<std::string> run_words;      // Those that shape a run, such as `--gc-stress=3`.
 
   // run, and a run that viz records
@@ -49,6 +52,7 @@ struct Invocation {
   std::uint64_t stress = 0;
   bool has_no_guard = false;
   bool logs = false;
+  bool is_strict = false;
 
   // build
   bool object_only = false;
@@ -69,7 +73,7 @@ struct Invocation {
   // explain
   std::string value;
 
-  // show and stackmap
+  // show, check and stackmap
   bool json = false;
   bool hex = false;
 
@@ -84,7 +88,7 @@ struct Invocation {
 // outlives the command, so that an Error can still quote the source that it is about.
 class ReportingCompiler {
  public:
-  // Takes an input's bytes. If it is C, has clang make IR of it, and prints clang's messages.
+  // Takes an input's bytes. If it is C or bitcode, has clang or llvm-dis make text of it.
   void read(const Invocation& invocation, const std::string& path, std::string bytes);
   void read(const Invocation& invocation);  // A command's one input.
 
@@ -93,6 +97,9 @@ class ReportingCompiler {
   const pipeline::Work& compile_what_was_read(const Invocation& invocation, pipeline::Goal goal);
   // Reads and compiles a command's one input.
   const pipeline::Work& compile(const Invocation& invocation, pipeline::Goal goal);
+
+  // For a caller that needs it after that.
+  std::shared_ptr<const pipeline::Work> work() const { return work_; }
 
   // The IR last read, or null if there is none.
   std::shared_ptr<const Source> source() const { return work_ ? work_->source : nullptr; }
@@ -104,11 +111,13 @@ class ReportingCompiler {
   void note(std::string text) const;
 
  private:
-  std::unique_ptr<pipeline::Work> work_;
+  std::shared_ptr<pipeline::Work> work_;
 };
 
 [[noreturn]] void run_command(ReportingCompiler& compiler, const Invocation& invocation);
 void build_command(ReportingCompiler& compiler, const Invocation& invocation);
+// Exits with `bad_input` if it finds anything.
+void check_command(ReportingCompiler& compiler, const Invocation& invocation);
 void opt_command(ReportingCompiler& compiler, const Invocation& invocation);
 void show_command(ReportingCompiler& compiler, const Invocation& invocation);
 void viz_command(ReportingCompiler& compiler, const Invocation& invocation);
@@ -119,7 +128,7 @@ void stackmap_command(ReportingCompiler& compiler, const Invocation& invocation)
 void init_command(ReportingCompiler& compiler, const Invocation& invocation);
 void list_command(ReportingCompiler& compiler, const Invocation& invocation);
 // Exits with `bad_input` unless all that it grades passes.
-void check_command(ReportingCompiler& compiler, const Invocation& invocation);
+void grade_command(ReportingCompiler& compiler, const Invocation& invocation);
 [[noreturn]] void watch_command(ReportingCompiler& compiler, const Invocation& invocation);
 void hint_command(ReportingCompiler& compiler, const Invocation& invocation);
 void solution_command(ReportingCompiler& compiler, const Invocation& invocation);
@@ -136,11 +145,12 @@ std::vector<viz::Focus> find_foci(const pipeline::Compilation& compilation,
 
 const std::string& function_name(const ir::Module& module, ir::FunctionId function);
 
-// What `main` is given: the input's name, and then the words after `--`.
+// What `main` is given: the first input's name, and then the words after `--`.
 std::vector<std::string> arguments_for_main(const Invocation& invocation);
 
-// Runs the program, and records its collections for the explorer or the heap picture. The work must
-// have kept its accounts.
-viz::Recording record_run(const pipeline::Work& work, const Invocation& invocation);
+// Runs the program, and records its collections for the explorer or the heap picture. The work is
+// the input that those show, and must have kept its accounts.
+viz::Recording record_run(const Program& program, const pipeline::Work& work,
+                          const Invocation& invocation);
 
 }  // namespace rootwalk::driver

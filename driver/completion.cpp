@@ -76,6 +76,7 @@ Names names_in_input(Takes kind, const Typed& typed) try {
   constexpr std::uint32_t seconds_for_clang = 5;
   std::string text = is_c_file(path) ? translate_c(path, typed.clang_flags, seconds_for_clang).ir
                                      : system::read_file(path);
+  if (is_bitcode(text)) text = disassemble(path, std::move(text));
   Diagnostics warnings;
   const ir::Module module = ir::parse(std::make_shared<Source>(path, std::move(text)), warnings);
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <optional>
 #include <utility>
 
 #include "driver/command_line.h"
@@ -24,6 +25,20 @@ std::uint32_t read_number(std::string_view option, std::string_view word, std::u
   if (error == std::errc() && end == word.data() + word.size() && value >= least) return value;
   throw BadUsage(
       fmt::format("{} takes a whole number of {} or more, not '{}'", option, least, word));
+}
+
+// In decimal, or in hexadecimal after `0x`.
+std::optional<std::uint64_t> read_bits(std::string_view word) {
+  const bool is_hex = word.starts_with("0x") || word.starts_with("0X");
+  if (is_hex) word.remove_prefix(2);
+  std::uint64_t value = 0;
+  const char* const last = word.data() + word.size();
+  const auto [end, error] = std::from_chars(word.data(), last, value, is_hex ? 16 : 10);
+  return error == std::errc() && end == last ? std::optional(value) : std::nullopt;
+}
+
+void require(bool holds, const std::string& complaint) {
+  if (!holds) throw BadUsage(complaint);
 }
 
 Option flag(std::string_view name, std::string_view help, bool& is_given) {
@@ -93,12 +108,44 @@ Option excluding(std::string_view other, Option option) {
 // ---- Options that several commands have ----
 
 Option input(Invocation& invocation, std::string_view name = "FILE",
-             std::string_view help = "LLVM IR as text, - for standard input, or C (NAME.c)") {
+             std::string_view help = "LLVM IR, - for standard input, or C (NAME.c)") {
   return {.name = name,
           .takes = Takes::File,
           .help = help,
           .is_required = true,
           .take = [&invocation](const std::string& path) { invocation.inputs.push_back(path); }};
+}
+
+Option inputs(Invocation& invocation,
+              std::string_view help = "LLVM IR, C (NAME.c), objects, archives and libraries") {
+  Option option = input(invocation, "FILE", help);
+  option.takes = Takes::Files;
+  return option;
+}
+
+// The other tool gets each value with `lead` before it, as one word.
+Option passed_on(std::string_view name, Takes takes, std::string_view placeholder,
+                 std::string_view help, std::string_view lead, std::vector<std::string>& words) {
+  return {.name = name,
+          .takes = takes,
+          .placeholder = std::string(placeholder),
+          .help = help,
+          .repeats = true,
+          .is_for_clang = lead != "-l" && lead != "-L",
+          .take = [=, &words](const std::string& word) {
+            require(!word.empty(), fmt::format("{} needs a value", name));
+            words.push_back(std::string(lead) + word);
+          }};
+}
+
+Option library(Invocation& invocation) {
+  return passed_on("-l", Takes::Text, "NAME", "Link the library libNAME, after the inputs", "-l",
+                   invocation.libraries);
+}
+
+Option library_folder(Invocation& invocation) {
+  return passed_on("-L", Takes::Folder, "FOLDER", "Look for libraries here too", "-L",
+                   invocation.libraries);
 }
 
 Option output(Invocation& invocation,
@@ -118,6 +165,11 @@ Option stress(Invocation& invocation) {
           .take = [&invocation](const std::string& period) {
             invocation.stress = period == "true" ? 1 : read_number("--gc-stress", period, 1);
           }};
+}
+
+Option strict(Invocation& invocation) {
+  return of_run(flag("--gc-strict", "Stop at a root or field that points outside the heap",
+                     invocation.is_strict));
 }
 
 enum class Form : std::uint8_t { Text, Picture };
@@ -191,44 +243,93 @@ Option sabotage_option(Invocation& invocation) {
                 });
 }
 
-// clang gets the value with `lead` before it, as one word.
-Option for_clang(std::string_view name, Takes takes, std::string_view placeholder,
-                 std::string_view help, std::string_view lead, Invocation& invocation) {
-  return {.name = name,
-          .takes = takes,
-          .placeholder = std::string(placeholder),
-          .help = help,
-          .repeats = true,
-          .take = [=, &invocation](const std::string& word) {
-            if (word.empty()) throw BadUsage(fmt::format("{} needs a value", name));
-            invocation.clang_flags.push_back(std::string(lead) + word);
-          }};
+Option tag_bits_option(runtime::ValueFormat& values) {
+  const auto take = [&values](const std::string& word) {
+    const std::optional<std::uint64_t> mask = read_bits(word);
+    require(mask.has_value(),
+            fmt::format("--tag-bits takes a mask such as 7 or 0x7, not '{}'", word));
+    constexpr std::uint64_t address_bits = 0x00007ffffffffff8;
+    require((~*mask & address_bits) != 0,
+            fmt::format("--tag-bits={} leaves no bits for an address", word));
+    values.tag_bits = *mask;
+  };
+  return {.name = "--tag-bits",
+          .takes = Takes::Text,
+          .placeholder = "MASK",
+          .help = "These bits of a reference are a tag",
+          .take = take};
+}
+
+Option numbers_option(runtime::ValueFormat& values) {
+  const auto take = [&values](std::string_view word) {
+    const std::size_t colon = word.find(':');
+    const auto mask = read_bits(word.substr(0, colon));
+    const auto pattern = colon == word.npos ? std::nullopt : read_bits(word.substr(colon + 1));
+    require(mask && pattern,
+            fmt::format("--numbers takes MASK:PATTERN, such as 1:1 or 0x7:0, not '{}'", word));
+    require(*mask != 0, "--numbers: with a mask of 0, every word would be a number");
+    require((*pattern & ~*mask) == 0,
+            fmt::format("--numbers={}: the pattern has bits outside the mask", word));
+    values.number_mask = *mask;
+    values.number_pattern = *pattern;
+  };
+  return {.name = "--numbers",
+          .takes = Takes::Text,
+          .placeholder = "MASK:PATTERN",
+          .help = "A word with (word & MASK) == PATTERN is a number",
+          .take = take};
+}
+
+Option warnings_option(WarningOptions& warnings) {
+  std::vector<Choice> choices = {{"error", "Make every warning an error"}};
+  for (const auto& kind : warning_kinds()) {
+    choices.push_back({fmt::format("no-{}", kind.name), kind.summary});
+  }
+  Option option = choice("-W", "no-NAME|error", "Silence one warning, or make them all errors",
+                         "choice of -W", choices, [&warnings](std::size_t index) {
+                           if (index == 0) {
+                             warnings.are_errors = true;
+                           } else {
+                             warnings.disabled.emplace_back(warning_kinds()[index - 1].name);
+                           }
+                         });
+  option.repeats = true;
+  return option;
 }
 
 // ---- Each command's options and rules ----
 
-void require(bool holds, const char* complaint) {
-  if (!holds) throw BadUsage(complaint);
-}
-
 Options run_options(Invocation& invocation) {
   return {
-      input(invocation), stress(invocation),
+      inputs(invocation),
+      library(invocation),
+      library_folder(invocation),
+      stress(invocation),
       of_run(flag("--gc-log", "Narrate each collection on standard error", invocation.logs)),
       of_run(flag("--no-gc-guard", "Let a stale pointer read old data, as most collectors would",
-                  invocation.has_no_guard))};
+                  invocation.has_no_guard)),
+      strict(invocation)};
 }
 
 Options build_options(Invocation& invocation) {
-  Option inputs = input(invocation, "FILE", "LLVM IR as text, C (NAME.c), objects and archives");
-  inputs.takes = Takes::Files;
-  return {inputs, required(output(invocation, "The file to make")),
+  return {inputs(invocation), library(invocation), library_folder(invocation),
+          required(output(invocation, "The file to make")),
           flag("-c", "Make an object file of one input, and don't link", invocation.object_only)};
 }
 
 void check_build(const Invocation& invocation) {
   require(!invocation.object_only || invocation.inputs.size() == 1,
           "-c makes one object file, so it takes one input");
+  require(!invocation.object_only || invocation.libraries.empty(),
+          "-c doesn't link, so it takes no -l or -L");
+}
+
+Options check_options(Invocation& invocation) {
+  return {inputs(invocation, "LLVM IR, - for standard input, or C (NAME.c)"), output(invocation),
+          enumerator("--for", "The compiler that will take the input (default: rootwalk)",
+                     "choice of --for", invocation.compile.is_for_llvm,
+                     {{"rootwalk", false}, {"llvm", true}}),
+          json(invocation)};
 }
 
 Options opt_options(Invocation& invocation) {
@@ -244,7 +345,9 @@ Options show_options(Invocation& invocation) {
 
 Options viz_options(Invocation& invocation) {
   return {
-      input(invocation),
+      inputs(invocation, "LLVM IR or C (NAME.c); for a run, all that 'run' takes"),
+      library(invocation),
+      library_folder(invocation),
       required(output(invocation,
                       "The explorer (.html), a picture (.svg, .png, .pdf, .dot), or "
                       "FOLDER/ for all")),
@@ -254,6 +357,7 @@ Options viz_options(Invocation& invocation) {
       number("--page", "Which part of a picture that is too large for one", 1, invocation.page),
       flag("--run", "Add a run to the explorer, recorded under stress", invocation.records_run),
       stress(invocation),
+      strict(invocation),
       number("--collection", "The collection to draw, or the first to record", 1,
              invocation.collection),
   };
@@ -264,6 +368,8 @@ void check_viz(const Invocation& invocation) {
   const bool is_heap = invocation.stage == viz::heap_stage.name;
   const bool shapes_run =
       invocation.collection != 0 || invocation.stress != 0 || !invocation.program_arguments.empty();
+  require(!invocation.is_strict || invocation.records_run || is_heap,
+          "--gc-strict needs --run or --stage=heap");
   require(!form.empty(), "--output: the name must end in .html, .svg, .png, .pdf, .dot or /");
   require(!is_heap || (form != "html" && form != "/"),
           "--stage=heap makes one picture; for the explorer, use --run");
@@ -271,6 +377,9 @@ void check_viz(const Invocation& invocation) {
           "--run needs an .html file; for a picture of a run, use --stage=heap");
   require(!shapes_run || invocation.records_run || is_heap,
           "--collection, --gc-stress and the program's arguments need --run or --stage=heap");
+  require((invocation.inputs.size() == 1 && invocation.libraries.empty()) ||
+              invocation.records_run || is_heap,
+          "a picture or a page is of one input; more inputs, -l and -L need --run or --stage=heap");
 }
 
 Options explain_options(Invocation& invocation) {
@@ -281,7 +390,7 @@ Options explain_options(Invocation& invocation) {
 }
 
 Options stackmap_options(Invocation& invocation) {
-  return {input(invocation, "OBJECT", "An x86-64 ELF object, executable or shared library"),
+  return {input(invocation, "OBJECT", "An ELF object, executable or library: x86-64 or AArch64"),
           output(invocation), json(invocation),
           excluding("--json", flag("--hex", "Print each byte beside its meaning", invocation.hex))};
 }
@@ -293,7 +402,7 @@ Options init_options(Invocation& invocation) {
 
 Options list_options(Invocation& invocation) { return {workspace(invocation), json(invocation)}; }
 
-Options check_options(Invocation& invocation) {
+Options grade_options(Invocation& invocation) {
   return {exercise(invocation),
           workspace(invocation),
           excluding("NAME", flag("--all", "Grade every exercise", invocation.all)),
@@ -326,8 +435,8 @@ constexpr Command learn_commands[] = {
      .notes = "The exit status is 0 only if all that is graded passes.",
      .examples = "rootwalk learn check liveness\n"
                  "rootwalk learn check --all --junit --workspace=handed-in/17 -o 17.xml",
-     .options = check_options,
-     .perform = check_command},
+     .options = grade_options,
+     .perform = grade_command},
     {.name = "watch",
      .summary = "Grade each answer as it is saved",
      .options = any_exercise,
@@ -350,9 +459,11 @@ constexpr Command commands[] = {
     {.name = "run",
      .summary = "Compile in memory, and run main under a moving collector",
      .notes = "The exit status is the program's, or 3 if it is stopped on a stale pointer.",
-     .examples = "rootwalk run --gc-stress --gc-log list.ll        # Watch every object move\n"
-                 "rootwalk run --gc-stress --passes=none list.ll   # The same without statepoints\n"
-                 "rootwalk run --gc-stress tree.c                  # C, by way of your clang",
+     .examples =
+         "rootwalk run --gc-stress --gc-log list.ll        # Watch every object move\n"
+         "rootwalk run --gc-stress --passes=none list.ll   # The same without statepoints\n"
+         "rootwalk run --gc-stress tree.c                  # C, by way of your clang\n"
+         "rootwalk run --numbers=1:1 main.ll runtime.o -lm # Your language, and its runtime",
      .options = run_options,
      .compiles = true,
      .passes_arguments = true,
@@ -367,6 +478,14 @@ constexpr Command commands[] = {
      .compiles = true,
      .check = check_build,
      .perform = build_command},
+    {.name = "check",
+     .summary = "Look for references that a collection would leave stale",
+     .notes = "The exit status is 1 if it finds any, and else 0.",
+     .examples = "rootwalk check front-end/*.ll --tag-bits=7\n"
+                 "rootwalk check program.ll --for=llvm --json",
+     .options = check_options,
+     .compiles = true,
+     .perform = check_command},
     {.name = "opt",
      .summary = "Print the IR after the passes",
      .examples = "rootwalk opt list.ll\n"
@@ -437,6 +556,9 @@ Options compile_options(Invocation& invocation) {
       passes_option(compile.passes),
       flag("-O", "Run forward-loads and infer-leaves before the rewrite", compile.optimize),
       strategy_option(compile.gc),
+      tag_bits_option(compile.values),
+      numbers_option(compile.values),
+      warnings_option(compile.warnings),
       enumerator("--isel", "The instruction selector (default: dag)", "choice of --isel",
                  selection.selector,
                  {{"dag", isel::SelectorKind::Dag}, {"fast", isel::SelectorKind::Fast}}),
@@ -453,11 +575,12 @@ Options compile_options(Invocation& invocation) {
       flag("--verify", "Check every stage's result", compile.verify),
       sabotage_option(invocation),
       flag("--stats", "Print counts, and the time of each stage", invocation.prints_statistics),
-      for_clang("-I", Takes::Folder, "FOLDER", "For C: look for headers here too", "-I",
-                invocation),
-      for_clang("-D", Takes::Text, "NAME[=VALUE]", "For C: define a macro", "-D", invocation),
-      for_clang("--clang-flag", Takes::Text, "FLAG",
-                "For C: give clang one more flag, such as -Wall", "", invocation),
+      passed_on("-I", Takes::Folder, "FOLDER", "For C: look for headers here too", "-I",
+                invocation.clang_flags),
+      passed_on("-D", Takes::Text, "NAME[=VALUE]", "For C: define a macro", "-D",
+                invocation.clang_flags),
+      passed_on("--clang-flag", Takes::Text, "FLAG",
+                "For C: give clang one more flag, such as -Wall", "", invocation.clang_flags),
   };
 }
 

@@ -238,7 +238,7 @@ void list_command(ReportingCompiler& /*compiler*/, const Invocation& invocation)
   say(table_totals(verdicts) + what_next(workspace));
 }
 
-void check_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
+void grade_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
   refuse_to_overwrite_answers(workspace, invocation.output);
 

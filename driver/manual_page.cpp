@@ -72,6 +72,9 @@ Such an executable narrates its collections.
 .B ROOTWALK_GC_GUARD=0
 Such an executable lets a stale pointer read old data, and does not stop it.
 .TP
+.B ROOTWALK_GC_STRICT=1
+Such an executable stops at a root or field that points outside the heap.
+.TP
 .BI ROOTWALK_HEAP_LIMIT= N
 Each of the heap's two spaces may grow to N MiB. The default is 1024.
 .TP
@@ -83,6 +86,9 @@ or else the newest of
 .B clang\-22
 to
 .BR clang\-14 .
+.TP
+.B ROOTWALK_LLVM_DIS
+The llvm\-dis for inputs in bitcode. By default each one in PATH is tried, in the same order.
 .TP
 .B CXX
 The C++ compiler for exercises.

@@ -127,7 +127,10 @@ Parsed parse_options(const std::string& path, const Command& command, Words word
   if (!invocation.clang_flags.empty() && std::ranges::none_of(invocation.inputs, is_c_file)) {
     throw BadUsage("-I, -D and --clang-flag are for an input in C, whose name ends in .c");
   }
-  for (const Option& option : compiling) spell_as_given(app, option, invocation.compile_words);
+  for (const Option& option : compiling) {
+    spell_as_given(app, option,
+                   option.is_for_clang ? invocation.clang_words : invocation.compile_words);
+  }
   for (const Option& option : own) {
     if (option.shapes_run) spell_as_given(app, option, invocation.run_words);
   }

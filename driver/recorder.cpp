@@ -11,10 +11,12 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "driver/commands.h"
+#include "driver/link.h"
 #include "ir/prose.h"
 #include "pipeline/run.h"
 #include "system/process.h"
@@ -87,12 +89,16 @@ class Recorder {
   void take(const runtime::Thrown& event) {
     add({.kind = Kind::Throw,
          .site = site(event.thrower),
+         .values = {fmt::format("{:#x}", event.payload)},
          .pointer = event.payload,
          .stack = sites(event.stack)});
   }
 
   void take(const runtime::Caught& event) {
-    add({.kind = Kind::Catch, .site = site(event.catcher), .pointer = event.payload});
+    add({.kind = Kind::Catch,
+         .site = site(event.catcher),
+         .values = {fmt::format("{:#x}", event.payload)},
+         .pointer = event.payload});
   }
 
   void take(const runtime::StaleUse& event) {
@@ -164,16 +170,20 @@ class Recorder {
   std::set<runtime::Address> patched_;
 };
 
-int run_and_record(const pipeline::Work& work, const Invocation& invocation,
-                   const system::Descriptor& channel) {
+// There is no executable if the work is the whole program.
+int run_and_record(const pipeline::Work& work, const pipeline::Executable* executable,
+                   const Invocation& invocation, const system::Descriptor& channel) {
   // It is static so that the program's `exit` runs its destructor, which sends what is left.
   static Recorder recorder(work, invocation, channel);
+  const std::vector<std::string> arguments = arguments_for_main(invocation);
+  const runtime::Options options{.stress = std::max<std::uint64_t>(invocation.stress, 1),
+                                 .strict = invocation.is_strict || invocation.is_sabotaged};
+  const auto observe = [](const runtime::Event& event, const pipeline::SourceTerms& terms) {
+    recorder.observe(event, terms);
+  };
   try {
-    pipeline::run_program(work, arguments_for_main(invocation),
-                          {.stress = std::max<std::uint64_t>(invocation.stress, 1)},
-                          [](const runtime::Event& event, const pipeline::SourceTerms& terms) {
-                            recorder.observe(event, terms);
-                          });
+    if (executable) pipeline::run_program(*executable, arguments, options, observe, &work);
+    pipeline::run_program(work, arguments, options, observe);
   } catch (const Error& error) {
     recorder.refuse(error.what());
   }
@@ -182,7 +192,9 @@ int run_and_record(const pipeline::Work& work, const Invocation& invocation,
 
 std::string ending_of(const viz::Recording& recording, const system::Outcome& outcome) {
   if (!recording.refusal.empty()) return "The program was not run: " + recording.refusal + ".";
-  const std::string collections = counted(recording.collection_count, "collection");
+  const bool are_walks = std::ranges::any_of(recording.collections, &viz::Collection::is_foreign);
+  const std::string collections =
+      counted(recording.collection_count, are_walks ? "root walk" : "collection");
   if (outcome.timed_out) {
     return fmt::format(
         "The run was ended after {} seconds and at least {}. With --gc-stress=N it collects less "
@@ -200,12 +212,24 @@ std::string printable_lines(std::string_view text) {
 
 }  // namespace
 
-viz::Recording record_run(const pipeline::Work& work, const Invocation& invocation) {
-  pipeline::require_runnable_host();
+viz::Recording record_run(const Program& program, const pipeline::Work& work,
+                          const Invocation& invocation) {
+  std::optional<pipeline::Executable> executable;
+  try {
+    if (!program.is_one_module()) executable = program.link();
+  } catch (const Error& error) {
+    viz::Recording recording;
+    recording.refusal = viz::printable(error.what());
+    recording.ending = ending_of(recording, {});
+    recording.has_failed = true;
+    return recording;
+  }
   const system::Progress progress;
   progress.show("running the program");
   const system::ChildOutcome outcome = system::run_in_child(
-      [&](const system::Descriptor& channel) { return run_and_record(work, invocation, channel); },
+      [&](const system::Descriptor& channel) {
+        return run_and_record(work, executable ? &*executable : nullptr, invocation, channel);
+      },
       limits);
   viz::Recording recording = viz::from_parts(outcome.message);
   viz::explain_incidents(work.result, recording);

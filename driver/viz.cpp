@@ -3,19 +3,23 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "driver/clang.h"
 #include "driver/commands.h"
+#include "driver/link.h"
 #include "ir/prose.h"
 #include "system/messages.h"
 #include "system/process.h"
 #include "viz/explorer/page.h"
 #include "viz/run/recording.h"
 #include "viz/stages.h"
+#include "viz/text.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -140,27 +144,65 @@ const viz::Collection& choose_collection(const viz::Recording& recording, std::u
   return *chosen;
 }
 
+// A page or a picture is of one input: the first that defines the function that is asked for, or
+// else @main; failing that, the first in IR or C.
+const Program::Input& input_to_draw(const Program& program, const Invocation& invocation) {
+  const Program::Input* first = nullptr;
+  for (const Program::Input& input : program.inputs()) {
+    if (!input.work) continue;
+    if (!first || first->work->result.module.functions.size() == 0) first = &input;
+    try {
+      find_foci(input.work->result, invocation.function.empty() ? "main" : invocation.function, "");
+      return input;
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  if (!first) throw Error("there is nothing to draw: no input is IR or C");
+  return *first;
+}
+
 void draw_heap(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
-  const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Accounts});
+  const Program program(compiler, invocation, pipeline::Keep::Accounts);
+  const pipeline::Work& work = *input_to_draw(program, invocation).work;
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
-  const viz::Recording recording = record_run(work, invocation);
+  const viz::Recording recording = record_run(program, work, invocation);
   const viz::Collection& chosen = choose_collection(recording, invocation.collection);
   write_picture(invocation.output,
                 viz::heap_picture(work.result, main_or_first(work.result, foci), recording, chosen),
                 form);
 }
 
-viz::CommandWords words_of(const Invocation& invocation) {
-  viz::CommandWords words{.path = invocation.inputs.front()};
+std::string word_for_file(const std::string& path) {
+  return system::shell_word((path.starts_with('-') && path != "-" ? "./" : "") + path);
+}
+
+viz::CommandWords words_of(const Invocation& invocation, const std::string& drawn) {
+  viz::CommandWords words{.path = drawn};
   // Standard input and a pipe can't be read again, and /dev/stdin is another file to each process.
   std::error_code ignored;
   words.is_no_file = words.path == "-" || words.path.starts_with("/dev/std") ||
                      words.path.starts_with("/dev/fd/") ||
                      !std::filesystem::is_regular_file(words.path, ignored);
   if (words.is_no_file) words.path = "input.ll";
-  words.input = system::shell_word((words.path.starts_with('-') ? "./" : "") + words.path);
+  words.input = word_for_file(words.path);
+  for (const std::string& path : invocation.inputs) {
+    append(words.program, path == drawn ? words.input : word_for_file(path), " ");
+  }
+  for (const std::string& word : invocation.libraries) {
+    append(words.program, system::shell_word(word), " ");
+  }
   for (const std::string& word : invocation.compile_words) append(words.input, word, " ");
+  for (const std::string& word : invocation.compile_words) append(words.program, word, " ");
+  for (const std::string& word : invocation.clang_words) {
+    if (is_c_file(drawn)) append(words.input, word, " ");
+    append(words.program, word, " ");
+  }
 
+  const char* clang = std::getenv("ROOTWALK_CLANG");
+  if (clang && *clang && std::ranges::any_of(invocation.inputs, is_c_file)) {
+    words.environment = "ROOTWALK_CLANG=" + system::shell_word(clang);
+  }
   if (!invocation.block.empty()) words.block = system::shell_word("--block=" + invocation.block);
   if (!invocation.function.empty()) {
     words.function = system::shell_word("--function=" + invocation.function);
@@ -173,17 +215,37 @@ viz::CommandWords words_of(const Invocation& invocation) {
   return words;
 }
 
-void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
-  const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Everything});
-  const auto foci = find_foci(work.result, invocation.function, invocation.block);
-  std::optional<viz::Recording> recording;
-  if (invocation.records_run) recording = record_run(work, invocation);
+void write_page(const pipeline::Work& work, const std::vector<viz::Focus>& foci,
+                const viz::Recording* recording, const std::string& path,
+                const Invocation& invocation) {
   const viz::PageRequest request{
-      foci, viz::find_stage(invocation.stage), recording ? &*recording : nullptr,
-      words_of(invocation),
+      foci, viz::find_stage(invocation.stage), recording, words_of(invocation, path),
       [](std::span<const std::string> graphs) { return system::lay_out(graphs, "svg"); }};
   system::write_file(invocation.output, viz::explorer_page(work.result, request));
-  if (recording && recording->has_failed) compiler.note(recording->ending);
+}
+
+void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
+  if (!invocation.records_run) {
+    const pipeline::Work& work = compiler.compile(invocation, {.keep = pipeline::Keep::Everything});
+    const auto foci = find_foci(work.result, invocation.function, invocation.block);
+    return write_page(work, foci, nullptr, invocation.inputs.front(), invocation);
+  }
+  const Program program(compiler, invocation, pipeline::Keep::Everything);
+  const Program::Input& drawn = input_to_draw(program, invocation);
+  const auto foci = find_foci(drawn.work->result, invocation.function, invocation.block);
+  viz::Recording recording = record_run(program, *drawn.work, invocation);
+  const std::string ending = recording.ending;
+  if (program.inputs().size() > 1) {
+    recording.ending += fmt::format(" The program has {} inputs, and this page has the code of {}.",
+                                    program.inputs().size(), viz::printable(drawn.path));
+  }
+  write_page(*drawn.work, foci, &recording, drawn.path, invocation);
+  const auto is_drawable = [](const Program::Input& input) { return input.work != nullptr; };
+  if (std::ranges::count_if(program.inputs(), is_drawable) > 1) {
+    compiler.note(
+        fmt::format("drew the code of '{}'; choose another input's with --function", drawn.path));
+  }
+  if (recording.has_failed) compiler.note(ending);
 }
 
 void draw(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {

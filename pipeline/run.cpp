@@ -5,7 +5,9 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -19,8 +21,11 @@
 
 #ifdef ROOTWALK_CAN_RUN
 #include <elf.h>
+#include <unistd.h>
 
+#include "pipeline/guest.h"
 #include "runtime/code/modules.h"
+#include "runtime/stack/walk.h"
 #endif
 
 namespace rootwalk::pipeline {
@@ -120,46 +125,49 @@ const Item* last_up_to(const std::vector<Item>& items, Key Item::* key, std::uin
 
 }  // namespace
 
-SourceTerms::SourceTerms(const Compilation& compilation, const emit::LoadedImage& image)
-    : compilation_(compilation) {
-  const ir::Module& module = compilation.module;
-  for (const ir::FunctionId id : module.functions.ids()) {
-    const ir::GlobalId global = module.functions[id].global;
-    if (!module.globals[global].is_defined()) continue;
-    starts_.push_back(
-        {reinterpret_cast<runtime::Address>(image.address_of(emit::symbol_of(global))), id});
-  }
-  std::sort(starts_.begin(), starts_.end(),
-            [](const Start& a, const Start& b) { return a.address < b.address; });
+SourceTerms::SourceTerms(std::vector<Start> starts, const Compilation* shown)
+    : starts_(std::move(starts)), shown_(shown) {
+  std::ranges::sort(starts_, {}, &Start::address);
 }
 
 CodeOrigin SourceTerms::find(const runtime::CodePoint& point) const {
+  const auto [start, origin] = find_anywhere(point);
+  return start && start->compilation == shown_ ? origin : CodeOrigin{};
+}
+
+SourceTerms::Found SourceTerms::find_anywhere(const runtime::CodePoint& point) const {
   // A return address is just past its call.
   const runtime::Address inside = point.address - point.is_return_address;
   const Start* start = last_up_to(starts_, &Start::address, inside);
   if (!start) return {};
-  const CompiledFunction& function = compilation_.functions[start->function];
+  const CompiledFunction& function = start->compilation->functions[start->function];
   const emit::Account& code = function.emission;
   const std::uint64_t offset = inside - start->address;
   if (offset >= code.size) return {};
 
   const auto* record = last_up_to(code.records, &emit::RecordAccount::return_offset, offset + 1);
-  if (point.is_return_address && record && record->return_offset == offset + 1) {
-    return {start->function, record->origin, record};
+  // Those of stackmaps and patchpoints come after a statepoint's, and may have its offset.
+  while (record && record != code.records.data() &&
+         record[-1].return_offset == record->return_offset) {
+    --record;
+  }
+  if (point.is_return_address && record && record->return_offset == offset + 1 &&
+      record->kind == machine::RecordKind::Statepoint) {
+    return {start, {start->function, record->origin, record}};
   }
   const auto* encoded = last_up_to(code.instructions, &emit::EncodedInstruction::offset, offset);
-  if (!encoded) return {start->function};
+  if (!encoded) return {start, {start->function}};
   const auto& instruction = function.allocated.instructions(encoded->block)[encoded->place];
-  return {start->function, instruction.origin, nullptr, &instruction};
+  return {start, {start->function, instruction.origin, nullptr, &instruction}};
 }
 
 std::string SourceTerms::describe_code(const runtime::CodePoint& point) const {
-  const CodeOrigin origin = find(point);
+  const auto [start, origin] = find_anywhere(point);
   if (!origin.instruction || !origin.instruction.is_local()) return {};
-  const ir::Function& function = compilation_.module.functions[origin.function];
+  const ir::Function& function = start->compilation->module.functions[origin.function];
   const Position position = function[origin.instruction].position;
   if (!position) return {};
-  const Source& source = *compilation_.module.source;
+  const Source& source = *start->compilation->module.source;
   const auto [line, column] = source.locate(position);
   const SourceLine written = source.debug_info().line_at(position);
   if (written) return fmt::format("{}, IR line {}", source.debug_info().full(written), line);
@@ -179,22 +187,29 @@ struct SourceTerms::Names {
 
 std::string SourceTerms::describe_location(const runtime::CodePoint& point,
                                            std::uint32_t location) const {
-  const CodeOrigin origin = find(point);
-  if (!origin.record || location >= origin.record->locations.size()) return {};
-  const ir::ValueId value = origin.record->locations[location].origin;
+  const auto [start, origin] = find_anywhere(point);
+  if (!start) return {};
+  ir::ValueId value;
+  if (origin.record) {
+    const auto& locations = origin.record->locations;
+    if (location < locations.size()) value = locations[location].origin;
+  } else if (origin.function.index < start->compilation->shadow_roots.size()) {
+    const std::vector<ir::ValueId>& roots = start->compilation->shadow_roots[origin.function];
+    if (location < roots.size()) value = roots[location];
+  }
   if (!value) return {};
-  const ir::Module& module = compilation_.module;
+  const ir::Module& module = start->compilation->module;
   if (value.is_constant()) return ir::print_constant(module, value);
-  std::shared_ptr<Names>& names = names_[origin.function];
+  std::shared_ptr<Names>& names = names_[start];
   if (!names) names = std::make_shared<Names>(module, module.functions[origin.function]);
   return ir::beside(names->variables.holding(value, origin.instruction),
                     names->printer.name(names->originals[value]));
 }
 
 std::string SourceTerms::describe_address(const runtime::CodePoint& point) const {
-  const CodeOrigin origin = find(point);
+  const auto [start, origin] = find_anywhere(point);
   if (!origin.instruction.is_local()) return {};
-  const ir::Module& module = compilation_.module;
+  const ir::Module& module = start->compilation->module;
   const ir::Function& function = module.functions[origin.function];
   const auto is_pointer = [&](ir::ValueId value) {
     return value.is_local() && module.types[function[value].type].kind == ir::TypeKind::Pointer;
@@ -207,7 +222,7 @@ std::string SourceTerms::describe_address(const runtime::CodePoint& point) const
       pointer = argument;
     }
   } else if (origin.machine_instruction) {
-    const machine::Function& code = compilation_.functions[origin.function].allocated;
+    const machine::Function& code = start->compilation->functions[origin.function].allocated;
     for (const machine::Operand& operand : code.operands(*origin.machine_instruction)) {
       if (operand.role == machine::Role::Base) pointer = code.virtuals[operand.value].origin;
     }
@@ -216,6 +231,31 @@ std::string SourceTerms::describe_address(const runtime::CodePoint& point) const
 }
 
 // ---- Loading and running ----
+
+namespace {
+
+// Two inputs may have internal functions of one name, and the linker keeps just one of the copies
+// of an inline function. So each function gets a second, local name: this, and two numbers.
+constexpr std::string_view mark = "rootwalk.function.";
+
+template <class Visit>
+void for_each_definition(const ir::Module& module, Visit visit) {
+  for (const ir::FunctionId id : module.functions.ids()) {
+    const ir::GlobalId global = module.functions[id].global;
+    if (module.globals[global].is_defined()) visit(id, emit::symbol_of(global));
+  }
+}
+
+}  // namespace
+
+void Executable::add_input(const Work& work, emit::Image& image) {
+  for_each_definition(work.result.module, [&](ir::FunctionId id, emit::SymbolId symbol) {
+    image.symbols.add({.name = fmt::format("{}{}.{}", mark, inputs.size(), id.index),
+                       .section = image.symbols[symbol].section,
+                       .offset = image.symbols[symbol].offset});
+  });
+  inputs.push_back(&work);
+}
 
 #ifndef ROOTWALK_CAN_RUN
 
@@ -239,6 +279,18 @@ void run_program(const Work& /*work*/, std::span<const std::string> /*arguments*
   throw cannot_run();
 }
 
+std::string Executable::obstacle() const { throw cannot_run(); }
+
+void run_program(const Executable& /*executable*/, std::span<const std::string> /*arguments*/,
+                 runtime::Options /*options*/, const Observer& /*observe*/, const Work* /*shown*/) {
+  throw cannot_run();
+}
+
+void run_alone(const Executable& /*executable*/, std::span<const std::string> /*arguments*/,
+               const runtime::Options& /*options*/) {
+  throw cannot_run();
+}
+
 #else
 
 namespace {
@@ -253,17 +305,6 @@ void* resolve(const std::string& name) {
   // An executable gets this library too, and through it the math library.
   void* library = dlopen("libstdc++.so.6", RTLD_LAZY);
   return library ? dlsym(library, name.c_str()) : nullptr;
-}
-
-// A program may replace these for the libraries too, and then frees with its own `free` what
-// `strdup` allocated. The prefixes are those of C++'s `new` and `delete`.
-bool is_allocator(std::string_view name) {
-  constexpr std::string_view names[] = {
-      "malloc",         "calloc",   "realloc", "free",    "aligned_alloc",
-      "posix_memalign", "memalign", "valloc",  "pvalloc", "malloc_usable_size"};
-  constexpr std::string_view prefixes[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
-  return std::ranges::count(names, name) != 0 ||
-         std::ranges::count(prefixes, name.substr(0, 4)) != 0;
 }
 
 bool is_library_variable([[maybe_unused]] void* address) {
@@ -333,6 +374,45 @@ runtime::EntryPoints entry_points_of(const emit::LoadedImage& image) {
   return entry_points;
 }
 
+void speak_in(const SourceTerms& terms, const Observer& observe, runtime::Hooks& hooks) {
+  hooks.describe_code = [&](const runtime::CodePoint& point) { return terms.describe_code(point); };
+  hooks.describe_location = [&](const runtime::CodePoint& point, std::uint32_t location) {
+    return terms.describe_location(point, location);
+  };
+  hooks.describe_address = [&](const runtime::CodePoint& point) {
+    return terms.describe_address(point);
+  };
+  if (observe) hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
+}
+
+std::vector<SourceTerms::Start> find_marks(const Executable& executable, const Guest& guest) {
+  std::map<std::string, runtime::Address> marks;
+  for (const runtime::LoadedSymbol& symbol : guest.symbols(elf::SymbolType::Data)) {
+    if (symbol.name.starts_with(mark)) marks[symbol.name] = symbol.address;
+  }
+  std::vector<SourceTerms::Start> starts;
+  for (std::size_t input = 0; input < executable.inputs.size(); ++input) {
+    const Compilation& compilation = executable.inputs[input]->result;
+    for_each_definition(compilation.module, [&](ir::FunctionId id, emit::SymbolId /*symbol*/) {
+      const auto found = marks.find(fmt::format("{}{}.{}", mark, input, id.index));
+      if (found != marks.end()) starts.push_back({found->second, &compilation, id});
+    });
+  }
+  return starts;
+}
+
+// A guest has a runtime of its own, if it uses one. That is started as the first constructor.
+struct GuestsRuntime {
+  void (*join_host)(const runtime::Options& options, runtime::Address stack_base) = nullptr;
+  runtime::Options options;
+};
+
+int start_guests_runtime(int /*argc*/, char** /*argv*/, char** /*environment*/) {
+  const auto& [join_host, options] = runtime::the<GuestsRuntime>();
+  if (join_host) join_host(options, rootwalk_stack_base);
+  return 0;
+}
+
 }  // namespace
 
 void require_runnable_host() {}
@@ -352,22 +432,63 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   runtime::add_module({image.stack_maps(), for_the_runtime(image.functions()),
                        for_the_runtime(image.variables()), image.global_roots()});
 
-  const SourceTerms terms(work.result, image);
+  std::vector<SourceTerms::Start> starts;
+  for_each_definition(work.result.module, [&](ir::FunctionId id, emit::SymbolId symbol) {
+    starts.push_back(
+        {reinterpret_cast<runtime::Address>(image.address_of(symbol)), &work.result, id});
+  });
+  const SourceTerms terms(std::move(starts), &work.result);
+  speak_in(terms, observe, options.hooks);
+  options.values = work.options.values;
   options.hooks.decode_stack_map = work.options.steps.decode_stack_map;
   options.hooks.update_roots = work.options.steps.update_roots;
-  options.hooks.describe_code = [&](const runtime::CodePoint& point) {
-    return terms.describe_code(point);
-  };
-  options.hooks.describe_location = [&](const runtime::CodePoint& point, std::uint32_t location) {
-    return terms.describe_location(point, location);
-  };
-  options.hooks.describe_address = [&](const runtime::CodePoint& point) {
-    return terms.describe_address(point);
-  };
-  if (observe) options.hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
 
   // This never returns, so the code stays loaded for whatever the program left to `atexit`.
   runtime::run_main(entry_points, arguments, std::move(options));
+}
+
+std::string Executable::obstacle() const { return obstacle_to_hosting(bytes); }
+
+void run_program(const Executable& executable, std::span<const std::string> arguments,
+                 runtime::Options options, const Observer& observe, const Work* shown) {
+  const Guest guest(executable.bytes);
+  const SourceTerms terms(find_marks(executable, guest), shown ? &shown->result : nullptr);
+  speak_in(terms, observe, options.hooks);
+
+  auto& [join_host, guests_options] = runtime::the<GuestsRuntime>();
+  guests_options = options;
+  runtime::EntryPoints entry_points{.constructors = {start_guests_runtime}};
+  const std::vector<runtime::LoadedSymbol> functions = guest.symbols(elf::SymbolType::Function);
+  for (const auto& [name, address, size] : functions) {
+    if (name == "main") entry_points.main = reinterpret_cast<runtime::Procedure>(address);
+    if (name == "rootwalk_join_host") join_host = reinterpret_cast<decltype(join_host)>(address);
+  }
+  if (!entry_points.main) throw Error("there is nothing to run: no input has a function @main");
+  for (const auto list : {elf::SectionType::EarlyConstructors, elf::SectionType::Constructors}) {
+    for (const runtime::Address constructor : guest.list(list)) {
+      entry_points.constructors.push_back(reinterpret_cast<runtime::Procedure>(constructor));
+    }
+  }
+  for (const runtime::Address destructor : guest.list(elf::SectionType::Destructors)) {
+    std::atexit(reinterpret_cast<void (*)()>(destructor));
+  }
+  // Our own runtime only names the globals, and reports a crash if the guest has no runtime.
+  runtime::add_module({.functions = functions, .variables = guest.symbols(elf::SymbolType::Data)});
+  runtime::run_main(entry_points, arguments, std::move(options));
+}
+
+void run_alone(const Executable& executable, std::span<const std::string> arguments,
+               const runtime::Options& options) {
+  const std::pair<const char*, std::uint64_t> settings[] = {{"ROOTWALK_GC_STRESS", options.stress},
+                                                            {"ROOTWALK_GC_LOG", options.log},
+                                                            {"ROOTWALK_GC_GUARD", options.guard},
+                                                            {"ROOTWALK_GC_STRICT", options.strict}};
+  for (const auto& [name, value] : settings) setenv(name, std::to_string(value).c_str(), 1);
+  std::vector<char*> words;
+  for (const std::string& word : arguments) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  execv(file_in_memory(executable.bytes).c_str(), words.data());
+  throw Error(fmt::format("cannot start the program: {}", std::strerror(errno)));
 }
 
 #endif

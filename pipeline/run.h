@@ -1,4 +1,4 @@
-// After the last stage: running the compiled module in this process.
+// After the last stage: running the compiled program in this process.
 //
 // The loader and the collector exist only on x86-64 Linux, and the tool reaches them only through
 // run_program. On any other machine that throws.
@@ -41,29 +41,38 @@ struct CodeOrigin {
 // information, `list.c:9` and `cursor`.
 class SourceTerms {
  public:
-  // The compilation must have kept its code, and must outlive this.
-  SourceTerms(const Compilation& compilation, const emit::LoadedImage& image);
+  struct Start {
+    runtime::Address address = 0;
+    const Compilation* compilation = nullptr;  // It must have kept its code, and outlive this.
+    ir::FunctionId function;
+  };
+
+  // A program may have several modules, and the ids of a CodeOrigin mean something in just one. So
+  // `find` knows only the functions of `shown`. The others below know them all.
+  SourceTerms(std::vector<Start> starts, const Compilation* shown);
 
   CodeOrigin find(const runtime::CodePoint& point) const;
 
   // These give "" where they know nothing.
   std::string describe_code(const runtime::CodePoint& point) const;
+  // Where there is no record, a location is a root of the function's entry in the shadow stack.
   std::string describe_location(const runtime::CodePoint& point, std::uint32_t location) const;
   // The pointer that an instruction reads or writes through, or the only one that a call passes.
   std::string describe_address(const runtime::CodePoint& point) const;
   static std::string describe_global(runtime::Address word);  // `the global @table+8`
 
  private:
-  struct Start {
-    runtime::Address address = 0;
-    ir::FunctionId function;
-  };
-
   struct Names;  // Those of one function's values.
 
-  const Compilation& compilation_;
-  mutable std::map<ir::FunctionId, std::shared_ptr<Names>> names_;
+  struct Found {
+    const Start* start = nullptr;
+    CodeOrigin origin;
+  };
+  Found find_anywhere(const runtime::CodePoint& point) const;
+
   std::vector<Start> starts_;  // In address order.
+  const Compilation* shown_;
+  mutable std::map<const Start*, std::shared_ptr<Names>> names_;
 };
 
 // Hears of each event, and is given the means to find its addresses in the source.
@@ -75,5 +84,26 @@ using Observer = std::function<void(const runtime::Event&, const SourceTerms&)>;
 // program would not behave here as it does in an executable.
 [[noreturn]] void run_program(const Work& work, std::span<const std::string> arguments,
                               runtime::Options options, const Observer& observe = {});
+
+// A program that the system's linker has made of several inputs.
+struct Executable {
+  std::string bytes;
+  std::vector<const Work*> inputs;  // Those that we compiled.
+
+  // Before the link. Marks the functions in the work's image, so that they can be found afterwards.
+  void add_input(const Work& work, emit::Image& image);
+  // Why run_program can't take it, as in "it has its own @malloc", or "".
+  std::string obstacle() const;
+};
+
+// Likewise. `shown` is the input, if any, in which the observer is to find addresses.
+[[noreturn]] void run_program(const Executable& executable, std::span<const std::string> arguments,
+                              runtime::Options options, const Observer& observe = {},
+                              const Work* shown = nullptr);
+
+// Replaces this process with the executable, which takes the options from its environment. Any
+// program can run so, but without hooks.
+[[noreturn]] void run_alone(const Executable& executable, std::span<const std::string> arguments,
+                            const runtime::Options& options);
 
 }  // namespace rootwalk::pipeline

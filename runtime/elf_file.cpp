@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "runtime/format/dwarf.h"
 #include "runtime/format/elf_reader.h"
 
 namespace rootwalk::stack_map {
@@ -39,6 +40,8 @@ std::optional<std::uint64_t> offset_of(const elf::Reader& reader, const SectionS
 }
 
 Targets follow_relocations(const elf::Reader& reader, const SectionStarts& starts) {
+  using enum elf::RelocationType;
+  const bool is_arm = reader.machine() == elf::aarch64;
   Targets targets;
   for (const elf::SectionHeader& table : reader.sections()) {
     if (table.type != elf::SectionType::Relocations) continue;
@@ -46,10 +49,10 @@ Targets follow_relocations(const elf::Reader& reader, const SectionStarts& start
       const std::optional<std::uint64_t> offset = offset_of(reader, starts, table, relocation);
       if (!offset) continue;
       Target target;
-      if (relocation.type == elf::RelocationType::Absolute64) {
+      if (relocation.type == (is_arm ? ArmAbsolute64 : Absolute64)) {
         const elf::NamedSymbol symbol = reader.symbol_of(table, relocation);
         target = {symbol.address, relocation.addend == 0 ? symbol.name : ""};
-      } else if (relocation.type != elf::RelocationType::LoadAddress) {
+      } else if (relocation.type != (is_arm ? ArmLoadAddress : LoadAddress)) {
         continue;
       }
       target.address.offset += relocation.addend;
@@ -68,7 +71,9 @@ std::string_view name_at(std::span<const elf::NamedSymbol> functions, elf::Addre
 
 ElfFile read_elf(std::span<const std::uint8_t> file) {
   const elf::Reader reader(file);
-  ElfFile result;
+  const bool is_arm = reader.machine() == elf::aarch64;
+  ElfFile result{.machine = is_arm ? "AArch64" : "x86-64",
+                 .register_name = is_arm ? dwarf::aarch64_register_name : dwarf::register_name};
   SectionStarts starts;
   for (const std::uint32_t number : reader.sections_named(elf::stack_map_section)) {
     const elf::Bytes bytes = reader.contents(reader.sections()[number]);
@@ -81,6 +86,12 @@ ElfFile read_elf(std::span<const std::uint8_t> file) {
 
   const Targets targets = follow_relocations(reader, starts);
   for (const steps::StackMapField& field : result.fields) {
+    if (field.name == "live-out register") {
+      result.live_outs[{field.table, field.index}].push_back(
+          {static_cast<std::uint16_t>(field.value)});
+    } else if (field.name == "live-out size") {
+      result.live_outs[{field.table, field.index}].back().size = field.value;
+    }
     if (field.part != steps::StackMapPart::Function || field.name != "address") continue;
     Function& function = result.tables[field.table].functions[field.index];
     // A file that is linked for a fixed address needs no relocation: the field is already right.

@@ -209,7 +209,8 @@ CodeLine machine_line(const ShownFunction& shown, const machine::Function& funct
     }
   }
   line.text = highlight(machine::print(shown.module, function, block, instruction), looks);
-  if (instruction.call && function.calls[instruction.call].has_record) {
+  if (instruction.call && function.calls[instruction.call].has_record &&
+      !function.calls[instruction.call].has_plain_record()) {
     line.look = Look::Safepoint;
   } else if (instruction.opcode == machine::Opcode::Entry) {
     for (const ir::ValueId parameter : line.operands)

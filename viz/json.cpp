@@ -9,7 +9,6 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "runtime/format/dwarf.h"
 #include "viz/code.h"
 #include "viz/records.h"
 #include "viz/stages.h"
@@ -132,26 +131,27 @@ Json location_json(const ShownFunction& shown, const emit::LocationAccount& entr
           {"slot", index_or_null(entry.slot.index)}};
 }
 
-Json decoded_json(const emit::LocationAccount& account) {
+Json decoded_json(const stack_map::ElfFile& file, const emit::LocationAccount& account) {
   using enum stack_map::LocationKind;
   const stack_map::Location& location = account.location;
   Json json = {{"kind", name_of(location.kind)}, {"size", location.size}};
   if (location.kind == Constant || location.kind == ConstantIndex) {
     json["value"] = account.constant;
   } else {
-    json["register"] = dwarf::register_name(location.dwarf_register);
+    json["register"] = file.register_name(location.dwarf_register);
     if (location.kind != Register) json["offset"] = location.offset;
   }
   return json;
 }
 
-Json decoded_json(const DecodedRecord& record) {
+Json decoded_json(const stack_map::ElfFile& file, const DecodedRecord& record) {
   const RecordLayout layout = lay_out(record.account);
   const auto entries = [&](RecordEntry::Kind kind) {
     return array_of(layout.entries, [&](const RecordEntry& entry) -> Json {
       if (entry.kind != kind) return nullptr;
-      if (!entry.base) return decoded_json(*entry.location);
-      return {{"base", decoded_json(*entry.base)}, {"derived", decoded_json(*entry.location)}};
+      if (!entry.base) return decoded_json(file, *entry.location);
+      return {{"base", decoded_json(file, *entry.base)},
+              {"derived", decoded_json(file, *entry.location)}};
     });
   };
   Json json = {{"id", record.account.id},
@@ -159,6 +159,9 @@ Json decoded_json(const DecodedRecord& record) {
                {"statepoint", record.is_statepoint}};
   if (!record.is_statepoint) {
     json["locations"] = entries(RecordEntry::Kind::Deopt);
+    json["live_outs"] = array_of(record.live_outs, [&](const stack_map::LiveOut& live) -> Json {
+      return {{"register", file.register_name(live.dwarf_register)}, {"size", live.size}};
+    });
     return json;
   }
   json["convention"] = layout.convention;
@@ -400,9 +403,15 @@ void write_stack_map(const ShownFunction& shown, Json& out) {
   out["records"] = array_of(emission.records, [&](const emit::RecordAccount& record) -> Json {
     if (!shown.in_focus(record.origin)) return nullptr;
     const auto location = [&](const auto& entry) {
-      return location_json(shown, entry, record.origin);
+      Json json = location_json(shown, entry, record.origin);
+      if (is_plain(record)) json["role"] = role_in(record, entry);
+      return json;
     };
+    const bool is_patchpoint = record.kind == machine::RecordKind::PatchPoint;
     return {{"index", record.index},
+            {"kind", is_patchpoint      ? "patchpoint"
+                     : is_plain(record) ? "stackmap"
+                                        : "statepoint"},
             {"safepoint", shown.safepoint_number(record.origin)},
             {"call", value_json(shown, record.origin)},
             {"id", fmt::format("0x{:X}", record.id)},
@@ -475,7 +484,7 @@ void write_assembly(const ShownFunction& shown, Json& out) {
 }
 
 std::string stack_maps_as_json(const stack_map::ElfFile& file) {
-  const auto record = [](const DecodedRecord& decoded) { return decoded_json(decoded); };
+  const auto record = [&](const DecodedRecord& decoded) { return decoded_json(file, decoded); };
   const auto function = [&](const DecodedFunction& decoded) -> Json {
     return {{"name", decoded.name.empty() ? Json() : Json(decoded.name)},
             {"address", decoded.header.address},
@@ -487,7 +496,8 @@ std::string stack_maps_as_json(const stack_map::ElfFile& file) {
     tables.push_back({{"constants", file.tables[table].constants},
                       {"functions", array_of(functions_of(file, table), function)}});
   }
-  return text_of({{"version", stack_map::version}, {"tables", std::move(tables)}});
+  return text_of(
+      {{"version", stack_map::version}, {"machine", file.machine}, {"tables", std::move(tables)}});
 }
 
 }  // namespace rootwalk::viz

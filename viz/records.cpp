@@ -43,12 +43,23 @@ RecordLayout lay_out(const emit::RecordAccount& record) {
 // ---- The records of the function being shown ----
 
 std::string heading_of(const emit::RecordAccount& record) {
-  return fmt::format("returns to +0x{:x}, id 0x{:X}", record.return_offset, record.id);
+  return fmt::format("{} +0x{:x}, id 0x{:X}", is_plain(record) ? "at" : "returns to",
+                     record.return_offset, record.id);
 }
 
-std::string constants_of(const RecordLayout& layout) {
+std::string constants_of(const emit::RecordAccount& record) {
+  if (is_plain(record)) {
+    return fmt::format("a {}'s, with {}",
+                       record.kind == machine::RecordKind::StackMap ? "stackmap" : "patchpoint",
+                       counted(record.locations.size(), "value"));
+  }
+  const RecordLayout layout = lay_out(record);
   return fmt::format("convention {}, flags {}, {} deopt", layout.convention, layout.flags,
                      layout.deopt_count);
+}
+
+std::string_view role_in(const emit::RecordAccount& record, const LocationAccount& location) {
+  return is_plain(record) ? "value" : name_of(location.role);
 }
 
 void list_record(const ShownFunction& shown, const emit::RecordAccount& record,
@@ -56,7 +67,7 @@ void list_record(const ShownFunction& shown, const emit::RecordAccount& record,
   // `derived [rsp+8] (%cursor)`
   const auto describe = [&](const LocationAccount& account) {
     constexpr std::size_t usual_size = 8;
-    std::string text = fmt::format("{} {}", name_of(account.role), name(account));
+    std::string text = fmt::format("{} {}", role_in(record, account), name(account));
     if (account.location.size != usual_size) append(text, counted(account.location.size, "byte"));
     if (!account.origin.is_local()) return text;
     const std::string variable = shown.variable(account.origin, record.origin);
@@ -65,7 +76,7 @@ void list_record(const ShownFunction& shown, const emit::RecordAccount& record,
   };
   const RecordLayout layout = lay_out(record);
   listing.add(fmt::format("{}record {}: {}, {}", indent, record.index, heading_of(record),
-                          constants_of(layout)),
+                          constants_of(record)),
               {record.origin});
   for (const RecordEntry& entry : layout.entries) {
     std::string text = entry.base ? describe(*entry.base) : "";
@@ -117,25 +128,42 @@ using stack_map::ElfFile;
 using steps::StackMapField;
 using steps::StackMapPart;
 
-DecodedRecord decode(const stack_map::Table& table, const stack_map::Record& record) {
-  const std::optional<stack_map::Statepoint> statepoint = as_statepoint(table, record);
+// `records` are one function's.
+DecodedRecord decode(const ElfFile& file, std::size_t table_number,
+                     std::span<const stack_map::Record> records, std::size_t index) {
+  const stack_map::Table& table = file.tables[table_number];
+  const stack_map::Record& record = records[index];
+  const auto found = file.live_outs.find({table_number, &record - table.records.data()});
+  std::span<const stack_map::LiveOut> live_outs;
+  if (found != file.live_outs.end()) live_outs = found->second;
+  const std::optional<stack_map::Statepoint> statepoint =
+      live_outs.empty() ? as_statepoint(table, records, index) : std::nullopt;
   emit::RecordAccount account{.id = record.id, .return_offset = record.return_offset};
   for (const stack_map::Location& location : locations_of(table, record)) {
     const Role role = statepoint ? statepoint->role(account.locations.size()) : Role::Deopt;
     account.locations.push_back({role, location, constant_of(table, location).value_or(0)});
   }
-  return {std::move(account), statepoint.has_value()};
+  return {std::move(account), statepoint.has_value(), live_outs};
 }
 
 std::string label_of(const DecodedFunction& function) {
   return function.name.empty() ? "(no symbol)" : printable(function.name);
 }
 
+// As `name` has it, but with the registers of the file's machine.
+std::string name_in(const ElfFile& file, const LocationAccount& account) {
+  std::string text = name(account);
+  const std::string ours = dwarf::register_name(account.location.dwarf_register);
+  const std::size_t at = text.find(ours);
+  if (at == text.npos) return text;  // It is a constant.
+  return text.replace(at, ours.size(), file.register_name(account.location.dwarf_register));
+}
+
 // `[rsp+8] (Indirect, 16 bytes)`
-std::string with_kind(const LocationAccount& account) {
+std::string with_kind(const ElfFile& file, const LocationAccount& account) {
   const stack_map::Location& location = account.location;
   const std::string size = location.size == 8 ? "" : fmt::format(", {} bytes", location.size);
-  return fmt::format("{} ({}{})", name(account), name_of(location.kind), size);
+  return fmt::format("{} ({}{})", name_in(file, account), name_of(location.kind), size);
 }
 
 std::string describe_convention(std::uint64_t convention) {
@@ -153,9 +181,10 @@ std::string describe_flags(std::uint64_t flags) {
                      flags & stack_map::deopt_live_in_flag ? ", deopt live-in" : "");
 }
 
-std::string record_as_text(const DecodedRecord& record) {
-  std::string text = fmt::format("  record at return address +{:#x}, id {:#x}\n",
-                                 record.account.return_offset, record.account.id);
+std::string record_as_text(const ElfFile& file, const DecodedRecord& record) {
+  std::string text =
+      fmt::format("  record at {}+{:#x}, id {:#x}\n", record.is_statepoint ? "return address " : "",
+                  record.account.return_offset, record.account.id);
   const auto add_row = [&](std::string_view label, const std::string& content) {
     text += fmt::format("    {:<12}{}\n", label, content);
   };
@@ -164,18 +193,26 @@ std::string record_as_text(const DecodedRecord& record) {
     add_row("convention", describe_convention(layout.convention));
     add_row("flags", describe_flags(layout.flags));
   } else {
-    add_row("roles", "none: this is not the record of a statepoint");
+    add_row("kind", record.live_outs.empty() ? "stackmap or patchpoint, not a statepoint"
+                                             : "patchpoint, not a statepoint");
   }
   for (const auto& [kind, number, location, base] : layout.entries) {
     if (kind == RecordEntry::Kind::Pair) {
-      add_row(fmt::format("pair {}", number),
-              fmt::format("base {}, derived {}", with_kind(*base), with_kind(*location)));
+      add_row(
+          fmt::format("pair {}", number),
+          fmt::format("base {}, derived {}", with_kind(file, *base), with_kind(file, *location)));
     } else {
       const std::string_view role = record.is_statepoint ? name_of(location->role) : "location";
-      add_row(fmt::format("{} {}", role, number), with_kind(*location));
+      add_row(fmt::format("{} {}", role, number), with_kind(file, *location));
     }
   }
   if (record.is_statepoint && layout.entries.size() == layout.deopt_count) add_row("roots", "none");
+  std::string live_outs;
+  for (const auto& [reg, size] : record.live_outs) {
+    append(live_outs,
+           file.register_name(reg) + (size == 8 ? "" : " (" + counted(size, "byte") + ")"));
+  }
+  if (!live_outs.empty()) add_row("live-outs", live_outs);
   return text;
 }
 
@@ -190,12 +227,12 @@ Headings headings_of(const ElfFile& file, std::size_t table) {
   for (const DecodedFunction& function : functions_of(file, table)) {
     headings.functions.push_back(
         fmt::format("function {}: {}", headings.functions.size(), label_of(function)));
-    for (const auto& [account, is_statepoint] : function.records) {
+    for (const auto& [account, is_statepoint, live_outs] : function.records) {
       std::size_t index = 0;
       for (const LocationAccount& location : account.locations) {
         headings.locations.push_back(fmt::format("  location {}: {} {}", index++,
                                                  is_statepoint ? name_of(location.role) : "value",
-                                                 name(location)));
+                                                 name_in(file, location)));
       }
     }
   }
@@ -214,12 +251,14 @@ std::string heading_above(const StackMapField& field, const Headings& headings) 
   return {};
 }
 
-std::string value_of(const StackMapField& field, const stack_map::Table& table) {
+std::string value_of(const ElfFile& file, const StackMapField& field) {
+  const stack_map::Table& table = file.tables[field.table];
   if (field.name == "kind") {
     return std::string(name_of(static_cast<stack_map::LocationKind>(field.value)));
   }
-  if (field.name == "register" && !constant_of(table, table.locations[field.index])) {
-    return fmt::format("{} ({})", field.value, dwarf::register_name(field.value));
+  if (field.name == "live-out register" ||
+      (field.name == "register" && !constant_of(table, table.locations[field.index]))) {
+    return fmt::format("{} ({})", field.value, file.register_name(field.value));
   }
   if (field.name == "id" || field.name == "address") {
     return fmt::format("{:#x}", static_cast<std::uint64_t>(field.value));
@@ -236,8 +275,8 @@ std::vector<DecodedFunction> functions_of(const ElfFile& file, std::size_t table
   for (const std::span<const stack_map::Record> records : records_by_function(contents)) {
     const std::size_t index = functions.size();
     functions.push_back({index < names.size() ? names[index] : "", contents.functions[index]});
-    for (const stack_map::Record& record : records) {
-      functions.back().records.push_back(decode(contents, record));
+    for (std::size_t record = 0; record < records.size(); ++record) {
+      functions.back().records.push_back(decode(file, table, records, record));
     }
   }
   return functions;
@@ -256,7 +295,7 @@ std::string stack_maps_as_text(const ElfFile& file) {
       text += fmt::format(
           "\nfunction {} at {:#x}, stack size {}\n", label_of(function), function.header.address,
           size == stack_map::unknown_stack_size ? "variable" : std::to_string(size));
-      for (const DecodedRecord& record : function.records) text += record_as_text(record);
+      for (const DecodedRecord& record : function.records) text += record_as_text(file, record);
     }
   }
   return text;
@@ -277,7 +316,7 @@ std::string stack_maps_as_hex(const ElfFile& file) {
 
     const std::string bytes = hex(std::span(file.bytes).subspan(field.offset, field.size));
     text += fmt::format("{:06x}  {:<28}{} = {}\n", field.offset, bytes, field.name,
-                        value_of(field, file.tables[field.table]));
+                        value_of(file, field));
   }
   return text;
 }

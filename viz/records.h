@@ -50,7 +50,15 @@ RecordLayout lay_out(const emit::RecordAccount& record);
 // ---- The records of the function being shown ----
 
 std::string heading_of(const emit::RecordAccount& record);  // `returns to +0x1c, id 0xABCDEF00`
-std::string constants_of(const RecordLayout& layout);       // `convention 0, flags 0, 0 deopt`
+// `convention 0, flags 0, 0 deopt`, or `a patchpoint's, with 2 values`.
+std::string constants_of(const emit::RecordAccount& record);
+
+// One of llvm.experimental.stackmap or patchpoint is only a list of values, and no safepoint's.
+inline bool is_plain(const emit::RecordAccount& record) {
+  return record.kind != machine::RecordKind::Statepoint;
+}
+// `base`, `deopt`; and in a plain record, `value`.
+std::string_view role_in(const emit::RecordAccount& record, const emit::LocationAccount& location);
 
 // Those two on one line, and then a line for each entry.
 void list_record(const ShownFunction& shown, const emit::RecordAccount& record,
@@ -83,6 +91,7 @@ struct DecodedRecord {
   // A record that is no statepoint's, such as one of llvm.experimental.stackmap, is only a list of
   // values. They are laid out as if they were deopt values.
   bool is_statepoint = false;
+  std::span<const stack_map::LiveOut> live_outs;
 };
 
 struct DecodedFunction {

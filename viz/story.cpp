@@ -226,14 +226,21 @@ std::string role_of(const RecordEntry& entry) {
 
 void tell_records(const ShownFunction& shown, const StackMapBytes& stack_map, Stories& stories) {
   for (const emit::RecordAccount& record : shown.compiled.emission.records) {
-    stories.say("stackmap", record.origin, "The call returns to +0x{:x}, which finds record {}.",
-                record.return_offset, record.index);
+    if (is_plain(record)) {
+      stories.say("stackmap", record.origin, "It is at +0x{:x}, and has record {}.",
+                  record.return_offset, record.index);
+    } else {
+      stories.say("stackmap", record.origin, "The call returns to +0x{:x}, which finds record {}.",
+                  record.return_offset, record.index);
+    }
     for (const RecordEntry& entry : lay_out(record).entries) {
       const emit::LocationAccount& location = *entry.location;
       if (!location.origin.is_local()) continue;
-      stories.say("stackmap", location.origin, "The record of {} has {} in {}, as {}: `{}`",
-                  shown.safepoint_mark(record.origin), shown.label(location.origin, record.origin),
-                  name(location), role_of(entry), hex(stack_map.of(record, location)));
+      stories.say(
+          "stackmap", location.origin, "The record of {} has {} in {}, as {}: `{}`",
+          is_plain(record) ? shown.callee(record.origin) : shown.safepoint_mark(record.origin),
+          shown.label(location.origin, record.origin), name(location),
+          is_plain(record) ? "a plain value" : role_of(entry), hex(stack_map.of(record, location)));
     }
   }
 }
@@ -266,9 +273,14 @@ std::string wrapped(std::string_view sentence) {
 std::string defining_lines(const ShownFunction& shown, ir::ValueId value) {
   const auto quote = [](std::string_view place, std::size_t width, std::string_view line) {
     constexpr std::size_t longest_line = 200;
-    std::string text(line);
-    std::ranges::replace(text, '\t', ' ');
-    return fmt::format("{:>{}} | {}\n", place, width, shortened(text, longest_line));
+    // A terminal can show a tab, which `shortened` would escape.
+    std::string text;
+    for (const std::string_view piece : split(line, "\t")) {
+      if (piece.data() != line.data()) text += '\t';
+      if (width_of(text) >= longest_line) break;
+      text += shortened(piece, longest_line - width_of(text));
+    }
+    return fmt::format("{:>{}} | {}\n", place, width, text);
   };
   const std::uint32_t number = shown.line(value);
   if (number == 0) return "";

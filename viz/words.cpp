@@ -236,6 +236,10 @@ std::string why_not_rewritten(const ShownFunction& shown) {
   if (shown.function.uses_statepoints()) {
     return "The rewrite-statepoints pass did not run, so no call became a statepoint.";
   }
+  if (shown.function.uses_shadow_stack()) {
+    return fmt::format("{} keeps its roots on the shadow stack, so the rewrite leaves it alone.",
+                       shown.name());
+  }
   return fmt::format(R"({} is not marked gc "statepoint-example", so the rewrite leaves it alone.)",
                      shown.name());
 }

@@ -36,6 +36,15 @@ inline std::string register_name(std::uint16_t number) {
   return std::string("dwarf").append(std::to_string(number));
 }
 
+// Likewise for AArch64, whose stack maps `rootwalk stackmap` reads: "x19", "sp", "v8".
+inline std::string aarch64_register_name(std::uint16_t number) {
+  constexpr std::uint16_t sp = 31, v0 = 64, v31 = 95;
+  if (number < sp) return std::string("x").append(std::to_string(number));
+  if (number == sp) return "sp";
+  if (number >= v0 && number <= v31) return std::string("v").append(std::to_string(number - v0));
+  return std::string("dwarf").append(std::to_string(number));
+}
+
 // The rest is *call frame information*, the language of unwind tables (DWARF 5, section 6.4). The
 // compiler writes it, and runtime/stack/unwind_rule.cpp reads it.
 //

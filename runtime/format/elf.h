@@ -20,6 +20,7 @@ inline constexpr std::uint8_t little_endian = 1;
 inline constexpr std::uint8_t gnu_abi = 3;
 inline constexpr std::uint16_t object_file = 1;  // ET_REL; the other types of file are linked.
 inline constexpr std::uint16_t x86_64 = 62;
+inline constexpr std::uint16_t aarch64 = 183;  // Its files are only read.
 
 inline constexpr std::string_view stack_map_section = ".llvm_stackmaps";
 
@@ -111,10 +112,13 @@ enum class RelocationType : std::uint32_t {
   Absolute64 = 1,   // R_X86_64_64
   Relative32 = 2,   // R_X86_64_PC32
   Call = 4,         // R_X86_64_PLT32
+  Copy = 5,         // R_X86_64_COPY: the loader copies a library's variable here.
   LoadAddress = 8,  // R_X86_64_RELATIVE: the addend plus the address that the file is loaded at.
   Absolute32 = 10,  // R_X86_64_32
   Relative64 = 24,  // R_X86_64_PC64
   Got = 42,         // R_X86_64_REX_GOTPCRELX: a linker may turn the load into a `lea`.
+  ArmAbsolute64 = 257,    // R_AARCH64_ABS64
+  ArmLoadAddress = 1027,  // R_AARCH64_RELATIVE
 };
 
 struct Relocation {          // Elf64_Rela

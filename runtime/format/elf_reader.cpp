@@ -39,8 +39,8 @@ FileHeader read_header(Bytes file) {
   }
   const auto header = entry_of<FileHeader>(file, 0, "the header");
   if (header.word_class != class_64_bits || header.byte_order != little_endian ||
-      header.machine != x86_64) {
-    throw std::runtime_error("unsupported ELF file: it is not for x86-64");
+      (header.machine != x86_64 && header.machine != aarch64)) {
+    throw std::runtime_error("unsupported ELF file: it is not for x86-64 or little-endian AArch64");
   }
   return header;
 }
@@ -115,9 +115,15 @@ NamedSymbol Reader::symbol_at(const SectionHeader& table, std::uint32_t index) c
 std::vector<NamedSymbol> Reader::symbols(SymbolType type) const {
   // A stripped file still has the symbols that the system's loader needs.
   const SectionHeader* table = first_section_of(SectionType::Symbols);
-  if (!table) table = first_section_of(SectionType::DynamicSymbols);
-  if (!table) return {};
+  return table ? symbols_in(table, type) : exported_symbols(type);
+}
 
+std::vector<NamedSymbol> Reader::exported_symbols(SymbolType type) const {
+  return symbols_in(first_section_of(SectionType::DynamicSymbols), type);
+}
+
+std::vector<NamedSymbol> Reader::symbols_in(const SectionHeader* table, SymbolType type) const {
+  if (!table) return {};
   std::vector<NamedSymbol> symbols;
   const Bytes entries = contents(*table);
   for (std::uint32_t index = 0; index < entries.size() / sizeof(Symbol); ++index) {

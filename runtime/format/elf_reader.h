@@ -1,4 +1,4 @@
-// Reading the sections, symbols and relocations of an x86-64 ELF file of any kind.
+// Reading the sections, symbols and relocations of an ELF file of any kind.
 //
 //     const Reader reader(bytes);
 //     for (const std::uint32_t number : reader.sections_named(".llvm_stackmaps")) {
@@ -7,7 +7,7 @@
 //
 // The bytes may come from anywhere, so every offset and count in them is checked before it is used.
 // Each function throws std::runtime_error, with a message for the user, if the file is damaged or
-// is not ELF for x86-64. Names and contents point into the file's bytes.
+// is not ELF for x86-64 or AArch64. Names and contents point into the file's bytes.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,7 @@ class Reader {
   explicit Reader(Bytes file);
 
   bool is_linked() const { return header_.type != object_file; }
+  std::uint16_t machine() const { return header_.machine; }
 
   std::span<const SectionHeader> sections() const { return sections_; }
   std::vector<std::uint32_t> sections_named(std::string_view name) const;
@@ -48,6 +49,8 @@ class Reader {
 
   // Every function, or every variable, that the file defines, by address.
   std::vector<NamedSymbol> symbols(SymbolType type) const;
+  // Only those that a linked file offers to the libraries.
+  std::vector<NamedSymbol> exported_symbols(SymbolType type) const;
 
   // `table` is a section of the type Relocations.
   std::vector<Relocation> relocations(const SectionHeader& table) const;
@@ -57,6 +60,7 @@ class Reader {
   void read_section_headers();
   const SectionHeader& section_at(std::uint32_t number) const;
   const SectionHeader* first_section_of(SectionType type) const;
+  std::vector<NamedSymbol> symbols_in(const SectionHeader* table, SymbolType type) const;
   NamedSymbol symbol_at(const SectionHeader& table, std::uint32_t index) const;
 
   Bytes file_;

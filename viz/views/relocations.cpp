@@ -32,7 +32,10 @@ std::vector<Relocation> relocations_in_focus(const ShownFunction& shown) {
 }
 
 std::string why_no_relocations(const ShownFunction& shown) {
-  if (shown.records().empty()) return why_no_safepoints(shown);
+  if (std::ranges::none_of(shown.records(), [&](const emit::RecordAccount* record) {
+        return shown.safepoint_number(record->origin) != 0;
+      }))
+    return why_no_safepoints(shown);
   if (!shown.was_rewritten()) {
     return fmt::format("There is no gc.relocate: the input has none, and {} was not rewritten.",
                        shown.name());

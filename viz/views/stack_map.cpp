@@ -156,12 +156,14 @@ class RecordTable {
   RecordTable(const ShownFunction& shown, const Part& part, const FrameColumn& column, Side side)
       : shown_(shown), safepoint_(part.record->origin), column_(column), side_(side) {
     const emit::RecordAccount& record = *part.record;
-    add_line(code(shown.describe_call(record.origin), Look::Safepoint)
-                 .filled(Look::Safepoint)
+    const Look look = is_plain(record) ? Look::Plain : Look::Safepoint;
+    if (is_plain(record)) grid_.border = Look::Muted;
+    add_line(code(shown.describe_call(record.origin), look)
+                 .filled(look)
                  .about(record.origin)
                  .within(48, 2));
-    add_line(code(heading_of(record)).filled(Look::Safepoint).about(record.origin));
-    add_line(code(part.is_first ? constants_of(lay_out(record)) : "(continued)", Look::Muted));
+    add_line(code(heading_of(record)).filled(look).about(record.origin));
+    add_line(code(part.is_first ? constants_of(record) : "(continued)", Look::Muted));
     if (part.entries.empty()) add_line(prose("no roots"));
 
     for (const RecordEntry& entry : in_frame_order(part.entries, column)) {
@@ -171,7 +173,7 @@ class RecordTable {
         continue;
       }
       if (entry.base) add_location(*entry.base, name_of(entry.base->role));
-      add_location(*entry.location, name_of(entry.location->role));
+      add_location(*entry.location, role_in(record, *entry.location));
     }
   }
 

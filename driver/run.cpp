@@ -1,0 +1,80 @@
+// `rootwalk run`: compile, and become the program.
+//
+// One module goes from the compiler straight into memory. Anything more is linked as `build` links
+// it, and then loaded.
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+#include <variant>
+
+#include "driver/commands.h"
+#include "driver/link.h"
+#include "pipeline/run.h"
+
+namespace rootwalk::driver {
+namespace {
+
+std::string root_checkers_finding(const Program& program) {
+  for (const Program::Input& input : program.inputs()) {
+    try {
+      if (input.work) pipeline::check_roots(input.work->result);
+    } catch (const Error& error) {
+      std::string text =
+          "rootwalk: note: the root checker finds this fault in the program's code:\n";
+      for (const Diagnostic& diagnostic : error.diagnostics()) {
+        text += render(*input.work->source, diagnostic);
+      }
+      return text;
+    }
+  }
+  return "rootwalk: note: the root checker finds no fault in this program's code\n";
+}
+
+// There is one run in a process, and `atexit` takes a plain function.
+std::string finding;
+
+void print_finding() {
+  std::fflush(stdout);
+  std::fputs(finding.c_str(), stderr);
+}
+
+// With --sabotage, a run shows what harm the bug does but not where it is, and the program may even
+// print a wrong answer and exit normally. So however it ends, the root checker's finding follows.
+void explain_after_run(const Program& program, runtime::Hooks& hooks) {
+  finding = root_checkers_finding(program);
+  std::atexit(print_finding);
+  hooks.sink = [](const runtime::Event& event) {
+    if (std::holds_alternative<runtime::Stopped>(event)) print_finding();
+  };
+}
+
+}  // namespace
+
+void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
+  const Program program(compiler, invocation, pipeline::Keep::Code);
+  const std::vector<std::string> arguments = arguments_for_main(invocation);
+  runtime::Options options = runtime::options_from_environment();
+  if (invocation.has_no_guard) options.guard = false;
+  if (invocation.stress != 0) options.stress = invocation.stress;
+  if (invocation.logs) options.log = true;
+  if (invocation.is_strict || invocation.is_sabotaged) options.strict = true;
+  if (invocation.is_sabotaged) explain_after_run(program, options.hooks);
+  if (program.is_one_module()) {
+    pipeline::run_program(*program.inputs()[0].work, arguments, std::move(options));
+  }
+
+  const pipeline::Executable executable = program.link();
+  const std::string obstacle = executable.obstacle();
+  if (obstacle.empty()) pipeline::run_program(executable, arguments, std::move(options));
+  if (options.log) {
+    compiler.note(fmt::format(
+        "the program runs apart from rootwalk, since {}; so its log has no source lines or names",
+        obstacle));
+  }
+  if (invocation.is_sabotaged) print_finding();
+  pipeline::run_alone(executable, arguments, options);
+}
+
+}  // namespace rootwalk::driver
