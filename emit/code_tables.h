@@ -29,8 +29,8 @@ struct Steps {
 struct CallSite {
   const machine::Instruction* instruction = nullptr;
   std::uint32_t start = 0;
-  std::uint32_t return_address = 0;
-  std::uint32_t landing_pad = 0;  // If the call has one.
+  std::uint32_t return_address = 0;  // Or the end of its patch bytes.
+  std::uint32_t landing_pad = 0;     // If the call has one.
 };
 
 // How much of a frame exists at one instruction, which is what an unwinder must know to leave it. A
@@ -70,6 +70,7 @@ struct FunctionCode {
   std::uint64_t stack_size = 0;
   SlotAddress (*address_of)(const machine::Frame& frame, machine::SlotId slot) = nullptr;
   std::uint16_t (*dwarf_number)(machine::Register reg) = nullptr;
+  machine::RegisterSet callee_saved;
 
   // For the unwind table.
   std::vector<SavedRegister> saved;
@@ -102,6 +103,9 @@ struct RecordAccount {
   std::uint64_t id = 0;
   std::uint32_t return_offset = 0;
   std::vector<LocationAccount> locations;
+  // In a record that is no statepoint's, every location has the role Deopt, and `return_offset` is
+  // where the bytes that may be patched begin.
+  machine::RecordKind kind = machine::RecordKind::Statepoint;
 };
 
 struct Account {
@@ -133,11 +137,13 @@ class StackMapBuilder {
   LocationAccount locate(const FunctionCode& code, const machine::Instruction& call,
                          const machine::Recorded& recorded);
   LocationAccount constant(std::int64_t value);
+  void add_live_outs(std::vector<std::uint8_t>& bytes) const;
 
   const ir::Module& module_;
   stack_map::Table table_;
   std::vector<SymbolAddress> function_starts_;
   std::unordered_map<std::int64_t, std::int32_t> constant_indices_;
+  std::map<std::uint32_t, std::vector<std::uint16_t>> live_outs_;  // By the index of the record.
 };
 
 // In unwind_table.cpp.

@@ -6,10 +6,13 @@
 // step encode_stack_map then makes the bytes.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "emit/code_tables.h"
+#include "ir/bits.h"
 #include "runtime/format/statepoint.h"
 
 namespace rootwalk::emit {
@@ -19,11 +22,13 @@ using machine::Recorded;
 using stack_map::LocationKind;
 using stack_map::Role;
 
-// The encoded table's layout, as far as is needed to find the functions' addresses in it.
+// The encoded table's layout, as far as is needed to find the functions' addresses in it, and
+// the end of each record.
 constexpr std::uint32_t header_bytes = 16;
 constexpr std::uint32_t function_entry_bytes = 24;
-
-constexpr std::string_view table_symbol = "__LLVM_StackMaps";
+constexpr std::uint32_t record_head_bytes = 16;
+constexpr std::uint32_t location_bytes = 12;
+constexpr std::uint32_t record_tail_bytes = 8;  // Of a record with no live-outs.
 
 LocationAccount in_frame(const FunctionCode& code, LocationKind kind, std::uint32_t size,
                          machine::SlotId slot, std::int64_t offset) {
@@ -38,6 +43,20 @@ void check_limit(std::uint64_t amount, std::string_view what, Position position)
   throw Error(position, fmt::format("this safepoint needs {} {}, and a stack map record has a "
                                     "limit of {}",
                                     amount, what, UINT16_MAX));
+}
+
+// The registers that code patched into a patchpoint can't use as scratch: its results, and all that
+// a call preserves. LLVM lists those of them that are in use, so this may be more, but never fewer.
+std::vector<std::uint16_t> live_outs_of(const FunctionCode& code,
+                                        const machine::Instruction& call) {
+  machine::RegisterSet live = code.callee_saved;
+  for (const machine::Operand& operand : code.function->operands(call)) {
+    if (operand.role == machine::Role::Result) live.add(operand.reg);
+  }
+  std::vector<std::uint16_t> numbers;
+  for (const machine::Register reg : live) numbers.push_back(code.dwarf_number(reg));
+  std::ranges::sort(numbers);
+  return numbers;
 }
 
 }  // namespace
@@ -63,17 +82,26 @@ void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site,
   const Position position = instruction.origin.is_local()
                                 ? module_.functions[function.origin][instruction.origin].position
                                 : Position{};
-  const std::uint32_t count =
-      stack_map::leading_constants + call.deopt.count + call.pairs.count + call.cells.count;
+  const bool is_plain = call.has_plain_record();
+  const std::uint32_t count = (is_plain ? 0 : stack_map::leading_constants) + call.deopt.count +
+                              call.pairs.count + call.cells.count;
   check_limit(count, "locations", position);
 
   const auto index = static_cast<std::uint32_t>(table_.records.size());
-  const std::uint32_t return_offset = site.return_address;
+  const std::uint32_t return_offset = site.return_address - (is_plain ? call.patch_bytes : 0);
   table_.records.push_back(
       {call.id, return_offset, static_cast<std::uint32_t>(table_.locations.size()), count});
   if (account) {
-    account->records.push_back(
-        {instruction.call, instruction.origin, index, call.id, return_offset});
+    account->records.push_back({instruction.call,
+                                instruction.origin,
+                                index,
+                                call.id,
+                                return_offset,
+                                {},
+                                call.record_kind});
+  }
+  if (call.record_kind == machine::RecordKind::PatchPoint) {
+    live_outs_[index] = live_outs_of(code, instruction);
   }
 
   const auto put = [&](Role role, LocationAccount located, ir::ValueId origin = {}) {
@@ -87,9 +115,11 @@ void StackMapBuilder::add_record(const FunctionCode& code, const CallSite& site,
     check_limit(recorded.size, "bytes for one value", position);
     put(role, locate(code, instruction, recorded), recorded.origin);
   };
-  put(Role::Convention, constant(static_cast<std::int64_t>(call.convention)));
-  put(Role::Flags, constant(call.flags));
-  put(Role::DeoptCount, constant(call.deopt.count));
+  if (!is_plain) {
+    put(Role::Convention, constant(static_cast<std::int64_t>(call.convention)));
+    put(Role::Flags, constant(call.flags));
+    put(Role::DeoptCount, constant(call.deopt.count));
+  }
   for (const Recorded& value : function.recorded[call.deopt]) put_recorded(Role::Deopt, value);
   const std::span<const Recorded> pairs = function.recorded[call.pairs];
   for (std::size_t i = 0; i < pairs.size(); ++i) {
@@ -129,16 +159,45 @@ LocationAccount StackMapBuilder::constant(std::int64_t value) {
   return {.location = {LocationKind::ConstantIndex, 8, 0, entry->second}, .constant = value};
 }
 
+// The encoding step is for statepoints, which have no live-outs. Here a patchpoint's are put in.
+void StackMapBuilder::add_live_outs(std::vector<std::uint8_t>& bytes) const {
+  const std::vector<std::uint8_t> encoded = std::exchange(bytes, {});
+  ByteWriter out(bytes);
+  std::size_t copied = 0;
+  std::size_t end = header_bytes + function_entry_bytes * table_.functions.size() +
+                    sizeof(std::uint64_t) * table_.constants.size();
+  for (std::uint32_t index = 0; index < table_.records.size(); ++index) {
+    end += align_up(record_head_bytes + location_bytes * table_.records[index].location_count, 8) +
+           record_tail_bytes;
+    const auto found = live_outs_.find(index);
+    if (found == live_outs_.end()) continue;
+    if (end > encoded.size()) throw Error("the encoded stack map is too short to hold its records");
+    out.append(std::span(encoded).subspan(copied, end - record_tail_bytes - copied));
+    copied = end;
+    out.u16(0);
+    out.u16(found->second.size());
+    for (const std::uint16_t reg : found->second) {
+      out.u16(reg);
+      out.u8(0);
+      out.u8(sizeof(std::uint64_t));
+    }
+    out.align(8);
+  }
+  out.append(std::span(encoded).subspan(copied));
+}
+
 void StackMapBuilder::finish(ImageBuilder& image, steps::EncodeStackMap encode) const {
   // A module that declares the table's symbol gets its own table, however empty.
-  const ir::GlobalId global = module_.find_global(table_symbol);
+  const ir::GlobalId global = module_.find_global(ir::stack_map_symbol);
   const bool is_declared = global && !module_.globals[global].is_defined();
+  const bool is_exported = module_.stack_map_linkage != ir::Linkage::Internal;
   if (table_.records.empty() && !is_declared) return;
 
   Section& section = image[sections::stack_maps];
   section.alignment = 8;
   section.is_retained = true;
   section.bytes = encode(table_);
+  if (!live_outs_.empty()) add_live_outs(section.bytes);
   std::uint32_t offset = header_bytes;
   if (section.size() < offset + function_entry_bytes * function_starts_.size()) {
     throw Error("the encoded stack map is too short to hold its functions");
@@ -148,10 +207,15 @@ void StackMapBuilder::finish(ImageBuilder& image, steps::EncodeStackMap encode) 
     offset += function_entry_bytes;
   }
 
-  // The symbol is local, so that several objects can each have one.
   if (global && !is_declared) return;  // The module has taken the name for something of its own.
-  Symbol& symbol = image[image.external_symbol(table_symbol, {})];
+  Symbol& symbol = image[image.external_symbol(ir::stack_map_symbol, {})];
   symbol = {.name = symbol.name, .section = sections::stack_maps, .size = section.size()};
+  // The symbol is local unless it is exported, so that several objects can each have one. An empty
+  // table gives way to one that another object exports, which is what its module must have meant.
+  if (is_exported) symbol.binding = Binding::Global;
+  if (table_.records.empty() || module_.stack_map_linkage == ir::Linkage::Weak) {
+    symbol.binding = Binding::Weak;
+  }
 }
 
 }  // namespace rootwalk::emit

@@ -38,6 +38,7 @@ class ExceptionTable {
   ExceptionTable(const ir::Module& module, const FunctionCode& code)
       : module_(module), ir_function_(module.functions[code.function->origin]) {
     const machine::Function& function = *code.function;
+    for (const ir::ValueId type : function.numbered_types) type_number(type);
     for (const CallSite& site : code.calls) {
       const machine::BlockId pad = function.calls[site.instruction->call].landing_pad;
       if (!pad) continue;

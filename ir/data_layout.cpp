@@ -107,6 +107,7 @@ class StatedLayout {
       case TypeKind::Function: break;
       case TypeKind::Integer: layout = scalar(type, 'i', 8 * type.size); break;
       case TypeKind::Float:
+      case TypeKind::X87:
       case TypeKind::Double: layout = scalar(type, 'f', type.bits); break;
       case TypeKind::Vector:
         layout = scalar(type, 'v', type.count * types[type.element].bits);

@@ -76,6 +76,9 @@ inline constexpr std::uint32_t deopt_live_in_flag = 2;
 //
 // A statepoint is a call with `is_statepoint` set and type `token`. Its signature, attributes and
 // arguments are those of the wrapped call; only the text format knows of gc.statepoint's own.
+//
+// The values that `llvm.experimental.stackmap` and `patchpoint` record are written as their last
+// arguments. Here they are "deopt" values without a bundle, so `has_deopt` is false.
 struct Call {
   TypeId signature;
   AttributeListId attributes = no_attributes;
@@ -176,6 +179,7 @@ struct Function {
   std::vector<Assignment> assignments;
 
   bool uses_statepoints() const { return gc == "statepoint-example" || gc == "coreclr"; }
+  bool uses_shadow_stack() const { return gc == "shadow-stack"; }
 
   // References and spans are invalidated by `create`.
   Value& operator[](ValueId id) { return values[id]; }

@@ -8,7 +8,9 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "ir/diagnostic.h"
 #include "ir/module.h"
@@ -37,6 +39,19 @@ Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings);
 // Throws at the first broken rule, such as a use that its definition does not dominate. Every later
 // stage relies on these rules.
 void verify(const Module& module);
+// Parts of that, for `parse_for_checking`.
+void verify(const Module& module, const Function& function);
+void verify_globals(const Module& module);
+
+// A function or a global that has an unsupported construct.
+struct Skipped {
+  std::string name;
+  Diagnostic reason;
+};
+
+// Parses and verifies a module for analysis only, without what it has to skip (parse/recovery.cpp).
+Module parse_for_checking(std::shared_ptr<const Source> source, Diagnostics& warnings,
+                          std::vector<Skipped>& skipped);
 
 // ---- The machine that a module was made for (ir/data_layout.cpp) ----
 
@@ -71,6 +86,17 @@ void check_projection(const Module& module, const Function& function, ValueId pr
 // The attributes of a parameter or argument of the given type.
 void check_passing(const Module& module, const Attributes& attributes, TypeId type,
                    Position position);
+
+// Refuses a type with an `x86_fp80` in it, where more would be done with one than to move it.
+inline void refuse_x87(const Module& module, TypeId type, Position position) {
+  if (!module.types[type].holds_x87) return;
+  throw Error(position,
+              "unsupported use of 'x86_fp80': a `long double` can be loaded and stored, but not "
+              "computed with, passed or returned");
+}
+
+// Refuses a `va_list` in a module that was made for a machine that lays one out differently.
+void check_va_list_target(const Module& module, Position position);
 
 // Refuses a vector argument or result that another compiler's code would look for elsewhere.
 void check_wide_vectors(const Module& module);

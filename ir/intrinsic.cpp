@@ -45,6 +45,19 @@ constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
       return Row{"experimental.gc.get.pointer.offset", "ip", Kind::BaseQuery, Memory::None,
                  no_pointer};
 
+    case GcRoot:  return special("gcroot",  "vpp",  Memory::Unknown, no_pointer);
+    case GcRead:  return special("gcread",  "ppp",  Memory::Unknown, new_pointer);
+    case GcWrite: return special("gcwrite", "vppp", Memory::Unknown, no_pointer);
+
+    case StackMap:
+      return Row{"experimental.stackmap", "vkk*", Kind::Call, Memory::Unknown, no_pointer};
+    case PatchPoint:
+      return Row{"experimental.patchpoint", "*kkpk*", Kind::Call, Memory::Unknown, new_pointer};
+
+    case VaStart: return special("va_start", "vp",  Memory::Unknown, no_pointer);
+    case VaCopy:  return special("va_copy",  "vpp", Memory::Unknown, no_pointer);
+    case VaEnd:   return marker("va_end",    "vp",  Memory::None,    no_pointer);
+
     case Memcpy:  return Row{"memcpy",  "vppik", Kind::Memory, Memory::Copies, no_pointer};
     case Memmove: return Row{"memmove", "vppik", Kind::Memory, Memory::Copies, no_pointer};
     case Memset:  return Row{"memset",  "vp8ik", Kind::Memory, Memory::Fills,  no_pointer};
@@ -79,6 +92,7 @@ constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
     case CopySign:   return lane_wise("copysign",   "FFF",  scrambled);
     case FMulAdd:    return lane_wise("fmuladd",    "FFFF", scrambled);
     case IsFpClass:  return lane_wise("is.fpclass", "MFk",  no_pointer);
+    case Powi:       return lane_wise("powi",       "FFi",  scrambled);
     case PtrMask:    return lane_wise("ptrmask",    "PPJ",  {FlowKind::Offset, Carriers::First});
 
     case MathLibrary: return Row{"", "", Kind::MathLibrary, Memory::None, scrambled};
@@ -111,6 +125,13 @@ constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
     case StackRestore: return special("stackrestore",  "vp",  Memory::Unseen,  no_pointer);
     case Trap:         return special("trap",          "v",   Memory::Unseen,  no_pointer);
     case DebugTrap:    return special("debugtrap",     "v",   Memory::Unseen,  no_pointer);
+    case FrameAddress:  return special("frameaddress",  "pk", Memory::Unseen, new_pointer);
+    case ReturnAddress: return special("returnaddress", "pk", Memory::Unseen, new_pointer);
+    case AddressOfReturnAddress:
+      return special("addressofreturnaddress", "p", Memory::Unseen, new_pointer);
+    case Frexp:        return special("frexp",                  "XF",  Memory::None, scrambled);
+    case TypeIdFor:    return special("eh.typeid.for",          "ip",  Memory::None, no_pointer);
+    case CttzElements: return special("experimental.cttz.elts", "iIk", Memory::None, no_pointer);
   }
   // clang-format on
   return std::nullopt;
@@ -153,11 +174,11 @@ std::optional<OtherName> find_spelling(std::string_view name) {
   constexpr std::string_view prefix = "llvm.";
   if (!name.starts_with(prefix)) return std::nullopt;
   name.remove_prefix(prefix.size());
-  // `memcpy.p0.p0.i64` is a `memcpy`, but `memcpy.element.unordered.atomic` is something else.
+  // `memcpy.p0.p0.i64` is a `memcpy`.
   const auto is_form_of = [&](std::string_view stem) {
     if (stem.empty() || !name.starts_with(stem)) return false;
     const std::string_view rest = name.substr(stem.size());
-    return rest.empty() || (rest.starts_with('.') && !rest.starts_with(".element."));
+    return rest.empty() || rest.starts_with('.');
   };
   // These come first, so that `objc.clang.arc` is not taken for `objc`.
   for (const OtherName& spelling : other_names) {

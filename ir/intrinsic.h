@@ -19,8 +19,14 @@ enum class Intrinsic : std::uint8_t {
   None,  // An ordinary function.
   // Collection and deoptimization.
   GetPointerBase, GetPointerOffset, Deoptimize,
-  // Memory; the `.inline` forms too.
+  // The older interface to collectors, which a pass replaces with loads and stores.
+  GcRoot, GcRead, GcWrite,
+  // Stack map records that are no statepoint's. The values to record are the call's deopt operands.
+  StackMap, PatchPoint,
+  // Memory; the `.inline` and `.element.unordered.atomic` forms too.
   Memcpy, Memmove, Memset,
+  // The arguments that `...` stands for.
+  VaStart, VaCopy, VaEnd,
   // Markers, which generate no code. Marker is any other such: `donothing`, `sideeffect`, ...
   LifetimeStart, LifetimeEnd, InvariantStart, InvariantEnd, Assume, Expect, Marker,
   // Integers.
@@ -28,7 +34,7 @@ enum class Intrinsic : std::uint8_t {
   SAddSat, UAddSat, SSubSat, USubSat,
   SAddOverflow, UAddOverflow, SSubOverflow, USubOverflow, SMulOverflow, UMulOverflow,
   // Floating point.
-  Sqrt, Fabs, CopySign, FMulAdd, IsFpClass,
+  Sqrt, Fabs, CopySign, FMulAdd, IsFpClass, Powi, Frexp,
   // Stands for the C library function with the same name: `llvm.floor.f32` is `floorf`.
   MathLibrary,
   // `llvm.vector.reduce.*`.
@@ -37,8 +43,14 @@ enum class Intrinsic : std::uint8_t {
   // Stands for an Objective-C runtime function: `llvm.objc.sync.enter` is `objc_sync_enter`.
   ObjectiveC,
   PtrMask, LoadRelative, StackSave, StackRestore, Trap, DebugTrap,
+  FrameAddress, ReturnAddress, AddressOfReturnAddress, TypeIdFor, CttzElements,
 };
 // clang-format on
+
+// Whether a call of it has a stack map record that is no statepoint's.
+constexpr bool makes_plain_record(Intrinsic intrinsic) {
+  return intrinsic == Intrinsic::StackMap || intrinsic == Intrinsic::PatchPoint;
+}
 
 // What becomes of a call.
 enum class IntrinsicKind : std::uint8_t {
@@ -78,6 +90,7 @@ struct IntrinsicInfo {
   //   J, M     integers, or i1s, with as many lanes as the type
   //   W        a J of i32 or i64
   //   O        a struct of the type and an M
+  //   X        a struct of the type and a J
   //   v, p, i  void, any pointer, any integer
   //   1, 8     i1, i8
   //   k        a constant integer

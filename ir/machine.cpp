@@ -14,6 +14,7 @@ void Function::clear() {
   symbols.clear();
   literals.clear();
   jump_tables.clear();
+  numbered_types.clear();
   frame = Frame{};
   handover = {};
   is_allocated = false;

@@ -217,6 +217,17 @@ struct Handover {
   bool operator==(const Handover&) const = default;
 };
 
+// What a stack map record is for. Only a statepoint's starts with three constants and has roots,
+// and only it is found by a return address: the others give the start of the call's `patch_bytes`.
+enum class RecordKind : std::uint8_t {
+  Statepoint,  // Or a call with deopt state.
+  StackMap,    // `llvm.experimental.stackmap`, which calls nothing and destroys no register.
+  PatchPoint,  // `llvm.experimental.patchpoint`, whose bytes may begin with a call of `target`.
+};
+
+// How far into a patchpoint the call of its target ends, in LLVM's code and in ours.
+inline constexpr std::uint32_t patchpoint_call_bytes = 13;
+
 // What a call or tail call has besides its operands. Those are its results and arguments, each
 // fixed to a register; a Callee, unless it has a symbol or `patch_bytes`; and what it records.
 struct Call {
@@ -226,6 +237,7 @@ struct Call {
   Handover handover;               // The callee's.
 
   bool has_record = false;
+  RecordKind record_kind = RecordKind::Statepoint;
   std::uint64_t id = 0;
   std::uint32_t patch_bytes = 0;  // If not 0, this many bytes of nops stand in for the call.
   ir::CallingConvention convention = ir::CallingConvention::C;
@@ -233,6 +245,9 @@ struct Call {
   Range deopt;  // These three are in Function::recorded.
   Range pairs;  // Base, derived, base, derived...
   Range cells;
+  std::uint64_t target = 0;  // The address that a patchpoint calls, if it has no `callee`.
+
+  bool has_plain_record() const { return record_kind != RecordKind::Statepoint; }
 };
 
 // The frame. target/x64/frame.h draws one, and turns its slots into addresses.
@@ -303,6 +318,7 @@ struct Function {
   Table<SymbolId, Symbol> symbols;
   std::vector<std::uint64_t> literals;                  // The bits of floating-point constants.
   std::vector<std::vector<std::uint32_t>> jump_tables;  // Of indices into a block's successors.
+  std::vector<ir::ValueId> numbered_types;  // Those of exceptions whose numbers, from 1, it uses.
   Frame frame;
   Handover handover;
   bool is_allocated = false;

@@ -161,10 +161,13 @@ class Names {
   Table<NameId, Range> ranges_;
 };
 
+inline constexpr std::string_view stack_map_symbol = "__LLVM_StackMaps";
+
 struct Module {
   std::shared_ptr<const Source> source;
   std::string triple;
   std::string data_layout;
+  Linkage stack_map_linkage = Linkage::Internal;  // `module asm` may export `stack_map_symbol`.
 
   Types types;
   Constants constants;

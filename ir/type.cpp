@@ -30,6 +30,7 @@ void include_members(Type& type, const Type& member, std::uint64_t count) {
       saturating_sum(type.scalar_count, saturating_product(member.scalar_count, count));
   type.part_count = saturating_sum(type.part_count, saturating_product(member.part_count, count));
   type.holds_references |= member.holds_references && count != 0;
+  type.holds_x87 |= member.holds_x87;
   type.is_sized &= member.is_sized;
   type.depth = std::max(type.depth, member.depth + 1);
 }
@@ -56,9 +57,11 @@ Type laid_out(Type type, const Types& types) {
     case TypeKind::Integer:
     case TypeKind::Float:
     case TypeKind::Double:
+    case TypeKind::X87:
     case TypeKind::Pointer:
       lay_out_bits(type, type.bits);
       type.scalar_count = 1;
+      type.holds_x87 = type.kind == TypeKind::X87;
       type.holds_references = type.address_space == reference_address_space;
       break;
     case TypeKind::Vector:
@@ -116,6 +119,8 @@ TypeId Types::intern(Type type, std::span<const TypeId> members) {
 TypeId Types::integer(std::uint32_t bits) {
   return intern({.kind = TypeKind::Integer, .bits = bits});
 }
+
+TypeId Types::x87() { return intern({.kind = TypeKind::X87, .bits = 80}); }
 
 TypeId Types::pointer(std::uint32_t address_space) {
   return intern({.kind = TypeKind::Pointer, .bits = 64, .address_space = address_space});

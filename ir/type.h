@@ -22,6 +22,7 @@ enum class TypeKind : std::uint8_t {
   Integer,
   Float,
   Double,
+  X87,  // `x86_fp80`, C's `long double`. It can be kept in memory, but not computed with.
   Pointer,
   Vector,
   Array,
@@ -34,7 +35,7 @@ inline constexpr std::uint64_t saturated = std::uint64_t{1} << 60;  // Where siz
 
 struct Type {
   TypeKind kind = TypeKind::Void;
-  std::uint32_t bits = 0;           // Integer, Float, Double, Pointer.
+  std::uint32_t bits = 0;           // Integer, Float, Double, X87, Pointer.
   std::uint32_t address_space = 0;  // Pointer.
   std::uint64_t count = 0;          // Vector, Array.
   TypeId element;                   // Vector, Array; a Function's result.
@@ -50,6 +51,7 @@ struct Type {
   std::vector<std::uint64_t> offsets;  // Of a Struct's fields.
   std::uint64_t scalar_count = 0;      // Integers, floats and pointers inside; saturates.
   bool holds_references = false;       // Is a reference, or has one anywhere inside.
+  bool holds_x87 = false;              // Likewise.
   bool is_sized = false;               // Can be held in memory.
   std::uint64_t part_count = 1;        // Itself and its members at every depth; saturates.
   std::uint32_t depth = 0;             // Of members within members.
@@ -78,6 +80,7 @@ class Types {
   IdRange<TypeId> ids() const { return types_.ids(); }
 
   TypeId integer(std::uint32_t bits);
+  TypeId x87();
   TypeId pointer(std::uint32_t address_space);
   TypeId vector(std::uint64_t count, TypeId element);
   TypeId array(std::uint64_t count, TypeId element);

@@ -43,6 +43,35 @@ machine::SymbolId symbol_to_call(Context& context, ValueId call) {
   throw Error(context[call].position, "unsupported: a statepoint that wraps an intrinsic");
 }
 
+// A patchpoint's target is a function's symbol or a number, and is not called if it is null.
+void set_target(Context& context, ValueId id, ValueId target, machine::Call& call) {
+  const Position position = context[id].position;
+  const Recipe recipe = context.is_constant(target) ? context.recipe_of(target) : Recipe{};
+  if (recipe.kind == Recipe::Kind::Symbol && recipe.value == 0) {
+    call.callee = {recipe.id};
+  } else if (recipe.kind == Recipe::Kind::Number) {
+    call.target = recipe.value;
+  } else {
+    throw Error(position, "unsupported: a patchpoint whose target is no function and no number");
+  }
+  if ((call.callee || call.target != 0) && call.patch_bytes < machine::patchpoint_call_bytes) {
+    throw Error(position, fmt::format("a patchpoint needs at least {} bytes to call its target",
+                                      machine::patchpoint_call_bytes));
+  }
+}
+
+// Completes the machine call for `llvm.experimental.stackmap` or `patchpoint`.
+void describe_plain_record(Context& context, ValueId id, Intrinsic intrinsic, machine::Call& call) {
+  const std::span<const ValueId> arguments = context.function().call_operands(id).arguments;
+  call.id = context.module.constants[arguments[0]].low;
+  call.patch_bytes = context.module.constants[arguments[1]].low;
+  call.record_kind = intrinsic == Intrinsic::StackMap ? machine::RecordKind::StackMap
+                                                      : machine::RecordKind::PatchPoint;
+  if (intrinsic == Intrinsic::PatchPoint) set_target(context, id, arguments[2], call);
+  // LLVM gives such a function a frame pointer, and code that is patched in may count on that.
+  context.out().frame.wants_frame_pointer = true;
+}
+
 }  // namespace
 
 // Laying out a call.
@@ -200,8 +229,14 @@ const CallLayout& CallLowering::lay_out_call(ValueId id) {
         {context_.type_id_of(argument), merged(own.parameter(index), declared.parameter(index))});
   }
   // Whatever the intrinsic's type says, `__llvm_deoptimize` is not variadic and never returns.
-  if (ir::intrinsic_of(module, function, id) == Intrinsic::Deoptimize) {
+  const Intrinsic intrinsic = ir::intrinsic_of(module, function, id);
+  if (intrinsic == Intrinsic::Deoptimize) {
     description.result = {ir::types::void_type};
+    description.is_variadic = false;
+  } else if (ir::makes_plain_record(intrinsic)) {
+    // The arguments that describe the record are not passed, as a value with no parts is not.
+    const std::size_t described = intrinsic == Intrinsic::StackMap ? 2 : 4;
+    std::fill_n(description.arguments.begin(), described, Passed{ir::types::void_type});
     description.is_variadic = false;
   }
   lay_out(layout_);
@@ -250,6 +285,11 @@ machine::Call CallLowering::machine_call(ValueId id, const CallLayout& layout, b
     result.id = call.is_statepoint ? call.id
                                    : attributes.statepoint_id.value_or(ir::default_deopt_bundle_id);
     result.patch_bytes = call.is_statepoint ? call.patch_bytes : attributes.patch_bytes.value_or(0);
+    if (const Intrinsic intrinsic = ir::intrinsic_of(module, function, id);
+        ir::makes_plain_record(intrinsic)) {
+      describe_plain_record(context_, id, intrinsic, result);
+      return result;
+    }
   }
   // If nops stand in for the call, the callee need not even exist.
   if (result.patch_bytes == 0) result.callee = symbol_to_call(context_, id);

@@ -76,6 +76,17 @@ struct CallLayout {
   bool is_callee_register_saved = false;  // Taking down the frame would then overwrite it.
 };
 
+// How a variadic function finds the arguments that `...` stands for. On entry it stores each
+// register that may hold one in a *save area* in its frame. A `va_list` then says where the next
+// integer and the next floating-point number are in that area, and where the next argument on the
+// stack is.
+struct VariadicLayout {
+  std::vector<Piece> registers;  // Each with its offset in the area.
+  std::uint32_t area_bytes = 0;
+  std::uint32_t first_general = 0;
+  std::uint32_t first_float = 0;
+};
+
 // All that call lowering asks of a target.
 struct Convention {
   std::uint32_t stack_alignment;  // Of the stack pointer, at every call.
@@ -88,6 +99,7 @@ struct Convention {
   void (*place_arguments)(CallLayout& layout);
   // Why `callee` can't return to the caller of `own` in its stead; empty if it can.
   std::string_view (*find_mismatch)(const CallLayout& callee, const CallLayout& own);
+  VariadicLayout (*place_variadic)(const CallLayout& own);
 };
 
 class CallLowering {
@@ -126,7 +138,9 @@ class CallLowering {
 
 // Whether a call goes through a register. A statepoint may ask for a *sled* instead: `patch_bytes`
 // of nops, for the runtime to overwrite. Then it has no callee at all.
-inline bool is_indirect(const machine::Call& call) { return !call.callee && call.patch_bytes == 0; }
+inline bool is_indirect(const machine::Call& call) {
+  return !call.callee && call.patch_bytes == 0 && !call.has_plain_record();
+}
 
 // Some calls are not made at all: intrinsics, and library functions that come to an instruction or
 // two, such as `fabs`. Gives what to compute instead, or None if the call must be made.

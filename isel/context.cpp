@@ -39,6 +39,7 @@ void Context::begin(ir::FunctionId id, machine::Function& result, Account* wante
   result.clear();
   result.origin = id;
   result_address = {};
+  register_save_area = frame_address = {};
   first_operand_ = 0;
   slot_bytes_ = 0;
   constant_index_.clear();

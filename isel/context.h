@@ -133,6 +133,8 @@ class Context {
   Table<ValueId, ValueInfo> values;
   // If the result goes through memory: the address that the caller gave, which is also returned.
   VirtualId result_address;
+  SlotId register_save_area;  // If the function uses `va_start`.
+  SlotId frame_address;       // Where the frame pointer points, if the function asks.
 
  private:
   Recipe address_recipe(ValueId address);

@@ -120,6 +120,7 @@ inline void Shapes::add_parts(Shape& shape, ir::TypeId id, std::uint32_t bit_off
   };
   if (type.scalar_count == 0) return;
   switch (type.kind) {
+    case ir::TypeKind::X87:  // It is only ever moved.
     case ir::TypeKind::Integer:
       add(integer_kind(type.bits), std::min(type.bits, 64U));
       if (type.bits > 64) add(integer_kind(type.bits - 64), type.bits - 64, 64);

@@ -73,14 +73,14 @@ void note_uses(Context& context, ValueId id, ir::BlockId block) {
   }
 }
 
-// A statepoint gets a stack map record, and so does a plain call with deopt state.
+// A statepoint gets a stack map record, and so do a plain call with deopt state and two intrinsics.
 void number_if_recorded(Context& context, ValueId id, std::vector<ValueId>& recorded) {
   const ir::Function& function = context.function();
   const ir::Call& call = function.call(id);
   const ir::Intrinsic intrinsic = ir::intrinsic_of(context.module, function, id);
   const bool has_deopt_state = intrinsic == ir::Intrinsic::Deoptimize ||
                                (call.has_deopt && intrinsic == ir::Intrinsic::None);
-  if (!call.is_statepoint && !has_deopt_state) return;
+  if (!call.is_statepoint && !has_deopt_state && !ir::makes_plain_record(intrinsic)) return;
   const auto number = static_cast<std::uint32_t>(recorded.size());
   recorded.push_back(id);
   context.values[id].statepoint = number;
@@ -122,7 +122,11 @@ void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorde
     info.recipe = offset_in_frame(context, id);
   } else if (ir::info(opcode).form == ir::Form::Cast) {
     const bool is_pointer = context.type_of(id).kind == ir::TypeKind::Pointer;
-    if (is_pointer) inherit_recipe(context, id, context.function().operands(id)[0]);
+    const ValueId source = context.function().operands(id)[0];
+    // An alloca that is cast to a reference is relocated around loops like any other reference. As
+    // a constant it could have no home, and each phi of it would take a slot.
+    const bool needs_home = context.type_of(id).is_reference() && context.is_frame_address(source);
+    if (is_pointer && !needs_home) inherit_recipe(context, id, source);
   } else if (context[id].is_call()) {
     number_if_recorded(context, id, recorded);
   } else if (opcode == Opcode::GcResult || opcode == Opcode::GcRelocate) {
@@ -157,7 +161,9 @@ std::vector<ValueId> survey(Context& context) {
 std::uint32_t statepoint_flags(const Context& context, ValueId call) {
   const ir::Function& function = context.function();
   if (function.is_statepoint(call)) return function.call(call).flags;
-  const bool is_live_in = ir::call_has(context.module, function, call, ir::Attribute::DeoptLiveIn);
+  const bool is_live_in =
+      ir::call_has(context.module, function, call, ir::Attribute::DeoptLiveIn) ||
+      ir::intrinsic_of(context.module, function, call) == ir::Intrinsic::StackMap;
   return (is_live_in ? ir::deopt_live_in_flag : 0) |
          (function.call(call).has_transition ? ir::gc_transition_flag : 0);
 }

@@ -50,7 +50,7 @@ class RecordReader {
   Safepoint read(const stack_map::Record& record) const {
     const std::span<const Location> all = locations_of(table_, record);
     check_shape(record, all);
-    const std::span<const Location> values = all.subspan(stack_map::leading_constants);
+    const std::span<const Location> values = all.subspan(leading_count());
     const ir::ValueId origin = instruction_.origin;
     Safepoint safepoint{.may_collect = origin.is_local() && code_.ir_function.is_statepoint(origin),
                         .is_live_in = (call_.flags & stack_map::deopt_live_in_flag) != 0,
@@ -66,10 +66,16 @@ class RecordReader {
  private:
   void require(bool holds, const char* rule) const { code_.require(holds, point_, rule); }
 
+  std::size_t leading_count() const {
+    return call_.has_plain_record() ? 0 : stack_map::leading_constants;
+  }
+
   void check_shape(const stack_map::Record& record, std::span<const Location> all) const {
     const std::size_t values = call_.deopt.count + call_.pairs.count + call_.cells.count;
-    require(all.size() == stack_map::leading_constants + values,
+    require(all.size() == leading_count() + values,
             "has a record with the wrong number of locations");
+    if (call_.has_plain_record())
+      return require(record.id == call_.id, "has the wrong record's id");
     require(record.id == call_.id &&
                 constant_of(table_, all[0]) == static_cast<std::int64_t>(call_.convention) &&
                 constant_of(table_, all[1]) == call_.flags &&
@@ -176,8 +182,11 @@ Safepoints read_safepoints(const Code& code, const stack_map::Table& table,
   for (std::size_t i = 0; i < calls.size(); ++i) {
     const Point call = calls[i];
     code.require(i < records.size(), call, "has no record in the stack map");
-    code.require(i == 0 || records[i - 1].return_offset < records[i].return_offset, call,
-                 "has a record whose return address is out of order");
+    // A plain record marks a place, which may be where the record before it is.
+    const bool may_share = code.function.calls[code.at(call).call].has_plain_record();
+    code.require(
+        i == 0 || records[i - 1].return_offset < records[i].return_offset + (may_share ? 1 : 0),
+        call, "has a record whose return address is out of order");
     code.require(mapped.stack_size == stack_size, call, "has a record under the wrong stack size");
     safepoints[code.at(call).call] = RecordReader(code, table, call).read(records[i]);
   }

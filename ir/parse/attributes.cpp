@@ -76,7 +76,7 @@ void read_string_attribute(Reader& reader, AttributeList* list) {
   } else if (constexpr std::string_view lead = "no-builtin-"; key.text.starts_with(lead)) {
     reader.attributes.no_builtin_names.emplace(key.text.substr(lead.size()));
   } else if (is_among(unsupported_string_attributes, key.text)) {
-    if (value != "false" && value != "0" && value != "xray-never") {
+    if (value != "false" && value != "0" && value != "xray-never" && !reader.in.is_lenient) {
       fail_at(key.position, "unsupported attribute \"{}\"", key.text);
     }
   } else if (key.text == "statepoint-id") {
@@ -175,7 +175,8 @@ bool accept_attribute(Reader& reader, Attributes& attributes, AttributeList* lis
     read_property(reader, attributes, /*of_function=*/list != nullptr, pointee);
   } else if (in.at(TokenKind::String)) {
     read_string_attribute(reader, list);
-  } else if (in.accept(WordClass::Harmless)) {
+  } else if (in.accept(WordClass::Harmless) ||
+             (in.is_lenient && in.accept_unsupported_attribute())) {
     if (in.at('(') || in.accept('=')) in.skip_group();
   } else {
     return false;
@@ -275,7 +276,10 @@ CallingConvention read_convention(Lexer& in) {
   if (word.text.starts_with("cc") || word.text.ends_with("cc")) {
     in.advance();
     const std::string_view number = in.at(TokenKind::Number) ? in.token().text : "";
-    fail_at(word.position, "unsupported calling convention '{}{}'", word.text, number);
+    if (!in.is_lenient) {
+      fail_at(word.position, "unsupported calling convention '{}{}'", word.text, number);
+    }
+    in.accept(TokenKind::Number);
   }
   return CallingConvention::C;
 }

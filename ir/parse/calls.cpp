@@ -2,6 +2,7 @@
 // stays one:
 //
 //   - gc.statepoint, gc.result and gc.relocate become instructions of their own (statepoints.cpp);
+//   - an empty `asm` becomes a fence (assembly.cpp);
 //   - a call that only carries debug information is dropped;
 //   - a few intrinsics, such as `llvm.modf`, are *expanded* into plain instructions, so that no
 //     later stage need know of them. That is the first half of this file.
@@ -11,6 +12,7 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "ir/input.h"
 #include "ir/parse/reader.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
@@ -209,6 +211,11 @@ void clear(WrittenCall& written) {
 // are read, because they may be unreadable too.
 Token read_callee(Reader& reader, std::uint32_t address_space) {
   Lexer& in = reader.in;
+  if (in.accept("asm")) {  // Only a lenient reader comes here with one.
+    while (!in.at('(')) in.skip_group();
+    call_unknown_leaf(reader);
+    return {};
+  }
   if (!in.at(TokenKind::Global) || !in.token().text.starts_with("llvm.")) {
     const TypeId type =
         address_space == 0 ? types::pointer : reader.module.types.pointer(address_space);
@@ -218,7 +225,9 @@ Token read_callee(Reader& reader, std::uint32_t address_space) {
   const Token name = in.take(TokenKind::Global);
   if (!is_known_to_parser(name.text) && reader.globals.find(name) == no_index &&
       !find_intrinsic(name.text)) {
-    fail_at(name.position, "unsupported intrinsic @{}", name.text);
+    if (!in.is_lenient) fail_at(name.position, "unsupported intrinsic @{}", name.text);
+    call_unknown_leaf(reader);
+    return {};
   }
   return name;
 }
@@ -229,7 +238,9 @@ void read_arguments(Reader& reader) {
   in.expect('(');
   in.list_until(')', [&] {
     const Position position = in.position();
+    if (in.at("...")) fail_at(position, "unsupported: passing `...` on in a 'musttail' call");
     const TypeId type = read_value_type(reader);
+    refuse_x87(reader.module, type, position);
     const TypeId pointee =
         read_parameter_attributes(reader, reader.written.attributes, arguments.size());
     arguments.push_back({{type, read_operand(reader, type), position}, pointee});
@@ -259,11 +270,13 @@ void read_bundle(Reader& reader, std::string_view intrinsic) {
   } else if (std::ranges::count(unsupported_bundles, tag.text) != 0) {
     fail_at(tag.position, "unsupported operand bundle \"{}\"", tag.text);
   } else if (is_statepoint) {
-    reader.warn(tag.position, fmt::format("unknown operand bundle \"{}\"; references to relocate "
-                                          "belong in one named \"gc-live\"",
-                                          tag.text));
+    reader.warn(Warning::IgnoredBundle, tag.position,
+                fmt::format("unknown operand bundle \"{}\"; references to relocate "
+                            "belong in one named \"gc-live\"",
+                            tag.text));
   } else if (intrinsic != "llvm.assume") {  // Whose bundles are only hints.
-    reader.warn(tag.position, fmt::format("the operand bundle \"{}\" is ignored", tag.text));
+    reader.warn(Warning::IgnoredBundle, tag.position,
+                fmt::format("the operand bundle \"{}\" is ignored", tag.text));
   }
   if (bundle->is_present && bundle != &written.unknown) {
     fail_at(tag.position, "a call can have only one \"{}\" bundle", tag.text);
@@ -276,6 +289,24 @@ void read_bundle(Reader& reader, std::string_view intrinsic) {
 void read_attributes_and_bundles(Reader& reader, std::string_view intrinsic) {
   while (accept_function_attribute(reader, reader.written.attributes)) continue;
   if (reader.in.accept('[')) reader.in.list_until(']', [&] { read_bundle(reader, intrinsic); });
+}
+
+// The last arguments of `llvm.experimental.stackmap` and `patchpoint` are only recorded: see Call.
+void set_recorded_values_apart(Reader& reader, Intrinsic intrinsic) {
+  WrittenCall& written = reader.written;
+  if (written.deopt.is_present || written.transition.is_present) {
+    fail_at(written.position, "unsupported operand bundle on a stackmap or patchpoint");
+  }
+  constant_argument(reader, 1, "the number of bytes to patch", limits::sled_bytes);
+  std::size_t kept = 2;
+  if (intrinsic == Intrinsic::PatchPoint) {
+    kept =
+        4 + constant_argument(reader, 3, "the number of arguments", written.arguments.size() - 4);
+  }
+  for (const WrittenArgument& argument : std::span(written.arguments).subspan(kept)) {
+    written.deopt.values.push_back(argument.value);
+  }
+  written.arguments.resize(kept);
 }
 
 void finish_call(Reader& reader) {
@@ -301,7 +332,6 @@ void interpret(Reader& reader, const Token& intrinsic, TypeId written_type) {
   Module& module = reader.module;
   Value& value = reader.statement.value;
   const bool is_signature = module.types[written_type].kind == TypeKind::Function;
-  value.type = is_signature ? module.types[written_type].element : written_type;
   if (intrinsic.text.starts_with(statepoint_intrinsic)) {
     require_type(reader, value.position, value.type, types::token);
     unwrap_statepoint(reader);
@@ -316,7 +346,10 @@ void interpret(Reader& reader, const Token& intrinsic, TypeId written_type) {
     const TypeId signature = is_signature ? written_type : implied_signature(reader, written_type);
     reader.written.call.signature = signature;
     if (intrinsic) {
-      reader.written.callee = module.address_of(called_intrinsic(reader, intrinsic, signature));
+      const GlobalId callee = called_intrinsic(reader, intrinsic, signature);
+      reader.written.callee = module.address_of(callee);
+      const Intrinsic which = module.globals[callee].intrinsic;
+      if (makes_plain_record(which)) set_recorded_values_apart(reader, which);
     }
     finish_call(reader);
   }
@@ -336,7 +369,9 @@ bool read_call(Reader& reader, TailMarker tail) {
   written.attributes.result = read_result_attributes(reader);
   const std::uint32_t address_space = read_address_space(in);
   const TypeId written_type = read_type(reader);
-  const Token intrinsic = read_callee(reader, address_space);
+  const bool is_assembly = !in.is_lenient && in.accept("asm");
+  const std::string_view constraints = is_assembly ? read_empty_assembly(in) : "";
+  const Token intrinsic = is_assembly ? Token{} : read_callee(reader, address_space);
 
   if (is_dropped(intrinsic.text) && !is_invoke) {
     reader.has_debug_records |= intrinsic.text.starts_with("llvm.dbg.");
@@ -352,7 +387,13 @@ bool read_call(Reader& reader, TailMarker tail) {
     in.expect("unwind");
     reader.statement.targets.push_back(read_label(reader));
   }
-  interpret(reader, intrinsic, written_type);
+  const Type& type = reader.module.types[written_type];
+  reader.statement.value.type = type.kind == TypeKind::Function ? type.element : written_type;
+  if (is_assembly) {
+    replace_assembly(reader, constraints);
+  } else {
+    interpret(reader, intrinsic, written_type);
+  }
   return true;
 }
 

@@ -6,6 +6,7 @@
 // instruction if it is the operand of one, and in a global's initializer is refused.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
@@ -73,6 +74,12 @@ std::optional<std::uint32_t> float_bits(std::string_view text) {
   return std::bit_cast<std::uint32_t>(static_cast<float>(value));
 }
 
+// `0xK`, then 4 digits of sign and exponent, and 16 of significand.
+std::optional<Wide> x87_bits(std::string_view text) {
+  if (!text.starts_with("0xK") || text.size() != 3 + 20) return std::nullopt;
+  return integer_bits(fmt::format("u0x{}", text.substr(3)));
+}
+
 [[noreturn]] void fail_expecting_value(Reader& reader, TypeId type) {
   reader.in.fail_expecting(fmt::format("a value of type '{}'", print_type(reader.module, type)));
 }
@@ -86,6 +93,8 @@ ValueId read_number(Reader& reader, TypeId type) {
     bits = double_bits(in.token().text);
   } else if (type == types::f32) {
     bits = float_bits(in.token().text);
+  } else if (reader.module.types[type].kind == TypeKind::X87) {
+    bits = x87_bits(in.token().text);
   }
   if (!bits) fail_expecting_value(reader, type);
   in.advance();
@@ -105,7 +114,33 @@ ValueId read_address(Reader& reader, TypeId type) {
   return module.address_of(mention_global(reader, name, module.types[type].address_space));
 }
 
-ValueId read_word(Reader& reader, TypeId type) {
+ValueId read_member(Reader& reader, TypeId expected, Within within) {
+  const Position position = reader.in.position();
+  const TypeId type = read_value_type(reader);
+  require_type(reader, position, type, expected);
+  return read_constant(reader, type, within);
+}
+
+// A member that could not be folded has become an instruction, and is put in by another.
+ValueId make_aggregate(Reader& reader, TypeId type, std::span<const ValueId> members,
+                       Position position) {
+  Module& module = reader.module;
+  if (std::ranges::none_of(members, &ValueId::is_local)) {
+    return module.constants.aggregate(type, members);
+  }
+  const bool is_vector = module.types[type].kind == TypeKind::Vector;
+  const Value insertion{.opcode = is_vector ? Opcode::InsertElement : Opcode::InsertValue,
+                        .type = type,
+                        .position = position};
+  ValueId whole = module.zero(type);
+  for (std::uint32_t at = 0; at < members.size(); ++at) {
+    whole = reader.builder.hoist(insertion,
+                                 std::array{whole, members[at], module.number(types::i32, at)});
+  }
+  return whole;
+}
+
+ValueId read_word(Reader& reader, TypeId type, Within within) {
   Lexer& in = reader.in;
   Module& module = reader.module;
   const TypeKind kind = module.types[type].kind;
@@ -118,6 +153,8 @@ ValueId read_word(Reader& reader, TypeId type) {
   if (type == types::i1 && in.accept("true")) return module.number(type, 1);
   if (in.accept("dso_local_equivalent") || in.accept("no_cfi")) return read_address(reader, type);
   const Position position = in.position();
+  if (kind == TypeKind::Pointer && in.accept("blockaddress"))
+    return read_block_address(reader, type);
   if (kind == TypeKind::Array && in.accept("c")) {
     const std::string_view bytes = in.expect(TokenKind::String, "a string").text;
     require_type(reader, position, module.types.array(bytes.size(), types::i8), type);
@@ -125,14 +162,14 @@ ValueId read_word(Reader& reader, TypeId type) {
   }
   if (kind == TypeKind::Vector && in.accept("splat")) {
     in.expect('(');
-    const ValueId lane = read_typed_constant(reader, module.types[type].element);
+    const ValueId lane = read_member(reader, module.types[type].element, within);
     in.expect(')');
-    return module.constants.aggregate(type, std::vector(module.types[type].count, lane));
+    return make_aggregate(reader, type, std::vector(module.types[type].count, lane), position);
   }
   return read_number(reader, type);
 }
 
-ValueId read_aggregate(Reader& reader, TypeId type) {
+ValueId read_aggregate(Reader& reader, TypeId type, Within within) {
   Lexer& in = reader.in;
   Module& module = reader.module;
   const Position position = in.position();
@@ -150,14 +187,14 @@ ValueId read_aggregate(Reader& reader, TypeId type) {
   in.list_until(brackets[1], [&] {
     const std::size_t at = members.size();
     members.push_back(
-        read_typed_constant(reader, at < count ? module.types.member_type(type, at) : TypeId{}));
+        read_member(reader, at < count ? module.types.member_type(type, at) : TypeId{}, within));
   });
   if (packed) in.expect('>');
   if (members.size() != count) {
     fail_at(position, "'{}' has {} members, but this has {}", print_type(module, type), count,
             members.size());
   }
-  return module.constants.aggregate(type, members);
+  return make_aggregate(reader, type, members, position);
 }
 
 // What comes before an expression's bracket: `getelementptr inbounds`, `icmp eq`.
@@ -315,14 +352,12 @@ ValueId read_constant(Reader& reader, TypeId type, Within within) {
   if (in.at(TokenKind::Global)) return read_address(reader, type);
   const Lexer::Level level = in.descend();
   if (in.at(WordClass::Opcode)) return read_constant_expression(reader, type, within);
-  return in.at(TokenKind::Word) ? read_word(reader, type) : read_aggregate(reader, type);
+  return in.at(TokenKind::Word) ? read_word(reader, type, within)
+                                : read_aggregate(reader, type, within);
 }
 
 ValueId read_typed_constant(Reader& reader, TypeId expected) {
-  const Position position = reader.in.position();
-  const TypeId type = read_value_type(reader);
-  require_type(reader, position, type, expected);
-  return read_constant(reader, type);
+  return read_member(reader, expected, Within::Data);
 }
 
 ValueId read_constant_expression(Reader& reader, TypeId expected, Within within) {

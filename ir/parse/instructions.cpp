@@ -147,9 +147,9 @@ class InstructionReader {
     do {
       in_.expect('[');
       const std::uint32_t start = in_.position().index;
-      const bool is_expression = in_.at(WordClass::Opcode);
+      const bool is_name = in_.at(TokenKind::Local);
       ValueId input = read_operand(reader_, value_.type);
-      if (is_expression) {
+      if (!is_name && input.is_local()) {
         const std::string_view written = text.substr(start, in_.position().index - start);
         input = expressions.emplace(written, input).first->second;
       }
@@ -313,11 +313,14 @@ bool read_statement(Reader& reader) {
   statement.name = in.take(TokenKind::Local);
   if (statement.name) in.expect('=');
 
-  if (!in.at(WordClass::Opcode)) in.fail_expecting("an instruction");
-  statement.value.opcode = static_cast<Opcode>(in.token().keyword.value);
-  const std::string_view word = in.token().text;
-  in.advance();
-  if (!InstructionReader(reader).read(word)) return false;
+  if (in.at(WordClass::Opcode)) {
+    statement.value.opcode = static_cast<Opcode>(in.token().keyword.value);
+    const std::string_view word = in.token().text;
+    in.advance();
+    if (!InstructionReader(reader).read(word)) return false;
+  } else if (!in.is_lenient || !accept_atomic_update(reader)) {
+    read_replaced_instruction(reader);
+  }
   reader.builder.define_value(statement);
   return statement.value.is_terminator();
 }

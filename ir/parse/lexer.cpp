@@ -51,13 +51,12 @@ struct UnsupportedWords {
 };
 
 constexpr UnsupportedWords unsupported_words[] = {
-    {"type", "half bfloat fp128 x86_fp80 ppc_fp128 x86_mmx x86_amx"},
+    {"type", "half bfloat fp128 ppc_fp128 x86_mmx x86_amx"},
     {"scalable vector", "vscale"},
-    {"instruction", "atomicrmw cmpxchg indirectbr callbr va_arg"},
+    {"instruction", "atomicrmw cmpxchg callbr"},
     {"Windows funclet instruction", "catchswitch catchpad catchret cleanuppad cleanupret"},
-    {"inline assembly", "asm module"},
     {"thread-local storage", "thread_local"},
-    {"constant", "blockaddress ptrauth"},
+    {"constant", "ptrauth"},
     {"attribute",
      "alignstack hybrid_patchable inalloca naked preallocated swiftasync swifterror swiftself"},
     {"function data", "prefix prologue"},
@@ -268,6 +267,12 @@ std::uint64_t Lexer::expect_unsigned(std::string_view description, std::uint64_t
   }
   advance();
   return *value;
+}
+
+bool Lexer::accept_unsupported_attribute() {
+  return at(WordClass::Unsupported) &&
+         unsupported_words[token_.keyword.value].construct == "attribute" &&
+         accept(WordClass::Unsupported);
 }
 
 void Lexer::skip_group() {

@@ -152,6 +152,9 @@ class Lexer {
  public:
   explicit Lexer(const std::string& text);
 
+  bool is_lenient =
+      false;  // What is unsupported is passed over, where it can be: see recovery.cpp.
+
   const Token& token() const { return token_; }
   Position position() const { return token_.position; }
   void advance();
@@ -192,6 +195,7 @@ class Lexer {
     while (accept(','));
     expect(closer);
   }
+  bool accept_unsupported_attribute();
   // Passes one token, or if it opens a bracket, everything up to its partner.
   void skip_group();
 

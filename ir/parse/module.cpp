@@ -4,8 +4,8 @@
 #include "ir/input.h"
 #include "ir/parse/reader.h"
 #include "ir/prose.h"
-#include "ir/variables.h"
 #include "ir/spelling.h"
+#include "ir/variables.h"
 
 namespace rootwalk::ir {
 namespace {
@@ -14,6 +14,7 @@ namespace {
 struct Postponed {
   Position data_layout;
   std::set<std::string> comdats_kept_by_all;  // `nodeduplicate`, which is like having no comdat.
+  std::vector<Export> exports;
 };
 
 enum class Header : std::uint8_t { Declaration, Definition };
@@ -33,7 +34,7 @@ void read_target(Reader& reader, Postponed& postponed) {
     postponed.data_layout = value.position;
   } else if (!is_for_x86_64(value.text)) {
     reader.warn(
-        value.position,
+        Warning::ForeignTarget, value.position,
         fmt::format("the target '{}' is not x86-64; compiling for x86-64 Linux", value.text));
   }
 }
@@ -123,6 +124,10 @@ void read_variable_or_alias(Reader& reader) {
   const bool is_declaration =
       read_linkage(reader, global) &&
       (global.linkage == Linkage::External || global.linkage == Linkage::ExternWeak);
+  if (in.is_lenient && in.accept("thread_local")) {
+    if (in.at('(')) in.skip_group();
+    read_linkage(reader, global);
+  }
   global.address_space = read_address_space(in);
   in.accept("externally_initialized");
   if (in.accept("alias")) {
@@ -156,9 +161,6 @@ TypeId read_parameters(Reader& reader, TypeId result, Header header,
     const Position start = in.position();
     if (variadic) fail_at(start, "nothing can follow '...'");
     variadic = in.accept("...");
-    if (variadic && header == Header::Definition) {
-      fail_at(start, "unsupported definition of a variadic function");
-    }
     if (variadic) return;
     const TypeId type = read_value_type(reader);
     read_parameter_attributes(reader, attributes, parameters.size());
@@ -235,6 +237,7 @@ void read_top_level(Reader& reader, Postponed& postponed) {
   if (in.accept("declare")) return read_function(reader, Header::Declaration);
   if (in.accept("attributes")) return read_attribute_group(reader);
   if (in.accept("target")) return read_target(reader, postponed);
+  if (in.accept("module")) return read_module_assembly(in, postponed.exports);
   if (in.accept("source_filename")) {
     in.expect('=');
     in.expect(TokenKind::String, "a file name");
@@ -276,21 +279,35 @@ void mark_guaranteed_tail_calls(const Module& module, Function& function) {
 
 }  // namespace
 
-Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings) {
-  Module module{.source = std::move(source)};
-  Reader reader{module, warnings};
+void read_module(Reader& reader) {
+  Module& module = reader.module;
   Postponed postponed;
-  while (!reader.in.at(TokenKind::End)) read_top_level(reader, postponed);
+  while (!reader.in.at(TokenKind::End)) {
+    const Position start = reader.in.position();
+    try {
+      read_top_level(reader, postponed);
+    } catch (const Error& error) {
+      skip_definition(reader, start, error);
+    }
+  }
 
   read_wanted_metadata(reader);
   finish_attributes(reader);
   require_globals_defined(reader);
-  check_data_layout(module, postponed.data_layout);
+  require_addressed_blocks(reader);
+  apply_exports(reader, postponed.exports);
+  if (!reader.in.is_lenient) check_data_layout(module, postponed.data_layout);
   for (Global& global : module.globals) {
     if (postponed.comdats_kept_by_all.contains(global.comdat)) global.comdat.clear();
   }
   for (Function& function : module.functions) mark_guaranteed_tail_calls(module, function);
   if (reader.has_debug_records) bind_variables(module);
+}
+
+Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings) {
+  Module module{.source = std::move(source)};
+  Reader reader{module, warnings};
+  read_module(reader);
   return module;
 }
 

@@ -92,6 +92,7 @@ void FunctionBuilder::begin() {
   locals_.clear();
   next_number_ = 0;
   hoisted_.clear();
+  instructions_.clear();
 }
 
 ValueId FunctionBuilder::define_value(const Statement& statement) {

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -18,6 +19,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/input.h"
 #include "ir/module.h"
 #include "ir/parse/lexer.h"
 
@@ -183,6 +185,16 @@ struct Projection {
   Attributes result_attributes;
 };
 
+// The blocks of one function that `blockaddress` or `indirectbr` has named (replaced.cpp).
+struct AddressedBlocks {
+  struct Mention {
+    std::uint64_t number = 0;
+    Position position;
+  };
+  std::unordered_map<std::string_view, Mention> by_name;
+  std::uint64_t count = 0;
+};
+
 struct Reader {
   Module& module;
   Diagnostics& warnings;
@@ -193,7 +205,10 @@ struct Reader {
   NameTable<GlobalName> globals;
   AttributeLists attributes;
   MetadataNames metadata;
+  std::map<GlobalId, AddressedBlocks> addressed_blocks;
   bool has_debug_records = false;  // They are skipped here; see ir/debug_info.h.
+
+  std::vector<Skipped> skipped;  // Only if the lexer is lenient.
 
   // The function that is being read.
   FunctionBuilder builder{in, module};
@@ -204,13 +219,22 @@ struct Reader {
   Statement statement;
   WrittenCall written;  // If it is a call.
 
-  void warn(Position position, std::string text) {
-    warnings.push_back({Severity::Warning, position, std::move(text)});
+  void warn(Warning warning, Position position, std::string text) {
+    warnings.push_back({Severity::Warning, position, std::move(text), warning});
   }
 };
 
 // A `read_` function throws unless its construct comes next. An `accept_` or `skip_` function
 // returns whether it did.
+
+// module.cpp
+void read_module(Reader& reader);
+
+// recovery.cpp, for a lenient reader
+bool accept_atomic_update(Reader& reader);  // Makes the statement a load.
+void call_unknown_leaf(Reader& reader);     // Makes that the callee of `reader.written`.
+// Passes over what began at `start`, or throws the error again if it must stand.
+void skip_definition(Reader& reader, Position start, const Error& error);
 
 // types.cpp
 TypeId read_type(Reader& reader);
@@ -280,6 +304,22 @@ TypeId implied_signature(Reader& reader, TypeId result);  // By the types of the
 // An argument that must be an integer from 0 to `most`. `role` names it in messages.
 std::uint64_t constant_argument(const Reader& reader, std::size_t index, std::string_view role,
                                 std::uint64_t most);
+
+// replaced.cpp
+void read_replaced_instruction(Reader& reader);           // `va_arg` or `indirectbr`.
+ValueId read_block_address(Reader& reader, TypeId type);  // What follows `blockaddress`.
+void require_addressed_blocks(const Reader& reader);      // At the end of the file.
+
+// assembly.cpp
+std::string_view read_empty_assembly(Lexer& in);  // What follows `asm`. Gives its constraints.
+// Makes the statement do what `reader.written` does, if its callee is such an `asm`.
+void replace_assembly(Reader& reader, std::string_view constraints);
+struct Export {
+  std::string_view name;
+  bool is_weak = false;
+};
+void read_module_assembly(Lexer& in, std::vector<Export>& exports);  // What follows `module`.
+void apply_exports(Reader& reader, std::span<const Export> exports);
 
 // statepoints.cpp
 // Makes `reader.written`, a call of gc.statepoint, into the call that it wraps.

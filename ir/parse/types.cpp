@@ -99,6 +99,7 @@ TypeId read_vector(Reader& reader) {
   in.expect("x");
   const TypeId lane = read_memory_type(reader);
   in.expect('>');
+  if (reader.module.types[lane].holds_x87) fail_at(position, "unsupported vector of 'x86_fp80'");
   if (count == 0 || !reader.module.types[lane].is_scalar()) {
     fail_at(position, "a vector holds one or more integers, floating-point numbers or pointers");
   }
@@ -177,6 +178,8 @@ TypeId read_base_type(Reader& reader) {
     type = read_struct(reader, /*packed=*/false);
   } else if (in.at(TokenKind::Word) && first.text[0] == 'i' && is_numeral(first.text.substr(1))) {
     type = read_integer(reader);
+  } else if (in.accept("x86_fp80")) {
+    type = reader.module.types.x87();
   } else {
     in.fail_expecting("a type");
   }

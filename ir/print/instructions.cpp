@@ -207,7 +207,9 @@ class FunctionPrinter::InstructionWriter {
   std::string arguments() const {
     const Call& call = function_.call(id_);
     std::size_t at = 0;
-    return comma_separated(function_.call_operands(id_).arguments, [&](ValueId argument) {
+    // Deopt values with no bundle are written as arguments: see Call.
+    const std::uint32_t count = call.argument_count + (call.has_deopt ? 0 : call.deopt_count);
+    return comma_separated(operands_.subspan(1, count), [&](ValueId argument) {
       Attributes attributes = module_.attribute_lists[call.attributes].parameter(at++);
       if (call.is_statepoint) attributes.remove(Attribute::Returned);  // It returns a token.
       return exact(type(type_of(argument)) + spell_value_attributes(module_, attributes) + " ") +

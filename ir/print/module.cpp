@@ -67,6 +67,11 @@ class ModuleWriter {
     if (!module_.triple.empty()) {
       add(Paragraph::Target, "target triple = " + in_quotes(module_.triple));
     }
+    if (module_.stack_map_linkage != Linkage::Internal) {
+      const bool is_weak = module_.stack_map_linkage == Linkage::Weak;
+      add(Paragraph::Target,
+          fmt::format("module asm \"{} {}\"", is_weak ? ".weak" : ".globl", stack_map_symbol));
+    }
     for (const TypeId id : module_.types.ids()) {
       if (module_.types[id].name.empty()) continue;
       add(Paragraph::Type, print_type(module_, id) + " = type " +

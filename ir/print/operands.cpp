@@ -124,6 +124,7 @@ std::string spell_number(const Module& module, const Constant& number, Style sty
   const Type& type = module.types[number.type];
   if (type.kind == TypeKind::Integer) return spell_integer(number, type.bits);
   if (type.is_floating()) return spell_floating(number, style);
+  if (type.holds_x87) return fmt::format("0xK{:04X}{:016X}", number.high, number.low);
   if (number.low == 0) return "null";
   if (style == Style::Brief) return fmt::format("{:#x}", number.low);
   return fmt::format("inttoptr (i64 {} to {})", spell_integer(number, 64),
@@ -269,6 +270,7 @@ std::string spell_type(const Module& module, TypeId id, Style style) {
     case TypeKind::Integer: return "i" + std::to_string(type.bits);
     case TypeKind::Float: return "float";
     case TypeKind::Double: return "double";
+    case TypeKind::X87: return "x86_fp80";
     case TypeKind::Pointer:
       return style == Style::Brief && type.is_reference()
                  ? "ref"

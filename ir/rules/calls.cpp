@@ -36,6 +36,9 @@ bool fits_letter(const Types& types, char letter, TypeId id, TypeId the_type) {
     case 'O':
       return type.kind == TypeKind::Struct && type.members.size() == 2 &&
              type.members[0] == the_type && is_mask(type.members[1]);
+    case 'X':
+      return type.kind == TypeKind::Struct && type.members.size() == 2 &&
+             type.members[0] == the_type && fits_letter(types, 'J', type.members[1], the_type);
     case 'v': return id == types::void_type;
     case 'p': return type.kind == TypeKind::Pointer;
     case 'i':
@@ -81,6 +84,30 @@ bool is_returned_by(const Module& module, const Function& function, ValueId call
          (returned[0].is_constant() && module.constants[returned[0]].is_undefined());
 }
 
+// The alloca that a pointer is, perhaps through bitcasts, if it is one.
+ValueId alloca_behind(const Function& function, ValueId pointer) {
+  // Code that can't run may have a cycle of casts.
+  for (std::uint32_t steps = 0; pointer.is_local() && steps < limits::nesting; ++steps) {
+    if (function[pointer].opcode == Opcode::Alloca) return pointer;
+    if (function[pointer].opcode != Opcode::BitCast) break;
+    pointer = function.operands(pointer)[0];
+  }
+  return {};
+}
+
+void check_va_list(const Module& module, const Function& function, ValueId list,
+                   Position position) {
+  constexpr std::uint64_t va_list_bytes = 24;
+  check_va_list_target(module, position);
+  const ValueId alloca = alloca_behind(function, list);
+  if (!alloca || !is_number(module, function.operands(alloca)[0])) return;
+  const std::uint64_t count = module.constants[function.operands(alloca)[0]].low;
+  const std::uint64_t size = module.types[function[alloca].element_type].size;
+  if (count >= va_list_bytes || count * size >= va_list_bytes) return;
+  fail_at(position, "unsupported `va_list`: {} has {} bytes, and x86-64's takes {}",
+          source_name(module, function, alloca), count * size, va_list_bytes);
+}
+
 void check_intrinsic_call(const Module& module, const Function& function, ValueId id,
                           ValueId next) {
   const Value& value = function[id];
@@ -100,7 +127,9 @@ void check_intrinsic_call(const Module& module, const Function& function, ValueI
     require(false, fmt::format("needs a constant as argument {}", at));
   }
   require(!call.is_statepoint, "cannot be the callee of a statepoint");
-  require(value.opcode != Opcode::Invoke || intrinsic == Intrinsic::Marker, "cannot be invoked");
+  require(value.opcode != Opcode::Invoke || intrinsic == Intrinsic::Marker ||
+              intrinsic == Intrinsic::PatchPoint,
+          "cannot be invoked");
   if (intrinsic == Intrinsic::Bswap) {
     require(module.types[module.types.lane_type(value.type)].bits % 16 == 0,
             "needs an even number of bytes");
@@ -108,6 +137,26 @@ void check_intrinsic_call(const Module& module, const Function& function, ValueI
     require(call.has_deopt, "needs a \"deopt\" bundle");
     require(is_returned_by(module, function, id, next),
             "must be followed by a 'ret' of its result");
+  } else if (intrinsic == Intrinsic::VaStart || intrinsic == Intrinsic::VaCopy) {
+    require(intrinsic == Intrinsic::VaCopy ||
+                module.types[module.globals[function.global].type].variadic,
+            "needs a function whose parameters end in '...'");
+    check_va_list(module, function, arguments[0], value.position);
+  } else if (intrinsic == Intrinsic::GcRoot || intrinsic == Intrinsic::GcRead ||
+             intrinsic == Intrinsic::GcWrite) {
+    require(!function.gc.empty(), "needs a collector: mark its function with gc \"shadow-stack\"");
+    if (intrinsic != Intrinsic::GcRoot) return;
+    require(static_cast<bool>(alloca_behind(function, arguments[0])),
+            "needs an alloca as argument 1");
+    require(arguments[1].is_constant(), "needs a constant as argument 2");
+  } else if (makes_plain_record(intrinsic)) {
+    require(module.types[call.signature].variadic || call.deopt_count == 0,
+            "must be called with a type that ends in '...'");
+    require(call.convention != CallingConvention::Tail && !call.is_always_jump(),
+            "as a `tailcc` or `musttail` call is unsupported");
+    require(value.type == types::void_type ||
+                (module.types[value.type].is_scalar() && module.types[value.type].bits <= 64),
+            "with a result of more than one register is unsupported");
   }
 }
 
@@ -189,6 +238,12 @@ bool passes_wide_vector(const Module& module, const Function& function, ValueId 
 }
 
 }  // namespace
+
+void check_va_list_target(const Module& module, Position position) {
+  if (is_for_x86_64(module.triple) && !is_for_windows(module.triple)) return;
+  fail_at(position, "unsupported `va_list`: the target '{}' lays one out differently",
+          module.triple);
+}
 
 void check_passing(const Module& module, const Attributes& attributes, TypeId type,
                    Position position) {

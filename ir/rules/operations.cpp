@@ -39,6 +39,11 @@ class OperationChecker {
         operands_(operands) {}
 
   void check() const {
+    if (row_.form == Form::Unary || row_.form == Form::Binary || row_.form == Form::Cast ||
+        row_.form == Form::Compare) {
+      refuse_x87(module_, value_.type, value_.position);
+      refuse_x87(module_, operand(0), value_.position);
+    }
     switch (row_.form) {
       case Form::Unary: return check_arithmetic(1);
       case Form::Binary: return check_arithmetic(2);

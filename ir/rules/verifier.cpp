@@ -247,6 +247,7 @@ class FunctionChecker {
     const Type& signature = module_.types[global.type];
     const auto check_type = [&](TypeId type, Position position) {
       check_value_type(module_, type, position);
+      refuse_x87(module_, type, position);
       if (type == types::token) fail_at(position, "a function cannot take or return a token");
     };
     check_type(signature.element, global.position);
@@ -319,6 +320,7 @@ class FunctionChecker {
       check_call(module_, function_, id, next);
       const TypeId result = module_.types[function_.call(id).signature].element;
       check_value_type(module_, result, value.position);
+      refuse_x87(module_, result, value.position);
       if (result == types::token) fail_at(value.position, "only a statepoint can give a token");
     } else if (value.opcode == Opcode::GcResult || value.opcode == Opcode::GcRelocate) {
       if (statepoints_.empty()) statepoints_ = statepoints_of_tokens(function_);
@@ -340,10 +342,18 @@ class FunctionChecker {
 
 }  // namespace
 
-void verify(const Module& module) {
+void verify_globals(const Module& module) {
   check_variables(module);
   check_aliases(module);
-  for (const Function& function : module.functions) FunctionChecker(module, function).check();
+}
+
+void verify(const Module& module, const Function& function) {
+  FunctionChecker(module, function).check();
+}
+
+void verify(const Module& module) {
+  verify_globals(module);
+  for (const Function& function : module.functions) verify(module, function);
   check_wide_vectors(module);
 }
 

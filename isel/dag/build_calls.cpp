@@ -309,6 +309,7 @@ void build_parameters(Builder& builder) {
     dag.set_origin(parameter_of(piece));
     if (piece.is_in_register()) arrived[index] = dag.result(piece.kind, entry, piece.reg);
   }
+  save_variadic_registers(builder, entry);
 
   std::uint32_t first = builder.mark();
   for (std::size_t index = 0; index < pieces.size(); ++index) {

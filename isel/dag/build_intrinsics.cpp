@@ -2,6 +2,8 @@
 // is `a < b ? a : b`. The expansions are written once for every width, and none of them branches,
 // so each stays within its block's DAG. The switch at the end has a case for every intrinsic.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -291,7 +293,52 @@ Parts build_with_overflow(Builder& builder, Op op, Sign sign) {
   return builder.since(values.first);
 }
 
+// Likewise: all the fractions, then all the exponents, which C's `frexp` gives through memory.
+Parts build_frexp(Builder& builder) {
+  Context& context = builder.context;
+  const ValueId argument = builder.argument(0);
+  const ir::Types& types = context.module.types;
+  const unsigned bits = types[types.lane_type(context.type_of(builder.current()).members[1])].bits;
+  const NodeId room = builder.dag.frame_address(context.add_local(4, 4, builder.current()));
+  std::vector<Scalar> exponents;
+  const Parts fractions = builder.map_lanes(builder.lane_count_of(argument), [&](unsigned lane) {
+    const Scalar a = builder.lane(argument, lane);
+    const Scalar fraction = call_library(builder, a.bits == 32 ? "frexpf" : "frexp", {a.low, room},
+                                         builder.lane_type_of(argument));
+    const Scalar exponent{builder.dag.load(Kind::I32, room, 4), {}, 32};
+    exponents.push_back(builder.math.resize(exponent, bits, Sign::Signed));
+    return fraction;
+  });
+  for (const Scalar exponent : exponents) builder.push(exponent);
+  return builder.since(fractions.first);
+}
+
+// The number of the first lane that is not zero; or if there is none, of lanes.
+Parts build_first_set_lane(Builder& builder, unsigned bits) {
+  Arithmetic& math = builder.math;
+  std::uint32_t lane = builder.lane_count_of(builder.argument(0));
+  Scalar first = math.number(32, lane);
+  while (lane-- > 0) {
+    const Scalar a = builder.lane(builder.argument(0), lane);
+    const NodeId is_set = math.compare(Predicate::Ne, a, math.number(a.bits, 0));
+    first = math.select(is_set, math.number(32, lane), first);
+  }
+  return builder.single(math.resize(first, bits));
+}
+
 // The rest.
+
+// The number that a landing pad is given when this type is caught. The exception table follows it.
+Parts build_type_id(Builder& builder, unsigned bits) {
+  const ValueId type = builder.argument(0);
+  if (!type.is_constant() || builder.context.type_id_of(type) != ir::types::pointer) {
+    builder.unsupported("@llvm.eh.typeid.for of anything but a constant `ptr`");
+  }
+  std::vector<ValueId>& types = builder.context.out().numbered_types;
+  const std::size_t index = std::ranges::find(types, type) - types.begin();
+  if (index == types.size()) types.push_back(type);
+  return builder.single(builder.math.number(bits, index + 1));
+}
 
 void build_memory_intrinsic(Builder& builder, Intrinsic intrinsic) {
   const NodeId target = builder.node_of(builder.argument(0));
@@ -411,6 +458,13 @@ Parts build_intrinsic(Builder& builder, Intrinsic intrinsic) {
     case IsFpClass:
       return nodes(
           [&](Lane in) { return is_floating_class(math, in.a.low, dag.unsigned_value(in.b.low)); });
+    case Powi:
+      return lanes([&](Lane in) {
+        return call_library(builder, bits == 32 ? "__powisf2" : "__powidf2",
+                            {in.a.low, math.resize(in.b, 32, Signed).low},
+                            builder.lane_type_of(builder.current()));
+      });
+    case Frexp: return build_frexp(builder);
     case MathLibrary: return lanes(library(math_function(builder)));
 
     case ReduceAdd: return reduce(binary(Op::Add));
@@ -426,6 +480,7 @@ Parts build_intrinsic(Builder& builder, Intrinsic intrinsic) {
     case ReduceFMul: return reduce(binary(Op::FMul));
     case ReduceFMin: return reduce(library("fmin"));
     case ReduceFMax: return reduce(library("fmax"));
+    case CttzElements: return build_first_set_lane(builder, bits);
 
     case Memcpy:
     case Memmove:
@@ -433,6 +488,12 @@ Parts build_intrinsic(Builder& builder, Intrinsic intrinsic) {
     case LoadRelative: return build_load_relative(builder);
     case StackSave: return builder.single(dag.add({.op = Op::SaveStack, .kind = Kind::I64}));
     case StackRestore: build_stack_restore(builder); return {};
+    case VaStart: build_va_start(builder); return {};
+    case VaCopy: build_va_copy(builder); return {};
+    case FrameAddress: return builder.single(build_frame_address(builder));
+    case ReturnAddress: return builder.single(build_return_address(builder));
+    case AddressOfReturnAddress: return builder.single(build_address_of_return_address(builder));
+    case TypeIdFor: return build_type_id(builder, bits);
     case Trap: dag.add({.op = Op::Trap}); return {};
     case DebugTrap: dag.add({.op = Op::Breakpoint}); return {};
     case Expect: return builder.parts_of(builder.argument(0));
@@ -441,6 +502,7 @@ Parts build_intrinsic(Builder& builder, Intrinsic intrinsic) {
     case InvariantStart:
     case InvariantEnd:
     case Assume:
+    case VaEnd:
     case Marker: return build_marker(builder);
 
     case GetPointerBase:
@@ -448,9 +510,16 @@ Parts build_intrinsic(Builder& builder, Intrinsic intrinsic) {
       throw Error(builder.instruction().position,
                   "only `rewrite-statepoints`, in a function with a `gc` attribute, can tell a "
                   "pointer's base");
+    case GcRoot:
+    case GcRead:
+    case GcWrite:
+      builder.unsupported(fmt::format("@llvm.{} in a function that is not gc \"shadow-stack\"",
+                                      info(intrinsic).name));
     // These stay calls, so `inline_operation` doesn't give them.
     case None:
     case Deoptimize:
+    case StackMap:
+    case PatchPoint:
     case ObjectiveC: break;
   }
   builder.unsupported("expanding this call in place");

@@ -315,7 +315,11 @@ bool build_instruction(Builder& builder) {
       pack_load(builder);
       break;
     case Opcode::Store: build_store(builder); break;
-    case Opcode::Fence: builder.dag.add({.op = Op::Fence}); break;
+    case Opcode::Fence: {
+      const bool is_full = builder.instruction().ordering == ir::Ordering::SequentiallyConsistent;
+      builder.dag.add({.op = is_full ? Op::Fence : Op::Barrier});
+      break;
+    }
 
     case Opcode::Call:
     case Opcode::Invoke: {

@@ -9,6 +9,7 @@
 //     build_memory.cpp       loads, stores, and copying and filling memory
 //     build_vectors.cpp      vectors, structs and arrays
 //     build_intrinsics.cpp   intrinsics
+//     build_frame.cpp        intrinsics that look at the frame: `va_start`, `frameaddress`
 //     arithmetic.cpp         what they all compute with: integers of any width
 #pragma once
 
@@ -224,6 +225,18 @@ void push_unpacked_lanes(Builder& builder, NodeId packed, std::span<const Part> 
 // Once a load or a binary operation is defined, give it a packed form too, if that is worth having.
 void pack_load(Builder& builder);
 void pack_binary(Builder& builder, Op op);
+
+// build_frame.cpp
+
+// Adds to the results of the entry node the registers that may hold the arguments of `...`, and
+// stores them. Does nothing unless the function uses `va_start`.
+void save_variadic_registers(Builder& builder, NodeId entry);
+void build_va_start(Builder& builder);
+void build_va_copy(Builder& builder);
+// These two are of the current function, or of the caller that the intrinsic's argument counts to.
+NodeId build_frame_address(Builder& builder);
+NodeId build_return_address(Builder& builder);
+NodeId build_address_of_return_address(Builder& builder);
 
 // build_intrinsics.cpp
 

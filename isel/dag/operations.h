@@ -62,6 +62,7 @@ enum class Op : std::uint8_t {
   OrderedLoad,      // The same, but volatile or atomic: it is done before what follows it.
   Store,            // value, address; `size` bytes. It is done after what comes before it.
   Fence,            // Every load and store before it is done before any after it.
+  Barrier,          // The same, but a store before it may be seen late by other threads.
   TokenFactor,      // Joins several chains.
 
   // The stack.
@@ -170,6 +171,7 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case OrderedLoad:     return Row{"load",          effect};
     case Store:           return Row{"store",         effect};
     case Fence:           return Row{"fence",         effect};
+    case Barrier:         return Row{"barrier",       effect};
     case TokenFactor:     return Row{"TokenFactor",   no_instruction};
 
     case GrowStack:       return Row{"growstack",     effect};

@@ -134,12 +134,19 @@ class Copier {
     }
   }
 
+  const machine::Call& call_of(const Node& node) const {
+    return context_.out().calls[machine::CallId{node.id}];
+  }
+
   bool is_statepoint(const Node& node) const {
-    return node.op == Op::Call && context_.out().calls[machine::CallId{node.id}].has_record;
+    return node.op == Op::Call && call_of(node).has_record && !call_of(node).has_plain_record();
   }
 
   std::string operation(const Node& node) const {
     if (is_statepoint(node)) return "STATEPOINT";
+    if (node.op == Op::Call && call_of(node).has_plain_record()) {
+      return call_of(node).record_kind == machine::RecordKind::StackMap ? "STACKMAP" : "PATCHPOINT";
+    }
     return std::string(node.is_scheduled() ? spelling_.of_opcode(node.instruction.opcode)
                                            : info(node.op).name);
   }
@@ -151,8 +158,9 @@ class Copier {
   std::string detail(const Node& node) const {
     const Op op = node.op;
     if (op == Op::Call || op == Op::TailCall) {
-      const machine::Call& call = context_.out().calls[machine::CallId{node.id}];
-      if (call.patch_bytes > 0) return fmt::format("{}-byte sled", call.patch_bytes);
+      const machine::Call& call = call_of(node);
+      if (call.patch_bytes > 0 && !call.callee)
+        return fmt::format("{}-byte sled", call.patch_bytes);
       return call.callee ? symbol(call.callee.index) : "";
     }
     if (op == Op::TransitionStart) return "start";

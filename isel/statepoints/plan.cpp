@@ -63,17 +63,21 @@ void list_deopt_values(Context& context, Statepoint& statepoint, LastIndices& la
   const ir::Function& function = context.function();
   const bool is_live_in =
       (statepoint_flags(context, statepoint.call) & ir::deopt_live_in_flag) != 0;
-  for (const ValueId value : function.call_operands(statepoint.call).deopt) {
+  const std::span<const ValueId> deopt = function.call_operands(statepoint.call).deopt;
+  // Nothing collects during a plain record, so even its references can stay in registers.
+  const bool is_plain = !deopt.empty() && ir::makes_plain_record(ir::intrinsic_of(
+                                              context.module, function, statepoint.call));
+  for (const ValueId value : deopt) {
     statepoint.deopt.push_back(find_or_add(context, statepoint, value, last_indices));
     RecordedValue& recorded = statepoint.values[statepoint.deopt.back()];
     recorded.is_deopt = true;
     // The runtime may read a reference here after a collection, so the collector must update it.
     const bool holds_references = context.type_of(value).holds_references;
     recorded.is_root = holds_references && function.is_statepoint(statepoint.call);
-    const bool fits_register = !context.is_constant(value) && !holds_references &&
+    const bool fits_register = !context.is_constant(value) && (is_plain || !holds_references) &&
                                !is_extended_in_record(context.type_of(value)) &&
                                context.shape_of(value).parts.size() == 1;
-    if (fits_register && (is_live_in || context.options.deopt_registers)) {
+    if (fits_register && (is_plain || is_live_in || context.options.deopt_registers)) {
       recorded.placement = Placement::Register;
       recorded.role = is_live_in ? machine::Role::Anywhere : machine::Role::Preserved;
     }
@@ -100,9 +104,17 @@ void list_live_values(Context& context, Statepoint& statepoint, LastIndices& las
       if (root.placement == Placement::Register) root.placement = Placement::Slot;
     }
   }
-  // An address in the frame is a stack cell, and is recorded without any gc.relocate.
+  // An address in the frame is a stack cell, and is recorded without any gc.relocate. So is a
+  // cast of one that nothing relocates, since it can be listed for no other reason.
   for (std::uint32_t operand = 0; operand < live.size(); ++operand) {
-    if (context.is_frame_address(live[operand])) list(operand);
+    ValueId value = live[operand];
+    if (statepoint.live[operand] != no_index || !value.is_local()) continue;
+    if (context[value].opcode == ir::Opcode::AddrSpaceCast) {
+      value = context.function().operands(value)[0];
+    }
+    if (context.is_frame_address(value)) {
+      statepoint.live[operand] = find_or_add(context, statepoint, value, last_indices);
+    }
   }
 }
 

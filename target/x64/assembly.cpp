@@ -387,6 +387,21 @@ class Expander {
     put(mnemonic, in(std::ranges::find(operands_, Role::Callee, &Operand::role)->reg));
   }
 
+  // Just `patch_bytes` bytes: perhaps a call, and then nops.
+  void fill_patch_bytes(const Call& call) {
+    constexpr std::uint32_t direct_call_bytes = 5;
+    std::uint32_t left = call.patch_bytes;
+    if (call.callee) {
+      put_nops(patchpoint_call_bytes - direct_call_bytes);
+      put("call", {.kind = Argument::Kind::Symbol, .id = call.callee.index});
+    } else if (call.target != 0) {
+      put("movabs", in(general_scratch), immediate(static_cast<std::int64_t>(call.target)));
+      put("call", in(general_scratch));
+    }
+    if (call.callee || call.target != 0) left -= patchpoint_call_bytes;
+    if (left != 0) put_nops(left);
+  }
+
   Argument kept_rsp() const { return at(kept_address(frame_, Rsp), 8); }
 
   // The x87, the old floating-point unit, is reached only through memory. The bytes just below rsp
@@ -397,6 +412,7 @@ class Expander {
     const Call& call = function_.calls[instruction_.call];
     const bool pops = call.handover.popped_bytes != 0;
     if (frame_.keeps_stack_pointer && (pops || call.landing_pad)) put("mov", kept_rsp(), in(Rsp));
+    if (call.has_plain_record()) return fill_patch_bytes(call);
     transfer_to_callee("call");
     if (pops) put("mov", in(Rsp), kept_rsp());
     for (const std::size_t index : {0, 1}) {

@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <iterator>
+#include <span>
 
 #include "target/x64/frame.h"
 #include "target/x64/select_parts.h"
@@ -140,6 +141,29 @@ void place_arguments(CallLayout& layout) {
   }
 }
 
+// The save area has a word for each general register, and then 16 bytes for each SSE register.
+VariadicLayout place_variadic(const CallLayout& own) {
+  machine::RegisterSet named;
+  for (const Piece& piece : own.arguments) named.add(piece.reg);
+  VariadicLayout layout;
+  // Returns the offset of the first register that no named argument has.
+  const auto add = [&](std::span<const Register> registers, Kind kind) {
+    std::uint32_t first = layout.area_bytes;
+    for (const Register reg : registers) {
+      if (named.contains(reg)) {
+        first += size_of(kind);
+      } else {
+        layout.registers.push_back({.kind = kind, .reg = reg, .offset = layout.area_bytes});
+      }
+      layout.area_bytes += size_of(kind);
+    }
+    return first;
+  };
+  layout.first_general = add(general_arguments, Kind::I64);
+  layout.first_float = add(sse_arguments, Kind::Bytes16);
+  return layout;
+}
+
 // Tail calls.
 
 std::string_view find_mismatch(const CallLayout& callee, const CallLayout& own) {
@@ -158,6 +182,7 @@ const Convention system_v = {.stack_alignment = machine::stack_alignment,
                              .packed_lane_bits = packed_lane_bits,
                              .place_results = place_results,
                              .place_arguments = place_arguments,
-                             .find_mismatch = find_mismatch};
+                             .find_mismatch = find_mismatch,
+                             .place_variadic = place_variadic};
 
 }  // namespace rootwalk::x64

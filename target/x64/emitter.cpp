@@ -235,16 +235,19 @@ class FunctionEncoder {
       const bool changes_frame = instruction.opcode == Opcode::Prologue ||
                                  info(instruction.opcode).has(machine::OpcodeInfo::leaves_function);
       const Mark start = (account_ || is_call) ? here(block) : Mark{};
+      const bool is_plain_record = is_call && function_.calls[instruction.call].has_plain_record();
       expansion_.clear();
       expand(surroundings, instruction, expansion_);
       for (const Assembly& assembly : expansion_) {
         encode(block, assembly);
         // The return address follows the `call` itself, or the nops that stand in for it.
-        if (is_call && (assembly.mnemonic == "call" || assembly.kind == Assembly::Kind::Nops)) {
+        if (is_call && !is_plain_record &&
+            (assembly.mnemonic == "call" || assembly.kind == Assembly::Kind::Nops)) {
           calls_.push_back({&instruction, start, here(block)});
         }
         if (changes_frame) set_frame_state(here(block), state_after(frame_state_, assembly));
       }
+      if (is_plain_record) calls_.push_back({&instruction, start, here(block)});
       if (account_) {
         const std::uint32_t length = here(block).distance - start.distance;
         const bool is_move = info(instruction.opcode).has(machine::OpcodeInfo::added_by_allocation);
@@ -360,7 +363,8 @@ class FunctionEncoder {
         .size = size,
         .stack_size = has_fixed_size(frame) ? frame_size(frame) : stack_map::unknown_stack_size,
         .address_of = slot_address,
-        .dwarf_number = machine::dwarf_number};
+        .dwarf_number = machine::dwarf_number,
+        .callee_saved = machine::callee_saved};
     code.calls.reserve(calls_.size());
     for (const auto& [instruction, from, to] : calls_) {
       const BlockId pad = function_.calls[instruction->call].landing_pad;

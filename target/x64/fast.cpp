@@ -367,7 +367,7 @@ bool select_return(Context& context, const CallLayout& own, ValueId instruction)
 }  // namespace
 
 bool select_parameters_fast(Context& context, const CallLayout& own) {
-  if (!can_pass(own)) return false;
+  if (!can_pass(own) || own.description.is_variadic) return false;
   for (const Piece& piece : own.arguments) {
     context.add_operand(context.virtual_of(ValueId{piece.argument}), Role::Result, piece.reg);
   }

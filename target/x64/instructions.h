@@ -99,6 +99,7 @@ enum class Opcode : std::uint8_t {
   TransitionStart,  // These two mark a call that has a "gc-transition" bundle.
   TransitionEnd,
   Fence,
+  Barrier,       // A fence that the processor needs no instruction for.
   GrowStack,     // rsp -= x, a multiple of 16; d = rsp + the frame's outgoing bytes
   SaveStack,     // d = rsp
   RestoreStack,  // rsp = a
@@ -288,6 +289,7 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case TransitionStart:
     case TransitionEnd:   return Row{"transition",   Form::Transition};
     case Fence:           return Row{"fence",        Form::Bare, "mfence"};
+    case Barrier:         return Row{"barrier",      Form::Entry};
     case GrowStack:       return Row{"growstack",    Form::GrowStack, {}, 0, scratch};
     case SaveStack:       return Row{"savestack",    Form::SaveStack};
     case RestoreStack:    return Row{"restorestack", Form::RestoreStack};

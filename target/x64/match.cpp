@@ -98,6 +98,7 @@ constexpr std::optional<Plain> plain_row(Op op) {
     case Op::OrderedLoad:     return Plain{Opcode::Load};
     case Op::Store:           return Plain{Opcode::Store};
     case Op::Fence:           return Plain{Opcode::Fence};
+    case Op::Barrier:         return Plain{Opcode::Barrier};
     case Op::GrowStack:       return Plain{Opcode::GrowStack};
     case Op::SaveStack:       return Plain{Opcode::SaveStack};
     case Op::RestoreStack:    return Plain{Opcode::RestoreStack};

@@ -172,7 +172,13 @@ std::string Printer::virtual_instruction(BlockId block, const Instruction& instr
   if (is_terminator(instruction)) {
     for (const Edge& edge : function_.successors(block)) append(sources, edge_text(edge));
   }
-  append(results, operation(instruction), " = ");
+  const RecordKind record =
+      instruction.call ? function_.calls[instruction.call].record_kind : RecordKind::Statepoint;
+  append(results,
+         record == RecordKind::StackMap     ? "stackmap"
+         : record == RecordKind::PatchPoint ? "patchpoint"
+                                            : operation(instruction),
+         " = ");
   append(results, sources, " ");
   return results;
 }

@@ -35,6 +35,7 @@ inline constexpr RegisterSet callee_saved = {Register::Rbx, Register::Rbp, Regis
                                              Register::R13, Register::R14, Register::R15};
 
 constexpr RegisterSet preserved_by(const Call& call) {
+  if (call.record_kind == RecordKind::StackMap) return all_registers;
   return call.preserves_nothing ? RegisterSet{} : callee_saved;
 }
 

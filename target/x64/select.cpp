@@ -46,6 +46,11 @@ struct Selector::State {
       end_block(context, blocks);
     }
     check_frame_pointer();
+    // The tail room, which is known only now, lies between the return address and the saved rbp.
+    machine::Frame& frame = context.out().frame;
+    if (context.frame_address) {
+      frame.slots[context.frame_address].offset -= static_cast<std::int32_t>(frame.tail_room);
+    }
   }
 
   void select_by_dag(ir::BlockId block, std::span<const ValueId> instructions,

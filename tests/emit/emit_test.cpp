@@ -87,6 +87,94 @@ TEST_F(Emit, ProgramsRunInMemoryAndLinked) {
   }
 }
 
+TEST_F(Emit, PlainRecordsAreLaidOutAsLlvmReadsThem) {
+  const std::string object = object_of("a.o", R"(
+    define i64 @f(i64 %n) {
+      %slot = alloca i64
+      call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 7, i64 %n, ptr %slot, i64 4294967296)
+      %r = call i64 (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.i64(
+          i64 2, i32 15, ptr inttoptr (i64 4660 to ptr), i32 0, i32 9)
+      call void (i64, i32, ...) @llvm.experimental.stackmap(i64 3, i32 0)
+      ret i64 %r
+    })");
+  std::string table = succeed({{"llvm-readobj-22", "--stackmap", object}});
+  std::erase(table, ' ');
+  EXPECT_THAT(table, HasSubstr(R"(
+RecordID:1,instructionoffset:8
+3locations:
+#1:RegisterR#5,size:8
+#2:DirectR#7+0,size:8
+#3:ConstantIndex#0(4294967296),size:8
+0live-outs:[]
+RecordID:2,instructionoffset:15
+1locations:
+#1:Constant9,size:8
+7live-outs:[R#0(8-bytes)R#3(8-bytes)R#6(8-bytes)R#12(8-bytes)R#13(8-bytes)R#14(8-bytes)R#15(8-bytes)]
+RecordID:3,instructionoffset:30
+0locations:
+)"));
+  EXPECT_THAT(succeed({{"llvm-objdump-22", "-d", object}}),
+              HasSubstr("f: 49 bb 34 12 00 00 00 00 00 00"));
+}
+
+TEST_F(Emit, AModuleWithNoRecordsFindsTheTableThatAnotherExports) {
+  const std::string reader = object_of("a.o", R"(
+    @__LLVM_StackMaps = external global i8
+    declare void @rw_print_i64(i64)
+    define i32 @main() {
+      %records = load i32, ptr getelementptr (i8, ptr @__LLVM_StackMaps, i64 12)
+      %wide = zext i32 %records to i64
+      call void @rw_print_i64(i64 %wide)
+      ret i32 0
+    })");
+  const std::string exporter = object_of("b.o", R"(
+    module asm ".globl __LLVM_StackMaps"
+    define void @f() {
+      call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 0)
+      ret void
+    })");
+  EXPECT_EQ(link_and_run({reader}), "0\n");
+  EXPECT_EQ(link_and_run({reader, exporter}), "1\n");
+}
+
+TEST_F(Emit, ReferencesThatNoRecordCouldDescribeAreRefused) {
+  const std::string reads_late = R"(
+    declare void @rw_collect()
+    define void @f(...) gc "statepoint-example" {
+      %list = alloca [3 x i64]
+      call void @llvm.va_start(ptr %list)
+      call void @rw_collect()
+  )";
+  const std::string unsupported = "unsupported: a reference among the `...` of @f";
+  EXPECT_THAT(refusal(reads_late + "%p = va_arg ptr %list, ptr addrspace(1)\n ret void }"),
+              HasSubstr(unsupported));
+  for (const std::string callee : {"@f", "%callee"}) {
+    EXPECT_THAT(refusal(fmt::format(R"({} ret void }}
+        define void @g(ptr %callee, ptr addrspace(1) %p) gc "statepoint-example" {{
+          call void (...) {}(ptr addrspace(1) %p)
+          ret void
+        }})",
+                                    reads_late, callee)),
+                HasSubstr(unsupported));
+  }
+
+  const auto patchpoint = [](std::string_view bytes_and_target) {
+    return refusal(fmt::format(R"(
+        declare void @rw_collect()
+        define ptr addrspace(1) @f(ptr addrspace(1) %p, ptr %q) gc "statepoint-example" {{
+          call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(i64 1, {}
+          ret ptr addrspace(1) %p
+        }})",
+                               bytes_and_target));
+  };
+  EXPECT_THAT(patchpoint("i32 16, ptr @rw_collect, i32 0)"),
+              HasSubstr("unsupported: a patchpoint whose target may collect"));
+  EXPECT_THAT(patchpoint(R"(i32 12, ptr @rw_collect, i32 0) "gc-leaf-function")"),
+              HasSubstr("needs at least 13 bytes"));
+  EXPECT_THAT(patchpoint(R"(i32 16, ptr %q, i32 0) "gc-leaf-function")"),
+              HasSubstr("unsupported: a patchpoint whose target is no function"));
+}
+
 TEST_F(Emit, AnExecutableThatOnlyPrintsReportsItsCrash) {
   const std::string object = object_of("a.o", R"(declare void @rw_print_i64(i64)
     define i32 @main() {

@@ -1,14 +1,12 @@
 ; Each paragraph is read on its own, and must be refused.
 
-@g = global x86_fp80 zeroinitializer
+@g = global fp128 zeroinitializer
 
 @g = global i129 0
 
 @g = external global <vscale x 2 x i8>
 
 @g = thread_local global i8 0
-
-@g = global ptr blockaddress(@f, %b)
 
 @g = global i8 ptrtoint (ptr @g to i8)
 
@@ -19,6 +17,7 @@ declare cc 42 void @f()
 declare swiftcc void @f()
 
 define void @f(i32 %x, ...) {
+  musttail call void (i32, ...) @f(i32 %x, ...)
   ret void
 }
 
@@ -61,7 +60,7 @@ define void @f(i32 %x, ptr %p) personality ptr null {
 }
 
 define void @f(i32 %x, ptr %p) {
-  call void @llvm.memcpy.element.unordered.atomic(ptr %p, ptr %p, i32 8, i32 8)
+  call void @llvm.clear_cache(ptr %p, ptr %p)
   ret void
 }
 

@@ -108,3 +108,28 @@ define void @act(ptr %p, ptr addrspace(1) %r, i1 %c) gc "statepoint-example" {
   call void (...) @llvm.experimental.deoptimize.isVoid() [ "deopt"() ]
   ret void
 }
+
+define void @frames(double %x, <4 x i1> %mask, ptr %p, ...) {
+  call void @llvm.va_start(ptr %p)
+  call void @llvm.va_copy(ptr %p, ptr %p)
+  call void @llvm.va_end(ptr %p)
+  call ptr @llvm.frameaddress(i32 0)
+  call ptr @llvm.returnaddress(i32 0)
+  call ptr @llvm.addressofreturnaddress()
+  call i32 @llvm.eh.typeid.for(ptr null)
+  call double @llvm.powi(double %x, i32 3)
+  call { double, i32 } @llvm.frexp(double %x)
+  call i64 @llvm.experimental.cttz.elts(<4 x i1> %mask, i1 false)
+  call void @llvm.memcpy.element.unordered.atomic(ptr align 8 %p, ptr align 8 %p, i32 8, i32 8)
+  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 8, double %x, ptr %p)
+  call i64 (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.i64(i64 2, i32 16, ptr null, i32 1, ptr %p, double %x)
+  ret void
+}
+
+define void @older_roots(ptr %p) gc "shadow-stack" {
+  %root = alloca ptr
+  call void @llvm.gcroot(ptr %root, ptr null)
+  %field = call ptr @llvm.gcread(ptr %p, ptr %p)
+  call void @llvm.gcwrite(ptr %field, ptr %p, ptr %p)
+  ret void
+}
