@@ -200,7 +200,7 @@ pipeline::Work prepare(const Trial& trial, const std::string& program,
 
 [[noreturn]] void run_under_stress(const pipeline::Work& work) {
   pipeline::run_program(work, {&work.source->path(), 1},
-                        {.stress = 1, .heap_limit = most_heap_bytes});
+                        {.stress = 1, .heap_limit = most_heap_bytes, .strict = true});
 }
 
 // Gives our steps, with the answer in the place of one. From here on, the process is the learner's.

@@ -5,7 +5,7 @@ set(data ${CMAKE_INSTALL_DATADIR})
 
 # The tool and the public headers.
 install(TARGETS rootwalk EXPORT rootwalk)
-install(FILES ${root}/runtime/rootwalk.h TYPE INCLUDE)
+install(FILES ${root}/runtime/rootwalk.h ${root}/runtime/rootwalk_roots.h TYPE INCLUDE)
 foreach(header ${rootwalk_step_headers})
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ${root}/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rootwalk/${folder})
@@ -20,6 +20,7 @@ endif()
 # tutorials/examples/, so only sources are taken from there.
 install(DIRECTORY ${root}/tutorials/examples DESTINATION ${data}/rootwalk
   FILES_MATCHING PATTERN *.ll PATTERN *.c)
+install(DIRECTORY ${root}/docs/your-collector DESTINATION ${data}/rootwalk/examples)
 install(DIRECTORY ${root}/tutorials/exercises DESTINATION ${data}/rootwalk)
 install(FILES ${root}/README.md ${root}/CHANGELOG.md ${root}/LICENSE TYPE DOC)
 install(DIRECTORY ${root}/docs TYPE DOC)

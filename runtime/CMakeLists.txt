@@ -13,3 +13,12 @@ set_target_properties(rootwalk_runtime PROPERTIES
   POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(rootwalk_runtime PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-lto -ffunction-sections -fdata-sections -fvisibility=hidden>)
+
+# The root walk alone, for programs with a heap of their own. It is made of the same objects.
+if(ROOTWALK_CAN_RUN)
+  set(for_our_heap "/(abi|heap|start)/[^/]*$|/bad_reference[^/]*$")
+  add_library(rootwalk_roots STATIC
+    "$<FILTER:$<TARGET_OBJECTS:rootwalk_runtime>,EXCLUDE,${for_our_heap}>")
+  add_dependencies(rootwalk_roots rootwalk_runtime)
+  set_target_properties(rootwalk_roots PROPERTIES LINKER_LANGUAGE CXX)
+endif()

@@ -13,6 +13,9 @@
 // @main is visited, [rsp+8] is read, the node is copied, and [rsp+8] is rewritten; and then that
 // the node's `next` field is scanned.
 //
+// A program with a heap of its own calls rw_update_roots. That is told as a collection too, with
+// its frames and roots, but with empty spaces, and nothing about objects or fields.
+//
 // An event's spans are valid only during the call of the sink. The function names, tables and
 // records that it points to stay valid afterwards.
 #pragma once
@@ -27,6 +30,7 @@
 #include <vector>
 
 #include "runtime/format/stack_map.h"
+#include "runtime/format/values.h"
 
 namespace rootwalk::runtime {
 
@@ -63,31 +67,46 @@ struct CodePoint {
   Address function_address = 0;
   const stack_map::Table* table = nullptr;  // Both are null where there is no record.
   const stack_map::Record* record = nullptr;
-  bool in_program = false;       // And not in the runtime, the host or the C library.
-  std::uint64_t stack_size = 0;  // As the table gives it for the record's function.
+  bool in_program = false;        // And not in the runtime, the host or the C library.
+  std::uint64_t stack_size = 0;   // As the table gives it for the record's function.
+  bool has_shadow_entry = false;  // A walk has found an entry of the shadow stack in its frame.
 };
 
 enum class RootKind : std::uint8_t {
-  Pair,     // A base and a derived pointer in a frame's record.
-  Cell,     // An `alloca` that holds a reference, whose address is in a frame's record.
-  Global,   // A global, or a word that was given to rw_add_root.
-  Payload,  // The reference that was last thrown.
+  Pair,         // A base and a derived pointer in a frame's record.
+  Cell,         // An `alloca` that holds a reference, whose address is in a frame's record.
+  Shadow,       // A root in a frame's entry of the shadow stack.
+  StrayShadow,  // The same, in an entry that lies in none of the frames that were visited.
+  Global,       // A global, or a word that was given to rw_add_root.
+  Payload,      // The reference that was last thrown.
 };
+
+constexpr bool is_in_a_frame(RootKind kind) {
+  return kind == RootKind::Pair || kind == RootKind::Cell || kind == RootKind::Shadow;
+}
 
 // For all but a Pair, base and derived are one and the same. A *slot* is the word of memory that
 // holds the root. If the record says "rbx", that is the word in which some callee saved rbx.
 struct Root {
   RootKind kind = RootKind::Pair;
-  std::uint32_t base_location = 0;  // Pair and Cell: indices among the record's locations.
+  // Indices among the record's locations, or among the roots of the shadow stack's entry.
+  std::uint32_t base_location = 0;
   std::uint32_t derived_location = 0;
   std::uint32_t lane = 0;  // Within a vector.
   Address base_slot = 0;
   Address derived_slot = 0;
   Address base = 0;  // What the slots held before the collection.
   Address derived = 0;
+  Address base_tag = 0;  // The bits of those two that are no part of an address.
+  Address derived_tag = 0;
+
+  Address object() const { return base - base_tag; }
+  std::int64_t offset() const {
+    return static_cast<std::int64_t>(derived - derived_tag - object());
+  }
 };
 
-enum class Cause : std::uint8_t { HeapFull, Stress, Requested, Poll };
+enum class Cause : std::uint8_t { HeapFull, Stress, Requested, Poll, OwnCollector };
 
 struct Allocated {
   Object object;
@@ -99,6 +118,10 @@ struct CollectionBegan {
   Cause cause = Cause::Requested;
   Space from;
   Space to;
+  ValueFormat values;
+  // What a word is, if the collector leaves it alone though it isn't null: "a number", "the static
+  // object @empty". Otherwise "". It may be asked until the collection has ended.
+  std::string (*describe_inert)(Address word) = nullptr;
 };
 
 struct FrameVisited {
@@ -111,6 +134,7 @@ struct FrameVisited {
 
 struct RootRead {
   Root root;
+  std::string_view inert;  // As describe_inert says it. If not "", the root stays as it is.
 };
 
 struct ObjectCopied {
@@ -127,7 +151,7 @@ struct RootRewritten {
 struct FieldScanned {
   Address object = 0;  // The copy.
   std::size_t field = 0;
-  Address before = 0;  // Both are null if the field is.
+  Address before = 0;  // Both are null if the field is. They have their tags on.
   Address after = 0;
 };
 
@@ -170,7 +194,7 @@ struct StaleUse {
   std::span<const CodePoint> stack;     // Now, from the innermost function of the program outwards.
   std::span<const Address> frame_ends;  // For each of those.
   const Root* root = nullptr;           // Set if it was the collector that met it, in this root.
-  CodePoint root_frame;                 // The frame of that root, if it is a Pair or a Cell.
+  CodePoint root_frame;                 // The frame of that root, if it is in one.
   std::uint64_t collection = 0;         // The one that left it behind, or 0 if that is forgotten.
   std::span<const CodePoint> stack_then;     // The distinct calls on the stack at that collection.
   std::span<const std::uint16_t> registers;  // On a fault: those that point into the same space.

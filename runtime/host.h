@@ -36,8 +36,8 @@ struct LoadedModule {
   std::span<const global_roots::Run> global_roots;
 };
 
-// The address of a function or variable of rootwalk.h, or of __gxx_personality_v0 or
-// _Unwind_Resume; null for any other name.
+// The address of a function or variable of rootwalk.h or rootwalk_roots.h, or of
+// __gxx_personality_v0 or _Unwind_Resume; null for any other name.
 void* find_symbol(std::string_view name);
 
 void add_module(LoadedModule module);

@@ -20,6 +20,9 @@ namespace rootwalk::runtime {
 
 inline constexpr std::size_t word_size = sizeof(Address);
 
+// Linux gives a program only addresses that fit in these bits.
+inline constexpr Address address_bits = static_cast<Address>(0x7FFF'FFFF'FFFF);
+
 inline Address* word_at(Address address) { return reinterpret_cast<Address*>(address); }
 
 struct Header {

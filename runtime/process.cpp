@@ -34,6 +34,7 @@ Options options_from_environment() {
   chosen.stress = number_from_environment("ROOTWALK_GC_STRESS", 0);
   chosen.log = number_from_environment("ROOTWALK_GC_LOG", 0) != 0;
   chosen.guard = number_from_environment("ROOTWALK_GC_GUARD", 1) != 0;
+  chosen.strict = number_from_environment("ROOTWALK_GC_STRICT", 0) != 0;
   chosen.heap_limit =
       number_from_environment("ROOTWALK_HEAP_LIMIT", chosen.heap_limit / mebibyte) * mebibyte;
   return chosen;

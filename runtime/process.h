@@ -38,11 +38,15 @@ struct Options {
   bool log = false;          // Narrate on stderr.
   bool guard = true;         // Make each emptied space unreadable; see heap/space.cpp.
   std::size_t heap_limit = 1024 * mebibyte;  // In bytes, for each of the two spaces.
+  // Stop at a root or a field that points outside the heap. A program that has no static objects
+  // can hold such a word only by a mistake, perhaps the compiler's.
+  bool strict = false;
+  ValueFormat values;  // The program's objects may state it too; see report/values.cpp.
   Hooks hooks;
 };
 
-// The options that ROOTWALK_GC_STRESS, ROOTWALK_GC_LOG, ROOTWALK_GC_GUARD and ROOTWALK_HEAP_LIMIT
-// ask for. Ends the process if one of them is not a number.
+// The options that ROOTWALK_GC_STRESS, ROOTWALK_GC_LOG, ROOTWALK_GC_GUARD, ROOTWALK_GC_STRICT and
+// ROOTWALK_HEAP_LIMIT ask for. Ends the process if one of them is not a number.
 Options options_from_environment();
 
 // A path that opens this process's executable, perhaps through a link. The runtime reads names from
@@ -68,16 +72,15 @@ inline void announce(const Event& event) {
 
 // ---- Starting ----
 //
-// These three are in start/start.cpp, beside the constructor that starts an executable. A linker
+// These two are in start/start.cpp, beside the constructor that starts an executable. A linker
 // takes a file out of an archive only if something in it is named, and nothing names that
-// constructor. So it is a use of one of these three that brings it into a program.
+// constructor. So it is a use of one of these that brings it into a program, with the heap and the
+// signal handlers. The root walk names them only weakly, and can do without.
 
 // Puts the options into effect. An executable does so before main, and a host in run_main.
 void start_runtime(Options chosen);
 // Readies the runtime for the thread that is about to use it.
 void start_in_this_thread();
-// Whether a host (host.h) loaded the program, as opposed to its being an executable of its own.
-bool is_hosted();
 
 // ---- Text ----
 //

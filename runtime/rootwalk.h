@@ -20,7 +20,8 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* A zeroed, 8-aligned object. The pointer fields come first, and each holds null or a base. */
+/* A zeroed, 8-aligned object. The pointer fields come first. Each holds null, a base, or a word
+ * that is no address in the heap. */
 void RW_GC* rw_alloc(int64_t pointer_fields, int64_t raw_bytes);
 
 void rw_collect(void);
@@ -33,6 +34,12 @@ void rw_safepoint(void);
 /* Registers a word outside the heap that holds a reference. A global whose type shows the reference
  * needs this only if rootwalk compiles no code that uses it. Leaf. */
 void rw_add_root(void* slot);
+
+/* Undoes rw_add_root, however often that was called. Does nothing for any other address. Leaf. */
+void rw_remove_root(void* slot);
+
+/* Says what --tag-bits and --numbers say, for a program that rootwalk doesn't link. Leaf. */
+void rw_set_value_format(uint64_t tag_bits, uint64_t number_mask, uint64_t number_pattern);
 
 /* Each prints one line. Leaves. */
 void rw_print_i64(int64_t value);

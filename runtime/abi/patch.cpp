@@ -19,6 +19,8 @@
 namespace rootwalk::runtime {
 namespace {
 
+[[gnu::used]] constexpr auto link_the_start = &start_runtime;  // See process.h.
+
 using Code = std::span<std::uint8_t>;
 
 // r11 is the one scratch register that carries no argument.

@@ -7,7 +7,7 @@
 
 // A program that only prints must start the runtime too, or a crash would lose its output. This
 // reference makes the linker take the code for that out of the archive: see process.h.
-[[gnu::used]] static constexpr auto link_the_start = &rootwalk::runtime::is_hosted;
+[[gnu::used]] static constexpr auto link_the_start = &rootwalk::runtime::start_runtime;
 
 void rw_print_i64(std::int64_t value) { std::printf("%" PRId64 "\n", value); }
 

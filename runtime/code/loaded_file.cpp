@@ -12,12 +12,13 @@
 #include <cstring>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include "runtime/object.h"
 #include "runtime/process.h"
 
 // GNU's linker gives the symbols `.startof.NAME` and `.sizeof.NAME` the address and the size of the
-// section NAME, in the file that it is making. abi/entry.S stores three of those here. With another
+// section NAME, in the file that it is making. linker.S stores three of those here. With another
 // linker they are 0.
 struct LinkersAnswer {
   const void* start_of_code;
@@ -126,6 +127,33 @@ LoadedFile::Contents read_contents(const elf::Reader& file, Address load_bias) {
   return contents;
 }
 
+// What our notes of one type hold, and where. A note is a header, its owner's name and its
+// contents. The last two are padded.
+template <class Contents>
+std::vector<std::pair<Contents, Address>> read_notes(const LoadedFile& file, std::uint32_t type) {
+  std::vector<std::pair<Contents, Address>> notes;
+  for (const Elf64_Phdr& segment : file.segments) {
+    if (segment.p_type != PT_NOTE) continue;
+    const std::size_t unit = std::max<std::size_t>(segment.p_align, sizeof(Elf64_Word));
+    const auto padded = [&](Address address) { return (address + unit - 1) / unit * unit; };
+    const Address end = file.load_bias + segment.p_vaddr + segment.p_memsz;
+    for (Address at = file.load_bias + segment.p_vaddr; at + sizeof(Elf64_Nhdr) <= end;) {
+      const auto& header = *reinterpret_cast<const Elf64_Nhdr*>(at);
+      const Address owner = at + sizeof header;
+      const Address contents = padded(owner + header.n_namesz);
+      at = padded(contents + header.n_descsz);
+      if (at > end || header.n_type != type || header.n_descsz < sizeof(Contents) ||
+          header.n_namesz != global_roots::note_owner.size() + 1 ||
+          reinterpret_cast<const char*>(owner) != global_roots::note_owner) {
+        continue;
+      }
+      Contents& copy = notes.emplace_back(Contents{}, contents).first;
+      std::memcpy(&copy, bytes_at(contents, sizeof copy).data(), sizeof copy);
+    }
+  }
+  return notes;
+}
+
 }  // namespace
 
 Address LoadedFile::begin() const {
@@ -150,31 +178,23 @@ std::vector<std::span<const Address>> LoadedFile::writable_words() const {
   return words;
 }
 
-// A note is a header, its owner's name and its contents. The last two are padded.
 std::vector<std::span<const global_roots::Run>> LoadedFile::tables_of_global_roots() const {
   std::vector<std::span<const global_roots::Run>> tables;
-  for (const Elf64_Phdr& segment : segments) {
-    if (segment.p_type != PT_NOTE) continue;
-    const std::size_t unit = std::max<std::size_t>(segment.p_align, sizeof(Elf64_Word));
-    const auto padded = [&](Address address) { return (address + unit - 1) / unit * unit; };
-    const Address end = load_bias + segment.p_vaddr + segment.p_memsz;
-    for (Address at = load_bias + segment.p_vaddr; at + sizeof(Elf64_Nhdr) <= end;) {
-      const auto& header = *reinterpret_cast<const Elf64_Nhdr*>(at);
-      const Address owner = at + sizeof header;
-      const Address contents = padded(owner + header.n_namesz);
-      at = padded(contents + header.n_descsz);
-      if (at > end || header.n_type != global_roots::note_type ||
-          header.n_namesz != global_roots::note_owner.size() + 1 ||
-          reinterpret_cast<const char*>(owner) != global_roots::note_owner) {
-        continue;
-      }
-      const auto& note = *reinterpret_cast<const global_roots::Note*>(contents);
-      tables.emplace_back(
-          reinterpret_cast<const global_roots::Run*>(contents + note.distance_to_table),
-          note.run_count);
-    }
+  for (const auto& [note, address] :
+       read_notes<global_roots::Note>(*this, global_roots::note_type)) {
+    tables.emplace_back(
+        reinterpret_cast<const global_roots::Run*>(address + note.distance_to_table),
+        note.run_count);
   }
   return tables;
+}
+
+std::vector<ValueFormat> LoadedFile::value_formats() const {
+  std::vector<ValueFormat> formats;
+  for (const auto& note : read_notes<ValueFormat>(*this, value_format_note_type)) {
+    formats.push_back(note.first);
+  }
+  return formats;
 }
 
 std::optional<Bytes> LoadedFile::stack_maps_by_linker() const {

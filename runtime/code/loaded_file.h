@@ -29,6 +29,7 @@ struct LoadedFile {
   Address end() const;
   std::vector<std::span<const Address>> writable_words() const;
   std::vector<std::span<const global_roots::Run>> tables_of_global_roots() const;
+  std::vector<ValueFormat> value_formats() const;  // One for each object that states one.
 
   // Its stack maps, if the linker has said where they are. Then the file need not be opened.
   std::optional<elf::Bytes> stack_maps_by_linker() const;

@@ -13,8 +13,17 @@
 #include "runtime/object.h"
 #include "runtime/process.h"
 
+extern "C" [[gnu::weak, gnu::visibility("default")]] rootwalk::runtime::Address llvm_gc_root_chain;
+
 namespace rootwalk::runtime {
+
+// A weak reference doesn't make the linker take host.cpp out of the archive, so this is null unless
+// something else in the program uses the host interface.
+[[gnu::weak]] void add_module(LoadedModule module);  // NOLINT(readability-redundant-declaration)
+
 namespace {
+
+constinit bool was_loaded_by_host = false;
 
 struct PlacedRecord {
   Address return_address = 0;
@@ -36,8 +45,12 @@ struct Module {
   std::optional<std::string> problem;
 
   bool contains(Address address) const { return address >= begin && address < end; }
-  bool is_library() const { return file && !file->name.empty(); }
-  bool is_host() const { return file && !is_library() && is_hosted(); }
+  bool is_library() const {
+    const bool is_program =
+        was_loaded_by_host && contains(reinterpret_cast<Address>(&was_loaded_by_host));
+    return file && !file->name.empty() && !is_program;
+  }
+  bool is_host() const { return file && file->name.empty() && is_hosted(); }
   std::string name() const { return is_library() ? printable(file->name) : "the program"; }
 };
 
@@ -45,6 +58,8 @@ struct Modules {
   std::list<Module> all;  // They must not move, because code points refer into them.
   std::optional<LoadCounts> counts;
   std::vector<std::span<const global_roots::Run>> global_roots;  // Of them all.
+  std::vector<ValueFormat> value_formats;
+  std::vector<const Address*> shadow_stack_heads;
 
   void gather_global_roots() {
     global_roots.clear();
@@ -53,6 +68,11 @@ struct Modules {
     }
   }
 };
+
+template <class T>
+void add_once(std::vector<T>& list, const T& item) {
+  if (std::ranges::count(list, item) == 0) list.push_back(item);
+}
 
 // Where the linker has told us of the stack maps, the file is wanted only for its names.
 LoadedFile::Contents read_contents(const LoadedFile& file) {
@@ -70,8 +90,9 @@ LoadedFile::Contents read_contents(const LoadedFile& file) {
 void place_records(Module& module, const stack_map::Table& table) {
   const auto records = records_by_function(table);
   for (std::size_t i = 0; i < records.size(); ++i) {
-    for (const stack_map::Record& record : records[i]) {
-      if (!as_statepoint(table, record)) continue;
+    for (std::size_t place = 0; place < records[i].size(); ++place) {
+      if (!as_statepoint(table, records[i], place)) continue;
+      const stack_map::Record& record = records[i][place];
       const Address return_address = table.functions[i].address + record.return_offset;
       module.records.push_back({return_address, &table, &record, table.functions[i].stack_size});
     }
@@ -90,6 +111,10 @@ Module& opened(Module& module) {
   } catch (const std::runtime_error& error) {
     module.problem =
         formatted("cannot read the stack maps of %s: %s", module.name().c_str(), error.what());
+  }
+  for (const LoadedSymbol& variable : module.contents.variables) {
+    if (variable.name != "llvm_gc_root_chain") continue;
+    add_once<const Address*>(the<Modules>().shadow_stack_heads, word_at(variable.address));
   }
   std::ranges::sort(module.contents.functions, {}, &LoadedSymbol::address);
   std::ranges::sort(module.contents.variables, {}, &LoadedSymbol::address);
@@ -162,6 +187,10 @@ CodePoint complete(CodePoint point, Address inside) {
 
 }  // namespace
 
+bool is_hosted() { return &add_module != nullptr || was_loaded_by_host; }
+
+void note_loaded_by_host() { was_loaded_by_host = true; }
+
 void add_hosted_module(LoadedModule module) {
   Module added{.begin = UINTPTR_MAX, .global_roots = {module.global_roots}};
   for (const auto* symbols : {&module.functions, &module.variables}) {
@@ -183,7 +212,13 @@ std::uint64_t refresh_modules() {
   // A new library may have both the name and the address of one that is gone, so none is trusted.
   if (modules.counts && modules.counts->unloads != counts.unloads) {
     modules.all.remove_if([](const Module& module) { return module.is_library(); });
+    std::erase_if(modules.shadow_stack_heads, [](const Address* head) {
+      return !unopened_module_at(reinterpret_cast<Address>(head));
+    });
   }
+  // This one is found even in a stripped executable.
+  if (&llvm_gc_root_chain)
+    add_once<const Address*>(modules.shadow_stack_heads, &llvm_gc_root_chain);
   modules.counts = counts;
   for (const LoadedFile& file : list_loaded_files()) {
     const auto is_known = [&](const Module& known) {
@@ -191,6 +226,7 @@ std::uint64_t refresh_modules() {
     };
     if (std::ranges::any_of(modules.all, is_known)) continue;
     modules.all.push_back({file.begin(), file.end(), file, file.tables_of_global_roots()});
+    for (const ValueFormat& format : file.value_formats()) add_once(modules.value_formats, format);
   }
   modules.gather_global_roots();
   return counts.unloads;
@@ -236,6 +272,16 @@ bool has_any_stack_map() {
                              [](const Module& module) { return !module.tables.empty(); });
 }
 
+bool may_have_statepoints() {
+  return std::ranges::any_of(the<Modules>().all, [](Module& module) {
+    return !module.is_host() && (opened(module).problem || !module.records.empty());
+  });
+}
+
+std::span<const Address* const> shadow_stack_heads() { return the<Modules>().shadow_stack_heads; }
+
+std::span<const ValueFormat> stated_value_formats() { return the<Modules>().value_formats; }
+
 std::span<const std::span<const global_roots::Run>> tables_of_global_roots() {
   return the<Modules>().global_roots;
 }
@@ -257,6 +303,17 @@ std::vector<std::span<const Address>> words_of_globals() {
     }
   }
   return words;
+}
+
+std::string name_static(Address address) {
+  const Module* module = module_at(address);
+  if (!module) return "";
+  const LoadedSymbol* variable = symbol_at(module->contents.variables, address);
+  const LoadedSymbol* symbol = variable ? variable : symbol_at(module->contents.functions, address);
+  if (!symbol) return "";
+  const Address offset = address - symbol->address;
+  return (variable ? "the static object @" : "the code at @") + printable(symbol->name) +
+         (offset == 0 ? "" : formatted("+%lu", offset));
 }
 
 std::string name_global(Address address) {

@@ -19,6 +19,11 @@ namespace rootwalk::runtime {
 
 void add_hosted_module(LoadedModule module);
 
+// Whether a host (host.h) loaded the program, as opposed to its being an executable of its own.
+bool is_hosted();
+// For a program that was linked with its own copy of the runtime, and then loaded by a host.
+void note_loaded_by_host();
+
 // Takes in the libraries that were loaded or unloaded since the last call. Returns the number of
 // unloads so far. When that changes, every CodePoint in a library is invalid, since other code may
 // now be at its address.
@@ -39,6 +44,16 @@ std::vector<CodePoint> find_calls_with_id(std::uint64_t id);
 // Whether any of the modules that have been read so far has one.
 bool has_any_stack_map();
 
+// Whether any module has a statepoint, or may have. This reads them all.
+bool may_have_statepoints();
+
+// The variables named llvm_gc_root_chain, in the modules that have been read so far. There is
+// usually just one, but a library may keep its own. New ones are added at the end.
+std::span<const Address* const> shadow_stack_heads();
+
+// The different formats that the objects of the loaded files state.
+std::span<const ValueFormat> stated_value_formats();
+
 // The globals that the compiler has listed as roots.
 std::span<const std::span<const global_roots::Run>> tables_of_global_roots();
 
@@ -47,6 +62,9 @@ std::string library_at(Address address);
 
 // All the words in which the program and its libraries have their variables.
 std::vector<std::span<const Address>> words_of_globals();
+
+// "the static object @empty" or "the code at @f" for an address in one of those, or else "".
+std::string name_static(Address address);
 
 // "the global @list", "the global @table+16", or "the global at 0x4010" if it has no name. A root
 // that is in no module at all is named as one that the program registered.

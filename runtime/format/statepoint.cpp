@@ -53,6 +53,10 @@ std::optional<Statepoint> as_statepoint(const Table& table, const Record& record
     return std::nullopt;
   }
 
+  constexpr std::uint64_t last_convention = 1023;
+  constexpr std::uint64_t all_flags = gc_transition_flag | deopt_live_in_flag;
+  if (all[0].offset > last_convention || (all[1].offset & ~all_flags) != 0) return std::nullopt;
+
   const std::size_t deopt_count = all[2].offset;
   if (deopt_count > all.size() - leading_constants) return std::nullopt;
   const std::span<const Location> roots = all.subspan(leading_constants + deopt_count);
@@ -63,6 +67,14 @@ std::optional<Statepoint> as_statepoint(const Table& table, const Record& record
                     .deopt = all.subspan(leading_constants, deopt_count),
                     .pairs = roots.first(paired),
                     .cells = roots.subspan(paired)};
+}
+
+std::optional<Statepoint> as_statepoint(const Table& table, std::span<const Record> records,
+                                        std::size_t index) {
+  if (index > 0 && records[index - 1].return_offset == records[index].return_offset) {
+    return std::nullopt;
+  }
+  return as_statepoint(table, records[index]);
 }
 
 std::optional<std::int64_t> constant_of(const Table& table, const Location& location) {

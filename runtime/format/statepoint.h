@@ -44,8 +44,14 @@ struct Statepoint {
 std::span<const Location> locations_of(const Table& table, const Record& record);
 std::vector<std::span<const Record>> records_by_function(const Table& table);
 
-// Nothing if the record isn't shaped like a statepoint's, as llvm.experimental.stackmap's aren't.
+// Nothing if the record isn't shaped like a statepoint's. The format doesn't say which records are
+// those of llvm.experimental.stackmap and patchpoint, but few of them have this shape.
 std::optional<Statepoint> as_statepoint(const Table& table, const Record& record);
+
+// The same for one of a function's records, which tells more. A stackmap just after a statepoint
+// has the same offset. No two calls return to one place, so the second record there is no call's.
+std::optional<Statepoint> as_statepoint(const Table& table, std::span<const Record> records,
+                                        std::size_t index);
 
 // The value of a Constant or ConstantIndex location; nothing for the other kinds.
 std::optional<std::int64_t> constant_of(const Table& table, const Location& location);

@@ -23,4 +23,8 @@ struct ValueFormat {
   bool operator==(const ValueFormat&) const = default;
 };
 
+// An object file states a format by holding one in a note of this type, beside the note of
+// global_roots.h. So it needs no symbol, and every object of a program can be asked.
+inline constexpr std::uint32_t value_format_note_type = 2;
+
 }  // namespace rootwalk::runtime

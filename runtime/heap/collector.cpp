@@ -4,17 +4,19 @@
 // order, and every object that a field points to is copied after them, until the scan catches up.
 // So the new space is its own work list, and garbage is never touched. Nothing else on the stack is
 // looked at: a reference that is in no record keeps its old address, and is stale from then on.
+//
+// A language may keep other things where it keeps references: small integers, or the addresses of
+// static objects. Such a word is *inert*, and is left alone. But an address that is in the heap, or
+// ever was, must be that of an object.
 #include "runtime/heap/heap.h"
 
 #include <cstring>
-#include <utility>
-#include <vector>
+#include <string>
 
-#include "runtime/code/modules.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
-#include "runtime/stack/walk.h"
+#include "runtime/stack/roots.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -22,31 +24,24 @@ namespace {
 class Collector {
  public:
   CollectionEnded run(const Collection& collection, Registers& registers,
-                      std::span<const GlobalRoot> registered) {
-    begin(collection);
-    walk_stack(registers, [&](const Frame& frame) { visit_frame(frame); });
-    visit_globals(registered);
-    visit_listed_globals();
-    scan_copies();
+                      std::span<const LoneRoot> registered) {
+    from_ = &collection.from;
+    to_ = &collection.to;
+    values_ = value_format_for_heap();
+    is_watched_ = is_watched();
+    if (options().stress) check_every_header();
 
-    remember_collection(totals_.number, *from_, calls_);
-    totals_.to = *to_;
-    announce(totals_);
-    return std::exchange(totals_, {});
+    walk_.begin({0, collection.cause, *from_, *to_, values_, describe_inert}, move_root);
+    walk_.visit_stack(registers);
+    walk_.visit(registered);
+    walk_.visit_listed_globals(needs_moving);
+    values_.number_mask == 0 ? scan_copies<false>() : scan_copies<true>();
+
+    remember_collection(walk_.number(), *from_, walk_.calls());
+    return walk_.end(*to_);
   }
 
  private:
-  void begin(const Collection& collection) {
-    from_ = &collection.from;
-    to_ = &collection.to;
-    totals_ = {collection.number, *from_};
-    calls_.clear();
-    update_roots_ = hooks().update_roots;
-    is_watched_ = is_watched();
-    if (options().stress) check_every_header();
-    announce(CollectionBegan{collection.number, collection.cause, *from_, *to_});
-  }
-
   // A store past an object's end is otherwise noticed only if the object is live.
   void check_every_header() const {
     for (Address object = first_object(*from_); object <= from_->top;
@@ -55,83 +50,41 @@ class Collector {
     }
   }
 
-  void visit_frame(const Frame& frame) {
-    CallSite& site = frame.site();
-    // For a later report of a stale pointer, note each call once, however deep a recursion goes.
-    if (site.last_collection != totals_.number) calls_.push_back(&site.point);
-    site.last_collection = totals_.number;
-    ++totals_.frames;
-    if (!site.point.record) ++totals_.frames_without_record;
-    if (is_watched_) announce(frame.description());
+  // The walk takes plain functions, so these three find the collector for themselves.
 
-    site_ = &site;
-    pairs_.resize(site.roots.size());
-    for (std::size_t i = 0; i < pairs_.size(); ++i) {
-      pairs_[i] = {frame.slot_of(site.roots[i].base), frame.slot_of(site.roots[i].derived)};
-    }
-    update_pairs();
+  // Nobody promised that a global holds only objects, just because its type has references: a union
+  // may hold a number. So even a strict collector leaves alone whatever is not, and never was, in
+  // the heap. A global may also be up to date, because it was registered or is listed twice.
+  static bool needs_moving(Address value) {
+    const Collector& collector = the<Collector>();
+    const Address address = collector.values_.untagged(value);
+    if (lies_in(*collector.to_, address)) return false;
+    return lies_in(*collector.from_, address) || is_stale(address);
   }
 
-  void visit_globals(std::span<const GlobalRoot> globals) {
-    site_ = nullptr;
-    globals_ = globals;
-    pairs_.clear();
-    for (const GlobalRoot& global : globals) pairs_.push_back({global.slot, global.slot});
-    update_pairs();
+  static std::string describe_inert(Address word) {
+    const Collector& collector = the<Collector>();
+    const bool is_inert = collector.values_.is_number(word) || collector.is_inert(word);
+    return is_inert ? describe_inert_word(word) : "";
   }
 
-  // The globals that the compiler listed because their types hold references. Nobody promised that
-  // these hold only objects: a union may hold a number, and a front end may have objects of its own
-  // in static memory. Whatever is not, and never was, in the heap is left alone. So is a global
-  // that is already up to date, because it was also registered or is listed twice.
-  void visit_listed_globals() {
-    for (const std::span<const global_roots::Run> table : tables_of_global_roots()) {
-      for (const auto& [address, count, stride] : table) {
-        for (std::size_t i = 0; i < count && address != 0; ++i) {
-          const GlobalRoot global{word_at(address + i * stride)};
-          if (needs_moving(*global.slot)) visit_globals({&global, 1});
-        }
-      }
-    }
-  }
-
-  bool needs_moving(Address value) const {
-    if (value == 0 || lies_in(*to_, value)) return false;
-    return lies_in(*from_, value) || is_stale(value);
-  }
-
-  void update_pairs() {
-    if (pairs_.empty()) return;
-    totals_.roots += pairs_.size();
-    if (is_watched_) {
-      update_pairs_aloud();
-    } else {
-      update_roots_(pairs_, move_root);
-    }
-  }
-
-  // The same, with an event before and after for each root.
-  void update_pairs_aloud() {
-    std::vector<Root> roots(pairs_.size());
-    for (std::size_t i = 0; i < roots.size(); ++i) {
-      roots[i] = read_root(i);
-      announce(RootRead{roots[i]});
-    }
-    update_roots_(pairs_, move_root);
-    for (std::size_t i = 0; i < roots.size(); ++i) {
-      announce(RootRewritten{roots[i], *pairs_[i].base, *pairs_[i].derived});
-    }
-  }
-
-  // The step takes a plain function, so this one finds the collector for itself.
   static Address move_root(Address base) {
     Collector& collector = the<Collector>();
     if (const Address moved = collector.move(base)) return moved;
-    // A stack cell that two frames list is already up to date the second time.
-    if (collector.to_->has_object_at(base)) return base;
-    collector.stop_on_root(base);
+    return collector.move_unusual_root(base);
   }
 
+  [[gnu::noinline]] Address move_unusual_root(Address base) {
+    if (const Address moved = move_unusual(base)) return moved;
+    // A stack cell that two frames list is already up to date the second time.
+    if (to_->has_object_at(values_.untagged(base))) return base;
+    if (const auto root = walk_.root_with_base(base)) {
+      stop_on_bad_root(*root, walk_.frame(), *from_);
+    }
+    stop_on_bad_move(base, walk_.frame());
+  }
+
+  template <bool has_numbers>
   void scan_copies() {
     // to_->top runs ahead as the loop copies more.
     for (Address object = first_object(*to_); object <= to_->top; object = next_object(object)) {
@@ -139,13 +92,31 @@ class Collector {
       for (std::size_t i = 0; i < fields; ++i) {
         Address& field = word_at(object)[i];
         const Address before = field;
-        if (before != 0) {
+        if (before != 0 && !(has_numbers && values_.is_number(before))) {
           field = move(before);
-          if (field == 0) stop_on_bad_field(before, object, i, *from_);
+          if (field == 0) [[unlikely]] {
+            field = move_unusual(before);
+            if (field == 0) stop_on_bad_field(before, object, i, *from_);
+          }
         }
         if (is_watched_) announce(FieldScanned{object, i, before, field});
       }
     }
+  }
+
+  // What becomes of a word that is not the plain address of an object; 0 if it is a bad reference.
+  [[gnu::noinline]] Address move_unusual(Address word) {
+    if (const Address moved = move(values_.untagged(word))) return moved | values_.tag_of(word);
+    return is_inert(word) ? word : 0;
+  }
+
+  bool is_inert(Address word) const {
+    const Address address = values_.untagged(word);
+    if (address == 0) return true;
+    const auto is_in = [&](const Space& space) {
+      return address >= space.begin && address <= space.end;
+    };
+    return !options().strict && !is_in(*from_) && !is_in(*to_) && !is_stale(address);
   }
 
   // The object's new address, or 0 if there is no object at this address.
@@ -186,40 +157,28 @@ class Collector {
     if (!header.is_plausible() && !is_forwarded(header)) stop_on_overrun(view_of(object));
   }
 
-  Root read_root(std::size_t index) const {
-    Root root = site_ ? site_->roots[index].identity : Root{globals_[index].kind};
-    root.base_slot = reinterpret_cast<Address>(pairs_[index].base);
-    root.derived_slot = reinterpret_cast<Address>(pairs_[index].derived);
-    root.base = *pairs_[index].base;
-    root.derived = *pairs_[index].derived;
-    return root;
-  }
-
-  [[noreturn]] void stop_on_root(Address base) const {
-    const CodePoint frame = site_ ? site_->point : CodePoint{};
-    for (std::size_t i = 0; i < pairs_.size(); ++i) {
-      if (*pairs_[i].base == base) stop_on_bad_root(read_root(i), frame, *from_);
-    }
-    stop_on_bad_move(base, frame);
-  }
-
   ObjectSpace* from_ = nullptr;
   ObjectSpace* to_ = nullptr;
-  CollectionEnded totals_;
-  steps::UpdateRoots update_roots_ = nullptr;
+  ValueFormat values_;
   bool is_watched_ = false;
-  Calls calls_;  // Those found on the stack so far.
-
-  // The roots being updated: those of the frame at site_, or else the globals.
-  const CallSite* site_ = nullptr;
-  std::span<const GlobalRoot> globals_;
-  std::vector<steps::RootPair> pairs_;
+  RootWalk& walk_ = the<RootWalk>();
 };
 
 }  // namespace
 
+ValueFormat value_format_for_heap() {
+  const ValueFormat values = value_format();
+  if ((values.tag_bits & address_bits) >= word_size) {
+    stop(StopStatus::Misuse,
+         formatted("unsupported: --tag-bits=%#lx on rootwalk's heap, whose objects are 8-aligned; "
+                   "a tag may use the lowest 3 bits and the highest 17",
+                   values.tag_bits));
+  }
+  return values;
+}
+
 CollectionEnded collect(const Collection& collection, Registers& registers,
-                        std::span<const GlobalRoot> registered) {
+                        std::span<const LoneRoot> registered) {
   return the<Collector>().run(collection, registers, registered);
 }
 

@@ -20,13 +20,16 @@
 #include "runtime/rootwalk.h"
 #include "runtime/stack/walk.h"
 
-volatile std::uint8_t rw_poll_requested = 0;
+// A program with a collector of its own may define this, and rw_alloc, and still use the rest.
+[[gnu::weak]] volatile std::uint8_t rw_poll_requested = 0;
 
 // A stub of abi/entry.S, which leads to rootwalk_on_alloc.
 extern "C" void* rootwalk_alloc_slowly(std::int64_t pointer_fields, std::int64_t raw_bytes);
 
 namespace rootwalk::runtime {
 namespace {
+
+[[gnu::used]] constexpr auto link_the_start = &start_runtime;  // See process.h.
 
 constexpr std::size_t least_room = 4 * mebibyte;
 constexpr std::size_t zeroed_at_once = 32 << 10;  // Small enough to be in the cache when it's used.
@@ -77,14 +80,27 @@ void catch_up_with(Buffer used) {
   if (used.limit != 0 && !used.is_in_use()) space.top = used.top;
 }
 
-constinit std::uint64_t collections = 0;
 constinit std::uint64_t stress_points = 0;
 
 // A function that registers its global may be called any number of times.
 struct GlobalRoots {
-  std::vector<GlobalRoot> in_order;
-  std::unordered_map<Address*, std::string> files;  // By slot: the loaded file that it lies in.
-  std::uint64_t unloads = 0;                        // As of the last look at those files.
+  struct Entry {
+    std::size_t place = 0;  // In the list.
+    std::string file;       // The loaded file that the slot lies in.
+  };
+  std::vector<LoneRoot> list;
+  std::unordered_map<Address*, Entry> entries;  // By slot.
+  std::uint64_t unloads = 0;                    // As of the last look at the files.
+
+  void remove(Address* slot) {
+    const auto found = entries.find(slot);
+    if (found == entries.end()) return;
+    const std::size_t place = found->second.place;
+    list[place] = list.back();
+    entries[list[place].slot].place = place;
+    list.pop_back();
+    entries.erase(found);
+  }
 };
 
 // The registered roots, less those that were in a library which has since been unloaded.
@@ -92,11 +108,11 @@ GlobalRoots& registered_roots() {
   GlobalRoots& roots = the<GlobalRoots>();
   const std::uint64_t unloads = refresh_modules();
   if (std::exchange(roots.unloads, unloads) == unloads) return roots;
-  std::erase_if(roots.files, [](const auto& entry) {
-    return !entry.second.empty() &&
-           entry.second != library_at(reinterpret_cast<Address>(entry.first));
-  });
-  std::erase_if(roots.in_order, [&](GlobalRoot root) { return !roots.files.contains(root.slot); });
+  for (std::size_t i = roots.list.size(); i-- > 0;) {
+    Address* const slot = roots.list[i].slot;
+    const std::string& file = roots.entries[slot].file;
+    if (!file.empty() && file != library_at(reinterpret_cast<Address>(slot))) roots.remove(slot);
+  }
   return roots;
 }
 
@@ -127,6 +143,8 @@ void enter_heap() {
   require_the_one_thread();
   catch_up_with(used);
   if (space.begin == 0) {
+    refresh_modules();
+    value_format_for_heap();  // A program would spoil the first address by putting such a tag in.
     space.open(open_space(space_wanted(/*occupied=*/0, /*request=*/0, /*frames=*/0)));
     *word_at(space.top) = 0;
   }
@@ -146,8 +164,7 @@ void collect_now(Registers& registers, Cause cause, std::size_t request) {
   static std::size_t frames = 0;  // The last collection's are the best guess for this one's.
   ObjectSpace& other = the<ObjectSpace>();
   other.open(open_space(space_wanted(space.top - space.begin, request, frames)));
-  frames =
-      collect({++collections, cause, space, other}, registers, registered_roots().in_order).frames;
+  frames = collect({cause, space, other}, registers, registered_roots().list).frames;
   std::swap(space, other);
   other.top = 0;  // It is also the end of the last object, which a report might search for.
   close_older_space();
@@ -201,11 +218,11 @@ Address zero_ahead(std::size_t needed) {
 
 }  // namespace
 
-void add_global_root(GlobalRoot root) {
+void add_global_root(LoneRoot root) {
   GlobalRoots& roots = registered_roots();
-  if (roots.files.try_emplace(root.slot, library_at(reinterpret_cast<Address>(root.slot))).second) {
-    roots.in_order.push_back(root);
-  }
+  if (roots.entries.contains(root.slot)) return;
+  roots.entries[root.slot] = {roots.list.size(), library_at(reinterpret_cast<Address>(root.slot))};
+  roots.list.push_back(root);
 }
 
 void apply_options_to_heap() {
@@ -219,8 +236,8 @@ const Space& current_space() {
   return space;
 }
 
-extern "C" [[gnu::visibility("default")]] void* rw_alloc(std::int64_t pointer_fields,
-                                                         std::int64_t raw_bytes) {
+extern "C" [[gnu::weak, gnu::visibility("default")]] void* rw_alloc(std::int64_t pointer_fields,
+                                                                    std::int64_t raw_bytes) {
   // One comparison rules out both negative sizes and sums that overflow.
   const bool is_small = static_cast<std::uint64_t>(pointer_fields | raw_bytes) < zeroed_at_once;
   const std::size_t words = words_for(pointer_fields, raw_bytes);
@@ -281,6 +298,10 @@ extern "C" [[gnu::visibility("default")]] void rw_add_root(void* slot) {
     stop(StopStatus::Misuse, "rw_add_root needs the address of a word outside the heap");
   }
   add_global_root({static_cast<Address*>(slot)});
+}
+
+extern "C" [[gnu::visibility("default")]] void rw_remove_root(void* slot) {
+  registered_roots().remove(static_cast<Address*>(slot));
 }
 
 }  // namespace rootwalk::runtime

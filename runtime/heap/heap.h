@@ -15,6 +15,7 @@
 
 #include "runtime/events.h"
 #include "runtime/object.h"
+#include "runtime/stack/roots.h"
 #include "runtime/stack/walk.h"
 
 namespace rootwalk::runtime {
@@ -83,28 +84,24 @@ class ObjectSpace : public Space {
 
 // ---- One collection (collector.cpp) ----
 
-// A word outside the heap and the stack that holds a reference.
-struct GlobalRoot {
-  Address* slot = nullptr;
-  RootKind kind = RootKind::Global;
-};
-
 struct Collection {
-  std::uint64_t number = 0;
   Cause cause = Cause::Requested;
   ObjectSpace& from;
   ObjectSpace& to;  // Empty, and large enough for all.
 };
 
+// The program's format. Stops the run if its tags would lie in bits that our addresses need.
+ValueFormat value_format_for_heap();
+
 // Moves every live object. The roots are on the stack, in `registered`, and in the globals that the
 // compiler has listed.
 CollectionEnded collect(const Collection& collection, Registers& registers,
-                        std::span<const GlobalRoot> registered);
+                        std::span<const LoneRoot> registered);
 
 // ---- The program's side (heap.cpp) ----
 
 // Adding the same slot again does nothing.
-void add_global_root(GlobalRoot root);
+void add_global_root(LoneRoot root);
 
 // Makes the next poll and the next allocation heed the options, which have just been set.
 void apply_options_to_heap();

@@ -111,7 +111,10 @@ std::optional<PastCollection> collection_that_emptied(Address address) {
 
 constexpr std::size_t most_holders = 3;
 
-bool is_copy_of(Address pointer, Address word) { return word / word_size == pointer / word_size; }
+// The word may have a tag in its low or its high bits, declared or not.
+bool is_copy_of(Address pointer, Address word) {
+  return (word & address_bits) / word_size == pointer / word_size;
+}
 
 bool holds(const StackFrame& frame, Address pointer) {
   const auto is_copy = [&](Address word) { return is_copy_of(pointer, word); };
@@ -122,8 +125,8 @@ bool is_same_function(const CodePoint& a, const CodePoint& b) {
   return a.function_address == b.function_address;
 }
 
-// A line for each of the first few places outside the stack that hold the pointer, with or without
-// a tag in its low bits. `heap` is the current space, or an empty one while that is being
+// A line for each of the first few places outside the stack that hold the pointer.
+// `heap` is the current space, or an empty one while that is being
 // collected. The word at `known` is left out.
 std::vector<std::string> find_holders_in_memory(Address pointer, const Space& heap, Address known) {
   std::vector<std::string> holders;
@@ -135,10 +138,20 @@ std::vector<std::string> find_holders_in_memory(Address pointer, const Space& he
     }
   };
 
-  // Pointer fields are not searched: the collection would have updated one that held it then.
+  const ValueFormat values = value_format();
   for (Address object = first_object(heap); looks_like_object(heap, object);
        object = next_object(object)) {
     const Object view = view_of(object);
+    // If a pointer field had held it then, that was updated, unless it passed for something else.
+    for (const Address& field : view.words.first(view.pointer_fields)) {
+      if (!values.is_number(field) && values.untagged(field) <= address_bits) continue;
+      search({&field, 1}, [&](Address slot) {
+        return formatted("field %zu of the object at %#lx, as %#lx, %s",
+                         (slot - object) / word_size, object, field,
+                         values.is_number(field) ? "which --numbers takes for a number"
+                                                 : "whose high bits are not among --tag-bits");
+      });
+    }
     search(view.words.subspan(view.pointer_fields), [&](Address slot) {
       return formatted(
           "field %zu of the object at %#lx, which is raw data: rw_alloc was told of %s",
@@ -221,7 +234,12 @@ std::string note_holder(Address pointer, const StaleUse& use, const std::string&
   const std::vector<std::string> holders =
       find_holders_in_memory(pointer, heap, use.root ? use.root->base_slot : 0);
   use.holders = holders;
-  const std::string holder = note_holder(pointer, use, collection);
+  std::string holder = note_holder(pointer, use, collection);
+  if (value_format().is_number(pointer / word_size * word_size)) {
+    holder +=
+        "note: by --numbers, an address without its tag is a number, and is not updated; let the "
+        "function that allocates return the reference with its tag on\n";
+  }
 
   std::string notes;
   if (!use.registers.empty()) {
@@ -239,17 +257,28 @@ std::string note_holder(Address pointer, const StaleUse& use, const std::string&
        notes + holder, &use);
 }
 
-[[noreturn]] void stop_on_bad_value(const std::string& holder, const StaleUse& use,
-                                    const Space& from) {
+// `use.pointer` is the word as it was found, with any tag.
+[[noreturn]] void stop_on_bad_value(const std::string& holder, StaleUse use, const Space& from) {
+  const ValueFormat values = value_format();
+  const Address tag = values.tag_of(use.pointer);
+  use.pointer -= tag;
   const bool in_heap = lies_in(from, use.pointer);
   if (const auto past = in_heap ? std::nullopt : collection_that_emptied(use.pointer)) {
-    stop_on_stale(holder + " holds", use, use.pointer, *past, /*heap=*/{});
+    stop_on_stale(holder + " holds" + (tag ? "," + with_tag(tag) + "," : ""), use, use.pointer,
+                  *past, /*heap=*/{});
   }
+  const bool is_free = use.pointer > from.top && use.pointer <= from.end;
+  const bool may_be_tagged = in_heap && use.pointer % word_size != 0;
   stop(StopStatus::BadReference,
-       formatted(
-           "bad reference: %s holds %#lx, which is neither null nor the base of an object; it "
-           "points %s",
-           holder.c_str(), use.pointer, in_heap ? "into the middle of one" : "outside the heap"));
+       formatted("bad reference: %s holds %#lx%s, which is neither null nor the base of an object; "
+                 "it points %s",
+                 holder.c_str(), use.pointer, with_tag(tag).c_str(),
+                 in_heap   ? "into the middle of one"
+                 : is_free ? "past the last one"
+                           : "outside the heap"),
+       may_be_tagged ? "note: if its low bits are a tag, or mark a number, say so with --tag-bits "
+                       "or --numbers\n"
+                     : "");
 }
 
 }  // namespace
@@ -275,7 +304,7 @@ void stop_if_stale_access(Address address, std::span<const Address> registers, c
   Address pointer = 0;
   std::vector<std::uint16_t> in_old_space;
   for (std::size_t number = 0; number < registers.size(); ++number) {
-    const Address value = registers[number];
+    const Address value = registers[number] & address_bits;
     if (value < past->begin || value > past->end) continue;
     in_old_space.push_back(number);
     if (value / word_size <= address / word_size) pointer = std::max(pointer, value);
@@ -292,7 +321,7 @@ void stop_if_stale_access(Address address, std::span<const Address> registers, c
 
 void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from) {
   std::string holder = name_base(root, frame);
-  if (frame.record) holder += formatted(", a root of %s,", name_point(frame).c_str());
+  if (is_in_a_frame(root.kind)) holder += formatted(", a root of %s,", name_point(frame).c_str());
   stop_on_bad_value(holder, {.pointer = root.base, .root = &root, .root_frame = frame}, from);
 }
 

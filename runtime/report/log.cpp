@@ -5,6 +5,7 @@
 #include "runtime/report/report.h"
 
 #include <cstdio>
+#include <deque>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -29,6 +30,7 @@ const char* in_words(Cause cause) {
     case Cause::Stress: return "stress";
     case Cause::Requested: return "the program called rw_collect";
     case Cause::Poll: return "a poll found the flag set";
+    case Cause::OwnCollector: return "the program's own collector asked for its roots";
   }
   return "";
 }
@@ -51,8 +53,10 @@ class Log {
   }
 
   void tell(const CollectionBegan& event) {
-    old_numbers_ = std::exchange(numbers_, {});
+    collection_ = event;
     heading_ = {};
+    if (!is_ours()) return say(0, formatted("walk %lu (%s)", event.number, in_words(event.cause)));
+    old_numbers_ = std::exchange(numbers_, {});
     say(0, formatted("collection %lu (%s): the heap has %s", event.number, in_words(event.cause),
                      counted(old_numbers_.size(), "object").c_str()));
   }
@@ -64,16 +68,24 @@ class Log {
 
   void tell(const RootRead& event) {
     const Root& root = event.root;
-    if (root.kind == RootKind::Global || root.kind == RootKind::Payload) begin_part("globals");
-    const std::string base = name_base(root, frame_);
-    if (is_derived(root)) {
-      say(2,
-          formatted("%s is derived from %s: %s", name_derived(root, frame_).c_str(), base.c_str(),
-                    root.base == 0 ? "null, so it is left alone" : target_of(root).c_str()));
-    } else {
-      say(2, formatted("%s %s %s", base.c_str(), root.base == 0 ? "is" : "points to",
-                       object_at(root.base).c_str()));
+    if (!is_in_a_frame(root.kind)) {
+      begin_part(root.kind == RootKind::StrayShadow ? "the rest of the shadow stack" : "globals");
     }
+    were_inert_.push_back(!event.inert.empty());
+    std::string holder = name_base(root, frame_);
+    if (is_derived(root)) holder = name_derived(root, frame_) + " is derived from " + holder;
+    if (!event.inert.empty()) {
+      return tell_inert(holder + (is_derived(root) ? ": that" : ""), root.base, event.inert);
+    }
+    if (root.base == 0) {
+      return say(2, holder + (is_derived(root) ? ": null, so it is left alone" : " is null"));
+    }
+    const std::string target =
+        (is_ours() ? object_at(root.object()) : formatted("%#lx", root.object())) +
+        with_tag(root.base_tag);
+    say(2, is_derived(root) ? formatted("%s: %s, offset %ld%s", holder.c_str(), target.c_str(),
+                                        root.offset(), with_tag(root.derived_tag).c_str())
+                            : holder + (is_ours() ? " points to " : " holds ") + target);
   }
 
   void tell(const ObjectCopied& event) {
@@ -85,7 +97,12 @@ class Log {
   void tell(const RootRewritten& event) {
     const Root& root = event.root;
     tell_copies();
-    if (root.base == 0) return;
+    const bool was_inert = were_inert_.front();
+    were_inert_.pop_front();
+    if (root.base == 0 || was_inert) return;
+    if (event.new_base == root.base && !is_ours()) {
+      return say(2, formatted("%s stays %#lx", name_derived(root, frame_).c_str(), root.derived));
+    }
     std::string line = formatted("rewrite %s: %#lx -> %#lx", name_derived(root, frame_).c_str(),
                                  root.derived, event.new_derived);
     if (is_derived(root)) {
@@ -100,13 +117,20 @@ class Log {
     begin_part("fields of the copies");
     const std::string field =
         formatted("field %zu of %s", event.field, object_at(event.object).c_str());
-    say(2, formatted("%s points to %s%s", field.c_str(), object_at(event.before).c_str(),
+    if (event.after == event.before) {
+      return tell_inert(field, event.before, collection_.describe_inert(event.before));
+    }
+    say(2, formatted("%s points to %s%s", field.c_str(), reference(event.before).c_str(),
                      copies_.empty() ? ", which is already copied" : ""));
     tell_copies();
     say(2, formatted("rewrite %s: %#lx -> %#lx", field.c_str(), event.before, event.after));
   }
 
   void tell(const CollectionEnded& event) {
+    if (!is_ours()) {
+      return say(1, formatted("done: %s, %s", counted(event.frames, "frame").c_str(),
+                              counted(event.roots, "root").c_str()));
+    }
     const std::size_t live = event.to.top - event.to.begin;
     say(1,
         formatted("done: %s, %s; %s moved (%zu bytes), %zu freed (%zu bytes)",
@@ -117,10 +141,12 @@ class Log {
   }
 
   void tell(const Deoptimized& event) {
+    const ValueFormat format = value_format();
     std::string values;
     for (const std::int64_t value : event.values) {
       if (!values.empty()) values += ", ";
-      values += numbers_.contains(value) ? object_at(value) : std::to_string(value);
+      const bool is_object = !format.is_number(value) && numbers_.contains(format.untagged(value));
+      values += is_object ? reference(value) : std::to_string(value);
     }
     say(0, formatted("%s deoptimizes: its frame is dropped, and %s(%s) runs in its place",
                      name_point(event.dropped.call).c_str(), name_function(event.resume).c_str(),
@@ -133,11 +159,11 @@ class Log {
   }
 
   void tell(const Thrown& event) {
-    say(0, name_point(event.thrower) + " throws " + object_at(event.payload));
+    say(0, name_point(event.thrower) + " throws " + reference(event.payload));
   }
 
   void tell(const Caught& event) {
-    say(0, name_point(event.catcher) + " catches " + object_at(event.payload));
+    say(0, name_point(event.catcher) + " catches " + reference(event.payload));
   }
 
   // The report has told these already.
@@ -153,10 +179,23 @@ class Log {
     return formatted("%#lx", address);
   }
 
-  std::string target_of(const Root& root) const {
-    return formatted("%s, offset %ld", object_at(root.base).c_str(),
-                     static_cast<long>(root.derived - root.base));
+  // "object #3 with the tag 0x1". Any other word is given as it is.
+  std::string reference(Address word) const {
+    const ValueFormat format = value_format();
+    const Address object = format.untagged(word);
+    const bool is_known = numbers_.contains(object) || old_numbers_.contains(object);
+    if (word == 0 || (is_known && !format.is_number(word))) {
+      return object_at(object) + with_tag(format.tag_of(word));
+    }
+    return formatted("%#lx", word);
   }
+
+  void tell_inert(const std::string& holder, Address word, std::string_view what) {
+    say(2, formatted("%s holds %#lx, which is %s, so it is left alone", holder.c_str(), word,
+                     std::string(what).c_str()));
+  }
+
+  bool is_ours() const { return collection_.cause != Cause::OwnCollector; }
 
   void begin_part(std::string_view heading) {
     if (std::exchange(heading_, heading) != heading) say(1, std::string(heading));
@@ -170,6 +209,8 @@ class Log {
 
   using Numbers = std::unordered_map<Address, std::uint64_t>;
 
+  CollectionBegan collection_;
+  std::deque<bool> were_inert_;  // For each root that has been read, and not yet rewritten.
   std::uint64_t allocations_ = 0;
   Numbers numbers_;      // Each object's, by its address.
   Numbers old_numbers_;  // During a collection, by address in the old space.
@@ -180,6 +221,14 @@ class Log {
 
 }  // namespace
 
-EventSink make_log() { return Log(); }
+void adopt_options(Options chosen) {
+  if (chosen.log) {
+    chosen.hooks.sink = [log = Log(), sink = chosen.hooks.sink](const Event& event) mutable {
+      log(event);
+      if (sink) sink(event);
+    };
+  }
+  the<Options>() = std::move(chosen);
+}
 
 }  // namespace rootwalk::runtime

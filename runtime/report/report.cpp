@@ -96,14 +96,21 @@ std::string name_location(const Root& root, const CodePoint& call, std::uint32_t
   if (root.kind == RootKind::Global) return name_global(root.base_slot);
   if (root.kind == RootKind::Payload) return "the last exception's payload";
 
-  const stack_map::Location& location = locations_of(*call.table, *call.record)[index];
-  std::string where = to_string(*call.table, location);
-  if (root.kind == RootKind::Cell) {
-    where = formatted("the stack cell at %s", where.c_str());
-  } else if (location.size > sizeof(Address)) {
-    where = formatted("lane %u of %s", root.lane, where.c_str());
+  std::string where = formatted("shadow[%u]", index);
+  if (root.kind == RootKind::StrayShadow) return where;
+  if (root.kind != RootKind::Shadow) {
+    const stack_map::Location& location = locations_of(*call.table, *call.record)[index];
+    where = to_string(*call.table, location);
+    if (root.kind == RootKind::Cell) {
+      where = formatted("the stack cell at %s", where.c_str());
+    } else if (location.size > sizeof(Address)) {
+      where = formatted("lane %u of %s", root.lane, where.c_str());
+    }
   }
-  const std::string value = hooks().describe_location ? hooks().describe_location(call, index) : "";
+  // An entry beside a record is one that the program made by itself, and has no names.
+  const bool has_name =
+      hooks().describe_location && !(root.kind == RootKind::Shadow && call.record);
+  const std::string value = has_name ? hooks().describe_location(call, index) : "";
   return value.empty() ? where : printable(value) + " in " + where;
 }
 
@@ -125,6 +132,7 @@ std::string name_point(const CodePoint& point) {
 }
 
 std::string name_collected_call(const CodePoint& call) {
+  if (call.has_shadow_entry) return name_point(call) + ": it has an entry of the shadow stack";
   if (call.record) return name_point(call);
   return name_point(call) + ": no stack map record, so it is taken to hold no roots";
 }
@@ -202,6 +210,7 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
 void warn_if_stack_maps_are_missing() {
   static bool has_looked = false;
   if (std::exchange(has_looked, true) || is_hosted() || has_any_stack_map()) return;
+  if (!shadow_stack_heads().empty()) return;
   std::fputs(
       "rootwalk: warning: this program has no stack maps, so no frame holds a root; was it "
       "linked from LLVM's objects with --gc-sections?\n",

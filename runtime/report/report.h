@@ -17,6 +17,7 @@
 
 #include "runtime/events.h"
 #include "runtime/format/dwarf.h"
+#include "runtime/process.h"
 
 namespace rootwalk::runtime {
 
@@ -51,9 +52,19 @@ std::string name_point(const CodePoint& point);     // "@main+0x2c (list.ll:14:3
 // The same for a call that a collection found on the stack, with a remark if it has no record.
 std::string name_collected_call(const CodePoint& call);
 
-// "%list in [rsp+8]", "the global @table". `call` matters only for a pair or a cell.
+// "%list in [rsp+8]", "the global @table". `call` matters only for a root in a frame.
 std::string name_base(const Root& root, const CodePoint& call);
 std::string name_derived(const Root& root, const CodePoint& call);
+
+// ---- Tags and numbers (values.cpp) ----
+
+// The format that the program has stated so far. Stops the run if it has stated two.
+ValueFormat value_format();
+
+std::string with_tag(Address tag);  // " with the tag 0x3", or "" if it is 0.
+
+// For CollectionBegan::describe_inert, of a word that is known to be no reference.
+std::string describe_inert_word(Address word);
 
 // ---- The report ----
 
@@ -105,7 +116,8 @@ void stop_if_stale_access(Address address, std::span<const Address> registers, c
 
 // ---- The log (log.cpp) ----
 
-// A sink that tells the events in words, on stderr.
-EventSink make_log();
+// Makes these the process's options. If they ask for the log, the events are from then on also told
+// in words, on stderr.
+void adopt_options(Options chosen);
 
 }  // namespace rootwalk::runtime

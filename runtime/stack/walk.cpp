@@ -18,7 +18,14 @@
 
 rootwalk::runtime::Address rootwalk_stack_base = UINTPTR_MAX;
 
+extern "C" void* __libc_stack_end;
+
 namespace rootwalk::runtime {
+
+// These are null in a program that links only the root walk.
+[[gnu::weak]] void start_runtime(Options chosen);  // NOLINT(readability-redundant-declaration)
+[[gnu::weak]] void start_in_this_thread();         // NOLINT(readability-redundant-declaration)
+
 namespace {
 
 // ---- Whose stack is this? ----
@@ -47,12 +54,6 @@ Address find_start_of_context() {
   context.uc_stack = {.ss_sp = stack.data(), .ss_size = sizeof stack};
   makecontext(&context, [] {}, 0);
   return *word_at(context.uc_mcontext.gregs[REG_RSP]);
-}
-
-// Whether the address is in the stack that the system gave this thread. True if it won't say.
-bool is_on_own_stack(Address address) {
-  static thread_local const Bounds stack = find_own_stack();
-  return address >= stack.begin && address < stack.end;
 }
 
 // Whether this is the return address of a function that `makecontext` started.
@@ -226,7 +227,31 @@ void require_the_one_thread() {
          "or throws may do so");
   }
   is_mine = true;
-  start_in_this_thread();
+  if (&start_in_this_thread) {
+    start_in_this_thread();
+  } else if (!is_hosted()) {
+    find_stack_base();
+    adopt_options(options_from_environment());
+  }
+}
+
+void find_stack_base() {
+  // The process's first frame is in _start, which has pushed two words since it set this.
+  constexpr Address first_frame_bytes = 64;
+  rootwalk_stack_base = reinterpret_cast<Address>(__libc_stack_end) - first_frame_bytes;
+}
+
+bool is_on_own_stack(Address address) {
+  static thread_local const Bounds stack = find_own_stack();
+  return address >= stack.begin && address < stack.end;
+}
+
+// A host may load a program that was linked with its own copy of the runtime. Then it calls this
+// in that copy, before any of the program's constructors.
+extern "C" [[gnu::used]] void rootwalk_join_host(const Options& options, Address stack_base) {
+  note_loaded_by_host();
+  rootwalk_stack_base = stack_base;
+  (&start_runtime ? start_runtime : adopt_options)(options);
 }
 
 Frame::Frame(Registers& registers) : stack_pointer_(registers.general[dwarf::rsp]) {
@@ -262,6 +287,11 @@ void Frame::step_to_caller() {
 
 bool Frame::is_first_of_later_thread() const {
   return !is_on_own_stack(rootwalk_stack_base) && is_on_own_stack(stack_pointer_);
+}
+
+bool Frame::may_end_walk() const {
+  return site_->rule.unwinding == Unwinding::NoTable && !shadow_stack_heads().empty() &&
+         !may_have_statepoints();
 }
 
 void Frame::stop_unwalkable() const {

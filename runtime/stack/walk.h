@@ -31,20 +31,26 @@ extern "C" rootwalk::runtime::Address rootwalk_stack_base;
 
 namespace rootwalk::runtime {
 
-// The registers of compiled code at the moment it called the runtime. abi/entry.S saves them in
-// this form and loads them back afterwards, so writing here changes the caller's register.
+// The registers of compiled code at the moment it called the runtime. A stub (stub.inc) saves them
+// in this form and loads them back afterwards, so writing here changes the caller's register.
 struct Registers {
   // By DWARF number. The stack pointer is the caller's, as it will be after the return.
   std::array<Address, dwarf::return_address + 1> general;
   std::array<std::array<std::byte, 16>, 16> vector;
 };
 
-static_assert(sizeof(Registers) == 392, "abi/entry.S depends on this layout");
+static_assert(sizeof(Registers) == 392, "stub.inc depends on this layout");
 
 // A collection must see every frame that holds a reference, and a walk sees only its own stack. A
 // second thread's frames would be missed without a trace. So the first thread to call this owns the
 // heap from then on. If any other thread calls it, it stops the run.
 void require_the_one_thread();
+
+// Sets rootwalk_stack_base, in an executable.
+void find_stack_base();
+
+// Whether the address is in the stack that the system gave this thread. True if it won't say.
+bool is_on_own_stack(Address address);
 
 // One root of a record: a pair, one lane of a pair of vectors, or a stack cell. Both locations are
 // Register or Indirect, and one word wide.
@@ -101,6 +107,10 @@ class Frame {
     require_sure_record();
   }
 
+  // A shadow stack needs no unwind tables. So if the program has one, and has no statepoints, a
+  // frame without a table hides no roots.
+  bool may_end_walk() const;
+
   void step_to_caller();
 
  private:
@@ -120,7 +130,7 @@ template <typename Visit>
 void walk_stack(Registers& registers, Visit visit) {
   const Address end = end_of_program_stack(registers);
   for (Frame frame(registers); frame.stack_pointer() < end; frame.step_to_caller()) {
-    if (frame.is_first()) break;
+    if (frame.is_first() || (!frame.can_step() && frame.may_end_walk())) break;
     frame.require_walkable();
     visit(frame);
   }

@@ -1,5 +1,5 @@
 // The functions of host.h. Nothing else is in this file, so the linker takes it out of the archive
-// only for a host, and that is how `is_hosted` (start.cpp) knows that there is one.
+// only for a host, and that is how `is_hosted` (code/modules.cpp) knows that there is one.
 #include "runtime/host.h"
 
 #include <unistd.h>
@@ -12,6 +12,7 @@
 #include "runtime/code/modules.h"
 #include "runtime/process.h"
 #include "runtime/rootwalk.h"
+#include "runtime/rootwalk_roots.h"
 
 extern "C" {
 // In abi/entry.S.
@@ -48,6 +49,10 @@ void* find_symbol(std::string_view name) {
       {"rw_safepoint", &rw_safepoint},
       {"rw_poll_requested", &rw_poll_requested},
       {"rw_add_root", &rw_add_root},
+      {"rw_remove_root", &rw_remove_root},
+      {"rw_set_value_format", &rw_set_value_format},
+      {"rw_update_roots", &rw_update_roots},
+      {"rw_update_all_roots", &rw_update_all_roots},
       {"rw_print_i64", &rw_print_i64},
       {"rw_print_f64", &rw_print_f64},
       {"rw_throw", &rw_throw},

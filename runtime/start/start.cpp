@@ -12,19 +12,13 @@
 #include <string>
 #include <utility>
 
+#include "runtime/code/modules.h"
 #include "runtime/heap/heap.h"
-#include "runtime/host.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/walk.h"
 
-extern "C" void* __libc_stack_end;
-
 namespace rootwalk::runtime {
-
-// A weak reference doesn't make the linker take host.cpp out of the archive, so this is null unless
-// something else in the program uses the host interface.
-[[gnu::weak]] void add_module(LoadedModule module);  // NOLINT(readability-redundant-declaration)
 
 namespace {
 
@@ -118,9 +112,7 @@ constinit bool has_started = false;
 // The compilers warn of a lower one, so this is put in its section by hand.
 void start_executable() {
   if (is_hosted() || has_started) return;
-  // The process's first frame is in _start, which has pushed two words since it set this.
-  constexpr Address first_frame_bytes = 64;
-  rootwalk_stack_base = reinterpret_cast<Address>(__libc_stack_end) - first_frame_bytes;
+  find_stack_base();
   start_runtime(options_from_environment());
   // What is in .preinit_array runs before there is an environment. Then this must be done again.
   has_started = environ != nullptr;
@@ -131,8 +123,6 @@ void start_executable() {
 
 }  // namespace
 
-bool is_hosted() { return &add_module != nullptr; }
-
 // A shared library's constructors run even before ours.
 void start_in_this_thread() {
   start_executable();
@@ -140,13 +130,7 @@ void start_in_this_thread() {
 }
 
 void start_runtime(Options chosen) {
-  if (chosen.log) {
-    chosen.hooks.sink = [log = make_log(), sink = chosen.hooks.sink](const Event& event) {
-      log(event);
-      if (sink) sink(event);
-    };
-  }
-  the<Options>() = std::move(chosen);
+  adopt_options(std::move(chosen));
   apply_options_to_heap();
   catch_fatal_signals();
 }

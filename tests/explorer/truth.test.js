@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { attempt, dataOf, root, rootwalk } from './browser.js';
+import { attempt, dataOf, launch, makePage, open, root } from './browser.js';
 
 const absent = 0xffffffff;
 const filesIn = (folder) => readdirSync(join(root, folder)).map((name) => `${folder}/${name}`);
@@ -17,21 +17,34 @@ const examples = [
 
 const bugs = attempt(['run', '-', '--sabotage=?']).stderr.match(/(?<=')[a-z-]+(?=')/g);
 
+/** What a line of the log says of a root. */
+function rootIn(line) {
+  const { groups } = RegExp(
+    [
+      /^\[gc] {5}(?:(?<derived>.*) is derived from )?(?<base>.*?)/,
+      '(?:',
+      /(?:: that)? holds (?<word>\w+), which is (?<inert>.*), so it is left alone| is null|: null,.*|/,
+      /(?: points to| holds|:) (?<target>object #\d+|0x\w+)(?: with the tag (?<tag>\w+))?/,
+      /(?:, offset (?<offset>-?\d+).*)?/,
+      ')$',
+    ]
+      .map((part) => part.source ?? part)
+      .join(''),
+  ).exec(line);
+  const [base, derived] = [groups.base, groups.derived].map((word) => word && asThePageHasIt(word));
+  return { ...groups, base, derived };
+}
+
 /** For each collection its frames, and for each frame its function and its roots. */
 function collectionsIn(log) {
   const collections = [];
   for (const line of log.split('\n')) {
     const frames = collections.at(-1);
-    const frame = /^\[gc] {3}(?:frame of (.*?)\+0x|(globals)|fields)/.exec(line);
-    const read =
-      /^\[gc] {5}(?:(.*) is derived from )?(.*?)(?: points to (\S+ ?\S*)| is null|: (?:null,|(\S+ ?\S*), offset).*)$/.exec(
-        line,
-      );
-    if (line.startsWith('[gc] collection ')) collections.push([]);
-    else if (frame) frames.push({ name: frame[1] ?? frame[2], line, roots: [] });
-    else if (read && frames.at(-1).name && !/^\[gc] +(copy|rewrite) /.test(line)) {
-      const [base, derived] = [read[2], read[1]].map((word) => word && asThePageHasIt(word));
-      frames.at(-1).roots.push({ base, derived, target: read[3] ?? read[4] });
+    const frame = /^\[gc] {3}(?:frame of (.*?)\+0x|(globals|the rest)|fields)/.exec(line);
+    if (/^\[gc] (collection|walk) /.test(line)) collections.push([]);
+    else if (frame) frames.push({ name: frame[1] ?? (frame[2] && 'globals'), line, roots: [] });
+    else if (line.startsWith('[gc]     ') && frames.at(-1).name) {
+      if (!/^\[gc] +(copy|rewrite) | stays 0x/.test(line)) frames.at(-1).roots.push(rootIn(line));
     }
   }
   return collections;
@@ -46,15 +59,24 @@ const asThePageHasIt = (word) =>
       return `[${lane}] in [${base}${offset < 0 ? '' : '+'}${offset}]`;
     });
 
-const spelled = ({ name, place }) => (place ? `${name} in ${place}` : name);
+const spelled = ({ name, place }) => [name, place].filter(Boolean).join(' in ');
 const withoutAddresses = (text) => text?.replace(/0x\w+/g, '0x');
 
 function checkRoots({ sites, collections }, logged) {
-  for (const { number, frames } of collections) {
-    for (const [depth, { site, roots, root_count: count }] of frames.entries()) {
+  for (const { number, frames, is_foreign: isForeign } of collections) {
+    for (const [depth, recorded] of frames.entries()) {
+      const { site, roots, root_count: count } = recorded;
       const all = logged[number - 1];
       const frame = site === absent ? all.find(({ name }) => name === 'globals') : all[depth];
       assert.equal(count, frame.roots.length, frame.line);
+      assert.equal(recorded.has_shadow_entry, frame.line.endsWith('entry of the shadow stack'));
+      if (site !== absent) {
+        const { name, where, record, is_elsewhere: isElsewhere } = sites[site];
+        if (isElsewhere)
+          assert.ok(frame.line.includes(`of ${name}+`) && frame.line.includes(where));
+        if (!recorded.has_shadow_entry)
+          assert.equal(record === absent, frame.line.includes('no stack map record'), frame.line);
+      }
       if (site !== absent && sites[site].function !== absent) {
         const { name, line, source_line: written } = sites[site];
         assert.equal(name, frame.name);
@@ -63,14 +85,18 @@ function checkRoots({ sites, collections }, logged) {
           RegExp(written ? `:${written}:\\d+, IR line ${line}\\)` : `:${line}:\\d+\\)`),
         );
       }
-      roots.forEach(({ base, derived, target }, index) => {
+      roots.forEach(({ base, derived, target, inert, distance }, index) => {
         const expected = frame.roots[index];
         assert.equal(withoutAddresses(spelled(base)), withoutAddresses(expected.base));
         assert.equal(
           base.address === derived.address ? undefined : spelled(derived),
           expected.derived,
         );
-        const isBase = base.before !== 0 && base.before === target.object;
+        assert.deepEqual([inert, base.tag], [expected.inert ?? '', expected.tag ?? '']);
+        if (inert === 'a number') assert.equal(base.before_text, expected.word);
+        if (expected.offset)
+          assert.equal(distance.replace('− ', '-').replace('+ ', ''), expected.offset);
+        const isBase = !isForeign && base.before !== 0 && base.before === target.object;
         if (isBase) assert.equal(`object #${target.serial}`, expected.target);
         else assert.doesNotMatch(expected.target ?? '', /object/);
       });
@@ -87,7 +113,9 @@ function checkListing({ run, functions }) {
     const listed = text
       .split(/^(?=\s*record )/m)
       .find((part) => part.trim().startsWith(`record ${record}:`));
-    for (const { base, derived } of site === absent ? [] : roots) {
+    for (const { base, derived } of id === undefined || id === absent || record === absent
+      ? []
+      : roots) {
       // A record has one location for a whole vector, and gives a cell by its address.
       if (base.name.endsWith(']')) {
         assert.ok(listed.includes(derived.name.replace(/\[\d+]$/, '')), listed);
@@ -135,6 +163,17 @@ function checkCulprit({ sites, incidents }, logged, report, isSabotaged) {
   }
 }
 
+function checkRun(words) {
+  const { stderr, status } = attempt(['run', ...words, '--gc-stress', '--gc-log']);
+  const data = dataOf([...words, '--run', '--stage=frame']);
+  const logged = collectionsIn(stderr);
+  assert.match(data.run.ending, RegExp(`status ${status} after ${logged.length} (coll|root walk)`));
+  checkRoots(data.run, logged);
+  checkListing(data);
+  checkCulprit(data.run, logged, stderr, words.join().includes('sabotage'));
+  return data.run;
+}
+
 for (const path of examples) {
   const usual =
     /; explore with: (.*)/.exec(readFileSync(join(root, path), 'utf8'))?.[1].split(' ') ?? [];
@@ -146,17 +185,52 @@ for (const path of examples) {
   ];
   if (path.endsWith('.c')) ways.push(['--clang-flag=-O2']);
   for (const options of ways) {
-    test(`${path} ${options.join(' ')}`, () => {
-      const { stderr, status } = attempt(['run', path, ...options, '--gc-stress', '--gc-log']);
-      const data = dataOf([path, ...options, '--run', '--stage=frame']);
-      const logged = collectionsIn(stderr);
-      assert.match(data.run.ending, RegExp(`status ${status} after ${logged.length} coll`));
-      checkRoots(data.run, logged);
-      checkListing(data);
-      checkCulprit(data.run, logged, stderr, options.join().includes('sabotage'));
+    test(`${path} ${options.join(' ')}`, () => void checkRun([path, ...options]));
+  }
+}
+
+// Other people's values, roots and heaps. Each case names what its recording must have.
+
+const own = ['docs/your-collector/adders.ll', 'docs/your-collector/collector.c'];
+const unusual = [
+  [
+    ['tests/interop/programs/values.ll'],
+    '"tag":"0xfffc000000000004"',
+    '"inert":"a number"',
+    'the static object @literal',
+    'the code at @five',
+  ],
+  [['tests/interop/programs/even_numbers.ll', '--tag-bits=7', '--numbers=3:0'], '"tag":"0x1"'],
+  [['tests/interop/programs/tagged_cell.c', '--tag-bits=3', '--numbers=4:4'], '"tag":"0x3"'],
+  [['tutorials/examples/shadow.ll'], '"name":"%root","place":"shadow[0]"'],
+  [own, '"is_foreign":true', '"is_elsewhere":true'],
+  [[...own, '--numbers=1:1'], '"inert":"a number"'],
+  [[...own].reverse(), '"name":"%rest"'],
+];
+for (const [words, ...parts] of unusual) {
+  for (const options of [[], ['--gc-registers=4']]) {
+    test([...words, ...options].join(' '), () => {
+      const recording = JSON.stringify(checkRun([...words, ...options]));
+      for (const part of parts) assert.ok(recording.includes(part), part);
     });
   }
 }
+
+test("nothing is said of objects on a heap that is the program's own", async () => {
+  const browser = await launch();
+  try {
+    const page = await open(browser, `${makePage([...own, '--run', '--stage=frame'])}#view=run`);
+    for (let isLast = false; !isLast;) {
+      const text = (await page.textContent('#caption')) + (await page.textContent('.scene'));
+      assert.doesNotMatch(text, /object #|garbage|(Old|New) space|copy|forwarding|undefined|NaN/);
+      isLast = await page.isDisabled('#step-on');
+      if (!isLast) await page.click('#step-on');
+    }
+    assert.deepEqual(page.complaints, []);
+  } finally {
+    await browser.close();
+  }
+});
 
 /** The one that the page blames, as `name`, `place` and the calling function. */
 function blamed(...words) {

@@ -2,6 +2,7 @@
 // report, the same under `run` and as an executable. Its first comments say what to expect:
 //
 //   out: WORDS    all of stdout, with spaces for newlines
+//   options: ...  for `run` and `build`
 //   status: N     0 if left out
 //   err: TEXT     part of stderr, which must be empty if there is no such line
 #include <gmock/gmock.h>
@@ -25,6 +26,14 @@ class ByDefault : public testing::TestWithParam<Path> {
     return values;
   }
 
+  Words options() const {
+    Words words = {"--gc=statepoint-example", "-"};
+    for (const std::string& line : said("options")) {
+      for (const std::string_view word : split(line, " ")) words.emplace_back(word);
+    }
+    return words;
+  }
+
   std::string module() const {
     if (GetParam().extension() == ".ll") return text_;
     return succeed(
@@ -43,13 +52,13 @@ class ByDefault : public testing::TestWithParam<Path> {
 };
 
 TEST_P(ByDefault, UnderRun) {
-  check(attempt(tool({"run", "--gc=statepoint-example", "--verify", "-"}, module())));
+  check(attempt(tool(Words{"run", "--verify"} + options(), module())));
 }
 
 TEST_P(ByDefault, AsAnExecutable) {
   const TemporaryFolder folder;
   const Outcome built =
-      attempt(tool({"build", "--gc=statepoint-example", "-", "-o", folder / "program"}, module()));
+      attempt(tool(Words{"build", "-o", folder / "program"} + options(), module()));
   ASSERT_EQ(built.status, 0) << built.err;
   Outcome outcome = attempt({{folder / "program"}});
   outcome.err = built.err + outcome.err;

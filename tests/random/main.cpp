@@ -81,7 +81,7 @@ system::Outcome ask_oracle(const Module& module) {
 }
 
 system::Outcome ask_rootwalk(const Module& module, Words mode) {
-  mode.insert(mode.begin(), {ROOTWALK_TOOL, "run", "-", "--gc-stress"});
+  mode.insert(mode.begin(), {ROOTWALK_TOOL, "run", "-", "--gc-stress", "--gc-strict"});
   return attempt(mode, module.text);
 }
 
@@ -114,7 +114,7 @@ void report(std::span<const Recipe> programs, const std::string& folder, const F
   system::write_file(stem + ".ll", module.text);
   system::write_file(stem + ".oracle.ll", module.oracle_text);
   system::write_file(stem + ".out", ask_oracle(module).out);
-  std::string command = "rootwalk run --gc-stress";
+  std::string command = "rootwalk run --gc-stress --gc-strict";
   append(command, joined(failure.mode, " "), " ");
   fmt::print(stderr, "FAILED, in {} lines: {} {}.ll\n{}\n",
              std::count(module.text.begin(), module.text.end(), '\n'), command, stem,

@@ -123,7 +123,7 @@ TEST(ElfFile, NamesTheFunctionsOfEachKindOfFile) {
 TEST(ElfFile, RefusesForeignFiles) {
   EXPECT_THAT([] { read_elf(example); }, ThrowsMessage<std::runtime_error>("not an ELF file"));
   Bytes bytes = bytes_of(object_file);
-  bytes[18] = 183;  // AArch64.
+  bytes[18] = 243;  // RISC-V.
   EXPECT_THAT([&] { read_elf(bytes); },
               ThrowsMessage<std::runtime_error>(HasSubstr("not for x86-64")));
 }

@@ -2,10 +2,9 @@
 // function say what to expect:
 //
 //   ; case: NAME      the function
-//   ; env: A=1 B=2    its environment; without this line it runs with and without stress
-//   ; status: N       0 if left out
-//   ; out: WORDS      all of stdout, with spaces for newlines
-//   ; err: TEXT       part of stderr, which must be empty if there is no such line
+//   ; env: A=1 B=2    its environment; without this line it runs with and without stress and
+//   strictness ; status: N       0 if left out ; out: WORDS      all of stdout, with spaces for
+//   newlines ; err: TEXT       part of stderr, which must be empty if there is no such line
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -20,7 +19,8 @@ namespace {
 
 struct Case {
   std::string name;
-  std::vector<std::string> environments = {"ROOTWALK_GC_STRESS=0", "ROOTWALK_GC_STRESS=1"};
+  std::vector<std::string> environments = {"ROOTWALK_GC_STRESS=0",
+                                           "ROOTWALK_GC_STRESS=1 ROOTWALK_GC_STRICT=1"};
   int status = 0;
   std::string out;
   std::vector<std::string> err;

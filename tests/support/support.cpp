@@ -65,11 +65,14 @@ std::string succeed(const Process& process) {
 }
 
 Process tool(const Words& arguments, std::string input, Words environment) {
+  if (std::ranges::count(arguments, "--gc-stress") != 0) {
+    environment.emplace_back("ROOTWALK_GC_STRICT=1");
+  }
   return {Words{ROOTWALK_TOOL} + arguments, std::move(input), std::move(environment)};
 }
 
 Process stressed(const std::string& executable) {
-  return {.words = {executable}, .environment = {"ROOTWALK_GC_STRESS=1"}};
+  return {.words = {executable}, .environment = {"ROOTWALK_GC_STRESS=1", "ROOTWALK_GC_STRICT=1"}};
 }
 
 }  // namespace rootwalk::test

@@ -39,6 +39,8 @@ Outcome attempt(const Process& process);
 // Also expects the status 0, and gives what the program printed.
 std::string succeed(const Process& process);
 
+// Under stress these also make the collector strict, so that a wild word in a root stops the run.
+// For a program that has static objects, give `tool` ROOTWALK_GC_STRICT=0.
 Process tool(const Words& arguments, std::string input = {}, Words environment = {});
 Process stressed(const std::string& executable);
 

@@ -281,6 +281,8 @@ std::string page_data(const Compilation& compilation, const PageRequest& request
                {"input_text", holds_input ? Json(source.text()) : Json()},
                {"words",
                 {{"input", pasteable(words.input)},
+                 {"program", pasteable(words.program)},
+                 {"environment", pasteable(words.environment)},
                  {"block", pasteable(words.block)},
                  {"function", pasteable(words.function)},
                  {"run", pasteable(words.run)},

@@ -24,6 +24,8 @@ struct CommandWords {
   std::string path;
   bool is_no_file = false;  // The input came through a pipe. The page offers to save it as `path`.
   std::string input;        // The file, and the options of compiling.
+  std::string program;      // For a command that runs it: the same, with all the other inputs.
+  std::string environment;  // What comes before `rootwalk`, if anything.
   std::string block;        // --block, if it was given.
   std::string function;     // Likewise.
   std::string run;          // The options of the run.

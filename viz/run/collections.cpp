@@ -15,6 +15,32 @@ namespace rootwalk::viz {
 
 // ---- Sites ----
 
+namespace {
+
+std::string pointer_text(Address word) { return word == 0 ? "null" : fmt::format("{:#x}", word); }
+std::string tag_text(Address tag) { return tag == 0 ? "" : fmt::format("{:#x}", tag); }
+
+// Of code that the page doesn't show, only its record and its source position are known.
+Site site_outside(const runtime::CodePoint& point, const pipeline::SourceTerms& terms) {
+  Site site{point.address, point.function.empty() ? "foreign code" : printable(point.function)};
+  if (!point.in_program) return site;
+  site.is_elsewhere = true;
+  if (!point.function.empty()) site.name.insert(0, "@");
+  site.where = printable(terms.describe_code(point));
+  if (!point.record) return site;
+  site.record = point.record - point.table->records.data();
+  const stack_map::Statepoint roles = *as_statepoint(*point.table, *point.record);
+  for (const stack_map::Location& location : locations_of(*point.table, *point.record)) {
+    const std::size_t index = site.locations.size();
+    site.locations.push_back({to_string(*point.table, location),
+                              printable(terms.describe_location(point, index)), no_index,
+                              roles.role(index) == stack_map::Role::Deopt});
+  }
+  return site;
+}
+
+}  // namespace
+
 Site site_at(const ShownFunction& shown, ir::ValueId instruction) {
   const SourceLine written = shown.source_line(instruction);
   Site site{.name = printable(shown.name()),
@@ -42,9 +68,7 @@ std::vector<Site> SiteRecorder::take_new_sites() {
 
 Site SiteRecorder::describe(const runtime::CodePoint& point) {
   const pipeline::CodeOrigin origin = terms_->find(point);
-  if (!origin.function) {
-    return {point.address, point.function.empty() ? "foreign code" : printable(point.function)};
-  }
+  if (!origin.function) return site_outside(point, *terms_);
   const ShownFunction& shown =
       shown_functions_.try_emplace(origin.function, compilation_, Focus{origin.function})
           .first->second;
@@ -64,8 +88,12 @@ Site SiteRecorder::describe(const runtime::CodePoint& point) {
 
 RootWord SiteRecorder::word_of(const runtime::Root& root, const runtime::CodePoint& call,
                                bool is_base) {
+  const Address tag = is_base ? root.base_tag : root.derived_tag;
+  const Address before = (is_base ? root.base : root.derived) - tag;
   RootWord word{.address = is_base ? root.base_slot : root.derived_slot,
-                .before = is_base ? root.base : root.derived};
+                .before = before,
+                .before_text = pointer_text(before),
+                .tag = tag_text(tag)};
   if (root.kind == runtime::RootKind::Global || root.kind == runtime::RootKind::Payload) {
     word.name = root.kind == runtime::RootKind::Payload
                     ? "the last exception's payload"
@@ -73,6 +101,13 @@ RootWord SiteRecorder::word_of(const runtime::Root& root, const runtime::CodePoi
     return word;
   }
   const std::uint32_t index = is_base ? root.base_location : root.derived_location;
+  if (root.kind == runtime::RootKind::Shadow || root.kind == runtime::RootKind::StrayShadow) {
+    word.place = fmt::format("shadow[{}]", index);
+    if (is_in_a_frame(root.kind) && !call.record) {
+      word.name = printable(terms_->describe_location(call, index));
+    }
+    return word;
+  }
   const Site& site = sites_[number_of(call)];
   if (index < site.locations.size()) {
     word.name = site.locations[index].name;
@@ -83,7 +118,7 @@ RootWord SiteRecorder::word_of(const runtime::Root& root, const runtime::CodePoi
   if (root.kind == runtime::RootKind::Cell) {
     location.kind = stack_map::LocationKind::Indirect;
   } else if (location.size > runtime::word_size) {
-    word.name += fmt::format("[{}]", root.lane);
+    if (!word.name.empty()) word.name += fmt::format("[{}]", root.lane);
     location.offset += static_cast<std::int32_t>(root.lane * runtime::word_size);
   }
   word.place = stack_map::to_string(*call.table, location);
@@ -106,6 +141,7 @@ const char* in_words(runtime::Cause cause) {
     case runtime::Cause::Stress: return "the run is under stress";
     case runtime::Cause::Requested: return "the program called @rw_collect";
     case runtime::Cause::Poll: return "a poll asked for it";
+    case runtime::Cause::OwnCollector: return "the program's own collector asks for its roots";
   }
   return "";
 }
@@ -143,10 +179,13 @@ Target CollectionRecorder::target_of(Address pointer) const {
 RecordedObject CollectionRecorder::describe(const runtime::Object& object, Address address) const {
   RecordedObject recorded{target_of(address).serial, address, 0, object.words.size()};
   for (const Address word : object.words.first(std::min(object.words.size(), most_words))) {
-    if (recorded.fields.size() < object.pointer_fields) {
-      recorded.fields.push_back({word, word, target_of(word).serial});
-    } else {
+    if (recorded.fields.size() == object.pointer_fields) {
       recorded.data.push_back(word_text(word));
+    } else if (const std::string inert = describe_inert_(word); !inert.empty()) {
+      recorded.fields.push_back({.inert = printable(inert), .text = pointer_text(word)});
+    } else {
+      const Address to = values_.untagged(word);
+      recorded.fields.push_back({to, to, target_of(to).serial, tag_text(values_.tag_of(word))});
     }
   }
   return recorded;
@@ -169,6 +208,15 @@ void CollectionRecorder::add_copy(RecordedObject object) {
   collection_.objects.push_back(std::move(object));
 }
 
+void CollectionRecorder::add_moved_address(const RootWord& base) {
+  const std::vector<RecordedObject>& objects = collection_.objects;
+  if (objects.size() < most_copies &&
+      std::ranges::count(objects, base.before, &RecordedObject::address) == 0) {
+    add_copy(
+        {.address = base.before, .copy = base.after, .data = {base.before_text, base.after_text}});
+  }
+}
+
 void CollectionRecorder::take(const runtime::Allocated& event) {
   objects_.push_back({event.object.address, ++allocations_});
 }
@@ -177,9 +225,13 @@ void CollectionRecorder::take(const runtime::CollectionBegan& event) {
   collection_ = {event.number, in_words(event.cause)};
   from_ = event.from;
   is_in_frame_ = is_in_globals_ = false;
+  values_ = event.values;
+  describe_inert_ = event.describe_inert;
   callee_.reset();
-  collection_.object_count = objects_.size();
   newest_.clear();
+  collection_.is_foreign = event.cause == runtime::Cause::OwnCollector;
+  if (collection_.is_foreign) return;
+  collection_.object_count = objects_.size();
   for (const Target& target :
        std::span(objects_).last(std::min(objects_.size(), most_copies + most_garbage))) {
     newest_.push_back(describe(runtime::view_of(target.object), target.object));
@@ -187,10 +239,13 @@ void CollectionRecorder::take(const runtime::CollectionBegan& event) {
 }
 
 void CollectionRecorder::take(const runtime::FrameVisited& event) {
-  look_for_old_addresses(event);
+  if (!collection_.is_foreign) look_for_old_addresses(event);
   call_ = event.call;
   is_in_frame_ = false;
-  if (++collection_.frame_count <= most_frames) add_frame(sites_.number_of(event.call));
+  if (++collection_.frame_count <= most_frames) {
+    add_frame(sites_.number_of(event.call));
+    collection_.frames.back().has_shadow_entry = event.call.has_shadow_entry;
+  }
   if (collection_.frame_count == most_frames + 1) add_step(StepKind::Skip, 0);
 }
 
@@ -198,15 +253,28 @@ void CollectionRecorder::take(const runtime::RootRead& event) {
   const runtime::Root& root = event.root;
   ++unfinished_roots_;
   // The roots that are in no frame come last, and are shown as one more frame.
-  const bool is_global =
-      root.kind == runtime::RootKind::Global || root.kind == runtime::RootKind::Payload;
-  if (is_global && !std::exchange(is_in_globals_, true)) add_frame(no_index);
+  if (!is_in_a_frame(root.kind) && !std::exchange(is_in_globals_, true)) add_frame(no_index);
   if (!is_in_frame_) return;
   RecordedFrame& frame = collection_.frames.back();
   if (++frame.root_count > most_roots) return;
   add_step(StepKind::Read, collection_.frames.size() - 1, frame.roots.size());
-  frame.roots.push_back({sites_.word_of(root, call_, /*is_base=*/true),
-                         sites_.word_of(root, call_, /*is_base=*/false), target_of(root.base)});
+  RecordedRoot& recorded = frame.roots.emplace_back();
+  recorded = {sites_.word_of(root, call_, /*is_base=*/true),
+              sites_.word_of(root, call_, /*is_base=*/false)};
+  if (event.inert.empty()) {
+    recorded.target = collection_.is_foreign ? Target{root.object()} : target_of(root.object());
+    const auto offset = static_cast<Address>(root.offset());
+    recorded.distance =
+        root.offset() < 0 ? fmt::format("− {}", -offset) : fmt::format("+ {}", offset);
+    return;
+  }
+  recorded.inert = printable(event.inert);
+  for (const auto& [word, bits] :
+       {std::pair{&recorded.base, root.base}, {&recorded.derived, root.derived}}) {
+    word->before = 0;
+    word->before_text = word->after_text = pointer_text(bits);
+    word->tag.clear();
+  }
 }
 
 void CollectionRecorder::take(const runtime::ObjectCopied& event) {
@@ -232,10 +300,14 @@ void CollectionRecorder::take(const runtime::RootRewritten& event) {
   --unfinished_roots_;
   if (!is_in_frame_ || rewritten_ == most_roots) return;
   RecordedRoot& root = collection_.frames.back().roots[rewritten_];
-  root.base.after = event.new_base;
-  root.derived.after = event.new_derived;
-  if (root.base.before != 0) add_step(StepKind::Rewrite, collection_.frames.size() - 1, rewritten_);
-  ++rewritten_;
+  const std::size_t index = rewritten_++;
+  if (!root.inert.empty()) return;
+  root.base.after = event.new_base - event.root.base_tag;
+  root.derived.after = event.new_derived - event.root.derived_tag;
+  for (RootWord* word : {&root.base, &root.derived}) word->after_text = pointer_text(word->after);
+  if (root.base.before == 0) return;
+  if (collection_.is_foreign) add_moved_address(root.base);
+  add_step(StepKind::Rewrite, collection_.frames.size() - 1, index);
 }
 
 // The runtime tells of a field last, when it has been read, followed and rewritten.
@@ -244,9 +316,10 @@ void CollectionRecorder::take(const runtime::FieldScanned& event) {
   std::vector<RecordedObject>& objects = collection_.objects;
   const auto object = std::ranges::find(objects, event.object, &RecordedObject::copy);
   if (event.before == 0 || event.field >= most_words || object == objects.end()) return;
-  object->fields[event.field].after = event.after;
   const std::size_t owner = object - objects.begin();
   add_step(StepKind::Scan, owner, event.field);
+  if (!object->fields[event.field].inert.empty()) return;
+  object->fields[event.field].after = values_.untagged(event.after);
   if (copied) add_copy(std::move(*copied));
   add_step(StepKind::Update, owner, event.field);
 }
@@ -263,7 +336,7 @@ void CollectionRecorder::finish() {
        unfinished_roots_ > 0 && is_in_frame_ && i < collection_.frames.back().roots.size(); ++i) {
     const auto [address, serial] = collection_.frames.back().roots[i].target;
     const bool is_copied = std::ranges::count(copies_, serial, &Target::serial) != 0;
-    if (address != 0 && !is_copied) add(describe(runtime::view_of(address), address));
+    if (serial != 0 && !is_copied) add(describe(runtime::view_of(address), address));
   }
   std::ranges::for_each(std::span(newest_).last(std::min(newest_.size(), most_garbage)), add);
   collection_.interest = interest_of(collection_);
@@ -290,7 +363,7 @@ void CollectionRecorder::look_for_old_addresses(const runtime::FrameVisited& fra
   }
   const auto note = [&](const std::optional<Sighting>& owner, const Address* word,
                         std::uint32_t reg) {
-    if (!owner || *word < from_.begin || *word > from_.top) return;
+    if (!owner || !runtime::lies_in(from_, *word & runtime::address_bits)) return;
     Sighting& sighting = sightings_.emplace_back(*owner);
     sighting.word = word;
     sighting.leftover.dwarf_register = reg;
@@ -309,10 +382,11 @@ void CollectionRecorder::take(const runtime::CollectionEnded& /*event*/) {
   constexpr std::size_t most_leftovers = 1 << 18;
   collection_.is_finished = true;
   finish();
+  if (collection_.is_foreign) return;
   for (Sighting& sighting : sightings_) {
-    sighting.leftover.pointer = *sighting.word;
-    const auto after = std::ranges::upper_bound(objects_, *sighting.word, {}, &Target::object);
-    if (after == objects_.begin() || *sighting.word > from_.top) continue;
+    const Address pointer = sighting.leftover.pointer = *sighting.word & runtime::address_bits;
+    const auto after = std::ranges::upper_bound(objects_, pointer, {}, &Target::object);
+    if (after == objects_.begin() || pointer > from_.top) continue;
     sighting.begin = std::prev(after)->object;
     sighting.end = after == objects_.end() ? from_.top + runtime::word_size : after->object;
     if (leftovers_.size() == most_leftovers) leftovers_.pop_front();

@@ -91,11 +91,14 @@ class CollectionRecorder {
   void add_step(StepKind kind, std::size_t owner, std::size_t part = 0);
   void add_frame(std::uint32_t site);
   void add_copy(RecordedObject object);
+  void add_moved_address(const RootWord& base);
   void look_for_old_addresses(const runtime::FrameVisited& frame);
 
   SiteRecorder& sites_;
   Collection collection_;
   runtime::Space from_;
+  runtime::ValueFormat values_;
+  std::string (*describe_inert_)(runtime::Address word) = nullptr;
 
   // An object keeps the number of its allocation, its *serial*, however often it moves.
   std::uint64_t allocations_ = 0;

@@ -27,11 +27,19 @@ std::string address_text(Address address) {
   return address == 0 ? "null" : fmt::format("{:#x}", address);
 }
 
-Cell address_cell(Address address, Look look, std::string port) {
-  return code(address_text(address), address == 0 ? Look::Muted : look)
-      .filled(address == 0 ? Look::Plain : look)
-      .right()
-      .at(std::move(port));
+// "0x3008, tag 0x3" or "0x2b, a number".
+std::string with_remarks(std::string text, const std::string& tag, const std::string& inert) {
+  if (!tag.empty()) text += ", tag " + tag;
+  return inert.empty() ? text : text + ", " + inert;
+}
+
+Cell root_cell(const RecordedRoot& root, const RootWord& word, bool is_after, Look look) {
+  const bool is_base = word.address == root.base.address;
+  const std::string text = with_remarks(is_after ? word.after_text : word.before_text, word.tag,
+                                        is_base ? root.inert : "");
+  return (word.before == 0 ? code(text, Look::Muted) : code(text, look).filled(look))
+      .within(48)
+      .right();
 }
 
 // One half of the picture: the roots, and the space that they point into.
@@ -43,10 +51,9 @@ class Half {
     space_ = drawing.add(space_grid());
     for (const Pointer& each : pointers_) {
       if (!drawn_.contains(each.object)) continue;
-      const std::string row = row_port(each.object, each.offset);
-      Arrow arrow = is_after_
-                        ? pointer({space_, row + "r:e"}, {roots, each.port + "l:w"}, each.look, {})
-                        : pointer({roots, each.port + "r:e"}, {space_, row + "l:w"}, each.look, {});
+      const End row = end_at(each.object, row_port(each.object, each.offset), is_after_);
+      Arrow arrow = is_after_ ? pointer(row, {roots, each.port + "l:w"}, each.look, {})
+                              : pointer({roots, each.port + "r:e"}, row, each.look, {});
       arrow.points_back = is_after_;
       drawing.add(arrow);
     }
@@ -54,7 +61,7 @@ class Half {
 
   // The header of the object that had this address before the collection.
   End header(Address object) const {
-    return {space_, fmt::format("o{}{}", object, is_after_ ? "l:w" : "r:e")};
+    return end_at(object, fmt::format("o{}", object), !is_after_);
   }
 
  private:
@@ -67,6 +74,13 @@ class Half {
 
   static std::string row_port(Address object, std::int64_t offset) {
     return fmt::format("o{}w{}", object, static_cast<Address>(offset));
+  }
+
+  // On a program's own heap, an object is just one cell.
+  End end_at(Address object, const std::string& row, bool is_right) const {
+    if (collection_.is_foreign)
+      return {space_, fmt::format("o{}:{}", object, is_right ? 'e' : 'w')};
+    return {space_, row + (is_right ? "r:e" : "l:w")};
   }
 
   Grid roots_grid() {
@@ -89,8 +103,13 @@ class Half {
   void add_frame(const RecordedFrame& frame, Grid& grid) {
     const Site* site = frame.site == no_index ? nullptr : &recording_.sites[frame.site];
     std::string heading = site ? site->name : "globals";
+    if (!site && !frame.roots.front().base.place.empty()) heading = "other roots";
     if (site) append(heading, site->where);
-    if (site && site->record == no_index) heading += ": no record";
+    if (frame.has_shadow_entry) {
+      heading += ": shadow stack";
+    } else if (site && site->record == no_index) {
+      heading += ": no record";
+    }
     grid.rows.push_back(
         {code(heading, Look::Heading).filled(Look::Heading).within(48, 2).across(3)});
 
@@ -100,10 +119,9 @@ class Half {
            {std::pair{&root.base, Look::Base}, {&root.derived, Look::Derived}}) {
         if (words.contains(word->address)) continue;
         const std::string port = fmt::format("root{}", pointers_.size());
-        words[word->address] = {
-            code(word->place, Look::Muted).at(port + "l"),
-            code(marked(word->name, look)).within(28),
-            address_cell(is_after_ ? word->after : word->before, look, port + "r")};
+        words[word->address] = {code(word->place, Look::Muted).at(port + "l"),
+                                code(marked(word->name, look)).within(28),
+                                root_cell(root, *word, is_after_, look).at(port + "r")};
         const auto offset = static_cast<std::int64_t>(word->before - root.target.object);
         pointers_.push_back({port, root.target.object, offset, look});
       }
@@ -113,6 +131,14 @@ class Half {
 
   Grid space_grid() {
     Grid grid{.padding = 3};
+    if (collection_.is_foreign) {
+      grid.rows.push_back({title(is_after_ ? "Returned by move" : "Given to move")});
+      for (const RecordedObject& object : collection_.objects) {
+        drawn_.insert(object.address);
+        grid.rows.push_back({code(object.data[is_after_]).at(fmt::format("o{}", object.address))});
+      }
+      return grid;
+    }
     grid.rows.push_back({title(is_after_ ? "To-space" : "From-space").across(2)});
     std::map<Address, const RecordedObject*> in_order;
     for (const RecordedObject& object : collection_.objects) {
@@ -147,7 +173,9 @@ class Half {
     std::map<std::int64_t, Cell> rows;
     const auto next = [&] { return static_cast<std::int64_t>(word_size * rows.size()); };
     for (const RecordedField& field : object.fields) {
-      const std::string text = address_text(is_after_ ? field.after : field.before);
+      const std::string text = with_remarks(
+          field.inert.empty() ? address_text(is_after_ ? field.after : field.before) : field.text,
+          field.tag, field.inert);
       const bool is_live = field.serial != 0 && object.copy != 0;
       rows.emplace(next(), code(field.serial ? fmt::format("#{} at {}", field.serial, text) : text,
                                 is_live ? Look::Base : Look::Muted));
@@ -185,19 +213,30 @@ class Half {
 Picture heap_picture(const Compilation& compilation, const Focus& focus, const Recording& recording,
                      const Collection& collection) {
   const ShownFunction shown(compilation, focus);
-  Drawing drawing(shown, {heap_stage.name, heap_stage.title, heap_stage.description});
+  const bool is_foreign = collection.is_foreign;
+  Drawing drawing(
+      shown,
+      {heap_stage.name, is_foreign ? "One root walk" : heap_stage.title,
+       is_foreign
+           ? "Each base is given to the program's own collector, whose answer corrects the roots."
+           : heap_stage.description});
   drawing.lead_right(0.7);
-  drawing.note(fmt::format("Collection {} of {} kept {} of {}. --collection=N shows another.",
-                           collection.number, recording.collection_count, collection.copy_count,
-                           counted(collection.object_count, "object")));
+  const std::string outcome = is_foreign
+                                  ? "is on the program's own heap, whose objects are not known here"
+                                  : fmt::format("kept {} of {}", collection.copy_count,
+                                                counted(collection.object_count, "object"));
+  drawing.note(fmt::format("{} {} of {} {}. --collection=N shows another.",
+                           is_foreign ? "Walk" : "Collection", collection.number,
+                           recording.collection_count, outcome));
   const Half before(recording, collection, Time::Before, drawing);
   const Half after(recording, collection, Time::After, drawing);
   for (const RecordedObject& object : collection.objects) {
-    if (object.copy == 0) continue;
+    if (object.copy == 0 && !is_foreign) continue;
     drawing.add(Arrow{before.header(object.address), after.header(object.address), Look::Plain,
                       Stroke::Double});
   }
-  drawing.add_key(Stroke::Double, Look::Plain, "forwarding pointer, left in the old header");
+  drawing.add_key(Stroke::Double, Look::Plain,
+                  is_foreign ? "the answer of move" : "forwarding pointer, left in the old header");
   return drawing.finish();
 }
 

@@ -138,6 +138,7 @@ class Explainer {
   void find_landings(Incident& thrown) {
     for (std::uint32_t depth = 0; depth < thrown.stack.size(); ++depth) {
       const Site& site = recording_.sites[thrown.stack[depth]];
+      if (site.is_elsewhere) return;  // It may have a handler that we know nothing of.
       if (site.instruction == no_index) continue;
       const ShownFunction& owner = shown(site.function);
       const ir::Function& function = owner.function;

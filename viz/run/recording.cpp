@@ -25,16 +25,17 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Incident::Kind, {{Incident::Kind::Deoptimize, "deop
                                               {Incident::Kind::Finding, "finding"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site::Location, place, name, value, is_deopt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, address, name, function, instruction, line, source_file,
-                                   source_line, where, mark, record, locations)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RootWord, place, name, value, address, before, after)
+                                   source_line, where, mark, record, locations, is_elsewhere)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RootWord, place, name, value, address, before, after,
+                                   before_text, after_text, tag)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, object, serial)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedRoot, base, derived, target)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, roots, root_count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedField, before, after, serial)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedRoot, base, derived, target, inert, distance)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, roots, root_count, has_shadow_entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedField, before, after, serial, tag, inert, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedObject, serial, address, copy, word_count, fields, data)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CollectionStep, kind, owner, part)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Collection, number, cause, is_finished, frames, objects, steps,
-                                   frame_count, object_count, copy_count, interest)
+                                   frame_count, object_count, copy_count, interest, is_foreign)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Leftover, site, depth, frame_end, bases, dwarf_register, address,
                                    pointer, has_returned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holder, leftover, location, is_number, listed_place)

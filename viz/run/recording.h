@@ -26,7 +26,7 @@ struct Site {
   };
   Address address = 0;
   std::string name;                   // `@main`
-  std::uint32_t function = no_index;  // Absent outside the module, as are the rest.
+  std::uint32_t function = no_index;  // Absent outside the module, as are the next four.
   std::uint32_t instruction = no_index;
   std::uint32_t line = 0;  // In the IR.
   std::uint32_t source_file = no_index;
@@ -35,6 +35,7 @@ struct Site {
   std::string mark;   // `♦2`
   std::uint32_t record = no_index;
   std::vector<Location> locations;
+  bool is_elsewhere = false;  // It is the program's, but in another input than the page's.
 };
 
 Site site_at(const ShownFunction& shown, ir::ValueId instruction);  // With no address or record.
@@ -45,8 +46,12 @@ struct RootWord {
   std::string name;
   std::uint32_t value = no_index;
   Address address = 0;
-  Address before = 0;
+  Address before = 0;  // Without the tag; and 0 if the root is inert.
   Address after = 0;
+  // The same as text, or the inert word itself. A script's numbers can't hold all 64 bits.
+  std::string before_text;
+  std::string after_text;
+  std::string tag;  // `0x3`, or empty.
 };
 
 // What a pointer points into, in the space that is being emptied. Both are 0 if that is nothing.
@@ -59,6 +64,9 @@ struct RecordedRoot {
   RootWord base;
   RootWord derived;  // The same word, unless the root is a derived pointer.
   Target target;     // The base's. If the record is right, that points at the object's start.
+  // What the base is, if the collector leaves it alone though it isn't null: `a number`.
+  std::string inert;
+  std::string distance;  // From the base to the derived pointer: `+ 8`.
 
   bool is_derived() const { return base.address != derived.address; }
 };
@@ -67,12 +75,16 @@ struct RecordedFrame {
   std::uint32_t site = no_index;  // Absent for the globals, which come last.
   std::vector<RecordedRoot> roots;
   std::uint32_t root_count = 0;  // Like each count below, it includes those not in the list.
+  bool has_shadow_entry = false;
 };
 
 struct RecordedField {
   Address before = 0;
   Address after = 0;
   std::uint64_t serial = 0;  // Of the object that it points to.
+  std::string tag;           // These two are as in a root.
+  std::string inert;
+  std::string text;  // Of an inert word.
 };
 
 struct RecordedObject {
@@ -111,6 +123,10 @@ struct Collection {
   std::uint64_t object_count = 0;
   std::uint64_t copy_count = 0;
   std::uint32_t interest = 0;  // How well it would serve as the first one to show.
+  // The program's own collector asked for the roots. Then nothing is known of its objects: each of
+  // `objects` is only an address that was given to `move`, with the answer. Its `data` has the two
+  // as text. The counts of objects are 0.
+  bool is_foreign = false;
 };
 
 // A register or a word of a frame that still had an object's old address when a collection ended.
@@ -154,8 +170,8 @@ struct Landing {
 //   kind         site                                 other          values
 //   Deoptimize   the dropped frame                    what resumes   the deopt values
 //   Patch        the sled's end                       its target     its bytes, before and after
-//   Throw        the call
-//   Catch        the call
+//   Throw        the call                                            the payload
+//   Catch        the call                                            the payload
 //   Stale        the use, or the frame of the root                   its holders outside the stack
 //   Stopped      where the runtime stopped the run                   the report's first line
 //   Finding      the fault that the root checker finds, whether or not the run met it

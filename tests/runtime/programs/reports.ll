@@ -94,6 +94,7 @@ define void @interior_root_after_a_false_header() {
 }
 
 ; case: integer_in_a_field
+; env: ROOTWALK_GC_STRICT=1
 ; status: 4
 ; err: holds 0x2a, which is neither null nor the base of an object; it points outside the heap
 define void @integer_in_a_field() {

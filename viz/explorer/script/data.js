@@ -10,7 +10,7 @@
  * @property {string} path
  * @property {boolean} is_no_file
  * @property {string | null} input_text  If it is no file, and is small enough.
- * @property {Record<'input' | 'block' | 'function' | 'run' | 'arguments', string>} words
+ * @property {Record<'input' | 'program' | 'environment' | 'block' | 'function' | 'run' | 'arguments', string>} words
  * @property {Stage[]} stages
  * @property {string} first_stage
  * @property {Record<string, string>} marks  For each look.
@@ -115,7 +115,8 @@ export function command(verb, options = {}, func = undefined) {
   if (func) given.unshift(['function', func.name.slice('@'.length)]);
   const runs = verb === 'run' || options.run;
   const line = [
-    `rootwalk ${verb} ${words.input}`,
+    words.environment,
+    `rootwalk ${verb} ${runs ? words.program : words.input}`,
     ...given.map(([name, value]) => quoted(value === true ? `--${name}` : `--${name}=${value}`)),
     verb === 'viz' && !func && !options.function && words.function,
     (verb === 'viz' || verb === 'show') && words.block,

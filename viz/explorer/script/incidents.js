@@ -19,7 +19,9 @@ function deoptimization(run, { site, other, values }) {
   const [dropped, resume] = [run.sites[site], run.sites[other]];
   const places = dropped.locations.filter((place) => place.is_deopt);
   const read = places.map(({ name, place }, index) => [
-    name.includes('%') ? wordName({ name, place }) : 'a constant',
+    name.includes('%') || (!name && /^[[a-z]/.test(place))
+      ? wordName({ name, place })
+      : 'a constant',
     `\`${values[index]}\``,
   ]);
   return {
@@ -124,20 +126,23 @@ function exception(run, thrown) {
       site,
       facts: [
         ['in', siteName(site)],
-        ['payload', `\`${hex(thrown.pointer)}\``],
+        ['payload', `\`${thrown.values[0]}\``],
       ],
       caption:
         'The program throws a reference, and the unwinder looks up the stack for a handler. The payload is a root from now on, so it survives any collection.',
     },
   ];
   if (!thrown.landings.at(-1)?.is_handler) {
+    const unknown = thrown.stack.map((frame) => run.sites[frame]).find((at) => at.is_elsewhere);
     cards.push({
       title: next?.is_uncaught ? 'Not caught' : 'No handler seen',
       site,
       facts: frameFacts(run, thrown.stack),
       caption: next?.is_uncaught
         ? 'No frame has a handler. So none is dropped, no cleanup runs, and the runtime stops the program.'
-        : 'None of these frames has a landing pad with `catch ptr null`. Any handler is further out, or is not of that kind.',
+        : unknown
+          ? `${unknown.name} is in another input, whose landing pads are not known here. No frame before it has one with \`catch ptr null\`.`
+          : 'None of these frames has a landing pad with `catch ptr null`. Any handler is further out, or is not of that kind.',
     });
     return { title: next?.is_uncaught ? 'Uncaught throw' : 'Throw', cards };
   }
@@ -150,13 +155,13 @@ function exception(run, thrown) {
   }
   if (next?.kind === 'catch') {
     const fate =
-      next.pointer === thrown.pointer ? 'is where it was' : 'has been moved by a collection';
+      next.values[0] === thrown.values[0] ? 'is where it was' : 'has been moved by a collection';
     cards.push({
       title: 'The payload',
       site: run.sites[next.site],
       facts: [
         ['in', siteName(run.sites[next.site])],
-        ['payload', `\`${hex(next.pointer)}\``],
+        ['payload', `\`${next.values[0]}\``],
       ],
       caption: `@rw_catch gives the payload, which ${fate}.`,
     });

@@ -17,20 +17,23 @@ import { absent, counted, wordSize } from './data.js';
  * @typedef {{place: string, name: string, value: number, is_deopt: boolean}} SiteLocation
  * @typedef {{address: number, name: string, function: number, instruction: number, line: number,
  *            source_file: number, source_line: number, where: string, mark: string,
- *            record: number, locations: SiteLocation[]}} Site
+ *            record: number, locations: SiteLocation[], is_elsewhere: boolean}} Site
  *
  * @typedef {{place: string, name: string, value: number, address: number, before: number,
- *            after: number}} RootWord
- * @typedef {{base: RootWord, derived: RootWord, target: {object: number, serial: number}}} Root
- * @typedef {{site: number, roots: Root[], root_count: number}} Frame
+ *            after: number, before_text: string, after_text: string, tag: string}} RootWord
+ * @typedef {{base: RootWord, derived: RootWord, target: {object: number, serial: number},
+ *            inert: string, distance: string}} Root
+ * @typedef {{site: number, roots: Root[], root_count: number, has_shadow_entry: boolean}} Frame
  * @typedef {{serial: number, address: number, copy: number, word_count: number,
- *            fields: {before: number, after: number, serial: number}[],
+ *            fields: {before: number, after: number, serial: number, tag: string, inert: string,
+ *                     text: string}[],
  *            data: string[]}} HeapObject
  * @typedef {{kind: 'frame' | 'read' | 'rewrite' | 'skip' | 'copy' | 'scan' | 'update',
  *            owner: number, part: number}} CollectionStep
  * @typedef {{number: number, cause: string, is_finished: boolean, frames: Frame[],
  *            objects: HeapObject[], steps: CollectionStep[], frame_count: number,
- *            object_count: number, copy_count: number, interest: number}} Collection
+ *            object_count: number, copy_count: number, interest: number,
+ *            is_foreign: boolean}} Collection
  *
  * @typedef {{leftover: {site: number, depth: number, pointer: number, has_returned: boolean},
  *            location: SiteLocation, is_number: boolean, listed_place: string}} Holder
@@ -51,6 +54,9 @@ export const wordName = ({ name, place }) =>
 
 /** @param {Root} root */
 export const isDerived = ({ base, derived }) => base.address !== derived.address;
+
+/** @param {{tag: string}} word */
+export const withTag = ({ tag }) => (tag ? `, with the tag \`${tag}\`` : '');
 
 /** Whether it is listed as a base, and is not one. @param {Root} root */
 export const isBadBase = ({ base, target }) => base.before !== target.object;

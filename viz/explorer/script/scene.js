@@ -47,7 +47,7 @@ class Column {
    */
   row({ look = 'plain', margin = '', label = '', content = '', value = absent, isNow = false }) {
     const { x, y, width } = this;
-    const indent = margin ? 80 : 8;
+    const indent = margin ? Math.max(80, 14 + characterWidth * margin.length) : 8;
     const room = width - indent - 12 - characterWidth * content.length;
     const baseline = y + 16;
     // Only the last digits of an address tell it from its neighbours.
@@ -69,6 +69,12 @@ class Column {
     );
     this.y += rowHeight;
     return { left: x, right: x + width, y: y + rowHeight / 2 };
+  }
+
+  /** A row that says more of the word above it. @param {string} tag @param {string} inert */
+  remark(tag, inert) {
+    const text = tag ? `tag ${tag}` : inert.replace(/^the /, '');
+    if (text) this.row({ look: 'muted', content: cutTo(text, this.width - 16) });
   }
 
   close() {
@@ -137,7 +143,8 @@ function arrowView(from, to, look, isNow) {
 // The collection, as it stands after some of its steps.
 
 /**
- * @typedef {{from: Anchor, base: number, address: number, look: string, isNow: boolean}} Pointer
+ * @typedef {{from: Anchor, base: number, address: number, look: string, isNow: boolean,
+ *            isNew?: boolean}} Pointer
  */
 
 class Scene {
@@ -145,15 +152,17 @@ class Scene {
   pointers = [];
   /** The rows of each object, its header first. @type {Map<number, {rows: Anchor[], size: number}>} */
   targets = new Map();
-  oldSpace = new Column(50, 205, 'Old space');
+  /** The same for what `move` returned, which may be what it was given. @type {Scene['targets']} */
+  answers = new Map();
   stack = new Column(310, 380, 'Stack, innermost frame first');
-  newSpace = new Column(745, 205, 'New space');
 
   /** @param {Run} run @param {Collection} collection @param {number} count @param {Holder} [stale] */
   constructor(run, collection, count, stale) {
     this.run = run;
     this.collection = collection;
     this.stale = stale;
+    this.oldSpace = new Column(50, 205, collection.is_foreign ? 'Given to move' : 'Old space');
+    this.newSpace = new Column(745, 205, collection.is_foreign ? 'Returned by move' : 'New space');
     this.done = collection.steps.slice(0, count);
     /** @type {CollectionStep | undefined} */
     this.now = collection.steps[count - 1];
@@ -176,6 +185,7 @@ class Scene {
   addObject(object, index, space) {
     const isCopy = space === 'new';
     const column = isCopy ? this.newSpace : this.oldSpace;
+    if (this.collection.is_foreign) return this.addAddress(object, index, column, isCopy);
     const hasMoved = !isCopy && this.has('copy', index);
     const isDead = hasMoved || (!isCopy && this.isOver);
     const address = isCopy ? object.copy : object.address;
@@ -184,12 +194,18 @@ class Scene {
     const rows = [
       column.row({ look: 'heading', label: `#${object.serial}${fate}`, content: hex(address) }),
     ];
-    object.fields.forEach(({ before, after }, field) => {
+    object.fields.forEach(({ before, after, tag, inert, text }, field) => {
       const isNow =
         isCopy && (this.isAt('scan', index, field) || this.isAt('update', index, field));
       const to = isCopy && this.has('update', index, field) ? after : before;
       const look = to === 0 || isDead ? 'plain' : 'base';
-      const from = column.row({ look, margin: `+${wordSize * field}`, content: hex(to), isNow });
+      const from = column.row({
+        look,
+        margin: `+${wordSize * field}`,
+        content: text || hex(to),
+        isNow,
+      });
+      column.remark(tag, inert);
       rows.push(from);
       if (!isDead) this.pointers.push({ from, base: to, address: to, look: 'field', isNow });
     });
@@ -202,9 +218,23 @@ class Scene {
     this.targets.set(address, { rows, size: wordSize * object.word_count });
   }
 
+  /**
+   * All that is known of an object on the program's own heap.
+   * @param {HeapObject} object @param {number} index @param {Column} column @param {boolean} isCopy
+   */
+  addAddress({ address, copy, data }, index, column, isCopy) {
+    column.open(classes(this.isAt('copy', index) && 'now'));
+    const row = column.row({ look: 'heading', content: data[Number(isCopy)] });
+    column.close();
+    (isCopy ? this.answers : this.targets).set(isCopy ? copy : address, {
+      rows: [row],
+      size: Infinity,
+    });
+  }
+
   /** Several pairs may share a slot. @param {Frame} frame @param {number} index */
   slotsOf(frame, index) {
-    /** @type {Map<number, {word: RootWord, base: number, address: number, look: string, isNow: boolean}>} */
+    /** @type {Map<number, Omit<Pointer, 'from'> & {word: RootWord, inert: string}>} */
     const slots = new Map();
     frame.roots.forEach((root, part) => {
       const isNew = this.has('rewrite', index, part);
@@ -213,15 +243,17 @@ class Scene {
       /** @param {RootWord} word @param {string} look */
       const add = (word, look) => {
         const address = isNew ? word.after : word.before;
-        const known = slots.get(word.address) ?? { word, base, address, look, isNow };
+        const inert = word === root.base ? root.inert : '';
+        const known = slots.get(word.address) ?? { word, inert, base, address, look, isNow };
         slots.set(word.address, {
           ...known,
-          ...(isNew && { base, address }),
+          ...(isNew && { base, address, isNew }),
           isNow: isNow || known.isNow,
         });
       };
-      add(root.base, isBadBase(root) && root.base.after === 0 ? 'fault' : 'base');
-      add(root.derived, 'derived');
+      const isFault = isBadBase(root) && root.base.after === 0;
+      add(root.base, root.inert ? 'plain' : isFault ? 'fault' : 'base');
+      add(root.derived, root.inert ? 'plain' : 'derived');
     });
     return [...slots].sort(([a], [b]) => a - b).map(([, slot]) => slot);
   }
@@ -232,10 +264,12 @@ class Scene {
     const site = this.run.sites[frame.site];
     const isVisited = this.has('frame', index);
     stack.open('', site?.function);
-    stack.row({ look: 'heading', label: site?.name ?? 'Globals', content: site?.mark });
+    const others = frame.roots[0]?.base.place ? 'Other roots' : 'Globals';
+    stack.row({ look: 'heading', label: site?.name ?? others, content: site?.mark });
     if (site?.where) stack.row({ look: 'muted', label: site.where });
     if (site) {
-      const record = site.record === absent ? 'no record' : `record ${site.record}`;
+      const none = frame.has_shadow_entry ? 'shadow stack' : 'no record';
+      const record = site.record === absent ? none : `record ${site.record}`;
       const look = isVisited ? 'safepoint' : 'plain';
       stack.row({
         look,
@@ -245,17 +279,18 @@ class Scene {
         isNow: this.isAt('frame', index),
       });
     }
-    for (const { word, base, address, look, isNow } of this.slotsOf(frame, index)) {
+    for (const { word, inert, base, address, look, isNow, isNew } of this.slotsOf(frame, index)) {
       const label = marked(word.name, look);
       const from = stack.row({
         look,
         margin: word.place,
         label,
-        content: hex(address),
+        content: isNew ? word.after_text : word.before_text,
         value: word.value,
         isNow,
       });
-      this.pointers.push({ from, base, address, look, isNow });
+      stack.remark(word.tag, inert);
+      if (look !== 'plain') this.pointers.push({ from, base, address, look, isNow, isNew });
     }
     const missing = frame.root_count - frame.roots.length;
     if (missing > 0) stack.row({ margin: counted(missing, 'more root') });
@@ -304,8 +339,8 @@ class Scene {
    * or before its start, it ends just outside the box.
    * @param {Pointer} pointer
    */
-  arrow({ from, base, address, look, isNow }) {
-    const target = this.targets.get(base);
+  arrow({ from, base, address, look, isNow, isNew }) {
+    const target = (isNew && this.collection.is_foreign ? this.answers : this.targets).get(base);
     if (!target) return undefined;
     const { rows, size } = target;
     const offset = address - base;

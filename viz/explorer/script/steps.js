@@ -246,7 +246,7 @@ export function runPanel(run) {
       html('p', { id: 'ending', class: classes(run.has_failed && 'failure') }, run.ending),
       collections > 0 &&
         note(
-          `Left out: ${counted(collections, 'collection')}. ${recordCommand(firstLeftOut(run))} records from that number on.`,
+          `Left out: ${counted(collections, run.collections[0]?.is_foreign ? 'walk' : 'collection')}. ${recordCommand(firstLeftOut(run))} records from that number on.`,
         ),
       incidents > 0 &&
         note(

@@ -1,0 +1,225 @@
+#include "runtime/stack/roots.h"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "runtime/code/modules.h"
+#include "runtime/object.h"
+#include "runtime/process.h"
+
+namespace rootwalk::runtime {
+
+void RootWalk::begin(CollectionBegan collection, steps::MoveObject move) {
+  if (std::exchange(is_running_, true)) {
+    stop(StopStatus::Misuse,
+         "a collection was asked for while the roots were being updated; `move` must return, and "
+         "must not collect");
+  }
+  collection.number = ++collections_;
+  collection_ = collection;
+  totals_ = {collection.number, collection.from};
+  move_ = move;
+  update_roots_ = hooks().update_roots;
+  is_watched_ = is_watched();
+  needs_care_ =
+      is_watched_ || collection.values.number_mask != 0 || collection.cause == Cause::OwnCollector;
+  calls_.clear();
+  if (!updated_.empty()) updated_.clear();
+  announce(collection);
+}
+
+CollectionEnded RootWalk::end(const Space& to) {
+  totals_.to = to;
+  announce(totals_);
+  is_running_ = false;
+  // A report searches memory for a stale address, and must not find one here.
+  collection_ = {};
+  return std::exchange(totals_, {});
+}
+
+// ---- The stack ----
+
+void RootWalk::visit_stack(Registers& registers) {
+  const Address stack_pointer = registers.general[dwarf::rsp];
+  end_of_program_stack(registers);  // The first time, this reads the program's modules.
+  heads_seen_ = 0;
+  find_shadow_entries(stack_pointer);
+  walk_stack(registers, [&](const Frame& frame) { visit_frame(frame); });
+
+  site_ = nullptr;
+  frame_end_ = 0;
+  find_shadow_entries(stack_pointer);  // The walk may have come upon a library with its own list.
+  entries_.insert(entries_.end(), strays_.begin(), strays_.end());
+  strays_.clear();
+  visit_shadow_entries(UINTPTR_MAX);
+}
+
+[[gnu::always_inline]] inline void RootWalk::visit_frame(const Frame& frame) {
+  CallSite& site = frame.site();
+  // For a later report of a stale pointer, note each call once, however deep a recursion goes.
+  if (site.last_collection != collections_) calls_.push_back(&site.point);
+  site.last_collection = collections_;
+  ++totals_.frames;
+  if (!site.point.record) ++totals_.frames_without_record;
+  if (needs_care_) [[unlikely]] {
+    frame_end_ = frame.end();
+    site.point.has_shadow_entry =
+        !entries_.empty() && reinterpret_cast<Address>(entries_.back()) < frame_end_;
+    if (is_watched_) announce(frame.description());
+  }
+
+  site_ = &site;
+  pairs_.resize(site.roots.size());
+  for (std::size_t i = 0; i < pairs_.size(); ++i) {
+    pairs_[i] = {frame.slot_of(site.roots[i].base), frame.slot_of(site.roots[i].derived)};
+  }
+  update_pairs();
+  if (needs_care_) [[unlikely]] {
+    visit_shadow_entries(frame_end_);
+  }
+}
+
+// ---- The shadow stack ----
+
+// As LLVM's GarbageCollection manual gives it. The roots follow, a word each.
+struct RootWalk::ShadowEntry {
+  ShadowEntry* next;
+  const std::int32_t* map;  // It begins with the number of roots.
+};
+
+// A `longjmp` skips the code that takes entries off the list. They are then below the stack
+// pointer, or in some newer frame, where they may lead anywhere, or round in a circle.
+void RootWalk::find_shadow_entries(Address stack_pointer) {
+  for (; heads_seen_ < shadow_stack_heads().size(); ++heads_seen_) {
+    auto* entry = reinterpret_cast<ShadowEntry*>(*shadow_stack_heads()[heads_seen_]);
+    const ShadowEntry* landmark = nullptr;
+    for (std::size_t count = 1; entry; entry = entry->next, ++count) {
+      const auto address = reinterpret_cast<Address>(entry);
+      const bool is_below = address < stack_pointer;
+      if ((is_below && is_on_own_stack(address)) || entry == landmark || !entry->map) {
+        stop(StopStatus::StaleOrUnwalkable,
+             "llvm_gc_root_chain leads to the entry of a function that has ended; after a longjmp, "
+             "the program must give it back the value that it had at the setjmp");
+      }
+      if (std::has_single_bit(count)) landmark = entry;
+      (is_below ? strays_ : entries_).push_back(entry);
+      needs_care_ = true;
+    }
+    std::ranges::sort(entries_, std::greater{});
+  }
+}
+
+void RootWalk::visit_shadow_entries(Address end) {
+  const RootKind kind = site_ ? RootKind::Shadow : RootKind::StrayShadow;
+  for (; !entries_.empty() && reinterpret_cast<Address>(entries_.back()) < end;
+       entries_.pop_back()) {
+    auto* slots = reinterpret_cast<Address*>(entries_.back() + 1);
+    shadow_roots_.clear();
+    for (std::int32_t i = 0; i < *entries_.back()->map; ++i) {
+      shadow_roots_.push_back({slots + i, kind, static_cast<std::uint32_t>(i)});
+    }
+    visit(shadow_roots_);
+  }
+}
+
+// ---- The roots that are in no record ----
+
+void RootWalk::visit(std::span<const LoneRoot> roots) {
+  pairs_.clear();
+  for (const LoneRoot& root : roots) pairs_.push_back({root.slot, root.slot});
+  lone_roots_ = roots;
+  update_pairs();
+  lone_roots_ = {};
+}
+
+void RootWalk::visit_listed_globals(bool (*is_wanted)(Address value)) {
+  for (const std::span<const global_roots::Run> table : tables_of_global_roots()) {
+    for (const auto& [address, count, stride] : table) {
+      for (std::size_t i = 0; i < count && address != 0; ++i) {
+        const LoneRoot global{word_at(address + i * stride)};
+        const Address value = *global.slot;
+        if (value == 0 || collection_.values.is_number(value) || !is_wanted(value)) continue;
+        if (!updated_.contains(global.slot)) visit({&global, 1});
+      }
+    }
+  }
+}
+
+// ---- Updating some roots ----
+
+[[gnu::always_inline]] inline void RootWalk::update_pairs() {
+  if (pairs_.empty()) return;
+  totals_.roots += pairs_.size();
+  if (needs_care_) [[unlikely]] {
+    update_pairs_with_care();
+  } else {
+    update_roots_(pairs_, move_);
+  }
+}
+
+// The same, but it leaves out the pairs that must not be moved, and has events for each root.
+void RootWalk::update_pairs_with_care() {
+  const ValueFormat& values = collection_.values;
+  // Where numbers end in 00, the address that an allocator returns looks like one. The code that
+  // adds a tag to it makes a derived pointer, and by that the base is known for a reference.
+  std::vector<const Address*> tagged_bases;
+  for (const auto [base, derived] : pairs_) {
+    if (values.is_number(*base) && !values.is_number(*derived) &&
+        values.untagged(*derived) == *base) {
+      tagged_bases.push_back(base);
+    }
+  }
+  std::ranges::sort(tagged_bases);
+
+  std::vector<Root> roots;
+  movable_.clear();
+  for (std::size_t i = 0; i < pairs_.size(); ++i) {
+    const Address* slot = pairs_[i].base;
+    const bool is_tagged_base = std::ranges::binary_search(tagged_bases, slot);
+    const bool is_repeat = !updated_.empty() && updated_.contains(slot);
+    if (!is_repeat && (is_tagged_base || !values.is_number(*slot))) movable_.push_back(pairs_[i]);
+    if (!is_watched_) continue;
+    std::string inert = is_repeat ? "up to date already" : collection_.describe_inert(*slot);
+    if (*slot == 0 || (is_tagged_base && values.untagged(*slot) != 0)) inert.clear();
+    announce(RootRead{roots.emplace_back(read_root(i)), inert});
+  }
+  if (!movable_.empty()) update_roots_(movable_, move_);
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    announce(RootRewritten{roots[i], *pairs_[i].base, *pairs_[i].derived});
+  }
+
+  // A global may be listed by two modules, and a word of a caller's frame by its callee too. We
+  // know our own copies when we see them, but a program's `move` would copy those again.
+  if (collection_.cause != Cause::OwnCollector) return;
+  for (const steps::RootPair& pair : movable_) {
+    if (reinterpret_cast<Address>(pair.base) >= frame_end_) updated_.insert(pair.base);
+  }
+}
+
+Root RootWalk::read_root(std::size_t index) const {
+  Root root = lone_roots_.empty() ? site_->roots[index].identity
+                                  : Root{lone_roots_[index].kind, lone_roots_[index].index,
+                                         lone_roots_[index].index};
+  root.base_slot = reinterpret_cast<Address>(pairs_[index].base);
+  root.derived_slot = reinterpret_cast<Address>(pairs_[index].derived);
+  root.base = *pairs_[index].base;
+  root.derived = *pairs_[index].derived;
+  // The low bits of a pointer into an object are part of its offset.
+  const ValueFormat& values = collection_.values;
+  root.base_tag = values.tag_of(root.base);
+  root.derived_tag = values.tag_of(root.derived);
+  if (values.untagged(root.derived) != root.object()) root.derived_tag &= ~address_bits;
+  return root;
+}
+
+std::optional<Root> RootWalk::root_with_base(Address base) const {
+  for (std::size_t i = 0; i < pairs_.size(); ++i) {
+    if (*pairs_[i].base == base) return read_root(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace rootwalk::runtime

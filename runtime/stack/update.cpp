@@ -1,0 +1,63 @@
+// rw_update_roots: the root walk, for a program with a heap of its own.
+//
+// The program's collector is ordinary C, some frames below a statepoint. Those frames have no
+// records, but they may have saved registers that hold their callers' roots. So the walk starts at
+// the call of rw_update_roots, and crosses them like any other.
+#include <string>
+
+#include "runtime/code/modules.h"
+#include "runtime/process.h"
+#include "runtime/report/report.h"
+#include "runtime/stack/roots.h"
+
+namespace rootwalk::runtime {
+namespace {
+
+struct OwnCollector {
+  void* (*move)(void* base, void* context) = nullptr;
+  void* context = nullptr;
+  ValueFormat values;
+};
+constinit OwnCollector own;
+
+Address move_by_program(Address base) {
+  const Address object = own.values.untagged(base);
+  if (object == 0) return base;
+  return reinterpret_cast<Address>(own.move(word_at(object), own.context)) |
+         own.values.tag_of(base);
+}
+
+// Only the program knows where its heap is, so this can say nothing of an address.
+std::string describe_immediate(Address word) {
+  const bool is_immediate = own.values.is_number(word) || own.values.untagged(word) == 0;
+  return is_immediate ? describe_inert_word(word) : "";
+}
+
+void update_own_roots(Registers& registers, bool has_globals) {
+  require_the_one_thread();
+  refresh_modules();
+  own = {reinterpret_cast<decltype(own.move)>(registers.general[dwarf::rdi]),
+         word_at(registers.general[dwarf::rsi]), value_format()};
+  if (!own.move) stop(StopStatus::Misuse, "rw_update_roots needs a function that moves an object");
+
+  RootWalk& walk = the<RootWalk>();
+  walk.begin(
+      {.cause = Cause::OwnCollector, .values = own.values, .describe_inert = describe_immediate},
+      move_by_program);
+  walk.visit_stack(registers);
+  if (has_globals) walk.visit_listed_globals([](Address /*value*/) { return true; });
+  walk.end({});
+  warn_if_stack_maps_are_missing();
+}
+
+}  // namespace
+
+extern "C" void rootwalk_on_update_roots(Registers& registers) {
+  update_own_roots(registers, /*has_globals=*/false);
+}
+
+extern "C" void rootwalk_on_update_all_roots(Registers& registers) {
+  update_own_roots(registers, /*has_globals=*/true);
+}
+
+}  // namespace rootwalk::runtime
