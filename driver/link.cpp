@@ -230,6 +230,8 @@ pipeline::Executable Program::link() const {
     for (const std::filesystem::path& place : folders_of_libraries(invocation_)) {
       words.insert(words.end(), {"-Xlinker", "-rpath", "-Xlinker", place});
     }
+    words.push_back(std::filesystem::absolute(folder / "last.s"));
+    system::write_file(words.back(), pipeline::Executable::last_input());
   }
   executable.bytes = run_linker(words, is_for_run());
   return executable;

@@ -111,6 +111,11 @@ Parsed parse_options(const std::string& path, const Command& command, Words word
   add(app, compiling);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
+    // CLI11 reads `-O2` as `-O` and the operand `-2`.
+    for (const std::string& input : invocation.inputs) {
+      const bool was_given = std::ranges::count(words, input) != 0;
+      if (!was_given && input.starts_with('-')) throw CLI::ExtrasError(Words{input});
+    }
   } catch (const CLI::CallForHelp&) {
     app.get_formatter()->column_width(34);
     fmt::print("{}{}{}{}", app.help(), list_choices(own), list_choices(compiling), footer(command));

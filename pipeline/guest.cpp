@@ -19,21 +19,21 @@
 #include "ir/prose.h"
 #include "runtime/code/loaded_file.h"
 
-// An executable's code expects its thread-local variables just below the thread pointer, where this
-// process has the tool's. So the tool's end with a room that it doesn't use: linkers put a section
-// whose name they don't know after the others of its kind.
-asm(R"(.pushsection .guests_room, "awT", @nobits
-       .globl rootwalk_guests_room
-       .type rootwalk_guests_room, @object
-       .balign 64
-       rootwalk_guests_room: .zero 4096
-       .popsection)");
-extern "C" __thread char rootwalk_guests_room[4096];
-
 namespace rootwalk::pipeline {
 namespace {
 
 using runtime::Address;
+
+// An executable's code expects its thread-local variables just below the thread pointer, where this
+// process has the tool's. So among the tool's is a room that it doesn't use, and the executable's
+// end with a *filler*, which pushes the others down into that room.
+constexpr std::size_t room_alignment = 64;
+alignas(room_alignment) thread_local char room[16 << 10];
+constexpr std::string_view filler_name = "rootwalk.filler";
+
+std::size_t filler_bytes() {
+  return static_cast<char*>(__builtin_thread_pointer()) - std::end(room);
+}
 
 elf::Reader reader_of(const std::string& file) {
   return elf::Reader({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
@@ -172,18 +172,31 @@ bool is_allocator(std::string_view name) {
          std::ranges::count(prefixes, name.substr(0, 4)) != 0;
 }
 
+std::string filler_as_assembly() {
+  return fmt::format(R"(.section .tbss, "awT", @nobits
+.type {0}, @object
+{0}: .zero {1}
+.section .note.GNU-stack, "", @progbits
+)",
+                     filler_name, filler_bytes() + 1);
+}
+
 std::string obstacle_to_hosting(const std::string& executable) {
   const elf::Reader file = reader_of(executable);
-  const bool has_room = std::end(rootwalk_guests_room) == __builtin_thread_pointer();
   std::uint64_t bytes = 0;
   for (const elf::SectionHeader& section : file.sections()) {
     if ((section.flags & SHF_TLS) == 0) continue;
-    if (section.type != elf::SectionType::Zeros)
+    if (section.type != elf::SectionType::Zeros) {
       return "it has a thread-local variable with an initial value";
+    }
     bytes += section.size + section.alignment;
-    if (!has_room || bytes > sizeof rootwalk_guests_room || section.alignment > 64) {
+    if (bytes > sizeof room + filler_bytes() || section.alignment > room_alignment) {
       return "there is no room for its thread-local variables";
     }
+  }
+  const std::vector<elf::NamedSymbol> variables = file.symbols(elf::SymbolType::ThreadLocal);
+  if (variables.empty() || variables.back().name != filler_name) {
+    return "its thread-local variables would lie among rootwalk's";
   }
   for (const elf::NamedSymbol& function : file.exported_symbols(elf::SymbolType::Function)) {
     if (is_allocator(function.name)) return fmt::format("it has its own @{}", function.name);

@@ -20,6 +20,10 @@ namespace rootwalk::pipeline {
 // `strdup` allocated. In this process the libraries have used their own already.
 bool is_allocator(std::string_view name);
 
+// What must be the last input of the link, to keep the executable's thread-local variables apart
+// from the tool's.
+std::string filler_as_assembly();
+
 // Why this executable needs a process of its own, as in "it has its own @malloc", or "".
 std::string obstacle_to_hosting(const std::string& executable);
 

@@ -279,6 +279,8 @@ void run_program(const Work& /*work*/, std::span<const std::string> /*arguments*
   throw cannot_run();
 }
 
+std::string Executable::last_input() { throw cannot_run(); }
+
 std::string Executable::obstacle() const { throw cannot_run(); }
 
 void run_program(const Executable& /*executable*/, std::span<const std::string> /*arguments*/,
@@ -446,6 +448,8 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   // This never returns, so the code stays loaded for whatever the program left to `atexit`.
   runtime::run_main(entry_points, arguments, std::move(options));
 }
+
+std::string Executable::last_input() { return filler_as_assembly(); }
 
 std::string Executable::obstacle() const { return obstacle_to_hosting(bytes); }
 

@@ -92,6 +92,8 @@ struct Executable {
 
   // Before the link. Marks the functions in the work's image, so that they can be found afterwards.
   void add_input(const Work& work, emit::Image& image);
+  // Assembly that must be the last input of that link.
+  static std::string last_input();
   // Why run_program can't take it, as in "it has its own @malloc", or "".
   std::string obstacle() const;
 };

@@ -185,7 +185,7 @@ void add_record(const ShownFunction& shown, const machine::Function& function,
     add_piece(text, ")", Look::Plain);
   };
   const machine::Call& call = function.calls[instruction.call];
-  add("deopt", call.deopt);
+  add(call.has_plain_record() ? "values" : "deopt", call.deopt);
   for (std::uint32_t base = 0; base < call.pairs.count; base += 2) {
     add("pair", {call.pairs.first + base, 2});
   }

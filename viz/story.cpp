@@ -180,6 +180,7 @@ void tell_selection(const ShownFunction& shown, Stories& stories) {
 void tell_slots(const ShownFunction& shown, Stories& stories) {
   const isel::SlotsAccount& account = plan_of(shown, shown.compiled.selection.policy);
   for (const isel::SlotsAccount::Statepoint& statepoint : account.statepoints) {
+    if (shown.safepoint_number(statepoint.call) == 0) continue;
     for (const isel::PlacedValue& placed : statepoint.values) {
       stories.say("slots", placed.value, "For {}, {} {}.", shown.safepoint_mark(statepoint.call),
                   shown.label(placed.value, statepoint.call), explain(shown, placed));

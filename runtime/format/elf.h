@@ -93,9 +93,15 @@ struct FileHeader {  // Elf64_Ehdr
   std::uint16_t section_names = 0;  // The number of the section that holds them.
 };
 
-enum class SymbolType : std::uint8_t { None = 0, Data = 1, Function = 2, Section = 3 };  // STT_*
-enum class Binding : std::uint8_t { Local = 0, Global = 1, Weak = 2 };                   // STB_*
-enum class Visibility : std::uint8_t { Default = 0, Hidden = 2, Protected = 3 };         // STV_*
+enum class SymbolType : std::uint8_t {
+  None = 0,
+  Data = 1,
+  Function = 2,
+  Section = 3,
+  ThreadLocal = 6
+};  // STT_*
+enum class Binding : std::uint8_t { Local = 0, Global = 1, Weak = 2 };            // STB_*
+enum class Visibility : std::uint8_t { Default = 0, Hidden = 2, Protected = 3 };  // STV_*
 
 struct Symbol {  // Elf64_Sym
   std::uint32_t name = 0;

@@ -106,13 +106,13 @@ TEST_F(CInput, OnlyTheCAmongSeveralInputsGetsAStrategy) {
 }
 
 TEST_F(CInput, AMessageCountsTheLinesThatAsReadPrints) {
-  save("a.c", "int main(void) {\n  long double x = 1;\n}");
+  save("a.c", "int main(void) {\n  __float128 x = 1;\n}");
   const std::string message = complaint(1, here({"run", "a.c"}));
   EXPECT_THAT(message, StartsWith("a.c:2:"));
   const std::string name = "<IR of a.c>:";
   const std::size_t line = std::stoul(message.substr(message.find(name) + name.size()));
   const std::string text = succeed(here({"opt", "a.c", "--as-read"}));
-  EXPECT_THAT(std::string(split(text, "\n").at(line - 1)), HasSubstr("%x = alloca x86_fp80"));
+  EXPECT_THAT(std::string(split(text, "\n").at(line - 1)), HasSubstr("%x = alloca fp128"));
 }
 
 TEST_F(CInput, FailuresAreExplainedAndWriteNothing) {
@@ -155,8 +155,9 @@ TEST(Invocation, KeepsItsOptionsAsAShellWouldTakeThem) {
   const auto invocation = std::get<driver::Invocation>(
       driver::parse({"run", "a.c", "--isel", "dag", "-O", "--isel=fast", "-D", "A='a b'", "-DB",
                      "--gc-stress=3", "--gc-log", "--clang-flag", "-Wall", "--", "--verify"}));
-  EXPECT_THAT(invocation.compile_words, ElementsAre("-O", "--isel=fast", R"('-DA='\''a b'\''')",
-                                                    "-DB", "--clang-flag=-Wall"));
+  EXPECT_THAT(invocation.compile_words, ElementsAre("-O", "--isel=fast"));
+  EXPECT_THAT(invocation.clang_words,
+              ElementsAre(R"('-DA='\''a b'\''')", "-DB", "--clang-flag=-Wall"));
   EXPECT_THAT(invocation.run_words, ElementsAre("--gc-stress=3", "--gc-log"));
 }
 

@@ -1,4 +1,4 @@
-; For `rootwalk stackmap`: llc gives this a location of each kind and role, and a record that is
+; For `rootwalk stackmap`: llc gives this a location of each kind and role, and two records that are
 ; not a statepoint's.
 declare void @callee()
 declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
@@ -17,5 +17,6 @@ define ptr addrspace(1) @roots(ptr addrspace(1) %base, ptr addrspace(1) %derived
 
 define void @plain(i64 %n) {
   call void (i64, i32, ...) @llvm.experimental.stackmap(i64 8, i32 0, i64 %n)
+  call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(i64 9, i32 8, ptr null, i32 0)
   ret void
 }

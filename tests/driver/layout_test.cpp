@@ -42,7 +42,7 @@ const std::map<std::string, Words> may_include = {
     {"runtime", {}},
     {"course/random", {}},
     {"system", {"ir/"}},
-    {"passes", {"ir/"}},
+    {"passes", {"ir/", "runtime/format/values.h"}},
     {"isel", {"ir/"}},
     {"regalloc", description + Words{"ir/"}},
     {"emit", {"ir/", "runtime/format/"}},

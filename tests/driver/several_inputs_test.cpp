@@ -172,9 +172,11 @@ define i32 @main() gc "statepoint-example" {
 TEST_F(Inputs, ThePageDrawsOneInputAndSuggestsAll) {
   const Words viz = {"viz", "--run", "other.c", "main.ll", "-lm", "-DX", "-o", "a.html"};
   EXPECT_THAT(complaint(0, rootwalk(viz)), HasSubstr("drew the code of 'main.ll'"));
-  EXPECT_THAT(read_file(scratch_ / "a.html"),
-              AllOf(HasSubstr(R"("program":"other.c main.ll -lm -DX")"),
-                    HasSubstr(R"("input":"main.ll")"), HasSubstr("other.c:4")));
+  const std::string page = read_file(scratch_ / "a.html");
+  for (const char* text :
+       {R"("program":"other.c main.ll -lm -DX")", R"("input":"main.ll")", "other.c:4"}) {
+    EXPECT_NE(page.find(text), page.npos) << text;
+  }
   EXPECT_THAT(complaint(0, rootwalk(viz + Words{"--function=helper"})), HasSubstr("'other.c'"));
   for (const Words& more : {Words{}, Words{"-lm"}}) {
     EXPECT_THAT(complaint(0, rootwalk(Words{"viz", "--run", "main.ll", "-o", "a.html"} + more)),

@@ -123,10 +123,11 @@ void check_stackmap(Reference& reference) {
     test::succeed(test::tool({"build", "-c", path, "-o", object}));
     reference.check_object(output_of({"stackmap", object, "--json"}), "stackmap --json");
   }
-  // Only LLVM makes a record that is no statepoint's.
+  // Records that are no statepoint's.
   const test::Outcome outcome = test::attempt({{"llc-22", "-filetype=obj", "-o", object}, R"(
     define void @f(i64 %x) {
       call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 0, i64 %x)
+      call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(i64 2, i32 8, ptr null, i32 0)
       ret void
     })"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;

@@ -25,7 +25,9 @@ std::vector<std::uint32_t> statepoints_in_focus(const ShownFunction& shown) {
   const std::vector<Statepoint>& all = plan_of(shown, isel::SlotPolicy::Fresh).statepoints;
   std::vector<std::uint32_t> places;
   for (std::uint32_t place = 0; place < all.size(); ++place) {
-    if (shown.in_focus(all[place].call)) places.push_back(place);
+    // The plan also lists stackmaps and patchpoints, which are no safepoints.
+    const ir::ValueId call = all[place].call;
+    if (shown.in_focus(call) && shown.safepoint_number(call) != 0) places.push_back(place);
   }
   return places;
 }
