@@ -111,8 +111,19 @@ void attach_to_statepoint(Context& context, ValueId id, const std::vector<ValueI
   }
 }
 
+// An alloca that is cast to a reference is a constant, and then its record is LLVM's, which makes
+// it a stack cell too. But a constant has no home, so each phi of it would take a slot. And only a
+// statepoint that was written by hand can mean it for a cell. Otherwise it is a plain reference.
+bool frame_objects_need_homes(const ir::Function& function) {
+  return std::ranges::any_of(function.values, [](const ir::Value& value) {
+    return value.type == ir::types::reference &&
+           (value.opcode == Opcode::Phi || value.suffix == ir::Suffix::Relocated);
+  });
+}
+
 // Most instructions need code, and there is nothing more to say of them.
-void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorded) {
+void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorded,
+                     std::optional<bool>& gives_homes) {
   ValueInfo& info = context.values[id];
   info.defined_in = context[id].block;
   const Opcode opcode = context[id].opcode;
@@ -123,10 +134,9 @@ void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorde
   } else if (ir::info(opcode).form == ir::Form::Cast) {
     const bool is_pointer = context.type_of(id).kind == ir::TypeKind::Pointer;
     const ValueId source = context.function().operands(id)[0];
-    // An alloca that is cast to a reference is relocated around loops like any other reference. As
-    // a constant it could have no home, and each phi of it would take a slot.
-    const bool needs_home = context.type_of(id).is_reference() && context.is_frame_address(source);
-    if (is_pointer && !needs_home) inherit_recipe(context, id, source);
+    const bool is_object = context.type_of(id).is_reference() && context.is_frame_address(source);
+    if (is_object && !gives_homes) gives_homes = frame_objects_need_homes(context.function());
+    if (is_pointer && !(is_object && *gives_homes)) inherit_recipe(context, id, source);
   } else if (context[id].is_call()) {
     number_if_recorded(context, id, recorded);
   } else if (opcode == Opcode::GcResult || opcode == Opcode::GcRelocate) {
@@ -142,12 +152,13 @@ void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorde
 std::vector<ValueId> survey(Context& context) {
   const ir::Function& function = context.function();
   std::vector<ValueId> recorded;
+  std::optional<bool> gives_homes;  // To objects in the frame. Found at the first of them.
   for (const ValueId parameter : function.parameters()) {
     context.values[parameter].defined_in = ir::entry_block;
   }
   for (const ir::BlockId block : context.order) {
     for (const ValueId id : function.blocks[block].instructions) {
-      note_definition(context, id, recorded);
+      note_definition(context, id, recorded, gives_homes);
     }
   }
   for (const ir::BlockId block : context.order) {

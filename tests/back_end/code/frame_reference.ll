@@ -19,8 +19,12 @@ done:
   ret void
 }
 
-define void @by_hand(ptr %callee) gc "statepoint-example" {
+define void @by_hand(ptr %callee, ptr addrspace(1) %p) gc "statepoint-example" {
+entry:
   %cell = alloca ptr addrspace(1)
+  br label %next
+next:
+  %merged = phi ptr addrspace(1) [ %p, %entry ]
   %cast = addrspacecast ptr %cell to ptr addrspace(1)
   call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(
       i64 1, i32 0, ptr elementtype(void ()) %callee, i32 0, i32 0, i32 0, i32 0)
