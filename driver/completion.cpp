@@ -168,6 +168,10 @@ std::string complete_options(const Command& command, std::span<const std::string
       option && equals != word.npos) {
     return complete_value(*option, typed, word, equals + 1);
   }
+  if (const Option* option = find_option(options, word.substr(0, 2));
+      option && option->takes == Takes::Choice) {
+    return complete_value(*option, typed, word, 2);  // As in `-Werror`.
+  }
 
   Names names = {"--help"};
   for (const Option& option : options) {

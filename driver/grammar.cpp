@@ -32,9 +32,10 @@ std::optional<std::uint64_t> read_bits(std::string_view word) {
   const bool is_hex = word.starts_with("0x") || word.starts_with("0X");
   if (is_hex) word.remove_prefix(2);
   std::uint64_t value = 0;
-  const char* const last = word.data() + word.size();
-  const auto [end, error] = std::from_chars(word.data(), last, value, is_hex ? 16 : 10);
-  return error == std::errc() && end == last ? std::optional(value) : std::nullopt;
+  const auto [end, error] =
+      std::from_chars(word.data(), word.data() + word.size(), value, is_hex ? 16 : 10);
+  if (error != std::errc() || end != word.data() + word.size()) return std::nullopt;
+  return value;
 }
 
 void require(bool holds, const std::string& complaint) {

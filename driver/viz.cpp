@@ -150,7 +150,7 @@ const Program::Input& input_to_draw(const Program& program, const Invocation& in
   const Program::Input* first = nullptr;
   for (const Program::Input& input : program.inputs()) {
     if (!input.work) continue;
-    if (!first || first->work->result.module.functions.size() == 0) first = &input;
+    if (!first || first->work->result.module.functions.empty()) first = &input;
     try {
       find_foci(input.work->result, invocation.function.empty() ? "main" : invocation.function, "");
       return input;

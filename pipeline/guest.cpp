@@ -251,8 +251,9 @@ std::vector<Address> Guest::list(elf::SectionType type) const {
   std::vector<Address> entries;
   for (const elf::SectionHeader& section : file_.sections()) {
     if (section.type != type) continue;
-    const auto* first = reinterpret_cast<const Address*>(load_bias_ + section.address);
-    entries.insert(entries.end(), first, first + section.size / sizeof(Address));
+    const std::span listed(reinterpret_cast<const Address*>(load_bias_ + section.address),
+                           section.size / sizeof(Address));
+    entries.insert(entries.end(), listed.begin(), listed.end());
   }
   return entries;
 }
