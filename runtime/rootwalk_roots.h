@@ -15,7 +15,8 @@ extern "C" {
 /* Walks the stack of the calling thread, and the shadow stack. Gives each base that is not null to
  * `move`, which returns the object's address from now on, and corrects the bases and the derived
  * pointers. An object that has several roots is given several times, always by its old address.
- * Call this from ordinary C, any number of frames below a statepoint. */
+ * Call this from ordinary C, any number of frames below a statepoint. Globals are left to you, but
+ * for any that were given to rootwalk.h's rw_add_root. */
 void rw_update_roots(void* (*move)(void* base, void* context), void* context);
 
 /* The same, and then the globals whose types hold references, in the objects that rootwalk made. */

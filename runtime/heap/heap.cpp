@@ -104,7 +104,7 @@ struct GlobalRoots {
 };
 
 // The registered roots, less those that were in a library which has since been unloaded.
-GlobalRoots& registered_roots() {
+GlobalRoots& current_roots() {
   GlobalRoots& roots = the<GlobalRoots>();
   const std::uint64_t unloads = refresh_modules();
   if (std::exchange(roots.unloads, unloads) == unloads) return roots;
@@ -164,7 +164,7 @@ void collect_now(Registers& registers, Cause cause, std::size_t request) {
   static std::size_t frames = 0;  // The last collection's are the best guess for this one's.
   ObjectSpace& other = the<ObjectSpace>();
   other.open(open_space(space_wanted(space.top - space.begin, request, frames)));
-  frames = collect({cause, space, other}, registers, registered_roots().list).frames;
+  frames = collect({cause, space, other}, registers, registered_roots()).frames;
   std::swap(space, other);
   other.top = 0;  // It is also the end of the last object, which a report might search for.
   close_older_space();
@@ -219,11 +219,13 @@ Address zero_ahead(std::size_t needed) {
 }  // namespace
 
 void add_global_root(LoneRoot root) {
-  GlobalRoots& roots = registered_roots();
+  GlobalRoots& roots = current_roots();
   if (roots.entries.contains(root.slot)) return;
   roots.entries[root.slot] = {roots.list.size(), library_at(reinterpret_cast<Address>(root.slot))};
   roots.list.push_back(root);
 }
+
+std::span<const LoneRoot> registered_roots() { return current_roots().list; }
 
 void apply_options_to_heap() {
   rest_poll_flag();
@@ -301,7 +303,7 @@ extern "C" [[gnu::visibility("default")]] void rw_add_root(void* slot) {
 }
 
 extern "C" [[gnu::visibility("default")]] void rw_remove_root(void* slot) {
-  registered_roots().remove(static_cast<Address*>(slot));
+  current_roots().remove(static_cast<Address*>(slot));
 }
 
 }  // namespace rootwalk::runtime

@@ -102,6 +102,7 @@ CollectionEnded collect(const Collection& collection, Registers& registers,
 
 // Adding the same slot again does nothing.
 void add_global_root(LoneRoot root);
+std::span<const LoneRoot> registered_roots();
 
 // Makes the next poll and the next allocation heed the options, which have just been set.
 void apply_options_to_heap();

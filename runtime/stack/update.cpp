@@ -3,6 +3,7 @@
 // The program's collector is ordinary C, some frames below a statepoint. Those frames have no
 // records, but they may have saved registers that hold their callers' roots. So the walk starts at
 // the call of rw_update_roots, and crosses them like any other.
+#include <span>
 #include <string>
 
 #include "runtime/code/modules.h"
@@ -11,6 +12,11 @@
 #include "runtime/stack/roots.h"
 
 namespace rootwalk::runtime {
+
+// This is in heap/heap.cpp, which is linked only if the program uses rw_add_root, rw_throw or the
+// like.
+[[gnu::weak]] std::span<const LoneRoot> registered_roots();
+
 namespace {
 
 struct OwnCollector {
@@ -45,6 +51,7 @@ void update_own_roots(Registers& registers, bool has_globals) {
       {.cause = Cause::OwnCollector, .values = own.values, .describe_inert = describe_immediate},
       move_by_program);
   walk.visit_stack(registers);
+  if (&registered_roots) walk.visit(registered_roots());
   if (has_globals) walk.visit_listed_globals([](Address /*value*/) { return true; });
   walk.end({});
   warn_if_stack_maps_are_missing();

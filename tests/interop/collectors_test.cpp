@@ -268,6 +268,15 @@ TEST_F(Scratch, TheWalkTakesTagsOffAndGivesEachWordOnce) {
             "moved\nmoved\n6000\n2816\n5\n6\n9002\n");
 }
 
+TEST_F(Scratch, TheWalkHasTheRootsThatWereRegistered) {
+  const std::string main = from_c(R"(
+    #include <rootwalk.h>
+    void shift(long);
+    long word = 8;
+    int main(void) { rw_add_root(&word); shift(0); rw_remove_root(&word); shift(0); rw_print_i64(word); })");
+  EXPECT_EQ(attempt(linked({main, from_c(shifter), ROOTWALK_RUNTIME})).out, "moved\nmoved\n1008\n");
+}
+
 TEST_F(Scratch, AProgramsOwnAllocatorWinsOverOurs) {
   const std::string heap = from_c(R"(
     #include <stdlib.h>

@@ -119,9 +119,10 @@ class Half {
            {std::pair{&root.base, Look::Base}, {&root.derived, Look::Derived}}) {
         if (words.contains(word->address)) continue;
         const std::string port = fmt::format("root{}", pointers_.size());
-        words[word->address] = {code(word->place, Look::Muted).at(port + "l"),
-                                code(marked(word->name, look)).within(28),
-                                root_cell(root, *word, is_after_, look).at(port + "r")};
+        words[word->address] = {
+            code(word->place, Look::Muted).at(port + "l"),
+            code(root.inert.empty() ? marked(word->name, look) : word->name).within(28),
+            root_cell(root, *word, is_after_, look).at(port + "r")};
         const auto offset = static_cast<std::int64_t>(word->before - root.target.object);
         pointers_.push_back({port, root.target.object, offset, look});
       }

@@ -52,6 +52,10 @@ function tellFrame(frame, site) {
   return `${lookup} Looking that address up in ${map} finds record ${site.record}, which lists ${roots}.`;
 }
 
+/** @param {Root} root */
+const distanceOf = ({ base, distance }) =>
+  `base${base.tag ? ' (without its tag)' : ''} ${distance}`;
+
 /** @param {Collection} collection @param {Root} root */
 function tellRead(collection, root) {
   const base = wordName(root.base);
@@ -65,7 +69,7 @@ function tellRead(collection, root) {
   if (collection.is_foreign) {
     const word = `\`${root.base.before_text}\`${withTag(root.base)}`;
     if (!isDerived(root)) return `Read ${base}. It is a base, and holds ${word}.`;
-    return `Read a pair: ${wordName(root.derived)} is derived from ${base}, which holds ${word}. The walk notes the distance: base ${root.distance}${withTag(root.derived)}.`;
+    return `Read a pair: ${wordName(root.derived)} is derived from ${base}, which holds ${word}. The walk notes the distance: ${distanceOf(root)}${withTag(root.derived)}.`;
   }
   const target = whereBasePoints(collection, root) + withTag(root.base);
   // A stack cell that two frames list is up to date the second time.
@@ -74,7 +78,7 @@ function tellRead(collection, root) {
   if (isBadBase(root))
     return `Read ${base}. The collector takes it for a base, but it points ${target}.`;
   if (!isDerived(root)) return `Read ${base}. It is a base: it points ${target}.`;
-  return `Read a pair: ${wordName(root.derived)} is derived from ${base}, which points ${target}. The collector notes the distance: base ${root.distance}${withTag(root.derived)}.`;
+  return `Read a pair: ${wordName(root.derived)} is derived from ${base}, which points ${target}. The collector notes the distance: ${distanceOf(root)}${withTag(root.derived)}.`;
 }
 
 /** @param {Collection} collection @param {Root} root */
@@ -88,7 +92,7 @@ function tellRewrite({ is_foreign: isForeign }, root) {
     return `Rewrite ${name} with ${isForeign ? 'what `move` returned' : 'the address of the copy'}, ${address}.`;
   }
   const outcome = isForeign ? '' : ' It points at the same place in the copy.';
-  return `Rewrite the pair: ${name} becomes the new base ${root.distance}, which is ${address}.${outcome}`;
+  return `Rewrite the pair: ${name} becomes the new ${distanceOf(root)}, which is ${address}.${outcome}`;
 }
 
 /** @param {Collection} collection @param {HeapObject} object @param {number} index */
