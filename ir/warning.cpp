@@ -18,6 +18,7 @@ constexpr WarningKind all_warning_kinds[] = {
   {Warning::FalseLeaf,         "false-leaf",          "a \"gc-leaf-function\" may collect"},
   {Warning::Unrelocated,       "unrelocated",         "a statepoint leaves a reference out"},
   {Warning::InteriorPointer,   "interior-pointer",    "an interior pointer is taken for a base"},
+  {Warning::StackReference,    "stack-reference",     "an address in the frame is a root"},
   {Warning::ReturnsTwice,      "returns-twice",       "a reference is live across `setjmp`"},
   {Warning::DynamicAlloca,     "dynamic-alloca",      "an alloca of references has no fixed place"},
   {Warning::IgnoredBundle,     "ignored-bundle",      "an operand bundle is unknown"},

@@ -18,6 +18,7 @@ enum class Warning : std::uint8_t {
   FalseLeaf,
   Unrelocated,
   InteriorPointer,
+  StackReference,
   ReturnsTwice,
   DynamicAlloca,
   IgnoredBundle,

@@ -15,6 +15,7 @@
 #include "passes/calls/calls.h"
 #include "passes/place_safepoints.h"
 #include "passes/rewrite/account.h"
+#include "passes/shadow_stack.h"
 #include "regalloc/allocate.h"
 
 namespace rootwalk::pipeline {
@@ -53,6 +54,7 @@ struct Compilation {
   passes::PollAccount polls;
   std::optional<passes::CallsAccount> calls;  // With the polls in, and before any other pass.
   Table<ir::FunctionId, passes::RewriteAccount> rewrites;
+  passes::ShadowRoots shadow_roots;
   Table<ir::FunctionId, CompiledFunction> functions;
   emit::Image image;  // For the bytes of the code and of the stack map.
 };

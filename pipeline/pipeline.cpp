@@ -77,6 +77,8 @@ void place_safepoints(Work& work) {
 }
 
 void forward_loads(Work& work) {
+  // There a reference is a plain pointer, so any load may be of a word that a collection changes.
+  if (std::ranges::any_of(work.result.module.functions, &ir::Function::uses_shadow_stack)) return;
   work.workings->load_counts = passes::forward_loads(work.result.module);
 }
 

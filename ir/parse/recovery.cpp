@@ -73,7 +73,7 @@ void call_unknown_leaf(Reader& reader) {
 }
 
 void skip_definition(Reader& reader, Position start, const Error& error) {
-  if (!reader.in.is_lenient || !is_refusal(error)) throw error;
+  if (!reader.in.is_lenient || !is_refusal(error)) throw Error(error.diagnostics());
   reader.statepoints.clear();
   reader.projections.clear();
   reader.types.in_definition = false;

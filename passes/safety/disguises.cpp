@@ -9,8 +9,6 @@
 //
 // None of these is a mistake in itself.
 #include <algorithm>
-#include <optional>
-#include <set>
 #include <vector>
 
 #include "passes/basics/queries.h"
@@ -44,7 +42,6 @@ class DisguiseFinder {
 
   void add_function(FunctionId id) {
     const Function& function = inspection_.function(id);
-    find_allocation_pointers(id);
     for (const ValueId value : function.values.ids()) {
       if (function[value].block || function.is_parameter(value)) add_value({id, value});
     }
@@ -133,24 +130,12 @@ class DisguiseFinder {
            inspection_.nature(site) != Nature::Static;
   }
 
-  // The loads that read an allocation pointer: a bigger value is stored back in the same place.
-  void find_allocation_pointers(FunctionId id) {
-    const Function& function = inspection_.function(id);
-    allocation_pointers_.clear();
-    for (const ValueId store : function.values.ids()) {
-      if (function[store].opcode != Opcode::Store || !function[store].block) continue;
-      const ValueId load = inspection_.natures(id).origin(function.operands(store)[0]);
-      if (!load.is_local() || function[load].opcode != Opcode::Load) continue;
-      const MemoryLocation from = location_of(module_, function, load);
-      const MemoryLocation to = location_of(module_, function, store);
-      if (from.anchor == to.anchor && from.offset == to.offset) allocation_pointers_.insert(load);
-    }
-  }
-
   // To be an Object, a plain word must be both followed and made a reference.
   bool is_fresh(Site site) {
-    return is_plain_word(inspection_[site].type) &&
-           (allocation_pointers_.contains(site.value) || is_result_of_collecting_call(site)) &&
+    if (!is_plain_word(inspection_[site].type)) return false;
+    const bool is_bumped = inspection_[site].opcode == Opcode::Load &&
+                           inspection_.natures(site.function).is_allocation_pointer(site.value);
+    return (is_bumped || is_result_of_collecting_call(site)) &&
            inspection_.nature(site) == Nature::Object;
   }
 
@@ -158,7 +143,6 @@ class DisguiseFinder {
   const Module& module_;
   HiddenMemory& memory_;
   bool has_references_ = false;
-  std::set<ValueId> allocation_pointers_;
 };
 
 }  // namespace

@@ -323,6 +323,18 @@ std::vector<Leak> find_leaks(const Module& module, const Function& function,
   return leaks;
 }
 
+// An allocator's own arithmetic steps past a header, or on to the next object. Our heap has only
+// `rw_alloc` for that.
+bool is_in_new_memory(Inspection& inspection, Site pointer) {
+  if (inspection.uses_our_heap()) return false;
+  const Natures& natures = inspection.natures(pointer.function);
+  if (natures.is_allocation_pointer(pointer.value)) return true;
+  const Site start{pointer.function, natures.origin(pointer.value)};
+  if (!start.value.is_local() || inspection.type_of(start).holds_references) return false;
+  return inspection[start].opcode != Opcode::Load ||
+         !inspection.type_of(inspection.operand(start, 0)).is_reference();
+}
+
 // If the callee is known, points at where it uses the argument after a collection.
 void note_later_use(Inspection& inspection, Site call, std::uint32_t argument) {
   constexpr std::size_t longest_search = 64;
@@ -354,7 +366,8 @@ void warn_of_leaked_interior_pointers(Inspection& inspection, FunctionId id) {
   const auto may_collect = [&](ValueId call) { return inspection.may_collect({id, call}); };
   for (const Leak& leak :
        find_leaks(inspection.module(), inspection.function(id), inspection.format, may_collect)) {
-    if (!may_move(inspection.nature({id, leak.interior}))) continue;
+    const Site interior{id, leak.interior};
+    if (!may_move(inspection.nature(interior)) || is_in_new_memory(inspection, interior)) continue;
     const Site sink{id, leak.sink};
     const std::string name = inspection.name({id, leak.interior});
     inspection.warn(Warning::InteriorPointer, inspection[sink].position,
@@ -362,10 +375,15 @@ void warn_of_leaked_interior_pointers(Inspection& inspection, FunctionId id) {
                                 "start of an object",
                                 name, describe_sink(inspection, sink)));
     if (inspection[sink].is_call()) note_later_use(inspection, sink, leak.argument);
-    inspection.note({id, leak.interior},
-                    fmt::format("{} is computed here; hand on the object and the offset instead, "
-                                "and add them where the address is needed",
-                                name));
+    const MemoryLocation place =
+        locate(inspection.module(), inspection.function(id), leak.interior);
+    const bool may_be_tag =
+        place.has_constant_offset() && is_tag_offset({.tag_bits = 7}, place.offset);
+    const char* fix = may_be_tag
+                          ? "if that is a tag or a number, say so with --tag-bits or --numbers"
+                          : "hand on the object and the offset instead, and add them where the "
+                            "address is needed";
+    inspection.note({id, leak.interior}, fmt::format("{} is computed here; {}", name, fix));
   }
 }
 
@@ -470,6 +488,7 @@ bool is_interior_cast(Inspection& inspection, Site cast) {
       const Site object = inspection.operand(term, 0);
       if (inspection.type_of(object).is_reference() && static_cast<std::int64_t>(offset) > 0 &&
           !is_tag_offset(inspection.format, offset)) {
+        if (is_in_new_memory(inspection, object)) return false;
         const Nature nature = inspection.nature(object);
         return nature == Nature::Object || (nature == Nature::Unknown && !inspection.has_numbers());
       }
@@ -482,6 +501,26 @@ bool is_interior_cast(Inspection& inspection, Site cast) {
     term = inspection.operand(term, 0);
   }
   return false;
+}
+
+// An address in the frame is no object either. Our collector leaves it alone, but few others do.
+bool is_frame_cast(const Inspection& inspection, Site cast) {
+  if (inspection[cast].opcode != Opcode::AddrSpaceCast ||
+      inspection[cast].type != types::reference) {
+    return false;
+  }
+  const Function& function = inspection.function(cast.function);
+  const ValueId start =
+      locate(inspection.module(), function, function.operands(cast.value)[0]).object.value;
+  return start.is_local() && function[start].opcode == Opcode::Alloca;
+}
+
+void report_frame_cast(Inspection& inspection, Site cast, Site call) {
+  inspection.warn(
+      Warning::StackReference, inspection[cast].position,
+      fmt::format("{} is an address in the frame, cast to a reference and live across the "
+                  "call to {}; the collector is given it as a root, and must leave it alone",
+                  inspection.name(cast), inspection.callee_name(call)));
 }
 
 // `crossed` is the safepoint that the cast's result is live across; or absent, if `user` is a sink.
@@ -501,7 +540,7 @@ void report_interior_cast(Inspection& inspection, Site cast, Site user, ValueId 
 }
 
 // Follows the cast's result forward, to the first use that shows it to the collector.
-void follow_interior_cast(Inspection& inspection, Site cast, Table<ValueId, bool>& is_visited) {
+void follow_false_base(Inspection& inspection, Site cast, Table<ValueId, bool>& is_visited) {
   const FunctionId id = cast.function;
   const Function& function = inspection.function(id);
   const auto may_collect = [&](ValueId call) { return inspection.may_collect({id, call}); };
@@ -510,7 +549,9 @@ void follow_interior_cast(Inspection& inspection, Site cast, Table<ValueId, bool
     for (const Use use : inspection.uses({id, holders[done]})) {
       const ValueId crossed = inspection.crossings(id).crossed(use);
       const std::span<const ValueId> handed = handed_on(function, use.user, may_collect);
-      if (crossed || std::ranges::find(handed, holders[done]) != handed.end()) {
+      if (is_frame_cast(inspection, cast)) {
+        if (crossed) return report_frame_cast(inspection, cast, {id, crossed});
+      } else if (crossed || std::ranges::find(handed, holders[done]) != handed.end()) {
         return report_interior_cast(inspection, cast, {id, use.user}, crossed);
       }
       if (is_visited[use.user] || !inspection.type_of({id, use.user}).holds_references ||
@@ -525,12 +566,14 @@ void follow_interior_cast(Inspection& inspection, Site cast, Table<ValueId, bool
 
 }  // namespace
 
-void warn_of_interior_casts(Inspection& inspection, FunctionId id) {
+void warn_of_casts_to_false_bases(Inspection& inspection, FunctionId id) {
   const Function& function = inspection.function(id);
-  const auto is_interior = [&](ValueId value) { return is_interior_cast(inspection, {id, value}); };
+  const auto is_false_base = [&](ValueId value) {
+    return is_interior_cast(inspection, {id, value}) || is_frame_cast(inspection, {id, value});
+  };
   Table<ValueId, bool> is_visited(function.values.size());
-  for (const ValueId cast : find_instructions(function, is_interior)) {
-    follow_interior_cast(inspection, {id, cast}, is_visited);
+  for (const ValueId cast : find_instructions(function, is_false_base)) {
+    follow_false_base(inspection, {id, cast}, is_visited);
   }
 }
 

@@ -114,6 +114,13 @@ class LlvmChecker {
                "is variadic and has a result, and LLVM aborts on such a "
                "statepoint; call it through a wrapper without `gc`");
     }
+    const auto is_floating = [&](ValueId argument) { return type_of(argument).is_floating(); };
+    if (signature.variadic && signature.element == types::void_type &&
+        std::ranges::any_of(function_.call_operands(value).arguments, is_floating)) {
+      complain(Warning::LlvmVariadic,
+               "is variadic and has a floating-point argument, which llc "
+               "doesn't count in al at a statepoint; call it through a wrapper without `gc`");
+    }
     Registers result;
     result.add(module_.types, signature.element);
     if (!result.fit_a_result()) {
@@ -251,7 +258,7 @@ class LlvmChecker {
 
   void check_live_values() {
     find_undefined_lanes();
-    std::map<ValueId, ValueId> masks;
+    std::map<ValueId, ValueId> false_bases;
     for (const auto& [value, call] : live_across(inspection_.collecting_calls(id_))) {
       const ValueId base = locate(module_, function_, value).object.value;
       if (function_.is_statepoint(call)) continue;
@@ -265,15 +272,19 @@ class LlvmChecker {
              fmt::format("{} has an undefined lane and is live across the call to {}, so LLVM "
                          "hands the collector any bits at all; fill the lane with null",
                          name(value), callee(call)));
-      } else if (base.is_local() && intrinsic_of(module_, function_, base) == Intrinsic::PtrMask) {
-        masks.try_emplace(base, call);
+      } else if (base.is_local() &&
+                 (function_[base].opcode == Opcode::ExtractValue ||
+                  intrinsic_of(module_, function_, base) == Intrinsic::PtrMask)) {
+        false_bases.try_emplace(base, call);
       }
     }
-    for (const ValueId mask : interior_among(masks)) {
-      warn(Warning::LlvmPtrmask, mask,
+    for (const ValueId base : interior_among(false_bases)) {
+      const bool is_mask = function_[base].is_call();
+      warn(is_mask ? Warning::LlvmPtrmask : Warning::LlvmStructValue, base,
            fmt::format("{} may be an interior pointer and is live across the call to {}, and LLVM "
-                       "takes the result of llvm.ptrmask for a base; mask it after the call",
-                       name(mask), callee(masks[mask])));
+                       "takes the result of {} for a base; compute it after the call",
+                       name(base), callee(false_bases[base]),
+                       is_mask ? "llvm.ptrmask" : "extractvalue"));
     }
 
     std::map<ValueId, ValueId> live = live_across(safepoints_);

@@ -44,6 +44,7 @@ RootSurvey survey_roots(Inspection& inspection) {
         const Site stored = inspection.operand(site, 0);
         if (!inspection.type_of(stored).holds_references) continue;
         if (!may_move(inspection.nature(stored))) continue;
+        if (inspection.natures(id).is_allocation_pointer(stored.value)) continue;
         for (const ObjectId object : points_to.targets(inspection.operand(site, 1))) {
           if (!survey.store[object].value) survey.store[object] = site;
         }

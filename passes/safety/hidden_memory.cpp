@@ -189,19 +189,26 @@ void HiddenMemory::survey_fields() {
     const Function& function = inspection_.function(id);
     for (const ValueId value : function.values.ids()) {
       const bool is_store = function[value].opcode == Opcode::Store;
-      if (!function[value].block || !(is_store || function[value].opcode == Opcode::Load)) continue;
+      if (!function[value].block || (!is_store && function[value].opcode != Opcode::Load)) continue;
       const Site word = is_store ? inspection_.operand({id, value}, 0) : Site{id, value};
       const Nature nature = inspection_.nature(word);
-      // A null, a reference or a word that is only copied says nothing against objects.
-      const bool is_neutral =
-          word.value.is_local()
-              ? nature == Nature::Unknown && (inspection_.type_of(word).is_reference() ||
-                                              inspection_[word].opcode == Opcode::Load)
-              : inspection_.type_of(word).is_reference() && nature == Nature::Number &&
-                    inspection_.module().constants[word.value].low == 0;
-      if (is_neutral) continue;
+      const bool is_null = is_number(inspection_.module(), word.value) &&
+                           inspection_.type_of(word).is_reference() &&
+                           inspection_.module().constants[word.value].low == 0;
+      const bool is_only_copied =
+          nature == Nature::Unknown && inspection_[word].opcode == Opcode::Load;
+      if (is_null || is_only_copied) continue;
+      // A reference is no sure sign of an object where a `cons` may be given anything.
+      const bool is_reference =
+          nature == Nature::Unknown && inspection_.type_of(word).is_reference();
+      const auto is_global = [&](ObjectId object) {
+        return bool{points_to_.objects()[object].global};
+      };
+      const bool is_object =
+          (nature == Nature::Object || (is_reference && !inspection_.has_numbers())) &&
+          !(is_store && std::ranges::any_of(points_to_.targets(word), is_global));
       for (const Field& field : fields_of({id, value})) {
-        (nature == Nature::Object ? fields[field].has_object : fields[field].has_other) = true;
+        (is_object ? fields[field].has_object : fields[field].has_other) = true;
       }
     }
   }

@@ -101,10 +101,10 @@ bool is_fault(Inspection& inspection, const Trace& trace, Site user, Sink sink) 
       return is_object || (!trace.is_guess() && trace.alteration != Alteration::Encoded);
     case Sink::MakesReference: {
       const Nature made = inspection.natures(user.function).of(user.value);
-      if (made == Nature::Number) return false;
+      if (made == Nature::Number || inspection.uses(user).empty()) return false;
       return is_object || is_unaltered || (made == Nature::Object && trace.is_intact());
     }
-    case Sink::Keeps: return is_object && is_unaltered;
+    case Sink::Keeps: return is_unaltered && !trace.is_guess();
     case Sink::Measures: return is_object;
   }
   return false;
@@ -279,8 +279,8 @@ class Tracker {
     if (trace.alteration == Alteration::Index) return;
     const bool is_traced = memory_.is_traced(writer.site);
     if (!is_traced) memory_.write(writer.site, trace);
-    if (!trace.is_stale() || !(is_traced || trace.disguise == Disguise::Foreign)) return;
-    if (trace.nature == Nature::Unknown && !inspection_[writer.site].is_call() &&
+    if (!trace.is_stale() || (!is_traced && trace.disguise != Disguise::Foreign)) return;
+    if (trace.is_guess() && !inspection_[writer.site].is_call() &&
         memory_.holds_objects(writer.site)) {
       trace.nature = Nature::Object;
     }

@@ -50,9 +50,15 @@ Natures::Natures(const Module& module, const Function& function, const runtime::
   }
   for (const ValueId value : order) {
     learn_from_use(value);
+    if (function[value].opcode == Opcode::Store) learn_from_store(value);
     if (function[value].opcode == Opcode::Branch) learn_from_branch(value, graph);
   }
   if (!number_blocks_.empty()) dominators_.emplace(graph);
+  returns_only_numbers_ = std::ranges::all_of(order, [&](ValueId value) {
+    const std::span<const ValueId> operands = function.operands(value);
+    return function[value].opcode != Opcode::Return ||
+           (!operands.empty() && of(operands[0]) == Nature::Number);
+  });
 }
 
 // The operand that an instruction casts, masks or adds an offset to, if that is all that it does.
@@ -176,6 +182,26 @@ void Natures::learn_from_branch(ValueId branch, const Graph& graph) {
   if (is_other_side && !(std::has_single_bit(mask) && format.is_number(pattern ^ mask))) return;
   const BlockId block = function_.targets(branch)[is_other_side ? 1 - equal : equal];
   if (graph.predecessors(block.index).size() == 1) number_blocks_[origin(word)].push_back(block);
+}
+
+// After a slow path that collects, the pointer is a phi of the load and something else.
+void Natures::learn_from_store(ValueId store) {
+  constexpr std::size_t most_inputs = 8;
+  const std::span<const ValueId> operands = function_.operands(store);
+  const ValueId first = origin(operands[0]);
+  if (!first.is_local() || first == operands[0]) return;
+  if (module_.type_of(function_, operands[1]) == types::reference) return;
+  const MemoryLocation place = location_of(module_, function_, store);
+  const bool is_phi = function_[first].opcode == Opcode::Phi;
+  const std::span<const ValueId> inputs = is_phi ? function_.operands(first) : std::span(&first, 1);
+  for (const ValueId input : inputs.first(std::min(inputs.size(), most_inputs))) {
+    const ValueId load = origin(input);
+    if (!load.is_local() || function_[load].opcode != Opcode::Load) continue;
+    const MemoryLocation from = location_of(module_, function_, load);
+    if (from.anchor != place.anchor || from.offset != place.offset) continue;
+    allocation_pointers_.insert(first);
+    allocation_pointers_.insert(load);
+  }
 }
 
 // What is true of a phi or a select is taken to be true of its inputs.

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "ir/graph.h"
@@ -47,8 +48,15 @@ class Natures {
   // Whether a block is reached only after a test of the value's tag has found a number.
   bool is_number_in(ir::ValueId value, ir::BlockId block) const;
 
+  // Whether it is made from a word that is loaded from outside the heap, and stored back with
+  // something added. That is how objects are allocated inline.
+  bool is_allocation_pointer(ir::ValueId value) const {
+    return allocation_pointers_.contains(origin(value));
+  }
+
   // Whether some reference of the function is a number.
   bool shows_numbers() const;
+  bool returns_only_numbers() const { return returns_only_numbers_; }
 
  private:
   enum Evidence : std::uint8_t {
@@ -64,6 +72,7 @@ class Natures {
   bool counts_with_operands(ir::ValueId user) const;
   void learn_from_use(ir::ValueId user);
   void learn_from_branch(ir::ValueId branch, const ir::Graph& graph);
+  void learn_from_store(ir::ValueId store);
   void add(ir::ValueId value, unsigned evidence);
 
   const ir::Module& module_;
@@ -73,6 +82,8 @@ class Natures {
   Table<ir::ValueId, Nature> births_;  // These two are by origin.
   Table<ir::ValueId, std::uint8_t> evidence_;
   std::map<ir::ValueId, std::vector<ir::BlockId>> number_blocks_;  // By origin.
+  std::set<ir::ValueId> allocation_pointers_;
+  bool returns_only_numbers_ = false;
   std::optional<ir::Dominators> dominators_;  // Present if there are such blocks.
 };
 

@@ -77,11 +77,30 @@ bool Inspection::is_allocation(Site site) const {
          summary(site).collects;
 }
 
+// For a parameter or the result of a call, going by the function on the other side.
+bool Inspection::is_given_only_numbers(Site site) {
+  constexpr std::size_t most_calls = 32;
+  if (function(site.function).is_parameter(site.value)) {
+    const std::span<const Site> calls = callers(site.function);
+    return !calls.empty() && calls.size() <= most_calls &&
+           std::ranges::all_of(calls, [&](Site call) {
+             const auto arguments = function(call.function).call_operands(call.value).arguments;
+             return site.value.index < arguments.size() &&
+                    natures(call.function).of(arguments[site.value.index]) == Nature::Number;
+           });
+  }
+  if (!(*this)[site].is_call()) return false;
+  const GlobalId callee = direct_callee(module(), function(site.function), site.value);
+  const FunctionId body = callee ? module().globals[callee].body : FunctionId{};
+  return body && natures(body).returns_only_numbers();
+}
+
 Nature Inspection::nature(Site site) {
   const Natures& local = natures(site.function);
   const Nature seen = local.of(site.value);
   const Site origin{site.function, local.origin(site.value)};
   if (is_allocation(origin)) return Nature::Object;
+  if (seen == Nature::Unknown && is_given_only_numbers(origin)) return Nature::Number;
   // The sets don't tell an object's fields apart, so they say little of an integer that is loaded.
   if (!may_move(seen) || type_of(origin).kind != TypeKind::Pointer) return seen;
   const std::span<const ObjectId> targets = points_to().targets(origin);
@@ -263,7 +282,7 @@ Probes find_warnings(const Module& module, const runtime::ValueFormat& format, E
     if (suspect.has_statepoint) warn_of_statepoints(inspection.module(), id, format, warnings);
     if (suspect.lacks_strategy) warn_of_missing_strategy(inspection, id);
     if (suspect.leaks_interior || inspects_all) warn_of_leaked_interior_pointers(inspection, id);
-    if (suspect.has_cast) warn_of_interior_casts(inspection, id);
+    if (suspect.has_cast) warn_of_casts_to_false_bases(inspection, id);
     if (suspect.has_second_return) warn_of_second_returns(inspection, id);
   }
   if (std::ranges::any_of(suspects, &Suspicions::has_doubtful_leaf)) {

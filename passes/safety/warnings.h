@@ -106,7 +106,7 @@ class Inspection {
   std::string name(Site site) const;
   // With debug information, by the variables that hold it at an instruction of its function.
   std::string name_at(Site site, ir::ValueId instruction) const;
-  Nature nature(Site site);  // By its own function, and by what it may point to.
+  Nature nature(Site site);  // By its function, its callers and what it may point to.
   // Whether it is the result of `rw_alloc`. Takes any value.
   bool is_allocation(Site site) const;
 
@@ -147,6 +147,7 @@ class Inspection {
   };
 
   FunctionFacts& facts(ir::FunctionId id);
+  bool is_given_only_numbers(Site site);
 
   const std::unique_ptr<const ir::Module> copy_;  // Null if there is nothing to promote.
   const CallFacts calls_;
@@ -196,7 +197,7 @@ bool may_leak_interior_pointer(const ir::Module& module, const LeafCalls& leaves
 void warn_of_leaked_interior_pointers(Inspection& inspection, ir::FunctionId id);
 void warn_of_interior_bases(const ir::Module& module, const ir::Function& function,
                             const runtime::ValueFormat& format, Diagnostics& warnings);
-void warn_of_interior_casts(Inspection& inspection, ir::FunctionId id);
+void warn_of_casts_to_false_bases(Inspection& inspection, ir::FunctionId id);
 
 // Those of the references that may be interior pointers. Of several that are so because of the same
 // getelementptr, only the first is given.

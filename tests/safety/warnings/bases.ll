@@ -30,7 +30,8 @@ define { i64, ptr addrspace(1) } @returned_in_a_struct(ptr addrspace(1) %obj, i1
   ret { i64, ptr addrspace(1) } %pair
 }
 
-define void @adopted(ptr %raw) gc "statepoint-example" {
+; The collector leaves a word outside the heap alone.
+define void @outside_the_heap(ptr %raw) gc "statepoint-example" {
   %obj = addrspacecast ptr %raw to ptr addrspace(1)
   call void @keep(ptr addrspace(1) %obj)
   ret void

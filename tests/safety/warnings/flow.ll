@@ -20,9 +20,11 @@ define ptr addrspace(1) @mask_that_leaves_the_offset(ptr addrspace(1) %obj) gc "
   ret ptr addrspace(1) %even
 }
 
-define void @masked_adoption(ptr %raw) gc "statepoint-example" {
-  %adopted = addrspacecast ptr %raw to ptr addrspace(1)
-  %masked = call ptr addrspace(1) @llvm.ptrmask.p1.i64(ptr addrspace(1) %adopted, i64 -8)
+define void @masked_frame_address() gc "statepoint-example" {
+  %raw = alloca i64
+  %cast = addrspacecast ptr %raw to ptr addrspace(1)
+  %masked = call ptr addrspace(1) @llvm.ptrmask.p1.i64(ptr addrspace(1) %cast, i64 -8)
+  call void @keep(ptr addrspace(1) %masked)
   call void @keep(ptr addrspace(1) %masked)
   ret void
 }

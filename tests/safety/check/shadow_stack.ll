@@ -1,0 +1,15 @@
+; %first is in no root, and %second is not loaded again from its own.
+declare ptr @rw_alloc(i64, i64)
+declare void @llvm.gcroot(ptr, ptr)
+
+define ptr @three() gc "shadow-stack" {
+  %root = alloca ptr
+  call void @llvm.gcroot(ptr %root, ptr null)
+  %first = call ptr @rw_alloc(i64 1, i64 0)
+  %second = call ptr @rw_alloc(i64 1, i64 0)
+  store ptr %first, ptr %second
+  store ptr %second, ptr %root
+  %third = call ptr @rw_alloc(i64 1, i64 0)
+  store ptr %second, ptr %third
+  ret ptr %third
+}
