@@ -5,7 +5,6 @@
 //     the return address                                offset -8
 //     the caller's frame pointer                        offset -16; `frameaddress` points here
 
-#include <algorithm>
 #include <vector>
 
 #include "isel/dag/builder.h"
@@ -19,12 +18,14 @@ constexpr std::int32_t address_bytes = 8;
 constexpr std::uint32_t next_general = 0, next_float = 4, next_on_stack = 8, save_area = 16;
 constexpr std::uint32_t va_list_bytes = 24;
 
-bool uses_va_start(const Context& context) {
-  return std::ranges::any_of(context.order, [&](ir::BlockId block) {
-    return std::ranges::any_of(context.function().blocks[block].instructions, [&](ValueId id) {
-      return ir::intrinsic_of(context.module, context.function(), id) == ir::Intrinsic::VaStart;
-    });
-  });
+ValueId find_va_start(const Context& context) {
+  for (const ir::BlockId block : context.order) {
+    for (const ValueId id : context.function().blocks[block].instructions) {
+      const ir::Intrinsic intrinsic = ir::intrinsic_of(context.module, context.function(), id);
+      if (intrinsic == ir::Intrinsic::VaStart) return id;
+    }
+  }
+  return {};
 }
 
 NodeId incoming_address(Builder& builder, std::int64_t offset) {
@@ -43,7 +44,8 @@ std::uint64_t frames_up(const Builder& builder) {
 // The caller says how many SSE registers it has filled, but storing them all needs no branch.
 void save_variadic_registers(Builder& builder, NodeId entry) {
   const CallLayout& own = builder.lowering.own_layout();
-  if (!own.description.is_variadic || !uses_va_start(builder.context)) return;
+  const ValueId start = own.description.is_variadic ? find_va_start(builder.context) : ValueId{};
+  if (!start) return;
   Dag& dag = builder.dag;
   const Convention& convention = builder.lowering.convention;
   const VariadicLayout layout = convention.place_variadic(own);
@@ -53,7 +55,8 @@ void save_variadic_registers(Builder& builder, NodeId entry) {
   for (const Piece& piece : layout.registers) {
     arrived.push_back(dag.result(piece.kind, entry, piece.reg));
   }
-  const SlotId area = builder.context.add_local(layout.area_bytes, convention.stack_alignment, {});
+  const SlotId area = builder.context.add_slot(
+      {machine::SlotKind::Local, layout.area_bytes, convention.stack_alignment}, start);
   builder.context.register_save_area = area;
   for (std::size_t index = 0; index < arrived.size(); ++index) {
     const Piece& piece = layout.registers[index];
