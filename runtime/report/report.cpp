@@ -109,7 +109,7 @@ std::string name_location(const Root& root, const CodePoint& call, std::uint32_t
   }
   // An entry beside a record is one that the program made by itself, and has no names.
   const bool has_name =
-      hooks().describe_location && !(root.kind == RootKind::Shadow && call.record);
+      hooks().describe_location && (root.kind != RootKind::Shadow || !call.record);
   const std::string value = has_name ? hooks().describe_location(call, index) : "";
   return value.empty() ? where : printable(value) + " in " + where;
 }

@@ -16,7 +16,7 @@ namespace {
 constinit ValueFormat agreed;
 
 std::string as_options(const ValueFormat& format) {
-  const std::string tags = formatted("--tag-bits=%#lx", format.tag_bits);
+  std::string tags = formatted("--tag-bits=%#lx", format.tag_bits);
   if (format.number_mask == 0) return tags;
   return tags + formatted(" --numbers=%#lx:%#lx", format.number_mask, format.number_pattern);
 }

@@ -121,7 +121,7 @@ class Half {
         const std::string port = fmt::format("root{}", pointers_.size());
         words[word->address] = {
             code(word->place, Look::Muted).at(port + "l"),
-            code(root.inert.empty() ? marked(word->name, look) : word->name).within(28),
+            (root.inert.empty() ? code(marked(word->name, look)) : code(word->name)).within(28),
             root_cell(root, *word, is_after_, look).at(port + "r")};
         const auto offset = static_cast<std::int64_t>(word->before - root.target.object);
         pointers_.push_back({port, root.target.object, offset, look});
