@@ -80,7 +80,7 @@ LoadedFile::Contents read_contents(const LoadedFile& file) {
   LoadedFile::Contents contents;
   try {
     contents = file.read();
-  } catch (const std::runtime_error&) {
+  } catch (const std::exception&) {
     if (!stack_maps) throw;
   }
   if (stack_maps) contents.stack_maps = {*stack_maps};
@@ -108,7 +108,7 @@ Module& opened(Module& module) {
         place_records(module, module.tables.emplace_back(std::move(table)));
       }
     }
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {  // Memory may be too short for all the names.
     module.problem =
         formatted("cannot read the stack maps of %s: %s", module.name().c_str(), error.what());
   }

@@ -1,10 +1,10 @@
 // What the page says of a run, held to `--gc-log`, the runtime's report and the root checker: for
 // every example, compiled rightly and in each wrong way.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { attempt, dataOf, launch, makePage, open, root } from './browser.js';
+import { attempt, dataOf, launch, makePage, open, root, scratch } from './browser.js';
 
 const absent = 0xffffffff;
 const filesIn = (folder) => readdirSync(join(root, folder)).map((name) => `${folder}/${name}`);
@@ -175,8 +175,8 @@ function checkRun(words) {
 }
 
 for (const path of examples) {
-  const usual =
-    /; explore with: (.*)/.exec(readFileSync(join(root, path), 'utf8'))?.[1].split(' ') ?? [];
+  const advice = /; explore with: (.*)/.exec(readFileSync(join(root, path), 'utf8'));
+  const usual = advice?.[1].split(' ').filter((word) => word !== '--run') ?? [];
   const ways = [
     usual,
     ['--passes=none'],
@@ -215,6 +215,27 @@ for (const [words, ...parts] of unusual) {
     });
   }
 }
+
+test('a throw is not followed through the frames of another input', () => {
+  const between = join(scratch, 'between.ll');
+  writeFileSync(between, 'define void @between(ptr %f) { call void %f()\n ret void }');
+  const thrower = `declare void @rw_throw(ptr addrspace(1))
+    declare void @between(ptr)
+    declare i32 @__gxx_personality_v0(...)
+    define void @thrower() { call void @rw_throw(ptr addrspace(1) null)\n ret void }
+    define i32 @main() personality ptr @__gxx_personality_v0 {
+      invoke void @between(ptr @thrower) to label %done unwind label %pad
+    pad: landingpad { ptr, i32 } catch ptr null
+      br label %done
+    done: ret i32 0 }`;
+  const { run } = dataOf(['-', between, '--run', '--stage=frame'], thrower);
+  const { stack, landings } = run.incidents[0];
+  assert.deepEqual(
+    stack.map((site) => run.sites[site].is_elsewhere),
+    [false, true, false],
+  );
+  assert.deepEqual(landings, []);
+});
 
 test("nothing is said of objects on a heap that is the program's own", async () => {
   const browser = await launch();
