@@ -111,6 +111,11 @@ Parsed parse_options(const std::string& path, const Command& command, Words word
   add(app, compiling);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
+    // CLI11 reads `-O2` as `-O` and the operand `-2`.
+    for (const std::string& input : invocation.inputs) {
+      const bool was_given = std::ranges::count(words, input) != 0;
+      if (!was_given && input.starts_with('-')) throw CLI::ExtrasError(Words{input});
+    }
   } catch (const CLI::CallForHelp&) {
     app.get_formatter()->column_width(34);
     fmt::print("{}{}{}{}", app.help(), list_choices(own), list_choices(compiling), footer(command));
@@ -127,7 +132,10 @@ Parsed parse_options(const std::string& path, const Command& command, Words word
   if (!invocation.clang_flags.empty() && std::ranges::none_of(invocation.inputs, is_c_file)) {
     throw BadUsage("-I, -D and --clang-flag are for an input in C, whose name ends in .c");
   }
-  for (const Option& option : compiling) spell_as_given(app, option, invocation.compile_words);
+  for (const Option& option : compiling) {
+    spell_as_given(app, option,
+                   option.is_for_clang ? invocation.clang_words : invocation.compile_words);
+  }
   for (const Option& option : own) {
     if (option.shapes_run) spell_as_given(app, option, invocation.run_words);
   }

@@ -73,14 +73,14 @@ void note_uses(Context& context, ValueId id, ir::BlockId block) {
   }
 }
 
-// A statepoint gets a stack map record, and so does a plain call with deopt state.
+// A statepoint gets a stack map record, and so do a plain call with deopt state and two intrinsics.
 void number_if_recorded(Context& context, ValueId id, std::vector<ValueId>& recorded) {
   const ir::Function& function = context.function();
   const ir::Call& call = function.call(id);
   const ir::Intrinsic intrinsic = ir::intrinsic_of(context.module, function, id);
   const bool has_deopt_state = intrinsic == ir::Intrinsic::Deoptimize ||
                                (call.has_deopt && intrinsic == ir::Intrinsic::None);
-  if (!call.is_statepoint && !has_deopt_state) return;
+  if (!call.is_statepoint && !has_deopt_state && !ir::makes_plain_record(intrinsic)) return;
   const auto number = static_cast<std::uint32_t>(recorded.size());
   recorded.push_back(id);
   context.values[id].statepoint = number;
@@ -111,8 +111,19 @@ void attach_to_statepoint(Context& context, ValueId id, const std::vector<ValueI
   }
 }
 
+// An alloca that is cast to a reference is a constant, and then its record is LLVM's, which makes
+// it a stack cell too. But a constant has no home, so each phi of it would take a slot. And only a
+// statepoint that was written by hand can mean it for a cell. Otherwise it is a plain reference.
+bool frame_objects_need_homes(const ir::Function& function) {
+  return std::ranges::any_of(function.values, [](const ir::Value& value) {
+    return value.type == ir::types::reference &&
+           (value.opcode == Opcode::Phi || value.suffix == ir::Suffix::Relocated);
+  });
+}
+
 // Most instructions need code, and there is nothing more to say of them.
-void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorded) {
+void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorded,
+                     std::optional<bool>& gives_homes) {
   ValueInfo& info = context.values[id];
   info.defined_in = context[id].block;
   const Opcode opcode = context[id].opcode;
@@ -122,7 +133,10 @@ void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorde
     info.recipe = offset_in_frame(context, id);
   } else if (ir::info(opcode).form == ir::Form::Cast) {
     const bool is_pointer = context.type_of(id).kind == ir::TypeKind::Pointer;
-    if (is_pointer) inherit_recipe(context, id, context.function().operands(id)[0]);
+    const ValueId source = context.function().operands(id)[0];
+    const bool is_object = context.type_of(id).is_reference() && context.is_frame_address(source);
+    if (is_object && !gives_homes) gives_homes = frame_objects_need_homes(context.function());
+    if (is_pointer && !(is_object && *gives_homes)) inherit_recipe(context, id, source);
   } else if (context[id].is_call()) {
     number_if_recorded(context, id, recorded);
   } else if (opcode == Opcode::GcResult || opcode == Opcode::GcRelocate) {
@@ -138,12 +152,13 @@ void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorde
 std::vector<ValueId> survey(Context& context) {
   const ir::Function& function = context.function();
   std::vector<ValueId> recorded;
+  std::optional<bool> gives_homes;  // To objects in the frame. Found at the first of them.
   for (const ValueId parameter : function.parameters()) {
     context.values[parameter].defined_in = ir::entry_block;
   }
   for (const ir::BlockId block : context.order) {
     for (const ValueId id : function.blocks[block].instructions) {
-      note_definition(context, id, recorded);
+      note_definition(context, id, recorded, gives_homes);
     }
   }
   for (const ir::BlockId block : context.order) {
@@ -157,7 +172,9 @@ std::vector<ValueId> survey(Context& context) {
 std::uint32_t statepoint_flags(const Context& context, ValueId call) {
   const ir::Function& function = context.function();
   if (function.is_statepoint(call)) return function.call(call).flags;
-  const bool is_live_in = ir::call_has(context.module, function, call, ir::Attribute::DeoptLiveIn);
+  const bool is_live_in =
+      ir::call_has(context.module, function, call, ir::Attribute::DeoptLiveIn) ||
+      ir::intrinsic_of(context.module, function, call) == ir::Intrinsic::StackMap;
   return (is_live_in ? ir::deopt_live_in_flag : 0) |
          (function.call(call).has_transition ? ir::gc_transition_flag : 0);
 }

@@ -19,6 +19,7 @@
 #include "passes/rewrite/rewrite_statepoints.h"
 #include "passes/steps/may_collect.h"
 #include "pipeline/compilation.h"
+#include "runtime/format/values.h"
 #include "runtime/steps/decode_stack_map.h"
 #include "runtime/steps/update_roots.h"
 #include "verify/root_checker.h"
@@ -53,6 +54,9 @@ struct CompileOptions {
   std::vector<std::string> passes{"rewrite-statepoints"};
   bool optimize = false;  // Adds `forward-loads` and `infer-leaves`, before the rewrite.
   std::string gc;         // If not empty, the strategy of each function that names none.
+  runtime::ValueFormat values;
+  WarningOptions warnings;
+  bool is_for_llvm = false;  // Only `check` asks.
   isel::Options selection;
   bool verify = false;
   Steps steps;
@@ -78,6 +82,9 @@ struct Work {
 // Runs the stages as far as the goal asks. Throws if the input is bad or a check fails; the
 // warnings found by then remain.
 void compile(Work& work);
+
+// What --gc does: the strategy goes to each function that names none.
+void give_strategy(ir::Module& module, const std::string& strategy);
 
 // The last check of --verify, on a compilation that kept its code. Throws a verify::RootError.
 void check_roots(const Compilation& compilation);

@@ -1,4 +1,4 @@
-// After the last stage: running the compiled module in this process.
+// After the last stage: running the compiled program in this process.
 //
 // The loader and the collector exist only on x86-64 Linux, and the tool reaches them only through
 // run_program. On any other machine that throws.
@@ -6,14 +6,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "emit/loader.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/source_terms.h"
 #include "runtime/events.h"
 #include "runtime/process.h"
 
@@ -27,48 +26,6 @@ void require_runnable_host();
 // `build -c` doesn't ask this, since its object file may be meant for another system.
 void require_runnable(const ir::Module& module);
 
-// What the compiler knows of an address in the running code.
-struct CodeOrigin {
-  ir::FunctionId function;  // Absent outside the module's code.
-  ir::ValueId instruction;  // Also absent where no IR instruction is at work, as in a prologue.
-  const emit::RecordAccount* record = nullptr;                // At a safepoint's return address.
-  const machine::Instruction* machine_instruction = nullptr;  // Only where there is no record.
-};
-
-// Leads from the running program back to the source. The runtime knows only addresses and the
-// numbers of locations in a record. But every machine instruction and every location knows the IR
-// value that it came from, and so the log can say `list.ll:14` and `%cursor`; or with debug
-// information, `list.c:9` and `cursor`.
-class SourceTerms {
- public:
-  // The compilation must have kept its code, and must outlive this.
-  SourceTerms(const Compilation& compilation, const emit::LoadedImage& image);
-
-  CodeOrigin find(const runtime::CodePoint& point) const;
-
-  // These give "" where they know nothing.
-  std::string describe_code(const runtime::CodePoint& point) const;
-  std::string describe_location(const runtime::CodePoint& point, std::uint32_t location) const;
-  // The pointer that an instruction reads or writes through, or the only one that a call passes.
-  std::string describe_address(const runtime::CodePoint& point) const;
-  std::vector<std::string> describe_losses(std::span<const runtime::CodePoint> calls) const;
-  static std::string describe_global(runtime::Address word);  // `the global @table+8`
-
- private:
-  struct Start {
-    runtime::Address address = 0;
-    ir::FunctionId function;
-  };
-
-  struct Names;  // Those of one function's values.
-
-  std::string describe_value(ir::FunctionId function, ir::ValueId value, ir::ValueId call) const;
-
-  const Compilation& compilation_;
-  mutable std::map<ir::FunctionId, std::shared_ptr<Names>> names_;
-  std::vector<Start> starts_;  // In address order.
-};
-
 // Hears of each event, and is given the means to find its addresses in the source.
 using Observer = std::function<void(const runtime::Event&, const SourceTerms&)>;
 
@@ -78,5 +35,28 @@ using Observer = std::function<void(const runtime::Event&, const SourceTerms&)>;
 // program would not behave here as it does in an executable.
 [[noreturn]] void run_program(const Work& work, std::span<const std::string> arguments,
                               runtime::Options options, const Observer& observe = {});
+
+// A program that the system's linker has made of several inputs.
+struct Executable {
+  std::string bytes;
+  std::vector<const Work*> inputs;  // Those that we compiled.
+
+  // Before the link. Marks the functions in the work's image, so that they can be found afterwards.
+  void add_input(const Work& work, emit::Image& image);
+  // Assembly that must be the last input of that link.
+  static std::string last_input();
+  // Why run_program can't take it, as in "it has its own @malloc", or "".
+  std::string obstacle() const;
+};
+
+// Likewise. `shown` is the input, if any, in which the observer is to find addresses.
+[[noreturn]] void run_program(const Executable& executable, std::span<const std::string> arguments,
+                              runtime::Options options, const Observer& observe = {},
+                              const Work* shown = nullptr);
+
+// Replaces this process with the executable, which takes the options from its environment. Any
+// program can run so, but without hooks.
+[[noreturn]] void run_alone(const Executable& executable, std::span<const std::string> arguments,
+                            const runtime::Options& options);
 
 }  // namespace rootwalk::pipeline

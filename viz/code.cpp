@@ -185,7 +185,7 @@ void add_record(const ShownFunction& shown, const machine::Function& function,
     add_piece(text, ")", Look::Plain);
   };
   const machine::Call& call = function.calls[instruction.call];
-  add("deopt", call.deopt);
+  add(call.has_plain_record() ? "values" : "deopt", call.deopt);
   for (std::uint32_t base = 0; base < call.pairs.count; base += 2) {
     add("pair", {call.pairs.first + base, 2});
   }
@@ -209,7 +209,8 @@ CodeLine machine_line(const ShownFunction& shown, const machine::Function& funct
     }
   }
   line.text = highlight(machine::print(shown.module, function, block, instruction), looks);
-  if (instruction.call && function.calls[instruction.call].has_record) {
+  if (instruction.call && function.calls[instruction.call].has_record &&
+      !function.calls[instruction.call].has_plain_record()) {
     line.look = Look::Safepoint;
   } else if (instruction.opcode == machine::Opcode::Entry) {
     for (const ir::ValueId parameter : line.operands)

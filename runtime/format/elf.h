@@ -20,6 +20,7 @@ inline constexpr std::uint8_t little_endian = 1;
 inline constexpr std::uint8_t gnu_abi = 3;
 inline constexpr std::uint16_t object_file = 1;  // ET_REL; the other types of file are linked.
 inline constexpr std::uint16_t x86_64 = 62;
+inline constexpr std::uint16_t aarch64 = 183;  // Its files are only read.
 
 inline constexpr std::string_view stack_map_section = ".llvm_stackmaps";
 
@@ -92,9 +93,15 @@ struct FileHeader {  // Elf64_Ehdr
   std::uint16_t section_names = 0;  // The number of the section that holds them.
 };
 
-enum class SymbolType : std::uint8_t { None = 0, Data = 1, Function = 2, Section = 3 };  // STT_*
-enum class Binding : std::uint8_t { Local = 0, Global = 1, Weak = 2 };                   // STB_*
-enum class Visibility : std::uint8_t { Default = 0, Hidden = 2, Protected = 3 };         // STV_*
+enum class SymbolType : std::uint8_t {
+  None = 0,
+  Data = 1,
+  Function = 2,
+  Section = 3,
+  ThreadLocal = 6
+};  // STT_*
+enum class Binding : std::uint8_t { Local = 0, Global = 1, Weak = 2 };            // STB_*
+enum class Visibility : std::uint8_t { Default = 0, Hidden = 2, Protected = 3 };  // STV_*
 
 struct Symbol {  // Elf64_Sym
   std::uint32_t name = 0;
@@ -111,10 +118,13 @@ enum class RelocationType : std::uint32_t {
   Absolute64 = 1,   // R_X86_64_64
   Relative32 = 2,   // R_X86_64_PC32
   Call = 4,         // R_X86_64_PLT32
+  Copy = 5,         // R_X86_64_COPY: the loader copies a library's variable here.
   LoadAddress = 8,  // R_X86_64_RELATIVE: the addend plus the address that the file is loaded at.
   Absolute32 = 10,  // R_X86_64_32
   Relative64 = 24,  // R_X86_64_PC64
   Got = 42,         // R_X86_64_REX_GOTPCRELX: a linker may turn the load into a `lea`.
+  ArmAbsolute64 = 257,    // R_AARCH64_ABS64
+  ArmLoadAddress = 1027,  // R_AARCH64_RELATIVE
 };
 
 struct Relocation {          // Elf64_Rela
