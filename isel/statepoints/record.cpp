@@ -76,6 +76,11 @@ void list_locations(Context& context, const Statepoint& statepoint, std::uint32_
   std::uint32_t operand = leading_operands;
   for (const RecordedValue& value : statepoint.values) {
     entries.push_back({locate(context, value, operand)});
+    // LLVM records `i1 true` as -1 at a statepoint, but as 1 at a stackmap or a patchpoint.
+    const bool is_plain_bit = call.record_kind != machine::RecordKind::Statepoint &&
+                              value.placement == Placement::Constant &&
+                              context.type_of(value.value).bits == 1;
+    if (is_plain_bit) entries.back().location.value &= 1;
     if (value.is_call_operand()) operand += context.shape_of(value.value).parts.size();
   }
 

@@ -94,7 +94,7 @@ TEST_F(Emit, PlainRecordsAreLaidOutAsLlvmReadsThem) {
       call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 7, i64 %n, ptr %slot, i64 4294967296)
       %r = call i64 (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.i64(
           i64 2, i32 15, ptr inttoptr (i64 4660 to ptr), i32 0, i32 9)
-      call void (i64, i32, ...) @llvm.experimental.stackmap(i64 3, i32 0)
+      call void (i64, i32, ...) @llvm.experimental.stackmap(i64 3, i32 0, i1 true)
       ret i64 %r
     })");
   std::string table = succeed({{"llvm-readobj-22", "--stackmap", object}});
@@ -111,7 +111,8 @@ RecordID:2,instructionoffset:15
 #1:Constant9,size:8
 7live-outs:[R#0(8-bytes)R#3(8-bytes)R#6(8-bytes)R#12(8-bytes)R#13(8-bytes)R#14(8-bytes)R#15(8-bytes)]
 RecordID:3,instructionoffset:30
-0locations:
+1locations:
+#1:Constant1,size:8
 )"));
   EXPECT_THAT(succeed({{"llvm-objdump-22", "-d", object}}),
               HasSubstr("f: 49 bb 34 12 00 00 00 00 00 00"));
