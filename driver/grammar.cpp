@@ -265,7 +265,7 @@ Option numbers_option(runtime::ValueFormat& values) {
   const auto take = [&values](std::string_view word) {
     const std::size_t colon = word.find(':');
     const auto mask = read_bits(word.substr(0, colon));
-    const auto pattern = colon == word.npos ? std::nullopt : read_bits(word.substr(colon + 1));
+    const auto pattern = read_bits(colon == word.npos ? "" : word.substr(colon + 1));
     require(mask && pattern,
             fmt::format("--numbers takes MASK:PATTERN, such as 1:1 or 0x7:0, not '{}'", word));
     require(*mask != 0, "--numbers: with a mask of 0, every word would be a number");

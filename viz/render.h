@@ -145,6 +145,8 @@ class Drawing {
 
   // By default arrows lead down. The distance is between ranks, in inches.
   void lead_right(double distance);
+  // After that. Between tall tables, Graphviz's curves swing through the text.
+  void keep_arrows_straight() { layout_ += " splines=false"; }
 
   NodeId add(const Grid& grid);
   void add(const Arrow& arrow);

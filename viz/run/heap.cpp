@@ -221,7 +221,8 @@ Picture heap_picture(const Compilation& compilation, const Focus& focus, const R
        is_foreign
            ? "Each base is given to the program's own collector, whose answer corrects the roots."
            : heap_stage.description});
-  drawing.lead_right(0.7);
+  drawing.lead_right(1.0);
+  drawing.keep_arrows_straight();
   const std::string outcome = is_foreign
                                   ? "is on the program's own heap, whose objects are not known here"
                                   : fmt::format("kept {} of {}", collection.copy_count,
