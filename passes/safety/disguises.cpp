@@ -77,6 +77,8 @@ class DisguiseFinder {
       if (is_reference(0)) add_store(site);
     } else if (is_foreign(site)) {
       add(site, Disguise::Foreign, Nature::Object);
+    } else if (is_taken_from_root(site)) {
+      add(site, Disguise::Foreign, inspection_.nature(site));
     } else if (value.is_call() && inspection_.summary(site).memory == MemoryFlow::Copy) {
       if (is_reference(2) && !inspection_.type_of(inspection_.operand(site, 1)).is_reference() &&
           memory_.is_ignored(site)) {
@@ -97,9 +99,31 @@ class DisguiseFinder {
     if (is_in_unrooted_alloca(module_, function, inspection_.operand(store, 1).value)) {
       if (!inspection_.collecting_calls(store.function).empty())
         add(store, Disguise::Store, nature);
-    } else if (nature == Nature::Object && memory_.is_ignored(store)) {
+    } else if ((nature == Nature::Object || may_put_object_in_global(store)) &&
+               memory_.is_ignored(store)) {
       add(store, Disguise::Store, nature);
     }
+  }
+
+  // A variable of the language holds a number at one time and an object at another.
+  bool may_put_object_in_global(Site store) const {
+    const PointsTo& points_to = inspection_.points_to();
+    const auto is_global = [&](ObjectId object) {
+      return bool{points_to.objects()[object].global};
+    };
+    const auto is_in_heap = [&](ObjectId object) {
+      return inspection_.is_allocation(points_to.objects()[object].site);
+    };
+    return std::ranges::any_of(points_to.targets(inspection_.operand(store, 0)), is_in_heap) &&
+           std::ranges::all_of(points_to.targets(inspection_.operand(store, 1)), is_global);
+  }
+
+  // The collector updates a slot of the shadow stack, but not what has been loaded from it. Another
+  // collector may move nothing.
+  bool is_taken_from_root(Site site) const {
+    return inspection_[site].opcode == Opcode::Load && inspection_[site].type == types::pointer &&
+           inspection_.function(site.function).uses_shadow_stack() && inspection_.uses_our_heap() &&
+           memory_.is_root(inspection_.operand(site, 0));
   }
 
   // Whether a load reads from the heap, or from a global whose type shows references.

@@ -323,10 +323,30 @@ std::vector<Leak> find_leaks(const Module& module, const Function& function,
   return leaks;
 }
 
+// Whether a pointer is computed from a reference that has been through a safepoint as a base. The
+// collector has taken that for a finished object.
+bool is_from_finished_object(Inspection& inspection, Site pointer) {
+  constexpr int longest_chain = 16;
+  const FunctionId id = pointer.function;
+  const Function& function = inspection.function(id);
+  ValueId user = pointer.value;
+  for (int length = 0; length < longest_chain && user.is_local(); ++length) {
+    const ValueId source = inspection.natures(id).source_of(user);
+    if (!source || !source.is_local()) break;
+    if (function[source].type == types::reference && function.operands(user)[0] == source &&
+        inspection.crossings(id).crossed({user, 0})) {
+      const MemoryLocation place = locate(inspection.module(), function, source);
+      return place.has_constant_offset() && is_tag_offset(inspection.format, place.offset);
+    }
+    user = source;
+  }
+  return false;
+}
+
 // An allocator's own arithmetic steps past a header, or on to the next object. Our heap has only
 // `rw_alloc` for that.
 bool is_in_new_memory(Inspection& inspection, Site pointer) {
-  if (inspection.uses_our_heap()) return false;
+  if (inspection.uses_our_heap() || is_from_finished_object(inspection, pointer)) return false;
   const Natures& natures = inspection.natures(pointer.function);
   if (natures.is_allocation_pointer(pointer.value)) return true;
   const Site start{pointer.function, natures.origin(pointer.value)};

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "ir/printer.h"
+#include "passes/prepare/prepare.h"
 #include "passes/safety/warnings.h"
 
 namespace rootwalk::passes {
@@ -115,6 +116,9 @@ class FrameChecker {
     constexpr std::int64_t steps_per_value = 256;
     steps_left_ = steps_per_value * function_.values.size();
     for (const ValueId value : function_.values.ids()) {
+      if (function_[value].block && is_for_references(value)) allocas_.insert(value);
+    }
+    for (const ValueId value : function_.values.ids()) {
       if (function_[value].block) find_accesses(value);
     }
     for (const BlockId block : function_.layout) {
@@ -128,6 +132,22 @@ class FrameChecker {
   }
 
  private:
+  // Whether it is an alloca that rootwalk keeps current: as a root if its type shows references,
+  // and by promoting it if, whatever its type, only references are loaded and stored.
+  bool is_for_references(ValueId value) const {
+    if (function_[value].opcode != Opcode::Alloca) return false;
+    if (module_.types[function_[value].element_type].holds_references) return true;
+    return std::ranges::all_of(inspection_.uses({id_, value}), [&](Use use) {
+      const Site user{id_, use.user};
+      if (inspection_[user].opcode == Opcode::Load)
+        return inspection_.type_of(user).holds_references;
+      if (inspection_[user].opcode == Opcode::Store) {
+        return inspection_.type_of(inspection_.operand(user, 0)).holds_references;
+      }
+      return is_lifetime_marker(module_, function_, use.user);
+    });
+  }
+
   // What an address lies in, if that holds references and nothing makes roots of them.
   ValueId slot_of(ValueId address) const {
     const ValueId slot = locate(module_, function_, address).object.value;
@@ -138,8 +158,7 @@ class FrameChecker {
       const bool is_copy = passing.has(Attribute::ByVal) && passing.pointee;
       return is_copy && module_.types[passing.pointee].holds_references ? slot : ValueId{};
     }
-    const bool is_slot = function_[slot].opcode == Opcode::Alloca &&
-                         module_.types[function_[slot].element_type].holds_references &&
+    const bool is_slot = allocas_.contains(slot) &&
                          !survey_.is_registered[inspection_.points_to().targets({id_, slot})[0]];
     return is_slot ? slot : ValueId{};
   }
@@ -253,6 +272,7 @@ class FrameChecker {
   const FunctionId id_;
   const Function& function_;
   const Graph graph_;
+  std::set<ValueId> allocas_;  // Those that are for references.
   std::map<ValueId, std::vector<SlotAccess>> accesses_;
   std::set<std::tuple<ValueId, std::optional<std::uint64_t>, Node, bool>> visited_;
   std::set<ValueId> reported_;

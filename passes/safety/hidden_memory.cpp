@@ -163,7 +163,11 @@ bool HiddenMemory::is_ignored(Site store) const {
 
 bool HiddenMemory::is_traced(Site writer) const {
   if (inspection_.type_of(address_of(writer)).is_reference()) return !is_ignored(writer);
-  const std::span<const ObjectId> objects = points_to_.targets(address_of(writer));
+  return is_root(address_of(writer));
+}
+
+bool HiddenMemory::is_root(Site address) const {
+  const std::span<const ObjectId> objects = points_to_.targets(address);
   return !objects.empty() &&
          std::ranges::all_of(objects, [&](ObjectId object) { return is_root_[object]; });
 }

@@ -80,6 +80,8 @@ class HiddenMemory {
   bool is_ignored(Site store) const;
   // Whether the collector may update what a store or a copy writes.
   bool is_traced(Site writer) const;
+  // Whether all that an address may point into is a root.
+  bool is_root(Site address) const;
   // Whether the module keeps objects in what a load, a store or a copy's source names, and nothing
   // else there.
   bool holds_objects(Site access);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 
 #include "ir/pointer_flow.h"
 #include "passes/basics/queries.h"
@@ -53,6 +54,13 @@ Natures::Natures(const Module& module, const Function& function, const runtime::
     if (function[value].opcode == Opcode::Store) learn_from_store(value);
     if (function[value].opcode == Opcode::Branch) learn_from_branch(value, graph);
   }
+  for (const ValueId value : order) {
+    const auto is_allocating = [&](ValueId input) { return is_allocation_pointer(input); };
+    if (function[value].opcode == Opcode::Phi &&
+        std::ranges::any_of(function.operands(value), is_allocating)) {
+      allocation_pointers_.insert(value);
+    }
+  }
   if (!number_blocks_.empty()) dominators_.emplace(graph);
   returns_only_numbers_ = std::ranges::all_of(order, [&](ValueId value) {
     const std::span<const ValueId> operands = function.operands(value);
@@ -61,7 +69,6 @@ Natures::Natures(const Module& module, const Function& function, const runtime::
   });
 }
 
-// The operand that an instruction casts, masks or adds an offset to, if that is all that it does.
 ValueId Natures::source_of(ValueId value) const {
   const PointerFlow flow = pointer_flow(module_, function_, value);
   if (flow.how == FlowKind::Offset && is_number(module_, flow.inputs[0])) {
@@ -184,23 +191,28 @@ void Natures::learn_from_branch(ValueId branch, const Graph& graph) {
   if (graph.predecessors(block.index).size() == 1) number_blocks_[origin(word)].push_back(block);
 }
 
-// After a slow path that collects, the pointer is a phi of the load and something else.
+// After a slow path that collects, the pointer is a phi of several loads. Something may be added to
+// the phi, or, once that is optimized, to each of its inputs.
 void Natures::learn_from_store(ValueId store) {
-  constexpr std::size_t most_inputs = 8;
+  constexpr std::size_t longest_search = 32;
   const std::span<const ValueId> operands = function_.operands(store);
-  const ValueId first = origin(operands[0]);
-  if (!first.is_local() || first == operands[0]) return;
   if (module_.type_of(function_, operands[1]) == types::reference) return;
-  const MemoryLocation place = location_of(module_, function_, store);
-  const bool is_phi = function_[first].opcode == Opcode::Phi;
-  const std::span<const ValueId> inputs = is_phi ? function_.operands(first) : std::span(&first, 1);
-  for (const ValueId input : inputs.first(std::min(inputs.size(), most_inputs))) {
-    const ValueId load = origin(input);
-    if (!load.is_local() || function_[load].opcode != Opcode::Load) continue;
-    const MemoryLocation from = location_of(module_, function_, load);
-    if (from.anchor != place.anchor || from.offset != place.offset) continue;
-    allocation_pointers_.insert(first);
-    allocation_pointers_.insert(load);
+  // Each value that may be the one stored, and whether something is added to it on the way.
+  std::vector<std::pair<ValueId, bool>> sources{{operands[0], false}};
+  for (std::size_t done = 0; done < sources.size(); ++done) {
+    const ValueId first = origin(sources[done].first);
+    const bool is_bumped = sources[done].second || first != sources[done].first;
+    if (!first.is_local()) continue;
+    if (function_[first].opcode == Opcode::Phi) {
+      for (const ValueId input : function_.operands(first)) {
+        if (sources.size() == longest_search) break;
+        sources.emplace_back(input, is_bumped);
+      }
+    } else if (is_bumped && function_[first].opcode == Opcode::Load) {
+      const MemoryLocation from = location_of(module_, function_, first);
+      const MemoryLocation to = location_of(module_, function_, store);
+      if (from.anchor == to.anchor && from.offset == to.offset) allocation_pointers_.insert(first);
+    }
   }
 }
 

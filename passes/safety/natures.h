@@ -45,6 +45,10 @@ class Natures {
     return value.is_local() && origins_[value] ? origins_[value] : value;
   }
 
+  // One step toward the origin: the operand that an instruction casts, masks or adds an offset to,
+  // if that is all that it does.
+  ir::ValueId source_of(ir::ValueId value) const;
+
   // Whether a block is reached only after a test of the value's tag has found a number.
   bool is_number_in(ir::ValueId value, ir::BlockId block) const;
 
@@ -66,7 +70,6 @@ class Natures {
     tested = 1 << 3,        // Its tag is tested, so the program itself isn't sure.
   };
 
-  ir::ValueId source_of(ir::ValueId value) const;
   Nature nature_by_birth(ir::ValueId value) const;
   bool is_from_reference(ir::ValueId value) const;
   bool counts_with_operands(ir::ValueId user) const;

@@ -140,25 +140,45 @@ void warn_of_missing_strategy(Inspection& inspection, FunctionId id) {
 
 namespace {
 
-// Whether the mark on a call, or on the declaration that it calls, is false. Whoever wrote it may
-// know more than we do about unknown code, so it is doubted only if the chain of calls ends in the
-// collector itself.
-bool has_false_mark(Inspection& inspection, const CallSite& call) {
+// Whoever wrote a mark may know more than we do about unknown code, so it is doubted only if the
+// chain of calls ends in the collector itself.
+bool reaches_collector(const CallGraph& graph, GlobalId callee) {
   constexpr int longest_path = 64;
-  const CallGraph& graph = inspection.call_graph();
-  if (call.kind != CallKind::MarkedLeaf || call.targets.count != 1) return false;
-  // LLVM needs the mark on a guaranteed tail call, and there it is harmless: by the time that the
-  // callee collects, the caller's frame is gone.
-  if (inspection.function(call.site.function).call(call.site.value).is_always_jump()) return false;
-  // If the mark is on a definition, the warning goes there, and not to each call.
-  GlobalId callee = graph.targets[call.targets][0];
-  const bool is_marked_itself = inspection.leaves().classify(callee) == CallKind::MarkedLeaf;
-  if (is_marked_itself && inspection.module().globals[callee].body) return false;
-
   for (int length = 0; length < longest_path && graph.verdicts[callee].next; ++length) {
     callee = graph.verdicts[callee].next;
   }
   return graph.verdicts[callee].reason == CollectReason::Collector;
+}
+
+// A target that belies the mark on a call, or on the declaration that it calls, if there is one.
+GlobalId find_false_leaf(Inspection& inspection, const CallSite& call) {
+  if (call.kind != CallKind::MarkedLeaf) return {};
+  const Module& module = inspection.module();
+  const CallGraph& graph = inspection.call_graph();
+  const Call& details = inspection.function(call.site.function).call(call.site.value);
+  // LLVM needs the mark on a guaranteed tail call, and there it is harmless: by the time that the
+  // callee collects, the caller's frame is gone.
+  if (details.is_always_jump()) return {};
+
+  // Points-to sets don't tell the entries of a table apart. So a pointer from memory may be meant
+  // for any one target of the right type, and the mark is false only if they all collect.
+  const ValueId pointer = inspection.operand(call.site, 0).value;
+  const Site origin{call.site.function, inspection.natures(call.site.function).origin(pointer)};
+  const bool is_loaded = origin.value.is_local() && inspection[origin].opcode == Opcode::Load;
+  GlobalId found;
+  for (const GlobalId target : graph.targets[call.targets]) {
+    const Global& global = module.globals[target];
+    if (pointer.is_local() && global.type != details.signature) continue;
+    // If the mark is on a definition, the warning goes there, and not to each call.
+    const bool is_marked_itself =
+        global.body && inspection.leaves().classify(target) == CallKind::MarkedLeaf;
+    if (!is_marked_itself && reaches_collector(graph, target)) {
+      if (!found) found = target;
+    } else if (is_loaded) {
+      return {};
+    }
+  }
+  return found;
 }
 
 struct Victim {
@@ -198,8 +218,8 @@ void warn_of_false_leaves(Inspection& inspection) {
     const GlobalId caller = module.functions[call.site.function].global;
     if (call.may_collect && inspection.leaves().classify(caller) == CallKind::MarkedLeaf) {
       culprits.try_emplace(caller, call.site);
-    } else if (has_false_mark(inspection, call)) {
-      culprits.try_emplace(graph.targets[call.targets][0], call.site);
+    } else if (const GlobalId target = find_false_leaf(inspection, call)) {
+      culprits.try_emplace(target, call.site);
     }
   }
   if (culprits.empty()) return;

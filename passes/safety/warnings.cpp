@@ -285,7 +285,7 @@ Probes find_warnings(const Module& module, const runtime::ValueFormat& format, E
     if (suspect.has_cast) warn_of_casts_to_false_bases(inspection, id);
     if (suspect.has_second_return) warn_of_second_returns(inspection, id);
   }
-  if (std::ranges::any_of(suspects, &Suspicions::has_doubtful_leaf)) {
+  if (inspects_all || std::ranges::any_of(suspects, &Suspicions::has_doubtful_leaf)) {
     warn_of_false_leaves(inspection);
   }
   warn_of_hidden_references(inspection, functions);

@@ -13,3 +13,22 @@ define ptr @three() gc "shadow-stack" {
   store ptr %second, ptr %third
   ret ptr %third
 }
+
+; This one is right, but @caller keeps its result in no root.
+define ptr @helper() gc "shadow-stack" {
+  %root = alloca ptr
+  call void @llvm.gcroot(ptr %root, ptr null)
+  %new = call ptr @rw_alloc(i64 1, i64 0)
+  store ptr %new, ptr %root
+  %child = call ptr @rw_alloc(i64 1, i64 0)
+  %moved = load ptr, ptr %root
+  store ptr %child, ptr %moved
+  ret ptr %moved
+}
+
+define ptr @caller() gc "shadow-stack" {
+  %lost = call ptr @helper()
+  %other = call ptr @helper()
+  %child = load ptr, ptr %lost
+  ret ptr %child
+}
