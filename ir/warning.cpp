@@ -29,6 +29,7 @@ constexpr WarningKind all_warning_kinds[] = {
   {Warning::LlvmLeafPoll,      "llvm-leaf-poll",      "LLVM polls in a leaf"},
   {Warning::LlvmIrreducible,   "llvm-irreducible",    "LLVM doesn't poll in an irreducible loop"},
   {Warning::LlvmPtrmask,       "llvm-ptrmask",        "LLVM takes a masked pointer for a base"},
+  {Warning::LlvmUntagged,      "llvm-untagged",       "LLVM records a base that reads as a number"},
   {Warning::LlvmDeoptInterior, "llvm-deopt-interior", "LLVM takes a deopt value for a base"},
   {Warning::LlvmPoisonLane,    "llvm-poison-lane",    "LLVM records a poison lane as a root"},
   {Warning::LlvmDeoptSlot,     "llvm-deopt-slot",     "LLVM may overwrite a root's slot"},

@@ -30,6 +30,7 @@ enum class Warning : std::uint8_t {
   LlvmLeafPoll,
   LlvmIrreducible,
   LlvmPtrmask,
+  LlvmUntagged,
   LlvmDeoptInterior,
   LlvmPoisonLane,
   LlvmDeoptSlot,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "passes/safety/unrecordable.h"
+#include "passes/safety/untagged_bases.h"
 #include "passes/safety/warnings.h"
 
 namespace rootwalk::pipeline {
@@ -16,9 +17,12 @@ void find_faults(ir::Module& module, const CompileOptions& options, Diagnostics&
   }
   if (has_polls) passes::place_safepoints(module);
   passes::check_references(module, messages, options.values);
-  if (options.is_for_llvm) passes::check_for_llvm(module, messages, options.values);
+  if (options.is_for_llvm) {
+    passes::check_for_llvm(module, messages, options.values);
+    passes::warn_of_untagged_bases(module, messages, options.values);
+  }
   // The rewrite has a warning of its own, and some faults show only in its result.
-  passes::rewrite_statepoints(module, {}, messages, nullptr);
+  passes::rewrite_statepoints(module, {}, messages, nullptr, options.values);
   passes::refuse_unrecordable_references(module);
 }
 

@@ -92,13 +92,9 @@ void warn(Work& work) {
 }
 
 void rewrite(Work& work) {
-  constexpr std::uint64_t plain_address = 0x3000'0000'1000;
-  const passes::Recompute recompute = work.options.values.is_number(plain_address)
-                                          ? passes::Recompute::Nothing
-                                          : passes::Recompute::ConstantOffsets;
   passes::rewrite_statepoints(work.result.module, work.options.steps.rewriting, work.warnings,
                               keeps(work, Keep::Accounts) ? &work.result.rewrites : nullptr,
-                              recompute);
+                              work.options.values);
 }
 
 void lower_shadow_stack(Work& work) {

@@ -27,7 +27,7 @@ struct Rewrite {
   ir::Function& function;
   const RewriteSteps& steps;
   RewriteAccount* account;  // Null unless the decisions are to be recorded.
-  Recompute recompute = Recompute::ConstantOffsets;
+  runtime::ValueFormat format;
 };
 
 // A derived pointer that is live across a safepoint. The collector must be given its base too.

@@ -16,6 +16,7 @@
 #include "ir/edit.h"
 #include "passes/basics/queries.h"
 #include "passes/rewrite/phases.h"
+#include "passes/safety/untagged_bases.h"
 
 namespace rootwalk::passes {
 
@@ -131,7 +132,9 @@ void make_copies(const Rewrite& rewrite, const ReferenceFlow& flow, const Bases&
 
 std::vector<DerivedRoot> recompute_constant_offsets(const Rewrite& rewrite,
                                                     const ReferenceFlow& flow, const Bases& bases) {
-  if (rewrite.recompute == Recompute::Nothing) return bases.derived_roots;
+  // A base may lack a tag though nothing shows that. The walk then moves it only if the record has
+  // it beside the tagged pointer, so none may be left out.
+  if (makes_numbers_of_addresses(rewrite.format)) return bases.derived_roots;
   const Offsets offsets = find_offsets(rewrite, flow, bases);
   const std::vector<bool> is_recomputed = choose_recomputed(flow, bases, offsets);
   make_copies(rewrite, flow, bases, offsets, is_recomputed);

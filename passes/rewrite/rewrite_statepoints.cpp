@@ -9,6 +9,7 @@
 #include "passes/basics/queries.h"
 #include "passes/prepare/prepare.h"
 #include "passes/rewrite/phases.h"
+#include "passes/safety/untagged_bases.h"
 
 namespace rootwalk::passes {
 
@@ -58,7 +59,7 @@ RewriteAccount start_account(const Function& function, const Prepared& prepared,
 }  // namespace
 
 void rewrite_statepoints(Module& module, const RewriteSteps& steps, Diagnostics& warnings,
-                         RewriteAccounts* accounts, Recompute recompute) {
+                         RewriteAccounts* accounts, const runtime::ValueFormat& format) {
   if (accounts != nullptr) accounts->assign(module.functions.size());
   if (std::ranges::none_of(module.functions, &Function::uses_statepoints)) return;
 
@@ -68,12 +69,15 @@ void rewrite_statepoints(Module& module, const RewriteSteps& steps, Diagnostics&
     Function& function = module.functions[id];
     if (!function.uses_statepoints()) continue;
     const Prepared prepared = prepare(module, function, leaves, warnings);
+    if (makes_numbers_of_addresses(format)) {
+      tag_untagged_bases(module, function, prepared.calls, format);
+    }
     RewriteAccount* account = accounts != nullptr ? &(*accounts)[id] : nullptr;
     if (account != nullptr) {
       *account = start_account(function, prepared, leaves);
       account->has_replaced_step = steps != RewriteSteps{};
     }
-    rewrite_function({module, function, steps, account, recompute}, prepared);
+    rewrite_function({module, function, steps, account, format}, prepared);
   }
   // Later stages rely on valid SSA, and only our own steps are known to give it.
   if (steps != RewriteSteps{}) verify(module);

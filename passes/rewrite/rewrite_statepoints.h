@@ -18,6 +18,7 @@
 #include "passes/steps/lanes.h"
 #include "passes/steps/liveness.h"
 #include "passes/steps/relocation.h"
+#include "runtime/format/values.h"
 
 namespace rootwalk::passes {
 
@@ -34,13 +35,8 @@ struct RewriteSteps {
 
 using RewriteAccounts = Table<ir::FunctionId, RewriteAccount>;
 
-// If an untagged address reads as a number, as under `--numbers=3:0`, the collector moves a base
-// only when its record shows it beside a tagged pointer. Then no such pointer may be left out.
-enum class Recompute : std::uint8_t { ConstantOffsets, Nothing };
-
 // Takes a verified module. `accounts` may be null; otherwise it gets an entry for each function.
 void rewrite_statepoints(ir::Module& module, const RewriteSteps& steps, Diagnostics& warnings,
-                         RewriteAccounts* accounts,
-                         Recompute recompute = Recompute::ConstantOffsets);
+                         RewriteAccounts* accounts, const runtime::ValueFormat& format = {});
 
 }  // namespace rootwalk::passes
