@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "ir/input.h"
+#include "passes/atomic_copies.h"
 #include "passes/calls/calls.h"
 #include "passes/safety/unrecordable.h"
 #include "passes/safety/warnings.h"
@@ -31,6 +32,8 @@ struct Workings {
   std::optional<x64::Emitter> emitter;
   ir::FunctionId current;
   machine::Function function;
+
+  bool has_atomic_copies = false;
 
   // For --stats. A pass's counts are absent if it didn't run.
   std::vector<StageTime> times;
@@ -62,6 +65,15 @@ void parse(Work& work) {
 }
 
 void verify_ir(Work& work) { ir::verify(work.result.module); }
+
+// The routines that it adds are in the snapshot of the input, so that they can be shown.
+void accept_input(Work& work) {
+  verify_ir(work);
+  work.workings->has_atomic_copies =
+      is_chosen(work, "rewrite-statepoints") && passes::define_copy_routines(work.result.module);
+}
+
+void call_copies(Work& work) { passes::call_copy_routines(work.result.module); }
 
 void verify_safepoints(Work& work) { passes::verify_safepoints(work.result.module); }
 
@@ -170,12 +182,14 @@ using enum Phase;
 // clang-format off
 constexpr Stage stages[] = {
   // name                 runs          phase     run                check         snapshot
-  {"parse",               First,        Parse,    parse,             {},           keep_parsed},
+  {"parse",               First,        Parse,    parse,             {},           {}},
   // Every later stage trusts the IR, so this check is not optional.
-  {"verify-input",        First,        Parse,    verify_ir,         {},           {}},
+  {"verify-input",        First,        Parse,    accept_input,      {},           keep_parsed},
   {"place-safepoints",    IfChosen,     Passes,   place_safepoints,  verify_ir,    {}},
   // Once the polls are in, it is known which calls may collect.
   {"warn",                AmongPasses,  Passes,   warn,              {},           keep_calls},
+  // Before the optimizations, to which a copy that may collect must not look like a leaf.
+  {"call-atomic-copies",  AmongPasses,  Passes,   call_copies,       verify_ir,    {}},
   {"forward-loads",       IfOptimizing, Passes,   forward_loads,     verify_ir,    {}},
   {"infer-leaves",        IfOptimizing, Passes,   infer_leaves,      verify_ir,    {}},
   {"rewrite-statepoints", IfChosen,     Passes,   rewrite,           verify_rewritten, {}},
@@ -245,6 +259,8 @@ std::vector<const Stage*> order_passes(const Work& work) {
   }
   // The warnings are about the code as it was written, so they precede the optimizations.
   while (place != order.begin() && (*std::prev(place))->runs == Runs::IfOptimizing) --place;
+  if (work.workings->has_atomic_copies)
+    place = order.insert(place, find_stage("call-atomic-copies"));
   order.insert(place, find_stage("warn"));
   if (std::ranges::any_of(work.result.module.functions, &ir::Function::uses_shadow_stack)) {
     order.push_back(find_stage("lower-shadow-stack"));
