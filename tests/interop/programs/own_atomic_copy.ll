@@ -1,6 +1,5 @@
 ; A runtime's own routine for an element-atomic copy gets bases and offsets, and may collect.
-; out: 8
-; out: 42
+; out: 8 42
 declare void @rw_print_i64(i64)
 declare void @rw_collect()
 declare ptr addrspace(1) @rw_alloc(i64, i64)
