@@ -12,7 +12,7 @@ struct Node {
 static List all;
 
 static long down(int depth, List mine) {
-  if (depth == 0) {
+  if (depth == 0 && mine != NULL) {
     rw_collect();
     return 0;
   }

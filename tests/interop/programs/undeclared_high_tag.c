@@ -5,7 +5,7 @@
 
 typedef char RW_GC* Value;
 int main(void) {
-  Value RW_GC* record = rw_alloc(1, 0);
+  Value RW_GC* record = (Value RW_GC*)rw_alloc(1, 0);
   Value box = rw_alloc(0, 8);
   *record = box + (1L << 60);
   rw_collect();

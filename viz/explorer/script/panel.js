@@ -197,7 +197,12 @@ export function welcomePanel(func) {
         'Point inside an object, and move with their base.',
       ),
       valueGroup(func, 'base', 'Base references', 'Point at the start of an object.'),
-      valueGroup(func, 'reference', 'References', 'The rewrite did not class these, or removed them first.'),
+      valueGroup(
+        func,
+        'reference',
+        'References',
+        'The rewrite did not class these, or removed them first.',
+      ),
       valueGroup(func, 'safepoint', 'Safepoints', 'Calls during which a collection may happen.'),
       func.next_value &&
         note(
