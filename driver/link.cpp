@@ -10,7 +10,6 @@
 
 #include "emit/code_tables.h"
 #include "emit/image.h"
-#include "emit/value_format.h"
 #include "ir/containers.h"
 #include "ir/debug_info.h"
 #include "ir/prose.h"

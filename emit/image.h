@@ -8,7 +8,7 @@
 // A target encodes the functions. The rest comes from this folder:
 //
 //     code_tables.h    the stack map, the unwind tables and the line table, which describe the code
-//     globals.cpp      the variables, and with global_roots.cpp, a table of their references
+//     globals.cpp      the variables, and with notes.cpp, a table of their references
 //     elf_writer.cpp   the finished image as an object file
 //     loader.h         the finished image in this process's memory
 #pragma once
@@ -25,6 +25,7 @@
 #include "ir/diagnostic.h"
 #include "ir/machine.h"
 #include "ir/module.h"
+#include "runtime/format/values.h"
 
 namespace rootwalk::emit {
 
@@ -207,9 +208,12 @@ class ImageBuilder {
 // an initializer.
 void add_globals(const ir::Module& module, ImageBuilder& image);
 
-// In global_roots.cpp. Adds the table that tells the collector which variables hold references, if
+// In notes.cpp. Adds the table that tells the collector which variables hold references, if
 // any does. The code and the variables must be in the image already.
 void add_global_roots(const ir::Module& module, ImageBuilder& image);
+// Likewise for --tag-bits and --numbers. Adds nothing for the default format, so an object that was
+// made without those options can be linked into any program. The image may be empty.
+void add_value_format(const runtime::ValueFormat& format, Image& image);
 
 // In elf_writer.cpp. The bytes of an object file, for the system's linker. It links into a
 // position-independent executable without text relocations, and keeps its stack maps under

@@ -1,7 +1,8 @@
-// Listing the references in a module's globals, so that the collector finds them without being told
-// of each by `rw_add_root`.
+// What an object tells our runtime in ELF notes, which need no symbol: the format of its values,
+// and the references in its globals, so that the collector finds them without a call of
+// `rw_add_root`.
 //
-// The table (runtime/format/global_roots.h) lists *runs* of evenly spaced references. An array of
+// Their table (runtime/format/global_roots.h) lists *runs* of evenly spaced references. An array of
 // 100 structs, each a number and then a reference, is one run: from offset 8, 100 times, 16 apart.
 #include <algorithm>
 #include <map>
@@ -94,18 +95,22 @@ bool may_hold_roots(const ir::Module& module, const ir::Global& global, const Sy
   return symbol.section || (is_used && symbol.binding == Binding::Global);
 }
 
+void write_note_header(ByteWriter& out, std::uint32_t type, std::uint32_t size) {
+  out.u32(global_roots::note_owner.size() + 1);
+  out.u32(size);
+  out.u32(type);
+  for (const char letter : global_roots::note_owner) out.u8(letter);
+  out.u8(0);
+  out.align(4);
+}
+
 void add_note(ImageBuilder& image, SectionId table) {
   const SectionId section =
       image.find_or_add_section(std::string(global_roots::note_section), SectionKind::Note);
   image[section].is_retained = true;
   image.align(section, 4);
   ByteWriter out = image.writer(section);
-  out.u32(global_roots::note_owner.size() + 1);
-  out.u32(sizeof(global_roots::Note));
-  out.u32(global_roots::note_type);
-  for (const char letter : global_roots::note_owner) out.u8(letter);
-  out.u8(0);
-  out.align(4);
+  write_note_header(out, global_roots::note_type, sizeof(global_roots::Note));
   image.append_hole(section, FixupKind::Relative32, image.address(table, 0));
   out.u32(image[table].size() / sizeof(Run));
 }
@@ -132,6 +137,21 @@ void add_global_roots(const ir::Module& module, ImageBuilder& image) {
     }
   }
   if (image[sections::global_roots].size() != 0) add_note(image, sections::global_roots);
+}
+
+void add_value_format(const runtime::ValueFormat& format, Image& image) {
+  if (format == runtime::ValueFormat{}) return;
+  Section section{.name = ".note.rootwalk.values",
+                  .kind = SectionKind::Note,
+                  .alignment = 4,
+                  .is_retained = true,
+                  .start = SymbolId{static_cast<std::uint32_t>(image.symbols.size())}};
+  ByteWriter out(section.bytes);
+  write_note_header(out, runtime::value_format_note_type, sizeof format);
+  out.u64(format.tag_bits);
+  out.u64(format.number_mask);
+  out.u64(format.number_pattern);
+  image.symbols.add({.kind = SymbolKind::SectionStart, .section = image.sections.add(section)});
 }
 
 }  // namespace rootwalk::emit
