@@ -5,9 +5,13 @@
 //
 //   CollectionBegan
 //   for each frame, innermost first:  FrameVisited, RootRead..., ObjectCopied..., RootRewritten...
-//   for the globals:                  RootRead..., ObjectCopied..., RootRewritten...
+//   for the other roots:              RootRead..., ObjectCopied..., RootRewritten...
 //   for each field of each copy:      ObjectCopied (unless already copied), then FieldScanned
 //   CollectionEnded
+//
+// With several threads, WorldStopped comes before all that, and any ObjectPinned before the first
+// frame. If there are several stacks, a StackVisited heads the frames of each. Events come one at a
+// time, though from any thread.
 //
 // So if @main holds one list node in [rsp+8] and calls rw_collect, the sink hears that the frame of
 // @main is visited, [rsp+8] is read, the node is copied, and [rsp+8] is rewritten; and then that
@@ -35,6 +39,9 @@
 namespace rootwalk::runtime {
 
 using Address = std::uintptr_t;
+
+// Threads are numbered from 1, in the order in which the runtime learns of them.
+using ThreadNumber = std::uint32_t;
 
 // The exit status of a run that the runtime stops.
 enum class StopStatus : std::uint8_t {
@@ -78,7 +85,10 @@ enum class RootKind : std::uint8_t {
   Shadow,       // A root in a frame's entry of the shadow stack.
   StrayShadow,  // The same, in an entry that lies in none of the frames that were visited.
   Global,       // A global, or a word that was given to rw_add_root.
-  Payload,      // The reference that was last thrown.
+  Payload,      // The reference that a thread last threw.
+  ThreadLocal,  // One thread's copy of a thread-local variable.
+  Remembered,   // A field of an old object, which a write barrier has noted.
+  PinnedField,  // A field of an object that stays where it is (ObjectPinned).
 };
 
 constexpr bool is_in_a_frame(RootKind kind) {
@@ -89,7 +99,8 @@ constexpr bool is_in_a_frame(RootKind kind) {
 // holds the root. If the record says "rbx", that is the word in which some callee saved rbx.
 struct Root {
   RootKind kind = RootKind::Pair;
-  // Indices among the record's locations, or among the roots of the shadow stack's entry.
+  // Indices among the record's locations, among the roots of the shadow stack's entry, or among
+  // the holder's fields.
   std::uint32_t base_location = 0;
   std::uint32_t derived_location = 0;
   std::uint32_t lane = 0;  // Within a vector.
@@ -99,6 +110,9 @@ struct Root {
   Address derived = 0;
   Address base_tag = 0;  // The bits of those two that are no part of an address.
   Address derived_tag = 0;
+  // For a field, its object. For a thread-local variable, its thread's thread pointer.
+  Address holder = 0;
+  ThreadNumber thread = 0;  // For a Payload or a ThreadLocal.
 
   Address object() const { return base - base_tag; }
   std::int64_t offset() const {
@@ -111,6 +125,45 @@ enum class Cause : std::uint8_t { HeapFull, Stress, Requested, Poll, OwnCollecto
 struct Allocated {
   Object object;
   CodePoint caller;
+  ThreadNumber thread = 1;
+};
+
+// It isn't told of thread 1.
+struct ThreadStarted {
+  ThreadNumber thread = 0;
+  CodePoint function;  // The one that it was started with. Its address is 0 if that is not known.
+};
+
+struct ThreadEnded {
+  ThreadNumber thread = 0;
+};
+
+// Where a handshake found a thread.
+enum class StoppedAt : std::uint8_t {
+  Asking,       // It is the one that collects.
+  Poll,         // It saw the flag.
+  Runtime,      // It had called the runtime anyway: to allocate, say.
+  ForeignCall,  // It is in a GC transition, and may well be running, but not in compiled code.
+};
+
+struct ThreadStopped {
+  ThreadNumber thread = 0;
+  StoppedAt place = StoppedAt::Poll;
+  CodePoint call;                 // The innermost call of the program.
+  CodePoint callee;               // For a ForeignCall: the start of the function that it called.
+  std::uint64_t nanoseconds = 0;  // Its time to safepoint. 0 if it was at one when it was asked.
+};
+
+// The end of a handshake, if there was more than one thread. It serves the collections that follow
+// at once: a minor one and a major one may share it.
+struct WorldStopped {
+  std::span<const ThreadStopped> threads;  // By number.
+};
+
+enum class Extent : std::uint8_t {
+  Whole,  // The copying collector's: `from` is the heap.
+  Minor,  // `from` is the nursery, and `to` the old space, which keeps the objects that it has.
+  Major,  // `from` is the old space. It follows a minor one, so the nursery is empty.
 };
 
 struct CollectionBegan {
@@ -120,8 +173,32 @@ struct CollectionBegan {
   Space to;
   ValueFormat values;
   // What a word is, if the collector leaves it alone though it isn't null: "a number", "the static
-  // object @empty". Otherwise "". It may be asked until the collection has ended.
+  // object @empty", "an old object", "a pinned object". Otherwise "". It may be asked until the
+  // collection has ended.
   std::string (*describe_inert)(Address word) = nullptr;
+  Extent extent = Extent::Whole;
+};
+
+// Why an object doesn't move.
+enum class Pin : std::uint8_t {
+  Argument,        // `thread` has handed it to `callee`, a foreign call that has not returned.
+  ThreadArgument,  // `thread` was started with it, and has not ended.
+  ThreadResult,    // `thread` ended with it.
+  Earlier,         // It was left behind for one of those, and only a major collection fetches it.
+};
+
+// The object is in `from`, or was left behind by an earlier collection and so lies in no space. One
+// that was left behind and is no longer pinned is copied like any other, or else is freed.
+struct ObjectPinned {
+  Object object;
+  Pin reason = Pin::Argument;
+  ThreadNumber thread = 0;
+  CodePoint callee;
+};
+
+struct StackVisited {
+  ThreadNumber thread = 0;    // That runs on it, or that last did.
+  bool is_suspended = false;  // By rw_suspend.
 };
 
 struct FrameVisited {
