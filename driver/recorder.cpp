@@ -57,7 +57,9 @@ class Recorder {
  private:
   using Kind = viz::Incident::Kind;
 
-  void take(const auto& event) { collections_.take(event); }
+  void take(const auto& event) {
+    if constexpr (requires { collections_.take(event); }) collections_.take(event);
+  }
 
   void take(const runtime::CollectionEnded& event) {
     collections_.take(event);

@@ -286,9 +286,10 @@ struct Stopped {
   std::span<const CodePoint> stack;
 };
 
-using Event = std::variant<Allocated, CollectionBegan, FrameVisited, RootRead, ObjectCopied,
-                           RootRewritten, FieldScanned, CollectionEnded, Deoptimized, Patched,
-                           Thrown, Caught, StaleUse, Stopped>;
+using Event =
+    std::variant<Allocated, CollectionBegan, FrameVisited, RootRead, ObjectCopied, RootRewritten,
+                 FieldScanned, CollectionEnded, Deoptimized, Patched, Thrown, Caught, StaleUse,
+                 Stopped, ThreadStarted, ThreadEnded, WorldStopped, ObjectPinned, StackVisited>;
 
 using EventSink = std::function<void(const Event&)>;
 

@@ -166,6 +166,12 @@ class Log {
     say(0, name_point(event.catcher) + " catches " + reference(event.payload));
   }
 
+  void tell(const ThreadStarted& /*event*/) {}
+  void tell(const ThreadEnded& /*event*/) {}
+  void tell(const WorldStopped& /*event*/) {}
+  void tell(const ObjectPinned& /*event*/) {}
+  void tell(const StackVisited& /*event*/) {}
+
   // The report has told these already.
   void tell(const StaleUse& /*event*/) {}
   void tell(const Stopped& /*event*/) {}
