@@ -107,7 +107,7 @@ void ImageBuilder::define(SymbolId id, SectionId section, std::uint32_t offset,
   symbol.size = size;
 }
 
-SymbolId ImageBuilder::external_symbol(std::string_view name, Position user) {
+SymbolId ImageBuilder::external_symbol(std::string_view name, Position user, Binding binding) {
   const auto found = external_symbols_.find(name);
   if (found != external_symbols_.end()) return found->second;
   const ir::GlobalId global = module_.find_global(name);
@@ -115,14 +115,16 @@ SymbolId ImageBuilder::external_symbol(std::string_view name, Position user) {
   const SymbolId symbol = is_visible ? symbol_of(global)
                                      : image_.symbols.add({.name = std::string(name),
                                                            .kind = SymbolKind::Function,
-                                                           .binding = Binding::Global,
+                                                           .binding = binding,
                                                            .position = user});
   external_symbols_.emplace(name, symbol);
   return symbol;
 }
 
 SymbolId ImageBuilder::symbol_for(const machine::Symbol& symbol, Position user) {
-  return symbol.global ? symbol_of(symbol.global) : external_symbol(symbol.library_name, user);
+  if (symbol.global) return symbol_of(symbol.global);
+  return external_symbol(symbol.library_name, user,
+                         symbol.is_weak ? Binding::Weak : Binding::Global);
 }
 
 void ImageBuilder::append_hole(SectionId id, FixupKind kind, SymbolAddress target) {

@@ -182,7 +182,7 @@ class ImageBuilder {
   void define(SymbolId id, SectionId section, std::uint32_t offset, std::uint32_t size);
 
   // The symbol that a linker would find by this name. `user` is blamed if it finds none.
-  SymbolId external_symbol(std::string_view name, Position user);
+  SymbolId external_symbol(std::string_view name, Position user, Binding binding = Binding::Global);
   SymbolId symbol_for(const machine::Symbol& symbol, Position user);
 
   // Appends a hole of the size that `kind` fills.
@@ -214,6 +214,11 @@ void add_global_roots(const ir::Module& module, ImageBuilder& image);
 // Likewise for --tag-bits and --numbers. Adds nothing for the default format, so an object that was
 // made without those options can be linked into any program. The image may be empty.
 void add_value_format(const runtime::ValueFormat& format, Image& image);
+
+// Likewise for write barriers. With `has_barriers`, the object asks for the generational collector,
+// and vouches for its own stack map table. Without, it says that it must not run on that collector,
+// which an object that has a table need not say.
+void add_barrier_note(Image& image, bool has_barriers);
 
 // In elf_writer.cpp. The bytes of an object file, for the system's linker. It links into a
 // position-independent executable without text relocations, and keeps its stack maps under

@@ -154,4 +154,6 @@ void add_value_format(const runtime::ValueFormat& format, Image& image) {
   image.symbols.add({.kind = SymbolKind::SectionStart, .section = image.sections.add(section)});
 }
 
+void add_barrier_note(Image& /*image*/, bool /*has_barriers*/) {}
+
 }  // namespace rootwalk::emit

@@ -103,9 +103,11 @@ struct Call {
 
 struct Value {
   Opcode opcode = Opcode::Unreachable;
-  Predicate predicate = Predicate::Eq;      // ICmp, FCmp.
-  Ordering ordering = Ordering::NotAtomic;  // Load, Store, Fence.
-  std::uint8_t log2_alignment = 0;          // Alloca, Load, Store; always filled in.
+  Predicate predicate = Predicate::Eq;              // ICmp, FCmp.
+  Ordering ordering = Ordering::NotAtomic;          // Load, Store, Fence, AtomicRmw, CmpXchg.
+  Ordering failure_ordering = Ordering::NotAtomic;  // CmpXchg, for when it stores nothing.
+  Update update = Update::Exchange;                 // AtomicRmw.
+  std::uint8_t log2_alignment = 0;                  // Always filled in, if its row has `align`.
   bool is_volatile : 1 = false;
   bool no_signed_wrap : 1 = false;
   bool no_unsigned_wrap : 1 = false;

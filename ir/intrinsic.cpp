@@ -125,6 +125,9 @@ constexpr std::optional<IntrinsicInfo> intrinsic_row(Intrinsic intrinsic) {
     case StackRestore: return special("stackrestore",  "vp",  Memory::Unseen,  no_pointer);
     case Trap:         return special("trap",          "v",   Memory::Unseen,  no_pointer);
     case DebugTrap:    return special("debugtrap",     "v",   Memory::Unseen,  no_pointer);
+    case Pause:        return special("x86.sse2.pause", "v",  Memory::Unseen,  no_pointer);
+    case ThreadLocalAddress:
+      return special("threadlocal.address", "PP", Memory::None, {FlowKind::Same, Carriers::First});
     case FrameAddress:  return special("frameaddress",  "pk", Memory::Unseen, new_pointer);
     case ReturnAddress: return special("returnaddress", "pk", Memory::Unseen, new_pointer);
     case AddressOfReturnAddress:

@@ -42,7 +42,7 @@ enum class Intrinsic : std::uint8_t {
   ReduceSMin, ReduceSMax, ReduceUMin, ReduceUMax, ReduceFAdd, ReduceFMul, ReduceFMin, ReduceFMax,
   // Stands for an Objective-C runtime function: `llvm.objc.sync.enter` is `objc_sync_enter`.
   ObjectiveC,
-  PtrMask, LoadRelative, StackSave, StackRestore, Trap, DebugTrap,
+  PtrMask, LoadRelative, StackSave, StackRestore, Trap, DebugTrap, Pause, ThreadLocalAddress,
   FrameAddress, ReturnAddress, AddressOfReturnAddress, TypeIdFor, CttzElements,
 };
 // clang-format on

@@ -190,6 +190,7 @@ struct Instruction {
 struct Symbol {
   ir::GlobalId global;
   std::string library_name;
+  bool is_weak = false;  // The library need not have it, and then its address is 0.
 };
 
 // One location of a statepoint's stack map record, before it is known where things are.
@@ -235,6 +236,10 @@ struct Call {
   BlockId landing_pad;  // Entered with the callee-saved registers and the slots as at the call.
   bool preserves_nothing = false;  // It destroys even the callee-saved registers.
   Handover handover;               // The callee's.
+  // A GC transition calls this function of the runtime's, which calls the callee, and tells it this
+  // about the arguments.
+  SymbolId trampoline;
+  std::uint32_t for_trampoline = 0;
 
   bool has_record = false;
   RecordKind record_kind = RecordKind::Statepoint;

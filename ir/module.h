@@ -131,6 +131,7 @@ struct Global {
   std::string comdat;
 
   bool is_constant = false;
+  bool is_thread_local = false;  // Each thread has a copy, and the name stands for its own.
   ValueId initializer;  // A variable's value or an alias's target. Absent for a declaration.
 
   FunctionId body;  // Absent for a declaration.

@@ -3,8 +3,8 @@
 // as in `info(opcode).has(OpcodeInfo::divides)`, when it means a whole kind of operation.
 //
 // To add an opcode, add its enumerator, anywhere. The compiler then asks for its row, and for a
-// case in each switch that needs one. The conditions of comparisons and the orderings of atomic
-// accesses have their tables at the end of the file.
+// case in each switch that needs one. The conditions of comparisons, and the orderings and updates
+// of atomic accesses, have their tables at the end of the file.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ enum class Opcode : std::uint8_t {
   Trunc, ZExt, SExt, FPTrunc, FPExt, FPToUI, FPToSI, UIToFP, SIToFP,
   PtrToInt, IntToPtr, BitCast, AddrSpaceCast,
   ICmp, FCmp, Select, Freeze, Phi,
-  Alloca, Load, Store, Fence, GetElementPtr,
+  Alloca, Load, Store, Fence, AtomicRmw, CmpXchg, GetElementPtr,
   ExtractElement, InsertElement, ShuffleVector, ExtractValue, InsertValue,
   Call, GcResult, GcRelocate, LandingPad,
   Invoke, Jump, Branch, Switch, Return, Resume, Unreachable,
@@ -45,6 +45,8 @@ enum class Form : std::uint8_t {
   Load,            // address
   Store,           // value, address
   Fence,           // none
+  AtomicRmw,       // address, value; gives what was at the address
+  CmpXchg,         // address, expected, new; gives what was there, and whether it was expected
   GetElementPtr,   // address, indices...
   ExtractElement,  // vector, index
   InsertElement,   // vector, element, index
@@ -200,6 +202,8 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case Load:      return Row{"load",      Form::Load,      reads | align,  new_pointer};
     case Store:     return Row{"store",     Form::Store,     writes | align, no_pointer};
     case Fence:     return Row{"fence",     Form::Fence,     reads | writes, no_pointer};
+    case AtomicRmw: return Row{"atomicrmw", Form::AtomicRmw, reads | writes | align, new_pointer};
+    case CmpXchg:   return Row{"cmpxchg",   Form::CmpXchg,   reads | writes | align, new_pointer};
     case GetElementPtr:
       return Row{"getelementptr", Form::GetElementPtr, inbounds | nuw,
                  {FlowKind::Offset, Carriers::First}};
@@ -299,7 +303,7 @@ constexpr std::optional<PredicateInfo> predicate_row(Predicate predicate) {
 inline constexpr EnumTable<predicate_row> predicates;
 constexpr const PredicateInfo& info(Predicate predicate) { return predicates[predicate]; }
 
-// What a load, store or fence promises to other threads.
+// What an access to memory, or a fence, promises to other threads.
 enum class Ordering : std::uint8_t {
   NotAtomic,
   Unordered,  // Only that the access is not torn.
@@ -339,5 +343,57 @@ inline constexpr EnumTable<ordering_row> orderings;
 constexpr const OrderingInfo& info(Ordering ordering) { return orderings[ordering]; }
 constexpr bool is_atomic(Ordering ordering) { return ordering != Ordering::NotAtomic; }
 constexpr bool is_ordered(Ordering ordering) { return info(ordering).is_ordered; }
+
+// What an `atomicrmw` stores, given the `old` contents and its operand `x`.
+// clang-format off
+enum class Update : std::uint8_t {
+  Exchange,  // x
+  Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin,
+  IncrementWrapping,  // old >= x ? 0 : old + 1. These four are unsigned.
+  DecrementWrapping,  // old == 0 || old > x ? x : old - 1
+  SubIfEnough,        // old >= x ? old - x : old
+  SubSaturating,      // old >= x ? old - x : 0
+  FAdd, FSub,
+  FMax, FMin,  // If one of the two is a NaN, the other.
+};
+// clang-format on
+
+struct UpdateInfo {
+  std::string_view name;
+  Takes takes;
+};
+
+constexpr std::optional<UpdateInfo> update_row(Update update) {
+  using Row = UpdateInfo;
+  using enum Update;
+  using enum Takes;
+  // clang-format off
+  switch (update) {
+    case Exchange:          return Row{"xchg",      Anything};
+    case Add:               return Row{"add",       Integers};
+    case Sub:               return Row{"sub",       Integers};
+    case And:               return Row{"and",       Integers};
+    case Nand:              return Row{"nand",      Integers};
+    case Or:                return Row{"or",        Integers};
+    case Xor:               return Row{"xor",       Integers};
+    case Max:               return Row{"max",       Integers};
+    case Min:               return Row{"min",       Integers};
+    case UMax:              return Row{"umax",      Integers};
+    case UMin:              return Row{"umin",      Integers};
+    case IncrementWrapping: return Row{"uinc_wrap", Integers};
+    case DecrementWrapping: return Row{"udec_wrap", Integers};
+    case SubIfEnough:       return Row{"usub_cond", Integers};
+    case SubSaturating:     return Row{"usub_sat",  Integers};
+    case FAdd:              return Row{"fadd",      Floats};
+    case FSub:              return Row{"fsub",      Floats};
+    case FMax:              return Row{"fmax",      Floats};
+    case FMin:              return Row{"fmin",      Floats};
+  }
+  // clang-format on
+  return std::nullopt;
+}
+
+inline constexpr EnumTable<update_row> updates;
+constexpr const UpdateInfo& info(Update update) { return updates[update]; }
 
 }  // namespace rootwalk::ir

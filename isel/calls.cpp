@@ -43,6 +43,15 @@ machine::SymbolId symbol_to_call(Context& context, ValueId call) {
   throw Error(context[call].position, "unsupported: a statepoint that wraps an intrinsic");
 }
 
+// The runtime's own functions know when to let a collection go ahead.
+bool calls_collector(const Context& context, ValueId call) {
+  const ir::GlobalId callee = ir::direct_callee(context.module, context.function(), call);
+  if (!callee) return false;
+  const ir::Global& global = context.module.globals[callee];
+  return global.name.starts_with("rw_") || global.name == "__llvm_deoptimize" ||
+         global.intrinsic == Intrinsic::Deoptimize;
+}
+
 // A patchpoint's target is a function's symbol or a number, and is not called if it is null.
 void set_target(Context& context, ValueId id, ValueId target, machine::Call& call) {
   const Position position = context[id].position;
@@ -293,6 +302,13 @@ machine::Call CallLowering::machine_call(ValueId id, const CallLayout& layout, b
   }
   // If nops stand in for the call, the callee need not even exist.
   if (result.patch_bytes == 0) result.callee = symbol_to_call(context_, id);
+  if (is_transition(context_, id) && result.patch_bytes == 0 && !calls_collector(context_, id)) {
+    if (const auto description = convention.describe_for_trampoline(layout)) {
+      result.trampoline = context_.library_symbol(convention.trampoline);
+      context_.out().symbols[result.trampoline].is_weak = true;
+      result.for_trampoline = *description;
+    }
+  }
   return result;
 }
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -100,6 +101,10 @@ struct Convention {
   // Why `callee` can't return to the caller of `own` in its stead; empty if it can.
   std::string_view (*find_mismatch)(const CallLayout& callee, const CallLayout& own);
   VariadicLayout (*place_variadic)(const CallLayout& own);
+  // The function that a GC transition goes through, and what it must be told of a call. There is no
+  // answer for a call that it can't pass on, which is no call of a C function.
+  std::string_view trampoline;
+  std::optional<std::uint32_t> (*describe_for_trampoline)(const CallLayout& layout);
 };
 
 class CallLowering {
@@ -140,6 +145,12 @@ class CallLowering {
 // of nops, for the runtime to overwrite. Then it has no callee at all.
 inline bool is_indirect(const machine::Call& call) {
   return !call.callee && call.patch_bytes == 0 && !call.has_plain_record();
+}
+
+// Whether a call has the transition flag or, if it is no statepoint, a "gc-transition" bundle.
+inline bool is_transition(const Context& context, ValueId call) {
+  const ir::Call& facts = context.function().call(call);
+  return facts.is_statepoint ? (facts.flags & ir::gc_transition_flag) != 0 : facts.has_transition;
 }
 
 // Some calls are not made at all: intrinsics, and library functions that come to an instruction or

@@ -101,6 +101,11 @@ std::string_view find_obstacle(Context& context, const CallLowering& lowering, V
   if (context.is_recorded(call)) {
     return "a statepoint's record is found by its return address, and describes this frame";
   }
+  if (is_transition(context, call)) {
+    if (!context.function().call(call).is_always_jump())
+      return "a GC transition must come back here";
+    throw Error(context[call].position, "unsupported: a GC transition that must be a tail call");
+  }
   if (context.function().call(call).is_always_jump()) {
     require_jump(context, lowering, call, layout);
     return {};

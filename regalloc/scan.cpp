@@ -277,7 +277,8 @@ class Scan : Choices {
     const machine::Call* facts = call.call ? &function.calls[call.call] : nullptr;
     const RegisterSet preserved = facts ? preserved_by(*facts) : callee_saved;
     const RegisterSet stale = send_home(call);
-    const RegisterSet arguments = move_arguments(call);
+    RegisterSet arguments = move_arguments(call);
+    if (facts && facts->trampoline) arguments.add(machine::trampoline_register);
     const RegisterSet live_in = leave_live_in_values(call, arguments);
     if (account_) note_stays(cursor.reading());
     registers.note_written(arguments | (callee_saved - preserved));

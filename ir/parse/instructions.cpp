@@ -4,6 +4,7 @@
 // It checks only what it needs to work out the type of the result. So `add float %x, %y` is read,
 // and the verifier refuses it.
 
+#include <array>
 #include <bit>
 #include <map>
 
@@ -49,6 +50,8 @@ class InstructionReader {
   // What follows the opcode, which was written as `word`. Returns false for an instruction that is
   // dropped.
   bool read(std::string_view word) {
+    // A weak one is allowed to fail for no reason, and ours never does.
+    if (value_.opcode == Opcode::CmpXchg) in_.accept("weak");
     if (!value_.is_terminator() && !value_.is_call()) read_flags(in_, value_);
     bool is_kept = true;
     switch (value_.form()) {
@@ -74,6 +77,8 @@ class InstructionReader {
       case Form::Load:
       case Form::Store: read_memory_access(); break;
       case Form::Fence: value_.ordering = read_ordering(in_); break;
+      case Form::AtomicRmw:
+      case Form::CmpXchg: read_atomic_update(); break;
       case Form::GetElementPtr: read_getelementptr(); break;
       case Form::ExtractElement:
       case Form::InsertElement:
@@ -174,6 +179,24 @@ class InstructionReader {
     push_next_operand();
     value_.log2_alignment = std::countr_zero(module_.types[type].alignment);
     if (value_.ordering != Ordering::NotAtomic) value_.ordering = read_ordering(in_);
+  }
+
+  void read_atomic_update() {
+    const bool compares = value_.opcode == Opcode::CmpXchg;
+    if (!compares) {
+      const auto update = updates.find(in_.token().text);
+      if (!update || !in_.accept(TokenKind::Word)) in_.fail_expecting("an operation such as 'add'");
+      value_.update = *update;
+    }
+    push_operand();
+    const TypeId type = push_next_operand();
+    if (compares) push_next_operand();
+    value_.type = compares && module_.types[type].is_sized
+                      ? module_.types.structure(std::array{type, types::i1})
+                      : type;
+    value_.log2_alignment = std::countr_zero(module_.types[type].alignment);
+    value_.ordering = read_ordering(in_);
+    if (compares) value_.failure_ordering = read_ordering(in_);
   }
 
   void read_getelementptr() {
@@ -318,7 +341,7 @@ bool read_statement(Reader& reader) {
     const std::string_view word = in.token().text;
     in.advance();
     if (!InstructionReader(reader).read(word)) return false;
-  } else if (!in.is_lenient || !accept_atomic_update(reader)) {
+  } else {
     read_replaced_instruction(reader);
   }
   reader.builder.define_value(statement);

@@ -53,7 +53,8 @@ struct UnsupportedWords {
 constexpr UnsupportedWords unsupported_words[] = {
     {"type", "half bfloat fp128 ppc_fp128 x86_mmx x86_amx"},
     {"scalable vector", "vscale"},
-    {"instruction", "atomicrmw cmpxchg callbr"},
+    {"instruction", "callbr"},
+    {"atomic operation", "fmaximum fminimum fmaximumnum fminimumnum"},
     {"Windows funclet instruction", "catchswitch catchpad catchret cleanuppad cleanupret"},
     {"thread-local storage", "thread_local"},
     {"constant", "ptrauth"},

@@ -231,8 +231,7 @@ struct Reader {
 void read_module(Reader& reader);
 
 // recovery.cpp, for a lenient reader
-bool accept_atomic_update(Reader& reader);  // Makes the statement a load.
-void call_unknown_leaf(Reader& reader);     // Makes that the callee of `reader.written`.
+void call_unknown_leaf(Reader& reader);  // Makes that the callee of `reader.written`.
 // Passes over what began at `start`, or throws the error again if it must stand.
 void skip_definition(Reader& reader, Position start, const Error& error);
 

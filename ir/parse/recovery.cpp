@@ -1,7 +1,7 @@
 // Reading a module that we can't compile, for `rootwalk check`.
 //
 // Most of what is unsupported has no bearing on references, and a *lenient* reader stands something
-// in for it: an `atomicrmw` is read as a load, and inline assembly as a call of an unknown leaf.
+// in for it: inline assembly, for one, is read as a call of an unknown leaf.
 // Such a module is good for analysis only. Where that won't do, the function or the global is left
 // out, and the rest of the module takes it for one that is defined elsewhere.
 
@@ -36,36 +36,6 @@ bool at_top_level(const Reader& reader) {
 }
 
 }  // namespace
-
-bool accept_atomic_update(Reader& reader) {
-  Lexer& in = reader.in;
-  const bool is_exchange = in.at("cmpxchg");
-  if (!is_exchange && !in.at("atomicrmw")) return false;
-  // Its flags and the name of its operation.
-  while (in.at(TokenKind::Word) && !in.at(WordClass::Type)) in.advance();
-  Statement& statement = reader.statement;
-  statement.operands.push_back(read_typed_operand(reader).value);
-  in.expect(',');
-  TypeId type = read_typed_operand(reader).type;
-  if (is_exchange) {
-    in.expect(',');
-    read_typed_operand(reader);
-    type = reader.module.types.structure(std::array{type, types::i1});
-  }
-  if (in.accept("syncscope")) in.skip_group();
-  in.expect(TokenKind::Word, "an ordering");
-  if (is_exchange) in.expect(TokenKind::Word, "an ordering");
-  while (in.accept(',')) {
-    if (in.accept("align")) {
-      read_alignment(in);
-    } else if (!skip_attachment(reader)) {
-      in.fail_expecting("metadata");
-    }
-  }
-  statement.value.opcode = Opcode::Load;
-  statement.value.type = type;
-  return true;
-}
 
 void call_unknown_leaf(Reader& reader) {
   reader.written.callee = reader.module.zero(types::pointer);

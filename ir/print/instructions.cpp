@@ -101,6 +101,7 @@ class FunctionPrinter::InstructionWriter {
       case Form::Select:
       case Form::Freeze:
       case Form::Store:
+      case Form::CmpXchg:
       case Form::ExtractElement:
       case Form::InsertElement:
       case Form::ShuffleVector:
@@ -114,6 +115,8 @@ class FunctionPrinter::InstructionWriter {
       case Form::Alloca: return plain(type(value_.element_type) + count_unless_one());
       case Form::Load: return plain(type(value_.type) + ", " + typed(operands_));
       case Form::Fence: return plain(info(value_.ordering).name);
+      case Form::AtomicRmw:
+        return plain(fmt::format("{} {}", info(value_.update).name, typed(operands_)));
       case Form::GetElementPtr: return plain(type(value_.element_type) + ", " + typed(operands_));
       case Form::ExtractValue: return plain(with_indices_from(1));
       case Form::InsertValue: return plain(with_indices_from(2));
@@ -140,7 +143,8 @@ class FunctionPrinter::InstructionWriter {
   std::string flags() const {
     const OpcodeInfo& row = info(value_.opcode);
     std::string text;
-    if (is_atomic(value_.ordering) && value_.opcode != Opcode::Fence) text += " atomic";
+    const bool is_access = row.form == Form::Load || row.form == Form::Store;
+    if (is_atomic(value_.ordering) && is_access) text += " atomic";
     if (value_.is_volatile) text += " volatile";
     if (value_.in_bounds && row.has(OpcodeInfo::inbounds)) text += " inbounds";
     if (value_.no_unsigned_wrap && row.has(OpcodeInfo::nuw)) text += " nuw";
@@ -193,7 +197,9 @@ class FunctionPrinter::InstructionWriter {
   std::string trailer() const {
     std::string text;
     if (info(value_.opcode).has(OpcodeInfo::align)) {
-      if (is_atomic(value_.ordering)) text += fmt::format(" {}", info(value_.ordering).name);
+      for (const Ordering ordering : {value_.ordering, value_.failure_ordering}) {
+        if (is_atomic(ordering)) text += fmt::format(" {}", info(ordering).name);
+      }
       text += fmt::format(", align {}", value_.alignment());
     }
     const Annotations annotations = printed_annotations(module_, function_, id_);

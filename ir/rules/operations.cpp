@@ -59,6 +59,8 @@ class OperationChecker {
       case Form::Load:
       case Form::Store: return check_memory_access();
       case Form::Fence: return require(info(value_.ordering).on_fence, "cannot have that ordering");
+      case Form::AtomicRmw:
+      case Form::CmpXchg: return check_atomic_update();
       case Form::GetElementPtr: return check_getelementptr();
       case Form::ExtractElement:
       case Form::InsertElement: return check_lane_access();
@@ -192,6 +194,25 @@ class OperationChecker {
     if (!is_atomic(value_.ordering)) return;
     require(is_load ? info(value_.ordering).on_load : info(value_.ordering).on_store,
             "cannot have that ordering");
+    require_atomic_size(type);
+  }
+
+  void check_atomic_update() const {
+    const bool compares = value_.opcode == Opcode::CmpXchg;
+    require_operands(compares ? 3 : 2);
+    require_type(types_[operand(0)].kind == TypeKind::Pointer, "a pointer as its address",
+                 operand(0));
+    const TypeId type = operand(1);
+    const Takes takes = compares ? Takes::IntegersOrPointers : info(value_.update).takes;
+    require_type(fits(type, takes), describe(takes), type);
+    require_atomic_size(type);
+    if (compares) require_same(operand(2), type);
+    const Ordering failure = compares ? value_.failure_ordering : Ordering::Monotonic;
+    require(is_ordered(value_.ordering) && is_ordered(failure) && info(failure).on_load,
+            "cannot have that ordering");
+  }
+
+  void require_atomic_size(TypeId type) const {
     const std::uint64_t bits = lane(type).bits * types_[type].scalar_count;
     require_type(bits >= 8 && std::has_single_bit(bits),
                  "a scalar of 1, 2, 4 or 8 bytes to be atomic", type);

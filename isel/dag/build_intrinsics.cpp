@@ -496,6 +496,8 @@ Parts build_intrinsic(Builder& builder, Intrinsic intrinsic) {
     case TypeIdFor: return build_type_id(builder, bits);
     case Trap: dag.add({.op = Op::Trap}); return {};
     case DebugTrap: dag.add({.op = Op::Breakpoint}); return {};
+    case Pause: dag.add({.op = Op::Pause}); return {};
+    case ThreadLocalAddress: return builder.parts_of(builder.argument(0));
     case Expect: return builder.parts_of(builder.argument(0));
     case LifetimeStart:
     case LifetimeEnd:

@@ -1,4 +1,4 @@
-// Builds loads and stores, the growing of the stack, and the copying and filling of memory.
+// Builds loads, stores and atomics, the growing of the stack, and copying and filling memory.
 //
 // A value is loaded or stored one part at a time: `load {i32, ptr}` is two loads, 8 bytes apart.
 // The exception is a value whose parts share bytes, as those of an <8 x i1> do. That goes through
@@ -37,6 +37,17 @@ void store_bytes(Dag& dag, NodeId value, NodeId address, unsigned size) {
   if (first == size) return;
   const NodeId rest = dag.binary(Op::LShr, value, 8ULL * first);
   store_bytes(dag, rest, dag.offset(address, first), size - first);
+}
+
+// The node for the current `atomicrmw` or `cmpxchg`. The last of its inputs is the address.
+NodeId add_atomic(Builder& builder, Op op, Kind kind, std::initializer_list<Input> inputs) {
+  const auto bits = static_cast<std::uint8_t>(builder.lane_bits_of(builder.operand(1)));
+  return builder.dag.add({.op = op,
+                          .kind = kind,
+                          .size = static_cast<std::uint8_t>(bits / 8),
+                          .width = bits,
+                          .value = static_cast<std::int64_t>(builder.instruction().update)},
+                         inputs);
 }
 
 }  // namespace
@@ -98,6 +109,40 @@ void build_store(Builder& builder) {
   if (builder.instruction().ordering == ir::Ordering::SequentiallyConsistent) {
     builder.dag.add({.op = Op::Fence});
   }
+}
+
+Parts build_atomic_update(Builder& builder) {
+  Arithmetic& math = builder.math;
+  const ir::Update update = builder.instruction().update;
+  const NodeId address = builder.node_of(builder.operand(0));
+  Scalar operand = builder.scalar_of(builder.operand(1));
+  const Kind kind = builder.context.shape_of(builder.current()).parts.front().kind;
+  const Kind as_bits = is_floating(kind) ? integer_kind(operand.bits) : kind;
+  Op op = Op::AtomicUpdate;
+  if (update == ir::Update::Exchange) {
+    op = Op::Exchange;
+    operand.low = math.reinterpret(operand.low, as_bits);
+  } else if (update == ir::Update::Add || update == ir::Update::Sub) {
+    op = Op::ExchangeAdd;
+    if (update == ir::Update::Sub) {
+      operand = math.binary(Op::Sub, math.number(operand.bits, 0), operand);
+    }
+  }
+  const NodeId old = add_atomic(builder, op, as_bits, {{operand.low}, {address}});
+  return builder.single(math.reinterpret(old, kind));
+}
+
+Parts build_compare_exchange(Builder& builder) {
+  const NodeId address = builder.node_of(builder.operand(0));
+  const NodeId expected = builder.node_of(builder.operand(1));
+  const NodeId fresh = builder.node_of(builder.operand(2));
+  const Kind kind = builder.context.shape_of(builder.current()).parts.front().kind;
+  const NodeId old =
+      add_atomic(builder, Op::CompareExchange, kind, {{expected}, {fresh}, {address}});
+  const std::uint32_t first = builder.mark();
+  builder.push(old);
+  builder.push(builder.dag.compare(ir::Predicate::Eq, old, expected));
+  return builder.since(first);
 }
 
 // The stack pointer must stay aligned, so we take a multiple of its alignment. If the alloca wants

@@ -315,6 +315,8 @@ bool build_instruction(Builder& builder) {
       pack_load(builder);
       break;
     case Opcode::Store: build_store(builder); break;
+    case Opcode::AtomicRmw: define(build_atomic_update(builder)); break;
+    case Opcode::CmpXchg: define(build_compare_exchange(builder)); break;
     case Opcode::Fence: {
       const bool is_full = builder.instruction().ordering == ir::Ordering::SequentiallyConsistent;
       builder.dag.add({.op = is_full ? Op::Fence : Op::Barrier});

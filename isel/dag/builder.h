@@ -197,6 +197,8 @@ Scalar call_math_function(Builder& builder, std::string_view name, Scalar a, Sca
 
 Parts build_load(Builder& builder);
 void build_store(Builder& builder);
+Parts build_atomic_update(Builder& builder);
+Parts build_compare_exchange(Builder& builder);
 // An alloca that has no slot in the frame.
 Parts build_dynamic_alloca(Builder& builder);
 Parts load_value(Builder& builder, const Shape& shape, NodeId address, bool is_ordered = false);

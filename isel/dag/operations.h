@@ -63,6 +63,11 @@ enum class Op : std::uint8_t {
   Store,            // value, address; `size` bytes. It is done after what comes before it.
   Fence,            // Every load and store before it is done before any after it.
   Barrier,          // The same, but a store before it may be seen late by other threads.
+  // These four are a Fence too. Each gives the `size` bytes that were at the address.
+  Exchange,         // value, address
+  ExchangeAdd,      // value, address
+  CompareExchange,  // expected, new, address
+  AtomicUpdate,     // operand, address; any other ir::Update, which is `value`. Gives an integer.
   TokenFactor,      // Joins several chains.
 
   // The stack.
@@ -78,7 +83,7 @@ enum class Op : std::uint8_t {
   TransitionEnd,    // and after it
   Return,           // the results
   Branch,           // condition; if it holds, to the IR branch's successor `value`
-  Trap, Breakpoint, Unreachable,
+  Trap, Breakpoint, Pause, Unreachable,
 
   Glued,  // An instruction that matching adds before another, as a compare is before its branch.
 };
@@ -172,6 +177,10 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case Store:           return Row{"store",         effect};
     case Fence:           return Row{"fence",         effect};
     case Barrier:         return Row{"barrier",       effect};
+    case Exchange:        return Row{"atomic_swap",   effect};
+    case ExchangeAdd:     return Row{"atomic_add",    effect};
+    case CompareExchange: return Row{"cmpxchg",       effect};
+    case AtomicUpdate:    return Row{"atomicrmw",     effect};
     case TokenFactor:     return Row{"TokenFactor",   no_instruction};
 
     case GrowStack:       return Row{"growstack",     effect};
@@ -188,6 +197,7 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case Branch:          return Row{"branch",        effect | terminator};
     case Trap:            return Row{"trap",          effect};
     case Breakpoint:      return Row{"breakpoint",    effect};
+    case Pause:           return Row{"pause",         effect};
     case Unreachable:     return Row{"unreachable",   effect | terminator};
     case Glued:           return Row{"glued"};
   }

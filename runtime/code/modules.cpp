@@ -286,6 +286,11 @@ std::span<const std::span<const global_roots::Run>> tables_of_global_roots() {
   return the<Modules>().global_roots;
 }
 
+std::span<const global_roots::Run> thread_local_roots() { return {}; }
+std::string name_thread_local(Address /*offset*/) { return {}; }
+bool wants_generations() { return false; }
+std::optional<std::string> find_code_without_barriers() { return std::nullopt; }
+
 std::string library_at(Address address) {
   const Module* module = unopened_module_at(address);
   return module && module->is_library() ? module->file->name : "";

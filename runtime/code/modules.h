@@ -57,6 +57,19 @@ std::span<const ValueFormat> stated_value_formats();
 // The globals that the compiler has listed as roots.
 std::span<const std::span<const global_roots::Run>> tables_of_global_roots();
 
+// The thread-local variables that the compiler has listed as roots. Each `address` is an offset
+// from a thread's thread pointer, and wraps around.
+std::span<const global_roots::Run> thread_local_roots();
+
+// "the thread-local @cache+8", for such an offset.
+std::string name_thread_local(Address offset);
+
+// Whether any object was compiled with write barriers. These two refresh the modules first.
+bool wants_generations();
+// A message that names some code that may store references and has no barriers, if there is any.
+// It is quick if nothing has been loaded since the last call.
+std::optional<std::string> find_code_without_barriers();
+
 // The name of the shared library that an address lies in, or "".
 std::string library_at(Address address);
 

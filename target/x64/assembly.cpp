@@ -82,6 +82,7 @@ class Expander {
       case Form::Wide: return put(op(), last_source());
       case Form::Convert: return put(op_for_source(), result(), converted_source());
       case Form::Test: return put(op(), first_compared(), last_source());
+      case Form::Atomic: return put_locked(op(), in(operands_.back().reg, size_));
 
       case Form::Add: return add();
       case Form::Multiply:
@@ -105,6 +106,7 @@ class Expander {
         return put_if("cmov", instruction_.condition, result(), last_source());
       case Form::HighHalf:  // The immediate picks four 4-byte lanes, the last first: 3, 2, 3, 2.
         return put("pshufd", result(), in(real(1)), immediate(0b11'10'11'10));
+      case Form::AtomicUpdate: return atomic_update();
 
       case Form::Entry: return;
       case Form::Prologue: return prologue();
@@ -137,6 +139,9 @@ class Expander {
   void put_if(std::string_view mnemonic, Condition condition, const Argument& first,
               const Argument& second = {}) {
     code_.push_back({Kind::Conditional, condition, mnemonic, {first, second}});
+  }
+  void put_locked(std::string_view mnemonic, const Argument& source) {
+    code_.push_back({Kind::Locked, {}, mnemonic, {memory(size_), source}});
   }
   void put_nops(std::uint32_t bytes) {
     code_.push_back({Kind::Nops, {}, "nop", {immediate(bytes)}});
@@ -226,6 +231,64 @@ class Expander {
     put(op(), result(), source);
   }
 
+  // The processor has no one instruction for this. So we work out the new value, and store it only
+  // if the old one is still there. If it is not, `cmpxchg` loads what is, and we try again.
+  void atomic_update() {
+    load(Rax, memory(size_));
+    begin_loop();
+    put("mov", in(general_scratch), in(Rax));
+    update_scratch(static_cast<ir::Update>(instruction_.immediate));
+    put_locked("cmpxchg", in(general_scratch, size_));
+    repeat_if(Condition::NotEqual);
+  }
+
+  // The old value is both in rax and in the scratch register.
+  void update_scratch(ir::Update update) {
+    using enum ir::Update;
+    const Argument value = in(general_scratch, size_);
+    const Argument operand = in(real(1), size_);
+    const auto take_if = [&](Condition condition, Register from) {
+      put_if("cmov", condition, in(general_scratch), in(from));
+    };
+    const auto take_operand_if = [&](Condition condition) {
+      put("cmp", value, operand);
+      take_if(condition, real(1));
+    };
+    const auto with_floats = [&](Mnemonics mnemonics) {
+      move(float_scratch, Rax, size_);
+      put(mnemonics.for_size(size_), in(float_scratch), operand);
+      move(general_scratch, float_scratch, size_);
+    };
+    switch (update) {
+      case Exchange: return put("mov", value, operand);
+      case Add: return put("add", value, operand);
+      case Sub: return put("sub", value, operand);
+      case And: return put("and", value, operand);
+      case Nand: put("and", value, operand); return put("not", value);
+      case Or: return put("or", value, operand);
+      case Xor: return put("xor", value, operand);
+      case Max: return take_operand_if(Condition::Less);
+      case Min: return take_operand_if(Condition::Greater);
+      case UMax: return take_operand_if(Condition::Below);
+      case UMin: return take_operand_if(Condition::Above);
+      case IncrementWrapping:
+        put("cmp", value, operand);
+        put("mov", value, immediate(0));
+        take_if(Condition::Below, Rax);
+        return put("adc", value, immediate(0));  // Adds 1 if it was below.
+      case DecrementWrapping: put("dec", value); return take_operand_if(Condition::AboveOrEqual);
+      case SubIfEnough: put("sub", value, operand); return take_if(Condition::Below, Rax);
+      case SubSaturating: take_operand_if(Condition::Below); return put("sub", value, operand);
+      case FAdd: return with_floats({"addss", "addsd"});
+      case FSub: return with_floats({"subss", "subsd"});
+      case FMax: with_floats({"maxss", "maxsd"}); break;
+      case FMin: with_floats({"minss", "minsd"}); break;
+    }
+    // Those two give the operand even if it is a NaN.
+    put(size_ == 4 ? "ucomiss" : "ucomisd", operand, operand);
+    take_if(Condition::Parity, Rax);
+  }
+
   // Moves.
 
   void move(Register to, Register from, unsigned size) {
@@ -290,10 +353,30 @@ class Expander {
       return put("mov", in(to), at(Anchor::FarAddress, symbol.index, offset, 8));
     }
     const ir::GlobalId global = function_.symbols[symbol].global;
+    if (global && surroundings_.module.globals[global].is_thread_local) {
+      return make_thread_local_address(to, symbol, offset);
+    }
     if (global && surroundings_.module.globals[global].is_defined()) {
       return put("lea", in(to), at(Anchor::Symbol, symbol.index, offset, 0));
     }
     put("mov", in(to), at(Anchor::GotEntry, symbol.index, 0, 8));
+    if (offset != 0) put("lea", in(to), at(to, offset, 0));
+  }
+
+  // This is ELF's *initial-exec* model. An `add` would destroy the flags, and a `lea` needs a
+  // second register, which is borrowed, since even the scratch register may be in use here.
+  void make_thread_local_address(Register to, SymbolId symbol, std::int64_t offset) {
+    const Argument thread_pointer = at(Anchor::ThreadPointer, 0, 0, 8);
+    put("mov", in(to), at(Anchor::ThreadOffset, symbol.index, 0, 8));
+    if (flags_may_be_read()) {
+      const Register borrowed = to == Rax ? Rcx : Rax;
+      put("mov", at(Rsp, -8, 8), in(borrowed));
+      put("mov", in(borrowed), thread_pointer);
+      put("lea", in(to), indexed(at(to, 0, 0), borrowed, 1));
+      put("mov", in(borrowed), at(Rsp, -8, 8));
+    } else {
+      put("add", in(to), thread_pointer);
+    }
     if (offset != 0) put("lea", in(to), at(to, offset, 0));
   }
 
@@ -379,9 +462,20 @@ class Expander {
 
   // Calls and returns.
 
+  // See runtime/format/transition.h. If there is no symbol to call, the address is in r10.
+  void call_through_trampoline(const Call& call) {
+    put("mov", in(R11), call.callee ? at(Anchor::GotEntry, call.callee.index, 0, 8) : in(R10));
+    put("mov", in(R10), at(Anchor::GotEntry, call.trampoline.index, 0, 8));
+    put("test", in(R10), in(R10));
+    put_if("cmov", Condition::Equal, in(R10), in(R11));
+    put("call", in(R10));
+    code_.push_back({Kind::LongNop, {}, "nop", {at(Rax, call.for_trampoline, 4)}});
+  }
+
   void transfer_to_callee(std::string_view mnemonic) {
     const Call& call = function_.calls[instruction_.call];
     if (call.patch_bytes != 0) return put_nops(call.patch_bytes);
+    if (call.trampoline) return call_through_trampoline(call);
     if (call.callee)
       return put(mnemonic, {.kind = Argument::Kind::Symbol, .id = call.callee.index});
     put(mnemonic, in(std::ranges::find(operands_, Role::Callee, &Operand::role)->reg));

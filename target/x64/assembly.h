@@ -18,7 +18,18 @@ namespace rootwalk::machine {
 
 // What the address of a memory argument counts from, if not from registers. A GotEntry is a word
 // that holds a symbol's address, and a FarAddress one that holds it plus the argument's `value`.
-enum class Anchor : std::uint8_t { None, Symbol, GotEntry, FarAddress, Literal, JumpTable };
+// The *thread pointer* is at the address 0 of the segment fs, and a ThreadOffset is a word that
+// holds the distance from it to a thread-local variable.
+enum class Anchor : std::uint8_t {
+  None,
+  Symbol,
+  GotEntry,
+  FarAddress,
+  Literal,
+  JumpTable,
+  ThreadPointer,
+  ThreadOffset
+};
 
 struct Argument {
   enum class Kind : std::uint8_t { None, Register, Immediate, Memory, Symbol, Block };
@@ -36,6 +47,8 @@ struct Assembly {
   enum class Kind : std::uint8_t {
     Plain,
     Conditional,  // The condition completes its mnemonic: `cmov` and `ne` make `cmovne`.
+    Locked,       // No other processor touches its memory meanwhile.
+    LongNop,      // `nop dword [rax + n]`, with four bytes for n however small it is.
     Nops,         // As many bytes of nops as its argument says.
     LoopTop,      // No code: the top of a loop within one expansion.
     LoopBack,     // A jump to the last LoopTop, if the condition holds.

@@ -11,6 +11,7 @@
 #include <iterator>
 #include <span>
 
+#include "runtime/format/transition.h"
 #include "target/x64/frame.h"
 #include "target/x64/select_parts.h"
 
@@ -176,6 +177,22 @@ std::string_view find_mismatch(const CallLayout& callee, const CallLayout& own) 
   return {};
 }
 
+// GC transitions.
+
+// The trampoline needs r10 for itself, and returns only what C can return.
+std::optional<std::uint32_t> describe_for_trampoline(const CallLayout& layout) {
+  const auto has = [](const std::vector<Piece>& pieces, Register reg) {
+    return std::ranges::count(pieces, reg, &Piece::reg) != 0;
+  };
+  if (has(layout.arguments, R10) || has(layout.results, Rcx) || layout.handover.popped_bytes != 0 ||
+      layout.stack_bytes > transition::most_stack_bytes) {
+    return std::nullopt;
+  }
+  const auto registers = std::ranges::count_if(
+      general_arguments, [&](Register reg) { return has(layout.arguments, reg); });
+  return transition::make_info(registers, layout.stack_bytes);
+}
+
 }  // namespace
 
 const Convention system_v = {.stack_alignment = machine::stack_alignment,
@@ -183,6 +200,8 @@ const Convention system_v = {.stack_alignment = machine::stack_alignment,
                              .place_results = place_results,
                              .place_arguments = place_arguments,
                              .find_mismatch = find_mismatch,
-                             .place_variadic = place_variadic};
+                             .place_variadic = place_variadic,
+                             .trampoline = transition::trampoline,
+                             .describe_for_trampoline = describe_for_trampoline};
 
 }  // namespace rootwalk::x64

@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "ir/diagnostic.h"
+#include "runtime/format/transition.h"
 #include "target/x64/instructions.h"
 #include "target/x64/registers.h"
 
@@ -33,6 +34,7 @@ constexpr std::uint8_t short_jump = 0xEB;
 constexpr std::uint8_t short_jump_if = 0x70;
 constexpr std::uint8_t jump_if = 0x80;  // After `escape`.
 constexpr std::uint8_t escape = 0x0F;
+constexpr std::uint8_t lock = 0xF0;  // A prefix, with no distance.
 }  // namespace opcode
 
 // asmjit doesn't say where it put a displacement, so a hole is encoded as this and then looked for.
@@ -50,6 +52,11 @@ asmjit::Operand register_operand(Register reg, unsigned size) {
 }
 
 asmjit::Operand memory_operand(const Argument& memory) {
+  if (memory.anchor == Anchor::ThreadPointer) {
+    x86::Mem first_word = x86::ptr_abs(0, memory.size);
+    first_word.setSegment(x86::fs);
+    return first_word;
+  }
   if (memory.anchor != Anchor::None) return x86::ptr(x86::rip, hole_marker, memory.size);
   const auto offset = static_cast<std::int32_t>(memory.value);
   const x86::Gp base = x86::gpq(encoding_of(memory.reg));
@@ -81,8 +88,9 @@ asmjit::InstId look_up(const Assembly& assembly) {
 }  // namespace
 
 bool has_known_mnemonic(const Assembly& assembly) {
-  const bool is_for_asmjit =
-      assembly.kind == Assembly::Kind::Plain || assembly.kind == Assembly::Kind::Conditional;
+  const bool is_for_asmjit = assembly.kind == Assembly::Kind::Plain ||
+                             assembly.kind == Assembly::Kind::Conditional ||
+                             assembly.kind == Assembly::Kind::Locked;
   return !is_for_asmjit || look_up(assembly) != x86::Inst::kIdNone;
 }
 
@@ -137,7 +145,7 @@ struct Encoder::State {
                               asmjit::DebugUtils::errorAsString(error)));
     }
     const bool has_hole = first.anchor != Anchor::None || second.anchor != Anchor::None;
-    return has_hole ? clear_marker(start) : no_index;
+    return has_hole && second.anchor != Anchor::ThreadPointer ? clear_marker(start) : no_index;
   }
 };
 
@@ -158,6 +166,13 @@ std::uint32_t Encoder::encode(const Assembly& assembly) {
     case Assembly::Kind::Conditional:
       if (first.kind == Argument::Kind::Symbol) return state_->transfer_to_symbol(assembly);
       return state_->encode_with_asmjit(assembly);
+    case Assembly::Kind::Locked:
+      state_->append(std::array{opcode::lock});
+      return state_->encode_with_asmjit(assembly);
+    case Assembly::Kind::LongNop:
+      state_->append(transition::nop_opcode);
+      state_->assembler.embedUInt32(first.value);
+      break;
     case Assembly::Kind::Nops: state_->append_sled(first.value); break;
     case Assembly::Kind::LoopTop: state_->loop_top = offset(); break;
     case Assembly::Kind::LoopBack: state_->jump_to_loop_top(assembly.condition); break;

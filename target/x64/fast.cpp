@@ -256,10 +256,7 @@ bool is_ordinary(const Context& context, ValueId call) {
   for (const ValueId value : context.function().call_operands(call).deopt) {
     if (is_extended_in_record(context.type_of(value))) return false;
   }
-  if (context.is_recorded(call) &&
-      (statepoint_flags(context, call) & ir::gc_transition_flag) != 0) {
-    return false;
-  }
+  if (is_transition(context, call)) return false;
   return ir::intrinsic_of(context.module, context.function(), call) == ir::Intrinsic::None &&
          inline_operation(context, call) == ir::Intrinsic::None;
 }
@@ -424,7 +421,8 @@ bool select_instruction_fast(Context& context, CallLowering& lowering, const Sta
     // These are left to the DAG.
     case UDiv: case SDiv: case URem: case SRem: case FRem: case FNeg: case FCmp: case FPToUI:
     case UIToFP: case PtrToInt: case IntToPtr: case BitCast: case AddrSpaceCast: case Freeze:
-    case Alloca: case Fence: case ExtractValue: case InsertValue: case Resume: break;
+    case Alloca: case Fence: case ExtractValue: case InsertValue: case Resume:
+    case AtomicRmw: case CmpXchg: break;
       // clang-format on
   }
   return false;

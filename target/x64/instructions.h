@@ -92,6 +92,12 @@ enum class Opcode : std::uint8_t {
   JoinHalves,  // d = the low 8 bytes of a, then those of b
   HighHalf,    // d = the high 8 bytes of a
 
+  // Each is one indivisible step on 1, 2, 4 or 8 bytes, and a fence. d is what m held before.
+  Exchange,         // m = a
+  ExchangeAdd,      // m += a
+  CompareExchange,  // m = b, if m is a. Both a and d are fixed to rax.
+  AtomicUpdate,     // m = the ir::Update `immediate` of m and a. d is fixed to rax.
+
   Entry,            // Defines the parameters that arrive in registers.
   Prologue,         // Builds the frame. Allocation adds it.
   LandingPad,       // Defines the exception (rax) and its selector (rdx).
@@ -99,7 +105,8 @@ enum class Opcode : std::uint8_t {
   TransitionStart,  // These two mark a call that has a "gc-transition" bundle.
   TransitionEnd,
   Fence,
-  Barrier,       // A fence that the processor needs no instruction for.
+  Barrier,  // A fence that the processor needs no instruction for.
+  Pause,
   GrowStack,     // rsp -= x, a multiple of 16; d = rsp + the frame's outgoing bytes
   SaveStack,     // d = rsp
   RestoreStack,  // rsp = a
@@ -127,6 +134,7 @@ enum class Form : std::uint8_t {
   Wide,     // d = a op b, with a fixed to rax and d to rax or rdx. op b
   Convert,  // d = a or m, from `source_size` bytes to `size`.      op d, x
   Test,     // flags = a op x.                                      op a, x
+  Atomic,   // d, then one or two sources, and m.                    lock op m, its last source
 
   // These are one of the above, with a twist.
   Add,             // Binary, but `lea` needs no tie, unless x is memory.
@@ -146,6 +154,7 @@ enum class Form : std::uint8_t {
   SetIf,
   ConditionalMove,
   HighHalf,
+  AtomicUpdate,
   Entry,
   Prologue,
   LandingPad,
@@ -209,6 +218,7 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
   using enum Opcode;
   using enum Row::Flag;
   constexpr RegisterSet rax_and_rdx = {Register::Rax, Register::Rdx};
+  constexpr RegisterSet rax = {Register::Rax};
   constexpr RegisterSet scratch = {general_scratch};
   constexpr unsigned added = added_by_allocation | keeps_flags;
   constexpr unsigned leaves = terminator | uses_convention | leaves_function;
@@ -282,6 +292,11 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case JoinHalves: return Row{"join", Form::Packed, "punpcklqdq", tied};
     case HighHalf:   return Row{"high", Form::HighHalf};
 
+    case Exchange:        return Row{"xchg",      Form::Atomic, "xchg", tied};
+    case ExchangeAdd:     return Row{"xadd",      Form::Atomic, "xadd", tied};
+    case CompareExchange: return Row{"cmpxchg",   Form::Atomic, "cmpxchg", 0, rax};
+    case AtomicUpdate:    return Row{"atomicrmw", Form::AtomicUpdate, {}, 0, rax | scratch};
+
     case Entry:           return Row{"entry",        Form::Entry};
     case Prologue:        return Row{"prologue",     Form::Prologue, {}, 0, scratch};
     case LandingPad:      return Row{"landingpad",   Form::LandingPad};
@@ -290,6 +305,7 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case TransitionEnd:   return Row{"transition",   Form::Transition};
     case Fence:           return Row{"fence",        Form::Bare, "mfence"};
     case Barrier:         return Row{"barrier",      Form::Entry};
+    case Pause:           return Row{"pause",        Form::Bare, "pause"};
     case GrowStack:       return Row{"growstack",    Form::GrowStack, {}, 0, scratch};
     case SaveStack:       return Row{"savestack",    Form::SaveStack};
     case RestoreStack:    return Row{"restorestack", Form::RestoreStack};

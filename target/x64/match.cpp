@@ -99,6 +99,10 @@ constexpr std::optional<Plain> plain_row(Op op) {
     case Op::Store:           return Plain{Opcode::Store};
     case Op::Fence:           return Plain{Opcode::Fence};
     case Op::Barrier:         return Plain{Opcode::Barrier};
+    case Op::Exchange:        return Plain{Opcode::Exchange};
+    case Op::ExchangeAdd:     return Plain{Opcode::ExchangeAdd};
+    case Op::CompareExchange: return Plain{Opcode::CompareExchange, Register::Rax};
+    case Op::AtomicUpdate:    return Plain{Opcode::AtomicUpdate, Register::Rax};
     case Op::GrowStack:       return Plain{Opcode::GrowStack};
     case Op::SaveStack:       return Plain{Opcode::SaveStack};
     case Op::RestoreStack:    return Plain{Opcode::RestoreStack};
@@ -112,6 +116,7 @@ constexpr std::optional<Plain> plain_row(Op op) {
     case Op::Branch:          return Plain{Opcode::Branch};
     case Op::Trap:            return Plain{Opcode::Trap};
     case Op::Breakpoint:      return Plain{Opcode::Breakpoint};
+    case Op::Pause:           return Plain{Opcode::Pause};
     case Op::Unreachable:     return Plain{Opcode::Unreachable};
 
     // These are never matched.
@@ -222,6 +227,8 @@ class Matcher {
       case Form::Lea: add_address(pattern, root_); break;
       case Form::Load: match_load(pattern); break;
       case Form::Store: match_store(pattern); break;
+      case Form::Atomic:
+      case Form::AtomicUpdate: match_atomic(pattern); break;
       case Form::Transition: break;  // x86-64 has no use for the transition's values.
       case Form::Call:
       case Form::TailCall: instruction.call = {dag_[root_].id}; return take_inputs(instruction);
@@ -384,6 +391,15 @@ class Matcher {
       pattern.add(value);
     }
     add_address(pattern, input(1));
+  }
+
+  void match_atomic(Pattern& pattern) {
+    const bool compares = dag_[root_].op == Op::CompareExchange;
+    pattern.instruction.size = dag_[root_].size;
+    pattern.instruction.immediate = static_cast<std::int32_t>(dag_[root_].value);
+    if (compares) pattern.add(input(0), Role::Source, Register::Rax);
+    pattern.add(input(compares ? 1 : 0), role_of_first_source(pattern.instruction));
+    add_address(pattern, input(compares ? 2 : 1));
   }
 
   // Reading, changing and writing back one place is one instruction. If `stored` is what was at

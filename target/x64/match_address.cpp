@@ -86,10 +86,12 @@ struct TermMatcher {
   }
 };
 
-// What another module defines may be further away than an instruction can reach.
+// What another module defines may be further away than an instruction can reach, and so may a
+// thread's copy of a thread-local variable.
 bool is_defined_here(const Context& context, machine::SymbolId symbol) {
   const ir::GlobalId global = context.out().symbols[symbol].global;
-  return global && context.module.globals[global].is_defined();
+  return global && context.module.globals[global].is_defined() &&
+         !context.module.globals[global].is_thread_local;
 }
 
 }  // namespace

@@ -40,6 +40,9 @@ std::string operation(const Instruction& instruction) {
   if (info(instruction.opcode).has(OpcodeInfo::reads_flags)) {
     text += fmt::format(".{}", name(instruction.condition));
   }
+  if (instruction.opcode == Opcode::AtomicUpdate) {
+    text += fmt::format(".{}", info(static_cast<ir::Update>(instruction.immediate)).name);
+  }
   if (instruction.source_size != 0) {
     return text + fmt::format(".{}to{}", 8 * instruction.source_size, 8 * instruction.size);
   }
@@ -112,6 +115,8 @@ class Printer {
       case Anchor::None: base = memory.reg == no_register ? "" : name(memory.reg); break;
       case Anchor::Symbol: base = symbol_name(memory.id); break;
       case Anchor::GotEntry: base = fmt::format("got({})", symbol_name(memory.id)); break;
+      case Anchor::ThreadPointer: return "fs:[0]";
+      case Anchor::ThreadOffset: base = fmt::format("tpoff({})", symbol_name(memory.id)); break;
       case Anchor::FarAddress:
         return fmt::format("[got({}{:+})]", symbol_name(memory.id), memory.value);
       case Anchor::Literal: base = literal_name(memory.id); break;
@@ -188,7 +193,8 @@ std::string Printer::assembly_text(const Assembly& assembly) const {
   if (assembly.kind == Assembly::Kind::LoopBack) {
     return fmt::format("j{} 1b", name(assembly.condition));
   }
-  std::string text = mnemonic_of(assembly);
+  std::string text =
+      (assembly.kind == Assembly::Kind::Locked ? "lock " : "") + mnemonic_of(assembly);
   std::string arguments;
   for (const Argument& argument : assembly.arguments) {
     append(arguments, argument_text(argument, needs_memory_size(assembly)));

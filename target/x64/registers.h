@@ -43,6 +43,9 @@ constexpr RegisterSet preserved_by(const Call& call) {
 inline constexpr Register general_scratch = Register::R11;
 inline constexpr Register float_scratch = Register::Xmm15;
 
+// A GC transition overwrites this just before it calls.
+inline constexpr Register trampoline_register = Register::R10;
+
 // When the SSE registers for results run out, LLVM returns two more floating-point numbers on the
 // x87's stack (Handover::extra_float_sizes). Everywhere but in the return itself they are in these.
 inline constexpr Register x87_carriers[] = {Register::Xmm13, Register::Xmm14};
