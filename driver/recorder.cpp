@@ -7,10 +7,14 @@
 // The run is made in a child process with a time limit, and the child sends what it has recorded as
 // it goes. So whatever the program does there is a recording, which also says how the run ended.
 #include <fmt/core.h>
+#include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <deque>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <utility>
@@ -33,8 +37,27 @@ constexpr std::size_t most_last_collections = 4;
 constexpr std::size_t most_incidents = 4;  // Of each kind.
 constexpr std::uint64_t collections_per_count = 256;
 
+// What a collection shows of threads and generations.
+std::set<std::string> features_of(const viz::Collection& collection) {
+  std::set<std::string> features;
+  for (const viz::RecordedThread& thread : collection.threads) {
+    features.insert(thread.place == viz::RecordedThread::Place::Foreign ? "foreign call"
+                    : thread.place == viz::RecordedThread::Place::Poll  ? "poll"
+                                                                        : "handshake");
+  }
+  if (collection.pinned_count > 0) features.insert("pin");
+  if (std::ranges::any_of(collection.stacks, &viz::RecordedStack::is_suspended)) {
+    features.insert("suspended");
+  }
+  for (const viz::RecordedFrame& frame : collection.frames) {
+    if (frame.group == viz::RecordedFrame::Group::Remembered) features.insert("remembered");
+  }
+  return features;
+}
+
 // Lives in the child. It sends `most_collections` collections in detail, from the one that
-// --collection names. If the runtime stops the run, it also sends the last few before that.
+// --collection names. Those may all be over before a thread starts, so it also sends any later one
+// that is the first to have some feature. If the runtime stops the run, it sends the last few too.
 class Recorder {
  public:
   Recorder(const pipeline::Work& work, const Invocation& invocation,
@@ -42,9 +65,17 @@ class Recorder {
       : sites_(work.result), first_(std::max(invocation.collection, 1U)), channel_(channel) {}
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
-  ~Recorder() { send(); }
+
+  // Other threads may go on collecting until the process is gone.
+  void note_exit() {
+    if (getpid() != process_) return;
+    const std::scoped_lock lock(mutex_);
+    is_exiting_ = true;
+    send();
+  }
 
   void observe(const runtime::Event& event, const pipeline::SourceTerms& terms) {
+    const std::scoped_lock lock(mutex_);
     sites_.use(terms);
     std::visit([&](const auto& happening) { take(happening); }, event);
   }
@@ -57,21 +88,23 @@ class Recorder {
  private:
   using Kind = viz::Incident::Kind;
 
-  void take(const auto& event) {
-    if constexpr (requires { collections_.take(event); }) collections_.take(event);
-  }
+  void take(const auto& event) { collections_.take(event); }
 
   void take(const runtime::CollectionEnded& event) {
     collections_.take(event);
     news_.collection_count = event.number;
-    if (event.number >= first_ && event.number < first_ + most_collections) {
+    const std::size_t known = features_.size();
+    if (event.number >= first_) features_.merge(features_of(collections_.collection()));
+    if (event.number >= first_ &&
+        (event.number < first_ + most_collections || features_.size() > known)) {
       news_.collections.push_back(collections_.collection());
     } else {
       if (last_.size() == most_last_collections) last_.pop_front();
       last_.push_back(collections_.collection());
     }
     // Now and then there is only the count to send, in case the time runs out.
-    if (!news_.collections.empty() || event.number % collections_per_count == 0) send();
+    if (!news_.collections.empty() || event.number % collections_per_count == 0 || is_exiting_)
+      send();
   }
 
   void take(const runtime::Deoptimized& event) {
@@ -148,8 +181,12 @@ class Recorder {
   }
 
   void send() {
+    int cancel_state = 0;  // A thread that was cancelled in `write` would leave half a part.
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     news_.sites = sites_.take_new_sites();
-    channel_.write_all(viz::as_json(news_) + '\n');
+    // The program may have forked, and the parts of two processes would not fit together.
+    if (getpid() == process_) channel_.write_all(viz::as_json(news_) + '\n');
+    pthread_setcancelstate(cancel_state, nullptr);
     news_.collections.clear();
     news_.incidents.clear();
   }
@@ -170,13 +207,19 @@ class Recorder {
   std::deque<viz::Collection> last_;  // Of those that weren't sent.
   std::map<Kind, std::size_t> incident_counts_;
   std::set<runtime::Address> patched_;
+  std::set<std::string> features_;  // Of the collections that were sent.
+  // Events come one at a time, but `exit` doesn't wait its turn. A fault may interrupt an event.
+  std::recursive_mutex mutex_;
+  bool is_exiting_ = false;
+  pid_t process_ = getpid();
 };
 
 // There is no executable if the work is the whole program.
 int run_and_record(const pipeline::Work& work, const pipeline::Executable* executable,
                    const Invocation& invocation, const system::Descriptor& channel) {
-  // It is static so that the program's `exit` runs its destructor, which sends what is left.
-  static Recorder recorder(work, invocation, channel);
+  // It is never destroyed, since `exit` stops no other thread.
+  static Recorder& recorder = *new Recorder(work, invocation, channel);
+  std::atexit([] { recorder.note_exit(); });
   const std::vector<std::string> arguments = arguments_for_main(invocation);
   const runtime::Options options{.stress = std::max<std::uint64_t>(invocation.stress, 1),
                                  .strict = invocation.is_strict || invocation.is_sabotaged};

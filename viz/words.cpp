@@ -48,6 +48,7 @@ Term term(passes::CallKind kind) {
     case External: return {"external", phrase};
     case Callback: return {"callback", phrase};
     case NoBuiltin: return {"nobuiltin", phrase};
+    case Transition: return {"transition", phrase};
   }
   return {};
 }

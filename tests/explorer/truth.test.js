@@ -13,7 +13,11 @@ const examples = [
   ...filesIn('tests/explorer/programs'),
   'tests/programs/dynamic_frame.ll',
   'tests/programs/stack_cells.ll',
-].filter((path) => /[ @]main\(/.test(readFileSync(join(root, path), 'utf8')));
+].filter((path) => {
+  // Under stress, no two runs of a program with threads are alike. Those are tested further down.
+  const text = readFileSync(join(root, path), 'utf8');
+  return /[ @]main\(/.test(text) && !text.includes('pthread_create');
+});
 
 const bugs = attempt(['run', '-', '--sabotage=?']).stderr.match(/(?<=')[a-z-]+(?=')/g);
 
@@ -35,16 +39,35 @@ function rootIn(line) {
   return { ...groups, base, derived };
 }
 
-/** For each collection its frames, and for each frame its function and its roots. */
+const groups = {
+  globals: 'globals',
+  'the rest of the shadow stack': 'globals',
+  'thread-local variables': 'locals',
+  'the remembered set': 'remembered',
+  'fields of pinned objects': 'pinned',
+};
+
+/** For each collection its frames, each with its function and its roots, and its other lines. */
 function collectionsIn(log) {
   const collections = [];
+  let handshake = [];
+  let roots;
   for (const line of log.split('\n')) {
-    const frames = collections.at(-1);
-    const frame = /^\[gc] {3}(?:frame of (.*?)\+0x|(globals|the rest)|fields)/.exec(line);
-    if (/^\[gc] (collection|walk) /.test(line)) collections.push([]);
-    else if (frame) frames.push({ name: frame[1] ?? (frame[2] && 'globals'), line, roots: [] });
-    else if (line.startsWith('[gc]     ') && frames.at(-1).name) {
-      if (!/^\[gc] +(copy|rewrite) | stays 0x/.test(line)) frames.at(-1).roots.push(rootIn(line));
+    const [, indent, text] = /^\[gc] ( *)(.*)/.exec(line) ?? [];
+    const collection = collections.at(-1);
+    if (indent === '' && /^(collection|walk) /.test(text)) {
+      collections.push({ frames: [], groups: {}, lines: [text], handshake });
+      handshake = [];
+    } else if (indent === '  ' && text.startsWith('thread ')) {
+      handshake.push(text);
+    } else if (indent === '  ') {
+      collection.lines.push(text);
+      const name = /^frame of (.*?)(?:\+0x|: no stack)/.exec(text)?.[1];
+      roots = name ? [] : groups[text] && (collection.groups[groups[text]] ??= []);
+      const stack = collection.lines.findLast((each) => /^(the|a suspended) stack/.test(each));
+      if (name) collection.frames.push({ name, line, roots, stack });
+    } else if (indent === '    ' && !/^(copy|promote|rewrite) | stays 0x/.test(text)) {
+      roots?.push(rootIn(line));
     }
   }
   return collections;
@@ -62,12 +85,57 @@ const asThePageHasIt = (word) =>
 const spelled = ({ name, place }) => [name, place].filter(Boolean).join(' in ');
 const withoutAddresses = (text) => text?.replace(/0x\w+/g, '0x');
 
+function checkCounts(collection, { lines }) {
+  const { extent, object_count: all, copy_count: copied, pinned_count: pinned } = collection;
+  if (collection.is_foreign || !collection.is_finished) return;
+  const [, kind = 'whole', inside, old = 0] =
+    /: (?:(\w+); )?the [a-z ]+ has (\d+) objects?(?:, and the old space has (\d+))?/.exec(lines[0]);
+  assert.deepEqual(
+    [extent, all - collection.outside_count, collection.old_count],
+    [kind, Number(inside), Number(old)],
+  );
+  const counts = / (\d+) objects? \w+ .*?\)(?:, (\d+) pinned .*?\))?, (\d+) freed/.exec(
+    lines.at(-1),
+  );
+  assert.deepEqual(
+    counts.slice(1).map((count) => Number(count ?? 0)),
+    [copied, pinned, all - copied - pinned],
+  );
+  for (const { serial, pin } of collection.residents) {
+    if (pin) assert.ok(lines.includes(`object #${serial} ${pin}`), pin);
+  }
+}
+
+function checkHandshake(sites, { threads, thread_count: count }, { handshake }) {
+  const places = {
+    asking: 'asked',
+    poll: 'stopped in a poll',
+    runtime: 'stopped in a call of the runtime',
+    foreign: 'is in foreign code',
+  };
+  assert.equal(count, handshake.length);
+  for (const { number, place, site, callee } of threads) {
+    const what = places[place] + (callee === absent ? '' : `, ${sites[callee].name}, called`);
+    const start = `thread ${number} ${what} at ${sites[site].name}+`;
+    assert.ok(
+      handshake.some((line) => line.startsWith(start)),
+      `${start} is not in ${handshake}`,
+    );
+  }
+}
+
 function checkRoots({ sites, collections }, logged) {
-  for (const { number, frames, is_foreign: isForeign } of collections) {
-    for (const [depth, recorded] of frames.entries()) {
-      const { site, roots, root_count: count } = recorded;
-      const all = logged[number - 1];
-      const frame = site === absent ? all.find(({ name }) => name === 'globals') : all[depth];
+  for (const collection of collections) {
+    const { number, frames, stacks, is_foreign: isForeign } = collection;
+    const all = logged[number - 1];
+    checkCounts(collection, all);
+    checkHandshake(sites, collection, all);
+    for (const recorded of frames) {
+      const { site, depth, group, roots, root_count: count } = recorded;
+      const frame = group ? { line: group, roots: all.groups[group] } : all.frames[depth];
+      const { thread, is_suspended: isSuspended = false } = stacks[recorded.stack] ?? {};
+      assert.equal(isSuspended, frame.stack?.startsWith('a suspended') ?? false);
+      if (thread) assert.equal(frame.stack, `the stack of thread ${thread}`);
       assert.equal(count, frame.roots.length, frame.line);
       assert.equal(recorded.has_shadow_entry, frame.line.endsWith('entry of the shadow stack'));
       if (site !== absent) {
@@ -96,7 +164,8 @@ function checkRoots({ sites, collections }, logged) {
         if (inert === 'a number') assert.equal(base.before_text, expected.word);
         if (expected.offset)
           assert.equal(distance.replace('− ', '-').replace('+ ', ''), expected.offset);
-        const isBase = !isForeign && base.before !== 0 && base.before === target.object;
+        if (inert && target.serial) assert.ok(inert.endsWith(` object #${target.serial}`));
+        const isBase = !isForeign && !inert && base.before !== 0 && base.before === target.object;
         if (isBase) assert.equal(`object #${target.serial}`, expected.target);
         else assert.doesNotMatch(expected.target ?? '', /object/);
       });
@@ -143,7 +212,7 @@ function checkCulprit({ sites, incidents }, logged, report, isSabotaged) {
 
   for (const { leftover, location, listed_place: listed, is_number: isNumber } of stale.holders) {
     const call = sites[leftover.site];
-    const frame = logged[stale.collection - 1][leftover.depth];
+    const frame = logged[stale.collection - 1].frames[leftover.depth];
     const words = frame.roots.flatMap(({ base, derived }) => [base, derived ?? base]);
     assert.equal(call.name, frame.name);
     assert.ok(!words.some((word) => word.endsWith(` in ${location.place}`)), 'it was a root');
@@ -165,7 +234,8 @@ function checkCulprit({ sites, incidents }, logged, report, isSabotaged) {
 }
 
 function checkRun(words) {
-  const { stderr, status } = attempt(['run', ...words, '--gc-stress', '--gc-log']);
+  const stress = words.some((word) => word.startsWith('--gc-stress')) ? [] : ['--gc-stress'];
+  const { stderr, status } = attempt(['run', ...words, ...stress, '--gc-log']);
   const data = dataOf([...words, '--run', '--stage=frame']);
   const logged = collectionsIn(stderr);
   assert.match(data.run.ending, RegExp(`status ${status} after ${logged.length} (coll|root walk)`));
@@ -216,6 +286,100 @@ for (const [words, ...parts] of unusual) {
     });
   }
 }
+
+// Threads and generations. These programs collect only when each thread is in a known place.
+
+const calm = '--gc-stress=1000000000';
+const generational = '--collector=generational';
+const staged = [
+  [['tutorials/examples/handshake.c', calm], '"place":"poll"', '"name":"pthread_cond_wait"'],
+  [
+    ['tests/explorer/threads/pinned.c', calm],
+    'handed it to pthread_cond_wait',
+    'field 0 of the pinned object #1',
+    '@own of thread 2',
+    '"is_outside":true',
+  ],
+  [['tests/explorer/threads/suspended.c'], '"is_suspended":true'],
+];
+for (const [words, ...parts] of staged) {
+  for (const options of [[], ['--gc-registers=4'], [generational]]) {
+    test([...words, ...options].join(' '), () => {
+      const run = checkRun([...words, ...options]);
+      assert.match(run.ending, /status 0 /);
+      for (const part of parts) assert.ok(JSON.stringify(run).includes(part), part);
+    });
+  }
+}
+
+for (const path of ['tutorials/examples/tree.c', 'tests/explorer/programs/recursion.c']) {
+  test(`${path} ${generational}`, () => void checkRun([path, generational]));
+}
+
+test('a young object is promoted for a remembered field, and both keep their numbers', () => {
+  const { collections } = checkRun(['tutorials/examples/remembered.ll', generational, calm]);
+  const [, , minor, major] = collections;
+  const [{ base, target }] = minor.frames.find(({ group }) => group === 'remembered').roots;
+  assert.deepEqual([base.name, target.serial], ['field 0 of the old object #1', 2]);
+  assert.equal(minor.residents[0].fields[0].after, minor.objects[0].copy);
+  assert.deepEqual(
+    major.objects.map(({ serial }) => serial),
+    [1, 2],
+  );
+});
+
+test('a crowd of late threads with small stacks is recorded, within limits, as main exits', () => {
+  const crowd = ['tests/explorer/threads/crowd.c', '--run', '--stage=frame', calm];
+  const { run } = dataOf(crowd);
+  assert.match(run.ending, /status 0 /);
+  assert.ok(run.collection_count >= 40);
+  const { threads, thread_count: count, stacks, frames, frame_count: all } = run.collections.at(-1);
+  assert.deepEqual([count, threads.length <= 6, frames.length <= 30], [41, true, true]);
+  assert.equal(threads.filter(({ place }) => place === 'asking').length, 1);
+  assert.equal(
+    stacks.reduce((sum, stack) => sum + (stack.left_out || 1), 0),
+    count,
+  );
+  assert.equal(
+    stacks.reduce((sum, stack) => sum + stack.frame_count, 0),
+    all,
+  );
+});
+
+test("each step of these has words, and a lane's frame leads to its roots", async () => {
+  const browser = await launch();
+  const pageOf = (...words) =>
+    open(browser, `${makePage([...words, '--run', '--stage=frame', calm])}#view=run`);
+  try {
+    const lanes = await pageOf('tutorials/examples/handshake.c');
+    assert.match(
+      (await lanes.locator('.track').allTextContents()).join(),
+      /collects,.*in pthread_cond_wait,.*in a poll/,
+    );
+    await lanes.click('.lane button:has-text("@spinner")');
+    assert.match(await lanes.textContent('#caption'), /stack of thread 3, .* @spinner/);
+
+    for (const name of ['pinned', 'suspended']) {
+      const page = await pageOf(`tests/explorer/threads/${name}.c`, generational);
+      const text = await page.evaluate(() => {
+        const get = (id) => document.getElementById(id);
+        let seen = '';
+        for (const { id } of document.querySelectorAll('.episode')) {
+          for (get(id).click(); ; get('step-on').click()) {
+            seen += get('caption').textContent + document.querySelector('.stage').textContent;
+            if (get('step-on').disabled) break;
+          }
+        }
+        return seen;
+      });
+      assert.match(text, /Promote object #/);
+      assert.doesNotMatch(text, /undefined|NaN|#0\b|not drawn|Left out/);
+      assert.deepEqual(page.complaints, []);
+    }
+  } finally {
+    await browser.close();
+  }
+});
 
 test('a throw is not followed through the frames of another input', () => {
   const between = join(scratch, 'between.ll');

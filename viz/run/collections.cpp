@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <span>
 
+#include "ir/prose.h"
 #include "runtime/format/dwarf.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/object.h"
@@ -100,6 +102,7 @@ RootWord SiteRecorder::word_of(const runtime::Root& root, const runtime::CodePoi
                     : printable(pipeline::SourceTerms::describe_global(word.address));
     return word;
   }
+  if (root.kind == runtime::RootKind::ThreadLocal || runtime::is_field(root)) return word;
   const std::uint32_t index = is_base ? root.base_location : root.derived_location;
   if (root.kind == runtime::RootKind::Shadow || root.kind == runtime::RootKind::StrayShadow) {
     word.place = fmt::format("shadow[{}]", index);
@@ -134,6 +137,47 @@ constexpr std::size_t most_roots = 12;  // In one frame.
 constexpr std::size_t most_copies = 16;
 constexpr std::size_t most_garbage = 6;
 constexpr std::size_t most_words = 8;  // Of one object.
+constexpr std::size_t most_pins = 4;
+constexpr std::size_t most_residents = 8;
+
+// Where there are several stacks.
+constexpr std::size_t most_threads = 6;
+constexpr std::size_t most_suspended = 3;
+constexpr std::size_t most_frames_of_each = 5;
+constexpr std::size_t most_roots_of_each = 6;
+
+using Group = RecordedFrame::Group;
+
+Group group_of(runtime::RootKind kind) {
+  if (kind == runtime::RootKind::ThreadLocal) return Group::ThreadLocals;
+  if (kind == runtime::RootKind::Remembered) return Group::Remembered;
+  return kind == runtime::RootKind::PinnedField ? Group::PinnedFields : Group::Globals;
+}
+
+RecordedThread::Place place_of(runtime::StoppedAt place) {
+  switch (place) {
+    case runtime::StoppedAt::Asking: return RecordedThread::Place::Asking;
+    case runtime::StoppedAt::Poll: return RecordedThread::Place::Poll;
+    case runtime::StoppedAt::Runtime: return RecordedThread::Place::Runtime;
+    case runtime::StoppedAt::ForeignCall: return RecordedThread::Place::Foreign;
+  }
+  return {};
+}
+
+std::string in_words(const runtime::ObjectPinned& pin, SiteRecorder& sites) {
+  switch (pin.reason) {
+    case runtime::Pin::Argument:
+      return fmt::format("is pinned: thread {} has handed it to {}, which has not returned",
+                         pin.thread, sites.name_of(pin.callee));
+    case runtime::Pin::ThreadArgument:
+      return fmt::format("is pinned: thread {} was started with it", pin.thread);
+    case runtime::Pin::ThreadResult:
+      return fmt::format("is pinned: thread {} ended with it", pin.thread);
+    case runtime::Pin::Earlier:
+      return "was pinned earlier, and only a major collection can move it";
+  }
+  return "";
+}
 
 const char* in_words(runtime::Cause cause) {
   switch (cause) {
@@ -147,18 +191,19 @@ const char* in_words(runtime::Cause cause) {
 }
 
 // A point for each root and each copied object, up to four of each, and eight for having a derived
-// pointer.
+// pointer or a remembered field that moves.
 std::uint32_t interest_of(const Collection& collection) {
   constexpr std::uint32_t enough = 4;
   std::uint32_t roots = 0;
-  bool has_derived = false;
+  bool is_special = false;
   for (const RecordedFrame& frame : collection.frames) {
     for (const RecordedRoot& root : frame.roots) {
-      if (root.base.before != 0) ++roots;
-      if (root.derived.before != root.base.before) has_derived = true;
+      if (root.base.before == 0 || !root.inert.empty()) continue;
+      ++roots;
+      is_special |= root.derived.before != root.base.before || frame.group == Group::Remembered;
     }
   }
-  return (has_derived ? 2 * enough : 0) + std::min(roots, enough) +
+  return (is_special ? 2 * enough : 0) + std::min(roots, enough) +
          std::min<std::uint64_t>(collection.copy_count, enough);
 }
 
@@ -170,22 +215,27 @@ std::string word_text(std::uint64_t word) {
                                                      : fmt::format("{:#x}", word);
 }
 
-// A pointer just past an object's end points at the next one's header, so it counts for the first.
 Target CollectionRecorder::target_of(Address pointer) const {
-  const auto after = std::ranges::upper_bound(objects_, pointer, {}, &Target::object);
-  return after == objects_.begin() || pointer > from_.top ? Target{} : *std::prev(after);
+  const runtime::Census::Entry entry = census_.find_movable(pointer);
+  return {entry.address, entry.number};
 }
 
 RecordedObject CollectionRecorder::describe(const runtime::Object& object, Address address) const {
-  RecordedObject recorded{target_of(address).serial, address, 0, object.words.size()};
+  RecordedObject recorded{census_.find(address).number, address, 0, object.words.size()};
+  recorded.is_outside = !runtime::lies_in(began_.from, address);
   for (const Address word : object.words.first(std::min(object.words.size(), most_words))) {
     if (recorded.fields.size() == object.pointer_fields) {
       recorded.data.push_back(word_text(word));
-    } else if (const std::string inert = describe_inert_(word); !inert.empty()) {
-      recorded.fields.push_back({.inert = printable(inert), .text = pointer_text(word)});
+      continue;
+    }
+    const std::string inert = began_.describe_inert(word);
+    const Address to = began_.values.untagged(word);
+    if (inert.empty() || runtime::Census::is_resident(inert)) {
+      recorded.fields.push_back({to, to, census_.find(to).number,
+                                 tag_text(began_.values.tag_of(word)),
+                                 census_.with_number(inert, to)});
     } else {
-      const Address to = values_.untagged(word);
-      recorded.fields.push_back({to, to, target_of(to).serial, tag_text(values_.tag_of(word))});
+      recorded.fields.push_back({.inert = printable(inert), .text = pointer_text(word)});
     }
   }
   return recorded;
@@ -196,11 +246,28 @@ void CollectionRecorder::add_step(StepKind kind, std::size_t owner, std::size_t 
       {kind, static_cast<std::uint32_t>(owner), static_cast<std::uint32_t>(part)});
 }
 
-void CollectionRecorder::add_frame(std::uint32_t site) {
+std::size_t CollectionRecorder::add_frame(RecordedFrame frame) {
   add_step(StepKind::Frame, collection_.frames.size());
-  collection_.frames.push_back({site});
-  is_in_frame_ = true;
-  rewritten_ = 0;
+  collection_.frames.push_back(std::move(frame));
+  return collection_.frames.size() - 1;
+}
+
+// Roots that are in no frame are shown as a few more frames, one for each group.
+std::size_t CollectionRecorder::frame_for(const runtime::Root& root) {
+  if (is_in_a_frame(root.kind)) return frame_;
+  const std::vector<RecordedFrame>& frames = collection_.frames;
+  const auto found = std::ranges::find(frames, group_of(root.kind), &RecordedFrame::group);
+  return found != frames.end() ? found - frames.begin() : add_frame({.group = group_of(root.kind)});
+}
+
+void CollectionRecorder::add_old_object(Address address) {
+  std::vector<RecordedObject>& residents = collection_.residents;
+  const bool is_old =
+      began_.extent == runtime::Extent::Minor && runtime::lies_in(began_.to, address);
+  if (!is_old || residents.size() == most_residents) return;
+  if (std::ranges::count(residents, address, &RecordedObject::address) != 0) return;
+  residents.push_back(describe(runtime::view_of(address), address));
+  residents.back().is_outside = false;
 }
 
 void CollectionRecorder::add_copy(RecordedObject object) {
@@ -217,56 +284,136 @@ void CollectionRecorder::add_moved_address(const RootWord& base) {
   }
 }
 
-void CollectionRecorder::take(const runtime::Allocated& event) {
-  objects_.push_back({event.object.address, ++allocations_});
+void CollectionRecorder::take(const runtime::WorldStopped& event) {
+  const auto site = [&](const runtime::CodePoint& point) {
+    return point.address == 0 ? no_index : sites_.number_of(point);
+  };
+  const auto slowest =
+      std::ranges::max_element(event.threads, {}, &runtime::ThreadStopped::nanoseconds);
+  std::size_t others = 0;
+  threads_.clear();
+  thread_count_ = event.threads.size();
+  for (const runtime::ThreadStopped& thread : event.threads) {
+    const bool is_notable = thread.place == runtime::StoppedAt::Asking || &thread == &*slowest;
+    if (!is_notable && thread_count_ > most_threads && ++others > most_threads - 2) continue;
+    threads_.push_back({thread.thread, place_of(thread.place), site(starts_[thread.thread]),
+                        site(thread.call), site(thread.callee), thread.nanoseconds});
+  }
 }
 
 void CollectionRecorder::take(const runtime::CollectionBegan& event) {
+  using Extent = Collection::Extent;
+  census_.take(event);
+  began_ = event;
   collection_ = {event.number, in_words(event.cause)};
-  from_ = event.from;
-  is_in_frame_ = is_in_globals_ = false;
-  values_ = event.values;
-  describe_inert_ = event.describe_inert;
+  collection_.extent = event.extent == runtime::Extent::Minor   ? Extent::Minor
+                       : event.extent == runtime::Extent::Major ? Extent::Major
+                                                                : Extent::Whole;
+  collection_.stacks.emplace_back();
+  collection_.thread_count = std::exchange(thread_count_, 0);
+  // A major collection shares the handshake of the minor one before it.
+  if (collection_.thread_count == 0 && collection_.extent != Extent::Major) threads_.clear();
+  if (collection_.thread_count != 0) collection_.threads = threads_;
   callee_.reset();
   newest_.clear();
   collection_.is_foreign = event.cause == runtime::Cause::OwnCollector;
-  if (collection_.is_foreign) return;
-  collection_.object_count = objects_.size();
-  for (const Target& target :
-       std::span(objects_).last(std::min(objects_.size(), most_copies + most_garbage))) {
-    newest_.push_back(describe(runtime::view_of(target.object), target.object));
+  const std::span condemned = census_.condemned();
+  collection_.object_count = condemned.size();
+  collection_.outside_count = census_.tallies().outside.objects;
+  collection_.old_count = census_.old().size();
+  for (const auto& entry : condemned.last(std::min(condemned.size(), most_copies + most_garbage))) {
+    newest_.push_back(describe(runtime::view_of(entry.address), entry.address));
   }
+}
+
+void CollectionRecorder::take(const runtime::ObjectPinned& event) {
+  const Address address = event.object.address;
+  census_.take(event);
+  collection_.pinned_count = census_.tallies().pinned.objects;
+  std::erase_if(newest_, [&](const RecordedObject& old) { return old.address == address; });
+  std::vector<RecordedObject>& residents = collection_.residents;
+  if (residents.size() >= most_pins) return;
+  if (std::ranges::count(residents, address, &RecordedObject::address) != 0) return;
+  add_step(StepKind::Pin, residents.size());
+  residents.push_back(describe(event.object, address));
+  residents.back().pin = in_words(event, sites_);
+}
+
+void CollectionRecorder::take(const runtime::StackVisited& event) {
+  std::vector<RecordedStack>& stacks = collection_.stacks;
+  if (has_one_stack()) stacks.clear();
+  callee_.reset();
+  if (event.is_suspended) {
+    if (std::cmp_less(std::ranges::count_if(stacks, &RecordedStack::is_suspended),
+                      most_suspended)) {
+      stacks.push_back({fmt::format("Suspended, last run by thread {}", event.thread), 0, true});
+      return;
+    }
+  } else if (threads_.empty() ||
+             std::ranges::count(threads_, event.thread, &RecordedThread::number) != 0) {
+    stacks.push_back({fmt::format("Thread {}", event.thread), event.thread});
+    return;
+  }
+  if (stacks.empty() || stacks.back().left_out == 0) {
+    add_step(StepKind::Skip, stacks.size());
+    stacks.emplace_back();
+  }
+  stacks.back().title = counted(++stacks.back().left_out, "more stack");
 }
 
 void CollectionRecorder::take(const runtime::FrameVisited& event) {
   if (!collection_.is_foreign) look_for_old_addresses(event);
   call_ = event.call;
-  is_in_frame_ = false;
-  if (++collection_.frame_count <= most_frames) {
-    add_frame(sites_.number_of(event.call));
-    collection_.frames.back().has_shadow_entry = event.call.has_shadow_entry;
+  frame_ = no_index;
+  const auto depth = static_cast<std::uint32_t>(collection_.frame_count++);
+  const auto stack = static_cast<std::uint32_t>(collection_.stacks.size() - 1);
+  const std::size_t count = ++collection_.stacks[stack].frame_count;
+  const std::size_t most = has_one_stack() ? most_frames : most_frames_of_each;
+  if (collection_.stacks[stack].left_out != 0) return;
+  if (count <= most) {
+    frame_ = add_frame({.site = sites_.number_of(event.call),
+                        .stack = stack,
+                        .depth = depth,
+                        .has_shadow_entry = event.call.has_shadow_entry});
   }
-  if (collection_.frame_count == most_frames + 1) add_step(StepKind::Skip, 0);
+  if (count == most + 1) add_step(StepKind::Skip, stack);
 }
 
 void CollectionRecorder::take(const runtime::RootRead& event) {
   const runtime::Root& root = event.root;
-  ++unfinished_roots_;
-  // The roots that are in no frame come last, and are shown as one more frame.
-  if (!is_in_a_frame(root.kind) && !std::exchange(is_in_globals_, true)) add_frame(no_index);
-  if (!is_in_frame_) return;
-  RecordedFrame& frame = collection_.frames.back();
-  if (++frame.root_count > most_roots) return;
-  add_step(StepKind::Read, collection_.frames.size() - 1, frame.roots.size());
+  const std::uint64_t turn = roots_read_++;
+  frame_ = frame_for(root);
+  if (frame_ == no_index) return;
+  RecordedFrame& frame = collection_.frames[frame_];
+  const bool has_room = has_one_stack() || frame.group != Group::None;
+  if (++frame.root_count > (has_room ? most_roots : most_roots_of_each)) return;
+  add_step(StepKind::Read, frame_, frame.roots.size());
+  waiting_.push_back({turn, frame_, frame.roots.size()});
   RecordedRoot& recorded = frame.roots.emplace_back();
   recorded = {sites_.word_of(root, call_, /*is_base=*/true),
               sites_.word_of(root, call_, /*is_base=*/false)};
+  if (runtime::is_field(root)) {
+    recorded.base.name = recorded.derived.name = census_.name_field(root);
+    add_old_object(root.holder);
+  } else if (root.kind == runtime::RootKind::ThreadLocal) {
+    recorded.base.name = recorded.derived.name = "a thread-local variable";
+  }
   if (event.inert.empty()) {
     recorded.target = collection_.is_foreign ? Target{root.object()} : target_of(root.object());
     const auto offset = static_cast<Address>(root.offset());
     recorded.distance =
         root.offset() < 0 ? fmt::format("− {}", -offset) : fmt::format("+ {}", offset);
     return;
+  }
+  if (runtime::Census::is_resident(event.inert)) {
+    const runtime::Census::Entry entry = census_.find(root.object());
+    recorded.inert = census_.with_number(event.inert, root.object());
+    recorded.target = {entry.address, entry.number};
+    for (RootWord* word : {&recorded.base, &recorded.derived}) {
+      word->after = word->before;
+      word->after_text = word->before_text;
+    }
+    return add_old_object(entry.address);
   }
   recorded.inert = printable(event.inert);
   for (const auto& [word, bits] :
@@ -278,36 +425,42 @@ void CollectionRecorder::take(const runtime::RootRead& event) {
 }
 
 void CollectionRecorder::take(const runtime::ObjectCopied& event) {
-  copies_.push_back({event.copy.address, target_of(event.from).serial});
+  census_.take(event);
   ++collection_.copy_count;
   std::erase_if(newest_, [&](const RecordedObject& old) { return old.address == event.from; });
 
   // While fields are scanned, no root is waiting to be rewritten.
-  const bool is_for_root = unfinished_roots_ > 0;
-  if (is_for_root && !is_in_frame_) ++collection_.steps.back().part;
+  const bool is_for_root = roots_read_ > roots_rewritten_;
+  if (is_for_root && frame_ == no_index) {
+    const auto steps = std::views::reverse(collection_.steps);
+    ++std::ranges::find(steps, StepKind::Skip, &CollectionStep::kind)->part;
+  }
   if (collection_.objects.size() == most_copies) return;
   RecordedObject object = describe(event.copy, event.from);
   object.copy = event.copy.address;
-  const auto leads_here = [&](const RecordedRoot& root) { return root.base.before == event.from; };
+  const auto leads_here = [&](const Waiting& each) {
+    return collection_.frames[each.frame].roots[each.root].base.before == event.from;
+  };
   if (!is_for_root) {
     pending_ = std::move(object);
-  } else if (is_in_frame_ && std::ranges::any_of(collection_.frames.back().roots, leads_here)) {
+  } else if (std::ranges::any_of(waiting_, leads_here)) {
     add_copy(std::move(object));
   }
 }
 
 void CollectionRecorder::take(const runtime::RootRewritten& event) {
-  --unfinished_roots_;
-  if (!is_in_frame_ || rewritten_ == most_roots) return;
-  RecordedRoot& root = collection_.frames.back().roots[rewritten_];
-  const std::size_t index = rewritten_++;
+  const std::uint64_t turn = roots_rewritten_++;
+  if (waiting_.empty() || waiting_.front().turn != turn) return;
+  const Waiting rewritten = waiting_.front();
+  waiting_.pop_front();
+  RecordedRoot& root = collection_.frames[rewritten.frame].roots[rewritten.root];
   if (!root.inert.empty()) return;
   root.base.after = event.new_base - event.root.base_tag;
   root.derived.after = event.new_derived - event.root.derived_tag;
   for (RootWord* word : {&root.base, &root.derived}) word->after_text = pointer_text(word->after);
   if (root.base.before == 0) return;
   if (collection_.is_foreign) add_moved_address(root.base);
-  add_step(StepKind::Rewrite, collection_.frames.size() - 1, index);
+  add_step(StepKind::Rewrite, rewritten.frame, rewritten.root);
 }
 
 // The runtime tells of a field last, when it has been read, followed and rewritten.
@@ -319,7 +472,7 @@ void CollectionRecorder::take(const runtime::FieldScanned& event) {
   const std::size_t owner = object - objects.begin();
   add_step(StepKind::Scan, owner, event.field);
   if (!object->fields[event.field].inert.empty()) return;
-  object->fields[event.field].after = values_.untagged(event.after);
+  object->fields[event.field].after = began_.values.untagged(event.after);
   if (copied) add_copy(std::move(*copied));
   add_step(StepKind::Update, owner, event.field);
 }
@@ -332,13 +485,21 @@ void CollectionRecorder::finish() {
       objects.push_back(object);
     }
   };
-  for (std::size_t i = rewritten_;
-       unfinished_roots_ > 0 && is_in_frame_ && i < collection_.frames.back().roots.size(); ++i) {
-    const auto [address, serial] = collection_.frames.back().roots[i].target;
-    const bool is_copied = std::ranges::count(copies_, serial, &Target::serial) != 0;
-    if (serial != 0 && !is_copied) add(describe(runtime::view_of(address), address));
+  for (const Waiting& each : waiting_) {
+    const Address address = collection_.frames[each.frame].roots[each.root].target.object;
+    // The header of one that was copied is a forwarding pointer.
+    if (target_of(address).serial != 0 && runtime::header_of(address).is_plausible()) {
+      add(describe(runtime::view_of(address), address));
+    }
   }
   std::ranges::for_each(std::span(newest_).last(std::min(newest_.size(), most_garbage)), add);
+  for (RecordedObject& resident : collection_.residents) {
+    const Address* word = runtime::word_at(resident.address);
+    for (RecordedField& field : resident.fields) {
+      if (field.inert.empty()) field.after = began_.values.untagged(*word);
+      ++word;
+    }
+  }
   collection_.interest = interest_of(collection_);
 }
 
@@ -360,10 +521,11 @@ void CollectionRecorder::look_for_old_addresses(const runtime::FrameVisited& fra
                nullptr,
                frame.call.function_address,
                collection_.number};
+    callee_->has_other_stacks = !has_one_stack();
   }
   const auto note = [&](const std::optional<Sighting>& owner, const Address* word,
                         std::uint32_t reg) {
-    if (!owner || !runtime::lies_in(from_, *word & runtime::address_bits)) return;
+    if (!owner || target_of(*word & runtime::address_bits).serial == 0) return;
     Sighting& sighting = sightings_.emplace_back(*owner);
     sighting.word = word;
     sighting.leftover.dwarf_register = reg;
@@ -378,31 +540,36 @@ void CollectionRecorder::look_for_old_addresses(const runtime::FrameVisited& fra
   }
 }
 
-void CollectionRecorder::take(const runtime::CollectionEnded& /*event*/) {
+void CollectionRecorder::take(const runtime::CollectionEnded& event) {
   constexpr std::size_t most_leftovers = 1 << 18;
   collection_.is_finished = true;
   finish();
   if (collection_.is_foreign) return;
   for (Sighting& sighting : sightings_) {
     const Address pointer = sighting.leftover.pointer = *sighting.word & runtime::address_bits;
-    const auto after = std::ranges::upper_bound(objects_, pointer, {}, &Target::object);
-    if (after == objects_.begin() || pointer > from_.top) continue;
-    sighting.begin = std::prev(after)->object;
-    sighting.end = after == objects_.end() ? from_.top + runtime::word_size : after->object;
+    const runtime::Census::Entry entry = census_.find_movable(pointer);
+    if (entry.number == 0) continue;
+    sighting.begin = entry.address;
+    sighting.end = entry.address + entry.bytes;
     if (leftovers_.size() == most_leftovers) leftovers_.pop_front();
     leftovers_.push_back(sighting);
   }
   sightings_.clear();
-  objects_ = std::exchange(copies_, {});
+  census_.take(event);
 }
 
 std::vector<Leftover> CollectionRecorder::leftovers_of(const runtime::StaleUse& use) const {
   constexpr std::size_t most = 1 << 10;
   std::vector<Leftover> found;
+  std::vector<Leftover> elsewhere;  // Perhaps on another stack, so nothing is known of its frame.
   for (const Sighting& sighting : leftovers_) {
-    if (sighting.collection != use.collection || found.size() == most) continue;
+    if (sighting.collection != use.collection || found.size() + elsewhere.size() == most) continue;
     if (use.pointer < sighting.begin || use.pointer >= sighting.end) continue;
     const auto frame = std::ranges::find(use.frame_ends, sighting.leftover.frame_end);
+    if (sighting.has_other_stacks && frame == use.frame_ends.end()) {
+      elsewhere.push_back(sighting.leftover);
+      continue;
+    }
     found.push_back(sighting.leftover);
     // The backtrace may not reach as far as a deep frame.
     found.back().has_returned =
@@ -410,7 +577,7 @@ std::vector<Leftover> CollectionRecorder::leftovers_of(const runtime::StaleUse& 
             ? !use.frame_ends.empty() && sighting.leftover.frame_end < use.frame_ends.back()
             : use.stack[frame - use.frame_ends.begin()].function_address != sighting.function;
   }
-  return found;
+  return found.empty() ? elsewhere : found;
 }
 
 }  // namespace rootwalk::viz

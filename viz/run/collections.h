@@ -3,6 +3,9 @@
 // A collection may have a million roots, so only the first few frames, roots and objects are kept.
 // An object is kept only if a root or a field that is kept led to it. That way every copy in the
 // picture has its reason in the picture too.
+//
+// It may also have a thousand threads. A few are kept, among them the one that asked and the one
+// that was slowest to stop, each with fewer frames and roots than a lone stack gets.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +18,7 @@
 
 #include "pipeline/source_terms.h"
 #include "runtime/events.h"
+#include "runtime/report/census.h"
 #include "viz/run/recording.h"
 
 namespace rootwalk::viz {
@@ -32,6 +36,8 @@ class SiteRecorder {
   std::uint32_t number_of(const runtime::CodePoint& point);
   // One of the two words of a root of that call, or of a global.
   RootWord word_of(const runtime::Root& root, const runtime::CodePoint& call, bool is_base);
+
+  std::string name_of(const runtime::CodePoint& point) { return sites_[number_of(point)].name; }
 
   // Those that have been numbered since the last call, in order.
   std::vector<Site> take_new_sites();
@@ -58,8 +64,13 @@ class CollectionRecorder {
  public:
   explicit CollectionRecorder(SiteRecorder& sites) : sites_(sites) {}
 
-  void take(const runtime::Allocated& event);
+  void take(const runtime::Allocated& event) { census_.take(event); }
+  void take(const runtime::ThreadStarted& event) { starts_[event.thread] = event.function; }
+  void take(const runtime::ThreadEnded& event) { starts_.erase(event.thread); }
+  void take(const runtime::WorldStopped& event);
   void take(const runtime::CollectionBegan& event);
+  void take(const runtime::ObjectPinned& event);
+  void take(const runtime::StackVisited& event);
   void take(const runtime::FrameVisited& event);
   void take(const runtime::RootRead& event);
   void take(const runtime::ObjectCopied& event);
@@ -84,34 +95,45 @@ class CollectionRecorder {
     std::uint64_t collection = 0;
     Address begin = 0;  // Of the object that it points into.
     Address end = 0;
+    bool has_other_stacks = false;
   };
+
+  // A root that is kept, and has been read but not yet rewritten.
+  struct Waiting {
+    std::uint64_t turn = 0;  // Among all the roots, kept or not.
+    std::size_t frame = 0;
+    std::size_t root = 0;
+  };
+
+  bool has_one_stack() const { return collection_.stacks.front().title.empty(); }
 
   Target target_of(Address pointer) const;
   RecordedObject describe(const runtime::Object& object, Address address) const;
   void add_step(StepKind kind, std::size_t owner, std::size_t part = 0);
-  void add_frame(std::uint32_t site);
+  std::size_t add_frame(RecordedFrame frame);
+  std::size_t frame_for(const runtime::Root& root);
+  void add_old_object(Address address);
   void add_copy(RecordedObject object);
   void add_moved_address(const RootWord& base);
   void look_for_old_addresses(const runtime::FrameVisited& frame);
 
   SiteRecorder& sites_;
   Collection collection_;
-  runtime::Space from_;
-  runtime::ValueFormat values_;
-  std::string (*describe_inert_)(runtime::Address word) = nullptr;
+  runtime::CollectionBegan began_;
+  runtime::Census census_;
 
-  // An object keeps the number of its allocation, its *serial*, however often it moves.
-  std::uint64_t allocations_ = 0;
-  std::vector<Target> objects_;  // In address order.
-  std::vector<Target> copies_;
-  std::vector<RecordedObject> newest_;     // Of the old space: where to look for garbage.
+  std::map<runtime::ThreadNumber, runtime::CodePoint> starts_;
+  std::vector<RecordedThread> threads_;  // Those kept of the latest handshake.
+  std::size_t thread_count_ = 0;         // 0 once a collection has taken them.
+
+  std::vector<RecordedObject> newest_;     // Of the condemned: where to look for garbage.
   std::optional<RecordedObject> pending_;  // Just copied, for a field that is yet to be told.
 
-  runtime::CodePoint call_;   // Of the frame being visited.
-  bool is_in_frame_ = false;  // It is the last one that was added.
-  bool is_in_globals_ = false;
-  std::size_t rewritten_ = 0;         // Of that frame's roots.
-  std::size_t unfinished_roots_ = 0;  // Read and not yet rewritten, whether kept or not.
+  runtime::CodePoint call_;       // Of the frame being visited.
+  std::size_t frame_ = no_index;  // Where that is kept, or the group of the latest root.
+  std::uint64_t roots_read_ = 0;
+  std::uint64_t roots_rewritten_ = 0;
+  std::deque<Waiting> waiting_;
 
   std::optional<Sighting> callee_;  // Only its frame is filled in.
   std::vector<Sighting> sightings_;

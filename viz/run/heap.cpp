@@ -3,7 +3,9 @@
 //     roots before  -->  from-space  ==>  to-space  <--  roots after
 //
 // Each space is one table of objects, in address order. An object that was copied has a *forwarding
-// pointer* in place of its header, which is the double arrow.
+// pointer* in place of its header, which is the double arrow. In a minor collection the two
+// spaces are the nursery and the old space. An object that stays where it is, because it is old or
+// pinned, is drawn in both halves.
 
 #include <fmt/core.h>
 
@@ -40,6 +42,17 @@ Cell root_cell(const RecordedRoot& root, const RootWord& word, bool is_after, Lo
   return (word.before == 0 ? code(text, Look::Muted) : code(text, look).filled(look))
       .within(48)
       .right();
+}
+
+std::string title_of(const RecordedFrame& group) {
+  switch (group.group) {
+    case RecordedFrame::Group::ThreadLocals: return "thread-local variables";
+    case RecordedFrame::Group::Remembered: return "remembered set";
+    case RecordedFrame::Group::PinnedFields: return "fields of pinned objects";
+    case RecordedFrame::Group::Globals:
+    case RecordedFrame::Group::None: break;
+  }
+  return group.roots.front().base.place.empty() ? "globals" : "other roots";
 }
 
 // One half of the picture: the roots, and the space that they point into.
@@ -89,21 +102,31 @@ class Half {
     const auto add_note = [&](std::size_t count, std::string_view noun) {
       if (count > 0) grid.rows.push_back({prose(counted(count, noun), Look::Muted).across(3)});
     };
-    std::size_t frames_left = collection_.frame_count;
-    for (const RecordedFrame& frame : collection_.frames) {
-      frame.site == no_index ? add_note(std::exchange(frames_left, 0), "more frame")
-                             : void(--frames_left);
-      add_frame(frame, grid);
-      add_note(frame.root_count - frame.roots.size(), "more root");
+    const auto add_frames_of = [&](std::uint32_t stack) {
+      std::size_t count = 0;
+      for (const RecordedFrame& frame : collection_.frames) {
+        if (frame.stack != stack) continue;
+        add_frame(frame, grid);
+        add_note(frame.root_count - frame.roots.size(), "more root");
+        ++count;
+      }
+      return count;
+    };
+    for (std::uint32_t index = 0; const RecordedStack& stack : collection_.stacks) {
+      if (!stack.title.empty()) grid.rows.push_back({title(stack.title).across(3)});
+      add_note(stack.frame_count - add_frames_of(index++), stack.left_out ? "frame" : "more frame");
     }
-    add_note(frames_left, "more frame");
+    if (collection_.stacks.size() > 1 &&
+        std::ranges::count(collection_.frames, no_index, &RecordedFrame::stack) != 0) {
+      grid.rows.push_back({title("In no frame").across(3)});
+    }
+    add_frames_of(no_index);
     return grid;
   }
 
   void add_frame(const RecordedFrame& frame, Grid& grid) {
     const Site* site = frame.site == no_index ? nullptr : &recording_.sites[frame.site];
-    std::string heading = site ? site->name : "globals";
-    if (!site && !frame.roots.front().base.place.empty()) heading = "other roots";
+    std::string heading = site ? site->name : title_of(frame);
     if (site) append(heading, site->where);
     if (frame.has_shadow_entry) {
       heading += ": shadow stack";
@@ -121,7 +144,8 @@ class Half {
         const std::string port = fmt::format("root{}", pointers_.size());
         words[word->address] = {
             code(word->place, Look::Muted).at(port + "l"),
-            (root.inert.empty() ? code(marked(word->name, look)) : code(word->name)).within(28),
+            (root.inert.empty() ? code(marked(word->name, look)) : code(word->name))
+                .within(site ? 28 : 40),
             root_cell(root, *word, is_after_, look).at(port + "r")};
         const auto offset = static_cast<std::int64_t>(word->before - root.target.object);
         pointers_.push_back({port, root.target.object, offset, look});
@@ -140,28 +164,55 @@ class Half {
       }
       return grid;
     }
-    grid.rows.push_back({title(is_after_ ? "To-space" : "From-space").across(2)});
-    std::map<Address, const RecordedObject*> in_order;
+    const bool is_minor = collection_.extent == Collection::Extent::Minor;
+    Area space;
+    Area old;
+    Area outside;
     for (const RecordedObject& object : collection_.objects) {
-      if (!is_after_ || object.copy != 0)
-        in_order[is_after_ ? object.copy : object.address] = &object;
+      if (is_after_ && object.copy != 0) space[object.copy] = &object;
+      if (!is_after_) (object.is_outside ? outside : space)[object.address] = &object;
     }
-    for (const auto& [address, object] : in_order) add_object(*object, address, grid);
-    const std::size_t all = is_after_ ? collection_.copy_count : collection_.object_count;
-    if (all > in_order.size()) {
-      grid.rows.push_back(
-          {prose(counted(all - in_order.size(), "more object"), Look::Muted).across(2)});
+    for (const RecordedObject& object : collection_.residents) {
+      Area& area = object.pin.empty()               ? (is_after_ ? space : old)
+                   : is_after_ || object.is_outside ? outside
+                                                    : space;
+      area[object.address] = &object;
     }
+    const char* name = collection_.extent == Collection::Extent::Whole
+                           ? (is_after_ ? "To-space" : "From-space")
+                       : is_minor && !is_after_ ? "Nursery"
+                                                : "Old space";
+    add_area(name, space,
+             is_after_ ? collection_.copy_count + collection_.old_count
+                       : collection_.object_count - collection_.outside_count,
+             grid);
+    if (is_minor && !is_after_) add_area("Old space", old, collection_.old_count, grid);
+    const std::size_t left = is_after_ ? collection_.pinned_count : collection_.outside_count;
+    if (!outside.empty() || left > 0) add_area("Left by pinning", outside, left, grid);
     return grid;
+  }
+
+  using Area = std::map<Address, const RecordedObject*>;
+
+  void add_area(const char* name, const Area& area, std::size_t all, Grid& grid) {
+    if (!grid.rows.empty()) grid.rows.push_back({gap(0, 12).across(2)});
+    grid.rows.push_back({title(name).across(2)});
+    for (const auto& [address, object] : area) add_object(*object, address, grid);
+    if (all <= area.size()) return;
+    const char* noun = area.empty() ? "object" : "more object";
+    grid.rows.push_back({prose(counted(all - area.size(), noun), Look::Muted).across(2)});
   }
 
   // There is a row for each word that was recorded, and one for each other place that a root points
   // at, such as the one just past the object's end.
   void add_object(const RecordedObject& object, Address address, Grid& grid) {
     drawn_.insert(object.address);
-    const Look look = object.copy == 0 ? Look::Muted : Look::Heading;
+    const bool is_garbage =
+        object.copy == 0 &&
+        std::ranges::count(collection_.residents, object.address, &RecordedObject::address) == 0;
+    const Look look = is_garbage ? Look::Muted : Look::Heading;
     const std::string port = fmt::format("o{}", object.address);
-    const char* fate = object.copy == 0 ? " garbage" : "";
+    const char* fate = is_garbage ? " garbage" : object.pin.empty() ? "" : " pinned";
     grid.rows.push_back({gap(0, 6).across(2)});
     grid.rows.push_back(
         {code(fmt::format("#{}{}", object.serial, fate), look).filled(look).at(port + "l"),
@@ -175,9 +226,9 @@ class Half {
     const auto next = [&] { return static_cast<std::int64_t>(word_size * rows.size()); };
     for (const RecordedField& field : object.fields) {
       const std::string text = with_remarks(
-          field.inert.empty() ? address_text(is_after_ ? field.after : field.before) : field.text,
-          field.tag, field.inert);
-      const bool is_live = field.serial != 0 && object.copy != 0;
+          field.text.empty() ? address_text(is_after_ ? field.after : field.before) : field.text,
+          field.tag, field.serial == 0 ? field.inert : "");
+      const bool is_live = field.serial != 0 && !is_garbage;
       rows.emplace(next(), code(field.serial ? fmt::format("#{} at {}", field.serial, text) : text,
                                 is_live ? Look::Base : Look::Muted));
     }
@@ -215,21 +266,34 @@ Picture heap_picture(const Compilation& compilation, const Focus& focus, const R
                      const Collection& collection) {
   const ShownFunction shown(compilation, focus);
   const bool is_foreign = collection.is_foreign;
-  Drawing drawing(
-      shown,
-      {heap_stage.name, is_foreign ? "One root walk" : heap_stage.title,
-       is_foreign
-           ? "Each base is given to the program's own collector, whose answer corrects the roots."
-           : heap_stage.description});
+  const bool is_minor = collection.extent == Collection::Extent::Minor;
+  Caption caption{heap_stage.name, heap_stage.title, heap_stage.description};
+  if (is_foreign) {
+    caption.title = "One root walk";
+    caption.description =
+        "Each base is given to the program's own collector, whose answer corrects the roots.";
+  } else if (is_minor) {
+    caption.title = "One minor collection";
+    caption.description =
+        "Young objects that a root reaches are promoted, unless pinned. Old objects stay put.";
+  } else if (!collection.residents.empty()) {
+    caption.description = "Every object that a root reaches is copied, unless it is pinned.";
+  }
+  if (collection.extent == Collection::Extent::Major) caption.title = "One major collection";
+  Drawing drawing(shown, caption);
   drawing.lead_right(1.0);
   drawing.keep_arrows_straight();
-  const std::string outcome = is_foreign
-                                  ? "is on the program's own heap, whose objects are not known here"
-                                  : fmt::format("kept {} of {}", collection.copy_count,
-                                                counted(collection.object_count, "object"));
+  const std::string outcome =
+      is_foreign
+          ? "is on the program's own heap, whose objects are not known here"
+          : fmt::format("kept {} of {}", collection.copy_count + collection.pinned_count,
+                        counted(collection.object_count, is_minor ? "young object" : "object"));
   drawing.note(fmt::format("{} {} of {} {}. --collection=N shows another.",
                            is_foreign ? "Walk" : "Collection", collection.number,
                            recording.collection_count, outcome));
+  for (const RecordedObject& object : collection.residents) {
+    if (!object.pin.empty()) drawing.note(fmt::format("Object #{} {}.", object.serial, object.pin));
+  }
   const Half before(recording, collection, Time::Before, drawing);
   const Half after(recording, collection, Time::After, drawing);
   for (const RecordedObject& object : collection.objects) {

@@ -15,7 +15,21 @@ NLOHMANN_JSON_SERIALIZE_ENUM(CollectionStep::Kind, {{CollectionStep::Kind::Frame
                                                     {CollectionStep::Kind::Skip, "skip"},
                                                     {CollectionStep::Kind::Copy, "copy"},
                                                     {CollectionStep::Kind::Scan, "scan"},
-                                                    {CollectionStep::Kind::Update, "update"}})
+                                                    {CollectionStep::Kind::Update, "update"},
+                                                    {CollectionStep::Kind::Pin, "pin"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(RecordedFrame::Group,
+                             {{RecordedFrame::Group::None, ""},
+                              {RecordedFrame::Group::Globals, "globals"},
+                              {RecordedFrame::Group::ThreadLocals, "locals"},
+                              {RecordedFrame::Group::Remembered, "remembered"},
+                              {RecordedFrame::Group::PinnedFields, "pinned"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(RecordedThread::Place, {{RecordedThread::Place::Asking, "asking"},
+                                                     {RecordedThread::Place::Poll, "poll"},
+                                                     {RecordedThread::Place::Runtime, "runtime"},
+                                                     {RecordedThread::Place::Foreign, "foreign"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Collection::Extent, {{Collection::Extent::Whole, "whole"},
+                                                  {Collection::Extent::Minor, "minor"},
+                                                  {Collection::Extent::Major, "major"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Incident::Kind, {{Incident::Kind::Deoptimize, "deoptimize"},
                                               {Incident::Kind::Patch, "patch"},
                                               {Incident::Kind::Throw, "throw"},
@@ -30,12 +44,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RootWord, place, name, value, address, before
                                    before_text, after_text, tag)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, object, serial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedRoot, base, derived, target, inert, distance)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, roots, root_count, has_shadow_entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedFrame, site, stack, depth, group, roots, root_count,
+                                   has_shadow_entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedStack, title, thread, is_suspended, left_out,
+                                   frame_count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedThread, number, place, start, site, callee, nanoseconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedField, before, after, serial, tag, inert, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedObject, serial, address, copy, word_count, fields, data)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedObject, serial, address, copy, word_count, fields, data,
+                                   is_outside, pin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CollectionStep, kind, owner, part)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Collection, number, cause, is_finished, frames, objects, steps,
-                                   frame_count, object_count, copy_count, interest, is_foreign)
+                                   frame_count, object_count, copy_count, interest, is_foreign,
+                                   extent, stacks, threads, thread_count, residents, pinned_count,
+                                   outside_count, old_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Leftover, site, depth, frame_end, bases, dwarf_register, address,
                                    pointer, has_returned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holder, leftover, location, is_number, listed_place)

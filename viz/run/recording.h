@@ -46,7 +46,7 @@ struct RootWord {
   std::string name;
   std::uint32_t value = no_index;
   Address address = 0;
-  Address before = 0;  // Without the tag; and 0 if the root is inert.
+  Address before = 0;  // Without the tag; and 0 if the root is no reference to an object.
   Address after = 0;
   // The same as text, or the inert word itself. A script's numbers can't hold all 64 bits.
   std::string before_text;
@@ -54,7 +54,7 @@ struct RootWord {
   std::string tag;  // `0x3`, or empty.
 };
 
-// What a pointer points into, in the space that is being emptied. Both are 0 if that is nothing.
+// The object that a pointer points into, as the collection found it. Both are 0 if there is none.
 struct Target {
   Address object = 0;
   std::uint64_t serial = 0;  // It was the program's Nth allocation.
@@ -64,18 +64,44 @@ struct RecordedRoot {
   RootWord base;
   RootWord derived;  // The same word, unless the root is a derived pointer.
   Target target;     // The base's. If the record is right, that points at the object's start.
-  // What the base is, if the collector leaves it alone though it isn't null: `a number`.
+  // What the base is, if the collector leaves it alone though it isn't null: `a number`, `the old
+  // object #3`.
   std::string inert;
   std::string distance;  // From the base to the derived pointer: `+ 8`.
 
   bool is_derived() const { return base.address != derived.address; }
 };
 
+// A frame, or else a *group* of the roots that are in none.
 struct RecordedFrame {
-  std::uint32_t site = no_index;  // Absent for the globals, which come last.
+  enum class Group : std::uint8_t { None, Globals, ThreadLocals, Remembered, PinnedFields };
+  std::uint32_t site = no_index;  // Absent for a group, as are the next two.
+  std::uint32_t stack = no_index;
+  std::uint32_t depth = no_index;  // How many frames were visited before it, on all stacks.
+  Group group = Group::None;
   std::vector<RecordedRoot> roots;
   std::uint32_t root_count = 0;  // Like each count below, it includes those not in the list.
   bool has_shadow_entry = false;
+};
+
+// A stack, or else several in a row that are left out.
+struct RecordedStack {
+  std::string title;         // `Thread 2`. Empty if the program has just one stack.
+  std::uint32_t thread = 0;  // 0 unless a thread is running on it.
+  bool is_suspended = false;
+  std::uint32_t left_out = 0;  // How many stacks it stands for.
+  std::uint32_t frame_count = 0;
+};
+
+// Where a handshake found a thread.
+struct RecordedThread {
+  enum class Place : std::uint8_t { Asking, Poll, Runtime, Foreign };
+  std::uint32_t number = 0;
+  Place place = Place::Asking;
+  std::uint32_t start = no_index;   // Sites, each absent if unknown: its first function,
+  std::uint32_t site = no_index;    // its innermost call,
+  std::uint32_t callee = no_index;  // and the foreign function that it is in.
+  std::uint64_t nanoseconds = 0;    // Its time to safepoint.
 };
 
 struct RecordedField {
@@ -94,6 +120,8 @@ struct RecordedObject {
   std::uint64_t word_count = 0;
   std::vector<RecordedField> fields;  // The first few words: the references,
   std::vector<std::string> data;      // and then the raw ones.
+  bool is_outside = false;            // It was pinned once, and lies in no space.
+  std::string pin;  // Completes "Object #3 ...", if this collection must not move it.
 };
 
 struct CollectionStep {
@@ -101,10 +129,11 @@ struct CollectionStep {
     Frame,    // The walk reaches frames[owner],
     Read,     // reads its roots[part],
     Rewrite,  // and later rewrites that root.
-    Skip,     // It goes through the frames that are left out, whose roots copy `part` objects.
+    Skip,     // It goes through what is left out of stacks[owner], and copies `part` objects.
     Copy,     // objects[owner] is copied.
     Scan,     // Its fields[part] is read,
     Update,   // and then rewritten.
+    Pin,      // residents[owner] is pinned.
   };
   Kind kind = Kind::Frame;
   std::uint32_t owner = 0;
@@ -112,6 +141,7 @@ struct CollectionStep {
 };
 
 struct Collection {
+  enum class Extent : std::uint8_t { Whole, Minor, Major };
   std::uint64_t number = 0;
   std::string cause;  // Completes "because ...".
   bool is_finished = false;
@@ -120,20 +150,31 @@ struct Collection {
   std::vector<RecordedObject> objects;
   std::vector<CollectionStep> steps;
   std::uint64_t frame_count = 0;
-  std::uint64_t object_count = 0;
+  std::uint64_t object_count = 0;  // Those that it could free: in a minor one, the nursery's.
   std::uint64_t copy_count = 0;
   std::uint32_t interest = 0;  // How well it would serve as the first one to show.
   // The program's own collector asked for the roots. Then nothing is known of its objects: each of
   // `objects` is only an address that was given to `move`, with the answer. Its `data` has the two
   // as text. The counts of objects are 0.
   bool is_foreign = false;
+
+  Extent extent = Extent::Whole;
+  std::vector<RecordedStack> stacks;
+  std::vector<RecordedThread> threads;  // Empty unless it began with a handshake.
+  std::uint64_t thread_count = 0;
+  // Objects that stay where they are: the pinned ones, and old ones that a recorded root points to
+  // or is a field of.
+  std::vector<RecordedObject> residents;
+  std::uint64_t pinned_count = 0;  // Both are parts of object_count.
+  std::uint64_t outside_count = 0;
+  std::uint64_t old_count = 0;  // In the old space, when a minor collection began.
 };
 
 // A register or a word of a frame that still had an object's old address when a collection ended.
 // Most are harmless copies that are never read again.
 struct Leftover {
   std::uint32_t site = no_index;
-  std::uint32_t depth = 0;  // Of its frame, from the innermost.
+  std::uint32_t depth = 0;  // As in its RecordedFrame.
   Address frame_end = 0;
   std::array<Address, 3> bases{};           // The frame's rsp, rbp and rbx.
   std::uint32_t dwarf_register = no_index;  // Absent for a word of the frame,

@@ -1,10 +1,11 @@
 // The recorded run, cut into episodes and put into words.
 //
 // An episode is a part of the run that can be stepped through. It is either a collection, whose
-// steps are the collector's own (read this root, copy that object), or an incident, which
-// incidents.js tells.
+// steps are the collector's own (read this root, copy that object), or the handshake before one
+// (handshake.js), or an incident (incidents.js).
 /** @import {Collection, Frame, HeapObject, Root, Run, Site} from './recording.js' */
 import { absent, counted, hex, wordSize } from './data.js';
+import { handshakeEpisode } from './handshake.js';
 import { incidentEpisodes } from './incidents.js';
 import {
   framesLeftOut,
@@ -33,14 +34,31 @@ import { sceneOf } from './scene.js';
  * @property {Site} [site]  Its source line is marked, and the caption names its function's values.
  */
 
-/** @param {Frame} frame @param {Site | undefined} site */
-function tellFrame(frame, site) {
-  const roots = frame.root_count === 0 ? 'no roots' : counted(frame.root_count, 'root');
-  if (!site && frame.roots[0].base.place) {
-    return `The walk is done. That leaves ${roots} in the rest of the shadow stack, or outside the stack.`;
+/** @param {Collection} collection @param {Frame} group @param {string} roots */
+function tellGroup({ frames, stacks }, group, roots) {
+  switch (group.group) {
+    case 'locals':
+      return `Each thread has its own copy of a thread-local variable, and each copy counts: ${roots} here.`;
+    case 'remembered':
+      return `A minor collection doesn't search the old space. But the write barrier has noted each old field that was given a young object. That is the remembered set: ${roots}.`;
+    case 'pinned':
+      return `A pinned object is not copied, but what it points to may be. So its fields are roots: ${roots} here.`;
   }
-  if (!site) return `The stack is done. That leaves ${roots} outside it.`;
-  const lookup = `The walk reaches ${site.name}, whose call will return to \`${hex(site.address)}\`.`;
+  const isShadow = group.roots[0].base.place !== '';
+  if (stacks.length > 1 || frames.some((other) => other.group && other !== group)) {
+    return `The globals${isShadow ? ' and the rest of the shadow stack' : ''} hold ${roots}.`;
+  }
+  if (!isShadow) return `The stack is done. That leaves ${roots} outside it.`;
+  return `The walk is done. That leaves ${roots} in the rest of the shadow stack, or outside the stack.`;
+}
+
+/** @param {Collection} collection @param {Frame} frame @param {Site | undefined} site */
+function tellFrame(collection, frame, site) {
+  const roots = frame.root_count === 0 ? 'no roots' : counted(frame.root_count, 'root');
+  if (!site) return tellGroup(collection, frame, roots);
+  const { title, thread, is_suspended: isSuspended } = collection.stacks[frame.stack];
+  const stack = isSuspended ? 'a suspended stack' : `the stack of thread ${thread}`;
+  const lookup = `${title ? `On ${stack}, the` : 'The'} walk reaches ${site.name}, whose call will return to \`${hex(site.address)}\`.`;
   if (frame.has_shadow_entry) {
     const record = site.record === absent ? 'needs no record' : `has record ${site.record}`;
     return `${lookup} The call ${record}, and the list at \`llvm_gc_root_chain\`, the shadow stack, has an entry in this frame. That makes ${roots}.`;
@@ -63,6 +81,9 @@ function tellRead(collection, root) {
     const derived = isDerived(root)
       ? `, and so is ${wordName(root.derived)}, which is derived from it`
       : '';
+    if (root.target.serial !== 0) {
+      return `Read ${base}. It points to ${root.inert}${withTag(root.base)}, which stays where it is. So the root is left alone${derived}.`;
+    }
     return `Read ${base}. It holds \`${root.base.before_text}\`, which is ${root.inert}. It is left alone${derived}.`;
   }
   if (root.base.before === 0) return `Read ${base}. It is null, so there is nothing to move.`;
@@ -74,7 +95,7 @@ function tellRead(collection, root) {
   const target = whereBasePoints(collection, root) + withTag(root.base);
   // A stack cell that two frames list is up to date the second time.
   if (isBadBase(root) && root.base.after === root.base.before)
-    return `Read ${base}. It points into the new space already.`;
+    return `Read ${base}. It points at a copy already.`;
   if (isBadBase(root))
     return `Read ${base}. The collector takes it for a base, but it points ${target}.`;
   if (!isDerived(root)) return `Read ${base}. It is a base: it points ${target}.`;
@@ -99,9 +120,18 @@ function tellRewrite({ is_foreign: isForeign }, root) {
 function tellScan(collection, { serial, fields }, index) {
   const field = fields[index];
   const lead = `Scan the copy of #${serial}. Its field at +${wordSize * index}`;
+  if (field.inert && field.serial !== 0)
+    return `${lead} points to ${field.inert}${withTag(field)}, which stays where it is.`;
   if (field.inert)
     return `${lead} holds \`${field.text}\`, which is ${field.inert}. It is left alone.`;
-  return `${lead} still points at the old ${objectName(collection, field.serial)}${withTag(field)}.`;
+  return `${lead} still points at the ${collection.extent === 'whole' ? 'old' : 'original of'} ${objectName(collection, field.serial)}${withTag(field)}.`;
+}
+
+/** @param {Collection} collection @param {number} stack @param {number} copies */
+function tellSkip(collection, stack, copies) {
+  const { title, left_out: stacks } = collection.stacks[stack];
+  const rest = stacks > 0 ? title : counted(framesLeftOut(collection, stack), 'more frame');
+  return `The walk goes on in the same way through ${rest}, left out here.${collection.is_foreign ? '' : ` The roots there have ${counted(copies, 'more object')} copied.`}`;
 }
 
 /** @param {Collection} collection @param {number} index @param {Site | undefined} site */
@@ -112,18 +142,23 @@ function tellStep(collection, index, site) {
   const field = `field at +${wordSize * part}`;
   switch (kind) {
     case 'frame':
-      return tellFrame(frame, site);
+      return tellFrame(collection, frame, site);
     case 'read':
       return tellRead(collection, frame.roots[part]);
     case 'rewrite':
       return tellRewrite(collection, frame.roots[part]);
     case 'skip':
-      return `The walk goes on in the same way through ${counted(framesLeftOut(collection), 'more frame')}, left out here.${collection.is_foreign ? '' : ` The roots there have ${counted(part, 'more object')} copied.`}`;
+      return tellSkip(collection, owner, part);
+    case 'pin':
+      return `Object #${collection.residents[owner].serial} ${collection.residents[owner].pin}. So it stays where it is, and no pointer to it changes.`;
     case 'copy':
       if (collection.is_foreign) {
         return `The program's \`move\` is given \`${object.data[0]}\`, and returns \`${object.data[1]}\`.`;
       }
-      return `Copy object #${object.serial} to \`${hex(object.copy)}\`. The old one keeps that address, a forwarding pointer, so that any other pointer to it will find the same copy.`;
+      if (collection.extent === 'minor') {
+        return `Promote object #${object.serial}: copy it to \`${hex(object.copy)}\`, in the old space. The original keeps that address, a forwarding pointer, so that any other pointer to it will find the same copy.`;
+      }
+      return `Copy object #${object.serial} to \`${hex(object.copy)}\`. The original keeps that address, a forwarding pointer, so that any other pointer to it will find the same copy.`;
     case 'scan':
       return tellScan(collection, object, part);
     case 'update':
@@ -138,7 +173,30 @@ function tellEnd(collection) {
   if (collection.is_foreign) {
     return "Done: the walk returns to the program's collector. What that does with its objects and their fields is not seen from here.";
   }
-  return `Done: ${counted(copies, 'object')} moved, and ${objects - copies} left behind as garbage. The old space is given up, and the program resumes with the new addresses.`;
+  const { pinned_count: pinned, extent } = collection;
+  const kept = `${counted(copies, 'object')} ${extent === 'minor' ? 'promoted' : 'moved'}${pinned > 0 ? `, ${pinned} pinned` : ''}`;
+  const done = `Done: ${kept}, and ${objects - copies - pinned} left behind as garbage.`;
+  if (extent === 'minor')
+    return `${done} The nursery is empty again, and so is the remembered set.`;
+  return `${done} The ${extent === 'major' ? 'former ' : ''}old space is given up${pinned > 0 ? ', but for what is pinned' : ''}, and the program resumes with the new addresses.`;
+}
+
+/** @param {Collection} collection */
+function tellBeginning(collection) {
+  const { number, cause, extent, object_count: count, outside_count: outside } = collection;
+  if (collection.is_foreign) {
+    return `Walk ${number} begins, because ${cause}. The heap is the program's own, so its objects are not known here. Each base will be given to the program's \`move\`.`;
+  }
+  const objects = counted(count - outside, 'object');
+  if (extent === 'minor') {
+    return `Collection ${number}, a minor one, begins because ${cause}. The nursery holds ${objects}; those that a root leads to will be promoted. The old space holds ${collection.old_count}, and nothing there will move or be freed.`;
+  }
+  const lead =
+    extent === 'major'
+      ? `Collection ${number}, a major one, follows a minor one that has emptied the nursery`
+      : `Collection ${number} begins, because ${cause}`;
+  const besides = outside > 0 ? `, and pinning has left ${outside} outside it` : '';
+  return `${lead}. The old space holds ${objects}${besides}. The collector will copy those that the program can still reach${collection.pinned_count > 0 ? ', unless they are pinned' : ''}.`;
 }
 
 /**
@@ -147,28 +205,28 @@ function tellEnd(collection) {
  */
 function collectionEpisode(run, collection) {
   const { number, steps, frames, is_foreign: isForeign } = collection;
+  const asker = collection.threads.find(({ place }) => place === 'asking')?.number;
+  const innermost =
+    frames.find(({ stack }) => asker && collection.stacks[stack]?.thread === asker) ?? frames[0];
   /** The frame that the walk is in. @param {number} count  Of the recorded steps that are done. */
   const siteAfter = (count) => {
-    const visits = steps.slice(0, count).filter(({ kind }) => kind === 'frame').length;
+    const walked = steps.slice(0, count).filter(({ kind }) => /frame|read|rewrite/.test(kind));
     // In the end, the program resumes where it stopped.
-    if (count > steps.length || visits === 0) return run.sites[frames[0]?.site];
+    if (count > steps.length || walked.length === 0) return run.sites[innermost?.site];
     const isScanning = steps.slice(0, count).some(({ kind }) => kind === 'scan');
     return isScanning || steps[count - 1].kind === 'skip'
       ? undefined
-      : run.sites[frames[visits - 1].site];
+      : run.sites[frames[walked[walked.length - 1].owner].site];
   };
-  const beginning = isForeign
-    ? `Walk ${number} begins, because ${collection.cause}. The heap is the program's own, so its objects are not known here. Each base will be given to the program's \`move\`.`
-    : `Collection ${number} begins, because ${collection.cause}. The old space holds ${counted(collection.object_count, 'object')}. The collector will copy those that the program can still reach.`;
   // The innermost frames of a walk are the collector's own.
   const first =
-    run.sites[(frames.find((frame) => isForeign && frame.root_count > 0) ?? frames[0])?.site];
+    run.sites[(frames.find((frame) => isForeign && frame.root_count > 0) ?? innermost)?.site];
   const outcome = isForeign
     ? counted(collection.frame_count, 'frame')
-    : `${collection.copy_count} of ${collection.object_count} moved`;
+    : `${collection.copy_count} of ${collection.object_count} ${collection.extent === 'minor' ? 'promoted' : 'moved'}`;
   return {
     name: `collection-${number}`,
-    title: `${isForeign ? 'Walk' : 'Collection'} ${number}`,
+    title: `${isForeign ? 'Walk' : 'Collection'} ${number}${collection.extent === 'whole' ? '' : `, ${collection.extent}`}`,
     summary: [first?.name, outcome].filter(Boolean).join(', '),
     time: number,
     interest: collection.interest,
@@ -176,7 +234,7 @@ function collectionEpisode(run, collection) {
     at(count) {
       const site = siteAfter(count);
       const step = steps[count - 1];
-      let caption = beginning;
+      let caption = tellBeginning(collection);
       if (count > 0) caption = step ? tellStep(collection, count - 1, site) : tellEnd(collection);
       return { caption, site, scene: sceneOf(run, collection, count) };
     },
@@ -187,5 +245,8 @@ function collectionEpisode(run, collection) {
 export const episodesOf = (run) =>
   [
     ...run.collections.map((collection) => collectionEpisode(run, collection)),
+    ...run.collections
+      .filter(({ threads }) => threads.length > 0)
+      .map((collection) => handshakeEpisode(run, collection)),
     ...incidentEpisodes(run),
   ].sort((a, b) => a.time - b.time);

@@ -5,7 +5,7 @@
 import { absent, command, counted, functionWithId, hex, recordCommand } from './data.js';
 import { classes, html } from './dom.js';
 import { prose } from './follow.js';
-import { isBadBase, siteName, whereBasePoints, wordName } from './recording.js';
+import { isBadBase, siteName, spacesOf, whereBasePoints, wordName } from './recording.js';
 import { sceneOf } from './scene.js';
 
 /**
@@ -263,7 +263,7 @@ function stalePointer(run, stale) {
       ['collection', stale.collection ? `${stale.collection}` : 'forgotten'],
       ...(collection ? [['because', collection.cause]] : []),
     ],
-    caption: `Then ${whichCollection(stale)} rewrote every root that it was told of, and gave up the old space. But ${holder ? wordName(holder.location) : 'the pointer'} kept the old address.${elsewhere}`,
+    caption: `Then ${whichCollection(stale)} rewrote every root that it was told of, and gave up the ${collection ? spacesOf(collection)[0].toLowerCase() : 'space that it had emptied'}. But ${holder ? wordName(holder.location) : 'the pointer'} kept the old address.${elsewhere}`,
   };
   return {
     title: 'Stale pointer',
@@ -280,7 +280,8 @@ function stalePointer(run, stale) {
 /** @param {Run} run @param {Incident} incident @returns {Telling} */
 function stopped(run, { site, values }) {
   const collection = run.collections.find(({ is_finished: isFinished }) => !isFinished);
-  const frame = collection?.frames.at(-1);
+  const latest = collection?.steps.filter(({ kind }) => kind === 'read').at(-1);
+  const frame = latest && collection?.frames[latest.owner];
   const root = frame?.roots.find((root) => isBadBase(root) && root.base.after === 0);
   const place = run.sites[root && frame ? frame.site : site];
   const caption =

@@ -1,5 +1,5 @@
 // The recorded run: its types, which viz/run/recording.h explains, and how its parts are spelled.
-import { absent, counted, wordSize } from './data.js';
+import { counted, wordSize } from './data.js';
 
 /**
  * @typedef {object} Run
@@ -23,17 +23,25 @@ import { absent, counted, wordSize } from './data.js';
  *            after: number, before_text: string, after_text: string, tag: string}} RootWord
  * @typedef {{base: RootWord, derived: RootWord, target: {object: number, serial: number},
  *            inert: string, distance: string}} Root
- * @typedef {{site: number, roots: Root[], root_count: number, has_shadow_entry: boolean}} Frame
+ * @typedef {{site: number, stack: number, depth: number, roots: Root[], root_count: number,
+ *            group: '' | 'globals' | 'locals' | 'remembered' | 'pinned',
+ *            has_shadow_entry: boolean}} Frame
+ * @typedef {{title: string, thread: number, is_suspended: boolean, left_out: number,
+ *            frame_count: number}} Stack
+ * @typedef {{number: number, place: 'asking' | 'poll' | 'runtime' | 'foreign', start: number,
+ *            site: number, callee: number, nanoseconds: number}} Thread
  * @typedef {{serial: number, address: number, copy: number, word_count: number,
  *            fields: {before: number, after: number, serial: number, tag: string, inert: string,
  *                     text: string}[],
- *            data: string[]}} HeapObject
- * @typedef {{kind: 'frame' | 'read' | 'rewrite' | 'skip' | 'copy' | 'scan' | 'update',
+ *            data: string[], is_outside: boolean, pin: string}} HeapObject
+ * @typedef {{kind: 'frame' | 'read' | 'rewrite' | 'skip' | 'copy' | 'scan' | 'update' | 'pin',
  *            owner: number, part: number}} CollectionStep
  * @typedef {{number: number, cause: string, is_finished: boolean, frames: Frame[],
  *            objects: HeapObject[], steps: CollectionStep[], frame_count: number,
  *            object_count: number, copy_count: number, interest: number,
- *            is_foreign: boolean}} Collection
+ *            is_foreign: boolean, extent: 'whole' | 'minor' | 'major', stacks: Stack[],
+ *            threads: Thread[], thread_count: number, residents: HeapObject[],
+ *            pinned_count: number, outside_count: number, old_count: number}} Collection
  *
  * @typedef {{leftover: {site: number, depth: number, pointer: number, has_returned: boolean},
  *            location: SiteLocation, is_number: boolean, listed_place: string}} Holder
@@ -62,14 +70,21 @@ export const withTag = ({ tag }) => (tag ? `, with the tag \`${tag}\`` : '');
 export const isBadBase = ({ base, target }) => base.before !== target.object;
 
 /** @param {Collection} collection @param {number} serial */
-export function objectName({ objects }, serial) {
-  const isDrawn = objects.some((object) => object.serial === serial);
+export function objectName({ objects, residents }, serial) {
+  const isDrawn = [...objects, ...residents].some((object) => object.serial === serial);
   return `object #${serial}${isDrawn ? '' : ', which is not drawn'}`;
+}
+
+/** The one that is emptied, and the one that is filled. @param {Collection} collection */
+export function spacesOf({ extent, is_foreign: isForeign }) {
+  if (isForeign) return ['Given to move', 'Returned by move'];
+  if (extent === 'major') return ['Old space', 'Next old space'];
+  return extent === 'minor' ? ['Nursery', 'Old space'] : ['Old space', 'New space'];
 }
 
 /** What a root's base points at. @param {Collection} collection @param {Root} root */
 export function whereBasePoints(collection, { base, target }) {
-  if (target.object === 0) return 'at no object of the old space';
+  if (target.object === 0) return `at no object of the ${spacesOf(collection)[0].toLowerCase()}`;
   const offset = base.before - target.object;
   const size = collection.objects.find(({ serial }) => serial === target.serial)?.word_count;
   const name = objectName(collection, target.serial);
@@ -78,6 +93,6 @@ export function whereBasePoints(collection, { base, target }) {
   return `${counted(offset, 'byte')} into ${name}`;
 }
 
-/** @param {Collection} collection */
-export const framesLeftOut = ({ frames, frame_count: count }) =>
-  count - frames.filter(({ site }) => site !== absent).length;
+/** @param {Collection} collection @param {number} index  Of a stack. */
+export const framesLeftOut = ({ frames, stacks }, index) =>
+  stacks[index].frame_count - frames.filter(({ stack }) => stack === index).length;

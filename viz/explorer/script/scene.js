@@ -1,11 +1,14 @@
 // The picture of a collection in progress. It has three columns of boxes: the old space, the stack
 // and the new space. The stack stands in the middle, so that each root's arrow swings from left to
 // right as the root is rewritten. Addresses grow downward in every column.
+//
+// In a minor collection the two spaces are the nursery and the old space. Several stacks stand one
+// below another, and under them the roots that are in no frame.
 /** @import {Collection, CollectionStep, Frame, HeapObject, Holder, RootWord, Run} from './recording.js' */
 import { absent, command, counted, hex, wordSize } from './data.js';
 import { classes, html, svg } from './dom.js';
 import { about, marked, note } from './follow.js';
-import { framesLeftOut, isBadBase } from './recording.js';
+import { framesLeftOut, isBadBase, spacesOf } from './recording.js';
 
 /** The middle of a row's two ends. @typedef {{left: number, right: number, y: number}} Anchor */
 
@@ -77,6 +80,14 @@ class Column {
     if (text) this.row({ look: 'muted', content: cutTo(text, this.width - 16) });
   }
 
+  /** @param {string} text */
+  subtitle(text) {
+    this.element.append(
+      svg('text', { class: 'title', x: this.x + this.width / 2, y: this.y + 12 }, text),
+    );
+    this.y += rowHeight;
+  }
+
   close() {
     const { x, width, boxTop: y } = this;
     this.box.prepend(svg('rect', { class: 'outline', x, y, width, height: this.y - y, rx: 1 }));
@@ -123,9 +134,10 @@ function route(from, to) {
     return `M${x},${from.y} C${x + bend},${from.y} ${x + bend},${to.y} ${x},${to.y}`;
   }
   const [start, end] = from.left < to.left ? [from.right, to.left] : [from.left, to.right];
-  if (start - end > sceneWidth / 4) {
-    const climb = `M${start},${from.y} h-14 q-8,0 -8,-8 V${bridge + 8} q0,-8 -8,-8`;
-    return `${climb} H${end + 30} q-8,0 -8,8 V${to.y - 8} q0,8 -8,8 H${end}`;
+  if (Math.abs(start - end) > sceneWidth / 4) {
+    const turn = 8 * Math.sign(end - start);
+    const climb = `M${start},${from.y} h${1.75 * turn} q${turn},0 ${turn},-8 V${bridge + 8} q0,-8 ${turn},-8`;
+    return `${climb} H${end - 3.75 * turn} q${turn},0 ${turn},8 V${to.y - 8} q0,8 ${turn},8 H${end}`;
   }
   const middle = (start + end) / 2;
   return `M${start},${from.y} C${middle},${from.y} ${middle},${to.y} ${end},${to.y}`;
@@ -147,6 +159,13 @@ function arrowView(from, to, look, isNow) {
  *            isNew?: boolean}} Pointer
  */
 
+/** @type {Record<string, string | undefined>} */
+const groupTitles = {
+  locals: 'Thread-local variables',
+  remembered: 'Remembered set',
+  pinned: 'Fields of pinned objects',
+};
+
 class Scene {
   /** @type {Pointer[]} */
   pointers = [];
@@ -154,15 +173,20 @@ class Scene {
   targets = new Map();
   /** The same for what `move` returned, which may be what it was given. @type {Scene['targets']} */
   answers = new Map();
-  stack = new Column(310, 380, 'Stack, innermost frame first');
 
   /** @param {Run} run @param {Collection} collection @param {number} count @param {Holder} [stale] */
   constructor(run, collection, count, stale) {
     this.run = run;
     this.collection = collection;
     this.stale = stale;
-    this.oldSpace = new Column(50, 205, collection.is_foreign ? 'Given to move' : 'Old space');
-    this.newSpace = new Column(745, 205, collection.is_foreign ? 'Returned by move' : 'New space');
+    const [from, to] = spacesOf(collection);
+    this.oldSpace = new Column(50, 205, from);
+    this.stack = new Column(
+      310,
+      380,
+      `Stack${collection.stacks.length > 1 ? 's' : ''}, innermost frame first`,
+    );
+    this.newSpace = new Column(745, 205, to);
     this.done = collection.steps.slice(0, count);
     /** @type {CollectionStep | undefined} */
     this.now = collection.steps[count - 1];
@@ -191,13 +215,42 @@ class Scene {
     const address = isCopy ? object.copy : object.address;
     column.open(classes(isDead && 'dead', this.isAt('copy', index) && 'now'));
     const fate = hasMoved ? ' moved' : isDead ? ' garbage' : '';
+    this.addRows(column, object, address, fate, (field) => ({
+      isNow: isCopy && (this.isAt('scan', index, field) || this.isAt('update', index, field)),
+      isNew: isCopy && this.has('update', index, field),
+      isDead,
+    }));
+  }
+
+  /** It stays where it is, and its fields change as roots. @param {HeapObject} object @param {number} index */
+  addResident(object, index) {
+    const column = object.pin ? this.oldSpace : this.newSpace;
+    column.open(classes(this.isAt('pin', index) && 'now'));
+    this.addRows(column, object, object.address, object.pin ? ' pinned' : ' old', (field) => {
+      /** @param {CollectionStep | undefined} step @param {RegExp} kinds */
+      const touches = (step, kinds) =>
+        step !== undefined &&
+        kinds.test(step.kind) &&
+        this.collection.frames[step.owner].roots[step.part].base.address ===
+          object.address + wordSize * field;
+      const isNew = this.isOver || this.done.some((step) => touches(step, /rewrite/));
+      return { isNow: touches(this.now, /read|rewrite/), isNew, isDead: false };
+    });
+  }
+
+  /**
+   * Fills the box that is open, and closes it.
+   * @param {Column} column @param {HeapObject} object @param {number} address @param {string} fate
+   * @param {(field: number) => {isNow: boolean, isNew: boolean, isDead: boolean}} stateOf
+   */
+  addRows(column, object, address, fate, stateOf) {
     const rows = [
       column.row({ look: 'heading', label: `#${object.serial}${fate}`, content: hex(address) }),
     ];
+    if (object.is_outside && address === object.address) column.remark('', 'outside, once pinned');
     object.fields.forEach(({ before, after, tag, inert, text }, field) => {
-      const isNow =
-        isCopy && (this.isAt('scan', index, field) || this.isAt('update', index, field));
-      const to = isCopy && this.has('update', index, field) ? after : before;
+      const { isNow, isNew, isDead } = stateOf(field);
+      const to = isNew ? after : before;
       const look = to === 0 || isDead ? 'plain' : 'base';
       const from = column.row({
         look,
@@ -252,8 +305,9 @@ class Scene {
         });
       };
       const isFault = isBadBase(root) && root.base.after === 0;
-      add(root.base, root.inert ? 'plain' : isFault ? 'fault' : 'base');
-      add(root.derived, root.inert ? 'plain' : 'derived');
+      const isPlain = root.inert && root.target.serial === 0;
+      add(root.base, isPlain ? 'plain' : isFault ? 'fault' : 'base');
+      add(root.derived, isPlain ? 'plain' : 'derived');
     });
     return [...slots].sort(([a], [b]) => a - b).map(([, slot]) => slot);
   }
@@ -265,7 +319,13 @@ class Scene {
     const isVisited = this.has('frame', index);
     stack.open('', site?.function);
     const others = frame.roots[0]?.base.place ? 'Other roots' : 'Globals';
-    stack.row({ look: 'heading', label: site?.name ?? others, content: site?.mark });
+    const label = site?.name ?? groupTitles[frame.group] ?? others;
+    stack.row({
+      look: 'heading',
+      label,
+      content: site?.mark,
+      isNow: !site && this.isAt('frame', index),
+    });
     if (site?.where) stack.row({ look: 'muted', label: site.where });
     if (site) {
       const none = frame.has_shadow_entry ? 'shadow stack' : 'no record';
@@ -280,7 +340,12 @@ class Scene {
       });
     }
     for (const { word, inert, base, address, look, isNow, isNew } of this.slotsOf(frame, index)) {
-      const label = marked(word.name, look);
+      const label = marked(
+        frame.group in groupTitles
+          ? word.name.replace(/the (old |pinned )object |^the thread-local /, '')
+          : word.name,
+        look,
+      );
       const from = stack.row({
         look,
         margin: word.place,
@@ -294,18 +359,31 @@ class Scene {
     }
     const missing = frame.root_count - frame.roots.length;
     if (missing > 0) stack.row({ margin: counted(missing, 'more root') });
-    if (site && this.stale?.leftover.depth === index) this.addStale(this.stale);
+    if (site && this.stale?.leftover.depth === frame.depth) this.addStale(this.stale);
     stack.close();
   }
 
-  addFramesLeftOut() {
-    const count = framesLeftOut(this.collection);
+  /** @param {number} index */
+  addStack(index) {
+    const { stack, stale, collection } = this;
+    const { title, left_out: isLeftOut } = collection.stacks[index];
+    if (title) stack.subtitle(title);
+    collection.frames.forEach(
+      (frame, place) => frame.stack === index && this.addFrame(frame, place),
+    );
+    const count = framesLeftOut(collection, index);
     if (count === 0) return;
-    const { stack, stale } = this;
-    const isHere = stale && stale.leftover.depth >= this.collection.frame_count - count;
+    const end = collection.stacks
+      .slice(0, index + 1)
+      .reduce((sum, each) => sum + each.frame_count, 0);
+    const isHere = stale && stale.leftover.depth >= end - count && stale.leftover.depth < end;
     stack.open('', isHere ? this.run.sites[stale.leftover.site].function : absent);
-    const label = `${counted(count, 'more frame')}, left out`;
-    stack.row({ look: 'muted', label, isNow: this.now?.kind === 'skip' });
+    const label = `${counted(count, isLeftOut ? 'frame' : 'more frame')}, left out`;
+    stack.row({
+      look: 'muted',
+      label,
+      isNow: this.now?.kind === 'skip' && this.now.owner === index,
+    });
     if (isHere) this.addStale(stale);
     stack.close();
   }
@@ -356,16 +434,17 @@ class Scene {
   }
 
   draw() {
-    const { objects, frames } = this.collection;
-    const inAddressOrder = [...objects.entries()].sort(([, a], [, b]) => a.address - b.address);
-    for (const [index, object] of inAddressOrder) this.addObject(object, index, 'old');
+    const { objects, residents, stacks, frames } = this.collection;
+    for (const object of [...objects, ...residents].sort((a, b) => a.address - b.address)) {
+      if (residents.includes(object)) this.addResident(object, residents.indexOf(object));
+      else this.addObject(object, objects.indexOf(object), 'old');
+    }
     for (const [index, object] of objects.entries()) {
       if (this.has('copy', index)) this.addObject(object, index, 'new');
     }
-    const globals = frames.findIndex(({ site }) => site === absent);
-    frames.forEach((frame, index) => index !== globals && this.addFrame(frame, index));
-    this.addFramesLeftOut();
-    if (globals >= 0) this.addFrame(frames[globals], globals);
+    for (const index of stacks.keys()) this.addStack(index);
+    if (stacks.length > 1 && frames.some(({ group }) => group)) this.stack.subtitle('In no frame');
+    frames.forEach((frame, index) => frame.group && this.addFrame(frame, index));
 
     const columns = [this.oldSpace, this.stack, this.newSpace];
     const height = Math.max(140, ...columns.map(({ y }) => y));
@@ -386,8 +465,12 @@ class Scene {
  * @param {Holder} [stale]  A pointer that the collector was not told of.
  */
 export function sceneOf(run, collection, count, stale) {
-  const frames = framesLeftOut(collection);
-  const objects = collection.object_count - collection.objects.length;
+  const frames = collection.frame_count - collection.frames.filter(({ group }) => !group).length;
+  // A minor collection can't free an object that pinning has left outside the nursery.
+  const drawn = [...collection.objects, ...collection.residents].filter(
+    (object) => !object.is_outside || collection.extent !== 'minor',
+  );
+  const objects = collection.object_count + collection.old_count - drawn.length;
   const missing = [
     frames > 0 && counted(frames, 'frame'),
     objects > 0 && counted(objects, 'object'),
