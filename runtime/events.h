@@ -177,6 +177,8 @@ struct CollectionBegan {
   // collection has ended.
   std::string (*describe_inert)(Address word) = nullptr;
   Extent extent = Extent::Whole;
+  // What the log and the reports call a root's base.
+  std::string (*name_root)(const Root& root, const CodePoint& call) = nullptr;
 };
 
 // Why an object doesn't move.

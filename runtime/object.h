@@ -65,8 +65,13 @@ inline bool lies_in(const Space& space, Address address) {
   return address >= space.begin && address <= space.top;
 }
 
+// The same, or in its free part.
+inline bool is_within(const Space& space, Address address) {
+  return address >= space.begin && address <= space.end;
+}
+
 // Whether the word before `object` could be its header. Raw data can look the same, so only an
-// ObjectSpace (heap/heap.h) knows for sure.
+// ObjectSpace (heap/space.h) knows for sure.
 inline bool looks_like_object(const Space& space, Address object) {
   if (!may_start_object(space, object)) return false;
   const Header header = header_of(object);

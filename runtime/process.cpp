@@ -1,10 +1,16 @@
 #include "runtime/process.h"
 
+#include <pthread.h>
+
+#include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <thread>
 
 #ifdef __linux__
 #include <sys/auxv.h>
@@ -27,7 +33,36 @@ std::uint32_t number_from_environment(const char* name, std::uint32_t fallback) 
   std::_Exit(static_cast<int>(StopStatus::Misuse));
 }
 
+constinit thread_local int exclusive_depth = 0;
+
 }  // namespace
+
+Undisturbed::Undisturbed() : error_number_(errno) {
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
+}
+
+Undisturbed::~Undisturbed() {
+  pthread_setcancelstate(cancel_state_, &cancel_state_);
+  errno = error_number_;
+}
+
+Exclusive::Exclusive() {
+  if (exclusive_depth++ == 0) the<std::mutex>().lock();
+}
+
+Exclusive::~Exclusive() {
+  if (exclusive_depth == 1) the<std::mutex>().unlock();
+  --exclusive_depth;
+}
+
+bool Exclusive::is_held() { return exclusive_depth != 0; }
+
+void Exclusive::seize() {
+  if (exclusive_depth++ != 0) return;
+  for (int tries = 0; tries < 1000 && !the<std::mutex>().try_lock(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
 
 Options options_from_environment() {
   Options chosen;
@@ -35,6 +70,9 @@ Options options_from_environment() {
   chosen.log = number_from_environment("ROOTWALK_GC_LOG", 0) != 0;
   chosen.guard = number_from_environment("ROOTWALK_GC_GUARD", 1) != 0;
   chosen.strict = number_from_environment("ROOTWALK_GC_STRICT", 0) != 0;
+  chosen.statistics = number_from_environment("ROOTWALK_GC_STATS", 0) != 0;
+  chosen.safepoint_seconds =
+      number_from_environment("ROOTWALK_SAFEPOINT_SECONDS", chosen.safepoint_seconds);
   chosen.heap_limit =
       number_from_environment("ROOTWALK_HEAP_LIMIT", chosen.heap_limit / mebibyte) * mebibyte;
   return chosen;

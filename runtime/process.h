@@ -46,12 +46,14 @@ struct Options {
   // Stop at a root or a field that points outside the heap. A program that has no static objects
   // can hold such a word only by a mistake, perhaps the compiler's.
   bool strict = false;
+  bool statistics = false;               // Sum up the pauses on stderr, at the end.
+  std::uint32_t safepoint_seconds = 10;  // How long a thread may take to stop; 0 for no limit.
   ValueFormat values;  // The program's objects may state it too; see report/values.cpp.
   Hooks hooks;
 };
 
-// The options that ROOTWALK_GC_STRESS, ROOTWALK_GC_LOG, ROOTWALK_GC_GUARD, ROOTWALK_GC_STRICT and
-// ROOTWALK_HEAP_LIMIT ask for. Ends the process if one of them is not a number.
+// The options that ROOTWALK_GC_STRESS and its like ask for. Ends the process if one of those
+// variables is not a number.
 Options options_from_environment();
 
 // A path that opens this process's executable, perhaps through a link. The runtime reads names from
@@ -75,17 +77,47 @@ inline void announce(const Event& event) {
   if (is_watched()) hooks().sink(event);
 }
 
+// ---- Sharing among threads ----
+
+// The program doesn't expect a poll or an allocation to change `errno`, or to be where its thread
+// is cancelled. While one of these exists, neither happens.
+class Undisturbed {
+ public:
+  Undisturbed();
+  ~Undisturbed();
+  Undisturbed(const Undisturbed&) = delete;
+  Undisturbed& operator=(const Undisturbed&) = delete;
+
+ private:
+  int error_number_;
+  int cancel_state_ = 0;
+};
+
+// Whoever uses the runtime's tables (of modules, call sites, roots and pins) or announces an event
+// holds one of these. They may be nested. It is not the handshake's lock: a leaf such as
+// rw_add_root can't stop for a collection, so it must never wait for a thread that waits for it.
+class Exclusive {
+ public:
+  Exclusive();
+  ~Exclusive();
+
+  static bool is_held();  // By this thread.
+  // For the report that ends a run. It goes on without the lock if that is not to be had soon.
+  static void seize();
+
+ private:
+  Undisturbed undisturbed_;
+};
+
 // ---- Starting ----
 //
-// These two are in start/start.cpp, beside the constructor that starts an executable. A linker
-// takes a file out of an archive only if something in it is named, and nothing names that
-// constructor. So it is a use of one of these that brings it into a program, with the heap and the
-// signal handlers. The root walk names them only weakly, and can do without.
+// This is in start/start.cpp, beside the constructor that starts an executable. A linker takes a
+// file out of an archive only if something in it is named, and nothing names that constructor. So
+// it is a use of this function that brings it into a program, with the heap and the signal
+// handlers. The root walk names it only weakly, and can do without.
 
 // Puts the options into effect. An executable does so before main, and a host in run_main.
 void start_runtime(Options chosen);
-// Readies the runtime for the thread that is about to use it.
-void start_in_this_thread();
 
 // ---- Text ----
 //

@@ -13,6 +13,7 @@
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/walk.h"
+#include "runtime/threads/threads.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -21,8 +22,7 @@ using stack_map::Location;
 using stack_map::LocationKind;
 using Wide = __int128_t;
 
-constexpr std::array argument_registers = {dwarf::rdi, dwarf::rsi, dwarf::rdx,
-                                           dwarf::rcx, dwarf::r8,  dwarf::r9};
+using dwarf::argument_registers;
 using Arguments = std::array<std::int64_t, argument_registers.size()>;
 
 std::span<const Location> deopt_locations(const CodePoint& call, const char* callee) {
@@ -95,9 +95,12 @@ std::string decimal(Wide value) {
 }  // namespace
 
 extern "C" void rootwalk_on_print_deopt_state(Registers& registers) {
-  const Frame frame(registers);
-  frame.require_sure_record();
-  const CodePoint& call = frame.site().point;
+  const CodePoint call = [&] {
+    const Exclusive exclusive;
+    const Frame frame(registers, this_thread.stack);
+    frame.require_sure_record();
+    return frame.site().point;
+  }();
   std::string line;
   for (const Location& location : deopt_locations(call, "rw_print_deopt_state")) {
     if (!line.empty()) line += ' ';
@@ -108,7 +111,8 @@ extern "C" void rootwalk_on_print_deopt_state(Registers& registers) {
 
 // Leaves `registers` as they would be had the dropped frame's caller just called `resume` instead.
 extern "C" void rootwalk_on_deoptimize(Registers& registers) {
-  Frame frame(registers);
+  const Exclusive exclusive;
+  Frame frame(registers, this_thread.stack);
   frame.require_walkable();
   const Address resume = registers.general[dwarf::rdi];
   Arguments values{};

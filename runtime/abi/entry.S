@@ -3,7 +3,6 @@
 
         stub rootwalk_alloc_slowly, rootwalk_on_alloc
         stub rw_collect, rootwalk_on_collect
-        stub rw_safepoint, rootwalk_on_safepoint
         stub rw_throw, rootwalk_on_throw
         stub rw_print_deopt_state, rootwalk_on_print_deopt_state
 

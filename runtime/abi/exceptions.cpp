@@ -3,20 +3,23 @@
 // The unwinder restores callee-saved registers from the same slots that the collector rewrites, so
 // a landing pad sees current roots with no help from us. To C++ our exceptions are *foreign*: a
 // `catch ptr null` takes them, and nothing has to be called to finish with one.
+#include <pthread.h>
 #include <unwind.h>
 
 #include <deque>
 #include <vector>
 
 #include "runtime/code/modules.h"
-#include "runtime/heap/heap.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/rootwalk.h"
 #include "runtime/stack/walk.h"
+#include "runtime/threads/threads.h"
 
 namespace rootwalk::runtime {
 namespace {
+
+[[gnu::used]] constexpr auto link_the_start = &start_runtime;  // See process.h.
 
 constexpr std::uint64_t exception_class = 0x524F4F5457414C4B;  // "ROOTWALK"
 
@@ -26,8 +29,6 @@ constexpr std::uint64_t exception_class = 0x524F4F5457414C4B;  // "ROOTWALK"
 // exception has been aimed at that frame or beyond.
 class Exceptions {
  public:
-  Exceptions() { add_global_root({&payload, RootKind::Payload}); }
-
   _Unwind_Exception* take() {
     reclaim();
     if (free_.empty()) free_.push_back(&storage_.emplace_back());
@@ -36,8 +37,6 @@ class Exceptions {
     *exception = {.exception_class = exception_class};
     return exception;
   }
-
-  Address payload = 0;
 
  private:
   // The unwinder keeps this in a field of its own, as that frame's stack pointer.
@@ -57,27 +56,45 @@ class Exceptions {
   std::vector<_Unwind_Exception*> free_;
 };
 
+// Each thread has its own, until it ends. A `thread_local` object would be destroyed before the
+// program's destructors and `atexit` handlers run, and those may throw.
+Exceptions& own_exceptions() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made = 0;
+    pthread_key_create(&made,
+                       [](void* exceptions) { delete static_cast<Exceptions*>(exceptions); });
+    return made;
+  }();
+  if (!pthread_getspecific(key)) pthread_setspecific(key, new Exceptions);
+  return *static_cast<Exceptions*>(pthread_getspecific(key));
+}
+
 }  // namespace
 
 extern "C" void rootwalk_on_throw(Registers& registers) {
-  require_the_one_thread();
-  Exceptions& exceptions = the<Exceptions>();
-  exceptions.payload = registers.general[dwarf::rdi];
+  enter_program();
+  Thread& self = this_thread;
+  self.payload = registers.general[dwarf::rdi];
+  self.has_thrown = true;
   if (is_watched()) {
+    const Exclusive exclusive;
     std::vector<CodePoint> stack;
     for (const StackFrame& frame : take_backtrace()) stack.push_back(frame.point);
-    announce(Thrown{exceptions.payload, Frame(registers).site().point, stack});
+    announce(Thrown{self.payload, Frame(registers, self.stack).site().point, stack});
   }
-  _Unwind_RaiseException(exceptions.take());
+  _Unwind_RaiseException(own_exceptions().take());
 
   // The unwinder also gives up, without saying so, at a frame that has no table.
-  walk_stack(registers, [](const Frame&) {});
+  const Exclusive exclusive;
+  self.stack.may_end_in_coroutine = is_suspended(self.stack);
+  walk_stack(registers, self.stack, [](const Frame&) {});
   stop(StopStatus::UncaughtThrow, "uncaught exception: no caller has a handler for this rw_throw");
 }
 
 extern "C" [[gnu::visibility("default")]] void* rw_catch() {
-  const Address payload = the<Exceptions>().payload;
+  const Address payload = this_thread.payload;
   if (is_watched()) {
+    const Exclusive exclusive;
     const auto return_address = reinterpret_cast<Address>(__builtin_return_address(0));
     refresh_modules();
     announce(Caught{payload, find_call(return_address)});

@@ -112,6 +112,7 @@ extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, st
     stop(StopStatus::Misuse,
          formatted("rw_patch_call: a call needs a sled of %zu bytes, not %ld", call_size, bytes));
   }
+  const Exclusive exclusive;
   // Ordinary calls may share the id. No record at all is fine too: the sled was dead code.
   const std::vector<CodePoint> calls = calls_with_id(id);
   stop_if_stack_maps_are_missing();

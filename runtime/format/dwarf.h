@@ -15,6 +15,7 @@ inline constexpr std::uint16_t rax = 0, rdx = 1, rcx = 2, rbx = 3, rsi = 4, rdi 
                                rsp = 7, r8 = 8, r9 = 9, r10 = 10, r11 = 11, r12 = 12, r13 = 13,
                                r14 = 14, r15 = 15, return_address = 16, xmm0 = 17, xmm15 = 32;
 
+inline constexpr std::array argument_registers = {rdi, rsi, rdx, rcx, r8, r9};
 inline constexpr std::array callee_saved = {rbx, rbp, r12, r13, r14, r15};
 
 constexpr bool is_callee_saved(std::uint16_t number) {

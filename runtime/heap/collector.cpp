@@ -8,10 +8,15 @@
 // A language may keep other things where it keeps references: small integers, or the addresses of
 // static objects. Such a word is *inert*, and is left alone. But an address that is in the heap, or
 // ever was, must be that of an object.
+//
+// A minor collection is the same, but that the space it copies into has the old objects in it
+// already. It takes them all to be live, and scans none. The few fields of theirs that point into
+// the nursery are roots (remembered.cpp).
 #include "runtime/heap/heap.h"
 
 #include <cstring>
 #include <string>
+#include <vector>
 
 #include "runtime/object.h"
 #include "runtime/process.h"
@@ -23,21 +28,32 @@ namespace {
 
 class Collector {
  public:
-  CollectionEnded run(const Collection& collection, Registers& registers,
-                      std::span<const LoneRoot> registered) {
+  CollectionEnded run(const Collection& collection, const StoppedWorld& world) {
     from_ = &collection.from;
     to_ = &collection.to;
+    is_minor_ = collection.extent == Extent::Minor;
     values_ = value_format_for_heap();
     is_watched_ = is_watched();
     if (options().stress) check_every_header();
+    const std::vector<LoneRoot> remembered =
+        is_minor_ ? take_remembered_fields() : std::vector<LoneRoot>();
+    const Address first_copy = to_->top + word_size;
 
-    walk_.begin({0, collection.cause, *from_, *to_, values_, describe_inert}, move_root);
-    walk_.visit_stack(registers);
-    walk_.visit(registered);
+    walk_.begin({0, collection.cause, *from_, *to_, values_, describe_inert, collection.extent},
+                move_root);
+    const std::vector<LoneRoot> pinned_fields = pinned_.hold(world.pins(), *from_, is_minor_);
+    if (!remembered.empty() || pinned_.bytes() != 0) note_addresses_in_malloc();
+    world.visit_stacks(walk_);
+    walk_.visit(registered_roots());
     walk_.visit_listed_globals(needs_moving);
-    values_.number_mask == 0 ? scan_copies<false>() : scan_copies<true>();
+    world.visit_thread_locals(walk_, needs_moving);
+    walk_.visit(remembered);
+    walk_.visit(pinned_fields);
+    values_.number_mask == 0 ? scan_copies<false>(first_copy) : scan_copies<true>(first_copy);
 
     remember_collection(walk_.number(), *from_, walk_.calls());
+    for (const Space& place : pinned_.release())
+      remember_collection(walk_.number(), place, walk_.calls());
     return walk_.end(*to_);
   }
 
@@ -64,6 +80,11 @@ class Collector {
 
   static std::string describe_inert(Address word) {
     const Collector& collector = the<Collector>();
+    const Address address = collector.values_.untagged(word);
+    if (!collector.values_.is_number(word)) {
+      if (collector.pinned_.holds(address)) return "a pinned object";
+      if (collector.is_old(address)) return "an old object";
+    }
     const bool is_inert = collector.values_.is_number(word) || collector.is_inert(word);
     return is_inert ? describe_inert_word(word) : "";
   }
@@ -85,9 +106,9 @@ class Collector {
   }
 
   template <bool has_numbers>
-  void scan_copies() {
+  void scan_copies(Address first_copy) {
     // to_->top runs ahead as the loop copies more.
-    for (Address object = first_object(*to_); object <= to_->top; object = next_object(object)) {
+    for (Address object = first_copy; object <= to_->top; object = next_object(object)) {
       const std::size_t fields = header_of(object).pointer_fields();
       for (std::size_t i = 0; i < fields; ++i) {
         Address& field = word_at(object)[i];
@@ -106,26 +127,35 @@ class Collector {
 
   // What becomes of a word that is not the plain address of an object; 0 if it is a bad reference.
   [[gnu::noinline]] Address move_unusual(Address word) {
-    if (const Address moved = move(values_.untagged(word))) return moved | values_.tag_of(word);
+    const Address address = values_.untagged(word);
+    if (is_old(address)) return word;
+    if (const Address moved = move(address)) return moved | values_.tag_of(word);
+    if (pinned_.has(address)) {
+      return (has_new_address(address) ? header_of(address).bits : copy(address)) |
+             values_.tag_of(word);
+    }
     return is_inert(word) ? word : 0;
   }
+
+  bool is_old(Address address) const { return is_minor_ && to_->has_object_at(address); }
 
   bool is_inert(Address word) const {
     const Address address = values_.untagged(word);
     if (address == 0) return true;
-    const auto is_in = [&](const Space& space) {
-      return address >= space.begin && address <= space.end;
-    };
-    return !options().strict && !is_in(*from_) && !is_in(*to_) && !is_stale(address);
+    return !options().strict && !is_within(*from_, address) && !is_within(*to_, address) &&
+           !is_stale(address);
   }
 
   // The object's new address, or 0 if there is no object at this address.
   [[gnu::always_inline]] Address move(Address object) {
     if (!from_->has_object_at(object)) return 0;
-    Header& header = header_of(object);
-    if (is_forwarded(header)) return header.bits;
+    if (has_new_address(object)) return header_of(object).bits;
     check_bounds(object);
+    return copy(object);
+  }
 
+  [[gnu::always_inline]] Address copy(Address object) {
+    Header& header = header_of(object);
     const Address copy = to_->add_object(header);
     copy_words(word_at(copy), word_at(object), header.words());
     header.bits = copy;
@@ -144,7 +174,11 @@ class Collector {
     for (std::size_t i = 0; i < few && i < count; ++i) to[i] = from[i];
   }
 
-  bool is_forwarded(Header header) const { return may_start_object(*to_, header.bits); }
+  // A pinned object is forwarded to itself.
+  bool has_new_address(Address object) const {
+    const Address forwarded = header_of(object).bits;
+    return may_start_object(*to_, forwarded) || forwarded == object;
+  }
 
   // What a program stores past the end of an object would not be copied with it. It lands on the
   // next header, so an object is whole if its own header leads to the next, and that one is intact.
@@ -153,14 +187,15 @@ class Collector {
     const Address next = next_object(object);
     if (next > from_->top) return;
     if (!from_->has_object_at(next)) stop_on_damaged_header(object);
-    const Header header = header_of(next);
-    if (!header.is_plausible() && !is_forwarded(header)) stop_on_overrun(view_of(object));
+    if (!header_of(next).is_plausible() && !has_new_address(next)) stop_on_overrun(view_of(object));
   }
 
   ObjectSpace* from_ = nullptr;
   ObjectSpace* to_ = nullptr;
   ValueFormat values_;
+  bool is_minor_ = false;
   bool is_watched_ = false;
+  PinnedObjects& pinned_ = the<PinnedObjects>();
   RootWalk& walk_ = the<RootWalk>();
 };
 
@@ -177,9 +212,8 @@ ValueFormat value_format_for_heap() {
   return values;
 }
 
-CollectionEnded collect(const Collection& collection, Registers& registers,
-                        std::span<const LoneRoot> registered) {
-  return the<Collector>().run(collection, registers, registered);
+CollectionEnded collect(const Collection& collection, const StoppedWorld& world) {
+  return the<Collector>().run(collection, world);
 }
 
 }  // namespace rootwalk::runtime

@@ -6,6 +6,10 @@
 //
 //     from:  | A | B | C | D |          to:  | A | C | free ...          |
 //                            ^ top                   ^ top
+//
+// The generational collector puts a third space in front of those, the *nursery*, where objects are
+// born. Most die there. A *minor* collection copies the rest to the top of the *old* space and
+// looks at nothing else in it. Only when that is full does a *major* collection do as above.
 #pragma once
 
 #include <cstddef>
@@ -14,100 +18,70 @@
 #include <vector>
 
 #include "runtime/events.h"
+#include "runtime/heap/pinned.h"
+#include "runtime/heap/space.h"
 #include "runtime/object.h"
 #include "runtime/stack/roots.h"
-#include "runtime/stack/walk.h"
+#include "runtime/threads/threads.h"
 
 namespace rootwalk::runtime {
 
-// ---- The spaces (space.cpp) ----
+// Only the holder of a Turn changes it, and all but `space.top` only while the world is stopped.
+struct Heap {
+  ObjectSpace space;  // Where objects are allocated: the nursery, if there are generations.
+  ObjectSpace old;    // Not open unless there are.
 
-// An empty space of this size, in other memory than the space that was opened last. It is not
-// zeroed. One spare word follows its end, so there is always a word at `top` to look at.
-Space open_space(std::size_t size);
-
-// Gives up the older of the two open spaces.
-void close_older_space();
-
-// A space that knows which of its addresses are those of objects: it has one bit for each word.
-//
-// The word before an address can't settle that. The header of an empty object is 11, so in an array
-// of numbers, the element after an 11 would pass for an object. No data can imitate the bit.
-//
-// Setting a bit for every new object would double the cost of allocating, and most objects are
-// never asked about. So the fast path sets none, and the space only notes where each *stretch* of
-// such objects begins. When an address in a stretch is first asked about, the stretch is walked
-// from header to header, and all of it is marked.
-class ObjectSpace : public Space {
- public:
-  void open(const Space& empty) {
-    static_cast<Space&>(*this) = empty;
-    bits_.assign(entry_of(end + word_size) + 1, 0);
-    stretches_.clear();
-  }
-
-  bool has_object_at(Address address) {
-    return may_start_object(*this, address) && (is_marked(address) || mark_stretch_around(address));
-  }
-
-  // The caller has made sure of the room.
-  Address add_object(Header header) {
-    const Address object = top + word_size;
-    top += header.footprint();
-    header_of(object) = header;
-    mark(object);
-    return object;
-  }
-
-  // From here to the next `add_object`, objects may be added by just raising the top.
-  void begin_stretch() { stretches_.push_back(top + word_size - begin); }
-
- private:
-  static constexpr std::size_t entry_bits = 64;
-
-  std::size_t entry_of(Address address) const { return (address - begin) / word_size / entry_bits; }
-  static std::uint64_t bit_of(Address address) {
-    return std::uint64_t{1} << (address / word_size % entry_bits);
-  }
-  void mark(Address object) { bits_[entry_of(object)] |= bit_of(object); }
-  bool is_marked(Address address) const {
-    return (bits_[entry_of(address)] & bit_of(address)) != 0;
-  }
-  // Returns whether the address is now marked.
-  bool mark_stretch_around(Address address);
-
-  std::vector<std::uint64_t> bits_;
-  // The first object of each, in order, as an offset from `begin`. The report on a stale pointer
-  // searches malloc's memory for its address, and must not find a copy of ours.
-  std::vector<std::size_t> stretches_;
+  bool has_generations() const { return old.begin != 0; }
 };
+
+// Wrapped in a union it is never destroyed, because a program may still allocate while it exits.
+union LastingHeap {
+  Heap heap;
+  constexpr LastingHeap() : heap() {}
+  ~LastingHeap() {}
+};
+extern constinit LastingHeap lasting_heap;
+inline constexpr Heap& heap = lasting_heap.heap;
 
 // ---- One collection (collector.cpp) ----
 
 struct Collection {
   Cause cause = Cause::Requested;
+  Extent extent = Extent::Whole;
   ObjectSpace& from;
-  ObjectSpace& to;  // Empty, and large enough for all.
+  ObjectSpace& to;  // It has room for all.
 };
 
 // The program's format. Stops the run if its tags would lie in bits that our addresses need.
 ValueFormat value_format_for_heap();
 
-// Moves every live object. The roots are on the stack, in `registered`, and in the globals that the
-// compiler has listed.
-CollectionEnded collect(const Collection& collection, Registers& registers,
-                        std::span<const LoneRoot> registered);
+// Moves every live object of `from` that is not pinned.
+CollectionEnded collect(const Collection& collection, const StoppedWorld& world);
 
-// ---- The program's side (heap.cpp) ----
+// ---- When to collect, and how far to grow (policy.cpp) ----
+//
+// These are for the holder of a Turn.
 
-// Adding the same slot again does nothing.
-void add_global_root(LoneRoot root);
+void open_heap();
+// Stops the world and collects. Afterwards `request` bytes are free.
+void make_room(Cause cause, std::size_t request);
+
+// Stops the run if the program wants generations and has code without barriers.
+void require_barriers();
+void print_statistics();
+
+// ---- The remembered set (remembered.cpp) ----
+
+// For an old space that has just been opened, or resized.
+void start_remembering();
+// The fields of old objects that may point into the nursery. They are then forgotten.
+std::vector<LoneRoot> take_remembered_fields();
+
+// ---- The program's side (heap.cpp, registered_roots.cpp) ----
+
 std::span<const LoneRoot> registered_roots();
 
 // Makes the next poll and the next allocation heed the options, which have just been set.
 void apply_options_to_heap();
-
-// The space that objects are now allocated in.
-const Space& current_space();
 
 }  // namespace rootwalk::runtime

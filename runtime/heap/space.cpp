@@ -10,11 +10,12 @@
 //   after:    ... nothing ................... | current space | spare | ... nothing ...
 //
 // Moving pages copies no data, and the addresses left behind don't count against `ulimit -v`.
-#include "runtime/heap/heap.h"
+#include "runtime/heap/space.h"
 
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "runtime/object.h"
@@ -24,7 +25,6 @@
 namespace rootwalk::runtime {
 namespace {
 
-constexpr std::size_t page = 4096;
 constexpr std::size_t large_page = 2 * mebibyte;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
@@ -36,24 +36,15 @@ constexpr Address last_address = 0x4000'0000'0000;
 // together come from the same space; see passes/safety/probes.cpp.
 constexpr std::size_t gap = 64 * mebibyte;
 
-struct Mapping {
-  Address begin = 0;
-  std::size_t size = 0;  // 0 if there is no mapping.
-
-  void* memory() const { return reinterpret_cast<void*>(begin); }
-};
-
-constinit Mapping newer;
-constinit Mapping older;  // Between collections, the spare.
 constinit Address next_address = first_address;
 
 std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
-std::size_t page_for(std::size_t size) { return size >= large_page ? large_page : page; }
+std::size_t page_for(std::size_t size) { return size >= large_page ? large_page : page_size; }
 
 // Gives no mapping if the system refuses.
 Mapping map_fresh_addresses(std::size_t size, int access) {
   if (next_address + gap + large_page + size >= last_address) next_address = first_address;
-  const Mapping wanted{round_up(next_address + gap + page, page_for(size)), size};
+  const Mapping wanted{round_up(next_address + gap + page_size, page_for(size)), size};
   next_address = wanted.begin + size;
   void* memory = mmap(wanted.memory(), size, access, anonymous, -1, 0);
   return memory == MAP_FAILED ? Mapping{} : Mapping{reinterpret_cast<Address>(memory), size};
@@ -82,30 +73,64 @@ void grow(Mapping& mapping, std::size_t size) {
   madvise(mapping.memory(), size, MADV_HUGEPAGE);
 }
 
-}  // namespace
-
-Space open_space(std::size_t size) {
-  std::swap(newer, older);
-  const std::size_t needed = size + word_size;
-  if (needed > newer.size) grow(newer, round_up(needed, page_for(needed)));
-  return {newer.begin, newer.begin, newer.begin + size};
+// An emulator may ignore the addresses that we ask for. Its own it would soon hand out again.
+void keep_from_reuse(Mapping gone) {
+  if (gone.begin >= first_address && gone.begin <= last_address) return;
+  [[maybe_unused]] void* kept = mmap(gone.memory(), gone.size, PROT_NONE, anonymous, -1, 0);
 }
 
-void close_older_space() {
+}  // namespace
+
+Space SpacePair::open(std::size_t size) {
+  std::swap(newer_, older_);
+  const std::size_t needed = size + word_size;
+  if (needed > newer_.size) grow(newer_, round_up(needed, page_for(needed)));
+  return {newer_.begin, newer_.begin, newer_.begin + size};
+}
+
+void SpacePair::close_older() {
   if (!options().guard) return;
-  Mapping emptied = older;
+  const Mapping emptied = older_;
   // mremap would replace whatever is at its target, so the target is first made ours.
-  older = map_fresh_addresses(emptied.size, PROT_NONE);
-  if (older.size == 0 || mremap(emptied.memory(), emptied.size, older.size,
-                                MREMAP_MAYMOVE | MREMAP_FIXED, older.memory()) == MAP_FAILED) {
+  older_ = map_fresh_addresses(emptied.size, PROT_NONE);
+  if (older_.size == 0 || mremap(emptied.memory(), emptied.size, older_.size,
+                                 MREMAP_MAYMOVE | MREMAP_FIXED, older_.memory()) == MAP_FAILED) {
     // The system is short of addresses. The next collection will do without a spare.
-    unmap(older);
+    unmap(older_);
     munmap(emptied.memory(), emptied.size);
   }
-  // An emulator may ignore the addresses that we ask for. Its own it would soon hand out again.
-  if (emptied.begin < first_address || emptied.begin > last_address) {
-    [[maybe_unused]] void* kept = mmap(emptied.memory(), emptied.size, PROT_NONE, anonymous, -1, 0);
+  keep_from_reuse(emptied);
+}
+
+Mapping SpacePair::take_older() { return std::exchange(older_, {}); }
+
+void keep_only(Mapping mapping, std::span<const Address> objects) {
+  if (objects.empty()) {
+    munmap(mapping.memory(), mapping.size);
+    return keep_from_reuse(mapping);
   }
+  // The addresses in between stay ours, so that the whole can be given up at once.
+  const auto empty = [](Address begin, Address end) {
+    if (begin >= end) return;
+    [[maybe_unused]] void* kept =
+        mmap(word_at(begin), end - begin, PROT_NONE, anonymous | MAP_FIXED, -1, 0);
+  };
+  Address kept_until = mapping.begin;
+  for (const Address object : objects) {
+    empty(kept_until, (object - word_size) / page_size * page_size);
+    kept_until = round_up(next_object(object) - word_size, page_size);
+  }
+  empty(kept_until, mapping.begin + mapping.size);
+}
+
+Address ObjectSpace::object_around(Address address) {
+  if (address < first_object(*this) || address > top) return 0;
+  address -= address % word_size;
+  if (has_object_at(address)) return address;  // Either way, its stretch is now marked.
+  std::size_t entry = entry_of(address);
+  std::uint64_t below = bits_[entry] & (bit_of(address) - 1);
+  while (below == 0) below = bits_[--entry];
+  return begin + (entry * entry_bits + std::bit_width(below) - 1) * word_size;
 }
 
 // A stretch ends at an object that is marked, or at the top. No header in it has been replaced by a

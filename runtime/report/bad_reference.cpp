@@ -111,6 +111,8 @@ std::optional<PastCollection> collection_that_emptied(Address address) {
 
 constexpr std::size_t most_holders = 3;
 
+constinit bool has_own_addresses_in_malloc = false;
+
 // The word may have a tag in its low or its high bits, declared or not.
 bool is_copy_of(Address pointer, Address word) {
   return (word & address_bits) / word_size == pointer / word_size;
@@ -126,9 +128,9 @@ bool is_same_function(const CodePoint& a, const CodePoint& b) {
 }
 
 // A line for each of the first few places outside the stack that hold the pointer.
-// `heap` is the current space, or an empty one while that is being
-// collected. The word at `known` is left out.
-std::vector<std::string> find_holders_in_memory(Address pointer, const Space& heap, Address known) {
+// `heap` is empty during a collection. The word at `known` is left out.
+std::vector<std::string> find_holders_in_memory(Address pointer, std::span<const Space> heap,
+                                                Address known) {
   std::vector<std::string> holders;
   const auto search = [&](std::span<const Address> words, const auto& describe) {
     for (const Address& word : words) {
@@ -139,8 +141,7 @@ std::vector<std::string> find_holders_in_memory(Address pointer, const Space& he
   };
 
   const ValueFormat values = value_format();
-  for (Address object = first_object(heap); looks_like_object(heap, object);
-       object = next_object(object)) {
+  const auto search_object = [&](Address object) {
     const Object view = view_of(object);
     // If a pointer field had held it then, that was updated, unless it passed for something else.
     for (const Address& field : view.words.first(view.pointer_fields)) {
@@ -157,10 +158,16 @@ std::vector<std::string> find_holders_in_memory(Address pointer, const Space& he
           "field %zu of the object at %#lx, which is raw data: rw_alloc was told of %s",
           (slot - object) / word_size, object, counted(view.pointer_fields, "reference").c_str());
     });
+  };
+  for (const Space& space : heap) {
+    for (Address object = first_object(space); looks_like_object(space, object);
+         object = next_object(object)) {
+      search_object(object);
+    }
   }
   for (const std::span<const Address> words : words_of_globals()) search(words, name_global);
   // A sink keeps old addresses in memory from malloc too, and would get the blame.
-  if (holders.empty() && !is_watched()) {
+  if (holders.empty() && !is_watched() && !has_own_addresses_in_malloc) {
     search(words_from_malloc(), [](Address slot) {
       return formatted("memory from malloc at %#lx, which was not given to rw_add_root", slot);
     });
@@ -232,15 +239,16 @@ std::string note_holder(Address pointer, const StaleUse& use, const std::string&
   const std::vector<CodePoint> calls = find_holding_calls(pointer, use.stack_then);
   if (calls.empty()) return "";
   const char* which = calls.size() == 1 ? "this call" : "one of these calls";
-  const char* unless =
-      is_watched() ? "in memory from malloc (not searched in a logged run), or " : "";
+  const char* unless = "";
+  if (has_own_addresses_in_malloc) unless = "in memory from malloc (not searched in this run), or ";
+  if (is_watched()) unless = "in memory from malloc (not searched in a logged run), or ";
   return lead + formatted(", which was held %sacross %s:\n", unless, which) +
          list_collected_calls(calls);
 }
 
 // `sighting` says how the pointer came to light: "the program used".
 [[noreturn]] void stop_on_stale(const std::string& sighting, StaleUse use, Address pointer,
-                                const PastCollection& past, const Space& heap) {
+                                const PastCollection& past, std::span<const Space> heap) {
   use.collection = past.number;
   use.stack_then = past.calls;
   const std::string collection =
@@ -308,9 +316,12 @@ void remember_collection(std::uint64_t number, const Space& emptied, const Calls
   if (history.entries.size() > most) history.forget_oldest();
 }
 
+void note_addresses_in_malloc() { has_own_addresses_in_malloc = true; }
+
 bool is_stale(Address address) { return collection_that_emptied(address).has_value(); }
 
-void stop_if_stale_access(Address address, std::span<const Address> registers, const Space& heap) {
+void stop_if_stale_access(Address address, std::span<const Address> registers,
+                          std::span<const Space> heap) {
   const std::optional<PastCollection> past = collection_that_emptied(address);
   if (!past) return;
 

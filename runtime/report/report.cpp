@@ -1,13 +1,17 @@
 #include "runtime/report/report.h"
 
+#include <pthread.h>
 #include <unistd.h>
 #include <unwind.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <csetjmp>
 #include <cstdio>
 #include <span>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -66,6 +70,7 @@ std::span<const Address> words_between(const Step& callee, const Step& caller) {
 }  // namespace
 
 std::vector<StackFrame> take_backtrace() {
+  const Exclusive exclusive;
   Backtrace& backtrace = the<Backtrace>();
   unwind(backtrace);
 
@@ -85,7 +90,7 @@ std::vector<StackFrame> take_backtrace() {
 }
 
 void abandon_backtrace() {
-  if (the<Backtrace>().is_running) siglongjmp(the<Backtrace>().way_out, 1);
+  if (Exclusive::is_held() && the<Backtrace>().is_running) siglongjmp(the<Backtrace>().way_out, 1);
 }
 
 // ---- Names ----
@@ -94,7 +99,17 @@ namespace {
 
 std::string name_location(const Root& root, const CodePoint& call, std::uint32_t index) {
   if (root.kind == RootKind::Global) return name_global(root.base_slot);
-  if (root.kind == RootKind::Payload) return "the last exception's payload";
+  const std::string of_thread = formatted(" of thread %u", root.thread);
+  if (root.kind == RootKind::Payload) {
+    return "the last exception's payload" + (root.thread > 1 ? of_thread : "");
+  }
+  if (root.kind == RootKind::ThreadLocal) {
+    return name_thread_local(root.base_slot - root.holder) + of_thread;
+  }
+  if (root.kind == RootKind::Remembered || root.kind == RootKind::PinnedField) {
+    return formatted("field %u of the %s object at %#lx", index,
+                     root.kind == RootKind::Remembered ? "old" : "pinned", root.holder);
+  }
 
   std::string where = formatted("shadow[%u]", index);
   if (root.kind == RootKind::StrayShadow) return where;
@@ -173,18 +188,31 @@ std::string list_collected_calls(std::span<const CodePoint> calls) {
   return list_calls(calls, name_collected_call);
 }
 
-void stop(StopStatus status, const std::string& problem, const std::string& notes,
-          StaleUse* stale) {
-  std::fflush(stdout);
-  static bool is_stopping = false;
-  if (std::exchange(is_stopping, true)) {  // Making the report went wrong too.
-    std::fprintf(stderr, "rootwalk: error: %s\n", problem.c_str());
+namespace {
+
+// A thread that has been stopped may hold the lock of any stream, so the report takes none.
+void print_report(const std::string& report) {
+  fflush_unlocked(stdout);
+  fputs_unlocked(report.c_str(), stderr);
+}
+
+[[noreturn]] void end_run(StopStatus status, const std::string& problem, const std::string& notes,
+                          StaleUse* stale, bool has_stack) {
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
+  static constinit std::atomic_flag is_stopping;
+  static constinit thread_local bool is_this_thread_stopping = false;
+  const bool was_stopping = std::exchange(is_this_thread_stopping, true);
+  Exclusive::seize();
+  if (is_stopping.test_and_set()) {
+    // Either making the report went wrong too, or another thread is making one.
+    if (!was_stopping) std::this_thread::sleep_for(std::chrono::seconds(10));
+    print_report("rootwalk: error: " + problem + '\n');
     _exit(static_cast<int>(status));
   }
 
   std::vector<CodePoint> stack;
   std::vector<Address> frame_ends;
-  for (const StackFrame& frame : take_backtrace()) {
+  for (const StackFrame& frame : has_stack ? take_backtrace() : std::vector<StackFrame>()) {
     stack.push_back(frame.point);
     frame_ends.push_back(frame.end);
   }
@@ -195,7 +223,7 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
     report += "note: the stack, innermost first:\n" + list_calls(stack, name_point);
   }
   report += notes;
-  std::fputs(report.c_str(), stderr);
+  print_report(report);
 
   if (stale) {
     stale->stack = stack;
@@ -203,8 +231,25 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
     announce(*stale);
   }
   announce(Stopped{status, report, stack});
-  std::fflush(nullptr);
+  fcloseall();                      // It flushes them as `exit` does.
   _exit(static_cast<int>(status));  // Not exit: the program's handlers would use the broken heap.
+}
+
+}  // namespace
+
+void stop(StopStatus status, const std::string& problem, const std::string& notes,
+          StaleUse* stale) {
+  end_run(status, problem, notes, stale, /*has_stack=*/true);
+}
+
+void stop_with_no_stack(StopStatus status, const std::string& problem, const std::string& notes) {
+  end_run(status, problem, notes, nullptr, /*has_stack=*/false);
+}
+
+void stop_on_allocating_handler() {
+  stop(StopStatus::StaleOrUnwalkable,
+       "a signal handler used the heap while the code that it interrupted was doing so; a handler "
+       "must not allocate or collect");
 }
 
 void warn_if_stack_maps_are_missing() {

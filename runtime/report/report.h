@@ -73,6 +73,12 @@ std::string describe_inert_word(Address word);
 [[noreturn]] void stop(StopStatus status, const std::string& problem, const std::string& notes = "",
                        StaleUse* stale = nullptr);
 
+// The same for a problem that lies in another thread, so that this one's stack would mislead.
+[[noreturn]] void stop_with_no_stack(StopStatus status, const std::string& problem,
+                                     const std::string& notes);
+
+[[noreturn]] void stop_on_allocating_handler();
+
 // For a note: name_collected_call of each, on an indented line, up to a screenful.
 std::string list_collected_calls(std::span<const CodePoint> calls);
 
@@ -94,12 +100,17 @@ using Calls = std::vector<const CodePoint*>;
 // Notes what a later report of a stale pointer will need to know.
 void remember_collection(std::uint64_t number, const Space& emptied, const Calls& calls);
 
+// For when the runtime has put addresses of objects in memory from malloc. A report can then no
+// longer search there for the program's copy of one.
+void note_addresses_in_malloc();
+
 // Whether the address is in a space that some collection has emptied.
 bool is_stale(Address address);
 
 // For a fault at this address, with the registers by DWARF number. Returns if no collection is to
-// blame. `heap` is the current space.
-void stop_if_stale_access(Address address, std::span<const Address> registers, const Space& heap);
+// blame. `heap` is the spaces that are in use.
+void stop_if_stale_access(Address address, std::span<const Address> registers,
+                          std::span<const Space> heap);
 
 // For what the collector found while it was emptying `from`.
 [[noreturn]] void stop_on_bad_root(const Root& root, const CodePoint& frame, const Space& from);

@@ -56,6 +56,7 @@ extern "C" void rw_set_value_format(std::uint64_t tag_bits, std::uint64_t number
   if ((number_pattern & ~number_mask) != 0) {
     stop(StopStatus::Misuse, "rw_set_value_format: the pattern has bits that are not in the mask");
   }
+  const Exclusive exclusive;
   agree_with({tag_bits, number_mask, number_pattern});
 }
 

@@ -13,12 +13,8 @@
 namespace rootwalk::runtime {
 
 void RootWalk::begin(CollectionBegan collection, steps::MoveObject move) {
-  if (std::exchange(is_running_, true)) {
-    stop(StopStatus::Misuse,
-         "a collection was asked for while the roots were being updated; `move` must return, and "
-         "must not collect");
-  }
   collection.number = ++collections_;
+  collection.name_root = name_base;
   collection_ = collection;
   totals_ = {collection.number, collection.from};
   move_ = move;
@@ -27,6 +23,7 @@ void RootWalk::begin(CollectionBegan collection, steps::MoveObject move) {
   needs_care_ =
       is_watched_ || collection.values.number_mask != 0 || collection.cause == Cause::OwnCollector;
   calls_.clear();
+  heads_seen_ = 0;
   if (!updated_.empty()) updated_.clear();
   announce(collection);
 }
@@ -34,7 +31,6 @@ void RootWalk::begin(CollectionBegan collection, steps::MoveObject move) {
 CollectionEnded RootWalk::end(const Space& to) {
   totals_.to = to;
   announce(totals_);
-  is_running_ = false;
   // A report searches memory for a stale address, and must not find one here.
   collection_ = {};
   return std::exchange(totals_, {});
@@ -42,16 +38,18 @@ CollectionEnded RootWalk::end(const Space& to) {
 
 // ---- The stack ----
 
-void RootWalk::visit_stack(Registers& registers) {
+void RootWalk::visit_stack(Registers& registers, ThreadStack& stack) {
   const Address stack_pointer = registers.general[dwarf::rsp];
-  end_of_program_stack(registers);  // The first time, this reads the program's modules.
-  heads_seen_ = 0;
-  find_shadow_entries(stack_pointer);
-  walk_stack(registers, [&](const Frame& frame) { visit_frame(frame); });
+  stack.end_of_program(registers);  // The first time, this reads the program's modules.
+  find_shadow_entries(stack_pointer, stack);
+  walk_stack(registers, stack, [&](const Frame& frame) { visit_frame(frame); });
+  // The walk may have come upon a library with its own list.
+  find_shadow_entries(stack_pointer, stack);
+}
 
+void RootWalk::end_stacks() {
   site_ = nullptr;
   frame_end_ = 0;
-  find_shadow_entries(stack_pointer);  // The walk may have come upon a library with its own list.
   entries_.insert(entries_.end(), strays_.begin(), strays_.end());
   strays_.clear();
   visit_shadow_entries(UINTPTR_MAX);
@@ -92,14 +90,14 @@ struct RootWalk::ShadowEntry {
 
 // A `longjmp` skips the code that takes entries off the list. They are then below the stack
 // pointer, or in some newer frame, where they may lead anywhere, or round in a circle.
-void RootWalk::find_shadow_entries(Address stack_pointer) {
+void RootWalk::find_shadow_entries(Address stack_pointer, ThreadStack& stack) {
   for (; heads_seen_ < shadow_stack_heads().size(); ++heads_seen_) {
     auto* entry = reinterpret_cast<ShadowEntry*>(*shadow_stack_heads()[heads_seen_]);
     const ShadowEntry* landmark = nullptr;
     for (std::size_t count = 1; entry; entry = entry->next, ++count) {
       const auto address = reinterpret_cast<Address>(entry);
       const bool is_below = address < stack_pointer;
-      if ((is_below && is_on_own_stack(address)) || entry == landmark || !entry->map) {
+      if ((is_below && stack.contains(address)) || entry == landmark || !entry->map) {
         stop(StopStatus::StaleOrUnwalkable,
              "llvm_gc_root_chain leads to the entry of a function that has ended; after a longjmp, "
              "the program must give it back the value that it had at the setjmp");
@@ -137,13 +135,18 @@ void RootWalk::visit(std::span<const LoneRoot> roots) {
 
 void RootWalk::visit_listed_globals(bool (*is_wanted)(Address value)) {
   for (const std::span<const global_roots::Run> table : tables_of_global_roots()) {
-    for (const auto& [address, count, stride] : table) {
-      for (std::size_t i = 0; i < count && address != 0; ++i) {
-        const LoneRoot global{word_at(address + i * stride)};
-        const Address value = *global.slot;
-        if (value == 0 || collection_.values.is_number(value) || !is_wanted(value)) continue;
-        if (!updated_.contains(global.slot)) visit({&global, 1});
-      }
+    visit_runs(table, {}, is_wanted);
+  }
+}
+
+void RootWalk::visit_runs(std::span<const global_roots::Run> runs, LoneRoot model,
+                          bool (*is_wanted)(Address value)) {
+  for (const auto& [address, count, stride] : runs) {
+    for (std::size_t i = 0; i < count && address != 0; ++i) {
+      model.slot = word_at(model.holder + address + i * stride);
+      const Address value = *model.slot;
+      if (value == 0 || collection_.values.is_number(value) || !is_wanted(value)) continue;
+      if (!updated_.contains(model.slot)) visit({&model, 1});
     }
   }
 }
@@ -200,9 +203,14 @@ void RootWalk::update_pairs_with_care() {
 }
 
 Root RootWalk::read_root(std::size_t index) const {
-  Root root = lone_roots_.empty() ? site_->roots[index].identity
-                                  : Root{lone_roots_[index].kind, lone_roots_[index].index,
-                                         lone_roots_[index].index};
+  const auto identity_of = [](const LoneRoot& lone) {
+    return Root{.kind = lone.kind,
+                .base_location = lone.index,
+                .derived_location = lone.index,
+                .holder = lone.holder,
+                .thread = lone.thread};
+  };
+  Root root = lone_roots_.empty() ? site_->roots[index].identity : identity_of(lone_roots_[index]);
   root.base_slot = reinterpret_cast<Address>(pairs_[index].base);
   root.derived_slot = reinterpret_cast<Address>(pairs_[index].derived);
   root.base = *pairs_[index].base;

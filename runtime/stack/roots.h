@@ -1,6 +1,6 @@
 // Updating all the roots, for any collector that can move one object.
 //
-// Our collector and a program's own (update.cpp) differ in how they move an object. They share the
+// Our collector and a program's own (own_heap/) differ in how they move an object. They share the
 // rest, which is here: finding each frame's roots, handing them to the step `update_roots`, and
 // telling of it in events.
 //
@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "runtime/events.h"
+#include "runtime/format/global_roots.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/walk.h"
 #include "runtime/steps/update_roots.h"
@@ -28,7 +29,9 @@ namespace rootwalk::runtime {
 struct LoneRoot {
   Address* slot = nullptr;
   RootKind kind = RootKind::Global;
-  std::uint32_t index = 0;  // In its entry of the shadow stack.
+  std::uint32_t index = 0;  // These three are as in a Root.
+  Address holder = 0;
+  ThreadNumber thread = 0;
 };
 
 class RootWalk {
@@ -36,10 +39,14 @@ class RootWalk {
   // Numbers the collection and announces it. `move` is given each base that is neither null nor a
   // number, with its tag on.
   void begin(CollectionBegan collection, steps::MoveObject move);
-  void visit_stack(Registers& registers);  // And the shadow stack.
+  void visit_stack(Registers& registers, ThreadStack& stack);  // And the shadow stack's part in it.
+  void end_stacks();                                           // Visits the rest of that.
   void visit(std::span<const LoneRoot> roots);
   // Those of the globals that the compiler listed whose values are wanted.
   void visit_listed_globals(bool (*is_wanted)(Address value));
+  // The same for any such list. Its addresses count from the model's `holder`.
+  void visit_runs(std::span<const global_roots::Run> runs, LoneRoot model,
+                  bool (*is_wanted)(Address value));
   CollectionEnded end(const Space& to);
 
   std::uint64_t number() const { return collections_; }
@@ -53,7 +60,7 @@ class RootWalk {
   struct ShadowEntry;
 
   void visit_frame(const Frame& frame);
-  void find_shadow_entries(Address stack_pointer);
+  void find_shadow_entries(Address stack_pointer, ThreadStack& stack);
   void visit_shadow_entries(Address end);
   void update_pairs();
   void update_pairs_with_care();
@@ -64,7 +71,6 @@ class RootWalk {
   CollectionEnded totals_;
   steps::MoveObject move_ = nullptr;
   steps::UpdateRoots update_roots_ = nullptr;
-  bool is_running_ = false;
   bool is_watched_ = false;
   // False in the usual collection: of our heap, with no events, numbers or shadow stack.
   bool needs_care_ = false;

@@ -46,13 +46,25 @@
         .endr
         .endm
 
+        .macro save_vector frame, number
+        movups [\frame + VECTORS + 16 * \number], xmm\number
+        .endm
+
+        .macro load_vector frame, number
+        movups xmm\number, [\frame + VECTORS + 16 * \number]
+        .endm
+
+        .macro each_vector action, frame
+        .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        \action \frame, \n
+        .endr
+        .endm
+
         .macro call_with_registers handler
         sub rsp, SIZE
         .cfi_adjust_cfa_offset SIZE
         each_register save
-        .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-        movups [rsp + VECTORS + 16 * \n], xmm\n
-        .endr
+        each_vector save_vector, rsp
         lea rax, [rsp + SIZE + 8]
         mov [rsp + RSP], rax
         mov rax, [rsp + SIZE]

@@ -4,7 +4,6 @@
 #include <ucontext.h>
 
 #include <array>
-#include <atomic>
 #include <deque>
 #include <span>
 #include <utility>
@@ -22,28 +21,12 @@ extern "C" void* __libc_stack_end;
 
 namespace rootwalk::runtime {
 
-// These are null in a program that links only the root walk.
+// This is null in a program that links only the root walk.
 [[gnu::weak]] void start_runtime(Options chosen);  // NOLINT(readability-redundant-declaration)
-[[gnu::weak]] void start_in_this_thread();         // NOLINT(readability-redundant-declaration)
 
 namespace {
 
-// ---- Whose stack is this? ----
-
-struct Bounds {
-  Address begin = 0;
-  Address end = UINTPTR_MAX;
-};
-
-Bounds find_own_stack() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
-  void* begin = nullptr;
-  std::size_t size = 0;
-  pthread_attr_getstack(&attributes, &begin, &size);
-  pthread_attr_destroy(&attributes);
-  return {reinterpret_cast<Address>(begin), reinterpret_cast<Address>(begin) + size};
-}
+// ---- Where a coroutine's stack begins ----
 
 // A coroutine that `makecontext` starts returns, in the end, to some code in the C library. That
 // code has no name to look up, so make a context, and read the return address from its stack.
@@ -199,41 +182,9 @@ void refresh_call_sites() {
   if (std::exchange(unloads, now) != now) the<CallSites>() = {};
 }
 
-// ---- The walk ----
-
-constexpr Address no_end = UINTPTR_MAX;
-
-// If the program's outermost frame is not main's, as in a constructor or after a tail call, walks
-// go on to the thread's first frame, which is slower and just as right.
-Address find_end_of_main(Registers& registers) {
-  Address end = no_end;
-  Frame frame(registers);
-  for (; !frame.is_first() && frame.can_step(); frame.step_to_caller()) {
-    const CodePoint& call = frame.site().point;
-    if (call.in_program) end = call.function == "main" ? frame.end() : no_end;
-  }
-  return frame.is_first() ? end : no_end;
-}
-
 }  // namespace
 
-void require_the_one_thread() {
-  static constinit std::atomic_flag is_taken;
-  static constinit thread_local bool is_mine = false;
-  if (is_mine) return;
-  if (is_taken.test_and_set()) {
-    stop(StopStatus::Misuse,
-         "a second thread reached the collector; only the first thread that allocates, collects "
-         "or throws may do so");
-  }
-  is_mine = true;
-  if (&start_in_this_thread) {
-    start_in_this_thread();
-  } else if (!is_hosted()) {
-    find_stack_base();
-    adopt_options(options_from_environment());
-  }
-}
+// ---- The walk ----
 
 void find_stack_base() {
   // The process's first frame is in _start, which has pushed two words since it set this.
@@ -241,9 +192,34 @@ void find_stack_base() {
   rootwalk_stack_base = reinterpret_cast<Address>(__libc_stack_end) - first_frame_bytes;
 }
 
-bool is_on_own_stack(Address address) {
-  static thread_local const Bounds stack = find_own_stack();
-  return address >= stack.begin && address < stack.end;
+ThreadStack::Bounds ThreadStack::bounds() {
+  if (known_bounds.end != 0) return known_bounds;
+  pthread_attr_t attributes;
+  if (!owner || pthread_getattr_np(owner, &attributes) != 0) return known_bounds = {0, UINTPTR_MAX};
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  const auto begin = reinterpret_cast<Address>(lowest);
+  return known_bounds = {begin, begin + size};
+}
+
+// If the program's outermost frame is not main's, as in a constructor or after a tail call, walks
+// go on to the thread's first frame, which is slower and just as right.
+Address ThreadStack::end_of_program(Registers& registers) {
+  constexpr Address no_end = UINTPTR_MAX;
+  if (known_end != 0) return known_end;
+  Address end = no_end;
+  Frame frame(registers, *this);
+  for (; !frame.is_first() && frame.can_step(); frame.step_to_caller()) {
+    const CodePoint& call = frame.site().point;
+    if (!call.in_program) continue;
+    const bool is_start =
+        start_function != 0 ? call.function_address == start_function : call.function == "main";
+    end = is_start ? frame.end() : no_end;
+  }
+  if (may_end_in_coroutine) return frame.is_first() ? end : no_end;
+  return known_end = frame.is_first() ? end : no_end;
 }
 
 // A host may load a program that was linked with its own copy of the runtime. Then it calls this
@@ -254,8 +230,8 @@ extern "C" [[gnu::used]] void rootwalk_join_host(const Options& options, Address
   (&start_runtime ? start_runtime : adopt_options)(options);
 }
 
-Frame::Frame(Registers& registers) : stack_pointer_(registers.general[dwarf::rsp]) {
-  require_the_one_thread();
+Frame::Frame(Registers& registers, ThreadStack& stack)
+    : stack_pointer_(registers.general[dwarf::rsp]), stack_(&stack) {
   refresh_call_sites();
   site_ = &call_site_at(registers.general[dwarf::return_address]);
   for (std::size_t number = 0; number < slots_.size(); ++number) {
@@ -285,8 +261,12 @@ void Frame::step_to_caller() {
   site_ = &call_site_at(*word_at(frame_end - word_size));
 }
 
-bool Frame::is_first_of_later_thread() const {
-  return !is_on_own_stack(rootwalk_stack_base) && is_on_own_stack(stack_pointer_);
+bool Frame::is_first_elsewhere() const {
+  const Unwinding unwinding = site_->rule.unwinding;
+  if (unwinding != Unwinding::Outermost && unwinding != Unwinding::OtherStack) return false;
+  if (stack_->may_end_in_coroutine) return true;
+  return unwinding == Unwinding::Outermost && !stack_->contains(rootwalk_stack_base) &&
+         stack_->contains(stack_pointer_);
 }
 
 bool Frame::may_end_walk() const {
@@ -298,7 +278,8 @@ void Frame::stop_unwalkable() const {
   const auto stop_on_other_stack = [] {
     stop(StopStatus::StaleOrUnwalkable,
          "code on another stack, such as a coroutine's, reached the collector; from there it "
-         "can't see the frames on the thread's own stack");
+         "can't see the frames on the thread's own stack",
+         "note: a stack is walked while it is suspended only if it was left through rw_suspend\n");
   };
   const char* why = "";
   switch (site_->rule.unwinding) {
@@ -316,14 +297,9 @@ void Frame::stop_unwalkable() const {
       break;
     case Unwinding::Possible: break;  // Such a frame never comes here.
   }
-  if (!is_on_own_stack(stack_pointer_)) stop_on_other_stack();
+  if (!stack_->contains(stack_pointer_)) stop_on_other_stack();
   stop(StopStatus::StaleOrUnwalkable,
        formatted("unwalkable frame of %s: %s", name_function(site_->point).c_str(), why));
-}
-
-Address end_of_program_stack(Registers& registers) {
-  static const Address end = find_end_of_main(registers);
-  return end;
 }
 
 }  // namespace rootwalk::runtime

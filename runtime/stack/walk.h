@@ -13,6 +13,8 @@
 // slot, and an ordinary return, or an exception, carries the new value back into the register.
 #pragma once
 
+#include <pthread.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -26,7 +28,7 @@
 #include "runtime/report/report.h"
 #include "runtime/stack/unwind_rule.h"
 
-// In the thread that started the program, a frame whose stack pointer is this high has no caller.
+// In the thread that started the program, a frame whose stack pointer is here has no caller.
 extern "C" rootwalk::runtime::Address rootwalk_stack_base;
 
 namespace rootwalk::runtime {
@@ -41,16 +43,32 @@ struct Registers {
 
 static_assert(sizeof(Registers) == 392, "stub.inc depends on this layout");
 
-// A collection must see every frame that holds a reference, and a walk sees only its own stack. A
-// second thread's frames would be missed without a trace. So the first thread to call this owns the
-// heap from then on. If any other thread calls it, it stops the run.
-void require_the_one_thread();
-
 // Sets rootwalk_stack_base, in an executable.
 void find_stack_base();
 
-// Whether the address is in the stack that the system gave this thread. True if it won't say.
-bool is_on_own_stack(Address address);
+// The stack that the system gave a thread, and what is known of where a walk of it ends.
+struct ThreadStack {
+  struct Bounds {
+    Address begin = 0;
+    Address end = 0;
+  };
+  // All addresses, if there is no owner or the system won't say.
+  Bounds bounds();
+  bool contains(Address address) { return address >= bounds().begin && address < bounds().end; }
+
+  // The end of the frame of `main` or of the thread's function, above which there is only the code
+  // that started it. It is found once. What runs after main has returned is called by `exit`, whose
+  // frame ends at the same place.
+  Address end_of_program(Registers& registers);
+
+  pthread_t owner{};
+  Address start_function = 0;
+  // Whether the frames that a walk would miss by ending on another stack are visited some other
+  // way.
+  bool may_end_in_coroutine = false;
+  Bounds known_bounds;
+  Address known_end = 0;
+};
 
 // One root of a record: a pair, one lane of a pair of vectors, or a stack cell. Both locations are
 // Register or Indirect, and one word wide.
@@ -73,7 +91,8 @@ struct CallSite {
 // One frame, as it is during the call that it is making. `step_to_caller` turns it into the next.
 class Frame {
  public:
-  explicit Frame(Registers& registers);
+  // Use it under an Exclusive (process.h).
+  Frame(Registers& registers, ThreadStack& stack);
 
   CallSite& site() const { return *site_; }
   Address stack_pointer() const { return stack_pointer_; }
@@ -92,10 +111,10 @@ class Frame {
 
   bool can_step() const { return site_->rule.unwinding == Unwinding::Possible; }
 
-  // Whether it is the frame that the system started this thread with.
+  // Whether it is the frame that the system started the thread with, or a coroutine's first.
   bool is_first() const {
-    return stack_pointer_ >= rootwalk_stack_base ||
-           (site_->rule.unwinding == Unwinding::Outermost && is_first_of_later_thread());
+    constexpr Address nearby = 4096;
+    return stack_pointer_ - rootwalk_stack_base < nearby || (!can_step() && is_first_elsewhere());
   }
 
   // These stop the run. Going on quietly would lose this frame's roots, or every root beyond.
@@ -114,22 +133,19 @@ class Frame {
   void step_to_caller();
 
  private:
-  bool is_first_of_later_thread() const;
+  bool is_first_elsewhere() const;
   [[noreturn]] void stop_unwalkable() const;
 
   Address stack_pointer_;
+  ThreadStack* stack_;
   CallSite* site_;
   std::array<Address*, dwarf::r15 + 1> slots_;  // By DWARF number.
 };
 
-// The end of main's frame, above which there is only the code that started the program. It is found
-// once. What runs after main has returned is called by `exit`, whose frame ends at the same place.
-Address end_of_program_stack(Registers& registers);
-
 template <typename Visit>
-void walk_stack(Registers& registers, Visit visit) {
-  const Address end = end_of_program_stack(registers);
-  for (Frame frame(registers); frame.stack_pointer() < end; frame.step_to_caller()) {
+void walk_stack(Registers& registers, ThreadStack& stack, Visit visit) {
+  const Address end = stack.end_of_program(registers);
+  for (Frame frame(registers, stack); frame.stack_pointer() != end; frame.step_to_caller()) {
     if (frame.is_first() || (!frame.can_step() && frame.may_end_walk())) break;
     frame.require_walkable();
     visit(frame);

@@ -15,6 +15,7 @@
 #include "runtime/rootwalk_roots.h"
 
 extern "C" {
+void rw_call_foreign();  // In threads/doors.S.
 // In abi/entry.S.
 int rootwalk_call_program(int argc, char** argv, char** environment, void* procedure);
 
@@ -53,6 +54,13 @@ void* find_symbol(std::string_view name) {
       {"rw_set_value_format", &rw_set_value_format},
       {"rw_update_roots", &rw_update_roots},
       {"rw_update_all_roots", &rw_update_all_roots},
+      {"rw_call_foreign", &rw_call_foreign},
+      {"rw_call_blocking", &rw_call_blocking},
+      {"rw_suspend", &rw_suspend},
+      {"rw_remove_stack", &rw_remove_stack},
+      {"rw_old_space", &rw_old_space},
+      {"rw_remember", &rw_remember},
+      {"rw_audit_store", &rw_audit_store},
       {"rw_print_i64", &rw_print_i64},
       {"rw_print_f64", &rw_print_f64},
       {"rw_throw", &rw_throw},

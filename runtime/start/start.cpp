@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <string>
 #include <utility>
 
@@ -17,6 +18,7 @@
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/walk.h"
+#include "runtime/threads/threads.h"
 
 namespace rootwalk::runtime {
 
@@ -64,10 +66,11 @@ void undo_call(greg_t* registers) {
   registers[REG_RSP] += sizeof(Address);
 }
 
-// The report allocates and prints, which a handler shouldn't. But the program has one thread and
-// won't continue, and a second fault still ends in a message.
+// The report allocates and prints, which a handler shouldn't. But the program won't continue, and a
+// second fault still ends in a message.
 void on_fatal_signal(int number, siginfo_t* signal, void* context) {
   abandon_backtrace();
+  Exclusive::seize();
   std::string problem = std::ranges::find(fatal_signals, number, &FatalSignal::number)->meaning;
 
   // A signal that some process sent has no address. Nor does the kernel give one for a pointer that
@@ -77,7 +80,8 @@ void on_fatal_signal(int number, siginfo_t* signal, void* context) {
     greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
     const auto address = reinterpret_cast<Address>(signal->si_addr);
     if (address == static_cast<Address>(registers[REG_RIP])) undo_call(registers);
-    stop_if_stale_access(address, by_dwarf_number(registers), current_space());
+    stop_if_stale_access(address, by_dwarf_number(registers),
+                         std::array<Space, 2>{heap.space, heap.old});
     if (is_stack_overflow(address, registers)) {
       stop(StopStatus::OutOfMemory, "stack overflow (`ulimit -s` sets the stack's size)");
     }
@@ -87,14 +91,19 @@ void on_fatal_signal(int number, siginfo_t* signal, void* context) {
   stop(StopStatus::Signal, problem);
 }
 
+constexpr std::size_t signal_stack_size = 1 << 20;
+constinit thread_local void* signal_stack = nullptr;
+
 // After an overflow there is no room for the handler on the program's stack. This gives the calling
 // thread a stack for signals, unless it has one.
 void make_room_for_reports() {
   stack_t present{};
   if (sigaltstack(nullptr, &present) != 0 || present.ss_flags != SS_DISABLE) return;
-  constexpr std::size_t size = 1 << 20;
-  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  const stack_t stack{memory, memory == MAP_FAILED ? SS_DISABLE : 0, size};
+  void* memory =
+      mmap(nullptr, signal_stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return;
+  signal_stack = memory;
+  const stack_t stack{memory, 0, signal_stack_size};
   sigaltstack(&stack, nullptr);
 }
 
@@ -129,10 +138,20 @@ void start_in_this_thread() {
   make_room_for_reports();
 }
 
+void end_in_this_thread() {
+  if (!signal_stack) return;
+  const stack_t none{nullptr, SS_DISABLE, 0};
+  if (sigaltstack(&none, nullptr) == 0)
+    munmap(std::exchange(signal_stack, nullptr), signal_stack_size);
+}
+
 void start_runtime(Options chosen) {
   adopt_options(std::move(chosen));
+  prepare_for_threads();
   apply_options_to_heap();
   catch_fatal_signals();
+  require_barriers();
+  if (options().statistics) std::atexit(print_statistics);
 }
 
 }  // namespace rootwalk::runtime

@@ -10,11 +10,11 @@
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/roots.h"
+#include "runtime/threads/threads.h"
 
 namespace rootwalk::runtime {
 
-// This is in heap/heap.cpp, which is linked only if the program uses rw_add_root, rw_throw or the
-// like.
+// This is in heap/, which is linked only if the program uses rw_add_root, rw_throw or the like.
 [[gnu::weak]] std::span<const LoneRoot> registered_roots();
 
 namespace {
@@ -40,7 +40,14 @@ std::string describe_immediate(Address word) {
 }
 
 void update_own_roots(Registers& registers, bool has_globals) {
-  require_the_one_thread();
+  const Turn turn(&registers);
+  // The others would have to stay stopped while the program scans its heap, after this returns.
+  if (handshake().members().size() > 1) {
+    stop(StopStatus::Misuse,
+         "unsupported: rw_update_roots while a second thread runs compiled code, or has done so; a "
+         "program's own collector is limited to one");
+  }
+  const StoppedWorld world;
   refresh_modules();
   own = {reinterpret_cast<decltype(own.move)>(registers.general[dwarf::rdi]),
          word_at(registers.general[dwarf::rsi]), value_format()};
@@ -50,9 +57,11 @@ void update_own_roots(Registers& registers, bool has_globals) {
   walk.begin(
       {.cause = Cause::OwnCollector, .values = own.values, .describe_inert = describe_immediate},
       move_by_program);
-  walk.visit_stack(registers);
+  world.visit_stacks(walk);
   if (&registered_roots) walk.visit(registered_roots());
-  if (has_globals) walk.visit_listed_globals([](Address /*value*/) { return true; });
+  bool (*const all)(Address) = [](Address /*value*/) { return true; };
+  if (has_globals) walk.visit_listed_globals(all);
+  world.visit_thread_locals(walk, has_globals ? all : nullptr);
   walk.end({});
   warn_if_stack_maps_are_missing();
 }

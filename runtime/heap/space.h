@@ -1,0 +1,101 @@
+// The *spaces* that objects live in, and their memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runtime/events.h"
+#include "runtime/object.h"
+
+namespace rootwalk::runtime {
+
+inline constexpr std::size_t page_size = 4096;
+
+struct Mapping {
+  Address begin = 0;
+  std::size_t size = 0;  // 0 if there is no mapping.
+
+  void* memory() const { return reinterpret_cast<void*>(begin); }
+  bool contains(Address address) const { return address - begin < size; }
+};
+
+// Two pieces of memory that take turns at being a space.
+class SpacePair {
+ public:
+  // An empty space of this size, in other memory than the space that was opened last. It is not
+  // zeroed. One spare word follows its end, so there is always a word at `top` to look at.
+  Space open(std::size_t size);
+
+  // Gives up the older of the two open spaces.
+  void close_older();
+
+  // Or hands it over, because some objects must stay in it.
+  Mapping take_older();
+
+ private:
+  Mapping newer_;
+  Mapping older_;  // Between collections, the spare.
+};
+
+// Gives up all of a mapping but the pages of these objects, which are in order.
+void keep_only(Mapping mapping, std::span<const Address> objects);
+
+// A space that knows which of its addresses are those of objects: it has one bit for each word.
+//
+// The word before an address can't settle that. The header of an empty object is 11, so in an array
+// of numbers, the element after an 11 would pass for an object. No data can imitate the bit.
+//
+// Setting a bit for every new object would double the cost of allocating, and most objects are
+// never asked about. So the fast path sets none, and the space only notes where each *stretch* of
+// such objects begins. When an address in a stretch is first asked about, the stretch is walked
+// from header to header, and all of it is marked.
+class ObjectSpace : public Space {
+ public:
+  void open(const Space& empty) {
+    static_cast<Space&>(*this) = empty;
+    bits_.assign(entry_of(end + word_size) + 1, 0);
+    stretches_.clear();
+  }
+
+  bool has_object_at(Address address) {
+    return may_start_object(*this, address) && (is_marked(address) || mark_stretch_around(address));
+  }
+
+  // The object that the address points into, or just past; 0 if there is none.
+  Address object_around(Address address);
+
+  // The caller has made sure of the room.
+  Address add_object(Header header) {
+    const Address object = top + word_size;
+    top += header.footprint();
+    header_of(object) = header;
+    mark(object);
+    return object;
+  }
+
+  // From here to the next `add_object`, objects may be added by just raising the top.
+  void begin_stretch() { stretches_.push_back(top + word_size - begin); }
+
+ private:
+  static constexpr std::size_t entry_bits = 64;
+
+  std::size_t entry_of(Address address) const { return (address - begin) / word_size / entry_bits; }
+  static std::uint64_t bit_of(Address address) {
+    return std::uint64_t{1} << (address / word_size % entry_bits);
+  }
+  void mark(Address object) { bits_[entry_of(object)] |= bit_of(object); }
+  bool is_marked(Address address) const {
+    return (bits_[entry_of(address)] & bit_of(address)) != 0;
+  }
+  // Returns whether the address is now marked.
+  bool mark_stretch_around(Address address);
+
+  std::vector<std::uint64_t> bits_;
+  // The first object of each, in order, as an offset from `begin`. The report on a stale pointer
+  // searches malloc's memory for its address, and must not find a copy of ours.
+  std::vector<std::size_t> stretches_;
+};
+
+}  // namespace rootwalk::runtime

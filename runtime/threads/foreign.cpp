@@ -1,0 +1,189 @@
+// GC transitions: calls that leave compiled code, and may not come back for a long time.
+//
+// Such a call goes through the trampoline rw_call_foreign (doors.S), which saves the registers and
+// steps out of the handshake. Collections then go on without the thread, and rewrite its frames
+// while it sits in `read`. But they can't rewrite the address that `read` was given. So each
+// argument that points into an object *pins* it: that object stays where it is until the call ends.
+//
+// The calls that start and end a thread come this way too, and get some help, since they hand a
+// word from one thread to another.
+#include "runtime/threads/threads.h"
+
+#include <threads.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <array>
+#include <csetjmp>
+#include <cstring>
+#include <map>
+#include <memory>
+
+#include "runtime/code/modules.h"
+#include "runtime/format/transition.h"
+
+extern "C" {
+void rootwalk_foreign_return();    // The return address in the trampoline.
+void __longjmp_chk(jmp_buf, int);  // What `longjmp` is called under _FORTIFY_SOURCE.
+}
+
+namespace rootwalk::runtime {
+namespace {
+
+using State = Handshake::State;
+
+template <class Function>
+Address address_of(Function* function) {
+  return reinterpret_cast<Address>(function);
+}
+
+// ---- Starting and ending threads ----
+
+// A thread's function gets its argument as a plain pointer, and may keep it to the end. A result
+// may be fetched at any time, so it is pinned until the system has reused the thread's identity.
+struct HandedWords {
+  std::map<ThreadNumber, PinRequest> arguments;
+  std::map<pthread_t, PinRequest> results;
+};
+
+void keep_result(Address result) {
+  const Exclusive exclusive;
+  the<HandedWords>().results[pthread_self()] = {result, Pin::ThreadResult, this_thread.number};
+}
+
+// It lasts from the call that makes the thread until the thread's function is left.
+struct Launch {
+  Launch(void* (*function)(void*), void* argument) : function(function), argument(argument) {
+    const Exclusive exclusive;
+    the<HandedWords>().arguments[number] = {address_of(argument), Pin::ThreadArgument, number};
+  }
+  ~Launch() {
+    const Exclusive exclusive;
+    the<HandedWords>().arguments.erase(number);
+  }
+
+  void* (*function)(void*);
+  void* argument;
+  ThreadNumber number = take_thread_number();
+};
+
+// This is also the function of a C11 thread, whose result is the low half of a pointer.
+void* run_thread(void* data) {
+  const auto end = [](Launch* launch) {
+    this_thread.stack.known_end = UINTPTR_MAX;  // The thread's destructors may run above that end.
+    delete launch;
+  };
+  const std::unique_ptr<Launch, decltype(end)> launch(static_cast<Launch*>(data), end);
+  this_thread.number = launch->number;
+  this_thread.stack.start_function = address_of(launch->function);
+  enter_program();
+  keep_result(0);
+  void* result = launch->function(launch->argument);
+  keep_result(address_of(result));
+  return result;
+}
+
+int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
+                  void* argument) {
+  auto* launch = new Launch(function, argument);
+  const int error = pthread_create(thread, attributes, run_thread, launch);
+  if (error != 0) delete launch;
+  return error;
+}
+
+int create_c11_thread(thrd_t* thread, void* (*function)(void*), void* argument) {
+  auto* launch = new Launch(function, argument);
+  const int outcome = thrd_create(
+      thread, [](void* data) { return static_cast<int>(address_of(run_thread(data))); }, launch);
+  if (outcome != thrd_success) delete launch;
+  return outcome;
+}
+
+// ---- The call ----
+
+std::uint32_t info_of(const Registers& call) {
+  std::uint32_t info = 0;
+  const Address nop = call.general[dwarf::return_address];
+  std::memcpy(&info, word_at(nop + transition::nop_opcode.size()), sizeof info);
+  return info;
+}
+
+// Whether the thread should step out for this call. It may put another function in its place.
+bool prepare_call(Registers& call) {
+  Address& callee = call.general[dwarf::r11];
+  const std::array jumps = {address_of(&longjmp), address_of(&_longjmp), address_of(&siglongjmp),
+                            address_of(&__longjmp_chk)};
+  if (std::ranges::count(jumps, callee) != 0) {
+    // This may be a signal handler, on its way out of the call that it interrupted.
+    if (this_thread.state == State::Stopped) enter_program();
+    return false;
+  }
+  if (callee == address_of(&pthread_exit)) {
+    keep_result(call.general[dwarf::rdi]);
+    return false;
+  }
+  if (callee == address_of(&pthread_create) || callee == address_of(&thrd_create)) {
+    callee = callee == address_of(&thrd_create) ? address_of(&create_c11_thread)
+                                                : address_of(&create_thread);
+    enter_program();
+  }
+  // A thread that the runtime has never met holds up nobody, and one that is not running is in a
+  // signal handler.
+  return this_thread.state == State::Running && !Exclusive::is_held();
+}
+
+}  // namespace
+
+extern "C" void rootwalk_on_foreign_call(Registers& call) {
+  constexpr Address just_jump = -1;
+  constexpr Address stack_alignment = 16;
+  Address& answer = call.general[dwarf::r10];
+  answer = just_jump;
+  if (!prepare_call(call)) return;
+  answer = (transition::stack_bytes_in(info_of(call)) + stack_alignment - 1) / stack_alignment *
+           stack_alignment;
+  this_thread.has_made_foreign_call = true;
+  this_thread.stand_at({&call, StoppedAt::ForeignCall});
+  handshake().step_out(this_thread);
+}
+
+// After a callback the thread is running already. It must not stop here then, because the result
+// may be a reference, which is no root.
+extern "C" void rootwalk_on_foreign_return() { enter_program(); }
+
+// An exception, or the cancelling of the thread, leaves the call without returning from it.
+extern "C" _Unwind_Reason_Code rootwalk_on_unwinding_foreign_call(int /*version*/,
+                                                                  _Unwind_Action action) {
+  if ((action & _UA_CLEANUP_PHASE) != 0) enter_program();
+  return _URC_CONTINUE_UNWIND;
+}
+
+// ---- For a collection ----
+
+CodePoint find_callee(const Registers& call) {
+  Address callee = call.general[dwarf::r11];
+  if (callee == address_of(&create_thread)) callee = address_of(&pthread_create);
+  if (callee == address_of(&create_c11_thread)) callee = address_of(&thrd_create);
+  return find_instruction(callee);
+}
+
+void pin_arguments(const Registers& call, ThreadNumber thread, std::vector<PinRequest>& pins) {
+  const auto pin = [&](Address word) { pins.push_back({word, Pin::Argument, thread, &call}); };
+  const std::size_t register_count = transition::registers_in(info_of(call));
+  const std::size_t stack_bytes = transition::stack_bytes_in(info_of(call));
+  for (std::size_t i = 0; i < register_count; ++i) pin(call.general[dwarf::argument_registers[i]]);
+  for (std::size_t i = 0; i < stack_bytes / word_size; ++i)
+    pin(word_at(call.general[dwarf::rsp])[i]);
+}
+
+void pin_arguments(const Frame& frame, ThreadNumber thread, std::vector<PinRequest>& pins) {
+  if (frame.site().point.address != address_of(&rootwalk_foreign_return)) return;
+  pin_arguments(*reinterpret_cast<const Registers*>(frame.value_of(dwarf::rbp)), thread, pins);
+}
+
+void pin_arguments_and_results_of_threads(std::vector<PinRequest>& pins) {
+  for (const auto& [thread, pin] : the<HandedWords>().arguments) pins.push_back(pin);
+  for (const auto& [thread, pin] : the<HandedWords>().results) pins.push_back(pin);
+}
+
+}  // namespace rootwalk::runtime
