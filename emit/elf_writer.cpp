@@ -29,11 +29,13 @@ elf::SectionType type_of(SectionKind kind) {
     case SectionKind::EarlyConstructors: return elf::SectionType::EarlyConstructors;
     case SectionKind::Constructors: return elf::SectionType::Constructors;
     case SectionKind::Destructors: return elf::SectionType::Destructors;
+    case SectionKind::ThreadZero:
     case SectionKind::Zero: return elf::SectionType::Zeros;
     case SectionKind::Code:
     case SectionKind::ReadOnly:
     case SectionKind::Relocated:
     case SectionKind::Debugging:
+    case SectionKind::ThreadData:
     case SectionKind::Writable: break;
   }
   return elf::SectionType::Bytes;
@@ -43,6 +45,9 @@ std::uint64_t flags_of(const Section& section) {
   std::uint64_t flags = section.kind == SectionKind::Debugging ? 0 : elf::section_flags::loaded;
   if (section.kind == SectionKind::Code) flags |= elf::section_flags::executable;
   if (is_writable_in_file(section.kind)) flags |= elf::section_flags::writable;
+  if (section.kind == SectionKind::ThreadData || section.kind == SectionKind::ThreadZero) {
+    flags |= elf::section_flags::per_thread;
+  }
   if (section.is_retained) flags |= elf::section_flags::retained;
   if (!section.comdat.empty()) flags |= elf::section_flags::in_group;
   return flags;
@@ -55,16 +60,18 @@ elf::RelocationType type_of(FixupKind kind) {
     case FixupKind::Relative32: return elf::RelocationType::Relative32;
     case FixupKind::Relative64: return elf::RelocationType::Relative64;
     case FixupKind::Call: return elf::RelocationType::Call;
+    case FixupKind::ThreadOffset: return elf::RelocationType::ThreadOffset;
     case FixupKind::Got: break;
   }
   return elf::RelocationType::Got;
 }
 
 elf::SymbolType type_of(const Symbol& symbol) {
-  if (!symbol.section) return elf::SymbolType::None;
+  if (!symbol.section && symbol.kind != SymbolKind::ThreadLocal) return elf::SymbolType::None;
   switch (symbol.kind) {
     case SymbolKind::SectionStart: return elf::SymbolType::Section;
     case SymbolKind::Function: return elf::SymbolType::Function;
+    case SymbolKind::ThreadLocal: return elf::SymbolType::ThreadLocal;
     case SymbolKind::Data: break;
   }
   return elf::SymbolType::Data;

@@ -6,6 +6,7 @@
 //     @limit = global i64 7           .data
 //     @name = constant [2 x i8] ...   .rodata
 //     @table = constant ptr @name     .data.rel.ro, since the loader must fill in the address
+//     @mine = thread_local global ... .tdata or .tbss, of which each thread gets a copy
 //
 // All are placed before any initializer is written, as one may hold the distance between two.
 #include <fmt/core.h>
@@ -205,6 +206,7 @@ class GlobalWriter {
           .write(image_[symbol_of(id)].offset, module_.globals[id].initializer);
     }
     for (const ir::GlobalId id : lists) add_list(id);
+    if (std::ranges::any_of(module_.globals, &ir::Global::is_thread_local)) check_thread_locals();
   }
 
  private:
@@ -242,10 +244,17 @@ class GlobalWriter {
   SectionId choose_section(ir::GlobalId id, Contents contents) {
     const ir::Global& global = module_.globals[id];
     const std::string& name = global.section;
-    if (name.empty()) return usual_section(global, contents);
-    if (has_stem(name, ".tdata") || has_stem(name, ".tbss")) {
-      fail(id, "is in a section for thread-local storage, which is unsupported");
+    if (!name.empty() &&
+        (has_stem(name, ".tdata") || has_stem(name, ".tbss")) != global.is_thread_local) {
+      fail(id, fmt::format("is {}thread-local, so the section \"{}\" is unsupported for it",
+                           global.is_thread_local ? "" : "not ", name));
     }
+    if (global.is_thread_local) {
+      return contents == Contents::Zeros
+                 ? image_.find_or_add_section(".tbss", SectionKind::ThreadZero)
+                 : image_.find_or_add_section(".tdata", SectionKind::ThreadData);
+    }
+    if (name.empty()) return usual_section(global, contents);
     const SectionKind kind = kind_by_name(name).value_or(kinds_needed_.at(name));
     if (kind == SectionKind::Zero && contents != Contents::Zeros) {
       fail(id, fmt::format("is not all zeros, so it can't be in the section \"{}\"", name));
@@ -271,15 +280,16 @@ class GlobalWriter {
     const Contents contents = contents_of(module_, global.initializer);
     const SectionId section = choose_section(id, contents);
     // Two variables never share an address, however empty, unless they ask for their section.
-    const std::uint64_t size =
-        std::max<std::uint64_t>(type.size, sections::is_plain(section) ? 1 : 0);
+    const std::uint64_t size = std::max<std::uint64_t>(
+        type.size, sections::is_plain(section) || global.is_thread_local ? 1 : 0);
     total_bytes_ = align_up(total_bytes_, alignment) + std::min(size, limits::data_bytes + 1);
     if (total_bytes_ > limits::data_bytes) {
       fail(id,
            fmt::format("takes the module's data past the limit of {} bytes", limits::data_bytes));
     }
     const std::uint32_t offset = image_.align(section, alignment);
-    if (image_[section].kind == SectionKind::Zero) {
+    if (image_[section].kind == SectionKind::Zero ||
+        image_[section].kind == SectionKind::ThreadZero) {
       image_[section].zero_bytes += size;
     } else {
       image_[section].bytes.resize(offset + size);
@@ -304,12 +314,32 @@ class GlobalWriter {
       const Symbol& target = image_[symbol_of(aliasee.global)];
       const std::uint64_t offset = aliasee.low;
       image_.define(alias, target.section, target.offset + offset, offset == 0 ? target.size : 0);
+      if ((target.kind == SymbolKind::ThreadLocal) !=
+          module_.globals[chain.back()].is_thread_local) {
+        fail(chain.back(), "must be thread-local if what it names is, and only then");
+      }
       image_[alias].kind = target.kind;
     }
   }
 
   const ir::Constant& aliasee_of(ir::GlobalId alias) const {
     return module_.constants[module_.globals[alias].initializer];
+  }
+
+  // A thread-local variable has no one address that a linker could fill in, or make null.
+  void check_thread_locals() {
+    for (const Section& section : image_.image().sections) {
+      for (const Fixup& fixup : section.fixups) {
+        if (image_[fixup.symbol].kind != SymbolKind::ThreadLocal) continue;
+        const ir::GlobalId id{fixup.symbol.index};
+        const ir::Linkage linkage = module_.globals[id].linkage;
+        if (fixup.kind != FixupKind::ThreadOffset) {
+          fail(id, "is thread-local, so its address is unsupported where a constant is needed");
+        }
+        if (linkage == ir::Linkage::ExternWeak)
+          fail(id, "is thread-local and 'extern_weak', which is unsupported");
+      }
+    }
   }
 
   // The lists that LLVM gives a meaning to.

@@ -10,19 +10,24 @@
 namespace rootwalk::emit {
 namespace {
 
-Binding binding_of(ir::Linkage linkage) {
-  switch (linkage) {
+Binding binding_of(const ir::Global& global) {
+  switch (global.linkage) {
     case ir::Linkage::External:
     case ir::Linkage::AvailableExternally: return Binding::Global;
     case ir::Linkage::Weak:
     case ir::Linkage::WeakOdr:
     case ir::Linkage::ExternWeak: return Binding::Weak;
-    case ir::Linkage::Common: return Binding::Common;
+    case ir::Linkage::Common: return global.is_thread_local ? Binding::Weak : Binding::Common;
     case ir::Linkage::Internal:
     case ir::Linkage::Private:
     case ir::Linkage::Appending: break;
   }
   return Binding::Local;
+}
+
+SymbolKind kind_of(const ir::Global& global) {
+  if (global.is_thread_local) return SymbolKind::ThreadLocal;
+  return global.kind == ir::GlobalKind::Function ? SymbolKind::Function : SymbolKind::Data;
 }
 
 // A leading \01 tells LLVM to use the rest of the name as it is, which on ELF it would anyway.
@@ -44,10 +49,9 @@ ImageBuilder::ImageBuilder(const ir::Module& module, MachineBytes machine) : mod
   image_.machine = std::move(machine);
   image_.symbols.reserve(module.globals.size() + 16);
   for (const ir::Global& global : module.globals) {
-    const bool is_function = global.kind == ir::GlobalKind::Function;
     image_.symbols.add({.name = linker_name(global.name),
-                        .kind = is_function ? SymbolKind::Function : SymbolKind::Data,
-                        .binding = binding_of(global.linkage),
+                        .kind = kind_of(global),
+                        .binding = binding_of(global),
                         .visibility = global.visibility,
                         .position = global.position});
   }

@@ -46,8 +46,9 @@ enum class FixupKind : std::uint8_t {
   Absolute64,
   Relative32,  // target - the hole's address
   Relative64,
-  Call,  // As Relative32, but a stub that jumps to the symbol will do.
-  Got,   // As Relative32, to a word that holds the symbol's address.
+  Call,          // As Relative32, but a stub that jumps to the symbol will do.
+  Got,           // As Relative32, to a word that holds the symbol's address.
+  ThreadOffset,  // As Got, but the word holds a thread-local's distance from the thread pointer.
 };
 
 struct Fixup {
@@ -67,7 +68,9 @@ enum class SectionKind : std::uint8_t {
   Constructors,
   Destructors,
   Writable,
-  Zero,       // Writable, and takes no room in a file.
+  Zero,        // Writable, and takes no room in a file.
+  ThreadData,  // Like the last two, but each thread gets a copy.
+  ThreadZero,
   Debugging,  // Stays in the file, for debuggers.
 };
 
@@ -86,6 +89,8 @@ constexpr Access access_to(SectionKind kind) {
     case SectionKind::Constructors:
     case SectionKind::Destructors: return Access::LoaderWrites;
     case SectionKind::Writable:
+    case SectionKind::ThreadData:
+    case SectionKind::ThreadZero:
     case SectionKind::Zero: break;
   }
   return Access::ProgramWrites;
@@ -105,13 +110,13 @@ struct Section {
   bool is_retained = false;  // A linker must keep it though nothing refers to it.
   SymbolId start;
   std::vector<std::uint8_t> bytes;
-  std::uint32_t zero_bytes = 0;  // A Zero section has these in place of `bytes`.
+  std::uint32_t zero_bytes = 0;  // A section of zeros has these in place of `bytes`.
   std::vector<Fixup> fixups;
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(bytes.size()) + zero_bytes; }
 };
 
-enum class SymbolKind : std::uint8_t { Function, Data, SectionStart };
+enum class SymbolKind : std::uint8_t { Function, Data, ThreadLocal, SectionStart };
 enum class Binding : std::uint8_t { Local, Global, Weak, Common };
 
 struct Symbol {
@@ -136,13 +141,16 @@ constexpr bool is_plain(SectionId id) { return id <= zero; }
 constexpr bool is_standard(SectionId id) { return id <= global_roots; }
 }  // namespace sections
 
-// The two pieces of machine code that an image needs outside its functions. Their shapes suit
+// The pieces of machine code that an image needs outside its functions. Their shapes suit
 // x86-64, the one machine whose images are loaded.
 struct MachineBytes {
   std::uint8_t trap = 0;  // Fills the gaps between functions.
   // The start of the loader's stubs: a jump to the address that a word of memory holds. The four
   // bytes that complete it are the distance from its end to the word.
   std::vector<std::uint8_t> jump_through_memory;
+  // Likewise, a load of a word into the register for results. With a return, that is a function.
+  std::vector<std::uint8_t> load_result;
+  std::uint8_t return_to_caller = 0;
 };
 
 struct Image {

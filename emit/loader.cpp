@@ -11,6 +11,7 @@
 #include <map>
 
 #include "ir/bits.h"
+#include "runtime/format/barriers.h"
 
 extern "C" void __register_frame(void* table);
 extern "C" void __deregister_frame(void* table);
@@ -171,6 +172,9 @@ struct Linker {
       case FixupKind::Relative64: return write(hole, value);
       case FixupKind::Absolute32: value = absolute; break;
       case FixupKind::Relative32: break;
+      case FixupKind::ThreadOffset:
+        throw Error(image.symbols[fixup.symbol].position,
+                    "unsupported: a thread-local variable in a program that is not linked");
       case FixupKind::Got: value = got_entry(fixup.symbol) + fixup.addend - hole; break;
       case FixupKind::Call:
         if (!fits_immediate(value)) value = stub(fixup.symbol) + fixup.addend - hole;
@@ -250,6 +254,10 @@ LoadedImage::LoadedImage(const Image& image, const Resolver& resolve)
   global_roots_ = {
       reinterpret_cast<const global_roots::Run*>(base + plan.sections[sections::global_roots]),
       image.sections[sections::global_roots].size() / sizeof(global_roots::Run)};
+  if (const auto found = plan.by_name.find(barriers::note_section); found != plan.by_name.end()) {
+    const SectionId id = found->second.front();
+    barrier_note_ = {base + plan.sections[id], image.sections[id].size()};
+  }
   linker.list_procedures(".preinit_array", {}, constructors_);
   linker.list_procedures(".init_array", ".ctors", constructors_);
   linker.list_procedures(".fini_array", ".dtors", destructors_);

@@ -30,7 +30,7 @@ class LoadedImage {
  public:
   using Procedure = void (*)();
 
-  // Throws if a symbol that the image uses is neither resolved nor weak.
+  // Throws if a symbol that the image uses is neither resolved nor weak, or is thread-local.
   LoadedImage(const Image& image, const Resolver& resolve);
   LoadedImage(const LoadedImage&) = delete;
   LoadedImage& operator=(const LoadedImage&) = delete;
@@ -44,6 +44,7 @@ class LoadedImage {
   // With the functions' real addresses, for the runtime. Empty if there are no records.
   std::span<const std::uint8_t> stack_maps() const { return stack_maps_; }
   std::span<const global_roots::Run> global_roots() const { return global_roots_; }
+  std::span<const std::uint8_t> barrier_note() const { return barrier_note_; }
 
   // In the order that a linker gives them. Call the constructors in this order, before `main`. Give
   // the destructors to `atexit` in this order, so that they run in the opposite one.
@@ -57,6 +58,7 @@ class LoadedImage {
   std::vector<LoadedSymbol> variables_;
   std::span<const global_roots::Run> global_roots_;
   std::span<const std::uint8_t> stack_maps_;
+  std::span<const std::uint8_t> barrier_note_;
   std::uint8_t* unwind_table_ = nullptr;
   std::vector<Procedure> constructors_;
   std::vector<Procedure> destructors_;

@@ -1,11 +1,12 @@
 // What an object tells our runtime in ELF notes, which need no symbol: the format of its values,
-// and the references in its globals, so that the collector finds them without a call of
-// `rw_add_root`.
+// whether it has write barriers, and the references in its globals, so that the collector finds
+// them without a call of `rw_add_root`.
 //
 // Their table (runtime/format/global_roots.h) lists *runs* of evenly spaced references. An array of
 // 100 structs, each a number and then a reference, is one run: from offset 8, 100 times, 16 apart.
 #include <algorithm>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "ir/input.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
+#include "runtime/format/barriers.h"
 #include "runtime/format/global_roots.h"
 
 namespace rootwalk::emit {
@@ -104,15 +106,52 @@ void write_note_header(ByteWriter& out, std::uint32_t type, std::uint32_t size) 
   out.align(4);
 }
 
-void add_note(ImageBuilder& image, SectionId table) {
+void add_note(ImageBuilder& image, SectionId table, std::uint32_t type, std::size_t entry_size) {
   const SectionId section =
       image.find_or_add_section(std::string(global_roots::note_section), SectionKind::Note);
   image[section].is_retained = true;
   image.align(section, 4);
   ByteWriter out = image.writer(section);
-  write_note_header(out, global_roots::note_type, sizeof(global_roots::Note));
+  write_note_header(out, type, sizeof(global_roots::Note));
   image.append_hole(section, FixupKind::Relative32, image.address(table, 0));
-  out.u32(image[table].size() / sizeof(Run));
+  out.u32(image[table].size() / entry_size);
+}
+
+// A section for a note, in an image that is otherwise finished.
+Section& add_note_section(Image& image, std::string_view name) {
+  const SectionId id = image.sections.add({.name = std::string(name),
+                                           .kind = SectionKind::Note,
+                                           .alignment = 4,
+                                           .is_retained = true,
+                                           .start = SymbolId{image.symbols.size()}});
+  image.symbols.add({.kind = SymbolKind::SectionStart, .section = id});
+  return image.sections[id];
+}
+
+// Returns the table, whose entries are ThreadLocalRuns.
+SectionId add_thread_local_runs(ImageBuilder& image, SymbolId variable, std::span<const Run> runs) {
+  const MachineBytes& machine = image.image().machine;
+  const SymbolAddress finder = image.address(sections::code, image[sections::code].size());
+  image.writer(sections::code).append(machine.load_result);
+  image.append_hole(sections::code, FixupKind::ThreadOffset, {variable, -4});  // From its end.
+  image.writer(sections::code).u8(machine.return_to_caller);
+
+  const SymbolAddress name = image.address(sections::read_only, image[sections::read_only].size());
+  for (const char letter : image[variable].name + '\0')
+    image.writer(sections::read_only).u8(letter);
+
+  const SectionId table =
+      image.find_or_add_section(".data.rel.ro.rootwalk.threads", SectionKind::Relocated);
+  image.align(table, alignof(Run));
+  for (const Run& run : runs) {
+    image.append_hole(table, FixupKind::Absolute64, finder);
+    image.append_hole(table, FixupKind::Absolute64, name);
+    ByteWriter out = image.writer(table);
+    out.u64(run.address);
+    out.u32(run.count);
+    out.u32(run.stride);
+  }
+  return table;
 }
 
 }  // namespace
@@ -125,9 +164,14 @@ void add_global_roots(const ir::Module& module, ImageBuilder& image) {
 
   const Table<SymbolId, bool> is_used = find_used_symbols(image.image());
   RunFinder finder(module);
+  SectionId thread_locals;
   for (const ir::GlobalId id : module.globals.ids()) {
     const SymbolId symbol = symbol_of(id);
     if (!may_hold_roots(module, module.globals[id], image[symbol], is_used[symbol])) continue;
+    if (module.globals[id].is_thread_local) {
+      thread_locals = add_thread_local_runs(image, symbol, finder.runs_in(id));
+      continue;
+    }
     for (const Run& run : finder.runs_in(id)) {
       image.align(sections::global_roots, alignof(Run));
       image.append_hole(sections::global_roots, FixupKind::Absolute64,
@@ -136,24 +180,42 @@ void add_global_roots(const ir::Module& module, ImageBuilder& image) {
       image.writer(sections::global_roots).u32(run.stride);
     }
   }
-  if (image[sections::global_roots].size() != 0) add_note(image, sections::global_roots);
+  if (image[sections::global_roots].size() != 0) {
+    add_note(image, sections::global_roots, global_roots::note_type, sizeof(Run));
+  }
+  if (thread_locals) {
+    constexpr std::size_t entry_size = 2 * sizeof(std::uint64_t) + sizeof(Run);  // On any host.
+    add_note(image, thread_locals, global_roots::thread_local_note_type, entry_size);
+  }
 }
 
 void add_value_format(const runtime::ValueFormat& format, Image& image) {
   if (format == runtime::ValueFormat{}) return;
-  Section section{.name = ".note.rootwalk.values",
-                  .kind = SectionKind::Note,
-                  .alignment = 4,
-                  .is_retained = true,
-                  .start = SymbolId{static_cast<std::uint32_t>(image.symbols.size())}};
-  ByteWriter out(section.bytes);
+  ByteWriter out(add_note_section(image, ".note.rootwalk.values").bytes);
   write_note_header(out, runtime::value_format_note_type, sizeof format);
   out.u64(format.tag_bits);
   out.u64(format.number_mask);
   out.u64(format.number_pattern);
-  image.symbols.add({.kind = SymbolKind::SectionStart, .section = image.sections.add(section)});
 }
 
-void add_barrier_note(Image& /*image*/, bool /*has_barriers*/) {}
+void add_barrier_note(Image& image, bool has_barriers) {
+  Section& section = add_note_section(image, barriers::note_section);
+  ByteWriter out(section.bytes);
+  write_note_header(out, barriers::note_type, sizeof(barriers::Note));
+  // The table's fix-ups are its functions' addresses.
+  const std::vector<Fixup>& listed = image.sections[sections::stack_maps].fixups;
+  const auto any = std::ranges::find_if(image.symbols, [](const Symbol& symbol) {
+    return symbol.section && symbol.kind == SymbolKind::Function;
+  });
+  if (!listed.empty()) {
+    section.fixups.push_back(
+        {out.offset(), FixupKind::Relative32, listed[0].symbol, listed[0].addend});
+  } else if (!has_barriers && any != image.symbols.end()) {
+    section.fixups.push_back(
+        {out.offset(), FixupKind::Relative32, image.sections[any->section].start, any->offset});
+  }
+  out.u32(0);
+  out.u32(has_barriers ? 1 : 0);
+}
 
 }  // namespace rootwalk::emit

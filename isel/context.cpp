@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string>
 
+#include "ir/bits.h"
 #include "ir/graph.h"
 #include "ir/input.h"
 #include "ir/printer.h"
@@ -79,7 +80,9 @@ Recipe Context::address_recipe(ValueId address) {
   const ir::Constant& constant = module.constants[address];
   const auto offset = static_cast<std::int64_t>(constant.low);
   const unsigned bits = module.types[constant.type].bits;
-  if (constant.relative_to || (bits != 32 && bits < 64)) {
+  const bool is_out_of_reach =
+      module.globals[constant.global].is_thread_local && !fits_immediate(offset);
+  if (constant.relative_to || (bits != 32 && bits < 64) || is_out_of_reach) {
     throw Error(module.globals[function_->global].position,
                 fmt::format("unsupported: the constant `{}` as an instruction's operand",
                             ir::print_constant(module, address)));

@@ -15,6 +15,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "ir/bits.h"
 #include "ir/diagnostic.h"
 #include "ir/prose.h"
 #include "runtime/code/loaded_file.h"
@@ -26,9 +27,10 @@ using runtime::Address;
 
 // An executable's code expects its thread-local variables just below the thread pointer, where this
 // process has the tool's. So among the tool's is a room that it doesn't use, and the executable's
-// end with a *filler*, which pushes the others down into that room.
+// end with a *filler*, which pushes the others down into that room. Its first byte is not 0, so
+// that the room is part of the *template* that the C library copies for each new thread.
 constexpr std::size_t room_alignment = 64;
-alignas(room_alignment) thread_local char room[16 << 10];
+alignas(room_alignment) thread_local char room[16 << 10] = {1};
 constexpr std::string_view filler_name = "rootwalk.filler";
 
 std::size_t filler_bytes() {
@@ -137,6 +139,14 @@ std::vector<Address*> offset_table_of(const runtime::LoadedFile& file) {
   return words;
 }
 
+void make_writable(Address address, std::size_t bytes) {
+  const Address page = address - address % sysconf(_SC_PAGESIZE);
+  if (mprotect(reinterpret_cast<void*>(page), address + bytes - page, PROT_READ | PROT_WRITE) !=
+      0) {
+    throw Error("cannot load the program: the system doesn't let it set up its variables");
+  }
+}
+
 void share(std::span<const SharedVariable> variables, Address load_bias) {
   for (const auto& [librarys, offset, bytes_to_copy] : variables) {
     auto* const copy = reinterpret_cast<void*>(load_bias + offset);
@@ -144,19 +154,35 @@ void share(std::span<const SharedVariable> variables, Address load_bias) {
     // The loader has copied most of them, and has made the constant ones read-only since.
     if (std::memcmp(copy, original, bytes_to_copy) != 0) std::memcpy(copy, original, bytes_to_copy);
   }
-  const Address page_bytes = sysconf(_SC_PAGESIZE);
   for (const runtime::LoadedFile& file : runtime::list_loaded_files()) {
     for (Address* const word : offset_table_of(file)) {
       const auto variable = std::ranges::find(variables, *word, &SharedVariable::librarys);
       if (variable == variables.end()) continue;
-      const Address page = reinterpret_cast<Address>(word) / page_bytes * page_bytes;
-      if (mprotect(reinterpret_cast<void*>(page), page_bytes, PROT_READ | PROT_WRITE) != 0) {
-        throw Error(
-            "cannot load the program: the system doesn't let it share a library's variable");
-      }
+      make_writable(reinterpret_cast<Address>(word), sizeof *word);
       *word = load_bias + variable->offset;
     }
   }
+}
+
+// The segment that is a file's template. Its variables end at the thread pointer.
+const Elf64_Phdr& template_of(const runtime::LoadedFile& file) {
+  return *std::ranges::find(file.segments, PT_TLS, &Elf64_Phdr::p_type);
+}
+
+// Puts the guest's initial values in the room: this thread's, and that of the threads to come.
+void initialize_thread_locals(const runtime::LoadedFile& tool, const runtime::LoadedFile& guest) {
+  const auto start_of = [](const Elf64_Phdr& segment) {
+    return static_cast<char*>(__builtin_thread_pointer()) -
+           align_up(segment.p_memsz, segment.p_align);
+  };
+  const Elf64_Phdr& values = template_of(guest);
+  room[0] = 0;
+  std::memcpy(start_of(values), reinterpret_cast<const void*>(guest.load_bias + values.p_vaddr),
+              values.p_filesz);
+  const Address future_room =
+      tool.load_bias + template_of(tool).p_vaddr + (std::begin(room) - start_of(template_of(tool)));
+  make_writable(future_room, sizeof room);
+  std::memcpy(reinterpret_cast<void*>(future_room), room, sizeof room);
 }
 
 }  // namespace
@@ -186,9 +212,6 @@ std::string obstacle_to_hosting(const std::string& executable) {
   std::uint64_t bytes = 0;
   for (const elf::SectionHeader& section : file.sections()) {
     if ((section.flags & SHF_TLS) == 0) continue;
-    if (section.type != elf::SectionType::Zeros) {
-      return "it has a thread-local variable with an initial value";
-    }
     bytes += section.size + section.alignment;
     if (bytes > sizeof room + filler_bytes() || section.alignment > room_alignment) {
       return "there is no room for its thread-local variables";
@@ -197,6 +220,10 @@ std::string obstacle_to_hosting(const std::string& executable) {
   const std::vector<elf::NamedSymbol> variables = file.symbols(elf::SymbolType::ThreadLocal);
   if (variables.empty() || variables.back().name != filler_name) {
     return "its thread-local variables would lie among rootwalk's";
+  }
+  // The system's loader would give the library a copy of its own.
+  if (!file.exported_symbols(elf::SymbolType::ThreadLocal).empty()) {
+    return "a library uses one of its thread-local variables";
   }
   for (const elf::NamedSymbol& function : file.exported_symbols(elf::SymbolType::Function)) {
     if (is_allocator(function.name)) return fmt::format("it has its own @{}", function.name);
@@ -237,6 +264,9 @@ Guest::Guest(const std::string& executable) : file_(reader_of(executable)) {
         "use; compile it with -fPIE, or with llc's -relocation-model=pic");
   }
   share(variables, load_bias_);
+  const std::vector<runtime::LoadedFile> files = runtime::list_loaded_files();
+  initialize_thread_locals(files.front(),
+                           *std::ranges::find(files, loaded->l_name, &runtime::LoadedFile::name));
 }
 
 std::vector<runtime::LoadedSymbol> Guest::symbols(elf::SymbolType type) const {

@@ -110,6 +110,10 @@ void require_runnable(const ir::Module& module) {
   require_integer_resumes(module);
 }
 
+bool needs_linker(const ir::Module& module) {
+  return std::ranges::any_of(module.globals, &ir::Global::is_thread_local);
+}
+
 // ---- Loading and running ----
 
 namespace {
@@ -309,7 +313,8 @@ void run_program(const Work& work, std::span<const std::string> arguments, runti
   const runtime::EntryPoints entry_points = entry_points_of(image);
   for (const auto destructor : image.destructors()) std::atexit(destructor);
   runtime::add_module({image.stack_maps(), for_the_runtime(image.functions()),
-                       for_the_runtime(image.variables()), image.global_roots()});
+                       for_the_runtime(image.variables()), image.global_roots(),
+                       image.barrier_note()});
 
   std::vector<SourceTerms::Start> starts;
   for_each_definition(work.result.module, [&](ir::FunctionId id, emit::SymbolId symbol) {

@@ -26,6 +26,10 @@ void require_runnable_host();
 // `build -c` doesn't ask this, since its object file may be meant for another system.
 void require_runnable(const ir::Module& module);
 
+// Whether even this one module must be linked to be run. Only a linker lays out thread-local
+// storage.
+bool needs_linker(const ir::Module& module);
+
 // Hears of each event, and is given the means to find its addresses in the source.
 using Observer = std::function<void(const runtime::Event&, const SourceTerms&)>;
 

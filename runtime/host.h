@@ -34,6 +34,7 @@ struct LoadedModule {
   std::vector<LoadedSymbol> functions;
   std::vector<LoadedSymbol> variables;
   std::span<const global_roots::Run> global_roots;
+  std::span<const std::uint8_t> barrier_note;  // The whole ELF note, if it has one.
 };
 
 // The address of a function or variable of rootwalk.h or rootwalk_roots.h, or of

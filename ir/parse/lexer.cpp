@@ -56,7 +56,6 @@ constexpr UnsupportedWords unsupported_words[] = {
     {"instruction", "callbr"},
     {"atomic operation", "fmaximum fminimum fmaximumnum fminimumnum"},
     {"Windows funclet instruction", "catchswitch catchpad catchret cleanuppad cleanupret"},
-    {"thread-local storage", "thread_local"},
     {"constant", "ptrauth"},
     {"attribute",
      "alignstack hybrid_patchable inalloca naked preallocated swiftasync swifterror swiftself"},

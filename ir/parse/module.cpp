@@ -124,8 +124,9 @@ void read_variable_or_alias(Reader& reader) {
   const bool is_declaration =
       read_linkage(reader, global) &&
       (global.linkage == Linkage::External || global.linkage == Linkage::ExternWeak);
-  if (in.is_lenient && in.accept("thread_local")) {
-    if (in.at('(')) in.skip_group();
+  global.is_thread_local = in.accept("thread_local");
+  if (global.is_thread_local) {
+    if (in.at('(')) in.skip_group();  // Its model is only a hint.
     read_linkage(reader, global);
   }
   global.address_space = read_address_space(in);

@@ -27,6 +27,7 @@ std::string spell_linkage(const Global& global) {
   if (global.visibility != Visibility::Default) {
     text += fmt::format(" {}", visibility_names[global.visibility]);
   }
+  if (global.is_thread_local) text += " thread_local";
   return text;
 }
 

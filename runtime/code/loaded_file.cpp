@@ -1,5 +1,6 @@
 #include "runtime/code/loaded_file.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -14,6 +15,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "runtime/format/barriers.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
 
@@ -156,6 +158,15 @@ std::vector<std::pair<Contents, Address>> read_notes(const LoadedFile& file, std
 
 }  // namespace
 
+bool LoadedFile::is_ready() const {
+#ifdef DLFO_STRUCT_HAS_EH_DBASE  // Only since glibc 2.35 is there a way to ask.
+  dl_find_object found{};
+  return _dl_find_object(reinterpret_cast<void*>(begin()), &found) == 0;
+#else
+  return true;
+#endif
+}
+
 Address LoadedFile::begin() const {
   return load_bias + std::ranges::find(segments, PT_LOAD, &Elf64_Phdr::p_type)->p_vaddr;
 }
@@ -187,6 +198,30 @@ std::vector<std::span<const global_roots::Run>> LoadedFile::tables_of_global_roo
         note.run_count);
   }
   return tables;
+}
+
+std::vector<global_roots::ThreadLocalRun> LoadedFile::thread_local_roots() const {
+  std::vector<global_roots::ThreadLocalRun> runs;
+  for (const auto& [note, address] :
+       read_notes<global_roots::Note>(*this, global_roots::thread_local_note_type)) {
+    const auto* table =
+        reinterpret_cast<const global_roots::ThreadLocalRun*>(address + note.distance_to_table);
+    runs.insert(runs.end(), table, table + note.run_count);
+  }
+  return runs;
+}
+
+std::vector<BarrierClaim> LoadedFile::barrier_claims() const {
+  std::vector<BarrierClaim> claims;
+  for (const auto& [note, address] : read_notes<barriers::Note>(*this, barriers::note_type)) {
+    claims.push_back({address + note.distance_to_code, note.has_barriers != 0});
+  }
+  return claims;
+}
+
+std::vector<BarrierClaim> read_barrier_claims(Bytes notes) {
+  const Elf64_Phdr segment{.p_type = PT_NOTE, .p_memsz = notes.size()};
+  return LoadedFile{"", reinterpret_cast<Address>(notes.data()), {&segment, 1}}.barrier_claims();
 }
 
 std::vector<ValueFormat> LoadedFile::value_formats() const {

@@ -20,15 +20,26 @@
 
 namespace rootwalk::runtime {
 
+// What one object's note says (format/barriers.h).
+struct BarrierClaim {
+  Address code = 0;
+  bool has_barriers = false;
+};
+std::vector<BarrierClaim> read_barrier_claims(elf::Bytes notes);
+
 struct LoadedFile {
   std::string name;       // As the system's loader knows it; empty for the executable.
   Address load_bias = 0;  // What the system added to the addresses in the file.
   std::span<const Elf64_Phdr> segments;
 
+  // False while another thread's `dlopen` has listed the file, and is still filling in addresses.
+  bool is_ready() const;
   Address begin() const;
   Address end() const;
   std::vector<std::span<const Address>> writable_words() const;
   std::vector<std::span<const global_roots::Run>> tables_of_global_roots() const;
+  std::vector<global_roots::ThreadLocalRun> thread_local_roots() const;
+  std::vector<BarrierClaim> barrier_claims() const;
   std::vector<ValueFormat> value_formats() const;  // One for each object that states one.
 
   // Its stack maps, if the linker has said where they are. Then the file need not be opened.

@@ -5,6 +5,7 @@
 #include <deque>
 #include <iterator>
 #include <list>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -37,6 +38,9 @@ struct Module {
   Address end = 0;
   std::optional<LoadedFile> file;  // Absent for a host's module.
   std::vector<std::span<const global_roots::Run>> global_roots;
+  std::vector<global_roots::ThreadLocalRun> thread_local_roots;
+  std::vector<BarrierClaim> barrier_claims;
+  bool is_fit_for_generations = false;  // Once that has been checked.
 
   bool is_open = false;  // Whether `opened` has filled in the members below.
   LoadedFile::Contents contents;
@@ -58,13 +62,18 @@ struct Modules {
   std::list<Module> all;  // They must not move, because code points refer into them.
   std::optional<LoadCounts> counts;
   std::vector<std::span<const global_roots::Run>> global_roots;  // Of them all.
+  std::vector<global_roots::Run> thread_local_roots;
   std::vector<ValueFormat> value_formats;
   std::vector<const Address*> shadow_stack_heads;
 
   void gather_global_roots() {
     global_roots.clear();
+    thread_local_roots.clear();
     for (const Module& module : all) {
       std::ranges::copy(module.global_roots, std::back_inserter(global_roots));
+      for (const auto& [find_variable, name, run] : module.thread_local_roots) {
+        thread_local_roots.push_back({find_variable() + run.address, run.count, run.stride});
+      }
     }
   }
 };
@@ -185,6 +194,22 @@ CodePoint complete(CodePoint point, Address inside) {
   return point;
 }
 
+// An address in an object that says it has no barriers, or whose table no note vouches for.
+std::optional<Address> find_unvouched_code(const Module& module) {
+  std::multiset<Address> vouched;
+  for (const auto& [code, has_barriers] : module.barrier_claims) {
+    if (!has_barriers) return code;
+    vouched.insert(code);
+  }
+  for (const stack_map::Table& table : module.tables) {
+    // LLVM's table may start with a weak function that is ours, so each note serves only once.
+    if (!table.functions.empty() && !vouched.extract(table.functions[0].address)) {
+      return table.functions[0].address;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_hosted() { return &add_module != nullptr || was_loaded_by_host; }
@@ -192,7 +217,9 @@ bool is_hosted() { return &add_module != nullptr || was_loaded_by_host; }
 void note_loaded_by_host() { was_loaded_by_host = true; }
 
 void add_hosted_module(LoadedModule module) {
-  Module added{.begin = UINTPTR_MAX, .global_roots = {module.global_roots}};
+  Module added{.begin = UINTPTR_MAX,
+               .global_roots = {module.global_roots},
+               .barrier_claims = read_barrier_claims(module.barrier_note)};
   for (const auto* symbols : {&module.functions, &module.variables}) {
     for (const LoadedSymbol& symbol : *symbols) {
       added.begin = std::min(added.begin, symbol.address);
@@ -219,13 +246,19 @@ std::uint64_t refresh_modules() {
   // This one is found even in a stripped executable.
   if (&llvm_gc_root_chain)
     add_once<const Address*>(modules.shadow_stack_heads, &llvm_gc_root_chain);
+  const bool is_first = !modules.counts;
   modules.counts = counts;
   for (const LoadedFile& file : list_loaded_files()) {
     const auto is_known = [&](const Module& known) {
       return known.file && known.begin == file.begin();
     };
     if (std::ranges::any_of(modules.all, is_known)) continue;
-    modules.all.push_back({file.begin(), file.end(), file, file.tables_of_global_roots()});
+    if (!is_first && !file.is_ready()) {
+      modules.counts->loads = 0;  // So that the next call looks again.
+      continue;
+    }
+    modules.all.push_back({file.begin(), file.end(), file, file.tables_of_global_roots(),
+                           file.thread_local_roots(), file.barrier_claims()});
     for (const ValueFormat& format : file.value_formats()) add_once(modules.value_formats, format);
   }
   modules.gather_global_roots();
@@ -286,10 +319,46 @@ std::span<const std::span<const global_roots::Run>> tables_of_global_roots() {
   return the<Modules>().global_roots;
 }
 
-std::span<const global_roots::Run> thread_local_roots() { return {}; }
-std::string name_thread_local(Address /*offset*/) { return {}; }
-bool wants_generations() { return false; }
-std::optional<std::string> find_code_without_barriers() { return std::nullopt; }
+std::span<const global_roots::Run> thread_local_roots() {
+  return the<Modules>().thread_local_roots;
+}
+
+std::string name_thread_local(Address offset) {
+  for (const Module& module : the<Modules>().all) {
+    for (const auto& [find_variable, name, run] : module.thread_local_roots) {
+      const Address inside = offset - find_variable();
+      if (inside - run.address > Address{run.count - 1} * run.stride) continue;
+      return "the thread-local @" + printable(name) +
+             (inside == 0 ? "" : formatted("+%lu", inside));
+    }
+  }
+  return "a thread-local variable";
+}
+
+bool wants_generations() {
+  refresh_modules();
+  return std::ranges::any_of(the<Modules>().all, [](const Module& module) {
+    return std::ranges::any_of(module.barrier_claims, &BarrierClaim::has_barriers);
+  });
+}
+
+std::optional<std::string> find_code_without_barriers() {
+  refresh_modules();
+  for (Module& module : the<Modules>().all) {
+    if (module.is_fit_for_generations || module.is_host()) continue;
+    if (opened(module).problem) return *module.problem + "; so it may lack write barriers";
+    if (const std::optional<Address> code = find_unvouched_code(module)) {
+      const std::string function = printable(find_instruction(*code).function);
+      return formatted(
+          "%s has code that was compiled without write barriers, %s, so it can't run on the "
+          "generational collector; compile all of it with --collector=generational, or none",
+          module.name().c_str(),
+          (function.empty() ? formatted("at %#lx", *code) : "such as @" + function).c_str());
+    }
+    module.is_fit_for_generations = true;
+  }
+  return std::nullopt;
+}
 
 std::string library_at(Address address) {
   const Module* module = unopened_module_at(address);

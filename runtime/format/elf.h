@@ -53,6 +53,7 @@ inline constexpr std::uint64_t loaded = 0x2;
 inline constexpr std::uint64_t executable = 0x4;
 inline constexpr std::uint64_t info_is_section = 0x40;
 inline constexpr std::uint64_t in_group = 0x200;
+inline constexpr std::uint64_t per_thread = 0x400;
 inline constexpr std::uint64_t retained = 0x200000;
 }  // namespace section_flags
 
@@ -115,14 +116,15 @@ struct Symbol {  // Elf64_Sym
 
 enum class RelocationType : std::uint32_t {
   None = 0,
-  Absolute64 = 1,   // R_X86_64_64
-  Relative32 = 2,   // R_X86_64_PC32
-  Call = 4,         // R_X86_64_PLT32
-  Copy = 5,         // R_X86_64_COPY: the loader copies a library's variable here.
-  LoadAddress = 8,  // R_X86_64_RELATIVE: the addend plus the address that the file is loaded at.
-  Absolute32 = 10,  // R_X86_64_32
-  Relative64 = 24,  // R_X86_64_PC64
-  Got = 42,         // R_X86_64_REX_GOTPCRELX: a linker may turn the load into a `lea`.
+  Absolute64 = 1,     // R_X86_64_64
+  Relative32 = 2,     // R_X86_64_PC32
+  Call = 4,           // R_X86_64_PLT32
+  Copy = 5,           // R_X86_64_COPY: the loader copies a library's variable here.
+  LoadAddress = 8,    // R_X86_64_RELATIVE: the addend plus the address that the file is loaded at.
+  Absolute32 = 10,    // R_X86_64_32
+  ThreadOffset = 22,  // R_X86_64_GOTTPOFF
+  Relative64 = 24,    // R_X86_64_PC64
+  Got = 42,           // R_X86_64_REX_GOTPCRELX: a linker may turn the load into a `lea`.
   ArmAbsolute64 = 257,    // R_AARCH64_ABS64
   ArmLoadAddress = 1027,  // R_AARCH64_RELATIVE
 };

@@ -19,11 +19,21 @@ struct Run {
   std::uint32_t stride = 0;
 };
 
+// Thread-local variables have a table of their own. A variable lies at one distance from every
+// thread's thread pointer, but a linker fills that distance in only for code. So the table names a
+// function of two instructions that returns it.
+struct ThreadLocalRun {
+  std::uint64_t (*find_variable)() = nullptr;
+  const char* name = nullptr;
+  Run run;  // Its `address` counts from the start of the variable.
+};
+
 inline constexpr std::string_view note_section = ".note.rootwalk";
 inline constexpr std::string_view note_owner = "rootwalk";
 inline constexpr std::uint32_t note_type = 1;
+inline constexpr std::uint32_t thread_local_note_type = 4;
 
-// What the note holds.
+// What a note of either type holds.
 struct Note {
   std::int32_t distance_to_table = 0;  // From this field.
   std::uint32_t run_count = 0;

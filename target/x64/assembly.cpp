@@ -348,13 +348,13 @@ class Expander {
 
   // An instruction reaches 2 GiB to either side. What may be further away has its address loaded.
   void make_address(Register to, SymbolId symbol, std::int64_t offset) {
-    constexpr auto reach = static_cast<std::int64_t>(limits::data_bytes);
-    if (offset <= -reach || offset >= reach) {
-      return put("mov", in(to), at(Anchor::FarAddress, symbol.index, offset, 8));
-    }
     const ir::GlobalId global = function_.symbols[symbol].global;
     if (global && surroundings_.module.globals[global].is_thread_local) {
       return make_thread_local_address(to, symbol, offset);
+    }
+    constexpr auto reach = static_cast<std::int64_t>(limits::data_bytes);
+    if (offset <= -reach || offset >= reach) {
+      return put("mov", in(to), at(Anchor::FarAddress, symbol.index, offset, 8));
     }
     if (global && surroundings_.module.globals[global].is_defined()) {
       return put("lea", in(to), at(Anchor::Symbol, symbol.index, offset, 0));

@@ -284,6 +284,7 @@ class FunctionEncoder {
       const Position user = module_.globals[global_].position;
       hole.target = {image_.symbol_for(function_.symbols[machine::SymbolId{argument.id}], user)};
       if (argument.anchor == Anchor::GotEntry) hole.kind = FixupKind::Got;
+      if (argument.anchor == Anchor::ThreadOffset) hole.kind = FixupKind::ThreadOffset;
       if (argument.kind == Argument::Kind::Symbol) hole.kind = FixupKind::Call;
     }
     hole.target.addend += argument.value;

@@ -222,7 +222,10 @@ void append_nops(std::vector<std::uint8_t>& bytes, std::uint32_t count) {
 }
 
 emit::MachineBytes machine_bytes() {
-  return {.trap = 0xCC /* int3 */, .jump_through_memory = {0xFF, 0x25} /* jmp [rip + ...] */};
+  return {.trap = 0xCC /* int3 */,
+          .jump_through_memory = {0xFF, 0x25} /* jmp [rip + ...] */,
+          .load_result = {0x48, 0x8B, 0x05} /* mov rax, [rip + ...] */,
+          .return_to_caller = 0xC3 /* ret */};
 }
 
 }  // namespace rootwalk::x64

@@ -206,3 +206,38 @@ a:
   %x = phi i64 [ xor (i64 ptrtoint (ptr @f to i64), i64 1), %0 ], [ xor (i64 ptrtoint (ptr @f to i64), i64 2), %0 ]
   ret void
 }
+
+define void @f(ptr %p) {
+  atomicrmw add ptr %p, ptr %p seq_cst
+  ret void
+}
+
+define void @f(ptr %p) {
+  atomicrmw mul ptr %p, i8 2 seq_cst
+  ret void
+}
+
+define void @f(ptr %p) {
+  atomicrmw or ptr %p, i1 1 seq_cst
+  ret void
+}
+
+define void @f(ptr %p) {
+  atomicrmw xchg ptr %p, { i8 } undef seq_cst
+  ret void
+}
+
+define void @f(ptr %p) {
+  atomicrmw add ptr %p, i8 1 unordered
+  ret void
+}
+
+define void @f(ptr %p) {
+  cmpxchg ptr %p, i8 0, i16 1 seq_cst seq_cst
+  ret void
+}
+
+define void @f(ptr %p) {
+  cmpxchg ptr %p, i8 0, i8 1 seq_cst release
+  ret void
+}

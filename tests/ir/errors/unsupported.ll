@@ -6,8 +6,6 @@
 
 @g = external global <vscale x 2 x i8>
 
-@g = thread_local global i8 0
-
 @g = global i8 ptrtoint (ptr @g to i8)
 
 module asm "nop"
@@ -31,7 +29,12 @@ define void @f(i32 %x, ptr %p) {
 }
 
 define void @f(i32 %x, ptr %p) {
-  %y = atomicrmw add ptr %p, i32 1 seq_cst
+  %y = atomicrmw fmaximum ptr %p, float 1.0 seq_cst
+  ret void
+}
+
+define void @f(ptr %p) {
+  %y = cmpxchg ptr %p, i128 0, i128 1 seq_cst seq_cst
   ret void
 }
 

@@ -104,6 +104,8 @@ define void @act(ptr %p, ptr addrspace(1) %r, i1 %c) gc "statepoint-example" {
   call void @llvm.stackrestore(ptr %top)
   call void @llvm.trap()
   call void @llvm.debugtrap()
+  call void @llvm.x86.sse2.pause()
+  call ptr @llvm.threadlocal.address(ptr @mine)
   call void @llvm.ubsantrap(i8 1)
   call void (...) @llvm.experimental.deoptimize.isVoid() [ "deopt"() ]
   ret void
@@ -133,3 +135,5 @@ define void @older_roots(ptr %p) gc "shadow-stack" {
   call void @llvm.gcwrite(ptr %field, ptr %p, ptr %p)
   ret void
 }
+
+@mine = dso_local thread_local(initialexec) local_unnamed_addr global i8 1

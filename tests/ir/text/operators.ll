@@ -74,5 +74,8 @@ define void @orderings(ptr %p) {
   %unordered = load atomic i32, ptr %p unordered, align 4
   store atomic i32 0, ptr %p monotonic, align 4
   fence acq_rel
+  %old = atomicrmw volatile umax ptr %p, i16 1 syncscope("singlethread") monotonic
+  %swapped = atomicrmw xchg ptr %p, ptr null acquire, align 16
+  %pair = cmpxchg weak volatile ptr %p, i64 0, i64 1 release seq_cst
   ret void
 }
