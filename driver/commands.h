@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "pipeline/pipeline.h"
@@ -99,7 +100,9 @@ class ReportingCompiler {
   const pipeline::Work& compile(const Invocation& invocation, pipeline::Goal goal);
 
   // For a caller that needs it after that.
-  std::shared_ptr<const pipeline::Work> work() const { return work_; }
+  std::shared_ptr<pipeline::Work> work() const { return work_; }
+  // Goes back to an input that was read earlier.
+  void return_to(std::shared_ptr<pipeline::Work> work) { work_ = std::move(work); }
 
   // The IR last read, or null if there is none.
   std::shared_ptr<const Source> source() const { return work_ ? work_->source : nullptr; }

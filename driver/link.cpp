@@ -145,10 +145,11 @@ std::string object_of(const pipeline::Work& work, emit::Image image) {
   return emit::write_elf(image);
 }
 
-// An object that only describes the values, for a program none of whose code is ours.
-std::string object_of(const runtime::ValueFormat& values) {
+// An object with only the options that the runtime reads, for a program none of whose code is ours.
+std::string object_of(const pipeline::CompileOptions& options) {
   emit::Image image;
-  emit::add_value_format(values, image);
+  emit::add_value_format(options.values, image);
+  if (options.is_generational()) emit::add_barrier_note(image, true);
   return emit::write_elf(image);
 }
 
@@ -185,15 +186,27 @@ Program::Program(ReportingCompiler& compiler, const Invocation& invocation, pipe
       continue;
     }
     compiler.read(invocation, path, std::move(bytes));
-    const pipeline::Work& work = compile_for_object(compiler, invocation, keep);
     inputs_.push_back({path, compiler.work()});
+  }
+
+  // A thread that one module starts may run the code of any.
+  const bool has_threads =
+      inputs_.size() > 1 && std::ranges::any_of(inputs_, [](const Input& each) {
+        return each.work && pipeline::starts_threads(each.work->source);
+      });
+  for (const Input& input : inputs_) {
+    if (!input.work) continue;
+    input.work->options.threads |= has_threads;
+    compiler.return_to(input.work);
+    const pipeline::Work& work = compile_for_object(compiler, invocation, keep);
     // The loader asks this of a module that runs alone.
     if (!is_for_run() || !is_one_module()) pipeline::require_runnable(work.result.module);
   }
 }
 
 bool Program::is_one_module() const {
-  return invocation_.inputs.size() == 1 && inputs_[0].work && invocation_.libraries.empty();
+  return invocation_.inputs.size() == 1 && inputs_[0].work && invocation_.libraries.empty() &&
+         !pipeline::needs_linker(inputs_[0].work->result.module);
 }
 
 pipeline::Executable Program::link() const {
@@ -218,8 +231,10 @@ pipeline::Executable Program::link() const {
       words.push_back(std::filesystem::absolute(path));
     }
   }
-  const runtime::ValueFormat& values = invocation_.compile.values;
-  if (values != runtime::ValueFormat{}) add_object("values", object_of(values));
+  const pipeline::CompileOptions& options = invocation_.compile;
+  if (options.values != runtime::ValueFormat{} || options.is_generational()) {
+    add_object("values", object_of(options));
+  }
 
   words.insert(words.end(), invocation_.libraries.begin(), invocation_.libraries.end());
   const std::string runtime = find_runtime();

@@ -24,7 +24,7 @@ class Program {
 
   struct Input {
     std::string path;
-    std::shared_ptr<const pipeline::Work> work;  // Null for an object, an archive or a library.
+    std::shared_ptr<pipeline::Work> work;  // Null for an object, an archive or a library.
     std::string bytes;  // Of such a file, if it is standard input and so can't be read again.
   };
   const std::vector<Input>& inputs() const { return inputs_; }

@@ -16,10 +16,19 @@
 namespace rootwalk::driver {
 namespace {
 
+void check_compiled(const pipeline::Work& work) {
+  pipeline::check_roots(work.result);
+  if (!work.result.barriers || !work.result.barriers->has_replaced_step) return;
+  // Barriers are checked in the IR that their pass leaves, which is gone by now.
+  pipeline::Work again{work.source, work.options, {.last = pipeline::Phase::Passes}};
+  again.options.verify = true;
+  pipeline::compile(again);
+}
+
 std::string root_checkers_finding(const Program& program) {
   for (const Program::Input& input : program.inputs()) {
     try {
-      if (input.work) pipeline::check_roots(input.work->result);
+      if (input.work) check_compiled(*input.work);
     } catch (const Error& error) {
       std::string text =
           "rootwalk: note: the root checker finds this fault in the program's code:\n";

@@ -45,16 +45,16 @@ PollDecision decide_entry(const Module& module, const Function& function, const 
   }
 }
 
-// A block's first call that is sure to lead to a poll. As in LLVM, a statepoint in the input does
-// not count, since its target may be patched away. Nor does a call of the C library, which is a
-// safepoint only in case it runs a callback.
-ValueId first_polling_call(const LeafCalls& leaves, const Function& function, BlockId block) {
+// As in LLVM, a statepoint in the input does not count, since its target may be patched away. Nor
+// does a call of the C library, which is a safepoint only in case it runs a callback or blocks.
+bool is_taken_to_poll(CallKind kind) {
+  return !is_leaf(kind) && kind != CallKind::Statepoint && kind != CallKind::Callback &&
+         kind != CallKind::Transition;
+}
+
+ValueId first_polling_call(const PollRules& rules, const Function& function, BlockId block) {
   for (const ValueId instruction : function.blocks[block].instructions) {
-    if (!leaves.is_safepoint(function, instruction)) continue;
-    const CallKind kind = leaves.classify(function, instruction);
-    if (kind != CallKind::Statepoint && kind != CallKind::Callback) {
-      return instruction;
-    }
+    if (function[instruction].is_call() && rules.leads_to_poll(instruction)) return instruction;
   }
   return {};
 }
@@ -63,10 +63,11 @@ ValueId first_polling_call(const LeafCalls& leaves, const Function& function, Bl
 class PollBlocks {
  public:
   PollBlocks(const Module& module, const Function& function, const Graph& graph, const Loops& loops,
-             const LeafCalls& leaves)
-      : function_(function), loops_(loops) {
+             const PollRules& rules)
+      : function_(function), loops_(loops), is_for_threads_(rules.is_for_threads) {
     const Dominators dominators(graph);
-    bounds_ = bound_trip_counts(module, function, graph, dominators, loops);
+    bounds_ = is_for_threads_ ? Table<LoopId, TripBound>(loops.size())
+                              : bound_trip_counts(module, function, graph, dominators, loops);
 
     std::vector<Graph::Edge> edges;
     for (const Node node : loops.order()) {
@@ -78,7 +79,7 @@ class PollBlocks {
 
     for (const Node node : loops.order()) {
       const LoopId loop = loop_headed_by(node);
-      calls_.push_back(first_polling_call(leaves, function, BlockId{node}));
+      calls_.push_back(first_polling_call(rules, function, BlockId{node}));
       blocks_.push_back({.successors = successors_[loops.place(node)],
                          .dominator = node == 0 ? 0 : loops.place(dominators.immediate(node)),
                          .has_safepoint = static_cast<bool>(calls_.back()),
@@ -105,6 +106,7 @@ class PollBlocks {
       case steps::BackEdgeVerdict::Poll:
         decision.reason =
             loops_[loop].is_irreducible ? PollReason::IrreducibleLoop : PollReason::Loop;
+        if (is_for_threads_) decision.reason = PollReason::AnyLoop;
         break;
       case steps::BackEdgeVerdict::ShortLoop:
         decision.reason = PollReason::ShortLoop;
@@ -128,6 +130,7 @@ class PollBlocks {
 
   const Function& function_;
   const Loops& loops_;
+  const bool is_for_threads_;
   Table<LoopId, TripBound> bounds_;
   Groups<std::uint32_t> successors_;
   std::vector<ValueId> calls_;  // Each block's first that polls.
@@ -142,13 +145,10 @@ PollAccount decide(const Module& module, const Function& function, const LeafCal
     decisions[0].reason = PollReason::LeafFunction;
     return decisions;
   }
-  const Loops loops(graph);
-  if (loops.size() == 0) return decisions;
-
-  const PollBlocks blocks(module, function, graph, loops, leaves);
-  for (const steps::BackEdge& edge : place_polls(blocks.view())) {
-    decisions.push_back(blocks.decision_for(edge));
-  }
+  const auto leads_to_poll = [&](ValueId call) {
+    return is_taken_to_poll(leaves.classify(function, call));
+  };
+  decide_back_edges(module, function, {leads_to_poll}, place_polls, decisions);
   return decisions;
 }
 
@@ -294,6 +294,30 @@ class Inliner {
 
 }  // namespace
 
+void decide_back_edges(const Module& module, const Function& function, const PollRules& rules,
+                       steps::PlacePolls place_polls, PollAccount& decisions) {
+  const Graph graph = feasible_graph(module, function);
+  const Loops loops(graph);
+  if (loops.size() == 0) return;
+  const PollBlocks blocks(module, function, graph, loops, rules);
+  for (const steps::BackEdge& edge : place_polls(blocks.view())) {
+    decisions.push_back(blocks.decision_for(edge));
+  }
+}
+
+std::uint32_t copy_polls(Function& function, const Function& poll,
+                         std::span<const PollDecision> decisions) {
+  Table<BlockId, ValueId> before(function.blocks.size());
+  std::uint32_t placed = 0;
+  for (const PollDecision& decision : decisions) {
+    if (!decision.is_placed()) continue;
+    if (!before[decision.block]) ++placed;  // A latch of two loops gets one poll for both.
+    before[decision.block] = decision.before;
+  }
+  if (placed != 0) Inliner(function, poll).run(before);
+  return placed;
+}
+
 std::uint32_t place_safepoints(Module& module, PollAccount* account,
                                steps::PlacePolls place_polls) {
   const GlobalId poll = module.find_global(poll_function_name);
@@ -304,16 +328,13 @@ std::uint32_t place_safepoints(Module& module, PollAccount* account,
     if (!function.uses_statepoints() || function.global == poll) continue;
     remove_unreachable_blocks(function);
 
-    Table<BlockId, ValueId> before(function.blocks.size());
-    const std::uint32_t placed_earlier = placed;
-    for (PollDecision& decision : decide(module, function, leaves, place_polls)) {
+    PollAccount decisions = decide(module, function, leaves, place_polls);
+    for (PollDecision& decision : decisions) {
       decision.function = id;
       if (account != nullptr) account->push_back(decision);
-      if (!decision.is_placed()) continue;
-      if (!before[decision.block]) ++placed;  // A latch of two loops gets one poll for both.
-      before[decision.block] = decision.before;
     }
-    if (placed > placed_earlier) Inliner(function, find_poll(module, poll, function)).run(before);
+    if (std::ranges::none_of(decisions, &PollDecision::is_placed)) continue;
+    placed += copy_polls(function, find_poll(module, poll, function), decisions);
   }
   return placed;
 }
@@ -335,6 +356,14 @@ std::string describe(const Module& module, const PollDecision& decision) {
     case PollReason::IrreducibleLoop:
       return fmt::format(
           "A poll on {}: the loop has several entries, and may run long without a call.", edge());
+    case PollReason::FirstThing:
+      return "The runtime's poll on entry, before anything else, stops any recursion.";
+    case PollReason::WayIn:
+      return "A call of @rw_safepoint on entry tells the runtime of a thread that comes from "
+             "foreign code.";
+    case PollReason::AnyLoop:
+      return fmt::format("The runtime's poll on {}: other threads may be waiting for this one.",
+                         edge());
     case PollReason::ShortLoop:
       return fmt::format("No poll on {}: the counter {} allows at most {} trips.", edge(),
                          source_name(module, function, decision.evidence), decision.most_trips);
@@ -343,6 +372,13 @@ std::string describe(const Module& module, const PollDecision& decision) {
                          source_name(module, function, function.operands(decision.evidence)[0]));
     case PollReason::LeafFunction:
       return "No polls: the function is marked \"gc-leaf-function\", so it must not collect.";
+    case PollReason::CalledAsLeaf:
+      return "No polls for threads: the function may run during a call that is marked "
+             "\"gc-leaf-function\".";
+    case PollReason::NotRewritten: return "No polls for threads: the function is not rewritten.";
+    case PollReason::NoRecursion:
+      return "No poll for threads on entry: no thread can arrive here from foreign code, and "
+             "the function calls none of the module's, so it can't recurse.";
   }
   return {};
 }

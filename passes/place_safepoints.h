@@ -7,6 +7,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,10 +26,18 @@ enum class PollReason : std::uint8_t {
   Entry,
   Loop,
   IrreducibleLoop,  // A loop that can be entered at more than one block.
+  // For placing one of the runtime's (threads.h).
+  FirstThing,  // The entry, before anything else.
+  WayIn,       // Likewise, and with no test: foreign code may call the function.
+  AnyLoop,     // However few its trips.
   // For leaving one out.
   ShortLoop,    // The number of trips fits in 32 bits.
   AlwaysCalls,  // Every trip makes a call, and the callee polls.
   LeafFunction,
+  // For leaving out the runtime's.
+  CalledAsLeaf,
+  NotRewritten,
+  NoRecursion,  // Only at the entry.
 };
 
 // One place where a poll was considered. The ids are those of the pass's input.
@@ -44,10 +54,16 @@ struct PollDecision {
     switch (reason) {
       case PollReason::Entry:
       case PollReason::Loop:
-      case PollReason::IrreducibleLoop: return true;
+      case PollReason::IrreducibleLoop:
+      case PollReason::FirstThing:
+      case PollReason::WayIn:
+      case PollReason::AnyLoop: return true;
       case PollReason::ShortLoop:
       case PollReason::AlwaysCalls:
-      case PollReason::LeafFunction: return false;
+      case PollReason::LeafFunction:
+      case PollReason::CalledAsLeaf:
+      case PollReason::NotRewritten:
+      case PollReason::NoRecursion: return false;
     }
     return false;
   }
@@ -60,6 +76,17 @@ using PollAccount = std::vector<PollDecision>;
 // @gc.safepoint_poll.
 std::uint32_t place_safepoints(ir::Module& module, PollAccount* account = nullptr,
                                steps::PlacePolls place_polls = steps::place_polls);
+
+// The two halves of that pass, which threads.cpp uses too.
+struct PollRules {
+  std::function<bool(ir::ValueId call)> leads_to_poll;
+  bool is_for_threads = false;  // Then a short loop polls too.
+};
+void decide_back_edges(const ir::Module& module, const ir::Function& function,
+                       const PollRules& rules, steps::PlacePolls place_polls,
+                       PollAccount& decisions);
+std::uint32_t copy_polls(ir::Function& function, const ir::Function& poll,
+                         std::span<const PollDecision> decisions);
 
 // A decision and its reason, as a sentence.
 std::string describe(const ir::Module& module, const PollDecision& decision);

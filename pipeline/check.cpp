@@ -6,6 +6,7 @@
 #include "passes/safety/unrecordable.h"
 #include "passes/safety/untagged_bases.h"
 #include "passes/safety/warnings.h"
+#include "passes/threads.h"
 
 namespace rootwalk::pipeline {
 namespace {
@@ -16,11 +17,13 @@ void find_faults(ir::Module& module, const CompileOptions& options, Diagnostics&
     has_polls = false;
   }
   if (has_polls) passes::place_safepoints(module);
+  if (!options.is_for_llvm && is_threaded(module, options)) passes::prepare_for_threads(module);
   passes::check_references(module, messages, options.values);
   if (options.is_for_llvm) {
     passes::check_for_llvm(module, messages, options.values);
     passes::warn_of_untagged_bases(module, messages, options.values);
   }
+  if (options.is_generational()) passes::insert_barriers(module);  // For what it refuses.
   // The rewrite has a warning of its own, and some faults show only in its result.
   passes::rewrite_statepoints(module, {}, messages, nullptr, options.values);
   passes::refuse_unrecordable_references(module);

@@ -13,6 +13,7 @@
 #include "ir/module.h"
 #include "isel/selection.h"
 #include "passes/calls/calls.h"
+#include "passes/insert_barriers.h"
 #include "passes/place_safepoints.h"
 #include "passes/rewrite/account.h"
 #include "passes/shadow_stack.h"
@@ -52,7 +53,8 @@ struct Compilation {
   ir::Module parsed;
   ir::Module module;  // After the passes, and with the constants that selection added.
   passes::PollAccount polls;
-  std::optional<passes::CallsAccount> calls;  // With the polls in, and before any other pass.
+  std::optional<passes::CallsAccount> calls;       // With the polls in, and before any other pass.
+  std::optional<passes::BarrierAccount> barriers;  // Absent for the copying collector.
   Table<ir::FunctionId, passes::RewriteAccount> rewrites;
   passes::ShadowRoots shadow_roots;
   Table<ir::FunctionId, CompiledFunction> functions;

@@ -12,11 +12,15 @@
 
 #include "ir/input.h"
 #include "passes/atomic_copies.h"
+#include "passes/basics/leaf_calls.h"
 #include "passes/calls/calls.h"
+#include "passes/prepare/prepare.h"
 #include "passes/safety/unrecordable.h"
 #include "passes/safety/warnings.h"
+#include "passes/threads.h"
 #include "regalloc/allocate.h"
 #include "target/x64/target.h"
+#include "verify/barriers.h"
 #include "verify/root_checker.h"
 
 namespace rootwalk::pipeline {
@@ -88,6 +92,12 @@ void place_safepoints(Work& work) {
                            work.options.steps.place_polls);
 }
 
+void prepare_threads(Work& work) {
+  passes::prepare_for_threads(work.result.module,
+                              keeps(work, Keep::Accounts) ? &work.result.polls : nullptr,
+                              work.options.steps.place_polls);
+}
+
 void forward_loads(Work& work) {
   // There a reference is a plain pointer, so any load may be of a word that a collection changes.
   if (std::ranges::any_of(work.result.module.functions, &ir::Function::uses_shadow_stack)) return;
@@ -101,6 +111,22 @@ void infer_leaves(Work& work) {
 
 void warn(Work& work) {
   passes::warn_about_stale_references(work.result.module, work.warnings, work.options.values);
+}
+
+void insert_barriers(Work& work) {
+  work.result.barriers = passes::insert_barriers(work.result.module, /*audits=*/work.options.verify,
+                                                 work.options.steps.place_barriers);
+}
+
+void verify_barriers(Work& work) {
+  verify_ir(work);
+  ir::Module& module = work.result.module;
+  const passes::LeafCalls leaves(module);
+  for (const ir::Function& function : module.functions) {
+    const ir::Function promoted = passes::with_locals_promoted(module, function);
+    verify::check_barriers(module, promoted,
+                           [&](ir::ValueId id) { return leaves.is_safepoint(promoted, id); });
+  }
 }
 
 void rewrite(Work& work) {
@@ -128,7 +154,14 @@ void emit(Work& work) {
                               keeps(work, Keep::Code) ? &kept(work).emission : nullptr);
 }
 
-void finish(Work& work) { work.result.image = work.workings->emitter->finish(); }
+void finish(Work& work) {
+  emit::Image& image = work.result.image = work.workings->emitter->finish();
+  // Code that has no stack map to give it away must say that it has no barriers.
+  const bool is_unmapped = image.sections[emit::sections::stack_maps].size() == 0 &&
+                           image.sections[emit::sections::code].size() != 0;
+  const bool is_generational = work.options.is_generational();
+  if (is_generational || is_unmapped) emit::add_barrier_note(image, is_generational);
+}
 
 void verify_roots(Work& work) { check_roots(work.result); }
 
@@ -186,12 +219,15 @@ constexpr Stage stages[] = {
   // Every later stage trusts the IR, so this check is not optional.
   {"verify-input",        First,        Parse,    accept_input,      {},           keep_parsed},
   {"place-safepoints",    IfChosen,     Passes,   place_safepoints,  verify_ir,    {}},
+  {"prepare-threads",     AmongPasses,  Passes,   prepare_threads,   verify_ir,    {}},
   // Once the polls are in, it is known which calls may collect.
   {"warn",                AmongPasses,  Passes,   warn,              {},           keep_calls},
   // Before the optimizations, to which a copy that may collect must not look like a leaf.
   {"call-atomic-copies",  AmongPasses,  Passes,   call_copies,       verify_ir,    {}},
   {"forward-loads",       IfOptimizing, Passes,   forward_loads,     verify_ir,    {}},
   {"infer-leaves",        IfOptimizing, Passes,   infer_leaves,      verify_ir,    {}},
+  // After all that adds a safepoint, and after the warnings, which would suspect its `ptrtoint`.
+  {"insert-barriers",     IfChosen,     Passes,   insert_barriers,   verify_barriers, {}},
   {"rewrite-statepoints", IfChosen,     Passes,   rewrite,           verify_rewritten, {}},
   {"verify-safepoints",   IfChosen,     Passes,   verify_safepoints, {},           {}},
   {"lower-shadow-stack",  AmongPasses,  Passes,   lower_shadow_stack, verify_ir,   {}},
@@ -240,7 +276,21 @@ void run_stages(Work& work, Runs which) {
   }
 }
 
-// The user's passes in the user's order, with those of -O and the warnings put in.
+// The barriers must follow every pass that comes before them in the table.
+void order_barriers(const Work& work, std::vector<const Stage*>& order) {
+  const Stage* barriers = find_stage("insert-barriers");
+  const auto last_earlier = std::find_if(order.rbegin(), order.rend(),
+                                         [&](const Stage* pass) { return pass < barriers; });
+  const auto place = last_earlier.base();
+  if (std::find(order.begin(), place, barriers) != place) {
+    throw Error(fmt::format("'insert-barriers' must come after '{}'", (*last_earlier)->name));
+  }
+  if (work.options.is_generational() && !is_chosen(work, barriers->name)) {
+    order.insert(place, barriers);
+  }
+}
+
+// The user's passes in the user's order, with those of -O, the warnings and the barriers put in.
 std::vector<const Stage*> order_passes(const Work& work) {
   std::vector<const Stage*> order;
   for (const std::string& name : work.options.passes) {
@@ -249,8 +299,10 @@ std::vector<const Stage*> order_passes(const Work& work) {
     order.push_back(pass);
   }
 
-  // All that is put in goes just before the rewrite, or at the end if there is none.
-  auto place = std::ranges::find(order, find_stage("rewrite-statepoints"));
+  // All that is put in goes just before the barriers and the rewrite, or else at the end.
+  auto place = std::ranges::find_if(order, [](const Stage* pass) {
+    return pass->name == "insert-barriers" || pass->name == "rewrite-statepoints";
+  });
   for (const Stage& pass : stages) {
     if (pass.runs != Runs::IfOptimizing || !work.options.optimize || is_chosen(work, pass.name)) {
       continue;
@@ -261,7 +313,11 @@ std::vector<const Stage*> order_passes(const Work& work) {
   while (place != order.begin() && (*std::prev(place))->runs == Runs::IfOptimizing) --place;
   if (work.workings->has_atomic_copies)
     place = order.insert(place, find_stage("call-atomic-copies"));
-  order.insert(place, find_stage("warn"));
+  place = order.insert(place, find_stage("warn"));
+  if (is_threaded(work.result.module, work.options)) {
+    order.insert(place, find_stage("prepare-threads"));
+  }
+  order_barriers(work, order);
   if (std::ranges::any_of(work.result.module.functions, &ir::Function::uses_shadow_stack)) {
     order.push_back(find_stage("lower-shadow-stack"));
   }
@@ -315,6 +371,15 @@ std::string describe_counts(const Work& work) {
   row(module.functions.size(), "functions");
   row(count_instructions(module, std::mem_fn(&ir::Function::is_statepoint)), "statepoints");
   row(count_instructions(module, is_relocate), "relocations");
+  if (work.result.barriers) {
+    std::uint64_t placed = 0, all = 0;
+    for (const std::vector<passes::BarrierDecision>& decisions : work.result.barriers->decisions) {
+      placed += std::ranges::count_if(decisions, &passes::BarrierDecision::is_placed);
+      all += decisions.size();
+    }
+    row(placed, "write barriers placed");
+    row(all - placed, "write barriers left out");
+  }
   if (work.workings->inferred_leaves) {
     row(*work.workings->inferred_leaves, "calls found to be leaves");
   }
@@ -365,9 +430,34 @@ std::string describe_times(const Work& work) {
 
 }  // namespace
 
+bool CompileOptions::is_generational() const {
+  if (collector) return collector == Collector::Generational;
+  return std::ranges::count(passes, "insert-barriers") != 0 ||
+         steps.place_barriers != steps::place_barriers;
+}
+
 void give_strategy(ir::Module& module, const std::string& strategy) {
   for (ir::Function& function : module.functions) {
     if (function.gc.empty()) function.gc = strategy;
+  }
+}
+
+bool is_threaded(const ir::Module& module, const CompileOptions& options) {
+  if (!options.threads && !passes::starts_threads(module)) return false;
+  // Without the rewrite, a poll would be a call that no stack map describes.
+  return std::ranges::count(options.passes, "rewrite-statepoints") != 0 ||
+         std::ranges::any_of(module.functions, &ir::Function::uses_shadow_stack);
+}
+
+bool starts_threads(const std::shared_ptr<const Source>& source) {
+  // Most modules need not be parsed twice.
+  const std::string_view text = source->text();
+  if (text.find("thread") == text.npos && text.find("thrd_") == text.npos) return false;
+  try {
+    Diagnostics unheard;
+    return passes::starts_threads(ir::parse(source, unheard));
+  } catch (const Error&) {
+    return false;
   }
 }
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,6 +34,7 @@ namespace rootwalk::pipeline {
 struct Steps {
   steps::PlacePolls place_polls = steps::place_polls;
   steps::FindCollecting find_collecting = steps::find_collecting;
+  steps::PlaceBarriers place_barriers = steps::place_barriers;
   passes::RewriteSteps rewriting;
   isel::Steps selection;
   emit::Steps emission;
@@ -50,16 +52,23 @@ struct Bug {
 
 std::span<const Bug> bugs();  // In sabotage.cpp.
 
+enum class Collector : std::uint8_t { Copying, Generational };
+
 struct CompileOptions {
   std::vector<std::string> passes{"rewrite-statepoints"};
   bool optimize = false;  // Adds `forward-loads` and `infer-leaves`, before the rewrite.
   std::string gc;         // If not empty, the strategy of each function that names none.
+  bool threads = false;   // The program has threads, even if this module starts none.
+  std::optional<Collector> collector;
   runtime::ValueFormat values;
   WarningOptions warnings;
   bool is_for_llvm = false;  // Only `check` asks.
   isel::Options selection;
   bool verify = false;
   Steps steps;
+
+  // If no collector is named, it is implied by asking for barriers, or by replacing their step.
+  bool is_generational() const;
 };
 
 struct Workings;  // What only the stages use; see pipeline.cpp.
@@ -85,6 +94,11 @@ void compile(Work& work);
 
 // What --gc does: the strategy goes to each function that names none.
 void give_strategy(ir::Module& module, const std::string& strategy);
+
+// Whether the module gets what threads need: the runtime's polls, and transitions.
+bool is_threaded(const ir::Module& module, const CompileOptions& options);
+// Whether a module makes its whole program threaded. False if it can't be read.
+bool starts_threads(const std::shared_ptr<const Source>& source);
 
 // The last check of --verify, on a compilation that kept its code. Throws a verify::RootError.
 void check_roots(const Compilation& compilation);

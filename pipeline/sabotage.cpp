@@ -78,6 +78,14 @@ SlotAssignment share_a_live_slot(const SlotProblem& problem, Helpers... helpers)
   return answer;
 }
 
+// Every object is taken to be young still, however long ago it was made.
+std::vector<BarrierVerdict> skip_barriers(std::span<const BarrierBlock> blocks,
+                                          std::span<const BarrierStore> stores) {
+  std::vector<BarrierVerdict> verdicts = place_barriers(blocks, stores);
+  std::ranges::replace(verdicts, BarrierVerdict::Barrier, BarrierVerdict::FreshObject);
+  return verdicts;
+}
+
 constexpr Bug all_bugs[] = {
     {"drop-root", "A live reference is left out of one record",
      [](Steps& wrong) { wrong.rewriting.find_liveness = drop_a_root; }},
@@ -95,6 +103,8 @@ constexpr Bug all_bugs[] = {
      [](Steps& wrong) { wrong.rewriting.plan_relocations = skip_unwind_relocations; }},
     {"ignore-back-edges", "Liveness doesn't go round loops",
      [](Steps& wrong) { wrong.rewriting.find_liveness = ignore_back_edges; }},
+    {"skip-barrier", "A store into an old object gets no write barrier",
+     [](Steps& wrong) { wrong.place_barriers = skip_barriers; }},
 };
 
 }  // namespace

@@ -249,6 +249,19 @@ void write_bases(const ShownFunction& shown, Json& out) {
   out["added"] = values_json(shown, rewrite.added_bases);
 }
 
+void write_barriers(const ShownFunction& shown, Json& out) {
+  out["writes"] = array_of(barrier_decisions(shown), [&](const auto& decision) -> Json {
+    const BarrierWords words = words_for(shown, decision);
+    return {{"write", value_json(shown, decision.store)},
+            {"line", line_json(shown, decision.store)},
+            {"placed", decision.is_placed()},
+            {"audited", decision.is_audited},
+            {"verdict", words.name},
+            {"allocation", value_json(shown, decision.allocation)},
+            {"reason", words.sentence}};
+  });
+}
+
 void write_rewritten(const ShownFunction& shown, Json& out) {
   const passes::RewriteAccount& rewrite = shown.rewrite;
   out["blocks"] = blocks_json(shown, IrCode(shown, shown.function).blocks());

@@ -62,6 +62,10 @@ constexpr Stage table[] = {
      Phase::Passes, draw_calls, list_calls, write_calls, pipeline::Keep::Everything},
     {"asm", "Assembly", "The final bytes and instructions, with each record beside its call.",
      Phase::Emit, nullptr, list_assembly, write_assembly},
+    {"barriers", "Write barriers",
+     "For the generational collector, a write that may put a young object into an old one is "
+     "followed by a barrier.",
+     Phase::Passes, draw_barriers, list_barriers, write_barriers},
 };
 
 }  // namespace

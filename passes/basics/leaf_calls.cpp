@@ -10,7 +10,8 @@ namespace {
 
 bool is_runtime_leaf(std::string_view name) {
   return name == "rw_add_root" || name == "rw_remove_root" || name == "rw_set_value_format" ||
-         name == "rw_catch" || name == "rw_patch_call";
+         name == "rw_catch" || name == "rw_patch_call" || name == "rw_remove_stack" ||
+         name == "rw_remember" || name == "rw_audit_store";
 }
 
 // These call `printf`, so they are leaves just when that is one.
@@ -52,6 +53,7 @@ LeafCalls::LeafCalls(const Module& module)
 CallKind LeafCalls::classify(const Function& function, ValueId call) const {
   const Call& info = function.call(call);
   if (info.is_statepoint) return CallKind::Statepoint;
+  if (info.has_transition && can_block(module_, function, call)) return CallKind::Transition;
   const Attributes& attributes = module_.attribute_lists[info.attributes].function;
   if (attributes.has(Attribute::GcLeaf)) return CallKind::MarkedLeaf;
 
@@ -105,6 +107,7 @@ std::string_view describe(CallKind kind) {
     case CallKind::External: return "its callee is defined elsewhere, and may collect";
     case CallKind::Callback: return "its callee may run a callback that the C library was given";
     case CallKind::NoBuiltin: return "`nobuiltin` says that its callee is not the C library's";
+    case CallKind::Transition: return "it can block, and other threads may collect meanwhile";
   }
   return {};
 }

@@ -29,6 +29,7 @@ enum class CallKind : std::uint8_t {
   External,    // Of a function that is only declared.
   Callback,    // Would be a leaf, but it may run a callback that the C library was given earlier.
   NoBuiltin,   // Would be Library, but for `nobuiltin`.
+  Transition,  // It `can_block` and has a "gc-transition" bundle, so other threads may collect.
 };
 
 constexpr bool is_leaf(CallKind kind) {
@@ -43,7 +44,8 @@ constexpr bool is_leaf(CallKind kind) {
     case CallKind::Defined:
     case CallKind::External:
     case CallKind::Callback:
-    case CallKind::NoBuiltin: return false;
+    case CallKind::NoBuiltin:
+    case CallKind::Transition: return false;
   }
   return false;
 }
@@ -109,5 +111,9 @@ std::optional<LibraryUse> find_library_function(const ir::Module& module, const 
 
 // Whether the module names a function that gives the library a callback to run later.
 bool registers_library_callbacks(const ir::Module& module);
+
+// Whether a call is of a library function that can keep its thread waiting (blocking_calls.cpp).
+bool can_block(const ir::Module& module, const ir::Function& function, ir::ValueId call);
+std::span<const std::string_view> blocking_functions();  // Sorted.
 
 }  // namespace rootwalk::passes

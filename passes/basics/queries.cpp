@@ -69,10 +69,9 @@ MemoryLocation locate(const Module& module, const Function& function, ValueId po
 }
 
 MemoryLocation location_of(const Module& module, const Function& function, ValueId load_or_store) {
-  const std::span<const ValueId> operands = function.operands(load_or_store);
   const bool is_load = function[load_or_store].opcode == Opcode::Load;
-  const ValueId moved = is_load ? load_or_store : operands[0];
-  MemoryLocation location = locate(module, function, operands.back());
+  const ValueId moved = is_load ? load_or_store : stored_value(function, load_or_store);
+  MemoryLocation location = locate(module, function, accessed_address(function, load_or_store));
   location.size = module.types[module.type_of(function, moved)].size;
   location.annotations = function[load_or_store].annotations;
   return location;

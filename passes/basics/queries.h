@@ -48,6 +48,31 @@ std::vector<ir::ValueId> find_instructions(const ir::Function& function, Predica
   return found;
 }
 
+// By a bundle or, in a statepoint, by its flags.
+inline bool asks_for_transition(const ir::Call& call) {
+  return call.has_transition || (call.flags & ir::gc_transition_flag) != 0;
+}
+
+// An `atomicrmw` or a `cmpxchg` is a load and a store in one.
+constexpr bool is_exchange(ir::Opcode opcode) {
+  return opcode == ir::Opcode::AtomicRmw || opcode == ir::Opcode::CmpXchg;
+}
+constexpr bool loads(ir::Opcode opcode) {
+  return opcode == ir::Opcode::Load || is_exchange(opcode);
+}
+constexpr bool stores(ir::Opcode opcode) {
+  return opcode == ir::Opcode::Store || is_exchange(opcode);
+}
+
+// The address of an instruction that `loads` or `stores`, and the value of one that `stores`.
+inline ir::ValueId accessed_address(const ir::Function& function, ir::ValueId access) {
+  return function.operands(access)[function[access].opcode == ir::Opcode::Store ? 1 : 0];
+}
+inline const ir::ValueId& stored_value(const ir::Function& function, ir::ValueId store) {
+  const std::span<const ir::ValueId> operands = function.operands(store);
+  return function[store].opcode == ir::Opcode::Store ? operands.front() : operands.back();
+}
+
 // One operand of an instruction.
 struct Use {
   ir::ValueId user;

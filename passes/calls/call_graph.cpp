@@ -1,5 +1,6 @@
 #include "passes/calls/call_graph.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "ir/printer.h"
@@ -68,6 +69,13 @@ bool collects_anyway(const LeafCalls& leaves, const CallGraph& graph, const Call
          (is_overruled && is_leaf(leaves.classify(graph.targets[call.targets][0])));
 }
 
+// Such as `pthread_mutex_unlock`, which neither waits nor calls the program.
+bool is_quick_thread_function(std::string_view name) {
+  const std::string_view family = name.substr(0, name.find('_') + 1);
+  return (family == "pthread_" || family == "sem_" || family == "mtx_" || family == "cnd_") &&
+         !std::ranges::binary_search(blocking_functions(), name);
+}
+
 // Whether a function may collect even if none of its callees does.
 CollectVerdict own_verdict(const CallFacts& facts, const CallGraphOptions& options,
                            const CallGraph& graph, GlobalId id) {
@@ -78,6 +86,7 @@ CollectVerdict own_verdict(const CallFacts& facts, const CallGraphOptions& optio
   if (options.trusts_library) {
     if (kind == CallKind::Callback && !facts.leaves.registers_callbacks()) return {};
     if (kind == CallKind::External && kernel_use(facts.module, id).depth != 0) return {};
+    if (kind == CallKind::External && is_quick_thread_function(global.name)) return {};
   }
   if (!is_leaf(kind)) {
     if (!global.is_defined()) return {CollectReason::Declared};

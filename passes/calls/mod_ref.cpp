@@ -110,7 +110,8 @@ Footprint find_footprint(const Module& module, const Summaries& summaries, const
     return what_attributes_allow(module, summary, function, instruction);
   }
   if (value.opcode != Opcode::Load && value.opcode != Opcode::Store) {
-    // Such as a fence, which may make another thread's writes visible, wherever they were.
+    // Such as a fence or an exchange, which may make another thread's writes visible, wherever they
+    // were.
     const bool touches_memory = info(value.opcode).has(OpcodeInfo::reads | OpcodeInfo::writes);
     return {.elsewhere = touches_memory ? Access::ReadWrite : Access::None};
   }

@@ -279,8 +279,12 @@ class Translator {
     const std::span<const ValueId> operands = function.operands(value);
     if (function[value].is_call()) return add_call(function, value);
     if (opcode == Opcode::Alloca) return point_to_new_object(value);
-    if (opcode == Opcode::Load) return solver_.load(of(value), of(operands[0]));
-    if (opcode == Opcode::Store) return solver_.store(of(operands[1]), of(operands[0]));
+    if (loads(opcode) || stores(opcode)) {
+      const SetId address = of(accessed_address(function, value));
+      if (loads(opcode)) solver_.load(of(value), address);
+      if (stores(opcode)) solver_.store(address, of(stored_value(function, value)));
+      return;
+    }
     if (opcode == Opcode::Return && !operands.empty()) {
       return solver_.copy(returned_[current_], of(operands[0]));
     }

@@ -151,8 +151,9 @@ constexpr KernelCall kernel_calls[] = {
     {"pread64", 4, {1}}, {"pwrite64", 4, {1}}, {"getrandom", 3, {1}}, {"getcwd", 2, {1}},
     {"poll", 3, {1}}, {"pipe", 1, {1}}, {"ioctl", 2, {1}}, {"syscall", 1, {1}},
     {"readv", 3, {2}}, {"writev", 3, {2}}, {"preadv", 4, {2}}, {"pwritev", 4, {2}},
+    {"preadv64", 4, {2}}, {"pwritev64", 4, {2}}, {"preadv2", 5, {2}}, {"pwritev2", 5, {2}},
     {"execv", 2, {2}}, {"execve", 3, {2}}, {"execvp", 2, {2}}, {"execvpe", 3, {2}},
-    {"sendmsg", 3, {3}}, {"recvmsg", 3, {3}},
+    {"sendmsg", 3, {3}}, {"recvmsg", 3, {3}}, {"sendmmsg", 4, {3}}, {"recvmmsg", 5, {3}},
     {"setbuf", 2, {1, true}}, {"setbuffer", 3, {1, true}}, {"setvbuf", 4, {1, true}},
 };
 // clang-format on

@@ -44,6 +44,10 @@ void drop_false_attributes(ir::Module& module);
 // values. Returns those allocas.
 std::vector<ir::ValueId> promote_allocas(ir::Module& module, ir::Function& function);
 
+// A copy to look at, with only the reachable blocks and with those allocas promoted. Its
+// instructions have the same ids as the function's.
+ir::Function with_locals_promoted(ir::Module& module, const ir::Function& function);
+
 // Replaces each struct or array value that holds references by its members, and returns those
 // values. Each invoke must have its blocks to itself.
 std::vector<ir::ValueId> split_aggregates(ir::Module& module, ir::Function& function);

@@ -391,4 +391,15 @@ std::vector<ValueId> promote_allocas(Module& module, Function& function) {
   return Promoter(module, function).run();
 }
 
+Function with_locals_promoted(Module& module, const Function& function) {
+  Function copy = function;
+  remove_unreachable_blocks(copy);
+  // After a second return from `setjmp`, a local may hold what no path from there has stored.
+  const auto returns_twice = [&](ValueId id) {
+    return copy[id].is_call() && call_has(module, copy, id, Attribute::ReturnsTwice);
+  };
+  if (find_instructions(copy, returns_twice).empty()) promote_allocas(module, copy);
+  return copy;
+}
+
 }  // namespace rootwalk::passes

@@ -75,6 +75,8 @@ class DisguiseFinder {
         add(site, Disguise::Cast, nature_of_reference(inspection_.operand(site, 0)));
     } else if (value.opcode == Opcode::Store) {
       if (is_reference(0)) add_store(site);
+    } else if (is_exchange(value.opcode) && is_reference(value.operands.count - 1)) {
+      add_store(site);
     } else if (is_foreign(site)) {
       add(site, Disguise::Foreign, Nature::Object);
     } else if (is_taken_from_root(site)) {
@@ -84,7 +86,7 @@ class DisguiseFinder {
           memory_.is_ignored(site)) {
         add(site, Disguise::Copy, memory_.holds_objects(site) ? Nature::Object : Nature::Unknown);
       }
-    } else if (value.opcode == Opcode::Load && is_plain_word(value.type) && is_traced(site)) {
+    } else if (loads(value.opcode) && is_plain_word(value.type) && is_traced(site)) {
       Nature nature = inspection_.nature(site);
       if (nature == Nature::Unknown && memory_.holds_objects(site)) nature = Nature::Object;
       add(site, Disguise::Load, nature);
@@ -94,9 +96,9 @@ class DisguiseFinder {
   }
 
   void add_store(Site store) {
-    const Nature nature = nature_of_reference(inspection_.operand(store, 0));
+    const Nature nature = nature_of_reference(inspection_.stored_by(store));
     const Function& function = inspection_.function(store.function);
-    if (is_in_unrooted_alloca(module_, function, inspection_.operand(store, 1).value)) {
+    if (is_in_unrooted_alloca(module_, function, inspection_.address_of(store).value)) {
       if (!inspection_.collecting_calls(store.function).empty())
         add(store, Disguise::Store, nature);
     } else if ((nature == Nature::Object || may_put_object_in_global(store)) &&
@@ -114,8 +116,8 @@ class DisguiseFinder {
     const auto is_in_heap = [&](ObjectId object) {
       return inspection_.is_allocation(points_to.objects()[object].site);
     };
-    return std::ranges::any_of(points_to.targets(inspection_.operand(store, 0)), is_in_heap) &&
-           std::ranges::all_of(points_to.targets(inspection_.operand(store, 1)), is_global);
+    return std::ranges::any_of(points_to.targets(inspection_.stored_by(store)), is_in_heap) &&
+           std::ranges::all_of(points_to.targets(inspection_.address_of(store)), is_global);
   }
 
   // The collector updates a slot of the shadow stack, but not what has been loaded from it. Another

@@ -42,7 +42,7 @@ template <class MayCollect>
 std::span<const ValueId> handed_on(const Function& function, ValueId instruction,
                                    MayCollect may_collect) {
   const Value& value = function[instruction];
-  if (value.opcode == Opcode::Store) return function.operands(instruction).first(1);
+  if (stores(value.opcode)) return {&stored_value(function, instruction), 1};
   if (value.opcode == Opcode::Return) return function.operands(instruction);
   if (!value.is_call() || !may_collect(instruction)) return {};
   return function.call_operands(instruction).arguments;
@@ -54,7 +54,7 @@ std::string describe_sink(const Inspection& inspection, Site sink) {
   if (inspection[sink].is_call()) {
     return fmt::format("passed to {}, which may collect", inspection.callee_name(sink));
   }
-  return fmt::format("stored through {}", inspection.name(inspection.operand(sink, 1)));
+  return fmt::format("stored through {}", inspection.name(inspection.address_of(sink)));
 }
 
 // ---- Searching backward for address arithmetic ----
@@ -383,7 +383,9 @@ bool may_leak_interior_pointer(const Module& module, const LeafCalls& leaves,
 }
 
 void warn_of_leaked_interior_pointers(Inspection& inspection, FunctionId id) {
-  const auto may_collect = [&](ValueId call) { return inspection.may_collect({id, call}); };
+  const auto may_collect = [&](ValueId call) {
+    return inspection.may_collect({id, call}) && !inspection.is_transition({id, call});
+  };
   for (const Leak& leak :
        find_leaks(inspection.module(), inspection.function(id), inspection.format, may_collect)) {
     const Site interior{id, leak.interior};

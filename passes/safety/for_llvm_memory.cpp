@@ -41,12 +41,12 @@ RootSurvey survey_roots(Inspection& inspection) {
     const Function& function = module.functions[id];
     for (const ValueId value : find_instructions(function, [](ValueId) { return true; })) {
       const Site site{id, value};
-      if (function[value].opcode == Opcode::Store) {
-        const Site stored = inspection.operand(site, 0);
+      if (stores(function[value].opcode)) {
+        const Site stored = inspection.stored_by(site);
         if (!inspection.type_of(stored).holds_references) continue;
         if (!may_move(inspection.nature(stored))) continue;
         if (inspection.natures(id).is_allocation_pointer(stored.value)) continue;
-        for (const ObjectId object : points_to.targets(inspection.operand(site, 1))) {
+        for (const ObjectId object : points_to.targets(inspection.address_of(site))) {
           if (!survey.store[object].value) survey.store[object] = site;
         }
       }

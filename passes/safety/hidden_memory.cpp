@@ -55,9 +55,7 @@ std::vector<ObjectId> HiddenMemory::objects_read_by(Site site) const {
     objects.insert(objects.end(), more.begin(), more.end());
   };
   const Function& function = inspection_.function(site.function);
-  if (function[site.value].opcode == Opcode::Load) {
-    add(points_to_.targets(inspection_.operand(site, 0)));
-  }
+  if (loads(function[site.value].opcode)) add(points_to_.targets(address_of(site)));
   if (!function[site.value].is_call()) return objects;
 
   const std::span<const ValueId> arguments = function.call_operands(site.value).arguments;
@@ -176,7 +174,7 @@ bool HiddenMemory::is_root(Site address) const {
 
 std::vector<HiddenMemory::Field> HiddenMemory::fields_of(Site access) const {
   const Function& function = inspection_.function(access.function);
-  const Site address{access.function, function.operands(access.value).back()};
+  const Site address = address_of(access);
   const Site start{access.function,
                    locate(inspection_.module(), function, address.value).object.value};
   std::vector<Field> fields;
@@ -192,9 +190,9 @@ void HiddenMemory::survey_fields() {
   for (const FunctionId id : inspection_.module().functions.ids()) {
     const Function& function = inspection_.function(id);
     for (const ValueId value : function.values.ids()) {
-      const bool is_store = function[value].opcode == Opcode::Store;
+      const bool is_store = stores(function[value].opcode);
       if (!function[value].block || (!is_store && function[value].opcode != Opcode::Load)) continue;
-      const Site word = is_store ? inspection_.operand({id, value}, 0) : Site{id, value};
+      const Site word = is_store ? inspection_.stored_by({id, value}) : Site{id, value};
       const Nature nature = inspection_.nature(word);
       const bool is_null = is_number(inspection_.module(), word.value) &&
                            inspection_.type_of(word).is_reference() &&
@@ -254,7 +252,7 @@ void HiddenMemory::write(Site writer, const Trace& trace) {
     if (stays_in_frame && trace.disguise != Disguise::Copy && points_to_.has_escaped(object))
       continue;
     const bool is_aggregate = !inspection_[writer].is_call() &&
-                              inspection_.type_of(inspection_.operand(writer, 0)).scalar_count > 1;
+                              inspection_.type_of(inspection_.stored_by(writer)).scalar_count > 1;
     const Stash stash{object, is_aggregate ? std::nullopt : offset_of(writer, object),
                       trace.carrier, ignores, trace.kind()};
     Contents& contents = stashes_.try_emplace(stash, Contents{trace}).first->second;

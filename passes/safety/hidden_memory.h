@@ -123,8 +123,7 @@ class HiddenMemory {
     bool has_other = false;
   };
 
-  // Operand 1 is both a store's address and a copy's destination.
-  Site address_of(Site writer) const { return inspection_.operand(writer, 1); }
+  Site address_of(Site access) const { return inspection_.address_of(access); }
   std::vector<Field> fields_of(Site access) const;
   void survey_fields();
   std::optional<std::uint64_t> traced_bytes(ObjectId object) const;

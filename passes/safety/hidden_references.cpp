@@ -145,11 +145,11 @@ struct Wording {
 
 Wording describe_disguise(const Inspection& inspection, const Trace& trace) {
   const Site hider = trace.hider;
-  const auto operand = [&](std::size_t index) {
-    const Site value = inspection.operand(hider, index);
+  const auto name = [&](Site value) {
     return inspection.type_of(value).holds_references ? inspection.name_at(value, hider.value)
                                                       : inspection.name(value);
   };
+  const auto operand = [&](std::size_t index) { return name(inspection.operand(hider, index)); };
   const std::string form =
       inspection.type_of(hider).kind == TypeKind::Pointer ? "plain pointer" : "integer";
   const std::string as_itself = form == "integer" ? "as an integer" : "as a plain pointer";
@@ -160,17 +160,18 @@ Wording describe_disguise(const Inspection& inspection, const Trace& trace) {
       return {operand(0), fmt::format("as the {} {}", form, inspection.name(hider)),
               fmt::format("keep {} itself across the call, and convert it afterwards", operand(0))};
     case Disguise::Store: {
-      const Site address = inspection.operand(hider, 1);
+      const Site address = inspection.address_of(hider);
+      const std::string stored = name(inspection.stored_by(hider));
       if (inspection.type_of(address).is_reference()) {
-        return {operand(0), "in the raw data at " + operand(1),
+        return {stored, "in the raw data at " + name(address),
                 "count that field among the references that rw_alloc is told of"};
       }
       const Function& function = inspection.function(hider.function);
       const ValueId start = locate(inspection.module(), function, address.value).object.value;
       if (is_unrooted_alloca(inspection.module(), function, start)) {
-        return {operand(0), "in the stack slot " + operand(1), slot_fix};
+        return {stored, "in the stack slot " + name(address), slot_fix};
       }
-      return {operand(0), "in the memory at " + operand(1), "give that place to rw_add_root"};
+      return {stored, "in the memory at " + name(address), "give that place to rw_add_root"};
     }
     case Disguise::Load:
       return {fmt::format("{}, loaded from {},", inspection.name(hider), operand(0)), as_itself,
@@ -219,6 +220,18 @@ void report_kept(Inspection& inspection, const Trace& trace, Site call) {
                   "the library keeps the address after this call; give it memory from malloc");
 }
 
+// A transition pins what its arguments point into, and nothing beyond.
+void report_unpinned(Inspection& inspection, const Trace& trace, Site call) {
+  inspection.refuse(
+      inspection[trace.hider].position,
+      fmt::format("unsupported: the address of {} is inside a struct that is given "
+                  "to {}, and another thread may move the object meanwhile",
+                  describe_disguise(inspection, trace).subject, inspection.callee_name(call)));
+  inspection.note(call,
+                  "only the arguments of a call that can block are pinned; pass the address "
+                  "itself, or use memory from malloc");
+}
+
 // The addresses that have come to one operand of a subtraction or a comparison.
 struct Arrivals {
   bool has_current = false;
@@ -263,6 +276,11 @@ class Tracker {
         // Of a whole object that was copied, this may be a word that is no reference.
         if (trace.disguise == Disguise::Copy) trace.nature = Nature::Unknown;
         reach({reader, trace});
+      } else if (inspection_.kernel_use(reader).depth != 0 && inspection_.is_transition(reader)) {
+        if (trace.nature == Nature::Object &&
+            reported_.emplace(trace.hider, Outcome::GoesUnnoticed).second) {
+          report_unpinned(inspection_, trace, reader);
+        }
       } else if (inspection_.kernel_use(reader).depth != 0) {
         // The address is inside a struct, where no probe can reach it.
         check_use(trace, reader, Sink::Follows, "given to the kernel", Outcome::GoesUnnoticed);
@@ -315,7 +333,7 @@ class Tracker {
   // Takes the address to each use of its holder. It goes stale if a safepoint lies on the way.
   void spread(const Holder& from) {
     const FunctionId id = from.site.function;
-    const Crossings& crossings = inspection_.crossings(id);
+    const Crossings& crossings = inspection_.crossings_of(from.site);
     for (const Use use : inspection_.uses(from.site)) {
       if (!crossings.at(use)) continue;
       const BlockId block = inspection_[{id, use.user}].block;
@@ -339,8 +357,16 @@ class Tracker {
       return check_use(user.trace, user.site, Sink::Follows, "read through");
     const bool is_index = user.trace.alteration == Alteration::Index;
     const bool is_card = is_index || user.trace.alteration == Alteration::Card;
-    if (value.opcode == Opcode::Store) {
-      if (operand == 0) return follow_write(user);
+    if (stores(value.opcode)) {
+      if (&function.operands(user.site.value)[operand] ==
+          &stored_value(function, user.site.value)) {
+        return follow_write(user);
+      }
+      if (value.opcode == Opcode::CmpXchg && operand == 1) {
+        if (!is_fault(inspection_, user.trace, user.site, Sink::Measures)) return;
+        return check_use(user.trace, user.site, Sink::Measures, "compared with a newer one",
+                         probe(user.trace, user.site, operand));
+      }
       return check_use(user.trace, user.site, Sink::Writes,
                        is_card ? "used to mark a card" : "written through");
     }
@@ -389,9 +415,15 @@ class Tracker {
     if (summary.ignores_memory || enter_callees(call, argument)) return;
 
     // Code that we can't see is taken to use a pointer for as long as it runs.
-    if (module_.types[call.trace.carrier].kind != TypeKind::Pointer) return;
-    if (call.trace.is_guess() || call.trace.alteration == Alteration::Index) return;
     const KernelUse kernel = inspection_.kernel_use(call.site);
+    const bool is_transition = inspection_.is_transition(call.site);
+    const bool is_pointer = module_.types[call.trace.carrier].kind == TypeKind::Pointer;
+    if (call.trace.is_guess() || call.trace.alteration == Alteration::Index) return;
+    // Most calls that block go to the kernel, and `syscall` takes an address as an integer too.
+    if (is_transition && call.trace.is_stale() && (is_pointer || kernel.depth != 0)) {
+      probe(call.trace, call.site, operand);
+    }
+    if (!is_pointer) return;
     if (kernel.keeps_pointer &&
         reported_.emplace(call.trace.hider, Outcome::GoesUnnoticed).second) {
       report_kept(inspection_, call.trace, call.site);
@@ -403,7 +435,8 @@ class Tracker {
     // Where all pointers into the heap are like this one, the callee has its own way to keep it.
     const bool is_usual =
         call.trace.disguise != Disguise::Cast && call.trace.disguise != Disguise::Store;
-    if (!call.trace.is_stale() && !is_usual && inspection_.may_collect(call.site)) {
+    if (!call.trace.is_stale() && !is_usual && !is_transition &&
+        inspection_.may_collect(call.site)) {
       call.trace.safepoint = call.site;
     }
     check_use(call.trace, call.site, Sink::Follows, "passed on as a pointer");

@@ -145,7 +145,7 @@ void Natures::learn_from_use(ValueId user) {
   const Value& value = function_[user];
   const std::span<const ValueId> operands = function_.operands(user);
   if (module_.types[value.type].holds_references) add(user, as_reference);
-  if (value.opcode == Opcode::Load || value.opcode == Opcode::Store) add(operands.back(), followed);
+  if (loads(value.opcode) || stores(value.opcode)) add(accessed_address(function_, user), followed);
   if (value.opcode == Opcode::Trunc && value.type == types::i1) add(operands[0], tested);
   if (value.opcode == Opcode::And && number_in(module_, operands[1]).value_or(~0ULL) <= UINT8_MAX) {
     add(operands[0], tested);

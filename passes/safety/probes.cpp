@@ -62,7 +62,7 @@ void create_probe(Module& module, Function& function, Use use, const runtime::Va
 
   const ValueId bits = bits_of(old);
   ValueId must_load = is_in_heap(bits);
-  if (!function[use.user].is_call()) {
+  if (function[use.user].opcode == Opcode::Sub || function[use.user].opcode == Opcode::ICmp) {
     // A plain pointer is never a number, but an integer may be one, whatever its upper bits say.
     if (is_integer && format.number_mask != 0) {
       const ValueId tag = add(Opcode::And, types::i64, {bits, number(format.number_mask)});

@@ -152,11 +152,11 @@ class UntaggedBases {
   // Works backward from each aligned load and store.
   Table<ValueId, Remainders> find_remainders(bool through_choices) {
     const auto is_access = [&](ValueId value) {
-      return function_[value].opcode == Opcode::Load || function_[value].opcode == Opcode::Store;
+      return loads(function_[value].opcode) || stores(function_[value].opcode);
     };
     std::vector<std::pair<ValueId, Remainders>> pending;
     for (const ValueId access : find_instructions(function_, is_access)) {
-      const ValueId address = function_.operands(access).back();
+      const ValueId address = accessed_address(function_, access);
       const BlockId block = function_[access].block;
       if (!address.is_local() || !holds_references(address)) continue;
       if (natures_.is_number_in(address, block)) continue;  // A pointer of C's, kept as a number.

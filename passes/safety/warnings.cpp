@@ -16,6 +16,7 @@
 #include "passes/basics/queries.h"
 #include "passes/place_safepoints.h"
 #include "passes/prepare/prepare.h"
+#include "passes/threads.h"
 
 namespace rootwalk::passes {
 
@@ -47,6 +48,7 @@ Inspection::Inspection(const Module& input, Diagnostics& warnings,
       copy_(locals == Locals::Promoted ? copy_with_locals_promoted(input) : nullptr),
       calls_(copy_ ? *copy_ : input),
       warnings_(warnings),
+      starts_threads_(starts_threads(input)),
       facts_(input.functions.size()) {
   for (const GlobalId global : input.globals.ids()) {
     uses_our_heap_ |= calls_.summaries[global].collects && calls_.summaries[global].allocates;
@@ -75,6 +77,20 @@ bool Inspection::is_allocation(Site site) const {
   if (site.value.is_local() && (*this)[site].opcode == Opcode::GcResult) site = operand(site, 0);
   return site.value.is_local() && (*this)[site].is_call() && summary(site).allocates &&
          summary(site).collects;
+}
+
+bool Inspection::is_transition(Site site) const {
+  if (!(*this)[site].is_call()) return false;
+  const Function& body = function(site.function);
+  const Call& call = body.call(site.value);
+  const GlobalId callee = direct_callee(module(), body, site.value);
+  if (callee && module().globals[callee].name.starts_with("rw_")) {
+    return module().globals[callee].name == "rw_call_blocking";
+  }
+  const CallKind kind = leaves().classify(body, site.value);
+  if (asks_for_transition(call) && starts_threads_)
+    return !is_leaf(kind) && !is_patchable(module(), call);
+  return kind == CallKind::Transition;
 }
 
 // For a parameter or the result of a call, going by the function on the other side.
@@ -139,6 +155,7 @@ Inspection::FunctionFacts& Inspection::facts(FunctionId id) {
   for (const CallSite& call : call_graph().calls_in(id)) {
     facts->call_sites[call.site.value] = &call;
     if (call.may_collect) facts->collecting.push_back(call.site.value);
+    if (is_transition(call.site)) facts->transitions.push_back(call.site.value);
   }
   return *facts;
 }
@@ -147,6 +164,31 @@ const Crossings& Inspection::crossings(FunctionId id) {
   FunctionFacts& known = facts(id);
   if (!known.crossings) known.crossings.emplace(module(), function(id), known.collecting);
   return *known.crossings;
+}
+
+const Crossings& Inspection::crossings_of(Site address) {
+  constexpr std::size_t most_objects = 64;  // Each costs a walk over the function.
+  const FunctionId id = address.function;
+  FunctionFacts& known = facts(id);
+  if (known.transitions.empty()) return crossings(id);
+  if (!known.pins) {
+    auto& pins = known.pins.emplace();
+    for (const ValueId call : known.transitions) {
+      for (const ValueId argument : function(id).call_operands(call).arguments) {
+        pins[natures(id).origin(argument)].insert(call);
+      }
+    }
+  }
+  const ValueId object = natures(id).origin(address.value);
+  const auto found = known.pinned_crossings.find(object);
+  if (found != known.pinned_crossings.end()) return found->second;
+  const auto pins = known.pins->find(object);
+  if (pins == known.pins->end() || known.pinned_crossings.size() == most_objects) {
+    return crossings(id);
+  }
+  std::vector<ValueId> moving = known.collecting;
+  std::erase_if(moving, [&](ValueId call) { return pins->second.contains(call); });
+  return known.pinned_crossings.try_emplace(object, module(), function(id), moving).first->second;
 }
 
 std::span<const Use> Inspection::uses(Site value) {
@@ -174,6 +216,7 @@ void Inspection::note_collection(Site call) {
     path = ": " + describe_path(module(), graph, target);
     break;
   }
+  if (is_transition(call)) path = ": it can block, and other threads may collect meanwhile";
   note(call, fmt::format("objects may move during this call{}", path));
 }
 

@@ -92,12 +92,23 @@ class Inspection {
   const ir::Function& function(ir::FunctionId id) const { return module().functions[id]; }
   std::span<const ir::ValueId> collecting_calls(ir::FunctionId id) { return facts(id).collecting; }
   const Crossings& crossings(ir::FunctionId id);
+  // For one value. A transition that is handed an object's address pins the object, and so leaves
+  // that address good.
+  const Crossings& crossings_of(Site address);
   const Natures& natures(ir::FunctionId id);
 
   // One value.
   const ir::Value& operator[](Site site) const { return function(site.function)[site.value]; }
   Site operand(Site site, std::size_t index) const {
     return {site.function, function(site.function).operands(site.value)[index]};
+  }
+  // Of a load, a store or an exchange. For a call that copies memory, the destination.
+  Site address_of(Site access) const {
+    if ((*this)[access].is_call()) return operand(access, 1);
+    return {access.function, accessed_address(function(access.function), access.value)};
+  }
+  Site stored_by(Site store) const {
+    return {store.function, stored_value(function(store.function), store.value)};
   }
   const ir::Type& type_of(Site site) const {
     return module().types[module().type_of(function(site.function), site.value)];
@@ -110,9 +121,10 @@ class Inspection {
   // Whether it is the result of `rw_alloc`. Takes any value.
   bool is_allocation(Site site) const;
 
-  // One call. The first two take any instruction, and give null or false for one that is no call.
+  // One call. The first three take any instruction, and give null or false for one that is no call.
   const CallSite* call_site(Site site) { return facts(site.function).call_sites[site.value]; }
   bool may_collect(Site site) { return call_site(site) != nullptr && call_site(site)->may_collect; }
+  bool is_transition(Site site) const;  // One that the runtime will see, and pin objects for.
   Summary summary(Site call) const {
     return calls_.summaries.of_call(function(call.function), call.value);
   }
@@ -142,6 +154,9 @@ class Inspection {
     Table<ir::ValueId, const CallSite*> call_sites;
     std::vector<ir::ValueId> collecting;
     std::optional<Crossings> crossings;
+    std::vector<ir::ValueId> transitions;
+    std::optional<std::map<ir::ValueId, std::set<ir::ValueId>>> pins;  // Those, by what they pin.
+    std::map<ir::ValueId, Crossings> pinned_crossings;
     std::optional<Natures> natures;
     std::optional<Groups<Use>> uses;
   };
@@ -154,6 +169,7 @@ class Inspection {
   Diagnostics& warnings_;
   mutable std::map<ir::FunctionId, ir::Variables> variables_;
   bool uses_our_heap_ = false;
+  const bool starts_threads_;
   std::optional<bool> has_numbers_;
   std::optional<CallGraph> call_graph_;
   std::optional<Groups<Site>> callers_;                // By function.

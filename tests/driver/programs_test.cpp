@@ -41,6 +41,8 @@ TEST_P(Program, RunsUnderStressInEveryMode) {
            {"--gc-registers=4"},
            {"--gc-registers=4", "--deopt-registers", "--landing-pad-registers"},
            {"--isel=fast", "--spill-slots=llvm", "--gc-registers=2"},
+           {"--collector=generational"},
+           {"--collector=generational", "-O", "--isel=fast", "--gc-registers=4"},
        }) {
     EXPECT_EQ(succeed(tool(Words{"run", "--gc-stress", "--verify"} + source() + mode)), expected_)
         << testing::PrintToString(mode);

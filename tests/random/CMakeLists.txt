@@ -17,3 +17,9 @@ add_test(NAME Random.FindsAndShrinksAPlantedBug
   COMMAND rootwalk-random check 3 1 planted --sabotage=drop-root)
 set_tests_properties(Random.FindsAndShrinksAPlantedBug PROPERTIES
   PASS_REGULAR_EXPRESSION "FAILED, in [0-9]?[0-9] lines: .*stale")
+
+# The programs must store young objects into old ones.
+add_test(NAME Random.NeedTheirBarriers
+  COMMAND rootwalk-random check 3 1 planted --sabotage=skip-barrier)
+set_tests_properties(Random.NeedTheirBarriers PROPERTIES
+  PASS_REGULAR_EXPRESSION "FAILED, in [0-9]+ lines: .*exit status [3-7]")

@@ -40,6 +40,10 @@ const std::vector<Words> all_modes = {
     {"--gc-registers=4", "-O"},
     {"--gc-registers=6", "--deopt-registers", "--landing-pad-registers"},
     {"--isel=fast", "--spill-slots=llvm", "--gc-registers=2", "--deopt-registers"},
+    // Under stress all objects but the newest are old, so many stores need their barriers.
+    {"--collector=generational"},
+    {"--collector=generational", "--passes=place-safepoints,rewrite-statepoints", "-O",
+     "--isel=fast", "--gc-registers=4"},
 };
 
 system::Outcome attempt(const Words& words, const std::string& input = {}) {

@@ -159,7 +159,7 @@ const Planted planted[] = {
 };
 
 TEST(Sabotage, TheRootCheckerAloneCatchesEachBug) {
-  ASSERT_EQ(std::size(planted), pipeline::bugs().size());
+  ASSERT_EQ(std::size(planted) + 1, pipeline::bugs().size());  // barriers_test.cpp has the other.
   for (const auto& [bug, name, fault] : planted) {
     SCOPED_TRACE(bug);
     pipeline::CompileOptions options;

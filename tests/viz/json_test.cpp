@@ -110,6 +110,7 @@ void check_show(Reference& reference) {
     check_stages(compile(text), reference);
     check_stages(compile(text, {.passes = {}}), reference);
     check_stages(compile(text, {.selection = {.gc_registers = 4}}), reference);
+    check_stages(compile(text, {.collector = pipeline::Collector::Generational}), reference);
     if (text.find("@gc.safepoint_poll") == std::string::npos) continue;
     check_stages(compile(text, {.passes = {"place-safepoints", "rewrite-statepoints"}}), reference);
   }

@@ -94,8 +94,8 @@ TEST(Text, SaysOnlyWhatASabotagedCompilerDecided) {
   const std::string list = test::project_path("tutorials/examples/list.ll");
   for (const pipeline::Bug& bug : pipeline::bugs()) {
     const std::string sabotage = fmt::format("--sabotage={}", bug.name);
-    EXPECT_THAT(shown_by_tool({"show", list, "--stage=stackmap", sabotage}),
-                HasSubstr("may be wrong"));
+    const char* stage = bug.name == "skip-barrier" ? "--stage=barriers" : "--stage=stackmap";
+    EXPECT_THAT(shown_by_tool({"show", list, stage, sabotage}), HasSubstr("may be wrong"));
   }
   EXPECT_THAT(shown_by_tool({"show", list, "--stage=stackmap"}),
               testing::Not(HasSubstr("may be wrong")));

@@ -396,7 +396,7 @@ void CollectionRecorder::take(const runtime::RootRead& event) {
     recorded.base.name = recorded.derived.name = census_.name_field(root);
     add_old_object(root.holder);
   } else if (root.kind == runtime::RootKind::ThreadLocal) {
-    recorded.base.name = recorded.derived.name = "a thread-local variable";
+    recorded.base.name = recorded.derived.name = began_.name_root(root, call_);
   }
   if (event.inert.empty()) {
     recorded.target = collection_.is_foreign ? Target{root.object()} : target_of(root.object());

@@ -9,6 +9,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "verify/root_checker.h"
@@ -23,15 +24,16 @@ using List = void(const ShownFunction&, Listing&);
 using Write = void(const ShownFunction&, nlohmann::ordered_json&);
 
 Draw draw_ir, draw_liveness, draw_bases, draw_rewritten, draw_dag, draw_selected, draw_slots,
-    draw_relocations, draw_machine, draw_intervals, draw_frame, draw_stack_map, draw_calls;
+    draw_relocations, draw_machine, draw_intervals, draw_frame, draw_stack_map, draw_calls,
+    draw_barriers;
 
 List list_ir, list_liveness, list_bases, list_rewritten, list_dag, list_selected, list_slots,
     list_relocations, list_machine, list_intervals, list_frame, list_stack_map, list_calls,
-    list_assembly;
+    list_assembly, list_barriers;
 
 Write write_ir, write_liveness, write_bases, write_rewritten, write_dag, write_selected,
     write_slots, write_relocations, write_machine, write_intervals, write_frame, write_stack_map,
-    write_calls, write_assembly;
+    write_calls, write_assembly, write_barriers;
 
 // ---- From machine.cpp ----
 
@@ -41,6 +43,17 @@ void draw_fault(const ShownFunction& shown, const verify::Failure& failure, Draw
 // The instruction's bytes in the image.
 std::span<const std::uint8_t> bytes_of(const ShownFunction& shown,
                                        const emit::EncodedInstruction& instruction);
+
+// ---- From barriers.cpp ----
+
+std::vector<passes::BarrierDecision> barrier_decisions(const ShownFunction& shown);  // In focus.
+
+struct BarrierWords {
+  std::string_view name;  // For JSON.
+  std::string remark;
+  std::string sentence;
+};
+BarrierWords words_for(const ShownFunction& shown, const passes::BarrierDecision& decision);
 
 // ---- From frame.cpp ----
 

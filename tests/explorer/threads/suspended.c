@@ -15,11 +15,11 @@ static void coroutine(void) {
 }
 
 int main(void) {
-  long RW_GC* mine = rw_alloc(0, sizeof(long));
   getcontext(&inner);
   inner.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
   inner.uc_link = &outer;
   makecontext(&inner, coroutine, 0);
+  long RW_GC* mine = rw_alloc(0, sizeof(long));
   rw_suspend((void*)swapcontext, &outer, &inner);
   rw_collect();
   rw_suspend((void*)swapcontext, &outer, &inner);

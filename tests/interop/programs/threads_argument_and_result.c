@@ -1,0 +1,48 @@
+// A list goes to each thread as its argument, and another comes back by a return or pthread_exit.
+// out: 104 106 108
+#include <pthread.h>
+#include <stdio.h>
+
+#include "rootwalk.h"
+
+typedef struct Node RW_GC* List;
+struct Node {
+  List next;
+  long value;
+};
+
+static List cons(long value, List next) {
+  List node = rw_alloc(1, sizeof(long));
+  node->next = next;
+  node->value = value;
+  return node;
+}
+
+static long sum(List list) {
+  long total = 0;
+  for (; list; list = list->next) total += list->value;
+  return total;
+}
+
+static void* extend(void* argument) {
+  rw_collect();
+  List list = cons(sum((List)argument), 0);
+  rw_collect();
+  list = cons(((List)argument)->next->value, list);
+  if (((List)argument)->value == 2) pthread_exit((void*)cons(((List)argument)->value + 2, list));
+  return (void*)cons(((List)argument)->value + 2, list);
+}
+
+int main(void) {
+  pthread_t threads[3];
+  for (int i = 0; i < 3; i++)
+    pthread_create(&threads[i], 0, extend, (void*)cons(i + 1, cons(50, 0)));
+  for (int i = 0; i < 3; i++) {
+    rw_collect();
+    void* result;
+    pthread_join(threads[i], &result);
+    List list = (List)result;
+    rw_collect();
+    printf("%ld\n", sum(list));
+  }
+}

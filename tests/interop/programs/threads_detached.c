@@ -1,0 +1,56 @@
+// Detached threads come and go, readers and a writer share a list, and one never ends.
+// out: 6
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "rootwalk.h"
+
+typedef struct Node RW_GC* List;
+struct Node {
+  List next;
+  long value;
+};
+
+static List cons(long value, List next) {
+  List node = rw_alloc(1, sizeof(long));
+  node->next = next;
+  node->value = value;
+  return node;
+}
+
+static long sum(List list) {
+  long total = 0;
+  for (; list; list = list->next) total += list->value;
+  return total;
+}
+
+static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+static sem_t done;
+static List shared;
+
+static void* add_one(void* stays) {
+  pthread_rwlock_rdlock(&lock);
+  List seen = cons(sum(shared), 0);
+  pthread_rwlock_unlock(&lock);
+  pthread_rwlock_wrlock(&lock);
+  rw_collect();
+  shared = cons(seen->value <= sum(shared), shared);
+  pthread_rwlock_unlock(&lock);
+  sem_post(&done);
+  if (stays) pause();
+  return 0;
+}
+
+int main(void) {
+  sem_init(&done, 0, 0);
+  for (long i = 0; i < 6; i++) {
+    pthread_t thread;
+    pthread_create(&thread, 0, add_one, (void*)(long)(i == 0));
+    pthread_detach(thread);
+  }
+  for (int i = 0; i < 6; i++) sem_wait(&done);
+  rw_collect();
+  printf("%ld\n", sum(shared));
+}

@@ -1,0 +1,49 @@
+// Threads push to one stack by compare-and-swap, and main takes it all by an exchange.
+// out: 1830
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "rootwalk.h"
+
+typedef struct Node RW_GC* List;
+struct Node {
+  List next;
+  long value;
+};
+
+static List cons(long value, List next) {
+  List node = rw_alloc(1, sizeof(long));
+  node->next = next;
+  node->value = value;
+  return node;
+}
+
+static long sum(List list) {
+  long total = 0;
+  for (; list; list = list->next) total += list->value;
+  return total;
+}
+
+static _Atomic(List) top;
+
+static void* push_some(void* first) {
+  for (long i = 1; i <= 20; i++) {
+    List node = cons((long)first + i, 0);
+    List old = atomic_load(&top);
+    if (i % 8 == 0) rw_collect();
+    do {
+      node->next = old;
+    } while (!atomic_compare_exchange_weak(&top, &old, node));
+  }
+  return 0;
+}
+
+int main(void) {
+  pthread_t threads[3];
+  for (long i = 0; i < 3; i++) pthread_create(&threads[i], 0, push_some, (void*)(20 * i));
+  for (int i = 0; i < 3; i++) pthread_join(threads[i], 0);
+  List all = atomic_exchange(&top, (List)0);
+  rw_collect();
+  printf("%ld\n", sum(all));
+}

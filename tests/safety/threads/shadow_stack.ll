@@ -1,0 +1,3 @@
+define void @f() gc "shadow-stack" {
+  ret void
+}
