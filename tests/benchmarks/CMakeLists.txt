@@ -7,5 +7,5 @@ target_compile_definitions(rootwalk-benchmark PRIVATE
   ROOTWALK_TOOL="$<TARGET_FILE:rootwalk>" ROOTWALK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_target_properties(rootwalk-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# Nothing is timed here: this shows that both compilers take each workload.
+# Nothing is timed here: this shows that both compilers take each workload, and the programs run.
 add_test(NAME Benchmark.WorkloadsCompile COMMAND rootwalk-benchmark check)

@@ -1,7 +1,4 @@
 // The benchmarks: rootwalk and LLVM 22, measured side by side in one run.
-//
-// Times are CPU time, user and system, of whole processes: the least of a few runs, since noise
-// only adds.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,47 +8,20 @@
 #include "course/exercises.h"
 #include "ir/diagnostic.h"
 #include "runtime/process.h"
-#include "system/files.h"
-#include "system/process.h"
-#include "tests/benchmarks/report.h"
+#include "tests/benchmarks/measure.h"
 #include "tests/benchmarks/workloads.h"
 
 namespace rootwalk::benchmark {
 namespace {
 
-using Words = std::vector<std::string>;
-using Reports = std::vector<Report>;
-using Scratch = system::TemporaryFolder;
-
 constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--chart=FILE.svg]
+       scripts/benchmark against OTHER-ROOTWALK
        scripts/benchmark workload SHAPE SIZE FILE.ll
 
 Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed,
-verdict (on an exercise), explorer.
+threads, generations, verdict (on an exercise), explorer.
 Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
 )";
-
-struct Cost {
-  double milliseconds = 0;
-  double megabytes = 0;
-};
-
-system::Outcome succeed(const Words& words) {
-  const auto outcome = system::run_process({.words = words, .time_limit = 600});
-  if (!outcome) throw Error("cannot find " + words[0]);
-  if (outcome->status != 0) throw Error(words[0] + " failed: " + outcome->err);
-  return *outcome;
-}
-
-Cost measure(const Words& words, int runs) {
-  Cost least{1e18, 1e18};
-  for (int run = 0; run < runs; ++run) {
-    const system::Outcome outcome = succeed(words);
-    least = {std::min(least.milliseconds, outcome.cpu_seconds * 1000),
-             std::min(least.megabytes, outcome.peak_kilobytes / 1024.0)};
-  }
-  return least;
-}
 
 Cost compile_with_rootwalk(const std::string& source, const std::string& object, Words options,
                            int runs) {
@@ -129,50 +99,26 @@ Reports start_up(const Scratch& scratch) {
            {{"list.ll", {ours, theirs}, theirs / ours}}}};
 }
 
-// Those programs of tests/programs that have a `; bench-args:` line and a .bench.out file.
-std::vector<std::filesystem::path> timed_programs() {
-  std::vector<std::filesystem::path> programs;
-  for (std::filesystem::path path :
-       std::filesystem::directory_iterator(ROOTWALK_SOURCE_DIR "/tests/programs")) {
-    if (path.string().ends_with(".bench.out")) programs.push_back(path.replace_extension());
-  }
-  std::sort(programs.begin(), programs.end());
-  return programs;
-}
-
-Row race(std::filesystem::path program, const Words& our_options, const Words& their_options,
-         const Scratch& scratch) {
-  const std::string expected = system::read_file(program.string() + ".out");
-  const std::string source = program.replace_extension(".ll");
-  const std::string text = system::read_file(source);
-  constexpr std::string_view key = "; bench-args: ";
-  const std::string scale = std::to_string(std::stol(text.substr(text.find(key) + key.size())));
-
+Row race_llvm(const TimedProgram& program, const Words& our_options, const Words& their_options,
+              const Scratch& scratch) {
   const std::string executables[] = {scratch / "ours", scratch / "theirs"};
-  compile_with_rootwalk(source, executables[0] + ".o", our_options, 1);
-  compile_with_llvm(source, executables[1] + ".o", their_options, 1);
+  compile_with_rootwalk(program.source, executables[0] + ".o", our_options, 1);
+  compile_with_llvm(program.source, executables[1] + ".o", their_options, 1);
   for (const std::string& path : executables) {
     succeed({ROOTWALK_TOOL, "build", path + ".o", "-o", path});
   }
-  Row row{program.stem(), {1e18, 1e18}};
-  for (int turn = 0; turn < 10; ++turn) {
-    const system::Outcome outcome = succeed({executables[turn % 2], scale});
-    if (outcome.out != expected) throw Error(source + " printed the wrong thing");
-    row.figures[turn % 2] = std::min(row.figures[turn % 2], outcome.cpu_seconds * 1000);
-  }
-  row.ratio = row.figures[0] / row.figures[1];
-  return row;
+  return race(program, executables[0], executables[1], 5);
 }
 
 Reports code_speed(const Scratch& scratch) {
   const Words times = {"rootwalk's code, ms", "llc -O2's code, ms"};
   Report slots{"Run time, with roots in slots", times, "share of LLVM's"};
   Report registers{"Run time, with up to four roots in registers", times, "share of LLVM's"};
-  for (const std::filesystem::path& program : timed_programs()) {
-    slots.rows.push_back(race(program, {}, {"-O2"}, scratch));
+  for (const TimedProgram& program : timed_programs()) {
+    slots.rows.push_back(race_llvm(program, {}, {"-O2"}, scratch));
     registers.rows.push_back(
-        race(program, {"--gc-registers=4"},
-             {"-O2", "-max-registers-for-gc-values=4", "-fixup-allow-gcptr-in-csr"}, scratch));
+        race_llvm(program, {"--gc-registers=4"},
+                  {"-O2", "-max-registers-for-gc-values=4", "-fixup-allow-gcptr-in-csr"}, scratch));
   }
   return {slots, registers};
 }
@@ -232,6 +178,7 @@ Reports check_workloads(const Scratch& scratch) {
     compile_with_rootwalk(source, scratch / "a.o", {"--verify"}, 1);
     compile_with_llvm(source, scratch / "a.o", {"-O0"}, 1);
   }
+  check_collector_programs(scratch);
   return {};
 }
 
@@ -240,10 +187,15 @@ struct Benchmark {
   Reports (*run)(const Scratch&);
 };
 
-constexpr Benchmark benchmarks[] = {
-    {"compile-speed", compile_speed}, {"growth", growth},   {"start-up", start_up},
-    {"code-speed", code_speed},       {"verdict", verdict}, {"explorer", explorer},
-    {"check", check_workloads}};
+constexpr Benchmark benchmarks[] = {{"compile-speed", compile_speed},
+                                    {"growth", growth},
+                                    {"start-up", start_up},
+                                    {"code-speed", code_speed},
+                                    {"threads", threads},
+                                    {"generations", generations},
+                                    {"verdict", verdict},
+                                    {"explorer", explorer},
+                                    {"check", check_workloads}};
 
 template <class Item>
 const Item& find_named(std::span<const Item> items, const std::string& name) {
@@ -284,6 +236,8 @@ int main(int count, char** arguments) try {
   const Words words(arguments + 1, arguments + count);
   if (words == Words{"--help"}) {
     fmt::print("{}", usage);
+  } else if (words.size() == 2 && words[0] == "against") {
+    fmt::print("{}", as_markdown(against(words[1], Scratch())[0]));
   } else if (words.size() == 4 && words[0] == "workload") {
     const int size = std::max(1, std::stoi(words[2]));
     rootwalk::system::write_file(words[3], make_workload(find_named(shapes(), words[1]), size));

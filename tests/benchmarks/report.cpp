@@ -29,9 +29,10 @@ std::string panel(const Report& report, int x, int y) {
   std::string svg =
       fmt::format(R"svg(<g transform="translate({} {})">
 <text x="10" y="22" font-weight="bold">{}</text>
-<text x="10" y="38" fill="#555">{}; geometric mean {}</text>
+<text x="10" y="38" fill="#555">{}{}</text>
 )svg",
-                  x, y, report.title, report.ratio_column, rounded(geometric_mean(report)));
+                  x, y, report.title, report.ratio_column,
+                  report.has_mean ? "; geometric mean " + rounded(geometric_mean(report)) : "");
   double largest = 1;
   for (const Row& row : report.rows) largest = std::max(largest, row.ratio);
   const double one = longest_bar / largest;  // The dashed line is where the ratio is 1.
@@ -68,7 +69,7 @@ std::string as_markdown(const Report& report) {
     for (const double figure : row.figures) text += ' ' + rounded(figure) + " |";
     text += ' ' + rounded(row.ratio) + " |\n";
   }
-  if (report.rows.size() > 1) {
+  if (report.has_mean && report.rows.size() > 1) {
     text += fmt::format("| geometric mean |{} **{}** |\n", blanks, rounded(geometric_mean(report)));
   }
   return text + '\n';

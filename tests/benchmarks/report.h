@@ -18,6 +18,7 @@ struct Report {
   std::vector<std::string> columns;
   std::string ratio_column;
   std::vector<Row> rows;
+  bool has_mean = true;  // Not if the rows are rivals, and not examples.
 };
 
 std::string as_markdown(const Report& report);

@@ -1,10 +1,13 @@
 // With default settings, each program of programs/ prints its right answer or is stopped with a
 // report, the same under `run` and as an executable. Its first comments say what to expect:
 //
-//   out: WORDS    all of stdout, with spaces for newlines
-//   options: ...  for `run` and `build`
-//   status: N     0 if left out
-//   err: TEXT     part of stderr, which must be empty if there is no such line
+//   out: WORDS               all of stdout, with spaces for newlines
+//   options: ...             for `run` and `build`
+//   environment: NAME=VALUE  for the run
+//   status: N                0 if left out
+//   err: TEXT                part of stderr, which must be empty if there is no such line
+//
+// Those with threads are also run under stress, on each collector.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -52,7 +55,7 @@ class ByDefault : public testing::TestWithParam<Path> {
 };
 
 TEST_P(ByDefault, UnderRun) {
-  check(attempt(tool(Words{"run", "--verify"} + options(), module())));
+  check(attempt(tool(Words{"run", "--verify"} + options(), module(), said("environment"))));
 }
 
 TEST_P(ByDefault, AsAnExecutable) {
@@ -60,19 +63,32 @@ TEST_P(ByDefault, AsAnExecutable) {
   const Outcome built =
       attempt(tool(Words{"build", "-o", folder / "program"} + options(), module()));
   ASSERT_EQ(built.status, 0) << built.err;
-  Outcome outcome = attempt({{folder / "program"}});
+  Outcome outcome = attempt({.words = {folder / "program"}, .environment = said("environment")});
   outcome.err = built.err + outcome.err;
   check(outcome);
 }
 
-std::vector<Path> programs() {
+class WithThreads : public ByDefault {};
+
+TEST_P(WithThreads, UnderStress) {
+  for (const char* collector : {"--collector=copying", "--collector=generational"}) {
+    SCOPED_TRACE(collector);
+    const Words words = {"run", "--gc-stress", "--gc-registers=4", "--verify", collector};
+    check(attempt(tool(words + options(), module(), said("environment"))));
+  }
+}
+
+std::vector<Path> programs(std::string_view prefix) {
   std::vector<Path> paths = files_in("tests/interop/programs", ".c");
   for (const Path& path : files_in("tests/interop/programs", ".ll")) paths.push_back(path);
+  std::erase_if(paths, [&](const Path& path) { return !path.stem().string().starts_with(prefix); });
   return paths;
 }
 
-INSTANTIATE_TEST_SUITE_P(, ByDefault, testing::ValuesIn(programs()),
-                         [](const auto& info) { return info.param.stem().string(); });
+std::string name_of(const testing::TestParamInfo<Path>& info) { return info.param.stem(); }
+
+INSTANTIATE_TEST_SUITE_P(, ByDefault, testing::ValuesIn(programs("")), name_of);
+INSTANTIATE_TEST_SUITE_P(, WithThreads, testing::ValuesIn(programs("threads_")), name_of);
 
 }  // namespace
 }  // namespace rootwalk::test

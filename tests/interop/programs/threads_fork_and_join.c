@@ -3,26 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "rootwalk.h"
-
-typedef struct Node RW_GC* List;
-struct Node {
-  List next;
-  long value;
-};
-
-static List cons(long value, List next) {
-  List node = rw_alloc(1, sizeof(long));
-  node->next = next;
-  node->value = value;
-  return node;
-}
-
-static long sum(List list) {
-  long total = 0;
-  for (; list; list = list->next) total += list->value;
-  return total;
-}
+#include "list.h"
 
 struct Job {
   long from, to;
