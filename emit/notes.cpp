@@ -199,11 +199,13 @@ void add_value_format(const runtime::ValueFormat& format, Image& image) {
 }
 
 void add_barrier_note(Image& image, bool has_barriers) {
+  // The table's fix-ups are its functions' addresses.
+  const bool has_table = image.sections.size() > sections::stack_maps.index;
+  const std::vector<Fixup> listed =
+      has_table ? image.sections[sections::stack_maps].fixups : std::vector<Fixup>();
   Section& section = add_note_section(image, barriers::note_section);
   ByteWriter out(section.bytes);
   write_note_header(out, barriers::note_type, sizeof(barriers::Note));
-  // The table's fix-ups are its functions' addresses.
-  const std::vector<Fixup>& listed = image.sections[sections::stack_maps].fixups;
   const auto any = std::ranges::find_if(image.symbols, [](const Symbol& symbol) {
     return symbol.section && symbol.kind == SymbolKind::Function;
   });

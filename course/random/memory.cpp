@@ -137,6 +137,26 @@ void use_field(Body& body) {
       body.emit(base(lanes), "select $0, $1, $2", {is_null, body.operand(base(lanes)), loaded}));
 }
 
+// After the second allocation only a field leads to the first new object. If that field is in an
+// old object, a generational collector needs its barrier.
+void hang_new_object(Body& body) {
+  const Value index = number(integer(64), body.dice.between(0, pointer_fields - 1));
+  const Value field =
+      body.emit(base(), "getelementptr $0, $1, $2", {base(), body.operand(base()), index});
+  const auto make = [&] {
+    return body.emit(base(), "call $0 $1($2)",
+                     {base(), body.library("new"), body.operand(integer(64))});
+  };
+  const Value young = make();
+  if (body.dice.chance(70)) {
+    body.effect("store $0, $1, align 8", {young, field});
+  } else {
+    body.emit(base_or_null(0), "atomicrmw xchg $0, $1 seq_cst", {field, young});
+  }
+  make();
+  body.keep(body.emit(base(), "load $0, $1, align 8", {base(), field}));
+}
+
 Value random_length(Body& body) {
   return body.dice.chance(30) ? body.small_number(31)
                               : number(integer(64), body.dice.between(0, 32));
@@ -256,6 +276,7 @@ constexpr Statement memory_table[] = {
     {6, store_raw},
     {3, update_raw},
     {7, use_field},
+    {3, hang_new_object, may_collect},
     {2, move_bytes},
     {1, use_dynamic_buffer, may_collect},
     {10, use_cell},

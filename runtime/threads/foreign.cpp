@@ -83,10 +83,25 @@ void* run_thread(void* data) {
   return result;
 }
 
+// A collection runs on the stack of whichever thread needs it, and a program that chose a stack's
+// size didn't plan for that.
+pthread_attr_t with_room_to_collect(pthread_attr_t attributes) {
+  constexpr std::size_t room = 128 << 10;
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  // Unless the program has supplied the memory too, the C library gives the stack's end as 0.
+  if (size != 0 && address_of(lowest) + size == 0) {
+    pthread_attr_setstacksize(&attributes, size + room);
+  }
+  return attributes;
+}
+
 int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
                   void* argument) {
+  const pthread_attr_t roomy = attributes ? with_room_to_collect(*attributes) : pthread_attr_t{};
   auto* launch = new Launch(function, argument);
-  const int error = pthread_create(thread, attributes, run_thread, launch);
+  const int error = pthread_create(thread, attributes ? &roomy : nullptr, run_thread, launch);
   if (error != 0) delete launch;
   return error;
 }

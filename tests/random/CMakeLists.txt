@@ -20,6 +20,6 @@ set_tests_properties(Random.FindsAndShrinksAPlantedBug PROPERTIES
 
 # The programs must store young objects into old ones.
 add_test(NAME Random.NeedTheirBarriers
-  COMMAND rootwalk-random check 3 1 planted --sabotage=skip-barrier)
+  COMMAND rootwalk-random check 1 10 planted --sabotage=skip-barrier)
 set_tests_properties(Random.NeedTheirBarriers PROPERTIES
   PASS_REGULAR_EXPRESSION "FAILED, in [0-9]+ lines: .*exit status [3-7]")

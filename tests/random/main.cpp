@@ -89,10 +89,13 @@ system::Outcome ask_rootwalk(const Module& module, Words mode) {
   return attempt(mode, module.text);
 }
 
-// A warning counts too: it can only be a false alarm.
+// A warning counts too: it can only be a false alarm. The note that follows every run with a
+// planted bug doesn't, since the question is whether the bug does harm.
 std::optional<std::string> complaint_in(const system::Outcome& outcome) {
   if (outcome.timed_out) return "no answer in time";
-  if (outcome.status == 0 && outcome.err.empty()) return std::nullopt;
+  const bool is_quiet =
+      outcome.err.empty() || outcome.err.starts_with("rootwalk: note: the root checker");
+  if (outcome.status == 0 && is_quiet) return std::nullopt;
   return fmt::format("exit status {}: {}", outcome.status, outcome.err.substr(0, 1500));
 }
 

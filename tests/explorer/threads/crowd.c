@@ -28,7 +28,7 @@ int main(void) {
   pthread_barrier_init(&all_deep, 0, thread_count);
   for (int i = 0; i < thread_count; ++i) {
     pthread_t thread;
-    pthread_create(&thread, &small, work, 0);
+    if (pthread_create(&thread, &small, work, 0) != 0) return 1;
   }
   while (collections < 5) continue;
   return 0;

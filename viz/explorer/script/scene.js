@@ -467,10 +467,12 @@ class Scene {
 export function sceneOf(run, collection, count, stale) {
   const frames = collection.frame_count - collection.frames.filter(({ group }) => !group).length;
   // A minor collection can't free an object that pinning has left outside the nursery.
-  const drawn = [...collection.objects, ...collection.residents].filter(
-    (object) => !object.is_outside || collection.extent !== 'minor',
-  );
-  const objects = collection.object_count + collection.old_count - drawn.length;
+  const isMinor = collection.extent === 'minor';
+  const residents = collection.residents.filter((object) => !object.is_outside || !isMinor);
+  const drawnOld = isMinor ? residents.filter((object) => !object.pin).length : 0;
+  const drawn = collection.objects.length + residents.length - drawnOld;
+  const objects = collection.object_count - drawn;
+  const old = collection.old_count - drawnOld;
   const missing = [
     frames > 0 && counted(frames, 'frame'),
     objects > 0 && counted(objects, 'object'),
@@ -482,6 +484,7 @@ export function sceneOf(run, collection, count, stale) {
       note(
         `Left out: ${missing.join(' and ')}. ${command('run', { 'gc-log': true })} lists them all.`,
       ),
+    old > 0 && note(`The old space has ${counted(old, 'object')} that the picture doesn't show.`),
     new Scene(run, collection, count, stale).draw(),
   );
 }
