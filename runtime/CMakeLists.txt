@@ -14,6 +14,12 @@ set_target_properties(rootwalk_runtime PROPERTIES
 target_compile_options(rootwalk_runtime PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-lto -ffunction-sections -fdata-sections -fvisibility=hidden>)
 
+# rw_alloc reloads the top of its thread's buffer just after storing it. Some processors do that at
+# no cost, but only if the address has no segment prefix.
+if(ROOTWALK_CAN_RUN)
+  set_source_files_properties(heap/heap.cpp PROPERTIES COMPILE_OPTIONS -mno-tls-direct-seg-refs)
+endif()
+
 # The root walk alone, for programs with a heap of their own. It is made of the same objects.
 if(ROOTWALK_CAN_RUN)
   set(for_our_heap "/(abi|heap|start)/[^/]*$|/bad_reference[^/]*$")

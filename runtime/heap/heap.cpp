@@ -112,6 +112,13 @@ Header checked_header(std::int64_t pointer_fields, std::int64_t raw_bytes) {
   return Header::make(pointer_fields, words);
 }
 
+// The fast path fetches into the cache what lies a buffer's length ahead. With several threads that
+// should be this thread's own memory, so theirs are longer, as long as the space has many such.
+std::size_t next_buffer_size() {
+  const std::size_t threads = handshake().members().size();
+  return (threads == 1 ? 1 : std::clamp<std::size_t>(256 / threads, 1, 8)) * buffer_size;
+}
+
 // Makes the object, and returns the buffer that follows it, which is yet to be zeroed.
 Buffer allocate_slowly(Registers& registers) {
   const Turn turn(&registers);
@@ -137,7 +144,7 @@ Buffer allocate_slowly(Registers& registers) {
   if (options().stress || is_watched() || space.top == space.end) return {};
 
   space.begin_stretch();
-  const Address top = std::exchange(space.top, std::min(space.end, space.top + buffer_size));
+  const Address top = std::exchange(space.top, std::min(space.end, space.top + next_buffer_size()));
   *word_at(space.top) = 0;
   return {top, space.top - word_size, begin};
 }

@@ -133,7 +133,7 @@ TimedProgram shuffle(const std::string& scale, const Scratch& scratch) {
 Reports threads(const Scratch& scratch) {
   const Report polls{
       "One thread, with polls and transitions", {"--threads, ms", "without, ms"}, "times as long"};
-  return {scaling("600", runs, scratch), time_to_safepoint("1000", scratch),
+  return {scaling("1500", runs, scratch), time_to_safepoint("1000", scratch),
           cost_of({"--threads"}, polls, timed_programs(), scratch)};
 }
 
