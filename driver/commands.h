@@ -15,7 +15,6 @@
 
 namespace rootwalk::viz {
 struct Focus;
-struct Recording;
 }  // namespace rootwalk::viz
 
 namespace rootwalk::driver {
@@ -25,7 +24,6 @@ inline constexpr int success = 0;
 inline constexpr int bad_input = 1;
 inline constexpr int bad_usage = 2;
 
-class Program;
 class ReportingCompiler;
 
 // What the command line asks for, as plain data.
@@ -150,10 +148,5 @@ const std::string& function_name(const ir::Module& module, ir::FunctionId functi
 
 // What `main` is given: the first input's name, and then the words after `--`.
 std::vector<std::string> arguments_for_main(const Invocation& invocation);
-
-// Runs the program, and records its collections for the explorer or the heap picture. The work is
-// the input that those show, and must have kept its accounts.
-viz::Recording record_run(const Program& program, const pipeline::Work& work,
-                          const Invocation& invocation);
 
 }  // namespace rootwalk::driver

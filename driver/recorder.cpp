@@ -1,11 +1,11 @@
-// Recording a run of the compiled program, for the explorer and the heap picture.
-//
 // The runtime tells of each allocation, root and copy as an event. A run has millions of those, so
 // the recorder keeps as much as can be drawn: some 30 collections, and of each, the first few
 // frames, roots and objects.
 //
 // The run is made in a child process with a time limit, and the child sends what it has recorded as
 // it goes. So whatever the program does there is a recording, which also says how the run ended.
+#include "driver/recorder.h"
+
 #include <fmt/core.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -15,17 +15,12 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <utility>
 
-#include "driver/commands.h"
-#include "driver/link.h"
 #include "ir/prose.h"
-#include "pipeline/run.h"
 #include "system/process.h"
 #include "viz/run/collections.h"
-#include "viz/run/recording.h"
 #include "viz/text.h"
 
 namespace rootwalk::driver {
@@ -214,21 +209,18 @@ class Recorder {
   pid_t process_ = getpid();
 };
 
-// There is no executable if the work is the whole program.
-int run_and_record(const pipeline::Work& work, const pipeline::Executable* executable,
-                   const Invocation& invocation, const system::Descriptor& channel) {
+int run_and_record(const pipeline::Work& work, const Invocation& invocation, const Start& start,
+                   const system::Descriptor& channel) {
   // It is never destroyed, since `exit` stops no other thread.
   static Recorder& recorder = *new Recorder(work, invocation, channel);
   std::atexit([] { recorder.note_exit(); });
-  const std::vector<std::string> arguments = arguments_for_main(invocation);
   const runtime::Options options{.stress = std::max<std::uint64_t>(invocation.stress, 1),
                                  .strict = invocation.is_strict || invocation.is_sabotaged};
   const auto observe = [](const runtime::Event& event, const pipeline::SourceTerms& terms) {
     recorder.observe(event, terms);
   };
   try {
-    if (executable) pipeline::run_program(*executable, arguments, options, observe, &work);
-    pipeline::run_program(work, arguments, options, observe);
+    start(options, observe);
   } catch (const Error& error) {
     recorder.refuse(error.what());
   }
@@ -257,23 +249,21 @@ std::string printable_lines(std::string_view text) {
 
 }  // namespace
 
-viz::Recording record_run(const Program& program, const pipeline::Work& work,
-                          const Invocation& invocation) {
-  std::optional<pipeline::Executable> executable;
-  try {
-    if (!program.is_one_module()) executable = program.link();
-  } catch (const Error& error) {
-    viz::Recording recording;
-    recording.refusal = viz::printable(error.what());
-    recording.ending = ending_of(recording, {});
-    recording.has_failed = true;
-    return recording;
-  }
+viz::Recording refused_run(std::string_view reason) {
+  viz::Recording recording;
+  recording.refusal = viz::printable(reason);
+  recording.ending = ending_of(recording, {});
+  recording.has_failed = true;
+  return recording;
+}
+
+viz::Recording record_run(const pipeline::Work& work, const Invocation& invocation,
+                          const Start& start) {
   const system::Progress progress;
   progress.show("running the program");
   const system::ChildOutcome outcome = system::run_in_child(
       [&](const system::Descriptor& channel) {
-        return run_and_record(work, executable ? &*executable : nullptr, invocation, channel);
+        return run_and_record(work, invocation, start, channel);
       },
       limits);
   viz::Recording recording = viz::from_parts(outcome.message);

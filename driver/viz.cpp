@@ -13,6 +13,7 @@
 #include "driver/clang.h"
 #include "driver/commands.h"
 #include "driver/link.h"
+#include "driver/recorder.h"
 #include "ir/prose.h"
 #include "system/messages.h"
 #include "system/process.h"
@@ -162,11 +163,26 @@ const Program::Input& input_to_draw(const Program& program, const Invocation& in
   return *first;
 }
 
+viz::Recording record_program(const Program& program, const pipeline::Work& work,
+                              const Invocation& invocation) {
+  std::optional<pipeline::Executable> executable;
+  try {
+    if (!program.is_one_module()) executable = program.link();
+  } catch (const Error& error) {
+    return refused_run(error.what());
+  }
+  const std::vector<std::string> arguments = arguments_for_main(invocation);
+  return record_run(work, invocation, [&](const auto& options, const auto& observe) {
+    if (executable) pipeline::run_program(*executable, arguments, options, observe, &work);
+    pipeline::run_program(work, arguments, options, observe);
+  });
+}
+
 void draw_heap(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
   const Program program(compiler, invocation, pipeline::Keep::Accounts);
   const pipeline::Work& work = *input_to_draw(program, invocation).work;
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
-  const viz::Recording recording = record_run(program, work, invocation);
+  const viz::Recording recording = record_program(program, work, invocation);
   const viz::Collection& chosen = choose_collection(recording, invocation.collection);
   write_picture(invocation.output,
                 viz::heap_picture(work.result, main_or_first(work.result, foci), recording, chosen),
@@ -233,7 +249,7 @@ void make_page(ReportingCompiler& compiler, const Invocation& invocation) {
   const Program program(compiler, invocation, pipeline::Keep::Everything);
   const Program::Input& drawn = input_to_draw(program, invocation);
   const auto foci = find_foci(drawn.work->result, invocation.function, invocation.block);
-  viz::Recording recording = record_run(program, *drawn.work, invocation);
+  viz::Recording recording = record_program(program, *drawn.work, invocation);
   const std::string ending = recording.ending;
   if (program.inputs().size() > 1) {
     recording.ending += fmt::format(" The program has {} inputs, and this page has the code of {}.",
