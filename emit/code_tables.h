@@ -88,6 +88,14 @@ struct EncodedInstruction {
   ir::ValueId origin;  // The IR instruction that it is part of. Absent for the allocator's moves.
 };
 
+// One of the processor's own instructions, of which an EncodedInstruction may need several.
+struct EncodedPiece {
+  std::uint32_t instruction = 0;  // Among the account's.
+  std::uint32_t offset = 0;
+  std::uint32_t length = 0;
+  std::uint32_t hole = 0;  // From its own start, if it has one.
+};
+
 struct LocationAccount {
   stack_map::Role role = stack_map::Role::Deopt;
   stack_map::Location location;
@@ -117,6 +125,7 @@ struct Account {
 
   // In address order. A gap between two is padding that aligns a block.
   std::vector<EncodedInstruction> instructions;
+  std::vector<EncodedPiece> pieces;    // Likewise.
   std::vector<RecordAccount> records;  // In address order.
 };
 

@@ -12,3 +12,7 @@ target_link_libraries(rootwalk_x64
   PUBLIC rootwalk_x64_description rootwalk_isel rootwalk_emit PRIVATE asmjit::asmjit)
 rootwalk_compile_together(x64_description)
 rootwalk_compile_together(x64)
+
+# Unoptimized, the simulator would be too slow to debug a program with.
+set_source_files_properties(simulator/meanings.cpp simulator/processor.cpp simulator/memory.cpp
+  PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)

@@ -12,6 +12,7 @@
 #include <array>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "emit/image.h"
@@ -264,12 +265,24 @@ class FunctionEncoder {
       const bool is_conditional = assembly.kind == Assembly::Kind::Conditional;
       blocks_[block].jumps[is_conditional ? 0 : 1] = {BlockId{first.id}, is_conditional,
                                                       assembly.condition};
+      if (account_) {
+        jump_pieces_.emplace_back(account_->pieces.size(), is_conditional);
+        add_piece(block, encoder_.offset(), no_index);
+      }
       return;
     }
+    const std::uint32_t start = account_ ? encoder_.offset() : 0;
     const std::uint32_t hole = encoder_.encode(assembly);
+    if (account_) add_piece(block, start, hole);
     if (hole != no_index) {
       add_hole({block, hole - blocks_[block].body.first}, assembly, encoder_.offset() - hole);
     }
+  }
+
+  void add_piece(BlockId block, std::uint32_t start, std::uint32_t hole) {
+    account_->pieces.push_back({static_cast<std::uint32_t>(account_->instructions.size()),
+                                start - blocks_[block].body.first, encoder_.offset() - start,
+                                hole == no_index ? 0 : hole - start});
   }
 
   void add_hole(Mark mark, const Assembly& assembly, std::uint32_t bytes_to_end) {
@@ -348,6 +361,16 @@ class FunctionEncoder {
       }
       encoded.offset += code.offset;
     }
+    const auto block_of = [&](const emit::EncodedPiece& piece) -> const BlockCode& {
+      return blocks_[account_->instructions[piece.instruction].block];
+    };
+    for (emit::EncodedPiece& piece : account_->pieces) piece.offset += block_of(piece).offset;
+    for (const auto& [index, is_conditional] : jump_pieces_) {
+      emit::EncodedPiece& piece = account_->pieces[index];
+      const auto& [first, second] = block_of(piece).jumps;
+      piece.length = (is_conditional ? first : second).length();
+      if (!is_conditional) piece.offset += first.length();
+    }
   }
 
   static emit::SlotAddress slot_address(const machine::Frame& frame, machine::SlotId slot) {
@@ -398,6 +421,7 @@ class FunctionEncoder {
   BlockCodes blocks_;
   std::vector<MarkedHole> holes_;
   std::vector<MarkedCall> calls_;
+  std::vector<std::pair<std::size_t, bool>> jump_pieces_;  // And whether each is conditional.
   const FrameState state_with_frame_ = state_after_prologue(function_.frame);
   FrameState frame_state_ = state_on_entry;
   std::vector<MarkedChange> frame_changes_;

@@ -11,7 +11,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -73,6 +72,9 @@ class Memory {
   void protect(Address begin, Rights rights);
   void move(Address begin, Address new_begin);  // The host's bytes stay where they are.
 
+  // Takes a range out of whatever regions it touches. What is left of them keeps its host bytes.
+  void unmap(Address begin, std::uint64_t size);
+
   // The region that an address is in, or null.
   const Region* find(Address address) const;
   // The address that one of the host's bytes has, or 0. This searches all the regions.
@@ -103,12 +105,9 @@ class Memory {
   std::string_view string(Address address, std::uint64_t most = UINT64_MAX) const;
 
  private:
-  struct Free {
-    void operator()(std::uint8_t* bytes) const { std::free(bytes); }
-  };
   struct Mapping {
     Region region;
-    std::unique_ptr<std::uint8_t, Free> owned;
+    std::shared_ptr<void> owner;  // The parts of a region that was cut share their bytes.
   };
 
   static bool allows(const Region& region, Fault::Kind access) {

@@ -35,6 +35,10 @@ namespace rootwalk::simulator {
 using machine::Register;
 using Vector = std::array<std::uint64_t, 2>;  // An SSE register, with its low half first.
 
+// Where a function finds its first integers and pointers.
+inline constexpr std::array argument_registers = {Register::Rdi, Register::Rsi, Register::Rdx,
+                                                  Register::Rcx, Register::R8,  Register::R9};
+
 // Doors have these addresses, where nothing may be mapped. Code must be loaded within 2 GiB of
 // them, so that a call reaches one without the linker's stub.
 inline constexpr Address doors_begin = 0x10'0000;
@@ -86,7 +90,10 @@ class Processor {
   // Each instruction and each door costs 1, and a door may charge more for long work. When there is
   // not enough left, the fault is Endless.
   std::uint64_t budget = UINT64_MAX;
-  void spend(std::uint64_t cost);
+  void spend(std::uint64_t cost) {
+    if (cost > budget) throw Fault{Fault::Kind::Endless};
+    budget -= cost;
+  }
 
   // The address of fs:[0], for thread-local variables.
   Address thread_pointer = 0;
