@@ -31,10 +31,15 @@ list(APPEND rootwalk_step_headers emit/bytes.h ir/bits.h runtime/format/stack_ma
 
 # Each folder may use only those before it; its CMakeLists.txt says which.
 foreach(folder ir runtime passes isel regalloc emit target/x64 verify pipeline viz
-    system course driver)
+    system course)
   add_subdirectory(${folder})
 endforeach()
-add_subdirectory(packaging)
+if(EMSCRIPTEN)
+  add_subdirectory(playground)
+else()
+  add_subdirectory(driver)
+  add_subdirectory(packaging)
+endif()
 
 if(ROOTWALK_TESTS)
   enable_testing()

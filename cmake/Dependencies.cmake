@@ -10,6 +10,10 @@ macro(rootwalk_dependency name package repository revision)
     file(GLOB ${name}_LICENCE /usr/share/doc/${package}/copyright)
   else()
     message(STATUS "${name} is not installed; fetching ${revision}")
+    if(EXISTS ${PROJECT_BINARY_DIR}/sources/${name})  # scripts/dependencies has unpacked Debian's.
+      string(TOUPPER FETCHCONTENT_SOURCE_DIR_${name} override)
+      set(${override} ${PROJECT_BINARY_DIR}/sources/${name})
+    endif()
     FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git
       GIT_TAG ${revision} SOURCE_SUBDIR added-below)
     FetchContent_MakeAvailable(${name})
@@ -21,6 +25,11 @@ macro(rootwalk_dependency name package repository revision)
 endmacro()
 
 set(ASMJIT_STATIC ON)
+if(EMSCRIPTEN)  # Most of asmjit goes unused, and there it would have to be compiled.
+  foreach(part JIT AARCH32 AARCH64 FOREIGN BUILDER COMPILER LOGGING)
+    set(ASMJIT_NO_${part} ON CACHE BOOL "")
+  endforeach()
+endif()
 set(CMAKE_POLICY_VERSION_MINIMUM 3.5)  # CMake 4 would refuse the older libraries' build files.
 
 # Later versions of asmjit renamed its interface, and its package does not say which version it is.
@@ -34,7 +43,9 @@ endif()
 
 rootwalk_dependency(fmt libfmt-dev fmtlib/fmt 9.1.0)
 rootwalk_dependency(asmjit libasmjit-dev asmjit/asmjit 5b5b0b38775938df4d3779604ff1db60b9a9dcbf)
-rootwalk_dependency(CLI11 libcli11-dev CLIUtils/CLI11 v2.1.2)
+if(NOT EMSCRIPTEN)  # The playground has no command line.
+  rootwalk_dependency(CLI11 libcli11-dev CLIUtils/CLI11 v2.1.2)
+endif()
 rootwalk_dependency(nlohmann_json nlohmann-json3-dev nlohmann/json v3.11.2)
 set(rootwalk_libraries fmt asmjit CLI11 nlohmann_json)
 

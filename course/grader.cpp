@@ -114,8 +114,12 @@ class Grader {
   explicit Grader(const Exercise& exercise)
       : exercise_(exercise), trial_{.exercise = &exercise}, verdict_{.exercise = &exercise} {}
 
-  Verdict grade(const std::string& answer) {
-    if (exercise_.is_ir() ? passes_as_ir(answer) : passes_as_step(answer)) {
+  Verdict grade_ir(const std::string& answer) { return conclude(passes_as_ir(answer), answer); }
+  Verdict grade_step(const std::string& answer) { return conclude(passes_as_step(answer), answer); }
+
+ private:
+  Verdict conclude(bool has_passed, const std::string& answer) {
+    if (has_passed) {
       verdict_.status = Status::Passing;
     } else {
       verdict_.status = is_untouched(exercise_, answer) ? Status::NotStarted : Status::Failing;
@@ -123,7 +127,6 @@ class Grader {
     return std::move(verdict_);
   }
 
- private:
   bool passes_as_ir(const std::string& answer) {
     const std::size_t end = start_of_supporting_code(answer);
     if (end == answer.npos) {
@@ -231,7 +234,11 @@ std::string failure_path(const Exercise& exercise, std::string_view extension) {
 
 Verdict grade(const Exercise& exercise, const std::string& answer) {
   pipeline::require_runnable_host();
-  return Grader(exercise).grade(answer);
+  return exercise.is_ir() ? grade_ir(exercise, answer) : Grader(exercise).grade_step(answer);
+}
+
+Verdict grade_ir(const Exercise& exercise, const std::string& answer) {
+  return Grader(exercise).grade_ir(answer);
 }
 
 }  // namespace rootwalk::course

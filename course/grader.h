@@ -45,6 +45,10 @@ std::string failure_path(const Exercise& exercise, std::string_view extension);
 // Throws only if grading is impossible: with no working C++ compiler, say.
 Verdict grade(const Exercise& exercise, const std::string& answer);
 
+// The part of that which takes exercises in IR. The playground has no C++ compiler, and by calling
+// only this it does without the random programs too.
+Verdict grade_ir(const Exercise& exercise, const std::string& answer);
+
 // ---- One trial, on one program: see trial.cpp ----
 
 // An answer in C++ comes as a shared object, which exports a pointer of this name to its step.

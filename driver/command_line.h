@@ -93,6 +93,7 @@ struct Command {
 const Command& root_command();
 
 Options compile_options(Invocation& invocation);
+Options recording_options(Invocation& invocation);  // Those of `viz --run`, for the playground.
 
 // The index of the choice that the word names. Throws BadUsage, in which the noun says what the
 // choices are: "there is no stage 'dga'".

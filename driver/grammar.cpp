@@ -173,6 +173,11 @@ Option strict(Invocation& invocation) {
                      invocation.is_strict));
 }
 
+Option collection(Invocation& invocation) {
+  return number("--collection", "The collection to draw, or the first to record", 1,
+                invocation.collection);
+}
+
 enum class Form : std::uint8_t { Text, Picture };
 
 Option stage(Invocation& invocation, Form form) {
@@ -359,8 +364,7 @@ Options viz_options(Invocation& invocation) {
       flag("--run", "Add a run to the explorer, recorded under stress", invocation.records_run),
       stress(invocation),
       strict(invocation),
-      number("--collection", "The collection to draw, or the first to record", 1,
-             invocation.collection),
+      collection(invocation),
   };
 }
 
@@ -588,6 +592,10 @@ Options compile_options(Invocation& invocation) {
       passed_on("--clang-flag", Takes::Text, "FLAG",
                 "For C: give clang one more flag, such as -Wall", "", invocation.clang_flags),
   };
+}
+
+Options recording_options(Invocation& invocation) {
+  return {stress(invocation), strict(invocation), collection(invocation)};
 }
 
 std::size_t read_choice(std::string_view noun, std::string_view word,

@@ -53,6 +53,8 @@ std::string compact_line(std::string line) {
   return line;
 }
 
+}  // namespace
+
 // Also turns Graphviz's links into what the script follows: `#v12` becomes `<g data-v='12'>`.
 std::string compact_svg(std::string_view svg) {
   std::string result;
@@ -61,8 +63,6 @@ std::string compact_svg(std::string_view svg) {
   }
   return result;
 }
-
-}  // namespace
 
 // Every album gets its first page before any gets its second: `turns` is a queue, and a page that
 // is drawn puts the next one at its end.
@@ -91,14 +91,19 @@ std::vector<std::vector<Album>> draw_albums(const Compilation& compilation,
     spent += drawn.dot.size() +
              cost_of_a_value * compilation.module.functions[turn.focus.function].values.size();
     turn.album->page_count = drawn.page_count;
-    turn.album->sheets.push_back({"", std::move(drawn.notes), drawn.is_partial});
+    turn.album->sheets.push_back({.notes = std::move(drawn.notes), .is_partial = drawn.is_partial});
     graphs.push_back(std::move(drawn.dot));
     if (++turn.focus.page <= drawn.page_count) turns.push_back(turn);
   }
 
-  const std::vector<std::string> files = request.lay_out(graphs);
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    turns[index].album->sheets[turns[index].focus.page - 1].svg = compact_svg(files[index]);
+  const auto files = request.lay_out ? request.lay_out(graphs) : std::vector<std::string>();
+  for (std::size_t index = 0; index < graphs.size(); ++index) {
+    Album::Sheet& sheet = turns[index].album->sheets[turns[index].focus.page - 1];
+    if (request.lay_out) {
+      sheet.svg = compact_svg(files[index]);
+    } else {
+      sheet.graph = std::move(graphs[index]);
+    }
   }
   return albums;
 }

@@ -250,8 +250,9 @@ Json functions_of(const Compilation& compilation, PageRequest request) {
     for (std::size_t stage = 0; stage < stages().size(); ++stage) {
       const Album& album = albums[function][stage];
       Json sheets = Json::array();
-      for (const auto& [svg, notes, is_partial] : album.sheets) {
-        sheets.push_back({{"svg", svg}, {"notes", notes}, {"is_partial", is_partial}});
+      for (const auto& [svg, graph, notes, is_partial] : album.sheets) {
+        sheets.push_back(
+            {{"svg", svg}, {"graph", graph}, {"notes", notes}, {"is_partial", is_partial}});
       }
       functions[function]["albums"][std::string(stages()[stage].name)] = {
           {"sheets", std::move(sheets)}, {"page_count", album.page_count}};
@@ -272,6 +273,25 @@ std::string pasteable(std::string_view words) {
   }
   return text;
 }
+
+// A name in the data could hold `</script>`. Within a script element only `</` and `<!` mean
+// anything to HTML, so their second characters are written as JSON escapes.
+std::string embedded(std::string_view json) {
+  std::string text;
+  for (const char byte : json) {
+    const bool follows_bracket = text.ends_with('<');
+    if (follows_bracket && byte == '/') {
+      text += "\\/";
+    } else if (follows_bracket && byte == '!') {
+      text += "\\u0021";
+    } else {
+      text += byte;
+    }
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string page_data(const Compilation& compilation, const PageRequest& request) {
   const Source& source = *compilation.module.source;
@@ -333,25 +353,6 @@ std::string palette_styles() {
   }
   return fmt::format(":root{{{}}}\n{}", variables, rules);
 }
-
-// A name in the data could hold `</script>`. Within a script element only `</` and `<!` mean
-// anything to HTML, so their second characters are written as JSON escapes.
-std::string embedded(std::string_view json) {
-  std::string text;
-  for (const char byte : json) {
-    const bool follows_bracket = text.ends_with('<');
-    if (follows_bracket && byte == '/') {
-      text += "\\/";
-    } else if (follows_bracket && byte == '!') {
-      text += "\\u0021";
-    } else {
-      text += byte;
-    }
-  }
-  return text;
-}
-
-}  // namespace
 
 std::string explorer_page(const Compilation& compilation, const PageRequest& request) {
   return fmt::format(R"(<!DOCTYPE html>

@@ -37,11 +37,17 @@ struct PageRequest {
   const Stage* stage = nullptr;  // If not null, no other stage is drawn; all still have their text.
   const Recording* recording = nullptr;  // Null if the program was not run.
   CommandWords words;
-  // Runs Graphviz, and gives an SVG for each graph.
+  // Runs Graphviz, and gives an SVG for each graph. Without this, the sheets keep their graphs.
   std::function<std::vector<std::string>(std::span<const std::string> graphs)> lay_out;
 };
 
 std::string explorer_page(const Compilation& compilation, const PageRequest& request);
+
+// ---- For the playground, which has the script already and lays out pictures as they are seen ----
+
+std::string page_data(const Compilation& compilation, const PageRequest& request);
+std::string palette_styles();
+std::string compact_svg(std::string_view svg);  // From Graphviz's form to a sheet's.
 
 // ---- What the page is made of, besides listings and stories ----
 
@@ -53,6 +59,7 @@ extern const std::string_view page_script;
 struct Album {
   struct Sheet {
     std::string svg;
+    std::string graph;  // In DOT, in place of the SVG.
     std::vector<std::string> notes;
     bool is_partial = false;
   };
