@@ -30,6 +30,7 @@ inline constexpr Address malloc_end = 0x6000'0000'0000;
 // Besides a Fault, the library ends a run by throwing one of these two. It flushes no stream.
 struct Exit {
   int status = 0;
+  bool flushes = true;  // Whether the streams are to be flushed, which `_exit` doesn't do.
 };
 struct LibraryStop {
   enum class Kind : std::uint8_t {
