@@ -26,7 +26,7 @@ endmacro()
 
 set(ASMJIT_STATIC ON)
 if(EMSCRIPTEN)  # Most of asmjit goes unused, and there it would have to be compiled.
-  foreach(part JIT AARCH32 AARCH64 FOREIGN BUILDER COMPILER LOGGING)
+  foreach(part JIT AARCH32 AARCH64 BUILDER COMPILER LOGGING)
     set(ASMJIT_NO_${part} ON CACHE BOOL "")
   endforeach()
 endif()

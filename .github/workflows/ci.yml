@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  release:
+    types: [published]
 
 permissions:
   contents: read
@@ -21,6 +23,44 @@ jobs:
         with:
           name: debian-package
           path: build/rootwalk_*.deb
+          if-no-files-found: error
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: build/site
+
+  site:
+    name: Publish the site
+    if: github.event_name == 'push'
+    needs: debian
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      pages: write
+      id-token: write
+    concurrency: site
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4
+
+  release:
+    name: Attach the Debian package to the release
+    if: github.event_name == 'release'
+    needs: debian
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: debian-package
+      - run: gh release upload "$TAG" ./rootwalk_*.deb --clobber --repo "$GITHUB_REPOSITORY"
+        env:
+          GH_TOKEN: ${{ github.token }}
+          TAG: ${{ github.event.release.tag_name }}
 
   clang:
     name: The tests, built with clang
@@ -34,7 +74,7 @@ jobs:
           rootwalk sh -c 'apt-get update && apt-get install -y clang && scripts/test'
 
   elsewhere:
-    name: Where code can't run
+    name: On other machines, with the simulator
     strategy:
       fail-fast: false
       matrix:

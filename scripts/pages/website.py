@@ -1,17 +1,23 @@
-"""The book and the manual as a site.
+"""The book, the manual and the playground as a site.
 
 Its sources keep the project's layout, so that every relative link still works.
 """
 
 import html
+import os
 import re
-import shlex
 import shutil
+import subprocess
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
-from .project import EXAMPLES, TUTORIALS, BookError, all_pages, links_of, shown
-from .shell import output_of, scratch_folder
+from .project import EXAMPLES, ROOT, TUTORIALS, BookError, all_pages, links_of, shown
+
+BUILT = ROOT / "build-playground"  # By `scripts/setup playground`, which installs mdBook too.
 
 
 def contents() -> str:
@@ -27,22 +33,24 @@ def contents() -> str:
 
 
 def page_for_site(page: Path) -> str:
+    """Under its title, a page offers what it mentions and the playground can open."""
     text = page.read_text(encoding="utf-8")
-    examples = [path for path in sorted(EXAMPLES.glob("*.ll")) if f" {path.name}" in text]
-    if page.parent == TUTORIALS and examples:
-        links = ", ".join(f"[{path.name}](examples/{path.stem}.html)" for path in examples)
-        text += f"\n---\n\nOpen in the explorer: {links}.\n"
+    playground = os.path.relpath(ROOT / "playground", page.parent) + "/index.html"
+    links = [
+        f"[{path.name}]({playground}#example={path.stem})"
+        for path in sorted(EXAMPLES.glob("*.ll"))
+        if re.search(rf"(?:[ `]|examples/){re.escape(path.name)}", text)
+    ]
+    links += [
+        f"[the exercise {name}]({playground}#exercise={name})"
+        for name in sorted(path.parent.name for path in TUTORIALS.glob("exercises/*/start.ll"))
+        if page.parent == TUTORIALS and re.search(rf"[ `]{name}(?:`|\.ll|\n)", text)
+    ]
+    title, rest = text.split("\n", 1)
+    offer = f": {', '.join(links)}" if links else ""
+    if links or page.name in ("README.md", "playground.md"):
+        return f"{title}\n\n> Open [the playground]({playground}){offer}.\n{rest}"
     return text
-
-
-def draw_explorer(example: Path, source: Path, folder: Path) -> None:
-    """An example's first lines may ask for options; one that is wrong on purpose isn't run."""
-    text = example.read_text(encoding="utf-8")
-    asked = re.search(r"(?m)^; explore with: (.*)", text)
-    options = asked[1] if asked else "--run" if "@main(" in text else ""
-    page = source / shown(example.with_suffix(".html"))
-    page.parent.mkdir(parents=True, exist_ok=True)
-    output_of(f"rootwalk viz {example.name} {options} -o {shlex.quote(str(page))}", folder)
 
 
 def write_index(folder: Path, source: Path) -> None:
@@ -58,10 +66,10 @@ def write_index(folder: Path, source: Path) -> None:
 
 
 def build_site(destination: Path) -> None:
-    if not shutil.which("mdbook"):
-        raise BookError("the site needs mdBook on the PATH; see docs/book.md")
+    subprocess.run([ROOT / "scripts" / "setup", "playground"], check=True)
     # mdBook empties the folder that it builds in, so it never gets the user's.
-    with scratch_folder(TUTORIALS / "README.md") as folder:
+    with TemporaryDirectory(prefix="rootwalk-site-") as name:
+        folder = Path(name)
         source = folder / "src"
         pages = all_pages()
         linked = {target for page in pages for target in links_of(page)}
@@ -72,13 +80,26 @@ def build_site(destination: Path) -> None:
             copy = source / shown(path)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(page_for_site(path).encode() if path in pages else path.read_bytes())
-        for example in sorted(EXAMPLES.glob("*.ll")):
-            draw_explorer(example, source, folder)
         (source / "SUMMARY.md").write_text(contents(), encoding="utf-8")
         shutil.copytree(TUTORIALS / "site", folder, dirs_exist_ok=True)
-        output_of("mdbook build", folder)
+        shutil.copy(BUILT / "book" / "ir.js", folder)
+        shutil.copy(ROOT / "playground" / "ir.css", folder)
+        subprocess.run([BUILT / "tools" / "bin" / "mdbook", "build"], cwd=folder, check=True)
         shutil.copytree(folder / "book", destination, dirs_exist_ok=True)
+    shutil.copytree(BUILT / "page", destination / "playground", dirs_exist_ok=True)
     # mdBook's own index is a copy of the first page, whose relative links are wrong from there.
     redirect = '<!doctype html><meta http-equiv="refresh" content="0; url=tutorials/README.html">\n'
     (destination / "index.html").write_text(redirect, encoding="utf-8")
-    print(f"the site starts at {destination / 'index.html'}")
+    print(f"built the site; to see it, run: scripts/book --serve {destination}")
+
+
+def serve_site(folder: Path, port: int) -> None:
+    """Browsers start no worker from a local file, so the playground needs even this much."""
+    if not (folder / "playground" / "engine.wasm").exists():
+        raise BookError(f"there is no site in {folder}; run scripts/book --site {folder}")
+    SimpleHTTPRequestHandler.extensions_map[".wasm"] = "application/wasm"
+    handler = partial(SimpleHTTPRequestHandler, directory=str(folder))
+    with ThreadingHTTPServer(("127.0.0.1", port), handler) as server, suppress(KeyboardInterrupt):
+        address = f"http://127.0.0.1:{server.server_port}/"
+        print(f"the book is at {address} and the playground at {address}playground/", flush=True)
+        server.serve_forever()

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <sstream>
 
 #include "course/exercises.h"
 #include "ir/diagnostic.h"
@@ -19,7 +20,7 @@ constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--char
        scripts/benchmark workload SHAPE SIZE FILE.ll
 
 Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed,
-threads, generations, verdict (on an exercise), explorer.
+threads, generations, verdict (on an exercise), explorer, playground.
 Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
 )";
 
@@ -172,6 +173,27 @@ Reports explorer(const Scratch& scratch) {
   return {report};
 }
 
+// The site is built first, which takes minutes the first time. A script measures it in Chromium.
+Reports playground(const Scratch& scratch) {
+  const std::filesystem::path root = ROOTWALK_SOURCE_DIR;
+  const auto building = system::run_process(
+      {.words = {root / "scripts/book", "--site", scratch / "site"}, .time_limit = 3600});
+  if (!building || building->status != 0) {
+    throw Error("cannot build the site\n" + (building ? building->err : ""));
+  }
+  std::istringstream figures(
+      succeed({"node", root / "tests/explorer/measure_playground.js", scratch / "site"}).out);
+  Report report{"The playground", {"measured", "allowed"}, "share of that", {}, false};
+  for (const auto& [name, allowed] : {std::pair{"all its files under gzip, MB", 3.0},
+                                      {"from loading to the first picture, ms", 2000.0},
+                                      {"from an edit of list.ll to its picture, ms", 300.0}}) {
+    double measured = 0;
+    if (!(figures >> measured)) throw Error("the playground's script left out a figure");
+    report.rows.push_back({name, {measured, allowed}, measured / allowed});
+  }
+  return {report};
+}
+
 Reports check_workloads(const Scratch& scratch) {
   for (const Shape& shape : shapes()) {
     const std::string source = workload(shape, 20, scratch);
@@ -195,6 +217,7 @@ constexpr Benchmark benchmarks[] = {{"compile-speed", compile_speed},
                                     {"generations", generations},
                                     {"verdict", verdict},
                                     {"explorer", explorer},
+                                    {"playground", playground},
                                     {"check", check_workloads}};
 
 template <class Item>

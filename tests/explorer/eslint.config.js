@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
   {
-    files: ['viz/explorer/**'],
+    files: ['viz/explorer/**', 'playground/script/**'],
     languageOptions: { globals: globals.browser },
     rules: {
       // Names from the input must stay text.
@@ -16,5 +16,5 @@ export default [
       ],
     },
   },
-  { files: ['tests/explorer/**'], languageOptions: { globals: globals.node } },
+  { files: ['tests/explorer/**', 'playground/*.js'], languageOptions: { globals: globals.node } },
 ];

@@ -47,7 +47,7 @@
  * @typedef {[text: string, ...values: number[]]} Line
  * @typedef {{lines: Line[], line_count: number, first_line?: number}} Listing
  * @typedef {Listing & {first_line: number, file: number, file_name: string, excuse: string}} Excerpt
- * @typedef {{svg: string, notes: string[], is_partial: boolean}} Sheet
+ * @typedef {{svg: string, graph: string, notes: string[], is_partial: boolean, excuse?: string}} Sheet
  * @typedef {{sheets: Sheet[], page_count: number}} Album
  *
  * @typedef {{text: string, value: number, look: string}} Label
@@ -57,20 +57,24 @@
  *            left_out: number, excuse: string}} Walkthrough
  */
 
-/** @type {Page} */
-export const page = JSON.parse(document.getElementById('data')?.textContent ?? '');
+/** In the playground, each edit brings a new one. @type {Page} */
+export let page;
+
+/**
+ * What the playground does for the explorer. A page that stands alone has none of it.
+ * @type {{layOut?: (graph: string) => Promise<string>}}
+ */
+export const playground = {};
 
 /** What stands for a missing number: the compiler's `no_index`. */
 export const absent = 0xffffffff;
 
 export const wordSize = 8;
 
-const hasProgram = page.functions.some((func) => func.excerpts.length > 0);
-
 // The file as it was written is shown like one more stage, and so is the user's own source.
 const sourceStage = {
   name: 'source',
-  title: hasProgram ? 'IR as written' : 'Source',
+  title: 'Source',
   description: 'The function as it is in the IR. Click any value to follow it.',
   has_picture: false,
 };
@@ -80,7 +84,17 @@ const programStage = {
   description: 'What the IR was compiled from. Click a variable or a line to follow it.',
   has_picture: false,
 };
-export const stages = [...(hasProgram ? [programStage] : []), sourceStage, ...page.stages];
+
+/** @type {Stage[]} */
+export let stages;
+
+/** @param {Page} data */
+export function usePage(data) {
+  page = data;
+  const hasProgram = page.functions.some((func) => func.excerpts.length > 0);
+  sourceStage.title = hasProgram ? 'IR as written' : 'Source';
+  stages = [...(hasProgram ? [programStage] : []), sourceStage, ...page.stages];
+}
 
 /** @param {string} name */
 export const stageNamed = (name) => stages.find((stage) => stage.name === name) ?? sourceStage;
@@ -124,13 +138,16 @@ export function command(verb, options = {}, func = undefined) {
     runs && words.arguments && `-- ${words.arguments}`,
     verb === 'run' && '</dev/null',
   ];
-  const proviso = page.is_no_file ? ` (once the input is saved as ${page.path})` : '';
+  const tool = playground.layOut ? 'rootwalk is installed and ' : '';
+  const proviso = page.is_no_file ? ` (once ${tool}the input is saved as ${page.path})` : '';
   return `\`${line.filter(Boolean).join(' ')}\`${proviso}`;
 }
 
 /** Makes a page whose run is recorded from this collection on. @param {number} collection */
 export const recordCommand = (collection) =>
-  command('viz', { run: true, collection, output: `collection-${collection}.html` });
+  playground.layOut
+    ? `The option \`--collection=${collection}\``
+    : command('viz', { run: true, collection, output: `collection-${collection}.html` });
 
 /** @param {number} number @param {number} least @param {number} most */
 export const clamp = (number, least, most) => Math.max(least, Math.min(most, number));

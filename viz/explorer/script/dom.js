@@ -67,15 +67,31 @@ export function menu(id, label, choices, chosen, choose) {
   return select;
 }
 
+/** Counts the changes to the page's data. */
+let edition = 0;
+
+/** After this, what was filled is out of date. */
+export const startEdition = () => ++edition;
+
+/** Whether it shows what the key stands for, in any edition. @param {HTMLElement} element @param {unknown[]} key */
+export const isFilledWith = (element, key) => element.dataset.key === key.join();
+
 /**
- * Fills the element, unless it already shows what the key stands for. That keeps its scrolling.
+ * Fills the element, unless it already shows what the key stands for. That keeps its scrolling,
+ * which also passes from one edition to the next.
  * @param {HTMLElement} element @param {unknown[]} key @param {() => Child[]} make
  */
 export function fill(element, key, make) {
-  if (element.dataset.key === key.join()) return;
-  element.dataset.key = key.join();
+  const isSame = isFilledWith(element, key);
+  if (isSame && element.dataset.edition === `${edition}`) return;
+  const viewports = () => [...element.querySelectorAll('.viewport')];
+  const places = isSame ? viewports().map((each) => [each.scrollLeft, each.scrollTop]) : [];
+  Object.assign(element.dataset, { key: key.join(), edition });
   element.replaceChildren();
   furnish(element, {}, make());
+  const fresh = viewports();
+  // By the next frame, a picture has taken its size.
+  requestAnimationFrame(() => places.forEach(([x, y], index) => fresh[index]?.scrollTo(x, y)));
 }
 
 /** For each arrow key, its x and y. @type {Record<string, number[] | undefined>} */

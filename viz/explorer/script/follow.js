@@ -16,8 +16,8 @@ import { currentFunction, follow, followVariable, followedValues, state } from '
 // Splitting a text at these puts them at the odd places of the result.
 const nameOrMark = /(%"[^"]*"|%[\w$-]+(?:\.+[\w$-]+)*|♦\d*)/;
 
-/** @type {Map<Func, Map<string, {value: number, look: string}>>} */
-const knownNames = new Map();
+/** @type {WeakMap<Func, Map<string, {value: number, look: string}>>} */
+const knownNames = new WeakMap();
 
 /** Those of the input, and those that the passes made. @param {Func} func */
 export function namesIn(func) {

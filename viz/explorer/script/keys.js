@@ -1,5 +1,6 @@
 // The keyboard. Each key presses a control that is on the screen, so the two can't disagree. Only
 // panning has no control.
+import { playground } from './data.js';
 import { arrowDirections, html } from './dom.js';
 import { state } from './state.js';
 
@@ -89,7 +90,10 @@ export function helpDialog() {
     html(
       'p',
       { class: 'quiet' },
-      'Keys act on the second stage, unless the focus is in the first. Drag a picture to pan it, and the divider to resize the panes. The address always links to what you see. Paste a command in the folder where the page was made.',
+      'Keys act on the second stage, unless the focus is in the first. Drag a picture to pan it, and the divider to resize the panes. The address always links to what you see.',
+      playground.layOut
+        ? ' In the editor, keys type text, and Tab leaves it.'
+        : ' Paste a command in the folder where the page was made.',
     ),
     html('form', { method: 'dialog' }, html('button', { class: 'icon' }, 'Close')),
   );

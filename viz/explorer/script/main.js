@@ -1,5 +1,19 @@
 // The explorer: a header, two panes and a panel, redrawn from the state whenever it changes.
-import { absent, best, clamp, functionNamed, functionWithId, page, stages } from './data.js';
+//
+// A page that stands alone holds its data. The playground instead calls `startExplorer` with its
+// first data, and later `showPage` after an edit or `openPage` for another program.
+/** @import {Page} from './data.js' */
+import {
+  absent,
+  best,
+  clamp,
+  functionNamed,
+  functionWithId,
+  page,
+  playground,
+  stages,
+  usePage,
+} from './data.js';
 import {
   arrowDirections,
   fill,
@@ -8,6 +22,7 @@ import {
   keepingFocus,
   menu,
   reveal,
+  startEdition,
   switcher,
 } from './dom.js';
 import { episodesOf } from './episodes.js';
@@ -27,6 +42,7 @@ import {
   openFunction,
   readAddress,
   state,
+  writeAddress,
 } from './state.js';
 import { runPanel, showAlgorithm, showRun } from './steps.js';
 
@@ -44,7 +60,7 @@ const panel = html('aside', { id: 'panel', class: 'pane', tabindex: -1 });
 
 // The header.
 
-const views = [
+const views = () => [
   { name: 'stages', title: 'Stages' },
   { name: 'algorithms', title: 'Algorithms' },
   { name: 'run', title: page.run?.has_failed ? 'Run ⚠' : 'Run' },
@@ -59,7 +75,7 @@ function showNavigation() {
   const { name } = currentFunction();
   const functions = page.functions.map(({ name }) => ({ name, title: name }));
   fill(navigation, [state.view, name, state.layout], () => [
-    switcher('view', views, state.view, (view) => go({ view })),
+    switcher('view', views(), state.view, (view) => go({ view })),
     state.view !== 'run' &&
       menu('function', 'Function', functions, name, (name) => openFunction(functionNamed(name))),
     state.view === 'stages' &&
@@ -128,6 +144,7 @@ function sizePanes() {
 }
 
 function showPanes() {
+  leftPane.ariaBusy = rightPane.ariaBusy = null;
   panes.className = `panes ${isStacked() ? 'stacked' : 'beside'} of-${state.view}`;
   leftPane.hidden = state.view === 'run' || (state.view === 'stages' && state.alone === 'right');
   rightPane.hidden = state.view === 'stages' && state.alone === 'left';
@@ -175,7 +192,7 @@ function show() {
   queueMicrotask(showFollowed); // After any new picture has taken its size.
 }
 
-function showAddress() {
+export function showAddress() {
   readAddress();
   show();
 }
@@ -184,7 +201,7 @@ const interestOfFault = 1000; // See episodes.js.
 
 /** What the program is about: its fault, if the run found one, or else its richest function. */
 function chooseOpening() {
-  const { run } = page;
+  const run = playground.layOut ? null : page.run; // There the run comes after the page is open.
   const fault = run && episodesOf(run).find(({ interest }) => interest >= interestOfFault);
   if (fault) defaults.view = 'run';
   const moment = fault?.at(0);
@@ -193,16 +210,40 @@ function chooseOpening() {
     best(page.functions, ({ interest }) => interest);
   defaults.function = func.name;
   defaults.left = stages[0].name;
+  defaults.right = page.first_stage;
   const isEmpty = defaults.right === 'stackmap' && !func.has_records;
   if (isEmpty && func.albums.ir.sheets.length > 0) defaults.right = 'ir';
 }
 
-function start() {
+/** Shows another program, as the address says. @param {Page} data */
+export function openPage(data) {
+  usePage(data);
+  startEdition();
+  chooseOpening();
+  showAddress();
+}
+
+/** Shows the same program after an edit. That renumbers values, so names count. @param {Page} data */
+export function showPage(data) {
+  const name = currentFunction().values[parseInt(state.value)]?.name;
+  usePage(data);
+  startEdition();
+  const value = name ? currentFunction().values.findIndex((each) => each.name === name) : -1;
+  if (name !== undefined) state.value = name === '' ? state.value : value < 0 ? '' : `${value}`;
+  // Whoever opens the address will get this edition's defaults.
+  chooseOpening();
+  writeAddress('replaceState');
+  show();
+}
+
+/** @param {HTMLElement} home @param {Page} data */
+export function startExplorer(home, data) {
+  usePage(data);
   const help = helpDialog();
   const header = html(
     'header',
     {},
-    html('h1', {}, 'rootwalk ', inputName()),
+    !playground.layOut && html('h1', {}, 'rootwalk ', inputName()),
     navigation,
     searchBox(),
     iconButton('sidebar', '◨', 'Close or open the side panel (s)', () =>
@@ -211,14 +252,16 @@ function start() {
     iconButton('theme', '◐', 'Light or dark', () => go({ theme: isDark() ? 'light' : 'dark' })),
     iconButton('help', '?', 'Keys (?)', () => help.showModal()),
   );
-  document.body.append(header, html('main', { onclick: followClicked }, panes, panel), help);
+  home.append(header, html('main', { onclick: followClicked }, panes, panel), help);
   makeDividerMovable();
   darkness.onchange = show;
   addEventListener('keydown', pressKey);
   addEventListener('statechange', show);
-  addEventListener('hashchange', showAddress);
-  chooseOpening();
-  showAddress();
+  openPage(data);
 }
 
-start();
+const ownData = document.getElementById('data')?.textContent;
+if (ownData) {
+  addEventListener('hashchange', showAddress);
+  startExplorer(document.body, JSON.parse(ownData));
+}

@@ -1,9 +1,9 @@
 // The view of the stages: two panes, each of which shows any stage as text, as a diff against an
 // earlier stage, or as a picture.
-/** @import {Func, Stage} from './data.js' */
+/** @import {Func, Sheet, Stage} from './data.js' */
 /** @import {Side} from './state.js' */
-import { clamp, command, numberIn, page, stageNamed, stages } from './data.js';
-import { fill, html, iconButton, menu, switcher } from './dom.js';
+import { clamp, command, numberIn, page, playground, stageNamed, stages } from './data.js';
+import { fill, html, iconButton, isFilledWith, menu, switcher } from './dom.js';
 import { note } from './follow.js';
 import { diffView, listingView } from './listing.js';
 import { pictureView, showZoom, smallestFit } from './picture.js';
@@ -68,20 +68,41 @@ function pager(side, number, count) {
 }
 
 /** @param {Side} side @param {Func} func @param {Stage} stage */
-function albumView(side, func, stage) {
+function openSheet(side, func, stage) {
   const { sheets, page_count: count } = func.albums[stage.name];
   const number = clamp(numberIn(state[`${side}Page`]), 1, count);
-  const sheet = sheets[number - 1];
+  return { sheet: /** @type {Sheet | undefined} */ (sheets[number - 1]), number, count };
+}
+
+/** @type {WeakSet<Sheet>} */
+const sheetsAskedFor = new WeakSet();
+
+/** The playground lays out a sheet only when it is looked at. @param {Sheet} sheet */
+async function layOut(sheet) {
+  if (sheetsAskedFor.has(sheet) || !playground.layOut) return;
+  sheetsAskedFor.add(sheet);
+  try {
+    sheet.svg = await playground.layOut(sheet.graph);
+  } catch (error) {
+    sheet.excuse = `This picture could not be laid out: ${/** @type {Error} */ (error).message}.`;
+  }
+  dispatchEvent(new Event('statechange'));
+}
+
+/** @param {Side} side @param {Func} func @param {Stage} stage */
+function albumView(side, func, stage) {
+  const { sheet, number, count } = openSheet(side, func, stage);
   const draw = command('viz', { stage: stage.name, page: number, output: 'picture.svg' }, func);
   const notes = sheet
     ? [...sheet.notes]
     : [`This picture was left out, to keep the file small. ${draw} draws it.`];
+  if (sheet?.excuse) notes.push(`${sheet.excuse} Here is the text instead.`);
   if (sheet?.is_partial)
     notes.push(`${command('show', { stage: stage.name }, func)} lists them all.`);
   return [
     (count > 1 || notes.length > 0) &&
       html('div', { class: 'notes' }, count > 1 && pager(side, number, count), ...notes.map(note)),
-    sheet ? pictureView(side, func, sheet.svg) : listingView(func, stage.name),
+    sheet?.svg ? pictureView(side, func, sheet.svg) : listingView(func, stage.name),
   ];
 }
 
@@ -97,7 +118,7 @@ function shownOn(side) {
 export function widthNeeded(side) {
   const { stage, form } = shownOn(side);
   const sheets = form === 'picture' ? currentFunction().albums[stage.name].sheets : [];
-  const widths = sheets.map(({ svg }) => Number(/viewBox='\S+ \S+ (\S+)/.exec(svg)?.[1]));
+  const widths = sheets.map(({ svg }) => Number(/viewBox='\S+ \S+ (\S+)/.exec(svg)?.[1] ?? 0));
   return Math.max(0, ...widths) * smallestFit;
 }
 
@@ -106,7 +127,16 @@ export function showStage(pane, side) {
   const func = currentFunction();
   const { stage, form } = shownOn(side);
   pane.className = page.stages.includes(stage) ? 'pane' : 'pane narrow';
+  const key = [func.id, stage.name, state[`${side}Form`], state[`${side}Page`], state.alone];
+  const sheet = form === 'picture' && !pane.hidden && openSheet(side, func, stage).sheet;
+  const isWaiting = sheet && !sheet.svg && !sheet.excuse;
+  if (isWaiting) {
+    pane.ariaBusy = 'true';
+    layOut(sheet);
+    if (isFilledWith(pane, key)) return; // The picture from before the edit stays until then.
+  }
   const body = () => {
+    if (isWaiting) return [html('p', { class: 'empty' }, 'Laying out the picture…')];
     if (form === 'picture') return albumView(side, func, stage);
     if (form === 'diff') return [diffView(func, earlierText[stage.name], stage.name)];
     const why =
@@ -116,7 +146,7 @@ export function showStage(pane, side) {
       listingView(func, stage.name),
     ];
   };
-  fill(pane, [func.id, stage.name, state[`${side}Form`], state[`${side}Page`], state.alone], () => [
+  fill(pane, isWaiting || pane.hidden ? [...key, 'unseen'] : key, () => [
     stageBar(side, stage, form),
     html('p', { class: 'idea' }, stage.description),
     ...body(),

@@ -4,7 +4,7 @@
 // value 7. So any view can be linked to, and the browser's Back button undoes a change. A control
 // only calls `go`, and main.js then redraws the page from the new state.
 /** @import {Func} from './data.js' */
-import { functionNamed, page } from './data.js';
+import { functionNamed } from './data.js';
 
 /** @typedef {'left' | 'right'} Side */
 
@@ -18,7 +18,7 @@ export const defaults = {
   leftForm: 'picture',
   leftPage: '1',
   leftZoom: '', // A scale, or 'all'; by default, what suits the pane.
-  right: page.first_stage,
+  right: '',
   rightForm: 'picture',
   rightPage: '1',
   rightZoom: '',
@@ -54,11 +54,15 @@ export function readAddress() {
 }
 
 /** @param {'pushState' | 'replaceState'} how */
-function writeAddress(how) {
+export function writeAddress(how) {
   clearTimeout(unwritten);
   const changed = stateKeys.filter((key) => state[key] !== defaults[key]);
-  const address = `#${new URLSearchParams(changed.map((key) => [key, state[key]]))}`;
-  if (address !== location.hash) history[how](null, '', address);
+  // The playground keeps its program in the address too.
+  const others = [...new URLSearchParams(location.hash.slice(1))].filter(
+    ([key]) => !(key in state),
+  );
+  const address = `#${new URLSearchParams([...changed.map((key) => [key, state[key]]), ...others])}`;
+  if (address !== location.hash) history[how](history.state, '', address);
 }
 
 /** @param {Partial<State>} changes */
@@ -104,8 +108,10 @@ export function followedValues() {
  * @param {Func} func @param {string} stage @param {number[]} values
  */
 export const pagesWith = (func, stage, values) =>
-  (func.albums[stage]?.sheets ?? []).flatMap(({ svg }, index) =>
-    values.some((value) => svg.includes(`data-v='${value}'`)) ? [`${index + 1}`] : [],
+  (func.albums[stage]?.sheets ?? []).flatMap(({ svg, graph }, index) =>
+    values.some((value) => svg.includes(`data-v='${value}'`) || graph.includes(`href="#v${value}"`))
+      ? [`${index + 1}`]
+      : [],
   );
 
 /**
