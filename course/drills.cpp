@@ -166,7 +166,7 @@ void drill_refusals(const pipeline::Steps& yours, const Announce& announce, cons
 }
 
 // A frame of four slots. Objects lie at multiples of 0x1000, and each moves a different distance.
-using Slots = std::array<std::uintptr_t, 4>;
+using Slots = std::array<std::uint64_t, 4>;
 
 struct FrameDrill {
   std::string_view what;
@@ -175,7 +175,7 @@ struct FrameDrill {
   Slots after;
 };
 
-std::uintptr_t move_object(std::uintptr_t base) {
+std::uint64_t move_object(std::uint64_t base) {
   if (base != 0x1000 && base != 0x2000) {
     fail_at({}, "your step asked to move {:#x}, which is not the old address of an object", base);
   }

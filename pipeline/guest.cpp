@@ -18,7 +18,7 @@
 #include "ir/bits.h"
 #include "ir/diagnostic.h"
 #include "ir/prose.h"
-#include "runtime/code/loaded_file.h"
+#include "runtime/linux/loaded_file.h"
 
 namespace rootwalk::pipeline {
 namespace {

@@ -10,11 +10,7 @@
 #include "ir/prose.h"
 #include "ir/variables.h"
 #include "pipeline/pipeline.h"
-#include "runtime/platform.h"
-
-#ifdef ROOTWALK_CAN_RUN
 #include "runtime/code/modules.h"
-#endif
 
 namespace rootwalk::pipeline {
 namespace {
@@ -179,12 +175,6 @@ std::vector<std::string> SourceTerms::describe_losses(
   return texts;
 }
 
-std::string SourceTerms::describe_global([[maybe_unused]] runtime::Address word) {
-#ifdef ROOTWALK_CAN_RUN
-  return runtime::name_global(word);
-#else
-  return {};
-#endif
-}
+std::string SourceTerms::describe_global(runtime::Address word) { return runtime::name_global(word); }
 
 }  // namespace rootwalk::pipeline

@@ -1,10 +1,10 @@
 rootwalk_library(runtime)
 
-# The tool needs format/, steps/ and the files of this folder on every machine. The other folders
-# only run compiled programs.
+# Elsewhere the only system under the runtime is the simulator: see system.h.
 if(NOT ROOTWALK_CAN_RUN)
-  file(GLOB portable_sources CONFIGURE_DEPENDS *.cpp format/*.cpp steps/*.cpp)
-  set_property(TARGET rootwalk_runtime PROPERTY SOURCES ${portable_sources})
+  get_target_property(sources rootwalk_runtime SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/linux/[^/]*$|\\.S$")
+  set_property(TARGET rootwalk_runtime PROPERTY SOURCES ${sources})
 endif()
 
 # This archive is also linked into users' programs, perhaps by another compiler. So however the
@@ -22,7 +22,7 @@ endif()
 
 # The root walk alone, for programs with a heap of their own. It is made of the same objects.
 if(ROOTWALK_CAN_RUN)
-  set(for_our_heap "/(abi|heap|start)/[^/]*$|/bad_reference[^/]*$")
+  set(for_our_heap "/(abi|heap|start)/[^/]*$|/(bad_reference|host|start|throw)\\.[^/]*$")
   add_library(rootwalk_roots STATIC
     "$<FILTER:$<TARGET_OBJECTS:rootwalk_runtime>,EXCLUDE,${for_our_heap}>")
   add_dependencies(rootwalk_roots rootwalk_runtime)

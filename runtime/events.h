@@ -38,7 +38,8 @@
 
 namespace rootwalk::runtime {
 
-using Address = std::uintptr_t;
+// An address in the program, which has 64 bits on any host: see memory.h.
+using Address = std::uint64_t;
 
 // Threads are numbered from 1, in the order in which the runtime learns of them.
 using ThreadNumber = std::uint32_t;

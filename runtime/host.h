@@ -5,7 +5,8 @@
 // __register_frame, calls add_module, and then run_main. There is one heap in a process, and the
 // end of the run ends the process, so a host that must outlive the program forks first.
 //
-// These functions exist only on a machine that can run the code: see platform.h.
+// These functions exist only on a machine that can run the code: see platform.h. The simulator is
+// a host too, but comes in by way of system.h and handlers.h.
 #pragma once
 
 #include <cstddef>

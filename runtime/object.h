@@ -15,15 +15,12 @@
 #include <vector>
 
 #include "runtime/events.h"
+#include "runtime/memory.h"
 
 namespace rootwalk::runtime {
 
-inline constexpr std::size_t word_size = sizeof(Address);
-
 // Linux gives a program only addresses that fit in these bits.
-inline constexpr Address address_bits = static_cast<Address>(0x7FFF'FFFF'FFFF);
-
-inline Address* word_at(Address address) { return reinterpret_cast<Address*>(address); }
+inline constexpr Address address_bits = 0x7FFF'FFFF'FFFF;
 
 struct Header {
   static constexpr int tag_bits = 4;
@@ -33,23 +30,23 @@ struct Header {
 
   Address bits;
 
-  static Header make(std::size_t pointer_fields, std::size_t words) {
+  static Header make(std::uint64_t pointer_fields, std::uint64_t words) {
     return {words << (tag_bits + count_bits) | pointer_fields << tag_bits | tag};
   }
 
-  std::size_t words() const { return bits >> (tag_bits + count_bits); }
+  std::uint64_t words() const { return bits >> (tag_bits + count_bits); }
   std::size_t pointer_fields() const { return (bits >> tag_bits) & most_words; }
   bool is_plausible() const { return bits % (1 << tag_bits) == tag && pointer_fields() <= words(); }
 
   // In bytes, with the header: the distance from this object to the next.
-  std::size_t footprint() const { return (words() + 1) * word_size; }
+  std::uint64_t footprint() const { return (words() + 1) * word_size; }
 };
 
-inline Header& header_of(Address object) { return *reinterpret_cast<Header*>(object - word_size); }
+inline Header& header_of(Address object) { return *reinterpret_cast<Header*>(word_at(object - word_size)); }
 
 inline Object view_of(Address object) {
   const Header header = header_of(object);
-  return {object, header.pointer_fields(), {word_at(object), header.words()}};
+  return {object, header.pointer_fields(), words_at(object, header.words())};
 }
 
 // Whether there is a header before `object` in the space. The last object may be empty, and then

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <charconv>
 #include <chrono>
+#include <climits>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -14,6 +15,8 @@
 
 #ifdef __linux__
 #include <sys/auxv.h>
+#elif defined(__APPLE__)
+#include <mach-o/dyld.h>
 #endif
 
 namespace rootwalk::runtime {
@@ -34,6 +37,18 @@ std::uint32_t number_from_environment(const char* name, std::uint32_t fallback) 
 }
 
 constinit thread_local int exclusive_depth = 0;
+
+// "%#lx and %d" becomes "%#llx and %lld".
+std::string with_wide_integers(std::string format) {
+  for (std::size_t at = format.find('%'); at != format.npos; at = format.find('%', at + 1)) {
+    const std::size_t length = format.find_first_not_of("#+-.0123456789", at + 1);
+    at = format.find_first_not_of("lz", length);
+    if (!std::strchr("duxX", format[at])) continue;
+    format.replace(length, at - length, "ll");
+    at = length + 2;
+  }
+  return format;
+}
 
 }  // namespace
 
@@ -73,12 +88,18 @@ Options options_from_environment() {
   chosen.statistics = number_from_environment("ROOTWALK_GC_STATS", 0) != 0;
   chosen.safepoint_seconds =
       number_from_environment("ROOTWALK_SAFEPOINT_SECONDS", chosen.safepoint_seconds);
+  chosen.million_instructions =
+      number_from_environment("ROOTWALK_MAX_INSTRUCTIONS", chosen.million_instructions);
   chosen.heap_limit =
       number_from_environment("ROOTWALK_HEAP_LIMIT", chosen.heap_limit / mebibyte) * mebibyte;
   return chosen;
 }
 
 const char* executable_path() {
+#ifdef __APPLE__
+  static char path[PATH_MAX];
+  if (std::uint32_t size = sizeof path; _NSGetExecutablePath(path, &size) == 0) return path;
+#endif
   constexpr const char* link = "/proc/self/exe";
   if (std::FILE* file = std::fopen(link, "re")) {
     std::fclose(file);
@@ -91,13 +112,14 @@ const char* executable_path() {
   return link;
 }
 
-std::string formatted(const char* format, ...) {
+std::string formatted_widely(const char* format, ...) {
+  const std::string wide = with_wide_integers(format);
   va_list arguments;
   va_start(arguments, format);
-  std::string result(std::vsnprintf(nullptr, 0, format, arguments), '\0');
+  std::string result(std::vsnprintf(nullptr, 0, wide.c_str(), arguments), '\0');
   va_end(arguments);
   va_start(arguments, format);
-  std::vsnprintf(result.data(), result.size() + 1, format, arguments);
+  std::vsnprintf(result.data(), result.size() + 1, wide.c_str(), arguments);
   va_end(arguments);
   return result;
 }

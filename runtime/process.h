@@ -12,9 +12,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "runtime/events.h"
+#include "runtime/platform.h"
 #include "runtime/steps/decode_stack_map.h"
 #include "runtime/steps/update_roots.h"
 
@@ -48,6 +50,9 @@ struct Options {
   bool strict = false;
   bool statistics = false;               // Sum up the pauses on stderr, at the end.
   std::uint32_t safepoint_seconds = 10;  // How long a thread may take to stop; 0 for no limit.
+  // These two are for a host. The limit is what ends an endless loop in the simulator; 0 for none.
+  bool simulate = !can_run_natively;
+  std::uint32_t million_instructions = 2000;
   ValueFormat values;  // The program's objects may state it too; see report/values.cpp.
   Hooks hooks;
 };
@@ -57,7 +62,7 @@ struct Options {
 Options options_from_environment();
 
 // A path that opens this process's executable, perhaps through a link. The runtime reads names from
-// that file, and the tool finds the runtime's archive beside it. It is right only on Linux.
+// that file, and the tool finds the runtime's archive beside it.
 const char* executable_path();
 
 // The process's one T. It is never destroyed, because a program may still allocate while it exits.
@@ -111,10 +116,10 @@ class Exclusive {
 
 // ---- Starting ----
 //
-// This is in start/start.cpp, beside the constructor that starts an executable. A linker takes a
-// file out of an archive only if something in it is named, and nothing names that constructor. So
-// it is a use of this function that brings it into a program, with the heap and the signal
-// handlers. The root walk names it only weakly, and can do without.
+// A linker takes a file out of an archive only if something in it is named, and nothing names the
+// constructor that starts an executable (linux/start.cpp). So it is a use of this function that
+// brings it into a program, with the heap and the signal handlers. The root walk names it only
+// weakly, and can do without.
 
 // Puts the options into effect. An executable does so before main, and a host in run_main.
 void start_runtime(Options chosen);
@@ -123,8 +128,18 @@ void start_runtime(Options chosen);
 //
 // The runtime is linked into users' programs, so it does without fmt.
 
-// What printf would print.
-[[gnu::format(printf, 1, 2)]] std::string formatted(const char* format, ...);
+std::string formatted_widely(const char* format, ...);
+
+// What printf would print, but that `%d`, `%ld` and `%zu` each suit an integer of any width. Hosts
+// differ in which of those an Address is.
+template <class... Arguments>
+std::string formatted(const char* format, Arguments... arguments) {
+  const auto widened = []<class T>(T argument) {
+    static_assert(std::is_arithmetic_v<T> || std::is_convertible_v<T, const char*>);
+    return static_cast<std::conditional_t<std::is_integral_v<T>, long long, T>>(argument);
+  };
+  return formatted_widely(format, widened(arguments)...);
+}
 
 // "1 frame", "2 frames".
 std::string counted(std::size_t count, const char* noun);

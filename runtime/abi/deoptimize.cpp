@@ -10,6 +10,7 @@
 
 #include "runtime/code/modules.h"
 #include "runtime/format/statepoint.h"
+#include "runtime/handlers.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/walk.h"
@@ -55,7 +56,7 @@ Wide read_value(const CodePoint& call, const Location& location, const Registers
     } else if (is_general) {
       const Address address = registers.general[number] + location.offset;
       if (location.kind == LocationKind::Direct) return address;
-      return sign_extended(word_at(address), location.size);
+      return sign_extended(bytes_at(address, location.size), location.size);
     }
   }
   stop(StopStatus::Misuse, formatted("cannot read the %d-byte deopt value in %s as an integer",

@@ -3,8 +3,6 @@
 // A statepoint can ask for some bytes of nops, a *sled*, in place of its call. Its record is for
 // the sled's end. So the call goes last in the sled: its return address is then the one that the
 // collector will look up. A sled of 16 bytes becomes `nop; nop; nop; mov r11, target; call r11`.
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -12,9 +10,12 @@
 #include <vector>
 
 #include "runtime/code/modules.h"
+#include "runtime/handlers.h"
+#include "runtime/memory.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/rootwalk.h"
+#include "runtime/system.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -65,23 +66,15 @@ bool is_sled(Code code) {
   return code.empty() || is_patched_call(code);
 }
 
-void protect(Code code, int access) {
-  constexpr Address page = 4096;
-  const auto begin = reinterpret_cast<Address>(code.data());
-  if (mprotect(code.data() - begin % page, begin % page + code.size(), access) != 0) {
-    stop(StopStatus::Misuse, "rw_patch_call: the system does not let the program change its code");
-  }
-}
-
-void write_call(Code sled, Address target) {
-  // The pages stay executable, because this very function may be on one of them.
-  protect(sled, PROT_READ | PROT_WRITE | PROT_EXEC);
-  std::ranges::fill(sled, short_nop);
-  const Code call = sled.last(call_size);
+void write_call(Address sled, std::size_t size, Address target) {
+  std::vector<std::uint8_t> bytes(size, short_nop);
+  const Code call = Code(bytes).last(call_size);
   std::ranges::copy(move_to_r11, call.begin());
   std::memcpy(&call[move_to_r11.size()], &target, sizeof target);
   std::ranges::copy(call_r11, call.last(call_r11.size()).begin());
-  protect(sled, PROT_READ | PROT_EXEC);
+  if (!the_system().write_code(sled, bytes)) {
+    stop(StopStatus::Misuse, "rw_patch_call: the system does not let the program change its code");
+  }
 }
 
 std::vector<CodePoint> calls_with_id(std::uint64_t id) {
@@ -94,20 +87,19 @@ std::vector<CodePoint> calls_with_id(std::uint64_t id) {
 }
 
 // Returns false if the call has no sled of this size.
-bool patch(const CodePoint& end, std::size_t size, Address target) {
+bool patch(const CodePoint& end, std::uint64_t size, Address target) {
   if (size > end.record->return_offset) return false;
-  const Code sled(reinterpret_cast<std::uint8_t*>(end.address - size), size);
+  const Code sled(bytes_at(end.address - size, size), size);
   if (!is_sled(sled)) return false;
   const std::vector<std::uint8_t> before(sled.begin(), sled.end());
-  write_call(sled, target);
+  write_call(end.address - size, size, target);
   if (is_watched()) announce(Patched{end, find_instruction(target), before, sled});
   return true;
 }
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, std::int64_t bytes,
-                                                             void* target) {
+void patch_call(std::int64_t id, std::int64_t bytes, Address target) {
   if (bytes < static_cast<std::int64_t>(call_size)) {
     stop(StopStatus::Misuse,
          formatted("rw_patch_call: a call needs a sled of %zu bytes, not %ld", call_size, bytes));
@@ -118,12 +110,17 @@ extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, st
   stop_if_stack_maps_are_missing();
   bool patched = false;
   for (const CodePoint& end : calls) {
-    patched |= patch(end, bytes, reinterpret_cast<Address>(target));
+    patched |= patch(end, bytes, target);
   }
   if (!patched && !calls.empty()) {
     stop(StopStatus::Misuse,
          formatted("rw_patch_call: no statepoint with id %ld has a sled of %ld bytes", id, bytes));
   }
+}
+
+extern "C" [[gnu::visibility("default")]] void rw_patch_call(std::int64_t id, std::int64_t bytes,
+                                                             void* target) {
+  patch_call(id, bytes, reinterpret_cast<Address>(target));
 }
 
 }  // namespace rootwalk::runtime

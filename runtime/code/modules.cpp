@@ -9,18 +9,19 @@
 #include <stdexcept>
 #include <utility>
 
-#include "runtime/code/loaded_file.h"
+#include "runtime/code/notes.h"
 #include "runtime/format/statepoint.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
-
-extern "C" [[gnu::weak, gnu::visibility("default")]] rootwalk::runtime::Address llvm_gc_root_chain;
+#include "runtime/system.h"
 
 namespace rootwalk::runtime {
 
+#ifdef ROOTWALK_CAN_RUN
 // A weak reference doesn't make the linker take host.cpp out of the archive, so this is null unless
 // something else in the program uses the host interface.
 [[gnu::weak]] void add_module(LoadedModule module);  // NOLINT(readability-redundant-declaration)
+#endif
 
 namespace {
 
@@ -36,14 +37,14 @@ struct PlacedRecord {
 struct Module {
   Address begin = 0;
   Address end = 0;
-  std::optional<LoadedFile> file;  // Absent for a host's module.
+  std::optional<SystemFile> file;  // Absent for a host's module.
   std::vector<std::span<const global_roots::Run>> global_roots;
   std::vector<global_roots::ThreadLocalRun> thread_local_roots;
   std::vector<BarrierClaim> barrier_claims;
   bool is_fit_for_generations = false;  // Once that has been checked.
 
   bool is_open = false;  // Whether `opened` has filled in the members below.
-  LoadedFile::Contents contents;
+  FileContents contents;
   std::deque<stack_map::Table> tables;
   std::vector<PlacedRecord> records;  // By return address.
   std::optional<std::string> problem;
@@ -83,19 +84,6 @@ void add_once(std::vector<T>& list, const T& item) {
   if (std::ranges::count(list, item) == 0) list.push_back(item);
 }
 
-// Where the linker has told us of the stack maps, the file is wanted only for its names.
-LoadedFile::Contents read_contents(const LoadedFile& file) {
-  const std::optional<elf::Bytes> stack_maps = file.stack_maps_by_linker();
-  LoadedFile::Contents contents;
-  try {
-    contents = file.read();
-  } catch (const std::exception&) {
-    if (!stack_maps) throw;
-  }
-  if (stack_maps) contents.stack_maps = {*stack_maps};
-  return contents;
-}
-
 void place_records(Module& module, const stack_map::Table& table) {
   const auto records = records_by_function(table);
   for (std::size_t i = 0; i < records.size(); ++i) {
@@ -111,8 +99,8 @@ void place_records(Module& module, const stack_map::Table& table) {
 Module& opened(Module& module) {
   if (std::exchange(module.is_open, true)) return module;
   try {
-    if (module.file) module.contents = read_contents(*module.file);
-    for (const elf::Bytes section : module.contents.stack_maps) {
+    if (module.file) module.contents = module.file->read();
+    for (const std::span<const std::uint8_t> section : module.contents.stack_maps) {
       for (stack_map::Table& table : hooks().decode_stack_map(section, nullptr)) {
         place_records(module, module.tables.emplace_back(std::move(table)));
       }
@@ -212,14 +200,19 @@ std::optional<Address> find_unvouched_code(const Module& module) {
 
 }  // namespace
 
-bool is_hosted() { return &add_module != nullptr || was_loaded_by_host; }
+bool is_hosted() {
+#ifdef ROOTWALK_CAN_RUN
+  if (&add_module) return true;
+#endif
+  return was_loaded_by_host || is_simulated;
+}
 
 void note_loaded_by_host() { was_loaded_by_host = true; }
 
 void add_hosted_module(LoadedModule module) {
-  Module added{.begin = UINTPTR_MAX,
+  Module added{.begin = UINT64_MAX,
                .global_roots = {module.global_roots},
-               .barrier_claims = read_barrier_claims(module.barrier_note)};
+               .barrier_claims = Notes{module.barrier_note}.barrier_claims()};
   for (const auto* symbols : {&module.functions, &module.variables}) {
     for (const LoadedSymbol& symbol : *symbols) {
       added.begin = std::min(added.begin, symbol.address);
@@ -233,33 +226,33 @@ void add_hosted_module(LoadedModule module) {
 
 std::uint64_t refresh_modules() {
   Modules& modules = the<Modules>();
-  const LoadCounts counts = count_loads();
+  const LoadCounts counts = the_system().count_loads();
   if (counts == modules.counts) return counts.unloads;
 
   // A new library may have both the name and the address of one that is gone, so none is trusted.
   if (modules.counts && modules.counts->unloads != counts.unloads) {
     modules.all.remove_if([](const Module& module) { return module.is_library(); });
     std::erase_if(modules.shadow_stack_heads, [](const Address* head) {
-      return !unopened_module_at(reinterpret_cast<Address>(head));
+      return !unopened_module_at(address_in_program(head));
     });
   }
   // This one is found even in a stripped executable.
-  if (&llvm_gc_root_chain)
-    add_once<const Address*>(modules.shadow_stack_heads, &llvm_gc_root_chain);
+  if (const Address head = the_system().shadow_stack_head()) {
+    add_once<const Address*>(modules.shadow_stack_heads, word_at(head));
+  }
   const bool is_first = !modules.counts;
   modules.counts = counts;
-  for (const LoadedFile& file : list_loaded_files()) {
+  for (const SystemFile& file : the_system().list_files()) {
     const auto is_known = [&](const Module& known) {
-      return known.file && known.begin == file.begin();
+      return known.file && known.begin == file.begin;
     };
     if (std::ranges::any_of(modules.all, is_known)) continue;
-    if (!is_first && !file.is_ready()) {
+    if (!is_first && !file.is_ready) {
       modules.counts->loads = 0;  // So that the next call looks again.
       continue;
     }
-    modules.all.push_back({file.begin(), file.end(), file, file.tables_of_global_roots(),
-                           file.thread_local_roots(), file.barrier_claims()});
-    for (const ValueFormat& format : file.value_formats()) add_once(modules.value_formats, format);
+    modules.all.push_back({file.begin, file.end, file, file.global_roots, file.thread_local_roots, file.barrier_claims});
+    for (const ValueFormat& format : file.value_formats) add_once(modules.value_formats, format);
   }
   modules.gather_global_roots();
   return counts.unloads;
@@ -370,10 +363,10 @@ std::vector<std::span<const Address>> words_of_globals() {
   for (const Module& module : the<Modules>().all) {
     if (!module.file) {
       for (const LoadedSymbol& variable : module.contents.variables) {
-        words.emplace_back(word_at(variable.address), variable.size / word_size);
+        words.emplace_back(words_at(variable.address, variable.size / word_size));
       }
     } else if (!module.is_host()) {
-      std::ranges::copy(module.file->writable_words(), std::back_inserter(words));
+      std::ranges::copy(module.file->writable_words, std::back_inserter(words));
     }
   }
   return words;

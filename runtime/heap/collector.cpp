@@ -111,7 +111,7 @@ class Collector {
     for (Address object = first_copy; object <= to_->top; object = next_object(object)) {
       const std::size_t fields = header_of(object).pointer_fields();
       for (std::size_t i = 0; i < fields; ++i) {
-        Address& field = word_at(object)[i];
+        Address& field = *word_at(object + i * word_size);
         const Address before = field;
         if (before != 0 && !(has_numbers && values_.is_number(before))) {
           field = move(before);
@@ -157,17 +157,18 @@ class Collector {
   [[gnu::always_inline]] Address copy(Address object) {
     Header& header = header_of(object);
     const Address copy = to_->add_object(header);
-    copy_words(word_at(copy), word_at(object), header.words());
+    copy_words(words_at(copy, header.words()), words_at(object, header.words()));
     header.bits = copy;
     if (is_watched_) announce(ObjectCopied{object, view_of(copy)});
     return copy;
   }
 
   // Most objects are too small to be worth a call.
-  static void copy_words(Address* to, const Address* from, std::size_t count) {
+  static void copy_words(std::span<Address> to, std::span<const Address> from) {
     constexpr std::size_t few = 8;
+    const std::size_t count = from.size();
     if (count > few) {
-      std::memcpy(to, from, count * word_size);
+      std::memcpy(to.data(), from.data(), count * word_size);
       return;
     }
 #pragma GCC unroll few

@@ -17,6 +17,7 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/handlers.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
@@ -42,11 +43,13 @@ constexpr ObjectSpace& space = heap.space;
 
 // Raises the buffer's top and returns the old one. The fences here and below keep the C++ compiler
 // from reordering the stores, so that a signal handler that allocates finds the buffer in use.
-Address claim(std::size_t bytes) {
+Address claim(std::uint64_t bytes) {
   const Address start = std::exchange(this_thread.buffer.top, this_thread.buffer.top + bytes);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   return start;
 }
+
+void zero(Address begin, std::size_t size) { std::memset(bytes_at(begin, size), 0, size); }
 
 // Leaves no gap in the space. The word at a buffer's limit is spare, so there is always room for
 // the header of an object that covers what is left, and that nothing points to.
@@ -63,7 +66,7 @@ void retire(Buffer used) {
 // Every slow path begins here, in its Turn. A huge claim marks the buffer as in use until
 // leave_heap.
 void enter_heap() {
-  constexpr std::size_t more_than_any_limit = std::size_t{1} << 60;
+  constexpr std::uint64_t more_than_any_limit = std::uint64_t{1} << 60;
   retire({claim(more_than_any_limit), this_thread.buffer.limit, this_thread.buffer.begin});
   if (space.begin == 0) open_heap();
   if (*word_at(space.top) != 0) stop_on_overrun_of_last(space);
@@ -92,7 +95,7 @@ bool is_stress_due() {
   return options().stress && ++points % options().stress == 0;
 }
 
-std::size_t words_for(std::uint64_t pointer_fields, std::uint64_t raw_bytes) {
+std::uint64_t words_for(std::uint64_t pointer_fields, std::uint64_t raw_bytes) {
   return pointer_fields + (raw_bytes + word_size - 1) / word_size;
 }
 
@@ -101,7 +104,7 @@ Header checked_header(std::int64_t pointer_fields, std::int64_t raw_bytes) {
     stop(StopStatus::Misuse,
          formatted("rw_alloc(%ld, %ld): negative size", pointer_fields, raw_bytes));
   }
-  const std::size_t words = words_for(pointer_fields, raw_bytes);
+  const std::uint64_t words = words_for(pointer_fields, raw_bytes);
   if (words > std::min(Header::most_words, options().heap_limit / word_size)) {
     stop(StopStatus::OutOfMemory,
          formatted(
@@ -119,6 +122,29 @@ std::size_t next_buffer_size() {
   return (threads == 1 ? 1 : std::clamp<std::size_t>(256 / threads, 1, 8)) * buffer_size;
 }
 
+// The fast path. Gives 0 if it can't serve.
+[[gnu::always_inline]] inline Address allocate_in_buffer(std::int64_t pointer_fields,
+                                                         std::int64_t raw_bytes, auto word) {
+  // One comparison rules out both negative sizes and sums that overflow.
+  const bool is_small = static_cast<std::uint64_t>(pointer_fields | raw_bytes) < buffer_size;
+  const std::uint64_t words = words_for(pointer_fields, raw_bytes);
+  if (is_small) [[likely]] {
+    const std::uint64_t size = (words + 1) * word_size;
+    const Address start = claim(size);
+    // This will be zeroed next. A prefetch is only a hint, so any address will do.
+    __builtin_prefetch(reinterpret_cast<void*>(start + buffer_size), 1, 2);
+    // If that word is not zero, the program has stored past the end of the last object, or a signal
+    // handler has just allocated there.
+    if (start + size <= this_thread.buffer.limit && *word(start) == 0) [[likely]] {
+      *word(start) = Header::make(pointer_fields, words).bits;
+      if (start + word_size == 0) __builtin_unreachable();  // It spares the caller its test.
+      return start + word_size;
+    }
+    this_thread.buffer.top = start;
+  }
+  return 0;
+}
+
 // Makes the object, and returns the buffer that follows it, which is yet to be zeroed.
 Buffer allocate_slowly(Registers& registers) {
   const Turn turn(&registers);
@@ -133,7 +159,7 @@ Buffer allocate_slowly(Registers& registers) {
   }
 
   const Address begin = space.top;
-  std::memset(word_at(begin), 0, size + word_size);
+  zero(begin, size + word_size);
   const Address object = space.add_object(header);
   registers.general[dwarf::rax] = object;
   if (is_watched()) {
@@ -160,31 +186,28 @@ void apply_options_to_heap() {
   retire_buffer(this_thread);
 }
 
+Address allocate_quickly(std::int64_t pointer_fields, std::int64_t raw_bytes) {
+  return allocate_in_buffer(pointer_fields, raw_bytes, word_at);
+}
+
+#ifdef ROOTWALK_CAN_RUN
 extern "C" [[gnu::weak, gnu::visibility("default")]] void* rw_alloc(std::int64_t pointer_fields,
                                                                     std::int64_t raw_bytes) {
-  // One comparison rules out both negative sizes and sums that overflow.
-  const bool is_small = static_cast<std::uint64_t>(pointer_fields | raw_bytes) < buffer_size;
-  const std::size_t words = words_for(pointer_fields, raw_bytes);
-  if (is_small) [[likely]] {
-    const std::size_t size = (words + 1) * word_size;
-    const Address start = claim(size);
-    __builtin_prefetch(word_at(start + buffer_size), 1, 2);  // It will be zeroed next.
-    // If that word is not zero, the program has stored past the end of the last object, or a signal
-    // handler has just allocated there.
-    if (start + size <= this_thread.buffer.limit && *word_at(start) == 0) [[likely]] {
-      header_of(start + word_size) = Header::make(pointer_fields, words);
-      return word_at(start + word_size);
-    }
-    this_thread.buffer.top = start;
+  // Only native code calls this, so it need not even ask whether the run is simulated.
+  const auto native_word = [](Address address) { return reinterpret_cast<Address*>(address); };
+  const Address object = allocate_in_buffer(pointer_fields, raw_bytes, native_word);
+  if (object != 0) [[likely]] {
+    return native_word(object);
   }
   // This is compiled as a jump, so the stub sees the program as its caller.
   return rootwalk_alloc_slowly(pointer_fields, raw_bytes);
 }
+#endif
 
 extern "C" void rootwalk_on_alloc(Registers& registers) {
   const Buffer next = allocate_slowly(registers);
   // Other threads need not wait for this. None can collect, since this one is running.
-  if (next.limit != 0) std::memset(word_at(next.top), 0, next.limit + word_size - next.top);
+  if (next.limit != 0) zero(next.top, next.limit + word_size - next.top);
   leave_heap(next);
 }
 

@@ -18,7 +18,7 @@ std::vector<LoneRoot> PinnedObjects::hold(std::span<const PinRequest> pins, Obje
     if (is_new && !looks_like_object(from, object)) stop_on_damaged_header(object);
     if (is_new) bytes_ += header_of(object).footprint();
     for (std::uint32_t i = 0; i < entry->second.header.pointer_fields(); ++i) {
-      fields.push_back({word_at(object) + i, RootKind::PinnedField, i, object});
+      fields.push_back({word_at(object + i * word_size), RootKind::PinnedField, i, object});
     }
     if (is_watched()) {
       announce(ObjectPinned{view_of(object), why.reason, why.thread,

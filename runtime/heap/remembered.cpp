@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/handlers.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/rootwalk.h"
@@ -80,8 +81,7 @@ bool points_into_nursery(Address slot) {
 
 // Visits each word of the old space that the range touches and that points into the nursery.
 template <class Visit>
-void for_each_young_word(void* address, std::int64_t bytes, Visit visit) {
-  const auto begin = reinterpret_cast<Address>(address);
+void for_each_young_word(Address begin, std::int64_t bytes, Visit visit) {
   if (begin < heap.old.begin || begin >= heap.old.top) return;
   const Address end = begin + std::min(static_cast<Address>(bytes), heap.old.top - begin);
   for (Address slot = begin - begin % word_size; slot < end; slot += word_size) {
@@ -143,16 +143,24 @@ std::vector<LoneRoot> take_remembered_fields() {
   return fields;
 }
 
-extern "C" void rw_remember(void* address, std::int64_t bytes) {
+void remember(Address address, std::int64_t bytes) {
   for_each_young_word(address, bytes, [](Address slot) { remembered->add(number_of(slot)); });
 }
 
-extern "C" void rw_audit_store(void* address, std::int64_t bytes) {
+void audit_store(Address address, std::int64_t bytes) {
   if (!options().stress) return;
   for_each_young_word(address, bytes, [](Address slot) {
     const Address object = heap.old.object_around(slot);
     if (object != 0) require_remembered(object, slot, "this store", "");
   });
+}
+
+extern "C" void rw_remember(void* address, std::int64_t bytes) {
+  remember(reinterpret_cast<Address>(address), bytes);
+}
+
+extern "C" void rw_audit_store(void* address, std::int64_t bytes) {
+  audit_store(reinterpret_cast<Address>(address), bytes);
 }
 
 }  // namespace rootwalk::runtime

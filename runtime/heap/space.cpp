@@ -12,8 +12,6 @@
 // Moving pages copies no data, and the addresses left behind don't count against `ulimit -v`.
 #include "runtime/heap/space.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -26,57 +24,39 @@ namespace rootwalk::runtime {
 namespace {
 
 constexpr std::size_t large_page = 2 * mebibyte;
-constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
-// The spaces take their addresses in order from these 16 TiB, which Linux gives to nobody who
-// doesn't ask: it puts the executable, the libraries and malloc's memory terabytes away.
-constexpr Address first_address = 0x3000'0000'0000;
-constexpr Address last_address = 0x4000'0000'0000;
 // Spaces lie more than this far apart, so compiled code can tell that two addresses which are close
 // together come from the same space; see passes/safety/probes.cpp.
 constexpr std::size_t gap = 64 * mebibyte;
 
-constinit Address next_address = first_address;
+constinit Address next_address = first_heap_address;
 
-std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
+Address round_up(Address size, Address unit) { return (size + unit - 1) / unit * unit; }
 std::size_t page_for(std::size_t size) { return size >= large_page ? large_page : page_size; }
 
-// Gives no mapping if the system refuses.
-Mapping map_fresh_addresses(std::size_t size, int access) {
-  if (next_address + gap + large_page + size >= last_address) next_address = first_address;
-  const Mapping wanted{round_up(next_address + gap + page_size, page_for(size)), size};
-  next_address = wanted.begin + size;
-  void* memory = mmap(wanted.memory(), size, access, anonymous, -1, 0);
-  return memory == MAP_FAILED ? Mapping{} : Mapping{reinterpret_cast<Address>(memory), size};
-}
-
-void unmap(Mapping& mapping) {
-  if (mapping.size != 0) munmap(mapping.memory(), mapping.size);
-  mapping = {};
+Address take_fresh_addresses(std::size_t size) {
+  if (next_address + gap + large_page + size >= last_heap_address) {
+    next_address = first_heap_address;
+  }
+  const Address begin = round_up(next_address + gap + page_size, page_for(size));
+  next_address = begin + size;
+  return begin;
 }
 
 // Growing in place keeps the pages that have already been faulted in.
 void grow(Mapping& mapping, std::size_t size) {
   const bool is_last = mapping.size != 0 && mapping.begin + mapping.size == next_address;
   const bool is_aligned = mapping.begin % page_for(size) == 0;
-  if (is_last && is_aligned && mremap(mapping.memory(), mapping.size, size, 0) != MAP_FAILED) {
+  if (is_last && is_aligned && the_system().extend(mapping, size)) {
     mapping.size = size;
     next_address = mapping.begin + size;
     return;
   }
-  unmap(mapping);
-  mapping = map_fresh_addresses(size, PROT_READ | PROT_WRITE);
+  if (mapping.size != 0) the_system().unmap(mapping);
+  mapping = the_system().map({take_fresh_addresses(size), size});
   if (mapping.size == 0) {
     stop(StopStatus::OutOfMemory,
          formatted("out of memory: the system refused %zu bytes of heap", size));
   }
-  madvise(mapping.memory(), size, MADV_HUGEPAGE);
-}
-
-// An emulator may ignore the addresses that we ask for. Its own it would soon hand out again.
-void keep_from_reuse(Mapping gone) {
-  if (gone.begin >= first_address && gone.begin <= last_address) return;
-  [[maybe_unused]] void* kept = mmap(gone.memory(), gone.size, PROT_NONE, anonymous, -1, 0);
 }
 
 }  // namespace
@@ -90,30 +70,17 @@ Space SpacePair::open(std::size_t size) {
 
 void SpacePair::close_older() {
   if (!options().guard) return;
-  const Mapping emptied = older_;
-  // mremap would replace whatever is at its target, so the target is first made ours.
-  older_ = map_fresh_addresses(emptied.size, PROT_NONE);
-  if (older_.size == 0 || mremap(emptied.memory(), emptied.size, older_.size,
-                                 MREMAP_MAYMOVE | MREMAP_FIXED, older_.memory()) == MAP_FAILED) {
-    // The system is short of addresses. The next collection will do without a spare.
-    unmap(older_);
-    munmap(emptied.memory(), emptied.size);
-  }
-  keep_from_reuse(emptied);
+  // If the system is short of addresses, the next collection will do without a spare.
+  older_ = the_system().move(older_, take_fresh_addresses(older_.size));
 }
 
 Mapping SpacePair::take_older() { return std::exchange(older_, {}); }
 
 void keep_only(Mapping mapping, std::span<const Address> objects) {
-  if (objects.empty()) {
-    munmap(mapping.memory(), mapping.size);
-    return keep_from_reuse(mapping);
-  }
+  if (objects.empty()) return the_system().unmap(mapping);
   // The addresses in between stay ours, so that the whole can be given up at once.
   const auto empty = [](Address begin, Address end) {
-    if (begin >= end) return;
-    [[maybe_unused]] void* kept =
-        mmap(word_at(begin), end - begin, PROT_NONE, anonymous | MAP_FIXED, -1, 0);
+    if (begin < end) the_system().hide({begin, static_cast<std::size_t>(end - begin)});
   };
   Address kept_until = mapping.begin;
   for (const Address object : objects) {

@@ -8,18 +8,11 @@
 
 #include "runtime/events.h"
 #include "runtime/object.h"
+#include "runtime/system.h"
 
 namespace rootwalk::runtime {
 
 inline constexpr std::size_t page_size = 4096;
-
-struct Mapping {
-  Address begin = 0;
-  std::size_t size = 0;  // 0 if there is no mapping.
-
-  void* memory() const { return reinterpret_cast<void*>(begin); }
-  bool contains(Address address) const { return address - begin < size; }
-};
 
 // Two pieces of memory that take turns at being a space.
 class SpacePair {

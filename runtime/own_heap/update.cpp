@@ -7,6 +7,7 @@
 #include <string>
 
 #include "runtime/code/modules.h"
+#include "runtime/handlers.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/roots.h"
@@ -20,8 +21,8 @@ namespace rootwalk::runtime {
 namespace {
 
 struct OwnCollector {
-  void* (*move)(void* base, void* context) = nullptr;
-  void* context = nullptr;
+  Address move = 0;  // The program's `void* move(void* base, void* context)`.
+  Address context = 0;
   ValueFormat values;
 };
 constinit OwnCollector own;
@@ -29,7 +30,7 @@ constinit OwnCollector own;
 Address move_by_program(Address base) {
   const Address object = own.values.untagged(base);
   if (object == 0) return base;
-  return reinterpret_cast<Address>(own.move(word_at(object), own.context)) |
+  return the_system().call(own.move, object, own.context) |
          own.values.tag_of(base);
 }
 
@@ -49,8 +50,7 @@ void update_own_roots(Registers& registers, bool has_globals) {
   }
   const StoppedWorld world;
   refresh_modules();
-  own = {reinterpret_cast<decltype(own.move)>(registers.general[dwarf::rdi]),
-         word_at(registers.general[dwarf::rsi]), value_format()};
+  own = {registers.general[dwarf::rdi], registers.general[dwarf::rsi], value_format()};
   if (!own.move) stop(StopStatus::Misuse, "rw_update_roots needs a function that moves an object");
 
   RootWalk& walk = the<RootWalk>();

@@ -15,12 +15,12 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/code/loaded_file.h"
 #include "runtime/code/modules.h"
 #include "runtime/events.h"
 #include "runtime/format/dwarf.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
+#include "runtime/system.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -48,7 +48,7 @@ struct Entry {
 };
 
 struct Range {
-  Address begin = UINTPTR_MAX;
+  Address begin = UINT64_MAX;
   Address end = 0;
 
   void cover(const Entry& entry) {
@@ -113,6 +113,8 @@ constexpr std::size_t most_holders = 3;
 
 constinit bool has_own_addresses_in_malloc = false;
 
+bool shares_malloc_with_sink() { return is_watched() && !is_simulated; }
+
 // The word may have a tag in its low or its high bits, declared or not.
 bool is_copy_of(Address pointer, Address word) {
   return (word & address_bits) / word_size == pointer / word_size;
@@ -134,9 +136,9 @@ std::vector<std::string> find_holders_in_memory(Address pointer, std::span<const
   std::vector<std::string> holders;
   const auto search = [&](std::span<const Address> words, const auto& describe) {
     for (const Address& word : words) {
-      const auto slot = reinterpret_cast<Address>(&word);
-      if (!is_copy_of(pointer, word) || slot == known || holders.size() == most_holders) continue;
-      holders.push_back(describe(slot));
+      if (!is_copy_of(pointer, word) || holders.size() == most_holders) continue;
+      const Address slot = address_in_program(&word);
+      if (slot != known) holders.push_back(describe(slot));
     }
   };
 
@@ -167,10 +169,12 @@ std::vector<std::string> find_holders_in_memory(Address pointer, std::span<const
   }
   for (const std::span<const Address> words : words_of_globals()) search(words, name_global);
   // A sink keeps old addresses in memory from malloc too, and would get the blame.
-  if (holders.empty() && !is_watched() && !has_own_addresses_in_malloc) {
-    search(words_from_malloc(), [](Address slot) {
+  if (holders.empty() && !shares_malloc_with_sink() && !has_own_addresses_in_malloc) {
+    for (const std::span<const Address> words : the_system().words_from_malloc()) {
+    search(words, [](Address slot) {
       return formatted("memory from malloc at %#lx, which was not given to rw_add_root", slot);
     });
+    }
   }
   return holders;
 }
@@ -241,7 +245,7 @@ std::string note_holder(Address pointer, const StaleUse& use, const std::string&
   const char* which = calls.size() == 1 ? "this call" : "one of these calls";
   const char* unless = "";
   if (has_own_addresses_in_malloc) unless = "in memory from malloc (not searched in this run), or ";
-  if (is_watched()) unless = "in memory from malloc (not searched in a logged run), or ";
+  if (shares_malloc_with_sink()) unless = "in memory from malloc (not searched in a logged run), or ";
   return lead + formatted(", which was held %sacross %s:\n", unless, which) +
          list_collected_calls(calls);
 }
@@ -316,7 +320,8 @@ void remember_collection(std::uint64_t number, const Space& emptied, const Calls
   if (history.entries.size() > most) history.forget_oldest();
 }
 
-void note_addresses_in_malloc() { has_own_addresses_in_malloc = true; }
+// A simulated program's malloc is not ours.
+void note_addresses_in_malloc() { has_own_addresses_in_malloc = !is_simulated; }
 
 bool is_stale(Address address) { return collection_that_emptied(address).has_value(); }
 

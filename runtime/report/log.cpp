@@ -30,7 +30,7 @@ void say(int depth, const std::string& line) {
     std::fflush(stream);
     funlockfile(stream);
   }
-  const std::string text = formatted("[gc] %*s%s\n", 2 * depth, "", line.c_str());
+  const std::string text = "[gc] " + std::string(2 * static_cast<std::size_t>(depth), ' ') + line + '\n';
   for (std::string_view rest = text; !rest.empty();) {
     const ssize_t written = write(STDERR_FILENO, rest.data(), rest.size());
     if (written < 0 && errno != EINTR) break;
@@ -196,7 +196,7 @@ class Log {
     std::string line = formatted("rewrite %s: %#lx -> %#lx", name_of(root).c_str(), root.derived,
                                  event.new_derived);
     if (is_derived(root)) {
-      const auto distance = static_cast<long>(event.new_derived - event.new_base);
+      const auto distance = static_cast<std::int64_t>(event.new_derived - event.new_base);
       line += formatted(" (new base %#lx %+ld)", event.new_base, distance);
     }
     say(2, line);

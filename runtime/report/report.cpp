@@ -2,13 +2,10 @@
 
 #include <pthread.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <chrono>
-#include <csetjmp>
 #include <cstdio>
 #include <span>
 #include <thread>
@@ -19,78 +16,40 @@
 #include "runtime/format/statepoint.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
+#include "runtime/system.h"
 
 namespace rootwalk::runtime {
 namespace {
 
 // ---- The backtrace ----
 
-struct Step {
-  Address address = 0;
-  int was_interrupted = 0;  // By a signal, so the address is no return address.
-  Address stack_pointer = 0;
-  decltype(StackFrame::registers) registers{};
-};
-
-// It has a fixed size, so that a jump out of the unwinder leaves nothing half done.
-struct Backtrace {
-  std::array<Step, 256> steps;
-  std::size_t count = 0;
-  bool is_running = false;
-  sigjmp_buf way_out;
-};
-
-_Unwind_Reason_Code add_step(_Unwind_Context* context, void* /*data*/) {
-  Backtrace& backtrace = the<Backtrace>();
-  Step& step = backtrace.steps[backtrace.count++];
-  step.address = _Unwind_GetIPInfo(context, &step.was_interrupted);
-  step.stack_pointer = _Unwind_GetCFA(context);
-  for (std::size_t i = 0; i < step.registers.size(); ++i) {
-    step.registers[i] = _Unwind_GetGR(context, dwarf::callee_saved[i]);
-  }
-  return backtrace.count < backtrace.steps.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-void unwind(Backtrace& backtrace) {
-  backtrace.count = 0;
-  backtrace.is_running = true;
-  if (sigsetjmp(backtrace.way_out, /*save_signal_mask=*/1) == 0) {
-    _Unwind_Backtrace(add_step, nullptr);
-  }
-  backtrace.is_running = false;
-}
-
 // After an overflow, or on a damaged stack, not all that lies between two frames is there.
-std::span<const Address> words_between(const Step& callee, const Step& caller) {
+std::span<const Address> words_between(const TracedFrame& callee, const TracedFrame& caller) {
   constexpr std::size_t most_bytes = 1 << 20;
-  const std::size_t bytes = caller.stack_pointer - callee.stack_pointer;
-  return {word_at(callee.stack_pointer), bytes <= most_bytes ? bytes / word_size : 0};
+  const Address bytes = caller.stack_pointer - callee.stack_pointer;
+  if (bytes > most_bytes) return {};
+  return the_system().words_if_mapped(callee.stack_pointer, bytes / word_size);
 }
 
 }  // namespace
 
 std::vector<StackFrame> take_backtrace() {
   const Exclusive exclusive;
-  Backtrace& backtrace = the<Backtrace>();
-  unwind(backtrace);
+  const std::vector<TracedFrame> steps = the_system().trace_stack();
 
   // Leave out the runtime's frames at one end, and those that started the program at the other.
   refresh_modules();
   std::vector<StackFrame> stack;
-  for (std::size_t i = 0; i < backtrace.count; ++i) {
-    const Step& step = backtrace.steps[i];
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const TracedFrame& step = steps[i];
     const CodePoint point =
         step.was_interrupted ? find_instruction(step.address) : find_call(step.address);
     if (!point.in_program && stack.empty()) continue;
-    const Step& caller = backtrace.steps[std::min(i + 1, backtrace.count - 1)];
+    const TracedFrame& caller = steps[std::min(i + 1, steps.size() - 1)];
     stack.push_back({point, step.registers, words_between(step, caller), caller.stack_pointer});
   }
   while (!stack.empty() && !stack.back().point.in_program) stack.pop_back();
   return stack;
-}
-
-void abandon_backtrace() {
-  if (Exclusive::is_held() && the<Backtrace>().is_running) siglongjmp(the<Backtrace>().way_out, 1);
 }
 
 // ---- Names ----
@@ -190,12 +149,6 @@ std::string list_collected_calls(std::span<const CodePoint> calls) {
 
 namespace {
 
-// A thread that has been stopped may hold the lock of any stream, so the report takes none.
-void print_report(const std::string& report) {
-  fflush_unlocked(stdout);
-  fputs_unlocked(report.c_str(), stderr);
-}
-
 [[noreturn]] void end_run(StopStatus status, const std::string& problem, const std::string& notes,
                           StaleUse* stale, bool has_stack) {
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
@@ -206,7 +159,7 @@ void print_report(const std::string& report) {
   if (is_stopping.test_and_set()) {
     // Either making the report went wrong too, or another thread is making one.
     if (!was_stopping) std::this_thread::sleep_for(std::chrono::seconds(10));
-    print_report("rootwalk: error: " + problem + '\n');
+    the_system().print_report("rootwalk: error: " + problem + '\n');
     _exit(static_cast<int>(status));
   }
 
@@ -223,7 +176,7 @@ void print_report(const std::string& report) {
     report += "note: the stack, innermost first:\n" + list_calls(stack, name_point);
   }
   report += notes;
-  print_report(report);
+  the_system().print_report(report);
 
   if (stale) {
     stale->stack = stack;
@@ -231,7 +184,7 @@ void print_report(const std::string& report) {
     announce(*stale);
   }
   announce(Stopped{status, report, stack});
-  fcloseall();                      // It flushes them as `exit` does.
+  the_system().flush_files();
   _exit(static_cast<int>(status));  // Not exit: the program's handlers would use the broken heap.
 }
 

@@ -37,10 +37,6 @@ struct StackFrame {
 // From the program's innermost function outwards, or as much of that as can be found.
 std::vector<StackFrame> take_backtrace();
 
-// A damaged stack may lead the unwinder to a fault. The signal handler calls this first: if a
-// backtrace is being taken, it jumps back there, and the frames found so far must do.
-void abandon_backtrace();
-
 // ---- Names ----
 //
 // What the log and the reports call a point in the code, and a root. The names use the host's

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <functional>
 #include <string>
 #include <utility>
@@ -52,7 +53,7 @@ void RootWalk::end_stacks() {
   frame_end_ = 0;
   entries_.insert(entries_.end(), strays_.begin(), strays_.end());
   strays_.clear();
-  visit_shadow_entries(UINTPTR_MAX);
+  visit_shadow_entries(UINT64_MAX);
 }
 
 [[gnu::always_inline]] inline void RootWalk::visit_frame(const Frame& frame) {
@@ -65,7 +66,7 @@ void RootWalk::end_stacks() {
   if (needs_care_) [[unlikely]] {
     frame_end_ = frame.end();
     site.point.has_shadow_entry =
-        !entries_.empty() && reinterpret_cast<Address>(entries_.back()) < frame_end_;
+        !entries_.empty() && entries_.back() < frame_end_;
     if (is_watched_) announce(frame.description());
   }
 
@@ -82,22 +83,29 @@ void RootWalk::end_stacks() {
 
 // ---- The shadow stack ----
 
+namespace {
+
 // As LLVM's GarbageCollection manual gives it. The roots follow, a word each.
-struct RootWalk::ShadowEntry {
-  ShadowEntry* next;
-  const std::int32_t* map;  // It begins with the number of roots.
+struct ShadowEntry {
+  Address next;
+  Address map;  // It begins with the number of roots, in 32 bits.
 };
+
+const ShadowEntry& entry_at(Address address) {
+  return *reinterpret_cast<const ShadowEntry*>(bytes_at(address, sizeof(ShadowEntry)));
+}
+
+}  // namespace
 
 // A `longjmp` skips the code that takes entries off the list. They are then below the stack
 // pointer, or in some newer frame, where they may lead anywhere, or round in a circle.
 void RootWalk::find_shadow_entries(Address stack_pointer, ThreadStack& stack) {
   for (; heads_seen_ < shadow_stack_heads().size(); ++heads_seen_) {
-    auto* entry = reinterpret_cast<ShadowEntry*>(*shadow_stack_heads()[heads_seen_]);
-    const ShadowEntry* landmark = nullptr;
-    for (std::size_t count = 1; entry; entry = entry->next, ++count) {
-      const auto address = reinterpret_cast<Address>(entry);
-      const bool is_below = address < stack_pointer;
-      if ((is_below && stack.contains(address)) || entry == landmark || !entry->map) {
+    Address entry = *shadow_stack_heads()[heads_seen_];
+    Address landmark = 0;
+    for (std::size_t count = 1; entry != 0; entry = entry_at(entry).next, ++count) {
+      const bool is_below = entry < stack_pointer;
+      if ((is_below && stack.contains(entry)) || entry == landmark || entry_at(entry).map == 0) {
         stop(StopStatus::StaleOrUnwalkable,
              "llvm_gc_root_chain leads to the entry of a function that has ended; after a longjmp, "
              "the program must give it back the value that it had at the setjmp");
@@ -112,12 +120,13 @@ void RootWalk::find_shadow_entries(Address stack_pointer, ThreadStack& stack) {
 
 void RootWalk::visit_shadow_entries(Address end) {
   const RootKind kind = site_ ? RootKind::Shadow : RootKind::StrayShadow;
-  for (; !entries_.empty() && reinterpret_cast<Address>(entries_.back()) < end;
-       entries_.pop_back()) {
-    auto* slots = reinterpret_cast<Address*>(entries_.back() + 1);
+  for (; !entries_.empty() && entries_.back() < end; entries_.pop_back()) {
+    const Address slots = entries_.back() + sizeof(ShadowEntry);
+    std::int32_t count = 0;
+    std::memcpy(&count, bytes_at(entry_at(entries_.back()).map, sizeof count), sizeof count);
     shadow_roots_.clear();
-    for (std::int32_t i = 0; i < *entries_.back()->map; ++i) {
-      shadow_roots_.push_back({slots + i, kind, static_cast<std::uint32_t>(i)});
+    for (std::int32_t i = 0; i < count; ++i) {
+      shadow_roots_.push_back({word_at(slots + i * word_size), kind, static_cast<std::uint32_t>(i)});
     }
     visit(shadow_roots_);
   }
@@ -198,7 +207,7 @@ void RootWalk::update_pairs_with_care() {
   // know our own copies when we see them, but a program's `move` would copy those again.
   if (collection_.cause != Cause::OwnCollector) return;
   for (const steps::RootPair& pair : movable_) {
-    if (reinterpret_cast<Address>(pair.base) >= frame_end_) updated_.insert(pair.base);
+    if (address_in_program(pair.base) >= frame_end_) updated_.insert(pair.base);
   }
 }
 
@@ -211,8 +220,8 @@ Root RootWalk::read_root(std::size_t index) const {
                 .thread = lone.thread};
   };
   Root root = lone_roots_.empty() ? site_->roots[index].identity : identity_of(lone_roots_[index]);
-  root.base_slot = reinterpret_cast<Address>(pairs_[index].base);
-  root.derived_slot = reinterpret_cast<Address>(pairs_[index].derived);
+  root.base_slot = address_in_program(pairs_[index].base);
+  root.derived_slot = address_in_program(pairs_[index].derived);
   root.base = *pairs_[index].base;
   root.derived = *pairs_[index].derived;
   // The low bits of a pointer into an object are part of its offset.

@@ -57,8 +57,6 @@ class RootWalk {
   CodePoint frame() const { return site_ ? site_->point : CodePoint{}; }
 
  private:
-  struct ShadowEntry;
-
   void visit_frame(const Frame& frame);
   void find_shadow_entries(Address stack_pointer, ThreadStack& stack);
   void visit_shadow_entries(Address end);
@@ -85,8 +83,8 @@ class RootWalk {
   std::unordered_set<const Address*> updated_;  // Slots that may be listed again.
 
   std::size_t heads_seen_ = 0;
-  std::vector<ShadowEntry*> entries_;  // Yet to be visited, from the highest address down.
-  std::vector<ShadowEntry*> strays_;   // Those below the stack.
+  std::vector<Address> entries_;  // Yet to be visited, from the highest address down.
+  std::vector<Address> strays_;   // Those below the stack.
   std::vector<LoneRoot> shadow_roots_;
 };
 

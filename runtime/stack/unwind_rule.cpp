@@ -1,4 +1,5 @@
-// First find the function's entry in the unwind tables, then run its instructions up to the call.
+// First take the function's entry in the unwind tables apart, then run its instructions up to the
+// call.
 //
 // An entry has two parts: the function's own (its FDE), and one that it shares with other functions
 // (its CIE). Each is a header followed by instructions, which format/dwarf.h lists.
@@ -7,79 +8,26 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "runtime/events.h"
 #include "runtime/format/dwarf.h"
+#include "runtime/format/dwarf_cursor.h"
 #include "runtime/object.h"
-
-// libgcc's search for the FDE of the function around an address. It knows the tables of every
-// loaded file and those given to __register_frame.
-struct FunctionBases {
-  void* text;
-  void* data;
-  void* function;
-};
-extern "C" const std::uint8_t* _Unwind_Find_FDE(void* address, FunctionBases* bases);
 
 namespace rootwalk::runtime {
 namespace {
 
-constexpr int bits_in_leb_byte = 7;
-constexpr std::uint8_t more_bytes_follow = 0x80;
-
-// Reads bytes without checking them: the tables are part of the running program, and are as
-// trustworthy as its code.
-struct Cursor {
-  const std::uint8_t* next = nullptr;
-  const std::uint8_t* end = nullptr;
-
-  bool at_end() const { return next >= end; }
-
-  template <typename T>
-  T read() {
-    T value;
-    std::memcpy(&value, next, sizeof value);
-    next += sizeof value;
-    return value;
-  }
-
-  // DWARF's numbers: seven bits to a byte, with the top bit set on all but the last.
-  std::uint64_t read_unsigned_leb() {
-    std::uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += bits_in_leb_byte) {
-      const auto byte = read<std::uint8_t>();
-      value |= static_cast<std::uint64_t>(byte & ~more_bytes_follow) << shift;
-      if ((byte & more_bytes_follow) == 0) break;
-    }
-    return value;
-  }
-
-  std::int64_t read_signed_leb() {
-    const std::uint8_t* start = next;
-    const std::uint64_t value = read_unsigned_leb();
-    const std::ptrdiff_t unused_bits = 64 - bits_in_leb_byte * (next - start);
-    if (unused_bits <= 0) return static_cast<std::int64_t>(value);
-    return static_cast<std::int64_t>(value << unused_bits) >> unused_bits;
-  }
-
-  // A length, and then that many bytes.
-  Cursor read_block() {
-    const std::size_t size = read_unsigned_leb();
-    const Cursor block{next, next + size};
-    next = block.end;
-    return block;
-  }
-};
+using dwarf::Cursor;
 
 struct UnwindEntry {
   Address function = 0;
   std::int64_t code_unit = 1;    // Advances are multiples of this,
   std::int64_t data_unit = 1;    // and the offsets of saved registers of this.
   bool is_signal_frame = false;  // The code is what a signal handler returns to.
+  Cursor own_data;               // The address of the exception table, if there is one.
   Cursor shared_instructions;
   Cursor own_instructions;
 };
@@ -99,12 +47,8 @@ void skip_pointer(Cursor& cursor, std::uint8_t encoding) {
   cursor.next += sizes[form];
 }
 
-// The entry of the function that this address lies in.
-std::optional<UnwindEntry> find_unwind_entry(Address address) {
-  FunctionBases bases{};
-  const std::uint8_t* start = _Unwind_Find_FDE(reinterpret_cast<void*>(address), &bases);
-  if (!start) return std::nullopt;
-  UnwindEntry entry{.function = reinterpret_cast<Address>(bases.function)};
+UnwindEntry read_entry(const std::uint8_t* start, Address function) {
+  UnwindEntry entry{.function = function};
 
   Cursor own = open_part(start);
   const std::uint8_t* link = own.next;  // It holds the distance back to the shared part.
@@ -130,7 +74,7 @@ std::optional<UnwindEntry> find_unwind_entry(Address address) {
 
   skip_pointer(own, address_encoding);  // The function's start.
   skip_pointer(own, address_encoding);  // Its size.
-  if (has_extra_data) own.read_block();
+  if (has_extra_data) entry.own_data = own.read_block();
   entry.shared_instructions = shared;
   entry.own_instructions = own;
   return entry;
@@ -150,7 +94,7 @@ struct Row {
   bool frame_end_is_stored = false;
   std::array<Column, dwarf::return_address + 2> columns;  // The last takes all other registers.
 
-  Column& operator[](std::uint64_t number) { return columns[std::min(number, columns.size() - 1)]; }
+  Column& operator[](std::uint64_t number) { return columns[std::min<std::uint64_t>(number, columns.size() - 1)]; }
 };
 
 UnwindRule rule_of(Row row) {
@@ -289,13 +233,17 @@ class Interpreter {
 
 }  // namespace
 
-UnwindRule find_unwind_rule(Address return_address) {
-  // A call that never returns may be its function's last instruction, so look inside the call.
-  const std::optional<UnwindEntry> entry = find_unwind_entry(return_address - 1);
-  if (!entry) return {Unwinding::NoTable};
-  if (entry->is_signal_frame) return {Unwinding::SignalHandler};
-  const std::optional<Row> row = Interpreter(*entry, return_address).find_row();
+UnwindRule read_unwind_rule(const std::uint8_t* start, Address function, Address return_address) {
+  const UnwindEntry entry = read_entry(start, function);
+  if (entry.is_signal_frame) return {Unwinding::SignalHandler};
+  const std::optional<Row> row = Interpreter(entry, return_address).find_row();
   return row ? rule_of(*row) : UnwindRule{Unwinding::Unsupported};
+}
+
+const std::uint8_t* find_exception_table(const std::uint8_t* start) {
+  Cursor data = read_entry(start, /*function=*/0).own_data;
+  const std::uint8_t* field = data.next;
+  return data.at_end() ? nullptr : field + data.read<std::int32_t>();
 }
 
 }  // namespace rootwalk::runtime

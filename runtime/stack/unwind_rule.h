@@ -51,6 +51,10 @@ struct UnwindRule {
   std::array<SavedRegister, dwarf::callee_saved.size()> saved;
 };
 
-UnwindRule find_unwind_rule(Address return_address);
+// The system finds the `start` of the table's entry for the function that a call is in.
+UnwindRule read_unwind_rule(const std::uint8_t* start, Address function, Address return_address);
+
+// For an entry that our own compiler wrote. Null if the function has no landing pads.
+const std::uint8_t* find_exception_table(const std::uint8_t* start);
 
 }  // namespace rootwalk::runtime

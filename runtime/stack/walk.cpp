@@ -1,8 +1,5 @@
 #include "runtime/stack/walk.h"
 
-#include <pthread.h>
-#include <ucontext.h>
-
 #include <array>
 #include <deque>
 #include <span>
@@ -15,9 +12,7 @@
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 
-rootwalk::runtime::Address rootwalk_stack_base = UINTPTR_MAX;
-
-extern "C" void* __libc_stack_end;
+rootwalk::runtime::Address rootwalk_stack_base = UINT64_MAX;
 
 namespace rootwalk::runtime {
 
@@ -25,25 +20,6 @@ namespace rootwalk::runtime {
 [[gnu::weak]] void start_runtime(Options chosen);  // NOLINT(readability-redundant-declaration)
 
 namespace {
-
-// ---- Where a coroutine's stack begins ----
-
-// A coroutine that `makecontext` starts returns, in the end, to some code in the C library. That
-// code has no name to look up, so make a context, and read the return address from its stack.
-Address find_start_of_context() {
-  std::array<Address, 64> stack{};
-  ucontext_t context{};
-  getcontext(&context);
-  context.uc_stack = {.ss_sp = stack.data(), .ss_size = sizeof stack};
-  makecontext(&context, [] {}, 0);
-  return *word_at(context.uc_mcontext.gregs[REG_RSP]);
-}
-
-// Whether this is the return address of a function that `makecontext` started.
-bool is_start_of_context(Address return_address) {
-  static const Address start = find_start_of_context();
-  return return_address == start;
-}
 
 // ---- From a return address to the roots of its frame ----
 
@@ -151,8 +127,7 @@ class CallSites {
       for (CallSite& site : sites_) insert(site);
     }
     CallSite& site = sites_.emplace_back();
-    site.rule = is_start_of_context(return_address) ? UnwindRule{Unwinding::OtherStack}
-                                                    : find_unwind_rule(return_address);
+    site.rule = the_system().find_unwind_rule(return_address);
     site.point = {return_address};
     // The outermost frame is never visited, and its name isn't worth reading a file for.
     if (site.rule.unwinding != Unwinding::Outermost) {
@@ -186,28 +161,15 @@ void refresh_call_sites() {
 
 // ---- The walk ----
 
-void find_stack_base() {
-  // The process's first frame is in _start, which has pushed two words since it set this.
-  constexpr Address first_frame_bytes = 64;
-  rootwalk_stack_base = reinterpret_cast<Address>(__libc_stack_end) - first_frame_bytes;
-}
-
-ThreadStack::Bounds ThreadStack::bounds() {
+StackBounds ThreadStack::bounds() {
   if (known_bounds.end != 0) return known_bounds;
-  pthread_attr_t attributes;
-  if (!owner || pthread_getattr_np(owner, &attributes) != 0) return known_bounds = {0, UINTPTR_MAX};
-  void* lowest = nullptr;
-  std::size_t size = 0;
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  const auto begin = reinterpret_cast<Address>(lowest);
-  return known_bounds = {begin, begin + size};
+  return known_bounds = owner ? the_system().stack_of(owner) : StackBounds{0, UINT64_MAX};
 }
 
 // If the program's outermost frame is not main's, as in a constructor or after a tail call, walks
 // go on to the thread's first frame, which is slower and just as right.
 Address ThreadStack::end_of_program(Registers& registers) {
-  constexpr Address no_end = UINTPTR_MAX;
+  constexpr Address no_end = UINT64_MAX;
   if (known_end != 0) return known_end;
   Address end = no_end;
   Frame frame(registers, *this);

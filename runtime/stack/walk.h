@@ -27,6 +27,7 @@
 #include "runtime/object.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/unwind_rule.h"
+#include "runtime/system.h"
 
 // In the thread that started the program, a frame whose stack pointer is here has no caller.
 extern "C" rootwalk::runtime::Address rootwalk_stack_base;
@@ -43,17 +44,14 @@ struct Registers {
 
 static_assert(sizeof(Registers) == 392, "stub.inc depends on this layout");
 
-// Sets rootwalk_stack_base, in an executable.
+// Sets rootwalk_stack_base, in an executable. It is in linux/system.cpp.
 void find_stack_base();
 
 // The stack that the system gave a thread, and what is known of where a walk of it ends.
 struct ThreadStack {
-  struct Bounds {
-    Address begin = 0;
-    Address end = 0;
-  };
   // All addresses, if there is no owner or the system won't say.
-  Bounds bounds();
+  StackBounds bounds();
+  std::uint64_t size() { return bounds().end - bounds().begin; }
   bool contains(Address address) { return address >= bounds().begin && address < bounds().end; }
 
   // The end of the frame of `main` or of the thread's function, above which there is only the code
@@ -66,7 +64,7 @@ struct ThreadStack {
   // Whether the frames that a walk would miss by ending on another stack are visited some other
   // way.
   bool may_end_in_coroutine = false;
-  Bounds known_bounds;
+  StackBounds known_bounds;
   Address known_end = 0;
 };
 

@@ -1,19 +1,13 @@
-// Starting the runtime, and turning fatal signals into reports from then on.
+// Starting the runtime, and what a bad access means from then on.
 //
-// A stale pointer shows itself as a fault. The signal handler tells that apart from a stack
-// overflow and from the program's other crashes.
-#include <sys/mman.h>
-#include <ucontext.h>
-#include <unistd.h>
+// A stale pointer shows itself as a fault. This tells that apart from a stack overflow and from the
+// program's other crashes, whether a signal brought the news or the simulator did.
+#include "runtime/start/start.h"
 
-#include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstdlib>
-#include <string>
 #include <utility>
 
-#include "runtime/code/modules.h"
 #include "runtime/heap/heap.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
@@ -21,137 +15,50 @@
 #include "runtime/threads/threads.h"
 
 namespace rootwalk::runtime {
-
 namespace {
-
-struct FatalSignal {
-  int number = 0;
-  const char* meaning = nullptr;
-};
-
-constexpr std::array<FatalSignal, 6> fatal_signals = {{
-    {SIGSEGV, "invalid memory access (SIGSEGV)"},
-    {SIGBUS, "invalid memory access (SIGBUS)"},
-    {SIGFPE, "integer division by zero, or one that overflows (SIGFPE)"},
-    {SIGILL, "reached `unreachable`, a trap or an illegal instruction (SIGILL)"},
-    {SIGTRAP, "reached a trap (SIGTRAP)"},
-    {SIGABRT, "aborted (SIGABRT)"},
-}};
 
 constexpr Address null_page_size = 4096;
 
 // A push or a call touches the stack just below rsp, and a new frame's locals are above it. Before
 // a large frame moves rsp at all, it probes each of its pages at rsp + r11.
-bool is_stack_overflow(Address address, const greg_t* registers) {
+bool is_stack_overflow(Address address, std::span<const Address> registers) {
   constexpr Address most_below = 64 << 10;
   constexpr Address largest_frame = 1 << 30;
-  const Address stack_pointer = registers[REG_RSP];
-  const bool is_probe = address == stack_pointer + registers[REG_R11];
+  const Address stack_pointer = registers[dwarf::rsp];
+  const bool is_probe = address == stack_pointer + registers[dwarf::r11];
   return address < rootwalk_stack_base &&
          (is_probe || address + most_below - stack_pointer < largest_frame);
 }
 
-std::array<Address, 16> by_dwarf_number(const greg_t* registers) {
-  constexpr std::array order = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-                                REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                REG_R12, REG_R13, REG_R14, REG_R15};
-  std::array<Address, order.size()> values{};
-  for (std::size_t i = 0; i < order.size(); ++i) values[i] = registers[order[i]];
-  return values;
-}
-
-// After a call through a bad pointer there is no code to unwind from. Go back to the call.
-void undo_call(greg_t* registers) {
-  registers[REG_RIP] = *reinterpret_cast<greg_t*>(registers[REG_RSP]) - 1;
-  registers[REG_RSP] += sizeof(Address);
-}
-
-// The report allocates and prints, which a handler shouldn't. But the program won't continue, and a
-// second fault still ends in a message.
-void on_fatal_signal(int number, siginfo_t* signal, void* context) {
-  abandon_backtrace();
-  Exclusive::seize();
-  std::string problem = std::ranges::find(fatal_signals, number, &FatalSignal::number)->meaning;
-
-  // A signal that some process sent has no address. Nor does the kernel give one for a pointer that
-  // is outside the address space altogether.
-  const bool has_address = signal->si_code > 0 && signal->si_code != SI_KERNEL;
-  if (number == SIGSEGV && has_address) {
-    greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
-    const auto address = reinterpret_cast<Address>(signal->si_addr);
-    if (address == static_cast<Address>(registers[REG_RIP])) undo_call(registers);
-    stop_if_stale_access(address, by_dwarf_number(registers),
-                         std::array<Space, 2>{heap.space, heap.old});
-    if (is_stack_overflow(address, registers)) {
-      stop(StopStatus::OutOfMemory, "stack overflow (`ulimit -s` sets the stack's size)");
-    }
-    problem +=
-        address < null_page_size ? " through a null pointer" : formatted(" at %#lx", address);
-  }
-  stop(StopStatus::Signal, problem);
-}
-
-constexpr std::size_t signal_stack_size = 1 << 20;
-constinit thread_local void* signal_stack = nullptr;
-
-// After an overflow there is no room for the handler on the program's stack. This gives the calling
-// thread a stack for signals, unless it has one.
-void make_room_for_reports() {
-  stack_t present{};
-  if (sigaltstack(nullptr, &present) != 0 || present.ss_flags != SS_DISABLE) return;
-  void* memory =
-      mmap(nullptr, signal_stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) return;
-  signal_stack = memory;
-  const stack_t stack{memory, 0, signal_stack_size};
-  sigaltstack(&stack, nullptr);
-}
-
-void catch_fatal_signals() {
-  make_room_for_reports();
-  struct sigaction action{};
-  action.sa_sigaction = on_fatal_signal;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const FatalSignal& signal : fatal_signals) sigaction(signal.number, &action, nullptr);
-}
-
-constinit bool has_started = false;
-
-// The system calls the constructors of low priority first, and programs may use those from 101 up.
-// The compilers warn of a lower one, so this is put in its section by hand.
-void start_executable() {
-  if (is_hosted() || has_started) return;
-  find_stack_base();
-  start_runtime(options_from_environment());
-  // What is in .preinit_array runs before there is an environment. Then this must be done again.
-  has_started = environ != nullptr;
-}
-
-[[gnu::used, gnu::section(".init_array.00000")]] constexpr auto first_constructor =
-    &start_executable;
-
 }  // namespace
 
-// A shared library's constructors run even before ours.
-void start_in_this_thread() {
-  start_executable();
-  make_room_for_reports();
-}
-
-void end_in_this_thread() {
-  if (!signal_stack) return;
-  const stack_t none{nullptr, SS_DISABLE, 0};
-  if (sigaltstack(&none, nullptr) == 0)
-    munmap(std::exchange(signal_stack, nullptr), signal_stack_size);
+void stop_on_bad_access(Address address, std::span<const Address> registers) {
+  stop_if_stale_access(address, registers, std::array<Space, 2>{heap.space, heap.old});
+  if (is_stack_overflow(address, registers)) {
+    stop(StopStatus::OutOfMemory,
+         is_simulated ? formatted("stack overflow (the simulator's stack has %zu MiB)",
+                                  this_thread.stack.size() / mebibyte)
+                      : "stack overflow (`ulimit -s` sets the stack's size)");
+  }
+  stop(StopStatus::Signal,
+       crash::bad_access + (address < null_page_size ? std::string(" through a null pointer")
+                                                     : formatted(" at %#lx", address)));
 }
 
 void start_runtime(Options chosen) {
   adopt_options(std::move(chosen));
   prepare_for_threads();
   apply_options_to_heap();
-  catch_fatal_signals();
+  if (!is_simulated) catch_fatal_signals();
   require_barriers();
   if (options().statistics) std::atexit(print_statistics);
 }
+
+#ifndef ROOTWALK_CAN_RUN
+// These deal with signals, which a simulated program doesn't have.
+void catch_fatal_signals() {}
+void start_in_this_thread() {}
+void end_in_this_thread() {}
+#endif
 
 }  // namespace rootwalk::runtime

@@ -7,8 +7,8 @@ namespace {
 
 struct Rewrite {
   RootPair slots;
-  std::uintptr_t base;
-  std::uintptr_t derived;
+  std::uint64_t base;
+  std::uint64_t derived;
 };
 
 // Kept between calls, so that a frame costs no allocation. Never destroyed, because a program may
@@ -26,10 +26,10 @@ void update_roots(std::span<const RootPair> pairs, MoveObject move) {
   // is already rewritten to a derived pointer that isn't would span the two spaces.
   std::vector<Rewrite>& rewrites = empty_rewrites();
   for (const RootPair& pair : pairs) {
-    const std::uintptr_t base = *pair.base;
+    const std::uint64_t base = *pair.base;
     if (base == 0) continue;
-    const std::uintptr_t distance = *pair.derived - base;
-    const std::uintptr_t new_base = move(base);
+    const std::uint64_t distance = *pair.derived - base;
+    const std::uint64_t new_base = move(base);
     rewrites.push_back({pair, new_base, new_base + distance});
   }
 

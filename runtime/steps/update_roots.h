@@ -15,13 +15,13 @@ namespace rootwalk::steps {
 // The two are the same slot for an ordinary reference. One slot can be in many pairs, and a base
 // need not have a pair of its own.
 struct RootPair {
-  std::uintptr_t* base = nullptr;
-  std::uintptr_t* derived = nullptr;
+  std::uint64_t* base = nullptr;
+  std::uint64_t* derived = nullptr;
 };
 
 // Copies the object at `base` unless that is done already, and returns its new address. Stops the
 // program if `base` is not the address of an object.
-using MoveObject = std::uintptr_t (*)(std::uintptr_t base);
+using MoveObject = std::uint64_t (*)(std::uint64_t base);
 
 // Afterwards every base slot holds its object's new address, and every derived slot is as far from
 // its base as it was before. A pair whose base is null is left alone.

@@ -9,9 +9,6 @@
 // word from one thread to another.
 #include "runtime/threads/threads.h"
 
-#include <threads.h>
-#include <unwind.h>
-
 #include <algorithm>
 #include <array>
 #include <csetjmp>
@@ -21,11 +18,16 @@
 
 #include "runtime/code/modules.h"
 #include "runtime/format/transition.h"
+#include "runtime/handlers.h"
+
+#ifdef ROOTWALK_CAN_RUN
+#include <threads.h>
+#include <unwind.h>
 
 extern "C" {
-void rootwalk_foreign_return();    // The return address in the trampoline.
 void __longjmp_chk(jmp_buf, int);  // What `longjmp` is called under _FORTIFY_SOURCE.
 }
+#endif
 
 namespace rootwalk::runtime {
 namespace {
@@ -45,6 +47,8 @@ struct HandedWords {
   std::map<ThreadNumber, PinRequest> arguments;
   std::map<pthread_t, PinRequest> results;
 };
+
+#ifdef ROOTWALK_CAN_RUN  // A simulated program has one thread.
 
 void keep_result(Address result) {
   const Exclusive exclusive;
@@ -114,17 +118,20 @@ int create_c11_thread(thrd_t* thread, void* (*function)(void*), void* argument) 
   return outcome;
 }
 
+#endif
+
 // ---- The call ----
 
 std::uint32_t info_of(const Registers& call) {
   std::uint32_t info = 0;
   const Address nop = call.general[dwarf::return_address];
-  std::memcpy(&info, word_at(nop + transition::nop_opcode.size()), sizeof info);
+  std::memcpy(&info, bytes_at(nop + transition::nop_opcode.size(), sizeof info), sizeof info);
   return info;
 }
 
 // Whether the thread should step out for this call. It may put another function in its place.
-bool prepare_call(Registers& call) {
+bool prepare_call([[maybe_unused]] Registers& call) {
+#ifdef ROOTWALK_CAN_RUN
   Address& callee = call.general[dwarf::r11];
   const std::array jumps = {address_of(&longjmp), address_of(&_longjmp), address_of(&siglongjmp),
                             address_of(&__longjmp_chk)};
@@ -142,6 +149,7 @@ bool prepare_call(Registers& call) {
                                                 : address_of(&create_thread);
     enter_program();
   }
+#endif
   // A thread that the runtime has never met holds up nobody, and one that is not running is in a
   // signal handler.
   return this_thread.state == State::Running && !Exclusive::is_held();
@@ -166,19 +174,23 @@ extern "C" void rootwalk_on_foreign_call(Registers& call) {
 // may be a reference, which is no root.
 extern "C" void rootwalk_on_foreign_return() { enter_program(); }
 
+#ifdef ROOTWALK_CAN_RUN
 // An exception, or the cancelling of the thread, leaves the call without returning from it.
 extern "C" _Unwind_Reason_Code rootwalk_on_unwinding_foreign_call(int /*version*/,
                                                                   _Unwind_Action action) {
   if ((action & _UA_CLEANUP_PHASE) != 0) enter_program();
   return _URC_CONTINUE_UNWIND;
 }
+#endif
 
 // ---- For a collection ----
 
 CodePoint find_callee(const Registers& call) {
   Address callee = call.general[dwarf::r11];
+#ifdef ROOTWALK_CAN_RUN
   if (callee == address_of(&create_thread)) callee = address_of(&pthread_create);
   if (callee == address_of(&create_c11_thread)) callee = address_of(&thrd_create);
+#endif
   return find_instruction(callee);
 }
 
@@ -188,12 +200,13 @@ void pin_arguments(const Registers& call, ThreadNumber thread, std::vector<PinRe
   const std::size_t stack_bytes = transition::stack_bytes_in(info_of(call));
   for (std::size_t i = 0; i < register_count; ++i) pin(call.general[dwarf::argument_registers[i]]);
   for (std::size_t i = 0; i < stack_bytes / word_size; ++i)
-    pin(word_at(call.general[dwarf::rsp])[i]);
+    pin(*word_at(call.general[dwarf::rsp] + i * word_size));
 }
 
 void pin_arguments(const Frame& frame, ThreadNumber thread, std::vector<PinRequest>& pins) {
-  if (frame.site().point.address != address_of(&rootwalk_foreign_return)) return;
-  pin_arguments(*reinterpret_cast<const Registers*>(frame.value_of(dwarf::rbp)), thread, pins);
+  if (frame.site().point.address != the_system().return_address_in_trampoline()) return;
+  const void* saved = bytes_at(frame.value_of(dwarf::rbp), sizeof(Registers));
+  pin_arguments(*static_cast<const Registers*>(saved), thread, pins);
 }
 
 void pin_arguments_and_results_of_threads(std::vector<PinRequest>& pins) {

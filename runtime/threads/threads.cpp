@@ -1,13 +1,12 @@
 // A thread's life as the runtime sees it: its arrival, its polls, its turns and its end.
 #include "runtime/threads/threads.h"
 
-#include <unwind.h>
-
 #include <atomic>
 #include <mutex>
 #include <utility>
 
 #include "runtime/code/modules.h"
+#include "runtime/handlers.h"
 #include "runtime/report/report.h"
 #include "runtime/rootwalk.h"
 
@@ -60,16 +59,18 @@ void end_thread(void* round) {
 }
 
 void start_process() {
+#ifdef ROOTWALK_CAN_RUN
   if (&start_in_this_thread || is_hosted()) return;
   find_stack_base();
   adopt_options(options_from_environment());
+#endif
 }
 
 void add_this_thread() {
   prepare_for_threads();
   Thread& self = this_thread;
   self.stack.owner = pthread_self();
-  self.thread_pointer = reinterpret_cast<Address>(__builtin_thread_pointer());
+  self.thread_pointer = the_system().thread_pointer();
   pthread_setspecific(end_key, &self);
   handshake().lock(self);
   {
@@ -98,7 +99,7 @@ constinit thread_local Fork* fork_in_progress = nullptr;
 
 void after_fork() { delete std::exchange(fork_in_progress, nullptr); }
 
-void after_fork_in_child() {
+[[maybe_unused]] void after_fork_in_child() {
   if (!fork_in_progress) return;
   for (Thread* thread : fork_in_progress->world.threads()) {
     if (&retire_buffer) retire_buffer(*thread);
@@ -124,8 +125,10 @@ void prepare_for_threads() {
   std::call_once(once, [] {
     start_process();
     pthread_key_create(&end_key, end_thread);
+#ifdef ROOTWALK_CAN_RUN
     // The earliest handler runs last before the fork, and first after it.
     pthread_atfork(rootwalk_before_fork, after_fork, after_fork_in_child);
+#endif
   });
 }
 
@@ -143,15 +146,7 @@ void enter_program() {
 }
 
 bool is_in_signal_handler() {
-  bool was_interrupted = false;
-  const auto look = [](_Unwind_Context* context, void* found) {
-    int is_interrupted = 0;
-    _Unwind_GetIPInfo(context, &is_interrupted);
-    *static_cast<bool*>(found) = is_interrupted != 0;
-    return is_interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
-  };
-  _Unwind_Backtrace(look, &was_interrupted);
-  return was_interrupted;
+  return the_system().is_in_signal_handler();
 }
 
 bool has_signal_frame(Registers& registers) {
@@ -178,12 +173,18 @@ Turn::~Turn() { handshake().unlock(this_thread); }
 
 // ---- Polls ----
 
+bool needs_slow_poll() {
+  const bool is_running = this_thread.state.load(std::memory_order_relaxed) == State::Running;
+  return !is_running || rw_poll_requested != 0;
+}
+
+#ifdef ROOTWALK_CAN_RUN
 // A function that foreign code may call begins with this, whatever the flag says.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void rw_safepoint() {
-  const bool is_running = this_thread.state.load(std::memory_order_relaxed) == State::Running;
   // This is compiled as a jump, so the stub sees the program as its caller.
-  if (!is_running || rw_poll_requested != 0) rootwalk_poll_slowly();
+  if (needs_slow_poll()) rootwalk_poll_slowly();
 }
+#endif
 
 extern "C" void rootwalk_on_safepoint(Registers& registers) {
   // A signal handler has polls like any function. It must not wait for a lock that the code which

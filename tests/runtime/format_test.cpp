@@ -156,12 +156,12 @@ TEST(ElfFile, DamageGivesAMessageOrAConsistentResult) {
   EXPECT_GT(refused, 0);
 }
 
-std::uintptr_t move_up(std::uintptr_t base) { return base + 1000; }
+std::uint64_t move_up(std::uint64_t base) { return base + 1000; }
 
 TEST(UpdateRoots, SharedSlotsWorkInEveryOrder) {
   std::array order = {0, 1, 2, 3, 4};
   do {
-    std::array<std::uintptr_t, 5> slots = {100, 108, 50, 200, 200};
+    std::array<std::uint64_t, 5> slots = {100, 108, 50, 200, 200};
     const std::array<steps::RootPair, 5> pairs = {{{&slots[0], &slots[0]},
                                                    {&slots[0], &slots[1]},
                                                    {&slots[0], &slots[1]},
@@ -175,8 +175,8 @@ TEST(UpdateRoots, SharedSlotsWorkInEveryOrder) {
 }
 
 TEST(UpdateRoots, LeavesAPairWithANullBase) {
-  std::uintptr_t base = 0;
-  std::uintptr_t derived = 16;
+  std::uint64_t base = 0;
+  std::uint64_t derived = 16;
   const steps::RootPair pair{&base, &derived};
   steps::update_roots({&pair, 1}, move_up);
   EXPECT_EQ(base, 0);

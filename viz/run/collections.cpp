@@ -494,7 +494,7 @@ void CollectionRecorder::finish() {
   }
   std::ranges::for_each(std::span(newest_).last(std::min(newest_.size(), most_garbage)), add);
   for (RecordedObject& resident : collection_.residents) {
-    const Address* word = runtime::word_at(resident.address);
+    const Address* word = runtime::words_at(resident.address, resident.fields.size()).data();
     for (RecordedField& field : resident.fields) {
       if (field.inert.empty()) field.after = began_.values.untagged(*word);
       ++word;
@@ -529,12 +529,12 @@ void CollectionRecorder::look_for_old_addresses(const runtime::FrameVisited& fra
     Sighting& sighting = sightings_.emplace_back(*owner);
     sighting.word = word;
     sighting.leftover.dwarf_register = reg;
-    if (reg == no_index) sighting.leftover.address = reinterpret_cast<Address>(word);
+    if (reg == no_index) sighting.leftover.address = runtime::address_in_program(word);
   };
   for (const std::uint16_t reg : dwarf::callee_saved) note(callee_, frame.register_slots[reg], reg);
   const std::size_t count = (frame.frame_end - frame.stack_pointer) / runtime::word_size;
   for (const Address& word :
-       std::span(runtime::word_at(frame.stack_pointer), std::min(count, most_frame_words))) {
+       runtime::words_at(frame.stack_pointer, std::min(count, most_frame_words))) {
     note(callee_, &word, no_index);
     note(callee, &word, no_index);  // It may be an argument on the stack.
   }

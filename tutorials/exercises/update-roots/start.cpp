@@ -8,7 +8,7 @@
 namespace rootwalk::steps {
 
 void update_roots(std::span<const RootPair> pairs, MoveObject move) {
-  // For example, const std::uintptr_t new_base = move(*pairs[0].base);
+  // For example, const std::uint64_t new_base = move(*pairs[0].base);
 }
 
 }  // namespace rootwalk::steps

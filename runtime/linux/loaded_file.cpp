@@ -1,4 +1,4 @@
-#include "runtime/code/loaded_file.h"
+#include "runtime/linux/loaded_file.h"
 
 #include <dlfcn.h>
 #include <malloc.h>
@@ -12,10 +12,12 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
-#include "runtime/format/barriers.h"
+#include "runtime/code/notes.h"
+#include "runtime/format/elf_reader.h"
 #include "runtime/object.h"
 #include "runtime/process.h"
 
@@ -34,7 +36,7 @@ namespace {
 
 using elf::Bytes;
 
-Bytes bytes_at(Address address, std::size_t size) {
+Bytes loaded_bytes(Address address, std::size_t size) {
   return {reinterpret_cast<const std::uint8_t*>(address), size};
 }
 
@@ -102,15 +104,15 @@ bool is_the_same(const MappedFile& file, const LoadedFile& loaded) {
   if (file.bytes().size() < sizeof header) return false;
   std::memcpy(&header, file.bytes().data(), sizeof header);
   const auto segments = reinterpret_cast<Address>(loaded.segments.data());
-  return file.has_at(header.segment_headers, bytes_at(segments, loaded.segments.size_bytes())) &&
+  return file.has_at(header.segment_headers, loaded_bytes(segments, loaded.segments.size_bytes())) &&
          std::ranges::all_of(loaded.segments, [&](const Elf64_Phdr& segment) {
            return segment.p_type != PT_NOTE ||
                   file.has_at(segment.p_offset,
-                              bytes_at(loaded.load_bias + segment.p_vaddr, segment.p_filesz));
+                              loaded_bytes(loaded.load_bias + segment.p_vaddr, segment.p_filesz));
          });
 }
 
-LoadedFile::Contents read_contents(const elf::Reader& file, Address load_bias) {
+FileContents read_contents(const elf::Reader& file, Address load_bias) {
   if (file.sections().empty()) throw std::runtime_error("its section headers have been removed");
   const auto placed = [&](elf::SymbolType type) {
     std::vector<LoadedSymbol> symbols;
@@ -119,53 +121,79 @@ LoadedFile::Contents read_contents(const elf::Reader& file, Address load_bias) {
     }
     return symbols;
   };
-  LoadedFile::Contents contents{.functions = placed(elf::SymbolType::Function),
+  FileContents contents{.functions = placed(elf::SymbolType::Function),
                                 .variables = placed(elf::SymbolType::Data)};
   for (const std::uint32_t number : file.sections_named(elf::stack_map_section)) {
     const elf::SectionHeader& section = file.sections()[number];
     contents.stack_maps.push_back(
-        bytes_at(load_bias + section.address, file.contents(section).size()));
+        loaded_bytes(load_bias + section.address, file.contents(section).size()));
   }
   return contents;
 }
 
-// What our notes of one type hold, and where. A note is a header, its owner's name and its
-// contents. The last two are padded.
-template <class Contents>
-std::vector<std::pair<Contents, Address>> read_notes(const LoadedFile& file, std::uint32_t type) {
-  std::vector<std::pair<Contents, Address>> notes;
-  for (const Elf64_Phdr& segment : file.segments) {
-    if (segment.p_type != PT_NOTE) continue;
-    const std::size_t unit = std::max<std::size_t>(segment.p_align, sizeof(Elf64_Word));
-    const auto padded = [&](Address address) { return (address + unit - 1) / unit * unit; };
-    const Address end = file.load_bias + segment.p_vaddr + segment.p_memsz;
-    for (Address at = file.load_bias + segment.p_vaddr; at + sizeof(Elf64_Nhdr) <= end;) {
-      const auto& header = *reinterpret_cast<const Elf64_Nhdr*>(at);
-      const Address owner = at + sizeof header;
-      const Address contents = padded(owner + header.n_namesz);
-      at = padded(contents + header.n_descsz);
-      if (at > end || header.n_type != type || header.n_descsz < sizeof(Contents) ||
-          header.n_namesz != global_roots::note_owner.size() + 1 ||
-          reinterpret_cast<const char*>(owner) != global_roots::note_owner) {
-        continue;
-      }
-      Contents& copy = notes.emplace_back(Contents{}, contents).first;
-      std::memcpy(&copy, bytes_at(contents, sizeof copy).data(), sizeof copy);
-    }
-  }
-  return notes;
+// Its stack maps, if the linker has said where they are.
+std::optional<Bytes> stack_maps_by_linker(const LoadedFile& file) {
+  const LinkersAnswer& answer = rootwalk_linkers_answer;
+  const auto code = reinterpret_cast<Address>(answer.start_of_code);
+  if (code < file.begin() || code >= file.end()) return std::nullopt;
+  // With `-z pack-relative-relocs`, ld 2.40 has the size relocated as if it were an address.
+  const std::size_t size = answer.size_of_stack_maps;
+  return Bytes(answer.start_of_stack_maps, size >= file.load_bias ? size - file.load_bias : size);
 }
 
-}  // namespace
+FileContents read_from_disk(const LoadedFile& loaded) {
+  const Address begin = loaded.begin();
+  const Region region =
+      find_region([&](const Region& each) { return each.begin <= begin && begin < each.end; });
+  for (const std::string& path :
+       {region.path, loaded.name.empty() ? executable_path() : loaded.name}) {
+    const MappedFile file(path);
+    if (is_the_same(file, loaded)) return read_contents(elf::Reader(file.bytes()), loaded.load_bias);
+  }
+  throw std::runtime_error("the file that was loaded is gone, has changed or can't be opened");
+}
 
-bool LoadedFile::is_ready() const {
+// Where the linker has told us of the stack maps, the file is wanted only for its names.
+FileContents contents_of(const LoadedFile& file) {
+  const std::optional<Bytes> stack_maps = stack_maps_by_linker(file);
+  FileContents contents;
+  try {
+    contents = read_from_disk(file);
+  } catch (const std::exception&) {
+    if (!stack_maps) throw;
+  }
+  if (stack_maps) contents.stack_maps = {*stack_maps};
+  return contents;
+}
+
+bool is_ready([[maybe_unused]] const LoadedFile& file) {
 #ifdef DLFO_STRUCT_HAS_EH_DBASE  // Only since glibc 2.35 is there a way to ask.
   dl_find_object found{};
-  return _dl_find_object(reinterpret_cast<void*>(begin()), &found) == 0;
+  return _dl_find_object(reinterpret_cast<void*>(file.begin()), &found) == 0;
 #else
   return true;
 #endif
 }
+
+void add_notes(const Notes& notes, SystemFile& file) {
+  for (const auto& [note, address] : notes.read<global_roots::Note>(global_roots::note_type)) {
+    file.global_roots.emplace_back(
+        reinterpret_cast<const global_roots::Run*>(address + note.distance_to_table),
+        note.run_count);
+  }
+  for (const auto& [note, address] :
+       notes.read<global_roots::Note>(global_roots::thread_local_note_type)) {
+    const auto* table =
+        reinterpret_cast<const global_roots::ThreadLocalRun*>(address + note.distance_to_table);
+    file.thread_local_roots.insert(file.thread_local_roots.end(), table, table + note.run_count);
+  }
+  for (const BarrierClaim& claim : notes.barrier_claims()) file.barrier_claims.push_back(claim);
+  for (const auto& note : notes.read<ValueFormat>(value_format_note_type)) {
+    file.value_formats.push_back(note.first);
+  }
+}
+
+}  // namespace
 
 Address LoadedFile::begin() const {
   return load_bias + std::ranges::find(segments, PT_LOAD, &Elf64_Phdr::p_type)->p_vaddr;
@@ -179,76 +207,18 @@ Address LoadedFile::end() const {
   return end;
 }
 
-std::vector<std::span<const Address>> LoadedFile::writable_words() const {
-  std::vector<std::span<const Address>> words;
+SystemFile LoadedFile::describe() const {
+  SystemFile file{name, begin(), end(), is_ready(*this)};
   for (const Elf64_Phdr& segment : segments) {
-    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
     const Address start = load_bias + segment.p_vaddr;
-    words.push_back(words_between(start, start + segment.p_memsz));
+    if (segment.p_type == PT_NOTE) {
+      add_notes({loaded_bytes(start, segment.p_memsz), segment.p_align}, file);
+    } else if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) {
+      file.writable_words.push_back(words_between(start, start + segment.p_memsz));
+    }
   }
-  return words;
-}
-
-std::vector<std::span<const global_roots::Run>> LoadedFile::tables_of_global_roots() const {
-  std::vector<std::span<const global_roots::Run>> tables;
-  for (const auto& [note, address] :
-       read_notes<global_roots::Note>(*this, global_roots::note_type)) {
-    tables.emplace_back(
-        reinterpret_cast<const global_roots::Run*>(address + note.distance_to_table),
-        note.run_count);
-  }
-  return tables;
-}
-
-std::vector<global_roots::ThreadLocalRun> LoadedFile::thread_local_roots() const {
-  std::vector<global_roots::ThreadLocalRun> runs;
-  for (const auto& [note, address] :
-       read_notes<global_roots::Note>(*this, global_roots::thread_local_note_type)) {
-    const auto* table =
-        reinterpret_cast<const global_roots::ThreadLocalRun*>(address + note.distance_to_table);
-    runs.insert(runs.end(), table, table + note.run_count);
-  }
-  return runs;
-}
-
-std::vector<BarrierClaim> LoadedFile::barrier_claims() const {
-  std::vector<BarrierClaim> claims;
-  for (const auto& [note, address] : read_notes<barriers::Note>(*this, barriers::note_type)) {
-    claims.push_back({address + note.distance_to_code, note.has_barriers != 0});
-  }
-  return claims;
-}
-
-std::vector<BarrierClaim> read_barrier_claims(Bytes notes) {
-  const Elf64_Phdr segment{.p_type = PT_NOTE, .p_memsz = notes.size()};
-  return LoadedFile{"", reinterpret_cast<Address>(notes.data()), {&segment, 1}}.barrier_claims();
-}
-
-std::vector<ValueFormat> LoadedFile::value_formats() const {
-  std::vector<ValueFormat> formats;
-  for (const auto& note : read_notes<ValueFormat>(*this, value_format_note_type)) {
-    formats.push_back(note.first);
-  }
-  return formats;
-}
-
-std::optional<Bytes> LoadedFile::stack_maps_by_linker() const {
-  const LinkersAnswer& answer = rootwalk_linkers_answer;
-  const auto code = reinterpret_cast<Address>(answer.start_of_code);
-  if (code < begin() || code >= end()) return std::nullopt;
-  // With `-z pack-relative-relocs`, ld 2.40 has the size relocated as if it were an address.
-  const std::size_t size = answer.size_of_stack_maps;
-  return Bytes(answer.start_of_stack_maps, size >= load_bias ? size - load_bias : size);
-}
-
-LoadedFile::Contents LoadedFile::read() const {
-  const Region region =
-      find_region([&](const Region& each) { return each.begin <= begin() && begin() < each.end; });
-  for (const std::string& path : {region.path, name.empty() ? executable_path() : name}) {
-    const MappedFile file(path);
-    if (is_the_same(file, *this)) return read_contents(elf::Reader(file.bytes()), load_bias);
-  }
-  throw std::runtime_error("the file that was loaded is gone, has changed or can't be opened");
+  file.read = [loaded = *this] { return contents_of(loaded); };
+  return file;
 }
 
 std::vector<LoadedFile> list_loaded_files() {
@@ -265,7 +235,7 @@ std::vector<LoadedFile> list_loaded_files() {
   return files;
 }
 
-LoadCounts count_loads() {
+LoadCounts count_loaded_files() {
   LoadCounts counts;
   const auto read_first = [](dl_phdr_info* file, std::size_t /*size*/, void* result) {
     *static_cast<LoadCounts*>(result) = {file->dlpi_adds, file->dlpi_subs};
@@ -275,7 +245,7 @@ LoadCounts count_loads() {
   return counts;
 }
 
-std::span<const Address> words_from_malloc() {
+std::span<const Address> words_of_small_blocks() {
   const Region region = find_region([](const Region& each) { return each.path == "[heap]"; });
   // The kernel may list it in several pieces, of which this is the first.
   const auto end = reinterpret_cast<Address>(sbrk(0));

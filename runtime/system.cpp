@@ -1,0 +1,33 @@
+#include "runtime/system.h"
+
+#include "runtime/memory.h"
+#include "runtime/platform.h"
+
+namespace rootwalk::runtime {
+namespace {
+
+constinit SimulatedSystem* simulated_system = nullptr;
+
+}  // namespace
+
+constinit bool is_simulated = false;
+
+void use_simulator(SimulatedSystem& simulator) {
+  simulated_system = &simulator;
+  is_simulated = true;
+}
+
+System& the_system() {
+#ifdef ROOTWALK_CAN_RUN
+  if (!is_simulated) return linux_system();
+#endif
+  return *simulated_system;
+}
+
+void* translate(Address address, std::uint64_t bytes) {
+  return simulated_system->translate(address, bytes);
+}
+
+Address translate_back(const void* byte) { return simulated_system->translate_back(byte); }
+
+}  // namespace rootwalk::runtime
