@@ -233,7 +233,6 @@ std::string failure_path(const Exercise& exercise, std::string_view extension) {
 }
 
 Verdict grade(const Exercise& exercise, const std::string& answer) {
-  pipeline::require_runnable_host();
   return exercise.is_ir() ? grade_ir(exercise, answer) : Grader(exercise).grade_step(answer);
 }
 

@@ -6,12 +6,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "pipeline/pipeline.h"
+#include "runtime/platform.h"
 
 namespace rootwalk::viz {
 struct Focus;
@@ -52,6 +54,8 @@ struct Invocation {
   bool has_no_guard = false;
   bool logs = false;
   bool is_strict = false;
+  bool simulates = !runtime::can_run_natively;
+  std::optional<std::uint32_t> million_instructions;
 
   // build
   bool object_only = false;

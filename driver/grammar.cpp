@@ -173,6 +173,22 @@ Option strict(Invocation& invocation) {
                      invocation.is_strict));
 }
 
+Option simulate(Invocation& invocation) {
+  return of_run(flag("--simulate", "Interpret the machine code (the default but on x86-64 Linux)",
+                     invocation.simulates));
+}
+
+Option max_instructions(Invocation& invocation) {
+  return {.name = "--max-instructions",
+          .takes = Takes::Number,
+          .placeholder = "N",
+          .help = "Stop a simulated run after N million; 0 for never",
+          .shapes_run = true,
+          .take = [&invocation](const std::string& count) {
+            invocation.million_instructions = read_number("--max-instructions", count, 0);
+          }};
+}
+
 Option collection(Invocation& invocation) {
   return number("--collection", "The collection to draw, or the first to record", 1,
                 invocation.collection);
@@ -314,7 +330,14 @@ Options run_options(Invocation& invocation) {
       of_run(flag("--gc-log", "Narrate each collection on standard error", invocation.logs)),
       of_run(flag("--no-gc-guard", "Let a stale pointer read old data, as most collectors would",
                   invocation.has_no_guard)),
-      strict(invocation)};
+      strict(invocation),
+      simulate(invocation),
+      max_instructions(invocation)};
+}
+
+void check_run(const Invocation& invocation) {
+  require(!invocation.million_instructions || invocation.simulates,
+          "--max-instructions needs --simulate");
 }
 
 Options build_options(Invocation& invocation) {
@@ -364,6 +387,7 @@ Options viz_options(Invocation& invocation) {
       flag("--run", "Add a run to the explorer, recorded under stress", invocation.records_run),
       stress(invocation),
       strict(invocation),
+      simulate(invocation),
       collection(invocation),
   };
 }
@@ -375,6 +399,8 @@ void check_viz(const Invocation& invocation) {
       invocation.collection != 0 || invocation.stress != 0 || !invocation.program_arguments.empty();
   require(!invocation.is_strict || invocation.records_run || is_heap,
           "--gc-strict needs --run or --stage=heap");
+  require(!invocation.simulates || !runtime::can_run_natively || invocation.records_run || is_heap,
+          "--simulate needs --run or --stage=heap");
   require(!form.empty(), "--output: the name must end in .html, .svg, .png, .pdf, .dot or /");
   require(!is_heap || (form != "html" && form != "/"),
           "--stage=heap makes one picture; for the explorer, use --run");
@@ -472,6 +498,7 @@ constexpr Command commands[] = {
      .options = run_options,
      .compiles = true,
      .passes_arguments = true,
+     .check = check_run,
      .perform = run_command},
     {.name = "build",
      .summary = "Make an executable or an object file",

@@ -175,7 +175,7 @@ std::string make_object(ReportingCompiler& compiler, const Invocation& invocatio
 
 Program::Program(ReportingCompiler& compiler, const Invocation& invocation, pipeline::Keep keep)
     : invocation_(invocation), keep_(keep) {
-  pipeline::require_runnable_host();
+  if (!is_for_run()) pipeline::require_linker();
   for (const std::string& path : invocation.inputs) {
     std::string bytes = system::read_file(path);
     if (bytes.starts_with(thin_archive)) {
@@ -199,14 +199,32 @@ Program::Program(ReportingCompiler& compiler, const Invocation& invocation, pipe
     input.work->options.threads |= has_threads;
     compiler.return_to(input.work);
     const pipeline::Work& work = compile_for_object(compiler, invocation, keep);
-    // The loader asks this of a module that runs alone.
-    if (!is_for_run() || !is_one_module()) pipeline::require_runnable(work.result.module);
+    // The loader asks this of the modules that it runs without a linker.
+    if (is_for_run() && (invocation.simulates || is_one_module())) continue;
+    pipeline::require_runnable(work.result.module);
   }
 }
 
 bool Program::is_one_module() const {
   return invocation_.inputs.size() == 1 && inputs_[0].work && invocation_.libraries.empty() &&
          !pipeline::needs_linker(inputs_[0].work->result.module);
+}
+
+std::vector<const pipeline::Work*> Program::works_to_simulate() const {
+  const auto refuse = [](const std::string& word) {
+    throw Error(fmt::format(
+        "unsupported: '{}' in the simulator, which runs only what rootwalk compiles from IR or C",
+        word));
+  };
+  for (const std::string& word : invocation_.libraries) {
+    if (word != "-lm" && word != "-lc") refuse(word);  // It has its own of these two.
+  }
+  std::vector<const pipeline::Work*> works;
+  for (const Input& input : inputs_) {
+    if (!input.work) refuse(input.path);
+    works.push_back(input.work.get());
+  }
+  return works;
 }
 
 pipeline::Executable Program::link() const {

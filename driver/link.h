@@ -32,6 +32,9 @@ class Program {
   // Then there is nothing to link: the loader takes the module's image as it is.
   bool is_one_module() const;
 
+  // For the simulator, which links by itself. Throws if anything but IR and C is to be linked.
+  std::vector<const pipeline::Work*> works_to_simulate() const;
+
   // Throws, with the linker's complaints in our words, if the link fails.
   pipeline::Executable link() const;
 

@@ -78,6 +78,9 @@ Such an executable stops at a root or field that points outside the heap.
 .BI ROOTWALK_HEAP_LIMIT= N
 Each of the heap's two spaces may grow to N MiB. The default is 1024.
 .TP
+.BI ROOTWALK_MAX_INSTRUCTIONS= N
+A simulated run is stopped after N million instructions. The default is 2000, and 0 is for never.
+.TP
 .B ROOTWALK_CLANG
 The clang for inputs in C.
 The default is

@@ -1,7 +1,7 @@
 // `rootwalk run`: compile, and become the program.
 //
 // One module goes from the compiler straight into memory. Anything more is linked as `build` links
-// it, and then loaded.
+// it, and then loaded. The simulator takes any number of modules, and nothing else.
 #include <fmt/core.h>
 
 #include <cstdio>
@@ -12,6 +12,7 @@
 #include "driver/commands.h"
 #include "driver/link.h"
 #include "pipeline/run.h"
+#include "simulator/process.h"
 
 namespace rootwalk::driver {
 namespace {
@@ -70,6 +71,18 @@ void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
   if (invocation.logs) options.log = true;
   if (invocation.is_strict || invocation.is_sabotaged) options.strict = true;
   if (invocation.is_sabotaged) explain_after_run(program, options.hooks);
+  if (invocation.simulates) {
+    options.million_instructions =
+        invocation.million_instructions.value_or(options.million_instructions);
+    const std::vector<const pipeline::Work*> works = program.works_to_simulate();
+    try {
+      pipeline::simulate_program(works, arguments, std::move(options), {},
+                                 works.size() == 1 ? works.front() : nullptr);
+    } catch (const simulator::InputError& error) {
+      compiler.return_to(program.inputs()[error.input].work);
+      throw;
+    }
+  }
   if (program.is_one_module()) {
     pipeline::run_program(*program.inputs()[0].work, arguments, std::move(options));
   }

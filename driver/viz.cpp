@@ -166,13 +166,20 @@ const Program::Input& input_to_draw(const Program& program, const Invocation& in
 viz::Recording record_program(const Program& program, const pipeline::Work& work,
                               const Invocation& invocation) {
   std::optional<pipeline::Executable> executable;
+  std::vector<const pipeline::Work*> simulated;
   try {
-    if (!program.is_one_module()) executable = program.link();
+    if (invocation.simulates) {
+      simulated = program.works_to_simulate();
+    } else if (!program.is_one_module()) {
+      executable = program.link();
+    }
   } catch (const Error& error) {
     return refused_run(error.what());
   }
   const std::vector<std::string> arguments = arguments_for_main(invocation);
   return record_run(work, invocation, [&](const auto& options, const auto& observe) {
+    if (invocation.simulates)
+      pipeline::simulate_program(simulated, arguments, options, observe, &work);
     if (executable) pipeline::run_program(*executable, arguments, options, observe, &work);
     pipeline::run_program(work, arguments, options, observe);
   });

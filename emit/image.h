@@ -10,7 +10,7 @@
 //     code_tables.h    the stack map, the unwind tables and the line table, which describe the code
 //     globals.cpp      the variables, and with notes.cpp, a table of their references
 //     elf_writer.cpp   the finished image as an object file
-//     loader.h         the finished image in this process's memory
+//     loader.h         the finished image in memory, this process's or the simulator's
 #pragma once
 
 #include <cstdint>

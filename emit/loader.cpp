@@ -3,18 +3,15 @@
 #include "emit/loader.h"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <map>
+#include <memory>
 
 #include "ir/bits.h"
 #include "runtime/format/barriers.h"
-
-extern "C" void __register_frame(void* table);
-extern "C" void __deregister_frame(void* table);
 
 namespace rootwalk::emit {
 namespace {
@@ -90,37 +87,39 @@ struct Plan {
   }
 };
 
-// Asks for memory near this program, so that calls to the runtime in it need no stub.
-std::shared_ptr<std::uint8_t> map_memory(std::uint64_t size) {
-  constexpr std::uint64_t gap = 256 << 20;
-  const std::uintptr_t here = align_up(reinterpret_cast<std::uintptr_t>(&map_memory), page_bytes);
-  void* const hint = here > gap + size ? reinterpret_cast<void*>(here - gap - size) : nullptr;
-  void* const memory =
-      mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) throw Error(fmt::format("can't map {} bytes for the program", size));
-  return {static_cast<std::uint8_t*>(memory), [size](void* start) { munmap(start, size); }};
-}
-
-template <class T>
-void write(std::uintptr_t address, T value) {
-  std::memcpy(reinterpret_cast<void*>(address), &value, sizeof value);
-}
-
 // Carries out a plan, in memory that starts at `base`.
 struct Linker {
   const Image& image;
   const Plan& plan;
-  std::uintptr_t base;
-  Table<SymbolId, std::uintptr_t>& addresses;
+  std::uint64_t base;
+  std::uint8_t* memory;
+  Table<SymbolId, std::uint64_t>& addresses;
 
-  std::uintptr_t stub(SymbolId id) const { return base + plan.stubs + stub_bytes * plan.links[id]; }
-  std::uintptr_t got_entry(SymbolId id) const {
+  std::uint8_t* at(std::uint64_t address) const { return memory + (address - base); }
+  template <class T>
+  void write(std::uint64_t address, T value) const {
+    std::memcpy(at(address), &value, sizeof value);
+  }
+
+  LoadedPart between(std::uint64_t begin, std::uint64_t end) const {
+    return {base + begin, {memory + begin, memory + end}};
+  }
+  LoadedPart sections_named(std::string_view name) const {
+    const auto found = plan.by_name.find(name);
+    if (found == plan.by_name.end()) return {};
+    const SectionId last = found->second.back();
+    return between(plan.sections[found->second.front()],
+                   plan.sections[last] + image.sections[last].size());
+  }
+
+  std::uint64_t stub(SymbolId id) const { return base + plan.stubs + stub_bytes * plan.links[id]; }
+  std::uint64_t got_entry(SymbolId id) const {
     return base + plan.got + pointer_bytes * plan.links[id];
   }
 
   // A linker makes up `__start_NAME` and `__stop_NAME` for the two ends of a section, and the C
   // library's start-up code has a `__dso_handle` that stands for the whole file. 0 for any other.
-  std::uintptr_t linkers_own(std::string_view name) const {
+  std::uint64_t linkers_own(std::string_view name) const {
     if (name == "__dso_handle") return base;
     const bool is_start = name.starts_with("__start_");
     if (!is_start && !name.starts_with("__stop_")) return 0;
@@ -151,7 +150,7 @@ struct Linker {
     if (symbol.section) addresses[id] = base + plan.sections[symbol.section] + symbol.offset;
     if (plan.links[id] == no_index) return;
     if (addresses[id] == 0) addresses[id] = linkers_own(symbol.name);
-    if (addresses[id] == 0) addresses[id] = reinterpret_cast<std::uintptr_t>(resolve(symbol.name));
+    if (addresses[id] == 0) addresses[id] = resolve(id);
     if (addresses[id] == 0 && symbol.binding != Binding::Weak) {
       throw Error(symbol.position, fmt::format("unresolved symbol @{}: it is not defined here, in "
                                                "the runtime or in the C library",
@@ -159,12 +158,12 @@ struct Linker {
     }
     write(got_entry(id), addresses[id]);
     const std::vector<std::uint8_t>& jump = image.machine.jump_through_memory;
-    std::ranges::copy(jump, reinterpret_cast<std::uint8_t*>(stub(id)));
-    const std::uintptr_t hole = stub(id) + jump.size();
+    std::ranges::copy(jump, at(stub(id)));
+    const std::uint64_t hole = stub(id) + jump.size();
     write<std::uint32_t>(hole, got_entry(id) - (hole + sizeof(std::uint32_t)));
   }
 
-  void fill(std::uintptr_t hole, const Fixup& fixup) const {
+  void fill(std::uint64_t hole, const Fixup& fixup) const {
     const std::uint64_t absolute = addresses[fixup.symbol] + fixup.addend;
     std::uint64_t value = absolute - hole;
     switch (fixup.kind) {
@@ -191,8 +190,8 @@ struct Linker {
 
   void load(SectionId id) const {
     const Section& section = image.sections[id];
-    const std::uintptr_t start = base + plan.sections[id];
-    std::ranges::copy(section.bytes, reinterpret_cast<std::uint8_t*>(start));
+    const std::uint64_t start = base + plan.sections[id];
+    std::ranges::copy(section.bytes, at(start));
     for (const Fixup& fixup : section.fixups) fill(start + fixup.offset, fixup);
   }
 
@@ -200,7 +199,7 @@ struct Linker {
   // go by the priority that ends their names, and those with none come last. Sections with the
   // `old_stem`, such as `.ctors`, join them, but count their priorities and entries backward.
   void list_procedures(std::string_view new_stem, std::string_view old_stem,
-                       std::vector<LoadedImage::Procedure>& result) const {
+                       std::vector<std::uint64_t>& result) const {
     constexpr std::int64_t last_priority = 65535;
     std::vector<std::pair<std::int64_t, SectionId>> lists;
     for (const SectionId id : image.sections.ids()) {
@@ -216,9 +215,9 @@ struct Linker {
     }
     std::ranges::sort(lists);
     for (const auto& [priority, id] : lists) {
-      const auto* first = reinterpret_cast<LoadedImage::Procedure*>(base + plan.sections[id]);
-      const auto added =
-          result.insert(result.end(), first, first + image.sections[id].size() / pointer_bytes);
+      const auto added = result.insert(result.end(), image.sections[id].size() / pointer_bytes, 0);
+      std::copy_n(memory + plan.sections[id], (result.end() - added) * pointer_bytes,
+                  reinterpret_cast<std::uint8_t*>(std::to_address(added)));
       if (!image.sections[id].name.starts_with(new_stem)) std::reverse(added, result.end());
     }
   }
@@ -226,50 +225,39 @@ struct Linker {
 
 }  // namespace
 
-LoadedImage::LoadedImage(const Image& image, const Resolver& resolve)
-    : addresses_(image.symbols.size()) {
+LoadedImage load(const Image& image, const Allocator& allocate, const Resolver& resolve) {
   const Plan plan(image);
-  memory_ = map_memory(plan.size + plan.alignment);
-  const Linker linker{image, plan,
-                      align_up(reinterpret_cast<std::uintptr_t>(memory_.get()), plan.alignment),
-                      addresses_};
+  const Block block = allocate(plan.size, plan.alignment);
+  LoadedImage loaded{.addresses = Table<SymbolId, std::uint64_t>(image.symbols.size())};
+  const Linker linker{image, plan, block.address, block.bytes, loaded.addresses};
   linker.bind_namesakes();
   for (const SymbolId id : image.symbols.ids()) linker.bind(id, resolve);
   for (const SectionId id : image.sections.ids()) linker.load(id);
 
-  auto* const base = reinterpret_cast<std::uint8_t*>(linker.base);
-  if (mprotect(base, plan.constants, PROT_READ | PROT_EXEC) != 0 ||
-      mprotect(base + plan.constants, plan.writables - plan.constants, PROT_READ) != 0) {
-    throw Error("the system doesn't allow running code from memory");
-  }
-
+  loaded.code = linker.between(0, plan.constants);
+  loaded.constants = linker.between(plan.constants, plan.writables);
+  loaded.writables = linker.between(plan.writables, plan.size);
   for (const SymbolId id : image.symbols.ids()) {
     const Symbol& symbol = image.symbols[id];
     if (!symbol.section || symbol.kind == SymbolKind::SectionStart) continue;
-    auto& list = symbol.kind == SymbolKind::Function ? functions_ : variables_;
-    list.push_back({symbol.name, address_of(id), symbol.size});
+    const bool is_function = symbol.kind == SymbolKind::Function;
+    (is_function ? loaded.functions : loaded.variables)
+        .push_back({symbol.name, loaded.addresses[id], symbol.size});
+    const bool may_be_main = loaded.main == 0 || symbol.binding != Binding::Local;
+    if (is_function && symbol.name == "main" && may_be_main) loaded.main = loaded.addresses[id];
   }
-  stack_maps_ = {base + plan.sections[sections::stack_maps],
-                 image.sections[sections::stack_maps].size()};
-  global_roots_ = {
-      reinterpret_cast<const global_roots::Run*>(base + plan.sections[sections::global_roots]),
-      image.sections[sections::global_roots].size() / sizeof(global_roots::Run)};
-  if (const auto found = plan.by_name.find(barriers::note_section); found != plan.by_name.end()) {
-    const SectionId id = found->second.front();
-    barrier_note_ = {base + plan.sections[id], image.sections[id].size()};
+  loaded.stack_maps = linker.sections_named(image.sections[sections::stack_maps].name);
+  loaded.global_roots = linker.sections_named(image.sections[sections::global_roots].name);
+  loaded.barrier_notes = linker.sections_named(barriers::note_section);
+  for (const SectionId id : image.sections.ids()) {
+    if (image.sections[id].kind != SectionKind::UnwindTable) continue;
+    loaded.unwind_tables.push_back(
+        linker.between(plan.sections[id], plan.sections[id] + image.sections[id].size()));
   }
-  linker.list_procedures(".preinit_array", {}, constructors_);
-  linker.list_procedures(".init_array", ".ctors", constructors_);
-  linker.list_procedures(".fini_array", ".dtors", destructors_);
-  unwind_table_ = base + plan.sections[sections::unwind_table];
-  __register_frame(unwind_table_);
-}
-
-LoadedImage::~LoadedImage() { __deregister_frame(unwind_table_); }
-
-void* LoadedImage::find_function(std::string_view name) const {
-  const auto found = std::ranges::find(functions_, name, &LoadedSymbol::name);
-  return found != functions_.end() ? found->address : nullptr;
+  linker.list_procedures(".preinit_array", {}, loaded.constructors);
+  linker.list_procedures(".init_array", ".ctors", loaded.constructors);
+  linker.list_procedures(".fini_array", ".dtors", loaded.destructors);
+  return loaded;
 }
 
 }  // namespace rootwalk::emit

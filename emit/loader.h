@@ -1,67 +1,66 @@
-// An image loaded into this process, ready to run: what a linker and the system's loader would do
-// with its object file, without either. It is built only for a machine that can run the code.
+// An image laid out in memory, ready to run: what a linker and the system's loader would do with
+// its object file, without either.
+//
+// The memory may be this process's or a simulated one's, so an address is only a number here. Given
+// a block that the program will see at 0x400000, `load` fills the hole of `call puts` with the
+// distance from there to whatever address the resolver gives for `puts`.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "emit/image.h"
-#include "runtime/format/global_roots.h"
 
 namespace rootwalk::emit {
 
-// The address of a symbol that the image doesn't define, or null if there is none.
-using Resolver = std::function<void*(const std::string& name)>;
+// Zeroed memory: where the program sees it, and where the loader does.
+struct Block {
+  std::uint64_t address = 0;
+  std::uint8_t* bytes = nullptr;
+};
+using Allocator = std::function<Block(std::uint64_t size, std::uint64_t alignment)>;
+
+// The address of a symbol that the image uses but doesn't define, or 0 if there is none.
+using Resolver = std::function<std::uint64_t(SymbolId symbol)>;
+
+struct LoadedPart {
+  std::uint64_t address = 0;
+  std::span<std::uint8_t> bytes;
+};
 
 struct LoadedSymbol {
   std::string name;
-  void* address = nullptr;
+  std::uint64_t address = 0;
   std::size_t size = 0;
 };
 
-// While it exists the code is mapped, and the unwinder knows its frames.
-class LoadedImage {
- public:
-  using Procedure = void (*)();
+struct LoadedImage {
+  LoadedPart code, constants, writables;  // Each is whole pages, for the caller to protect.
 
-  // Throws if a symbol that the image uses is neither resolved nor weak, or is thread-local.
-  LoadedImage(const Image& image, const Resolver& resolve);
-  LoadedImage(const LoadedImage&) = delete;
-  LoadedImage& operator=(const LoadedImage&) = delete;
-  ~LoadedImage();
+  Table<SymbolId, std::uint64_t> addresses;
+  std::vector<LoadedSymbol> functions;
+  std::vector<LoadedSymbol> variables;
+  std::uint64_t main = 0;  // 0 if the image doesn't define it.
 
-  void* address_of(SymbolId symbol) const { return reinterpret_cast<void*>(addresses_[symbol]); }
-  void* find_function(std::string_view name) const;  // Null if the image doesn't define it.
-  const std::vector<LoadedSymbol>& functions() const { return functions_; }
-  const std::vector<LoadedSymbol>& variables() const { return variables_; }
-
-  // With the functions' real addresses, for the runtime. Empty if there are no records.
-  std::span<const std::uint8_t> stack_maps() const { return stack_maps_; }
-  std::span<const global_roots::Run> global_roots() const { return global_roots_; }
-  std::span<const std::uint8_t> barrier_note() const { return barrier_note_; }
+  // For the runtime. Any of them may be empty.
+  LoadedPart stack_maps, global_roots, barrier_notes;
+  std::vector<LoadedPart> unwind_tables;  // A length of zero follows each.
 
   // In the order that a linker gives them. Call the constructors in this order, before `main`. Give
   // the destructors to `atexit` in this order, so that they run in the opposite one.
-  const std::vector<Procedure>& constructors() const { return constructors_; }
-  const std::vector<Procedure>& destructors() const { return destructors_; }
-
- private:
-  std::shared_ptr<std::uint8_t> memory_;
-  Table<SymbolId, std::uintptr_t> addresses_;
-  std::vector<LoadedSymbol> functions_;
-  std::vector<LoadedSymbol> variables_;
-  std::span<const global_roots::Run> global_roots_;
-  std::span<const std::uint8_t> stack_maps_;
-  std::span<const std::uint8_t> barrier_note_;
-  std::uint8_t* unwind_table_ = nullptr;
-  std::vector<Procedure> constructors_;
-  std::vector<Procedure> destructors_;
+  std::vector<std::uint64_t> constructors;
+  std::vector<std::uint64_t> destructors;
 };
+
+// Throws if a symbol that the image uses is neither resolved nor weak, or is thread-local.
+LoadedImage load(const Image& image, const Allocator& allocate, const Resolver& resolve);
+
+// Several images as one, in which each use of a name means the definition that a linker would pick.
+// The sections and the symbols of each follow those of the one before. Throws if two define a name
+// and neither gives way.
+Image combine(std::span<const Image* const> images);
 
 }  // namespace rootwalk::emit

@@ -18,6 +18,7 @@
 #include "ir/bits.h"
 #include "ir/diagnostic.h"
 #include "ir/prose.h"
+#include "pipeline/runnable.h"
 #include "runtime/linux/loaded_file.h"
 
 namespace rootwalk::pipeline {
@@ -186,17 +187,6 @@ void initialize_thread_locals(const runtime::LoadedFile& tool, const runtime::Lo
 }
 
 }  // namespace
-
-bool is_allocator(std::string_view name) {
-  constexpr std::string_view names[] = {
-      "malloc",         "calloc",   "realloc", "free",    "aligned_alloc",
-      "posix_memalign", "memalign", "valloc",  "pvalloc", "malloc_usable_size"};
-  // Those of C++'s `new` and `delete`, but for the forms that only place an object.
-  constexpr std::string_view prefixes[] = {"_Znw", "_Zna", "_Zdl", "_Zda"};
-  if (name.ends_with("mPv") || name.ends_with("PvS_")) return false;
-  return std::ranges::count(names, name) != 0 ||
-         std::ranges::count(prefixes, name.substr(0, 4)) != 0;
-}
 
 std::string filler_as_assembly() {
   return fmt::format(R"(.section .tbss, "awT", @nobits

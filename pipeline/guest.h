@@ -16,10 +16,6 @@
 
 namespace rootwalk::pipeline {
 
-// A program may replace these for the libraries too, and then frees with its own `free` what
-// `strdup` allocated. In this process the libraries have used their own already.
-bool is_allocator(std::string_view name);
-
 // What must be the last input of the link, to keep the executable's thread-local variables apart
 // from the tool's.
 std::string filler_as_assembly();

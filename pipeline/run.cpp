@@ -1,120 +1,35 @@
 #include "pipeline/run.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <pthread.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <string_view>
 #include <utility>
 
-#include "ir/input.h"
-#include "ir/printer.h"
-#include "ir/prose.h"
-#include "passes/basics/leaf_calls.h"
+#include "emit/loader.h"
+#include "runtime/code/modules.h"
 #include "runtime/host.h"
 #include "runtime/platform.h"
+#include "simulator/process.h"
 
 #ifdef ROOTWALK_CAN_RUN
+#include <dlfcn.h>
 #include <elf.h>
+#include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "ir/bits.h"
 #include "pipeline/guest.h"
-#include "runtime/code/modules.h"
 #include "runtime/stack/walk.h"
+
+extern "C" void __register_frame(void* table);
 #endif
 
 namespace rootwalk::pipeline {
-
-// ---- Modules that compile, but must not be run here ----
-
-namespace {
-
-// These mean the same on every system. The table of library functions lacks them only because they
-// call back into the program.
-constexpr std::string_view also_portable[] = {"atexit", "bsearch", "exit", "qsort"};
-// On every system but Windows, C++ throws exceptions and names functions by one standard.
-constexpr std::string_view portable_prefixes[] = {"__cxa_", "__gxx_", "_Unwind_", "_Z"};
-
-bool is_portable(const ir::Module& module, const ir::Global& function) {
-  // Even `printf` differs there, where `%ld` reads 32 bits.
-  if (ir::is_for_windows(module.triple)) return false;
-  if (const auto use = passes::find_library_function(module, function)) {
-    return use != passes::LibraryUse::SystemCall;
-  }
-  const auto starts_name = [&](std::string_view prefix) {
-    return function.name.starts_with(prefix);
-  };
-  return std::ranges::count(also_portable, function.name) != 0 ||
-         std::ranges::any_of(portable_prefixes, starts_name);
-}
-
-// A front end builds facts about its own system's C library into the code: the size of a `struct
-// stat`, the value of `O_CREAT`, the width of a `long`. We compile every module for x86-64 Linux,
-// where those may differ. The module's own code means the same here, and so does a call of `puts`
-// or `sqrt`.
-void require_portable(const ir::Module& module) {
-  if (ir::is_for_x86_64_linux(module.triple)) return;
-  for (const ir::Global& global : module.globals) {
-    if (global.kind != ir::GlobalKind::Function || global.is_defined()) continue;
-    const bool is_the_librarys =
-        !global.name.starts_with("rw_") && dlsym(RTLD_DEFAULT, global.name.c_str()) != nullptr;
-    if (!is_the_librarys || is_portable(module, global)) continue;
-    fail_at(global.position,
-            "unsupported: this module was made for '{}', whose @{} may not be the same as x86-64 "
-            "Linux's; make it again with --target=x86_64-linux-gnu",
-            module.triple, global.name);
-  }
-}
-
-// A record doesn't give the types of its deopt values, so the runtime passes them all in integer
-// registers to the function that it resumes in.
-void require_integer_resume(const ir::Module& module, const ir::Function& function,
-                            ir::ValueId call) {
-  const std::span<const ir::ValueId> arguments = function.call_operands(call).arguments;
-  if (arguments.empty() || !arguments[0].is_constant()) return;
-  const ir::GlobalId resume = module.constants[arguments[0]].global;
-  if (!resume || module.globals[resume].kind != ir::GlobalKind::Function) return;
-  for (const ir::TypeId parameter : module.types[module.globals[resume].type].members) {
-    if (module.types[parameter].is_scalar() && !module.types[parameter].is_floating()) continue;
-    fail_at(function[call].position,
-            "unsupported: deoptimizing to {}, which takes more than integers and pointers",
-            ir::global_name(module, resume));
-  }
-}
-
-void require_integer_resumes(const ir::Module& module) {
-  const ir::GlobalId runtimes = module.find_global("__llvm_deoptimize");
-  if (runtimes && module.globals[runtimes].is_defined()) return;
-  for (const ir::Function& function : module.functions) {
-    for (const ir::BlockId block : function.layout) {
-      for (const ir::ValueId id : function.blocks[block].instructions) {
-        const ir::GlobalId callee =
-            function[id].is_call() ? ir::direct_callee(module, function, id) : ir::GlobalId{};
-        if (!callee) continue;
-        if (callee == runtimes || module.globals[callee].intrinsic == ir::Intrinsic::Deoptimize) {
-          require_integer_resume(module, function, id);
-        }
-      }
-    }
-  }
-}
-
-}  // namespace
-
-void require_runnable(const ir::Module& module) {
-  require_portable(module);
-  require_integer_resumes(module);
-}
-
-bool needs_linker(const ir::Module& module) {
-  return std::ranges::any_of(module.globals, &ir::Global::is_thread_local);
-}
-
-// ---- Loading and running ----
 
 namespace {
 
@@ -130,7 +45,94 @@ void for_each_definition(const ir::Module& module, Visit visit) {
   }
 }
 
+void speak_in(const SourceTerms& terms, const Observer& observe, runtime::Hooks& hooks) {
+  hooks.describe_code = [&](const runtime::CodePoint& point) { return terms.describe_code(point); };
+  hooks.describe_location = [&](const runtime::CodePoint& point, std::uint32_t location) {
+    return terms.describe_location(point, location);
+  };
+  hooks.describe_address = [&](const runtime::CodePoint& point) {
+    return terms.describe_address(point);
+  };
+  hooks.describe_losses = [&](std::span<const runtime::CodePoint> calls) {
+    return terms.describe_losses(calls);
+  };
+  if (observe) hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
+}
+
+void use_steps_of(const Work& work, runtime::Options& options) {
+  options.values = work.options.values;
+  options.hooks.decode_stack_map = work.options.steps.decode_stack_map;
+  options.hooks.update_roots = work.options.steps.update_roots;
+}
+
+void add_to_runtime(const emit::LoadedImage& image) {
+  if (image.main == 0) throw Error("there is nothing to run: the module does not define @main");
+  const auto converted = [](std::span<const emit::LoadedSymbol> symbols) {
+    std::vector<runtime::LoadedSymbol> result;
+    for (const auto& [name, address, size] : symbols) result.push_back({name, address, size});
+    return result;
+  };
+  const std::span<const std::uint8_t> roots = image.global_roots.bytes;
+  runtime::add_hosted_module({image.stack_maps.bytes,
+                              converted(image.functions),
+                              converted(image.variables),
+                              {reinterpret_cast<const global_roots::Run*>(roots.data()),
+                               roots.size() / sizeof(global_roots::Run)},
+                              image.barrier_notes.bytes});
+}
+
+// Says which input an error is about.
+template <class Check>
+void check_each(std::span<const Work* const> works, Check check) {
+  for (std::size_t input = 0; input < works.size(); ++input) {
+    try {
+      check(input, works[input]->result);
+    } catch (const Error& error) {
+      throw simulator::InputError(error, input);
+    }
+  }
+}
+
 }  // namespace
+
+// ---- In the simulator ----
+
+void simulate_program(std::span<const Work* const> works, std::span<const std::string> arguments,
+                      runtime::Options options, const Observer& observe, const Work* shown,
+                      const Watch& watch) {
+  std::vector<const emit::Image*> images;
+  check_each(works, [&](std::size_t /*input*/, const Compilation& compilation) {
+    require_simulable(compilation.module);
+    images.push_back(&compilation.image);
+  });
+  simulator::Process process(images, arguments.front());
+  if (works.size() > 1 && process.image().main == 0) {
+    throw Error("there is nothing to run: no input defines @main");
+  }
+
+  std::vector<SourceTerms::Start> starts;
+  check_each(works, [&](std::size_t input, const Compilation& compilation) {
+    const ir::Module& module = compilation.module;
+    const auto address_of = [&](emit::SymbolId id) { return process.address_of(input, id); };
+    require_runnable(module, [&](const std::string& name) { return process.is_in_library(name); });
+    require_no_replacements(compilation, [&](const std::string& name, bool is_function) {
+      return is_function ? process.is_in_library(name) : simulator::Library::is_variable(name);
+    });
+    require_c_convention(module, process.image(), address_of);
+    for_each_definition(module, [&](ir::FunctionId id, emit::SymbolId symbol) {
+      const CompiledFunction& function = compilation.functions[id];
+      process.processor().load(module, function.allocated, function.emission, address_of(symbol));
+      starts.push_back({address_of(symbol), &compilation, id});
+    });
+  });
+  add_to_runtime(process.image());
+
+  const SourceTerms terms(std::move(starts), shown ? &shown->result : nullptr);
+  speak_in(terms, observe, options.hooks);
+  use_steps_of(*works.front(), options);
+  if (watch) watch(process.processor(), terms);
+  process.run(arguments, std::move(options));
+}
 
 void Executable::add_input(const Work& work, emit::Image& image) {
   for_each_definition(work.result.module, [&](ir::FunctionId id, emit::SymbolId symbol) {
@@ -141,38 +143,40 @@ void Executable::add_input(const Work& work, emit::Image& image) {
   inputs.push_back(&work);
 }
 
+// ---- Natively ----
+
 #ifndef ROOTWALK_CAN_RUN
 
 namespace {
 
-Error cannot_run() {
+Error cannot_link() {
   return Error(
-      "cannot run or link programs on this machine: rootwalk's code and its runtime are for x86-64 "
-      "Linux; 'opt', 'show', 'viz' (without --run), 'explain', 'stackmap' and 'build -c' work "
-      "here");
+      "cannot link programs on this machine: rootwalk's code and its runtime are for x86-64 Linux; "
+      "'run' simulates them here, and 'build -c' makes an object file");
 }
 
 }  // namespace
 
-void require_runnable_host() { throw cannot_run(); }
+void require_linker() { throw cannot_link(); }
 
-void run_program(const Work& /*work*/, std::span<const std::string> /*arguments*/,
-                 runtime::Options /*options*/, const Observer& /*observe*/) {
-  throw cannot_run();
+void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
+                 const Observer& observe, const Watch& watch) {
+  const Work* const only = &work;
+  simulate_program({&only, 1}, arguments, std::move(options), observe, only, watch);
 }
 
-std::string Executable::last_input() { throw cannot_run(); }
+std::string Executable::last_input() { throw cannot_link(); }
 
-std::string Executable::obstacle() const { throw cannot_run(); }
+std::string Executable::obstacle() const { throw cannot_link(); }
 
 void run_program(const Executable& /*executable*/, std::span<const std::string> /*arguments*/,
                  runtime::Options /*options*/, const Observer& /*observe*/, const Work* /*shown*/) {
-  throw cannot_run();
+  throw cannot_link();
 }
 
 void run_alone(const Executable& /*executable*/, std::span<const std::string> /*arguments*/,
                const runtime::Options& /*options*/) {
-  throw cannot_run();
+  throw cannot_link();
 }
 
 #else
@@ -202,74 +206,37 @@ bool is_library_variable([[maybe_unused]] void* address) {
 #endif
 }
 
-// In an executable, a program's own `malloc` or `opterr` is also the one that the C library uses.
-// Here the library is loaded already, and would go on using its own. Any other function, such as a
-// language's own `log`, is not called by the library, and so may share a name with one there.
-void require_no_replacements(const Compilation& compilation) {
-  for (const ir::GlobalId id : compilation.module.globals.ids()) {
-    const ir::Global& global = compilation.module.globals[id];
-    const emit::Symbol& symbol = compilation.image.symbols[emit::symbol_of(id)];
-    const bool is_exported = global.is_defined() && symbol.binding != emit::Binding::Local &&
-                             global.visibility != ir::Visibility::Hidden;
-    if (!is_exported || global.linkage == ir::Linkage::WeakOdr) continue;
-    const bool is_function = symbol.kind == emit::SymbolKind::Function;
-    if (is_function && !is_allocator(symbol.name)) continue;
-    void* const librarys = dlsym(RTLD_DEFAULT, symbol.name.c_str());
-    if (!librarys || !(is_function || is_library_variable(librarys))) continue;
-    fail_at(
-        global.position,
-        "unsupported: under 'run', the system's libraries would go on using their own {} and not "
-        "this one; use 'build', or make this one internal",
-        ir::global_name(compilation.module, id));
-  }
+bool is_in_use_natively(const std::string& name, bool is_function) {
+  void* const librarys = dlsym(RTLD_DEFAULT, name.c_str());
+  return librarys && (is_function || is_library_variable(librarys));
 }
 
-// C code calls `main`, the constructors and the destructors, and expects to find its stack as it
-// left it. A `tailcc` function takes its arguments off the stack as it returns.
-void require_c_convention(const ir::Module& module, const emit::LoadedImage& image) {
-  std::vector<void*> called = {image.find_function("main")};
-  for (const auto* list : {&image.constructors(), &image.destructors()}) {
-    for (const auto procedure : *list) called.push_back(reinterpret_cast<void*>(procedure));
-  }
-  for (const ir::GlobalId id : module.globals.ids()) {
-    const ir::Global& global = module.globals[id];
-    if (!global.is_defined() || global.convention != ir::CallingConvention::Tail) continue;
-    if (std::ranges::count(called, image.address_of(emit::symbol_of(id))) == 0) continue;
-    fail_at(global.position, "unsupported: {} is called from C, so it can't be 'tailcc'",
-            ir::global_name(module, id));
-  }
+// Asks for memory near this program, so that calls to the runtime in it need no stub.
+emit::Block map_memory(std::uint64_t size, std::uint64_t alignment) {
+  constexpr std::uint64_t gap = 256 << 20;
+  size += alignment;
+  const std::uintptr_t here = align_up(reinterpret_cast<std::uintptr_t>(&map_memory), alignment);
+  void* const hint = here > gap + size ? reinterpret_cast<void*>(here - gap - size) : nullptr;
+  void* const memory =
+      mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) throw Error(fmt::format("can't map {} bytes for the program", size));
+  const std::uintptr_t address = align_up(reinterpret_cast<std::uintptr_t>(memory), alignment);
+  return {address, reinterpret_cast<std::uint8_t*>(address)};
 }
 
-std::vector<runtime::LoadedSymbol> for_the_runtime(std::span<const emit::LoadedSymbol> symbols) {
-  std::vector<runtime::LoadedSymbol> result;
-  for (const auto& [name, address, size] : symbols) {
-    result.push_back({name, reinterpret_cast<runtime::Address>(address), size});
-  }
-  return result;
-}
-
-runtime::EntryPoints entry_points_of(const emit::LoadedImage& image) {
-  runtime::EntryPoints entry_points{
-      .main = reinterpret_cast<runtime::Procedure>(image.find_function("main"))};
-  if (!entry_points.main) throw Error("there is nothing to run: the module does not define @main");
-  for (const auto constructor : image.constructors()) {
-    entry_points.constructors.push_back(reinterpret_cast<runtime::Procedure>(constructor));
-  }
-  return entry_points;
-}
-
-void speak_in(const SourceTerms& terms, const Observer& observe, runtime::Hooks& hooks) {
-  hooks.describe_code = [&](const runtime::CodePoint& point) { return terms.describe_code(point); };
-  hooks.describe_location = [&](const runtime::CodePoint& point, std::uint32_t location) {
-    return terms.describe_location(point, location);
+// It stays loaded, for whatever the program leaves to `atexit`.
+emit::LoadedImage load_natively(const emit::Image& image) {
+  emit::LoadedImage loaded = emit::load(image, map_memory, [&](emit::SymbolId id) {
+    return reinterpret_cast<std::uintptr_t>(resolve(image.symbols[id].name));
+  });
+  const auto protect = [](const emit::LoadedPart& part, int access) {
+    if (mprotect(part.bytes.data(), part.bytes.size(), access) == 0) return;
+    throw Error("the system doesn't allow running code from memory");
   };
-  hooks.describe_address = [&](const runtime::CodePoint& point) {
-    return terms.describe_address(point);
-  };
-  hooks.describe_losses = [&](std::span<const runtime::CodePoint> calls) {
-    return terms.describe_losses(calls);
-  };
-  if (observe) hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
+  protect(loaded.code, PROT_READ | PROT_EXEC);
+  protect(loaded.constants, PROT_READ);
+  for (const emit::LoadedPart& table : loaded.unwind_tables) __register_frame(table.bytes.data());
+  return loaded;
 }
 
 std::vector<SourceTerms::Start> find_marks(const Executable& executable, const Guest& guest) {
@@ -302,32 +269,33 @@ int start_guests_runtime(int /*argc*/, char** /*argv*/, char** /*environment*/) 
 
 }  // namespace
 
-void require_runnable_host() {}
+void require_linker() {}
 
 void run_program(const Work& work, std::span<const std::string> arguments, runtime::Options options,
-                 const Observer& observe) {
+                 const Observer& observe, const Watch& watch) {
+  const Work* const only = &work;
+  if (options.simulate) simulate_program({&only, 1}, arguments, options, observe, only, watch);
   require_runnable(work.result.module);
-  require_no_replacements(work.result);
-  const emit::LoadedImage image(work.result.image, resolve);
-  require_c_convention(work.result.module, image);
-  const runtime::EntryPoints entry_points = entry_points_of(image);
-  for (const auto destructor : image.destructors()) std::atexit(destructor);
-  runtime::add_module({image.stack_maps(), for_the_runtime(image.functions()),
-                       for_the_runtime(image.variables()), image.global_roots(),
-                       image.barrier_note()});
+  require_no_replacements(work.result, is_in_use_natively);
+  const emit::LoadedImage image = load_natively(work.result.image);
+  const auto address_of = [&](emit::SymbolId symbol) { return image.addresses[symbol]; };
+  require_c_convention(work.result.module, image, address_of);
+  add_to_runtime(image);
 
+  runtime::EntryPoints entry_points{.main = reinterpret_cast<runtime::Procedure>(image.main)};
+  for (const runtime::Address constructor : image.constructors) {
+    entry_points.constructors.push_back(reinterpret_cast<runtime::Procedure>(constructor));
+  }
+  for (const runtime::Address destructor : image.destructors) {
+    std::atexit(reinterpret_cast<void (*)()>(destructor));
+  }
   std::vector<SourceTerms::Start> starts;
   for_each_definition(work.result.module, [&](ir::FunctionId id, emit::SymbolId symbol) {
-    starts.push_back(
-        {reinterpret_cast<runtime::Address>(image.address_of(symbol)), &work.result, id});
+    starts.push_back({address_of(symbol), &work.result, id});
   });
   const SourceTerms terms(std::move(starts), &work.result);
   speak_in(terms, observe, options.hooks);
-  options.values = work.options.values;
-  options.hooks.decode_stack_map = work.options.steps.decode_stack_map;
-  options.hooks.update_roots = work.options.steps.update_roots;
-
-  // This never returns, so the code stays loaded for whatever the program left to `atexit`.
+  use_steps_of(work, options);
   runtime::run_main(entry_points, arguments, std::move(options));
 }
 

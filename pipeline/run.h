@@ -1,7 +1,6 @@
 // After the last stage: running the compiled program in this process.
 //
-// The loader and the collector exist only on x86-64 Linux, and the tool reaches them only through
-// run_program. On any other machine that throws.
+// It runs natively, which takes x86-64 Linux, or in the simulator, as `Options::simulate` says.
 #pragma once
 
 #include <cstdint>
@@ -10,35 +9,42 @@
 #include <string>
 #include <vector>
 
-#include "emit/loader.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/runnable.h"
 #include "pipeline/source_terms.h"
 #include "runtime/events.h"
 #include "runtime/process.h"
 
+namespace rootwalk::simulator {
+class Processor;
+}
+
 namespace rootwalk::pipeline {
 
-// Throws, with the reason, if this machine can't run or link what rootwalk makes. A command that
-// will do either calls this first, so that it fails before it has done any work.
-void require_runnable_host();
-
-// Throws if the module would mean something else with this system's C library or with our runtime.
-// `build -c` doesn't ask this, since its object file may be meant for another system.
-void require_runnable(const ir::Module& module);
-
-// Whether even this one module must be linked to be run. Only a linker lays out thread-local
-// storage.
-bool needs_linker(const ir::Module& module);
+// Throws, with the reason, if this machine can't link what rootwalk makes. A command that will link
+// calls this first, so that it fails before it has done any work.
+void require_linker();
 
 // Hears of each event, and is given the means to find its addresses in the source.
 using Observer = std::function<void(const runtime::Event&, const SourceTerms&)>;
+
+// Is given the simulator's processor, once all is loaded and before anything runs.
+using Watch = std::function<void(simulator::Processor&, const SourceTerms&)>;
 
 // Loads the image, calls its `main`, and exits with the result as a C program does. The work must
 // have kept its code, so that the log and the reports can speak of source lines and values.
 // Throws, before anything has run, if a symbol is unresolved, if there is no `main`, or if the
 // program would not behave here as it does in an executable.
 [[noreturn]] void run_program(const Work& work, std::span<const std::string> arguments,
-                              runtime::Options options, const Observer& observe = {});
+                              runtime::Options options, const Observer& observe = {},
+                              const Watch& watch = {});
+
+// Likewise in the simulator, which links several modules by itself. `shown` is the one, if any, in
+// which the observer is to find addresses. An error in one of them is a simulator::InputError.
+[[noreturn]] void simulate_program(std::span<const Work* const> works,
+                                   std::span<const std::string> arguments, runtime::Options options,
+                                   const Observer& observe = {}, const Work* shown = nullptr,
+                                   const Watch& watch = {});
 
 // A program that the system's linker has made of several inputs.
 struct Executable {

@@ -175,6 +175,8 @@ std::vector<std::string> SourceTerms::describe_losses(
   return texts;
 }
 
-std::string SourceTerms::describe_global(runtime::Address word) { return runtime::name_global(word); }
+std::string SourceTerms::describe_global(runtime::Address word) {
+  return runtime::name_global(word);
+}
 
 }  // namespace rootwalk::pipeline

@@ -42,7 +42,9 @@ struct Header {
   std::uint64_t footprint() const { return (words() + 1) * word_size; }
 };
 
-inline Header& header_of(Address object) { return *reinterpret_cast<Header*>(word_at(object - word_size)); }
+inline Header& header_of(Address object) {
+  return *reinterpret_cast<Header*>(word_at(object - word_size));
+}
 
 inline Object view_of(Address object) {
   const Header header = header_of(object);

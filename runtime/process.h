@@ -40,6 +40,9 @@ struct Hooks {
 
 inline constexpr std::size_t mebibyte = 1 << 20;
 
+// The playground, where a visitor is waiting, lowers this.
+inline std::uint32_t default_million_instructions = 2000;
+
 struct Options {
   std::uint64_t stress = 0;  // Collect at every Nth allocation or poll; 0 for no stress.
   bool log = false;          // Narrate on stderr.
@@ -52,7 +55,7 @@ struct Options {
   std::uint32_t safepoint_seconds = 10;  // How long a thread may take to stop; 0 for no limit.
   // These two are for a host. The limit is what ends an endless loop in the simulator; 0 for none.
   bool simulate = !can_run_natively;
-  std::uint32_t million_instructions = 2000;
+  std::uint32_t million_instructions = default_million_instructions;
   ValueFormat values;  // The program's objects may state it too; see report/values.cpp.
   Hooks hooks;
 };

@@ -76,7 +76,7 @@ struct SystemFile {
   std::vector<global_roots::ThreadLocalRun> thread_local_roots;
   std::vector<BarrierClaim> barrier_claims;
   std::vector<ValueFormat> value_formats;  // One for each object that states one.
-  std::function<FileContents()> read;      // Throws std::runtime_error, with a message for the user.
+  std::function<FileContents()> read;  // Throws std::runtime_error, with a message for the user.
 };
 
 // How many files have been loaded, and unloaded, so far.
@@ -92,7 +92,8 @@ class System {
   // ---- Memory for the heap. A result may be elsewhere than was wanted, or be no mapping. ----
 
   virtual Mapping map(Mapping wanted) = 0;
-  virtual bool extend(Mapping mapping, std::size_t size) = 0;  // In place. Its contents may be lost.
+  virtual bool extend(Mapping mapping,
+                      std::size_t size) = 0;  // In place. Its contents may be lost.
   // Either way, nothing is left at the old addresses.
   virtual Mapping move(Mapping mapping, Address wanted) = 0;
   virtual void unmap(Mapping mapping) = 0;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/code/modules.h"
+#include "runtime/format/sled.h"
 #include "runtime/handlers.h"
 #include "runtime/memory.h"
 #include "runtime/process.h"
@@ -24,10 +25,9 @@ namespace {
 
 using Code = std::span<std::uint8_t>;
 
-// r11 is the one scratch register that carries no argument.
-constexpr std::array<std::uint8_t, 2> move_to_r11 = {0x49, 0xBB};
-constexpr std::array<std::uint8_t, 3> call_r11 = {0x41, 0xFF, 0xD3};
-constexpr std::size_t call_size = move_to_r11.size() + sizeof(Address) + call_r11.size();
+using sled::call_r11;
+using sled::call_size;
+using sled::move_to_r11;
 
 constexpr std::uint8_t short_nop = 0x90;
 constexpr std::array<std::uint8_t, 2> long_nop = {0x0F, 0x1F};

@@ -251,7 +251,8 @@ std::uint64_t refresh_modules() {
       modules.counts->loads = 0;  // So that the next call looks again.
       continue;
     }
-    modules.all.push_back({file.begin, file.end, file, file.global_roots, file.thread_local_roots, file.barrier_claims});
+    modules.all.push_back({file.begin, file.end, file, file.global_roots, file.thread_local_roots,
+                           file.barrier_claims});
     for (const ValueFormat& format : file.value_formats) add_once(modules.value_formats, format);
   }
   modules.gather_global_roots();

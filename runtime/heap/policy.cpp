@@ -34,7 +34,8 @@ std::size_t space_wanted(std::size_t occupied, std::size_t request) {
   constexpr std::size_t typical_size = 128;  // Of a frame, and of an object.
   const std::size_t threads = std::min(handshake().members().size(), most_threads_counted);
   std::size_t room = std::max(least_room * threads, 2 * occupied + last_frames * typical_size);
-  if (options().stress) room = std::min<std::uint64_t>(room / typical_size, options().stress) * typical_size;
+  if (options().stress)
+    room = std::min<std::uint64_t>(room / typical_size, options().stress) * typical_size;
   const std::size_t most = std::max(occupied, options().heap_limit);
   return std::min(occupied + request + room, most);
 }

@@ -26,7 +26,7 @@ struct GlobalRoots {
   std::vector<Address> list;
   std::vector<LoneRoot> found;
   std::unordered_map<Address, Entry> entries;  // By slot.
-  std::uint64_t unloads = 0;                    // As of the last look at the files.
+  std::uint64_t unloads = 0;                   // As of the last look at the files.
 
   void remove(Address slot) {
     const auto entry = entries.find(slot);

@@ -104,7 +104,8 @@ bool is_the_same(const MappedFile& file, const LoadedFile& loaded) {
   if (file.bytes().size() < sizeof header) return false;
   std::memcpy(&header, file.bytes().data(), sizeof header);
   const auto segments = reinterpret_cast<Address>(loaded.segments.data());
-  return file.has_at(header.segment_headers, loaded_bytes(segments, loaded.segments.size_bytes())) &&
+  return file.has_at(header.segment_headers,
+                     loaded_bytes(segments, loaded.segments.size_bytes())) &&
          std::ranges::all_of(loaded.segments, [&](const Elf64_Phdr& segment) {
            return segment.p_type != PT_NOTE ||
                   file.has_at(segment.p_offset,
@@ -122,7 +123,7 @@ FileContents read_contents(const elf::Reader& file, Address load_bias) {
     return symbols;
   };
   FileContents contents{.functions = placed(elf::SymbolType::Function),
-                                .variables = placed(elf::SymbolType::Data)};
+                        .variables = placed(elf::SymbolType::Data)};
   for (const std::uint32_t number : file.sections_named(elf::stack_map_section)) {
     const elf::SectionHeader& section = file.sections()[number];
     contents.stack_maps.push_back(
@@ -148,7 +149,8 @@ FileContents read_from_disk(const LoadedFile& loaded) {
   for (const std::string& path :
        {region.path, loaded.name.empty() ? executable_path() : loaded.name}) {
     const MappedFile file(path);
-    if (is_the_same(file, loaded)) return read_contents(elf::Reader(file.bytes()), loaded.load_bias);
+    if (is_the_same(file, loaded))
+      return read_contents(elf::Reader(file.bytes()), loaded.load_bias);
   }
   throw std::runtime_error("the file that was loaded is gone, has changed or can't be opened");
 }

@@ -115,8 +115,9 @@ class Linux final : public System {
   Mapping move(Mapping mapping, Address wanted) override {
     // mremap would replace whatever is at its target, so the target is first made ours.
     const Mapping target = map_pages({wanted, mapping.size}, PROT_NONE);
-    if (target.size != 0 && mremap(memory_of(mapping), mapping.size, target.size,
-                                   MREMAP_MAYMOVE | MREMAP_FIXED, memory_of(target)) != MAP_FAILED) {
+    if (target.size != 0 &&
+        mremap(memory_of(mapping), mapping.size, target.size, MREMAP_MAYMOVE | MREMAP_FIXED,
+               memory_of(target)) != MAP_FAILED) {
       keep_from_reuse(mapping);
       return target;
     }
@@ -146,7 +147,8 @@ class Linux final : public System {
     constexpr Address page = 4096;
     const Mapping pages{address - address % page, address % page + bytes.size()};
     // The pages stay executable, because this very function may be on one of them.
-    if (mprotect(memory_of(pages), pages.size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return false;
+    if (mprotect(memory_of(pages), pages.size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+      return false;
     std::memcpy(reinterpret_cast<void*>(address), bytes.data(), bytes.size());
     return mprotect(memory_of(pages), pages.size, PROT_READ | PROT_EXEC) == 0;
   }
@@ -159,7 +161,8 @@ class Linux final : public System {
     if (is_start_of_context(return_address)) return {Unwinding::OtherStack};
     // A call that never returns may be its function's last instruction, so look inside the call.
     FunctionBases bases{};
-    const std::uint8_t* entry = _Unwind_Find_FDE(reinterpret_cast<void*>(return_address - 1), &bases);
+    const std::uint8_t* entry =
+        _Unwind_Find_FDE(reinterpret_cast<void*>(return_address - 1), &bases);
     if (!entry) return {Unwinding::NoTable};
     return read_unwind_rule(entry, reinterpret_cast<Address>(bases.function), return_address);
   }
@@ -175,18 +178,20 @@ class Linux final : public System {
     return {begin, begin + size};
   }
 
-  Address thread_pointer() override { return reinterpret_cast<Address>(__builtin_thread_pointer()); }
+  Address thread_pointer() override {
+    return reinterpret_cast<Address>(__builtin_thread_pointer());
+  }
 
   bool is_in_signal_handler() override {
-  bool was_interrupted = false;
-  const auto look = [](_Unwind_Context* context, void* found) {
-    int is_interrupted = 0;
-    _Unwind_GetIPInfo(context, &is_interrupted);
-    *static_cast<bool*>(found) = is_interrupted != 0;
-    return is_interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
-  };
-  _Unwind_Backtrace(look, &was_interrupted);
-  return was_interrupted;
+    bool was_interrupted = false;
+    const auto look = [](_Unwind_Context* context, void* found) {
+      int is_interrupted = 0;
+      _Unwind_GetIPInfo(context, &is_interrupted);
+      *static_cast<bool*>(found) = is_interrupted != 0;
+      return is_interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
+    };
+    _Unwind_Backtrace(look, &was_interrupted);
+    return was_interrupted;
   }
 
   Address return_address_in_trampoline() override {

@@ -30,8 +30,7 @@ constinit OwnCollector own;
 Address move_by_program(Address base) {
   const Address object = own.values.untagged(base);
   if (object == 0) return base;
-  return the_system().call(own.move, object, own.context) |
-         own.values.tag_of(base);
+  return the_system().call(own.move, object, own.context) | own.values.tag_of(base);
 }
 
 // Only the program knows where its heap is, so this can say nothing of an address.

@@ -171,9 +171,9 @@ std::vector<std::string> find_holders_in_memory(Address pointer, std::span<const
   // A sink keeps old addresses in memory from malloc too, and would get the blame.
   if (holders.empty() && !shares_malloc_with_sink() && !has_own_addresses_in_malloc) {
     for (const std::span<const Address> words : the_system().words_from_malloc()) {
-    search(words, [](Address slot) {
-      return formatted("memory from malloc at %#lx, which was not given to rw_add_root", slot);
-    });
+      search(words, [](Address slot) {
+        return formatted("memory from malloc at %#lx, which was not given to rw_add_root", slot);
+      });
     }
   }
   return holders;
@@ -245,7 +245,8 @@ std::string note_holder(Address pointer, const StaleUse& use, const std::string&
   const char* which = calls.size() == 1 ? "this call" : "one of these calls";
   const char* unless = "";
   if (has_own_addresses_in_malloc) unless = "in memory from malloc (not searched in this run), or ";
-  if (shares_malloc_with_sink()) unless = "in memory from malloc (not searched in a logged run), or ";
+  if (shares_malloc_with_sink())
+    unless = "in memory from malloc (not searched in a logged run), or ";
   return lead + formatted(", which was held %sacross %s:\n", unless, which) +
          list_collected_calls(calls);
 }

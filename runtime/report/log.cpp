@@ -30,7 +30,8 @@ void say(int depth, const std::string& line) {
     std::fflush(stream);
     funlockfile(stream);
   }
-  const std::string text = "[gc] " + std::string(2 * static_cast<std::size_t>(depth), ' ') + line + '\n';
+  const std::string text =
+      "[gc] " + std::string(2 * static_cast<std::size_t>(depth), ' ') + line + '\n';
   for (std::string_view rest = text; !rest.empty();) {
     const ssize_t written = write(STDERR_FILENO, rest.data(), rest.size());
     if (written < 0 && errno != EINTR) break;

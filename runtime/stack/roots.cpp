@@ -65,8 +65,7 @@ void RootWalk::end_stacks() {
   if (!site.point.record) ++totals_.frames_without_record;
   if (needs_care_) [[unlikely]] {
     frame_end_ = frame.end();
-    site.point.has_shadow_entry =
-        !entries_.empty() && entries_.back() < frame_end_;
+    site.point.has_shadow_entry = !entries_.empty() && entries_.back() < frame_end_;
     if (is_watched_) announce(frame.description());
   }
 
@@ -126,7 +125,8 @@ void RootWalk::visit_shadow_entries(Address end) {
     std::memcpy(&count, bytes_at(entry_at(entries_.back()).map, sizeof count), sizeof count);
     shadow_roots_.clear();
     for (std::int32_t i = 0; i < count; ++i) {
-      shadow_roots_.push_back({word_at(slots + i * word_size), kind, static_cast<std::uint32_t>(i)});
+      shadow_roots_.push_back(
+          {word_at(slots + i * word_size), kind, static_cast<std::uint32_t>(i)});
     }
     visit(shadow_roots_);
   }

@@ -94,7 +94,9 @@ struct Row {
   bool frame_end_is_stored = false;
   std::array<Column, dwarf::return_address + 2> columns;  // The last takes all other registers.
 
-  Column& operator[](std::uint64_t number) { return columns[std::min<std::uint64_t>(number, columns.size() - 1)]; }
+  Column& operator[](std::uint64_t number) {
+    return columns[std::min<std::uint64_t>(number, columns.size() - 1)];
+  }
 };
 
 UnwindRule rule_of(Row row) {

@@ -145,9 +145,7 @@ void enter_program() {
   }
 }
 
-bool is_in_signal_handler() {
-  return the_system().is_in_signal_handler();
-}
+bool is_in_signal_handler() { return the_system().is_in_signal_handler(); }
 
 bool has_signal_frame(Registers& registers) {
   const Exclusive exclusive;

@@ -48,10 +48,12 @@ const std::map<std::string, Words> may_include = {
     {"emit", {"ir/", "runtime/format/"}},
     {"target", {"ir/", "runtime/format/", "isel/", "emit/"}},
     {"verify", description + Words{"ir/", "runtime/format/"}},
-    {"pipeline", compiler + Words{"target/"}},
+    {"simulator", {"ir/", "runtime/", "emit/", "target/"}},
+    {"pipeline", compiler + Words{"target/", "simulator/"}},
     {"viz", compiler + Words{"pipeline/"}},
     {"course", compiler + Words{"pipeline/", "viz/", "system/"}},
-    {"driver", compiler + Words{"pipeline/", "viz/", "system/", "course/", "target/"}},
+    {"driver",
+     compiler + Words{"pipeline/", "viz/", "system/", "course/", "target/", "simulator/"}},
 };
 
 TEST(Layout, FoldersIncludeOnlyWhatTheTableAllows) {

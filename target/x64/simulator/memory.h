@@ -17,6 +17,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rootwalk::simulator {
 
@@ -77,6 +78,14 @@ class Memory {
 
   // The region that an address is in, or null.
   const Region* find(Address address) const;
+  // The regions that begin in a range.
+  std::vector<const Region*> regions_between(Address begin, Address end) const {
+    std::vector<const Region*> regions;
+    for (auto at = mappings_.lower_bound(begin); at != mappings_.lower_bound(end); ++at) {
+      regions.push_back(&at->second.region);
+    }
+    return regions;
+  }
   // The address that one of the host's bytes has, or 0. This searches all the regions.
   Address address_of(const void* byte) const;
 

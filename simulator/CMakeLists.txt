@@ -1,0 +1,1 @@
+rootwalk_library(simulator rootwalk_runtime rootwalk_emit rootwalk_x64)
