@@ -52,6 +52,7 @@ const std::map<std::string, Words> may_include = {
     {"pipeline", compiler + Words{"target/", "simulator/"}},
     {"viz", compiler + Words{"pipeline/"}},
     {"course", compiler + Words{"pipeline/", "viz/", "system/"}},
+    {"playground", compiler + Words{"pipeline/", "viz/", "system/", "course/", "driver/"}},
     {"driver",
      compiler + Words{"pipeline/", "viz/", "system/", "course/", "target/", "simulator/"}},
 };
