@@ -25,7 +25,7 @@ macro(rootwalk_dependency name package repository revision)
 endmacro()
 
 set(ASMJIT_STATIC ON)
-if(EMSCRIPTEN)  # Most of asmjit goes unused, and there it would have to be compiled.
+if(CMAKE_CROSSCOMPILING)  # Most of asmjit goes unused, and there it would have to be compiled.
   foreach(part JIT AARCH32 AARCH64 BUILDER COMPILER LOGGING)
     set(ASMJIT_NO_${part} ON CACHE BOOL "")
   endforeach()

@@ -52,12 +52,17 @@ void write_sources(const Exercise& exercise, const std::string& answer,
 }
 
 system::Outcome run_compiler(const Exercise& exercise, const system::TemporaryFolder& folder) {
-  // With `-z defs`, a step that the answer doesn't define is an error, and never quietly ours.
+  // With this, a step that the answer doesn't define is an error, and never quietly ours.
+#ifdef __APPLE__
+  constexpr const char* require_definitions = "-Wl,-undefined,error";
+#else
+  constexpr const char* require_definitions = "-Wl,-z,defs";
+#endif
   std::vector<std::string> words = compiler_command();
   words.insert(
       words.end(),
       {"-std=c++20", "-O0", "-pipe", "-D_GLIBCXX_ASSERTIONS", "-Werror=return-type", "-fPIC",
-       "-fvisibility=hidden", "-shared", "-Wl,-z,defs", "-I", folder / "include", "-include",
+       "-fvisibility=hidden", "-shared", require_definitions, "-I", folder / "include", "-include",
        folder / "export.h", folder / exercise.file_name(), "-o", folder / library_file});
   const std::optional<system::Outcome> outcome =
       system::run_process({.words = words, .time_limit = seconds_to_compile});
@@ -76,7 +81,8 @@ std::string describe_failure(const Step& step, const system::Outcome& outcome,
   // Without the temporary folder, the paths are those of the workspace.
   const std::string messages = system::replace_all(outcome.err, folder.path() + '/', "");
   std::string text = "It does not compile.\n" + excerpt(messages, most_lines_of_complaints, "  ");
-  if (messages.find("undefined") != messages.npos &&
+  // GNU's linker says "undefined reference", and Apple's "Undefined symbols".
+  if (messages.find("ndefined") != messages.npos &&
       messages.find(step.function) != messages.npos) {
     text += fmt::format("Define rootwalk::steps::{} just as include/{}.h declares it.\n",
                         step.function, step.source);

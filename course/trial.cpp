@@ -56,6 +56,9 @@ void check_usage(int /*signal*/) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   if (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec >= most_processor_seconds) _exit(out_of_time);
+#ifdef __APPLE__
+  usage.ru_maxrss /= 1024;  // macOS counts bytes, and Linux kilobytes.
+#endif
   if (usage.ru_maxrss / 1024 >= most_megabytes) _exit(out_of_memory);
 }
 

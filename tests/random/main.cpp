@@ -44,6 +44,10 @@ const std::vector<Words> all_modes = {
     {"--collector=generational"},
     {"--collector=generational", "--passes=place-safepoints,rewrite-statepoints", "-O",
      "--isel=fast", "--gc-registers=4"},
+    // The simulator never decodes what the encoder wrote, so these and the above check each other.
+    {"--simulate"},
+    {"--simulate", "--isel=fast", "--gc-registers=2", "--deopt-registers"},
+    {"--simulate", "--collector=generational", "-O", "--gc-registers=6", "--landing-pad-registers"},
 };
 
 system::Outcome attempt(const Words& words, const std::string& input = {}) {
