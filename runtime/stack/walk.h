@@ -51,7 +51,6 @@ void find_stack_base();
 struct ThreadStack {
   // All addresses, if there is no owner or the system won't say.
   StackBounds bounds();
-  std::uint64_t size() { return bounds().end - bounds().begin; }
   bool contains(Address address) { return address >= bounds().begin && address < bounds().end; }
 
   // The end of the frame of `main` or of the thread's function, above which there is only the code

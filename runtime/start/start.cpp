@@ -35,10 +35,9 @@ bool is_stack_overflow(Address address, std::span<const Address> registers) {
 void stop_on_bad_access(Address address, std::span<const Address> registers) {
   stop_if_stale_access(address, registers, std::array<Space, 2>{heap.space, heap.old});
   if (is_stack_overflow(address, registers)) {
-    stop(StopStatus::OutOfMemory,
-         is_simulated ? formatted("stack overflow (the simulator's stack has %zu MiB)",
-                                  this_thread.stack.size() / mebibyte)
-                      : "stack overflow (`ulimit -s` sets the stack's size)");
+    stop(StopStatus::OutOfMemory, is_simulated
+                                      ? "stack overflow (the simulator's stack has a fixed size)"
+                                      : "stack overflow (`ulimit -s` sets the stack's size)");
   }
   stop(StopStatus::Signal,
        crash::bad_access + (address < null_page_size ? std::string(" through a null pointer")
