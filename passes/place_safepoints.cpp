@@ -367,9 +367,13 @@ std::string describe(const Module& module, const PollDecision& decision) {
     case PollReason::ShortLoop:
       return fmt::format("No poll on {}: the counter {} allows at most {} trips.", edge(),
                          source_name(module, function, decision.evidence), decision.most_trips);
-    case PollReason::AlwaysCalls:
+    case PollReason::AlwaysCalls: {
+      // After the rewrite, the call's id is that of its result, which leads to the statepoint.
+      ValueId call = decision.evidence;
+      if (function[call].opcode == Opcode::GcResult) call = function.operands(call)[0];
       return fmt::format("No poll on {}: every trip calls {}, which is a safepoint.", edge(),
-                         source_name(module, function, function.operands(decision.evidence)[0]));
+                         source_name(module, function, function.operands(call)[0]));
+    }
     case PollReason::LeafFunction:
       return "No polls: the function is marked \"gc-leaf-function\", so it must not collect.";
     case PollReason::CalledAsLeaf:
