@@ -9,9 +9,9 @@
 //   for each field of each copy:      ObjectCopied (unless already copied), then FieldScanned
 //   CollectionEnded
 //
-// With several threads, WorldStopped comes before all that, and any ObjectPinned before the first
-// frame. If there are several stacks, a StackVisited heads the frames of each. Events come one at a
-// time, though from any thread.
+// With several threads, WorldStopped comes before all that, and most of ObjectPinned before the
+// first frame. If there are several stacks, a StackVisited heads the frames of each. Events come
+// one at a time, though from any thread.
 //
 // So if @main holds one list node in [rsp+8] and calls rw_collect, the sink hears that the frame of
 // @main is visited, [rsp+8] is read, the node is copied, and [rsp+8] is rewritten; and then that
@@ -186,6 +186,8 @@ enum class Pin : std::uint8_t {
   Argument,        // `thread` has handed it to `callee`, a foreign call that has not returned.
   ThreadArgument,  // `thread` was started with it, and has not ended.
   ThreadResult,    // `thread` ended with it.
+  Joined,          // `thread` has lately been given it by `pthread_join`.
+  Neighbour,       // It lies on the same pages as one of those. This is told when it is reached.
   Earlier,         // It was left behind for one of those, and only a major collection fetches it.
 };
 

@@ -55,7 +55,11 @@ struct Module {
     return file && !file->name.empty() && !is_program;
   }
   bool is_host() const { return file && file->name.empty() && is_hosted(); }
-  std::string name() const { return is_library() ? printable(file->name) : "the program"; }
+  // A host loads a linked program from a file that exists only in memory.
+  std::string name() const {
+    const bool has_name = is_library() && !file->name.starts_with("/proc/self/fd/");
+    return has_name ? printable(file->name) : "the program";
+  }
 };
 
 struct Modules {

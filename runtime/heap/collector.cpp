@@ -14,6 +14,7 @@
 // the nursery are roots (remembered.cpp).
 #include "runtime/heap/heap.h"
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -41,15 +42,15 @@ class Collector {
 
     walk_.begin({0, collection.cause, *from_, *to_, values_, describe_inert, collection.extent},
                 move_root);
-    const std::vector<LoneRoot> pinned_fields = pinned_.hold(world.pins(), *from_, is_minor_);
+    pins_ = world.pins();
+    pinned_.hold(pins_, *from_, is_minor_);
     if (!remembered.empty() || pinned_.bytes() != 0) note_addresses_in_malloc();
     world.visit_stacks(walk_);
     walk_.visit(registered_roots());
     walk_.visit_listed_globals(needs_moving);
     world.visit_thread_locals(walk_, needs_moving);
     walk_.visit(remembered);
-    walk_.visit(pinned_fields);
-    values_.number_mask == 0 ? scan_copies<false>(first_copy) : scan_copies<true>(first_copy);
+    scan_all(first_copy);
 
     remember_collection(walk_.number(), *from_, walk_.calls());
     for (const Space& place : pinned_.release())
@@ -105,6 +106,17 @@ class Collector {
     stop_on_bad_move(base, walk_.frame());
   }
 
+  // A copy may lead to an object that is pinned, and that to more to copy.
+  void scan_all(Address first_copy) {
+    std::vector<LoneRoot> pinned_fields = pinned_.take_fields();
+    do {
+      walk_.visit(pinned_fields);
+      values_.number_mask == 0 ? scan_copies<false>(first_copy) : scan_copies<true>(first_copy);
+      first_copy = to_->top + word_size;
+      pinned_fields = pinned_.take_fields();
+    } while (!pinned_fields.empty());
+  }
+
   template <bool has_numbers>
   void scan_copies(Address first_copy) {
     // to_->top runs ahead as the loop copies more.
@@ -130,11 +142,20 @@ class Collector {
     const Address address = values_.untagged(word);
     if (is_old(address)) return word;
     if (const Address moved = move(address)) return moved | values_.tag_of(word);
+    if (pinned_.reach(address)) return word;
     if (pinned_.has(address)) {
       return (has_new_address(address) ? header_of(address).bits : copy(address)) |
              values_.tag_of(word);
     }
-    return is_inert(word) ? word : 0;
+    return is_inert(word) || is_in_pinned_old_object(address) ? word : 0;
+  }
+
+  // A thread's argument may point into the middle of an object, since that doesn't move.
+  bool is_in_pinned_old_object(Address address) const {
+    const Address object = is_minor_ ? to_->object_around(address) : 0;
+    return object != 0 && std::ranges::any_of(pins_, [&](const PinRequest& pin) {
+             return to_->object_around(pin.address & address_bits) == object;
+           });
   }
 
   bool is_old(Address address) const { return is_minor_ && to_->has_object_at(address); }
@@ -146,10 +167,11 @@ class Collector {
            !is_stale(address);
   }
 
-  // The object's new address, or 0 if there is no object at this address.
+  // The object's new address, or 0 if there is no object at this address that may move.
   [[gnu::always_inline]] Address move(Address object) {
     if (!from_->has_object_at(object)) return 0;
     if (has_new_address(object)) return header_of(object).bits;
+    if (is_pinned(object)) return 0;
     check_bounds(object);
     return copy(object);
   }
@@ -174,11 +196,10 @@ class Collector {
     for (std::size_t i = 0; i < few && i < count; ++i) to[i] = from[i];
   }
 
-  // A pinned object is forwarded to itself.
   bool has_new_address(Address object) const {
-    const Address forwarded = header_of(object).bits;
-    return may_start_object(*to_, forwarded) || forwarded == object;
+    return may_start_object(*to_, header_of(object).bits);
   }
+  static bool is_pinned(Address object) { return header_of(object).bits == object; }
 
   // What a program stores past the end of an object would not be copied with it. It lands on the
   // next header, so an object is whole if its own header leads to the next, and that one is intact.
@@ -187,11 +208,13 @@ class Collector {
     const Address next = next_object(object);
     if (next > from_->top) return;
     if (!from_->has_object_at(next)) stop_on_damaged_header(object);
-    if (!header_of(next).is_plausible() && !has_new_address(next)) stop_on_overrun(view_of(object));
+    if (header_of(next).is_plausible() || has_new_address(next) || is_pinned(next)) return;
+    stop_on_overrun(view_of(object));
   }
 
   ObjectSpace* from_ = nullptr;
   ObjectSpace* to_ = nullptr;
+  std::span<const PinRequest> pins_;
   ValueFormat values_;
   bool is_minor_ = false;
   bool is_watched_ = false;

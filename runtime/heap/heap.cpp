@@ -132,9 +132,8 @@ Buffer allocate_slowly(Registers& registers) {
     make_room(Cause::HeapFull, size);
   }
 
-  const Address begin = space.top;
-  std::memset(word_at(begin), 0, size + word_size);
   const Address object = space.add_object(header);
+  std::memset(word_at(object), 0, size);  // And the word after it.
   registers.general[dwarf::rax] = object;
   if (is_watched()) {
     const Exclusive exclusive;
@@ -144,9 +143,11 @@ Buffer allocate_slowly(Registers& registers) {
   if (options().stress || is_watched() || space.top == space.end) return {};
 
   space.begin_stretch();
-  const Address top = std::exchange(space.top, std::min(space.end, space.top + next_buffer_size()));
+  // If it ends with a page, the next object has little to skip.
+  const Address end = (space.top + next_buffer_size()) / page_size * page_size;
+  const Address top = std::exchange(space.top, std::min(space.end, end));
   *word_at(space.top) = 0;
-  return {top, space.top - word_size, begin};
+  return {top, space.top - word_size, object - word_size};
 }
 
 }  // namespace

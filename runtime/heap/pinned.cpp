@@ -2,66 +2,97 @@
 
 #include <algorithm>
 #include <iterator>
-#include <utility>
 
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 
 namespace rootwalk::runtime {
 
-std::vector<LoneRoot> PinnedObjects::hold(std::span<const PinRequest> pins, ObjectSpace& from,
-                                          bool is_minor) {
-  std::vector<LoneRoot> fields;
-  const auto pin = [&](Address object, const PinRequest& why) {
-    const auto [entry, is_new] = objects_.try_emplace(object, Entry{header_of(object)});
-    if (std::exchange(entry->second.stays, true)) return false;
-    if (is_new && !looks_like_object(from, object)) stop_on_damaged_header(object);
-    if (is_new) bytes_ += header_of(object).footprint();
-    for (std::uint32_t i = 0; i < entry->second.header.pointer_fields(); ++i) {
-      fields.push_back({word_at(object) + i, RootKind::PinnedField, i, object});
-    }
-    if (is_watched()) {
-      announce(ObjectPinned{view_of(object), why.reason, why.thread,
-                            why.call ? find_callee(*why.call) : CodePoint{}});
-    }
-    return true;
-  };
-
-  for (const auto& [object, entry] : objects_) {
-    if (header_of(object).bits != entry.header.bits) stop_on_damaged_header(object);
-  }
+void PinnedObjects::hold(std::span<const PinRequest> pins, ObjectSpace& from, bool is_minor) {
   for (const PinRequest& request : pins) {
-    if (const Address object = object_around(request.address & address_bits, from)) {
-      pin(object, request);
-    }
+    const Address address = request.address & address_bits;
+    const Address object = island_at(address) ? 0 : from.object_around(address);
+    if (object != 0) add_island(object, from);
+    if (Island* island = island_at(address)) island->stays = true;
+    reach(address, request);
   }
   waiting_ = 0;
-  for (const auto& [object, entry] : objects_) {
-    if (is_minor && pin(object, {.reason = Pin::Earlier}))
-      waiting_ += entry.header.footprint() + page_size;
-    if (entry.stays) header_of(object).bits = object;
+  for (auto& [begin, island] : islands_) {
+    if (is_minor && !std::exchange(island.stays, true)) {
+      waiting_ += std::max<std::size_t>(island.place.top - begin, page_size);
+    }
+    for (const Resident& resident : island.residents) {
+      Header& header = header_of(resident.object);
+      if (header.bits != resident.header.bits) stop_on_damaged_header(resident.object);
+      if (is_minor && resident.was_reached) reach(resident.object, {.reason = Pin::Earlier});
+      if (island.stays) header.bits = resident.object;
+    }
   }
-  return fields;
+}
+
+// The space has made sure that an edge is never far off; see ObjectSpace::add_object.
+void PinnedObjects::add_island(Address object, ObjectSpace& from) {
+  const auto past_edge = [](Address each) { return (each - word_size) % page_size; };
+  while (past_edge(object) != 0) object = from.object_around(object - past_edge(object));
+
+  Island& island = islands_[object - word_size];
+  island.place.begin = object - word_size;
+  do {
+    // Asking marks the object, which must be done before its header is replaced.
+    if (!from.has_object_at(object) || !looks_like_object(from, object)) {
+      stop_on_damaged_header(object);
+    }
+    island.residents.push_back({object, header_of(object)});
+    object = next_object(object);
+  } while (past_edge(object) != 0 && object <= from.top);
+  island.place.top = island.place.end = object - word_size;
+  bytes_ += island.place.top - island.place.begin;
+}
+
+bool PinnedObjects::holds(Address address) {
+  const Island* island = island_at(address);
+  return island && island->stays;
+}
+
+bool PinnedObjects::reach(Address address, const PinRequest& why) {
+  if (!holds(address)) return false;
+  Resident& resident = resident_at(*island_at(address), address);
+  if (std::exchange(resident.is_reached, true)) return true;
+
+  const Address object = resident.object;
+  const Header header = resident.header;
+  for (std::uint32_t i = 0; i < header.pointer_fields(); ++i) {
+    fields_.push_back({word_at(object) + i, RootKind::PinnedField, i, object});
+  }
+  if (is_watched()) {
+    const Object view{object, header.pointer_fields(), {word_at(object), header.words()}};
+    announce(ObjectPinned{view, why.reason, why.thread,
+                          why.call ? find_callee(*why.call) : CodePoint{}});
+  }
+  return true;
 }
 
 std::vector<Space> PinnedObjects::release() {
   std::vector<Space> places;
-  for (auto& [object, entry] : objects_) {
-    if (entry.stays) {
-      header_of(object) = entry.header;
-    } else {
-      const Address end = object + entry.header.words() * word_size;
-      places.push_back({object, end, end});
-      bytes_ -= entry.header.footprint();
+  for (auto& [begin, island] : islands_) {
+    if (!std::exchange(island.stays, false)) {
+      places.push_back(island.place);
+      continue;
+    }
+    for (Resident& resident : island.residents) {
+      header_of(resident.object) = resident.header;
+      resident.was_reached = std::exchange(resident.is_reached, false);
     }
   }
-  for (const Space& place : places) objects_.erase(place.begin);
-  for (auto& [object, entry] : objects_) entry.stays = false;
+  for (const Space& place : places) {
+    islands_.erase(place.begin);
+    bytes_ -= place.top - place.begin;
+  }
 
   std::erase_if(mappings_, [&](const Mapping& mapping) {
     const auto place = std::ranges::lower_bound(places, mapping.begin, {}, &Space::begin);
     if (place == places.end() || !mapping.contains(place->begin)) return false;
-    const std::vector<Address> left = objects_in(mapping);
+    const std::vector<Space> left = places_in(mapping);
     keep_only(mapping, left);
     return left.empty();
   });
@@ -69,25 +100,34 @@ std::vector<Space> PinnedObjects::release() {
 }
 
 void PinnedObjects::close_older(SpacePair& pair, const Space& emptied) {
-  const auto first = objects_.lower_bound(emptied.begin);
-  if (first == objects_.end() || !is_within(emptied, first->first)) return pair.close_older();
+  const auto first = islands_.lower_bound(emptied.begin);
+  if (first == islands_.end() || !is_within(emptied, first->first)) return pair.close_older();
   const Mapping& mapping = mappings_.emplace_back(pair.take_older());
-  keep_only(mapping, objects_in(mapping));
+  keep_only(mapping, places_in(mapping));
 }
 
-Address PinnedObjects::object_around(Address address, ObjectSpace& from) const {
-  if (const Address object = from.object_around(address)) return object;
-  const auto after = objects_.upper_bound(address);
-  if (after == objects_.begin()) return 0;
-  const auto& [object, entry] = *std::prev(after);
-  return address - object < entry.header.footprint() ? object : 0;
+bool PinnedObjects::has(Address object) {
+  Island* island = island_at(object);
+  return island && resident_at(*island, object).object == object;
 }
 
-std::vector<Address> PinnedObjects::objects_in(const Mapping& mapping) const {
-  std::vector<Address> found;
-  for (auto each = objects_.lower_bound(mapping.begin);
-       each != objects_.end() && mapping.contains(each->first); ++each) {
-    found.push_back(each->first);
+// An address that is just past an object counts as its own.
+PinnedObjects::Island* PinnedObjects::island_at(Address address) {
+  const auto after = islands_.upper_bound(address - word_size);
+  if (address < word_size || after == islands_.begin()) return nullptr;
+  Island& island = std::prev(after)->second;
+  return address - word_size < island.place.top ? &island : nullptr;
+}
+
+PinnedObjects::Resident& PinnedObjects::resident_at(Island& island, Address address) {
+  return *std::prev(std::ranges::upper_bound(island.residents, address, {}, &Resident::object));
+}
+
+std::vector<Space> PinnedObjects::places_in(const Mapping& mapping) const {
+  std::vector<Space> found;
+  for (auto each = islands_.lower_bound(mapping.begin);
+       each != islands_.end() && mapping.contains(each->first); ++each) {
+    found.push_back(each->second.place);
   }
   return found;
 }

@@ -35,8 +35,8 @@ std::size_t space_wanted(std::size_t occupied, std::size_t request) {
   const std::size_t threads = std::min(handshake().members().size(), most_threads_counted);
   std::size_t room = std::max(least_room * threads, 2 * occupied + last_frames * typical_size);
   if (options().stress) room = std::min(room / typical_size, options().stress) * typical_size;
-  const std::size_t most = std::max(occupied, options().heap_limit);
-  return std::min(occupied + request + room, most);
+  const std::size_t needed = ObjectSpace::room_for(occupied);
+  return std::min(needed + request + room, std::max(needed, options().heap_limit));
 }
 
 // A heap that is nearly all live would collect again and again before it failed.
@@ -84,7 +84,7 @@ void collect_all(Cause cause, const StoppedWorld& world, std::size_t request, st
 bool collect_generations(Cause cause, const StoppedWorld& world, std::size_t request) {
   // Stress is there to move objects, so it must get round to the old ones too.
   constexpr std::uint64_t minors_per_major_under_stress = 8;
-  constexpr std::size_t most_waiting = 64 * page_size;  // Every minor collection scans those.
+  constexpr std::size_t most_waiting = 256 * page_size;  // Every minor collection scans those.
   static std::uint64_t minors = 0;
 
   PinnedObjects& pinned = the<PinnedObjects>();
@@ -96,11 +96,12 @@ bool collect_generations(Cause cause, const StoppedWorld& world, std::size_t req
 
   const bool is_wanted = cause == Cause::Requested || cause == Cause::Poll ||
                          (options().stress && ++minors % minors_per_major_under_stress == 0);
-  const bool is_needed = heap.old.end - heap.old.top < nursery_size ||
+  const std::size_t reserve = ObjectSpace::room_for(nursery_size) + page_size;
+  const bool is_needed = heap.old.end - heap.old.top < reserve ||
                          is_too_much(used(heap.old) + pinned.bytes() + request) ||
                          pinned.waiting_bytes() > most_waiting;
   if (is_wanted || is_needed)
-    collect_all(is_wanted ? cause : Cause::HeapFull, world, request, nursery_size);
+    collect_all(is_wanted ? cause : Cause::HeapFull, world, request, reserve);
   return is_wanted || is_needed;
 }
 
@@ -138,7 +139,7 @@ void open_heap() {
   value_format_for_heap();  // A program would spoil the first address by putting such a tag in.
   const std::size_t size = space_wanted(/*occupied=*/0, /*request=*/0);
   if (wants_generations()) {
-    heap.old.open(main_pair.open(2 * size));
+    heap.old.open(main_pair.open(2 * size + page_size));
     start_remembering();
   }
   heap.space.open((heap.has_generations() ? nursery_pair : main_pair).open(size));

@@ -104,8 +104,8 @@ void SpacePair::close_older() {
 
 Mapping SpacePair::take_older() { return std::exchange(older_, {}); }
 
-void keep_only(Mapping mapping, std::span<const Address> objects) {
-  if (objects.empty()) {
+void keep_only(Mapping mapping, std::span<const Space> parts) {
+  if (parts.empty()) {
     munmap(mapping.memory(), mapping.size);
     return keep_from_reuse(mapping);
   }
@@ -116,11 +116,18 @@ void keep_only(Mapping mapping, std::span<const Address> objects) {
         mmap(word_at(begin), end - begin, PROT_NONE, anonymous | MAP_FIXED, -1, 0);
   };
   Address kept_until = mapping.begin;
-  for (const Address object : objects) {
-    empty(kept_until, (object - word_size) / page_size * page_size);
-    kept_until = round_up(next_object(object) - word_size, page_size);
+  for (const Space& part : parts) {
+    empty(kept_until, part.begin);
+    kept_until = round_up(part.top, page_size);
   }
   empty(kept_until, mapping.begin + mapping.size);
+}
+
+// What is skipped becomes an object that nothing points to.
+void ObjectSpace::skip_to_edge(std::size_t next_bytes) {
+  const Address edge = round_up(top, page_size);
+  if (edge != top && edge + next_bytes <= end) put(Header::make(0, (edge - top) / word_size - 1));
+  next_edge_ = edge + edge_distance;
 }
 
 Address ObjectSpace::object_around(Address address) {

@@ -39,8 +39,8 @@ class SpacePair {
   Mapping older_;  // Between collections, the spare.
 };
 
-// Gives up all of a mapping but the pages of these objects, which are in order.
-void keep_only(Mapping mapping, std::span<const Address> objects);
+// Gives up all of a mapping but the pages of these parts, which are in order.
+void keep_only(Mapping mapping, std::span<const Space> parts);
 
 // A space that knows which of its addresses are those of objects: it has one bit for each word.
 //
@@ -57,6 +57,7 @@ class ObjectSpace : public Space {
     static_cast<Space&>(*this) = empty;
     bits_.assign(entry_of(end + word_size) + 1, 0);
     stretches_.clear();
+    next_edge_ = begin + edge_distance;
   }
 
   bool has_object_at(Address address) {
@@ -66,13 +67,18 @@ class ObjectSpace : public Space {
   // The object that the address points into, or just past; 0 if there is none.
   Address object_around(Address address);
 
-  // The caller has made sure of the room.
+  // The caller has made sure of the room. Now and then this skips to the start of a page, so that
+  // no object lies across that *edge*; pinned.h says why.
   Address add_object(Header header) {
-    const Address object = top + word_size;
-    top += header.footprint();
-    header_of(object) = header;
-    mark(object);
-    return object;
+    if (top + header.footprint() > next_edge_) [[unlikely]] {
+      skip_to_edge(header.footprint());
+    }
+    return put(header);
+  }
+
+  // The room that objects of this many bytes may need. At worst two pages in 16 are skipped.
+  static std::size_t room_for(std::size_t bytes) {
+    return bytes + bytes / 7 / word_size * word_size;
   }
 
   // From here to the next `add_object`, objects may be added by just raising the top.
@@ -80,6 +86,16 @@ class ObjectSpace : public Space {
 
  private:
   static constexpr std::size_t entry_bits = 64;
+  static constexpr std::size_t edge_distance = 16 * page_size;
+
+  Address put(Header header) {
+    const Address object = top + word_size;
+    top += header.footprint();
+    header_of(object) = header;
+    mark(object);
+    return object;
+  }
+  void skip_to_edge(std::size_t next_bytes);
 
   std::size_t entry_of(Address address) const { return (address - begin) / word_size / entry_bits; }
   static std::uint64_t bit_of(Address address) {
@@ -92,6 +108,7 @@ class ObjectSpace : public Space {
   // Returns whether the address is now marked.
   bool mark_stretch_around(Address address);
 
+  Address next_edge_ = 0;
   std::vector<std::uint64_t> bits_;
   // The first object of each, in order, as an offset from `begin`. The report on a stale pointer
   // searches malloc's memory for its address, and must not find a copy of ours.

@@ -128,7 +128,8 @@ bool is_same_function(const CodePoint& a, const CodePoint& b) {
 }
 
 // A line for each of the first few places outside the stack that hold the pointer.
-// `heap` is empty during a collection. The word at `known` is left out.
+// `heap` is empty during a collection, and otherwise has the old space second.
+// The word at `known` is left out.
 std::vector<std::string> find_holders_in_memory(Address pointer, std::span<const Space> heap,
                                                 Address known) {
   std::vector<std::string> holders;
@@ -141,12 +142,20 @@ std::vector<std::string> find_holders_in_memory(Address pointer, std::span<const
   };
 
   const ValueFormat values = value_format();
-  const auto search_object = [&](Address object) {
+  const auto search_object = [&](Address object, bool is_old) {
     const Object view = view_of(object);
-    // If a pointer field had held it then, that was updated, unless it passed for something else.
+    // If a pointer field had held it then, that was updated, unless it passed for something else,
+    // or a minor collection was not told of it.
     for (const Address& field : view.words.first(view.pointer_fields)) {
-      if (!values.is_number(field) && values.untagged(field) <= address_bits) continue;
+      const bool is_plain = !values.is_number(field) && values.untagged(field) <= address_bits;
+      if (is_plain && !is_old) continue;
       search({&field, 1}, [&](Address slot) {
+        if (is_plain) {
+          return formatted(
+              "field %zu of the old object at %#lx; a store there by code that rootwalk did not "
+              "compile, or by `read`, must be followed by rw_remember",
+              (slot - object) / word_size, object);
+        }
         return formatted("field %zu of the object at %#lx, as %#lx, %s",
                          (slot - object) / word_size, object, field,
                          values.is_number(field) ? "which --numbers takes for a number"
@@ -162,7 +171,7 @@ std::vector<std::string> find_holders_in_memory(Address pointer, std::span<const
   for (const Space& space : heap) {
     for (Address object = first_object(space); looks_like_object(space, object);
          object = next_object(object)) {
-      search_object(object);
+      search_object(object, /*is_old=*/&space != &heap.front());
     }
   }
   for (const std::span<const Address> words : words_of_globals()) search(words, name_global);

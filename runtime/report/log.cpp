@@ -83,6 +83,8 @@ std::string in_words(const ObjectPinned& pin) {
     case Pin::ThreadArgument:
       return formatted("is pinned: thread %u was started with it", pin.thread);
     case Pin::ThreadResult: return formatted("is pinned: thread %u ended with it", pin.thread);
+    case Pin::Joined: return formatted("is pinned: thread %u got it from pthread_join", pin.thread);
+    case Pin::Neighbour: return "is pinned too, for lying on the same pages as another";
     case Pin::Earlier: return "was pinned earlier, and only a major collection can move it";
   }
   return "";

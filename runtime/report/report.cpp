@@ -190,6 +190,8 @@ std::string list_collected_calls(std::span<const CodePoint> calls) {
 
 namespace {
 
+constinit const char* suspicion = "";
+
 // A thread that has been stopped may hold the lock of any stream, so the report takes none.
 void print_report(const std::string& report) {
   fflush_unlocked(stdout);
@@ -222,7 +224,7 @@ void print_report(const std::string& report) {
   if (!stack.empty()) {
     report += "note: the stack, innermost first:\n" + list_calls(stack, name_point);
   }
-  report += notes;
+  report += notes + suspicion;
   print_report(report);
 
   if (stale) {
@@ -245,6 +247,8 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
 void stop_with_no_stack(StopStatus status, const std::string& problem, const std::string& notes) {
   end_run(status, problem, notes, nullptr, /*has_stack=*/false);
 }
+
+void set_suspicion(const char* note) { suspicion = note; }
 
 void stop_on_allocating_handler() {
   stop(StopStatus::StaleOrUnwalkable,

@@ -79,6 +79,10 @@ std::string describe_inert_word(Address word);
 
 [[noreturn]] void stop_on_allocating_handler();
 
+// Sets a last note for whatever report comes, until it is set to "" again. Use it under an
+// Exclusive.
+void set_suspicion(const char* note);
+
 // For a note: name_collected_call of each, on an indented line, up to a screenful.
 std::string list_collected_calls(std::span<const CodePoint> calls);
 

@@ -53,11 +53,15 @@ bool is_suspended(ThreadStack& stack) {
 }
 
 void visit_suspended_stacks(RootWalk& walk) {
+  set_suspicion(
+      "note: the collector was walking a suspended stack; before such a stack is freed, give it to "
+      "rw_remove_stack\n");
   for (const auto& [address, thread] : the<Suspensions>()) {
     announce(StackVisited{thread, /*is_suspended=*/true});
     ThreadStack any{.may_end_in_coroutine = true};
     walk.visit_stack(*reinterpret_cast<Registers*>(address), any);
   }
+  set_suspicion("");
 }
 
 void forget_suspension_of(ThreadStack& stack) {

@@ -114,6 +114,16 @@ int create_c11_thread(thrd_t* thread, void* (*function)(void*), void* argument) 
   return outcome;
 }
 
+// A new thread may take over the identity before this one has even woken up. So the result is
+// delivered to a word that pins it.
+int join_thread(pthread_t thread, void** result) {
+  if (!result) return pthread_join(thread, nullptr);
+  Address& kept = this_thread.joined[this_thread.join_count++ % this_thread.joined.size()];
+  const int error = pthread_join(thread, reinterpret_cast<void**>(&kept));
+  if (error == 0) std::memcpy(result, &kept, sizeof kept);
+  return error;
+}
+
 // ---- The call ----
 
 std::uint32_t info_of(const Registers& call) {
@@ -142,6 +152,7 @@ bool prepare_call(Registers& call) {
                                                 : address_of(&create_thread);
     enter_program();
   }
+  if (callee == address_of(&pthread_join)) callee = address_of(&join_thread);
   // A thread that the runtime has never met holds up nobody, and one that is not running is in a
   // signal handler.
   return this_thread.state == State::Running && !Exclusive::is_held();
@@ -179,6 +190,7 @@ CodePoint find_callee(const Registers& call) {
   Address callee = call.general[dwarf::r11];
   if (callee == address_of(&create_thread)) callee = address_of(&pthread_create);
   if (callee == address_of(&create_c11_thread)) callee = address_of(&thrd_create);
+  if (callee == address_of(&join_thread)) callee = address_of(&pthread_join);
   return find_instruction(callee);
 }
 

@@ -11,6 +11,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <optional>
@@ -49,6 +50,8 @@ struct Thread : Handshake::Member {
   bool has_made_foreign_call = false;
   bool has_thrown = false;
   Address payload = 0;
+  std::array<Address, 8> joined{};  // The results of the last threads that it has joined.
+  std::size_t join_count = 0;
   Address thread_pointer = 0;  // Its thread-local variables lie at fixed distances from this.
 
   // It is marked as busy first, so that the polls of a signal handler leave `safepoint` alone.

@@ -29,8 +29,10 @@ constinit std::atomic<bool> was_in_handler = false;
       "thread %u has reached no safepoint in the %s since thread %u asked it to; %s", thread,
       counted(options().safepoint_seconds, "second").c_str(), asker.load(), whereabouts);
   const char* notes =
-      "note: a loop needs polls, and a call that blocks must be a GC transition; rootwalk adds "
-      "both to a module that starts threads or is given --threads, but not in a leaf\n"
+      "note: a loop has polls only outside leaves, in a module that starts threads or is given "
+      "--threads\n"
+      "note: a call that blocks must be a GC transition; a call through a pointer is none, nor is "
+      "one of vfprintf or of a function that rootwalk doesn't know, so use rw_call_blocking\n"
       "note: ROOTWALK_SAFEPOINT_SECONDS sets how long to wait, and 0 is for ever\n";
   if (is_this_thread) stop(StopStatus::Misuse, problem, notes);
   stop_with_no_stack(StopStatus::Misuse, problem, notes);
@@ -120,6 +122,9 @@ const Thread* StoppedWorld::try_to_stop() {
   pins_.clear();
   pin_arguments_and_results_of_threads(pins_);
   for (Thread* thread : threads_) {
+    for (const Address result : thread->joined) {
+      if (result != 0) pins_.push_back({result, Pin::Joined, thread->number});
+    }
     // If this thread is in a handler itself, the walk will say so.
     if (thread == &this_thread && !thread->has_made_foreign_call) continue;
     if (!survey(*thread, pins_) && thread != &this_thread) return thread;

@@ -173,6 +173,9 @@ std::string in_words(const runtime::ObjectPinned& pin, SiteRecorder& sites) {
       return fmt::format("is pinned: thread {} was started with it", pin.thread);
     case runtime::Pin::ThreadResult:
       return fmt::format("is pinned: thread {} ended with it", pin.thread);
+    case runtime::Pin::Joined:
+      return fmt::format("is pinned: thread {} got it from pthread_join", pin.thread);
+    case runtime::Pin::Neighbour: return "is pinned too, for lying on the same pages as another";
     case runtime::Pin::Earlier:
       return "was pinned earlier, and only a major collection can move it";
   }

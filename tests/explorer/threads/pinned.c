@@ -33,6 +33,8 @@ int main(void) {
   pthread_mutex_lock((pthread_mutex_t*)&guarded->lock);  // Now the other is surely waiting.
   pthread_mutex_unlock((pthread_mutex_t*)&guarded->lock);
   rw_collect();
+  box = rw_alloc(0, sizeof(long));  // This one lies elsewhere, and so can move.
+  guarded->box = box;
   rw_collect();
   stage = 2;
   pthread_cond_signal(&changed);
