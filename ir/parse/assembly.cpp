@@ -77,8 +77,7 @@ void keep_alive(Reader& reader, ValueId reference) {
 std::string_view read_empty_assembly(Lexer& in) {
   while (in.accept("sideeffect") || in.accept("inteldialect") || in.accept("unwind")) continue;
   const Token text = in.expect(TokenKind::String, "a string of assembly language");
-  // In a loop that spins, `pause` only saves power.
-  if (const std::string_view code = without_blanks(text.text); !code.empty() && code != "pause") {
+  if (!without_blanks(text.text).empty()) {
     fail_at(text.position, "unsupported inline assembly: only an empty statement is accepted");
   }
   in.expect(',');
