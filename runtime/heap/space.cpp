@@ -76,18 +76,25 @@ void SpacePair::close_older() {
 
 Mapping SpacePair::take_older() { return std::exchange(older_, {}); }
 
-void keep_only(Mapping mapping, std::span<const Address> objects) {
-  if (objects.empty()) return the_system().unmap(mapping);
+void keep_only(Mapping mapping, std::span<const Space> parts) {
+  if (parts.empty()) return the_system().unmap(mapping);
   // The addresses in between stay ours, so that the whole can be given up at once.
   const auto empty = [](Address begin, Address end) {
     if (begin < end) the_system().hide({begin, static_cast<std::size_t>(end - begin)});
   };
   Address kept_until = mapping.begin;
-  for (const Address object : objects) {
-    empty(kept_until, (object - word_size) / page_size * page_size);
-    kept_until = round_up(next_object(object) - word_size, page_size);
+  for (const Space& part : parts) {
+    empty(kept_until, part.begin);
+    kept_until = round_up(part.top, page_size);
   }
   empty(kept_until, mapping.begin + mapping.size);
+}
+
+// What is skipped becomes an object that nothing points to.
+void ObjectSpace::skip_to_edge(std::size_t next_bytes) {
+  const Address edge = round_up(top, page_size);
+  if (edge != top && edge + next_bytes <= end) put(Header::make(0, (edge - top) / word_size - 1));
+  next_edge_ = edge + edge_distance;
 }
 
 Address ObjectSpace::object_around(Address address) {
