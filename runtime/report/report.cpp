@@ -149,6 +149,8 @@ std::string list_collected_calls(std::span<const CodePoint> calls) {
 
 namespace {
 
+constinit const char* suspicion = "";
+
 [[noreturn]] void end_run(StopStatus status, const std::string& problem, const std::string& notes,
                           StaleUse* stale, bool has_stack) {
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
@@ -175,7 +177,7 @@ namespace {
   if (!stack.empty()) {
     report += "note: the stack, innermost first:\n" + list_calls(stack, name_point);
   }
-  report += notes;
+  report += notes + suspicion;
   the_system().print_report(report);
 
   if (stale) {
@@ -198,6 +200,8 @@ void stop(StopStatus status, const std::string& problem, const std::string& note
 void stop_with_no_stack(StopStatus status, const std::string& problem, const std::string& notes) {
   end_run(status, problem, notes, nullptr, /*has_stack=*/false);
 }
+
+void set_suspicion(const char* note) { suspicion = note; }
 
 void stop_on_allocating_handler() {
   stop(StopStatus::StaleOrUnwalkable,
