@@ -20,7 +20,9 @@
 
 #include "ir/prose.h"
 #include "system/process.h"
+#include "target/x64/simulator/processor.h"
 #include "viz/run/collections.h"
+#include "viz/run/passages.h"
 #include "viz/text.h"
 
 namespace rootwalk::driver {
@@ -53,11 +55,15 @@ std::set<std::string> features_of(const viz::Collection& collection) {
 // Lives in the child. It sends `most_collections` collections in detail, from the one that
 // --collection names. Those may all be over before a thread starts, so it also sends any later one
 // that is the first to have some feature. If the runtime stops the run, it sends the last few too.
+// In the simulator it also watches the instructions, for as long as those first collections last.
 class Recorder {
  public:
   Recorder(const pipeline::Work& work, const Invocation& invocation,
            const system::Descriptor& channel)
-      : sites_(work.result), first_(std::max(invocation.collection, 1U)), channel_(channel) {}
+      : sites_(work.result),
+        first_(std::max(invocation.collection, 1U)),
+        channel_(channel),
+        passages_(work.result, sites_, collections_.census()) {}
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
 
@@ -66,6 +72,7 @@ class Recorder {
     if (getpid() != process_) return;
     const std::scoped_lock lock(mutex_);
     is_exiting_ = true;
+    stop_watching();
     send();
   }
 
@@ -73,6 +80,19 @@ class Recorder {
     const std::scoped_lock lock(mutex_);
     sites_.use(terms);
     std::visit([&](const auto& happening) { take(happening); }, event);
+    if (!processor_) return;
+    const auto* const began = std::get_if<runtime::CollectionBegan>(&event);
+    const auto* const ended = std::get_if<runtime::CollectionEnded>(&event);
+    if (began && began->number == first_ + most_collections) stop_watching();
+    if (ended && ended->number + 1 == first_) start_watching();
+    if (is_watching_) return passages_.take(event);
+    processor_->observer = nullptr;
+  }
+
+  void watch(simulator::Processor& processor, const pipeline::SourceTerms& terms) {
+    sites_.use(terms);
+    processor_ = &processor;
+    if (first_ == 1) start_watching();
   }
 
   void refuse(std::string_view reason) {
@@ -82,6 +102,31 @@ class Recorder {
 
  private:
   using Kind = viz::Incident::Kind;
+
+  void start_watching() {
+    const viz::MachineView view = {
+        [&processor = *processor_](machine::Register reg) { return processor[reg]; },
+        [&memory = processor_->memory()](viz::Address address) -> std::uint64_t {
+          const simulator::Region* const region = memory.find(address);
+          return region && region->holds(address, 8) && region->rights != simulator::Rights::None
+                     ? memory.read<std::uint64_t>(address)
+                     : 0;
+        }};
+    is_watching_ = true;
+    processor_->observer = [this, view](viz::Address instruction) {
+      if (passages_.has_enough()) stop_watching();
+      if (!is_watching_) return;
+      passages_.step(instruction, view);
+      if (passages_.has_news()) send();
+    };
+  }
+
+  // The processor's observer may be running, so it is taken away only at the next event.
+  void stop_watching(bool is_stopped = false) {
+    if (!std::exchange(is_watching_, false)) return;
+    passages_.finish(is_stopped);
+    send();
+  }
 
   void take(const auto& event) { collections_.take(event); }
 
@@ -150,6 +195,7 @@ class Recorder {
   }
 
   void take(const runtime::Stopped& event) {
+    stop_watching(/*is_stopped=*/true);
     if (!incident_counts_.contains(Kind::Stale)) {
       const std::string_view headline = event.report.substr(0, event.report.find('\n'));
       add({.kind = Kind::Stopped,
@@ -178,6 +224,7 @@ class Recorder {
   void send() {
     int cancel_state = 0;  // A thread that was cancelled in `write` would leave half a part.
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    news_.passages = passages_.take_news();
     news_.sites = sites_.take_new_sites();
     // The program may have forked, and the parts of two processes would not fit together.
     if (getpid() == process_) channel_.write_all(viz::as_json(news_) + '\n');
@@ -198,6 +245,9 @@ class Recorder {
   std::uint64_t first_;  // The first collection to record in detail.
   const system::Descriptor& channel_;
   viz::CollectionRecorder collections_{sites_};
+  viz::PassageRecorder passages_;
+  simulator::Processor* processor_ = nullptr;  // Null in a native run.
+  bool is_watching_ = false;
   viz::Recording news_;               // What has not been sent yet.
   std::deque<viz::Collection> last_;  // Of those that weren't sent.
   std::map<Kind, std::size_t> incident_counts_;
@@ -219,8 +269,11 @@ int run_and_record(const pipeline::Work& work, const Invocation& invocation, con
   const auto observe = [](const runtime::Event& event, const pipeline::SourceTerms& terms) {
     recorder.observe(event, terms);
   };
+  const auto watch = [](simulator::Processor& processor, const pipeline::SourceTerms& terms) {
+    recorder.watch(processor, terms);
+  };
   try {
-    start(options, observe);
+    start(options, observe, watch);
   } catch (const Error& error) {
     recorder.refuse(error.what());
   }

@@ -3,8 +3,9 @@
 // The caller says how the program is started, since `viz` may have to link it first and the
 // playground never does:
 //
-//     record_run(work, invocation, [&](const auto& options, const auto& observe) {
-//       pipeline::run_program(work, arguments, options, observe);
+//     record_run(work, invocation, [&](const auto& options, const auto& observe, const auto& watch)
+//     {
+//       pipeline::run_program(work, arguments, options, observe, watch);
 //     });
 #pragma once
 
@@ -18,7 +19,8 @@
 namespace rootwalk::driver {
 
 // Like `run_program`, it ends the process or throws.
-using Start = std::function<void(const runtime::Options&, const pipeline::Observer&)>;
+using Start =
+    std::function<void(const runtime::Options&, const pipeline::Observer&, const pipeline::Watch&)>;
 
 // The work is the input that the page or picture shows, and must have kept its accounts.
 viz::Recording record_run(const pipeline::Work& work, const Invocation& invocation,

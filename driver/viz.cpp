@@ -177,12 +177,13 @@ viz::Recording record_program(const Program& program, const pipeline::Work& work
     return refused_run(error.what());
   }
   const std::vector<std::string> arguments = arguments_for_main(invocation);
-  return record_run(work, invocation, [&](const auto& options, const auto& observe) {
-    if (invocation.simulates)
-      pipeline::simulate_program(simulated, arguments, options, observe, &work);
-    if (executable) pipeline::run_program(*executable, arguments, options, observe, &work);
-    pipeline::run_program(work, arguments, options, observe);
-  });
+  return record_run(
+      work, invocation, [&](const auto& options, const auto& observe, const auto& watch) {
+        if (invocation.simulates)
+          pipeline::simulate_program(simulated, arguments, options, observe, &work, watch);
+        if (executable) pipeline::run_program(*executable, arguments, options, observe, &work);
+        pipeline::run_program(work, arguments, options, observe);
+      });
 }
 
 void draw_heap(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {

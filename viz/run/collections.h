@@ -82,6 +82,8 @@ class CollectionRecorder {
   void finish();
   const Collection& collection() const { return collection_; }  // The latest.
 
+  const runtime::Census& census() const { return census_; }
+
   std::vector<Leftover> leftovers_of(const runtime::StaleUse& use) const;
 
  private:

@@ -37,6 +37,18 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Incident::Kind, {{Incident::Kind::Deoptimize, "deop
                                               {Incident::Kind::Stale, "stale"},
                                               {Incident::Kind::Stopped, "stopped"},
                                               {Incident::Kind::Finding, "finding"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(PassageStep::Kind, {{PassageStep::Kind::Begin, "begin"},
+                                                 {PassageStep::Kind::Store, "store"},
+                                                 {PassageStep::Kind::Load, "load"},
+                                                 {PassageStep::Kind::Copy, "copy"},
+                                                 {PassageStep::Kind::Access, "access"},
+                                                 {PassageStep::Kind::Other, "other"},
+                                                 {PassageStep::Kind::Call, "call"},
+                                                 {PassageStep::Kind::Leave, "leave"},
+                                                 {PassageStep::Kind::Safepoint, "safepoint"},
+                                                 {PassageStep::Kind::Rewrite, "rewrite"},
+                                                 {PassageStep::Kind::Return, "return"},
+                                                 {PassageStep::Kind::Unwind, "unwind"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site::Location, place, name, value, is_deopt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, address, name, function, instruction, line, source_file,
                                    source_line, where, mark, record, locations, is_elsewhere)
@@ -65,9 +77,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Landing, depth, site, block, is_handler)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Incident, kind, site, other, values, pointer, stack, number,
                                    collections_before, is_repeated, is_uncaught, landings, remarks,
                                    is_use, name, collection, leftovers, holders)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, sites, collections, incidents, collection_count,
-                                   incident_count, refusal, ending, has_failed, is_output_cut,
-                                   output, errors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holding, place, text, name, value, is_reference, serial, offset,
+                                   is_stale)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassageStep, kind, line, site, reads, written, changes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Passage, site, callee, first_collection, last_collection, places,
+                                   words_left_out, lines, steps, is_stopped)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, sites, collections, incidents, passages,
+                                   collection_count, incident_count, refusal, ending, has_failed,
+                                   is_output_cut, output, errors)
 
 std::string as_json(const Recording& recording) { return Json(recording).dump(); }
 
@@ -82,6 +99,7 @@ Recording from_parts(std::string_view parts) {
     extend(whole.sites, "sites");
     extend(whole.collections, "collections");
     extend(whole.incidents, "incidents");
+    extend(whole.passages, "passages");
     part.at("collection_count").get_to(whole.collection_count);
     part.at("incident_count").get_to(whole.incident_count);
     part.at("refusal").get_to(whole.refusal);

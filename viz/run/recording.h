@@ -240,10 +240,61 @@ struct Incident {
   std::vector<Holder> holders;      // The nearest to the use comes first.
 };
 
+// A register or a word of the frame, at one step of a Passage.
+struct Holding {
+  std::uint32_t place = 0;  // Among the passage's.
+  std::string text;
+  std::string name;  // Of the value that the code put there, or takes it for. May be empty.
+  std::uint32_t value = no_index;
+  bool is_reference = false;  // Any other word may only help to compute its value.
+  std::uint64_t serial = 0;   // Of the object that it points into, or once did,
+  std::uint64_t offset = 0;   // and how far.
+  bool is_stale = false;
+
+  bool operator==(const Holding&) const = default;
+};
+
+struct PassageStep {
+  enum class Kind : std::uint8_t {
+    Begin,      // No instruction: how things stand before the first.
+    Store,      // From the register reads[0] to the frame.
+    Load,       // From the frame's word reads[0] to a register.
+    Copy,       // From one register to another.
+    Access,     // It reaches memory through the pointer in reads[0].
+    Other,      //
+    Call,       // Any but the passage's own.
+    Leave,      // A return or a tail call.
+    Safepoint,  // The passage's call begins, with its roots in `reads`.
+    Rewrite,    // The collector changes a root: `written`, whose base is in reads[0].
+    Return,     // The call returns,
+    Unwind,     // or else the frame goes on elsewhere, because of a throw or a `longjmp`.
+  };
+  Kind kind = Kind::Begin;
+  std::uint32_t line = no_index;  // Among the passage's.
+  std::uint32_t site = no_index;
+  std::vector<std::uint32_t> reads;  // Places, like the next.
+  std::uint32_t written = no_index;
+  std::vector<Holding> changes;  // Since the step before.
+};
+
+// What one frame did round one call in which there was a collection. Only a simulator can tell.
+struct Passage {
+  std::uint32_t site = no_index;
+  std::string callee;
+  std::uint64_t first_collection = 0;  // There may be several in the one call.
+  std::uint64_t last_collection = 0;
+  std::vector<std::string> places;  // `rbx` and the other registers, and then `[rsp+8]` and so on.
+  std::uint32_t words_left_out = 0;
+  std::vector<std::string> lines;  // Of assembly, in the order in which they ran.
+  std::vector<PassageStep> steps;
+  bool is_stopped = false;  // The runtime stopped the run in the last step.
+};
+
 struct Recording {
   std::vector<Site> sites;
   std::vector<Collection> collections;
   std::vector<Incident> incidents;
+  std::vector<Passage> passages;
   std::uint64_t collection_count = 0;
   std::uint64_t incident_count = 0;
   std::string refusal;  // Why the program could not be started.

@@ -2,11 +2,12 @@
 //
 // An episode is a part of the run that can be stepped through. It is either a collection, whose
 // steps are the collector's own (read this root, copy that object), or the handshake before one
-// (handshake.js), or an incident (incidents.js).
+// (handshake.js), or the instructions round one (passages.js), or an incident (incidents.js).
 /** @import {Collection, Frame, HeapObject, Root, Run, Site} from './recording.js' */
 import { absent, counted, hex, wordSize } from './data.js';
 import { handshakeEpisode } from './handshake.js';
 import { incidentEpisodes } from './incidents.js';
+import { passageEpisode } from './passages.js';
 import {
   framesLeftOut,
   isBadBase,
@@ -248,5 +249,6 @@ export const episodesOf = (run) =>
     ...run.collections
       .filter(({ threads }) => threads.length > 0)
       .map((collection) => handshakeEpisode(run, collection)),
+    ...run.passages.map((passage, index) => passageEpisode(run, passage, index)),
     ...incidentEpisodes(run),
   ].sort((a, b) => a.time - b.time);

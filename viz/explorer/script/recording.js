@@ -6,6 +6,7 @@ import { counted, wordSize } from './data.js';
  * @property {Site[]} sites
  * @property {Collection[]} collections
  * @property {Incident[]} incidents
+ * @property {Passage[]} passages
  * @property {number} collection_count
  * @property {number} incident_count
  * @property {string} ending
@@ -51,6 +52,16 @@ import { counted, wordSize } from './data.js';
  *            number: number, collections_before: number, is_repeated: boolean,
  *            is_uncaught: boolean, landings: Landing[], remarks: {site: number, text: string}[],
  *            is_use: boolean, name: string, collection: number, holders: Holder[]}} Incident
+ *
+ * @typedef {{place: number, text: string, name: string, value: number, is_reference: boolean,
+ *            serial: number, offset: number, is_stale: boolean}} Holding
+ * @typedef {{kind: 'begin' | 'store' | 'load' | 'copy' | 'access' | 'other' | 'call' | 'leave' |
+ *                  'safepoint' | 'rewrite' | 'return' | 'unwind',
+ *            line: number, site: number, reads: number[], written: number,
+ *            changes: Holding[]}} PassageStep
+ * @typedef {{site: number, callee: string, first_collection: number, last_collection: number,
+ *            places: string[], words_left_out: number, lines: string[], steps: PassageStep[],
+ *            is_stopped: boolean}} Passage
  */
 
 /** @param {Site} site */
