@@ -91,12 +91,15 @@ T integer_power(Libc&, T x, int exponent) {
 }
 
 template <class T>
-T power_of_ten(Libc&, T x) {
+T power_of_ten(Libc& c, T x) {
+  const auto by_host = [](T exponent) -> T {
 #ifdef __GLIBC__
-  return sizeof x == 4 ? ::exp10f(x) : ::exp10(x);
+    return sizeof(T) == 4 ? ::exp10f(exponent) : ::exp10(exponent);
 #else
-  return std::pow(T{10}, x);
+    return std::pow(T{10}, exponent);
 #endif
+  };
+  return as_glibc<T, T>(c, by_host, -1, x);
 }
 
 // The IR gives no meaning to a number that the integer can't hold.

@@ -1,0 +1,2 @@
+rootwalk_tests(processor rootwalk_x64 test_support)
+add_dependencies(processor_tests rootwalk)
