@@ -99,7 +99,7 @@ T power_of_ten(Libc& c, T x) {
     return std::pow(T{10}, exponent);
 #endif
   };
-  return as_glibc<T, T>(c, by_host, -1, x);
+  return as_glibc<T, T>(c, +by_host, -1, x);
 }
 
 // The IR gives no meaning to a number that the integer can't hold.
