@@ -17,9 +17,9 @@ rootwalk_compile_together(engine)
 set_target_properties(rootwalk_engine PROPERTIES OUTPUT_NAME engine SUFFIX .mjs)
 # With the stack at the bottom of memory, an overflow traps instead of overwriting data.
 target_link_options(rootwalk_engine PRIVATE --no-entry -sENVIRONMENT=worker -sASSERTIONS=0
-  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=1GB -sSTACK_SIZE=4MB -sEXPORTED_RUNTIME_METHODS=stringToNewUTF8,UTF8ToString
-  -Wl,--stack-first,--wrap=exit,--wrap=_exit,--wrap=_Exit
-  -Wl,--wrap=atexit,--wrap=setitimer)
+  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=1GB -sSTACK_SIZE=4MB -Wl,--stack-first,--fatal-warnings
+  -sEXPORTED_RUNTIME_METHODS=stringToNewUTF8,UTF8ToString,stackSave,stackRestore
+  -Wl,--wrap=exit,--wrap=_exit,--wrap=_Exit,--wrap=atexit,--wrap=setitimer)
 
 set(licences ${fmt_LICENCE} ${asmjit_LICENCE} ${nlohmann_json_LICENCE}
   ${EMSCRIPTEN_ROOT_PATH}/LICENSE ${EMSCRIPTEN_ROOT_PATH}/system/lib/libc/musl/COPYRIGHT

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -13,8 +14,6 @@
 #include "system/process.h"
 
 // clang-format off
-EM_JS_DEPS(child, "$stackSave,$stackRestore");
-
 // Gives the status that the child noted, or `crashed` if it came to no end of its own. Memory above
 // `end` is not in use yet.
 EM_JS(int, run_and_undo, (const void* task, const void* end, int crashed), {
@@ -82,6 +81,9 @@ int __wrap_atexit(void (*handler)()) {
 
 // Emscripten's timer would go off only once the job is over.
 int __wrap_setitimer(int /*which*/, const void* /*value*/, void* /*old*/) { return 0; }
+
+// Emscripten lacks this one. The runtime would signal only other threads, and there are none.
+int pthread_kill(pthread_t /*thread*/, int /*signal*/) { return ESRCH; }
 
 EMSCRIPTEN_KEEPALIVE void be_child(const std::function<int()>& task) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);

@@ -27,6 +27,9 @@ using driver::Invocation;
 using driver::Option;
 using driver::Takes;
 
+// A visitor is waiting, so an endless loop is ended much sooner than the tool would end it.
+constexpr std::uint32_t million_instructions_allowed = 50;
+
 // ---- Options ----
 
 // The tool's own, less those for other inputs than IR and for a terminal.
@@ -143,13 +146,16 @@ Json run_job(const Json& request) {
   const Invocation invocation = read_options(request.at("options"));
   pipeline::Work work;
   compile_request(request, invocation, work);
-  return viz::as_json(record_run(work, invocation, [&](const auto& options, const auto& observe) {
-    pipeline::run_program(work, {&work.source->path(), 1}, options,
-                          [&](const runtime::Event& event, const pipeline::SourceTerms& terms) {
-                            observe(event, terms);
-                            end_child_if_late();
-                          });
-  }));
+  return viz::as_json(record_run(
+      work, invocation, [&](const auto& options, const auto& observe, const auto& watch) {
+        pipeline::run_program(
+            work, {&work.source->path(), 1}, options,
+            [&](const runtime::Event& event, const pipeline::SourceTerms& terms) {
+              observe(event, terms);
+              end_child_if_late();
+            },
+            watch);
+      }));
 }
 
 Json grade_job(const Json& request) {
@@ -192,6 +198,7 @@ Json tables_job() {
 }
 
 Json perform(const Json& request) {
+  runtime::default_million_instructions = million_instructions_allowed;
   const std::string job = request.at("job");
   if (job == "compile") return compile_job(request);
   if (job == "run") return run_job(request);
