@@ -15,15 +15,23 @@ namespace rootwalk::runtime {
 
 inline constexpr std::size_t word_size = sizeof(Address);
 
-// Set by use_simulator (system.h). These two are hidden and pure so that the collector's loops,
-// where every access tests the flag, stay as fast as they would be without.
-[[gnu::visibility("hidden")]] extern constinit bool is_simulated;
+// Whether use_simulator (system.h) has been called. That comes before all else, so the C++ compiler
+// may take the answer for a constant.
+[[gnu::const, gnu::visibility("hidden")]] bool is_simulated();
+
+// Asking that at every access would slow a loop that copies objects by a quarter. This has the loop
+// compiled once for each answer, and in each copy the question is gone.
+[[gnu::flatten]] void for_this_system(auto loop) {
+  // NOLINTNEXTLINE(bugprone-branch-clone)
+  is_simulated() ? loop() : loop();
+}
+
 [[gnu::pure, gnu::cold]] void* translate(Address address, std::uint64_t bytes);
 [[gnu::pure, gnu::cold]] Address translate_back(const void* byte);
 
 // If a simulated program has no such memory, these stop the run.
 inline std::uint8_t* bytes_at(Address address, std::uint64_t count) {
-  if (is_simulated) [[unlikely]] {
+  if (is_simulated()) [[unlikely]] {
     return static_cast<std::uint8_t*>(translate(address, count));
   }
   return reinterpret_cast<std::uint8_t*>(address);
@@ -40,7 +48,7 @@ inline std::span<Address> words_at(Address address, std::uint64_t count) {
 
 // The other way. In a simulated run, it is 0 for a word that is the runtime's own.
 inline Address address_in_program(const void* byte) {
-  return is_simulated ? translate_back(byte) : reinterpret_cast<Address>(byte);
+  return is_simulated() ? translate_back(byte) : reinterpret_cast<Address>(byte);
 }
 
 }  // namespace rootwalk::runtime

@@ -10,16 +10,13 @@ constinit SimulatedSystem* simulated_system = nullptr;
 
 }  // namespace
 
-constinit bool is_simulated = false;
+bool is_simulated() { return simulated_system != nullptr; }
 
-void use_simulator(SimulatedSystem& simulator) {
-  simulated_system = &simulator;
-  is_simulated = true;
-}
+void use_simulator(SimulatedSystem& simulator) { simulated_system = &simulator; }
 
 System& the_system() {
 #ifdef ROOTWALK_CAN_RUN
-  if (!is_simulated) return linux_system();
+  if (!is_simulated()) return linux_system();
 #endif
   return *simulated_system;
 }

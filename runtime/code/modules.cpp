@@ -208,7 +208,7 @@ bool is_hosted() {
 #ifdef ROOTWALK_CAN_RUN
   if (&add_module) return true;
 #endif
-  return was_loaded_by_host || is_simulated;
+  return was_loaded_by_host || is_simulated();
 }
 
 void note_loaded_by_host() { was_loaded_by_host = true; }

@@ -111,7 +111,9 @@ class Collector {
     std::vector<LoneRoot> pinned_fields = pinned_.take_fields();
     do {
       walk_.visit(pinned_fields);
-      values_.number_mask == 0 ? scan_copies<false>(first_copy) : scan_copies<true>(first_copy);
+      for_this_system([&] {
+        values_.number_mask == 0 ? scan_copies<false>(first_copy) : scan_copies<true>(first_copy);
+      });
       first_copy = to_->top + word_size;
       pinned_fields = pinned_.take_fields();
     } while (!pinned_fields.empty());

@@ -113,16 +113,18 @@ bool ObjectSpace::mark_stretch_around(Address address) {
   const auto next_stretch = std::ranges::upper_bound(stretches_, address - begin);
   if (next_stretch == stretches_.begin()) return false;
   const Address bound = next_stretch == stretches_.end() ? top + word_size : begin + *next_stretch;
-  Address previous = 0;
-  for (Address object = begin + next_stretch[-1]; object <= top && !is_marked(object);) {
-    if (!looks_like_object(*this, object) || next_object(object) > bound) {
-      if (previous != 0) stop_on_overrun(view_of(previous));
-      stop_on_damaged_header(object);
+  for_this_system([&] {
+    Address previous = 0;
+    for (Address object = begin + next_stretch[-1]; object <= top && !is_marked(object);) {
+      if (!looks_like_object(*this, object) || next_object(object) > bound) {
+        if (previous != 0) stop_on_overrun(view_of(previous));
+        stop_on_damaged_header(object);
+      }
+      mark(object);
+      previous = object;
+      object = next_object(object);
     }
-    mark(object);
-    previous = object;
-    object = next_object(object);
-  }
+  });
   return is_marked(address);
 }
 

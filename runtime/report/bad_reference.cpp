@@ -113,7 +113,7 @@ constexpr std::size_t most_holders = 3;
 
 constinit bool has_own_addresses_in_malloc = false;
 
-bool shares_malloc_with_sink() { return is_watched() && !is_simulated; }
+bool shares_malloc_with_sink() { return is_watched() && !is_simulated(); }
 
 // The word may have a tag in its low or its high bits, declared or not.
 bool is_copy_of(Address pointer, Address word) {
@@ -331,7 +331,7 @@ void remember_collection(std::uint64_t number, const Space& emptied, const Calls
 }
 
 // A simulated program's malloc is not ours.
-void note_addresses_in_malloc() { has_own_addresses_in_malloc = !is_simulated; }
+void note_addresses_in_malloc() { has_own_addresses_in_malloc = !is_simulated(); }
 
 bool is_stale(Address address) { return collection_that_emptied(address).has_value(); }
 

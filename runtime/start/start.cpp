@@ -35,7 +35,7 @@ bool is_stack_overflow(Address address, std::span<const Address> registers) {
 void stop_on_bad_access(Address address, std::span<const Address> registers) {
   stop_if_stale_access(address, registers, std::array<Space, 2>{heap.space, heap.old});
   if (is_stack_overflow(address, registers)) {
-    stop(StopStatus::OutOfMemory, is_simulated
+    stop(StopStatus::OutOfMemory, is_simulated()
                                       ? "stack overflow (the simulator's stack has a fixed size)"
                                       : "stack overflow (`ulimit -s` sets the stack's size)");
   }
@@ -48,7 +48,7 @@ void start_runtime(Options chosen) {
   adopt_options(std::move(chosen));
   prepare_for_threads();
   apply_options_to_heap();
-  if (!is_simulated) catch_fatal_signals();
+  if (!is_simulated()) catch_fatal_signals();
   require_barriers();
   if (options().statistics) std::atexit(print_statistics);
 }
