@@ -2,6 +2,7 @@
 //
 // Each does in C++ what a stub does in assembly (runtime/stack/stub.inc, runtime/threads/doors.S),
 // and calls the same handler. There are none for threads and coroutines, which are so refused.
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -21,6 +22,7 @@ namespace {
 constexpr std::uint64_t cost_of_a_stub = 40;
 constexpr std::uint64_t cost_of_a_collection = 300;
 constexpr std::uint64_t heap_bytes_per_instruction = 4;
+constexpr std::uint64_t zeroed_bytes_per_instruction = 64;
 constexpr std::uint64_t stack_bytes_per_instruction = 8;
 
 template <class T>
@@ -129,9 +131,10 @@ void Machine::add_doors() {
   const auto integer = [&cpu](Register reg) { return static_cast<std::int64_t>(cpu[reg]); };
 
   add_door("rw_alloc", [this, &cpu, integer] {
-    const Address object = allocate_quickly(integer(Rdi), integer(Rsi));
-    if (object == 0) return call_handler(rootwalk_on_alloc);
-    cpu[Rax] = object;
+    const std::uint64_t bytes = cpu[Rdi] * word_size + cpu[Rsi];
+    cpu[Rax] = allocate_quickly(integer(Rdi), integer(Rsi));
+    if (cpu[Rax] == 0) call_handler(rootwalk_on_alloc);
+    cpu.budget -= std::min(cpu.budget, bytes / zeroed_bytes_per_instruction);
   });
   add_door("rw_safepoint", [this] {
     if (needs_slow_poll()) call_handler(rootwalk_on_safepoint);

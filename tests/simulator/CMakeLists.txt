@@ -1,0 +1,2 @@
+rootwalk_tests(simulator test_support)
+add_dependencies(simulator_tests rootwalk)
