@@ -13,7 +13,9 @@
 namespace rootwalk::simulator {
 namespace {
 
+// The host has to hold all that one call prints.
 constexpr int widest_field = 1 << 24;
+constexpr std::size_t longest_output = 1 << 26;
 
 // Takes one conversion, such as `%-8.3lf`, from the start of a format, a part at a time.
 class Conversion {
@@ -208,6 +210,10 @@ std::string print_formatted(Libc& libc, Text format, Arguments arguments) {
       format.remove_prefix(out.size() - before);
     }
     libc.processor.spend(50 + out.size() - before);
+    if (out.size() > longest_output) {
+      throw LibraryStop{LibraryStop::Kind::Unsupported,
+                        "the simulator's printf can't print more than 64 MiB at once"};
+    }
   }
   return out;
 }

@@ -68,6 +68,13 @@ for (const path of [
   });
 }
 
+test('a call that throws is followed to its landing pad', () => {
+  const { run } = dataOf(simulated('tests/programs/invoke_throw.ll'));
+  const thrown = run.passages.filter(({ steps }) => steps.some(({ kind }) => kind === 'unwind'));
+  assert.ok(thrown.length > 0 && thrown.length < run.passages.length);
+  for (const { callee } of thrown) assert.match(callee, /@dive|@rw_throw/);
+});
+
 test('a native run has no instructions, and --collection chooses the first that are kept', () => {
   const list = 'tutorials/examples/list.ll';
   assert.deepEqual(dataOf([list, '--run', '--stage=frame']).run.passages, []);
@@ -102,7 +109,7 @@ test('a root is stored, rewritten and reloaded', async () => {
     await stepThrough(simulated(counter)),
     inOrder(
       String.raw`Store %box from \w+ in \[rsp\+0]\. The collector will look .* \| %box (?<old>\w+) → #1`,
-      String.raw`Call @rw_collect, safepoint ♦2\. .* finds %box in \[rsp\+0]`,
+      String.raw`Call @rw_collect, safepoint ♦2\. .* look for %box in \[rsp\+0]`,
       String.raw`Object #1 has moved, .* %box in \[rsp\+0]: \k<old> becomes (?<new>\w+)\. \| %box \k<new> → #1`,
       String.raw`Reload %box from \[rsp\+0] into (?<to>\w+)\. It gets the new address, \k<new>`,
       String.raw`through %box in \k<to>, which points at object #1`,
@@ -123,7 +130,10 @@ test('without its reload, the code is seen to use the old copy', async () => {
   const story = await stepThrough(simulated(counter, '--sabotage=skip-reload'));
   assert.match(
     story,
-    inOrder(/rewrites %box in \[rsp\+0]/, /But %box in rbx is stale: .* The run is stopped here/),
+    inOrder(
+      /rewrites %box in \[rsp\+0]/,
+      /through %box in rbx\. But rbx is stale: .* The run is stopped here/,
+    ),
   );
   assert.doesNotMatch(story, /Reload/);
 });

@@ -78,12 +78,12 @@ TEST(SimulatedMemory, WhatIsLeftOfARegionKeepsItsBytes) {
 class BothWays : public testing::TestWithParam<std::string> {};
 
 TEST_P(BothWays, GiveTheSameOutput) {
-  const Path source = project_path("tests/processor/programs/" + GetParam() + ".c");
+  const Path source = project_path("tests/processor/programs/" + GetParam());
   for (const std::string selector : {"--isel=dag", "--isel=fast"}) {
     const Words run = {"run", source, selector};
     const Outcome native = attempt(tool(run, read_file(source)));
     const Outcome simulated = attempt(tool(run + Words{"--simulate"}, read_file(source)));
-    EXPECT_EQ(native.status, GetParam() == "callbacks" ? 3 : 0) << native.err;
+    EXPECT_EQ(native.status, GetParam() == "callbacks.c" ? 3 : 0) << native.err;
     EXPECT_GT(native.out.size(), 100);
     EXPECT_EQ(simulated.status, native.status);
     EXPECT_EQ(simulated.out, native.out);
@@ -92,8 +92,9 @@ TEST_P(BothWays, GiveTheSameOutput) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Programs, BothWays,
-                         testing::Values("integers", "floats", "formats", "strings", "callbacks"),
-                         [](const auto& test) { return test.param; });
+                         testing::Values("integers.c", "floats.c", "rare.ll", "formats.c",
+                                         "strings.c", "callbacks.c"),
+                         [](const auto& test) { return Path(test.param).stem().string(); });
 
 Outcome simulate(const std::string& body) {
   const std::string module = R"(
@@ -104,6 +105,7 @@ Outcome simulate(const std::string& body) {
     declare i32 @fputc(i32, ptr)
     declare void @qsort(ptr, i64, i64, ptr)
     @text = constant [4 x i8] c"%Lf\00"
+    @wide = constant [4 x i8] c"%*d\00"
     @pair = global [2 x i8] zeroinitializer
     define i32 @sorts_again() {
       call void @qsort(ptr @pair, i64 2, i64 1, ptr @sorts_again)
@@ -122,9 +124,10 @@ TEST(SimulatedProgram, ThatGoesWrongIsStoppedWithAReport) {
       {"%b = call ptr @malloc(i64 1000000) \n call void @free(ptr %b) \n store volatile i8 0, ptr "
        "%b",
        "0x500000000000"},
-      {"call i64 @strlen(ptr inttoptr (i64 291 to ptr))", "0x123"},
+      {"call i64 @strlen(ptr inttoptr (i64 1193046 to ptr))", "0x123456"},
       {"call i32 @fputc(i32 65, ptr @pair)", "used as a stream"},
       {"call i32 (ptr, ...) @printf(ptr @text, double 1.0)", "'%Lf'"},
+      {"call i32 (ptr, ...) @printf(ptr @wide, i32 2000000000, i32 1)", "'%*d'"},
       {"call i32 @sorts_again()", "callback"},
       {"store volatile i8 0, ptr @text", "@main"},
       {"call void @pair()", "@main"},

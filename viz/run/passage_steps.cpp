@@ -157,6 +157,14 @@ class PassageTeller {
     return info(opcode).has(machine::OpcodeInfo::uses_convention);
   }
 
+  // Whether the next instruction to run is the next that has any code.
+  bool goes_straight_on(std::size_t index) const {
+    const emit::EncodedInstruction* next = seen_.snapshots[index].encoded + 1;
+    const emit::EncodedInstruction* const reached = seen_.snapshots[index + 1].encoded;
+    while (next < reached && next->length == 0) ++next;
+    return next == reached;
+  }
+
   // A move that the allocator added is shown on the line that it prepares for.
   std::uint32_t site_of(std::size_t index) {
     const std::vector<Snapshot>& snapshots = seen_.snapshots;
@@ -188,7 +196,9 @@ class PassageTeller {
       if (value.size != 8) continue;
       const bool is_pointer = operand.role == Role::Base && instruction.opcode != Opcode::Lea;
       step.reads.insert(is_pointer ? step.reads.begin() : step.reads.end(), place);
-      if (is_pointer) step.kind = Kind::Access;
+      const bool is_write = info(instruction.opcode).has(machine::OpcodeInfo::writes_memory) &&
+                            function_.operands(instruction)[0].role != Role::Result;
+      if (is_pointer) step.kind = is_write ? Kind::Write : Kind::Read;
     }
     add_step(std::move(step));
     return passage_.steps.back();
@@ -217,12 +227,15 @@ class PassageTeller {
     }
 
     PassageStep& step = begin_instruction(index);
+    const bool is_test = row.form == machine::Form::Test || row.form == machine::Form::Compare;
+    if (is_test && step.kind == Kind::Other) step.kind = Kind::Compare;
     if (instruction.opcode == Opcode::Call) step.kind = Kind::Call;
     if (row.has(machine::OpcodeInfo::leaves_function)) step.kind = Kind::Leave;
     if (word != no_index && row.form != machine::Form::Store) step.reads.push_back(word);
     if (index + 1 == seen_.snapshots.size()) return;
 
     end_instruction(index);
+    if (is_terminator(instruction)) step.kind = goes_straight_on(index) ? Kind::Pass : Kind::Jump;
     if (step.reads.size() != 1) return;
     if (word != no_index && row.form == machine::Form::Store) {
       step.kind = Kind::Store;
@@ -258,13 +271,10 @@ class PassageTeller {
       put(place, root.after, root.object);
     }
 
-    // The instruction that follows the call is the next that has any code, or else jumps away.
-    const emit::EncodedInstruction* next = seen_.snapshots[seen_.call].encoded + 1;
-    const emit::EncodedInstruction* const resumed = seen_.snapshots[seen_.call + 1].encoded;
-    while (next < resumed && next->length == 0) ++next;
-    add_step({next == resumed ? Kind::Return : Kind::Unwind, line_of_call(), seen_.site});
+    const bool returns = goes_straight_on(seen_.call);
+    add_step({returns ? Kind::Return : Kind::Unwind, line_of_call(), seen_.site});
     is_past_call_ = true;
-    if (next == resumed) return end_instruction(seen_.call);
+    if (returns) return end_instruction(seen_.call);
     show(seen_.snapshots[seen_.call + 1]);
   }
 

@@ -219,9 +219,11 @@ void PassageRecorder::end_passage(Activation& activation) {
   if (kept_.size() >= most_passages && !seen->is_stopped) return;
   Passage passage = tell_passage(*seen, sites_);
   const bool is_faulty = reads_stale_pointer(passage);
-  const bool has_moved =
-      std::ranges::count(passage.steps, PassageStep::Kind::Rewrite, &PassageStep::kind) != 0;
-  if ((is_faulty || has_moved) && kept_.emplace(seen->site, is_faulty).second) {
+  const auto has = [&](PassageStep::Kind kind) {
+    return std::ranges::count(passage.steps, kind, &PassageStep::kind) != 0;
+  };
+  if (!is_faulty && !has(PassageStep::Kind::Rewrite)) return;
+  if (kept_.emplace(seen->site, has(PassageStep::Kind::Unwind), is_faulty).second) {
     news_.push_back(std::move(passage));
   }
 }

@@ -18,6 +18,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -85,8 +86,8 @@ Passage tell_passage(const SeenPassage& seen, SiteRecorder& sites);
 
 // ---- Watching the run ----
 
-// It keeps a few passages: for each call in the code, the first in which a root moves, and the
-// first in which a stale pointer is read.
+// It keeps a few passages: for each call in the code and each way that it ends, the first in which
+// a root moves, and the first in which a stale pointer is read.
 class PassageRecorder {
  public:
   PassageRecorder(const Compilation& compilation, SiteRecorder& sites,
@@ -141,7 +142,8 @@ class PassageRecorder {
   runtime::CodePoint call_;         // Of the frame that the collector is visiting,
   SeenPassage* visited_ = nullptr;  // and its passage, if it has one.
 
-  std::set<std::pair<std::uint32_t, bool>> kept_;  // Sites, and whether a stale pointer was read.
+  // Sites, with whether the call threw, and whether a stale pointer was read.
+  std::set<std::tuple<std::uint32_t, bool, bool>> kept_;
   std::vector<Passage> news_;
 };
 

@@ -260,9 +260,13 @@ struct PassageStep {
     Store,      // From the register reads[0] to the frame.
     Load,       // From the frame's word reads[0] to a register.
     Copy,       // From one register to another.
-    Access,     // It reaches memory through the pointer in reads[0].
-    Other,      //
-    Call,       // Any but the passage's own.
+    Read,       // It reads memory through the pointer in reads[0],
+    Write,      // or writes it.
+    Compare,    // It only sets the flags.
+    Jump,       // A jump that is taken,
+    Pass,       // or one that isn't.
+    Other,      // None of the above, or of the below.
+    Call,       // A call, other than the passage's own.
     Leave,      // A return or a tail call.
     Safepoint,  // The passage's call begins, with its roots in `reads`.
     Rewrite,    // The collector changes a root: `written`, whose base is in reads[0].

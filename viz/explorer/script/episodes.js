@@ -7,7 +7,7 @@
 import { absent, counted, hex, wordSize } from './data.js';
 import { handshakeEpisode } from './handshake.js';
 import { incidentEpisodes } from './incidents.js';
-import { passageEpisode } from './passages.js';
+import { passageEpisodes } from './passages.js';
 import {
   framesLeftOut,
   isBadBase,
@@ -249,6 +249,6 @@ export const episodesOf = (run) =>
     ...run.collections
       .filter(({ threads }) => threads.length > 0)
       .map((collection) => handshakeEpisode(run, collection)),
-    ...run.passages.map((passage, index) => passageEpisode(run, passage, index)),
+    ...passageEpisodes(run),
     ...incidentEpisodes(run),
   ].sort((a, b) => a.time - b.time);

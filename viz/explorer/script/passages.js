@@ -6,10 +6,9 @@
 import { absent, counted, functionWithId } from './data.js';
 import { classes, html } from './dom.js';
 import { note, withNames } from './follow.js';
-import { siteName } from './recording.js';
 
 /** What each place holds after each step. @param {Passage} passage */
-export function holdingsOf({ steps }) {
+function holdingsOf({ steps }) {
   /** @type {Holding[]} */
   let holdings = [];
   return steps.map(({ changes }) => {
@@ -35,7 +34,7 @@ const pointee = ({ serial, offset }) =>
   `${offset === 0 ? 'at' : `${counted(offset, 'byte')} into`} object #${serial}`;
 
 /** @param {Run} run @param {Passage} passage @param {Holding[][]} holdings @param {number} index */
-export function tellPassage(run, passage, holdings, index) {
+function tellPassage(run, passage, holdings, index) {
   const { places, steps, first_collection: first, last_collection: last } = passage;
   const { kind, reads, written, line } = steps[index];
   const [before, after] = [holdings[index - 1], holdings[index]];
@@ -71,21 +70,37 @@ export function tellPassage(run, passage, holdings, index) {
     switch (kind) {
       case 'begin':
         return `${site.name} is about to call ${passage.callee}, and ${first === last ? `collection ${first}` : `collections ${first} to ${last}`} will run before that call ends. Step through what it does on the way there and afterwards.`;
-      case 'store':
-        return `Store ${what(result)} from ${where(source)} in ${where(result)}.${isRoot() ? ' The collector will look for it there.' : ''}`;
-      case 'load':
-        if (!isRewritten(source.place))
-          return `Load ${what(result)} from ${where(source)} into ${where(result)}.`;
-        return `Reload ${what(result)} from ${where(source)} into ${where(result)}. It gets the new address, \`${result.text}\`, which the collector wrote there.`;
+      case 'store': {
+        const old = before[written];
+        const loss = old.is_reference && old.value !== result.value ? `, over ${old.name}` : '';
+        return `Store ${what(result)} from ${where(source)} in ${where(result)}${loss}.${isRoot() ? ' The collector will look there.' : ''}`;
+      }
+      case 'load': {
+        const move = `${what(result)} from ${where(source)} into ${where(result)}.`;
+        const isRenamed = source.is_reference && result.is_reference && source.name !== result.name;
+        const alias = isRenamed ? ` Until now that word stood for ${source.name}.` : '';
+        if (!isRewritten(source.place)) return `Load ${move}${alias}`;
+        return `Reload ${move} It gets the new address, \`${result.text}\`, which the collector wrote there.${alias}`;
+      }
       case 'copy':
-        return `Copy ${what(result)} from ${where(source)} to ${where(result)}.${isRoot() ? ' The call preserves that register, and the collector will look for it there.' : ''}`;
-      case 'access': {
+        return `Copy ${what(result)} from ${where(source)} to ${where(result)}.${isRoot() ? ' The call preserves that register, and the collector will look there.' : ''}`;
+      case 'read':
+      case 'write': {
         const target =
           source.serial === 0 || source.is_stale ? '' : `, which points ${pointee(source)}`;
-        return `${code} reaches memory through ${held(source)}${target}.${result?.is_reference ? ` ${where(result)} now holds ${result.name}.` : ''}`;
+        return `${code} ${kind}s memory through ${held(source)}${target}.${result?.is_reference ? ` ${where(result)} now holds ${result.name}.` : ''}`;
       }
+      case 'compare':
+        return `${code} compares, and sets the flags for a later instruction.`;
+      case 'jump':
+        return `${code} jumps.`;
+      case 'pass':
+        return `${code} goes on to the next instruction.`;
       case 'other':
-        if (!result) return `${code} runs.`;
+        if (!result) {
+          const changed = after.filter(({ place, text }) => text !== before[place].text).map(where);
+          return `${code} changes ${someOf(changed) || 'none of the places that are shown'}.`;
+        }
         return `${code} puts ${result.is_reference ? result.name : `\`${result.text}\``} in ${where(result)}.`;
       case 'call':
         return `${code} makes another call, which is not followed here.`;
@@ -95,7 +110,7 @@ export function tellPassage(run, passage, holdings, index) {
         const roots = reads.map((place) => held(after[place]));
         const lead = `Call ${passage.callee}${site.mark ? `, safepoint ${site.mark}` : ''}.`;
         if (roots.length === 0) return `${lead} None of the places here is a root.`;
-        return `${lead} While it runs, the collector finds ${someOf(roots)}.`;
+        return `${lead} The collector is told to look for ${someOf(roots)}.`;
       }
       case 'rewrite': {
         const saved = isInFrame(places[written])
@@ -122,7 +137,7 @@ export function tellPassage(run, passage, holdings, index) {
 
   const stale = reads.map((place) => before[place]).find((holding) => holding.is_stale);
   const warning = stale
-    ? ` But ${held(stale)} is stale: it points to where object #${stale.serial} was before the collection.`
+    ? ` But ${where(stale)} is stale: it points to where object #${stale.serial} was before the collection.`
     : '';
   const isStopped = passage.is_stopped && index === steps.length - 1;
   const ending = ` The run is stopped ${kind === 'call' ? 'during that call' : 'here'}.`;
@@ -199,13 +214,13 @@ function machineView(run, passage, holdings, index) {
 }
 
 /** @param {Run} run @param {Passage} passage @param {number} number @returns {Episode} */
-export function passageEpisode(run, passage, number) {
+function passageEpisode(run, passage, number) {
   const site = run.sites[passage.site];
   const holdings = holdingsOf(passage);
   return {
-    name: `instructions-${number + 1}`,
-    title: `Instructions round ${site.mark || 'a call'}`,
-    summary: siteName(site),
+    name: `instructions-${number}`,
+    title: `Instructions ${number}`,
+    summary: `round ${site.mark || 'a call'} in ${site.name}`,
     time: passage.first_collection - 0.125,
     interest: -1, // A collection comes first, since every run has those.
     length: passage.steps.length,
@@ -216,3 +231,9 @@ export function passageEpisode(run, passage, number) {
     }),
   };
 }
+
+/** They are recorded as they end, and numbered as they begin. @param {Run} run */
+export const passageEpisodes = (run) =>
+  [...run.passages]
+    .sort((a, b) => a.first_collection - b.first_collection)
+    .map((passage, index) => passageEpisode(run, passage, index + 1));

@@ -55,7 +55,8 @@ import { counted, wordSize } from './data.js';
  *
  * @typedef {{place: number, text: string, name: string, value: number, is_reference: boolean,
  *            serial: number, offset: number, is_stale: boolean}} Holding
- * @typedef {{kind: 'begin' | 'store' | 'load' | 'copy' | 'access' | 'other' | 'call' | 'leave' |
+ * @typedef {{kind: 'begin' | 'store' | 'load' | 'copy' | 'read' | 'write' | 'compare' |
+ *                  'jump' | 'pass' | 'other' | 'call' | 'leave' |
  *                  'safepoint' | 'rewrite' | 'return' | 'unwind',
  *            line: number, site: number, reads: number[], written: number,
  *            changes: Holding[]}} PassageStep
