@@ -4,7 +4,7 @@
 // exercise, and then run. The next edit calls off whatever is left of that.
 /** @import {Page} from '../../viz/explorer/script/data.js' */
 /** @import {Program} from './programs.js' */
-import { playground } from '../../viz/explorer/script/data.js';
+import { best, playground } from '../../viz/explorer/script/data.js';
 import { html, keepingFocus } from '../../viz/explorer/script/dom.js';
 import { openPage, showAddress, showPage, startExplorer } from '../../viz/explorer/script/main.js';
 import { defaults, go } from '../../viz/explorer/script/state.js';
@@ -56,6 +56,9 @@ function excuse(text) {
 function explore(page) {
   pictures.abort();
   pictures = new AbortController();
+  // An exercise is about its first function, so that is the one to open.
+  if (program.exercise)
+    best(page.functions, ({ source }) => -(source.first_line ?? 0)).interest = Infinity;
   const isSame = shown === program;
   shown = program;
   excuse('');
@@ -73,6 +76,7 @@ const noRun = (ending) => ({
 
 function openRun() {
   go({ view: 'run', episode: '', step: '0' });
+  part('right').focus({ preventScroll: true }); // So the arrow keys take steps.
   part('explorer').scrollIntoView(); // On a phone, it is out of sight.
 }
 
@@ -258,4 +262,6 @@ document.documentElement.classList.toggle(
   matchMedia('(prefers-color-scheme: dark)').matches,
 );
 addEventListener('popstate', followAddress);
+// Graphviz loads while the program compiles. If that fails, the first real picture will say so.
+layOut('digraph {}', new AbortController().signal).catch(() => {});
 followAddress();

@@ -111,11 +111,11 @@ export function optionsForm(words, adjust) {
       const help = html('span', { class: 'quiet' }, option.help, names && `. They are: ${names}.`);
       return html('label', {}, html('code', {}, option.name), control(option, words, adjust), help);
     });
-  const clear = html(
-    'button',
-    { id: 'clear', class: 'icon', onclick: () => adjust(() => []) },
-    'Clear all',
-  );
+  const clearAll = () => {
+    adjust(() => []);
+    clear.closest('dialog')?.close();
+  };
+  const clear = html('button', { id: 'clear', class: 'icon', onclick: clearAll }, 'Clear all');
   const done = html('button', { id: 'done', class: 'icon' }, 'Done');
   return [html('h2', {}, 'Options'), ...rows, html('form', { method: 'dialog' }, clear, done)];
 }

@@ -64,7 +64,7 @@ visitor('an edit is drawn and run, and the view stays', async (open) => {
   await has(page, '#outcome pre', /^7\n$/);
   await choose(page, '#right-stage', 'liveness');
   await page.click('#right-picture text:text-matches("%best$") >> nth=0');
-  const edited = list.replace('i64 7', 'i64 41').replaceAll('%rest', '%tail');
+  const edited = list.replace('i64 7', 'i64 41').replaceAll('%winner', '%tail');
   assert.equal(
     await edit(
       page,
@@ -148,6 +148,10 @@ visitor('options and planted bugs come from the menus', async (open) => {
   assert.notEqual(await page.textContent('#right .listing'), before);
   assert.match(page.url(), /gc-registers/);
 
+  await choose(page, '#program', 'remembered');
+  await has(page, '#words', /--collector=generational/);
+  await has(page, '#outcome pre', /^42\n$/);
+
   await choose(page, '#program', 'list');
   await choose(page, '#option--sabotage', { index: 1 });
   await has(page, '#outcome .failure', /status 3/);
@@ -214,9 +218,9 @@ visitor('a program that never ends, or goes wild, is a report', async (open) => 
   await has(page, '#outcome', /instructions/);
   await edit(
     page,
-    'define i32 @main() {\n  store i32 1, ptr inttoptr (i64 64 to ptr)\n  ret i32 0\n}\n',
+    'define i32 @main() {\n  store i32 1, ptr inttoptr (i64 81985529216 to ptr)\n  ret i32 0\n}\n',
   );
-  await has(page, '#outcome', /0x40\b/);
+  await has(page, '#outcome', /invalid memory access/);
   await edit(page, list);
   await has(page, '#outcome pre', /^7\n$/);
 });

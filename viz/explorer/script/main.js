@@ -74,11 +74,12 @@ const layouts = [
 function showNavigation() {
   const { name } = currentFunction();
   const functions = page.functions.map(({ name }) => ({ name, title: name }));
-  fill(navigation, [state.view, name, state.layout], () => [
+  fill(navigation, [state.view, name, state.layout, state.alone], () => [
     switcher('view', views(), state.view, (view) => go({ view })),
     state.view !== 'run' &&
       menu('function', 'Function', functions, name, (name) => openFunction(functionNamed(name))),
     state.view === 'stages' &&
+      !(playground.layOut && state.alone) &&
       switcher('layout', layouts, state.layout, (layout) => go({ layout, split: '' })),
   ]);
 }
@@ -167,7 +168,10 @@ function showPanel() {
   const variable = currentVariable();
   const [value] = followedValues();
   const isFollowing = Boolean(variable) || value !== undefined;
-  const isCrowded = state.view === 'stages' && !isStacked() && !state.alone && !isWindowWide();
+  const needsRoom = playground.layOut
+    ? state.view !== 'stages' || !state.alone
+    : state.view === 'stages' && !isStacked() && !state.alone;
+  const isCrowded = needsRoom && !isWindowWide();
   panel.hidden = state.panel ? state.panel === 'closed' : isCrowded && !isFollowing;
   panel.classList.toggle('following', isFollowing);
   const { run } = page;

@@ -2,7 +2,7 @@
 // they do anywhere. The zoom belongs to the pane, so it outlasts the picture.
 /** @import {Func} from './data.js' */
 /** @import {Side} from './state.js' */
-import { clamp } from './data.js';
+import { clamp, playground } from './data.js';
 import { html, iconButton } from './dom.js';
 import { linkNames } from './follow.js';
 import { glide, go, state } from './state.js';
@@ -34,7 +34,8 @@ function scaleFor(viewport, { width, height }, zoom) {
   const scrollbar = 12;
   const all = Math.min((viewport.offsetWidth - scrollbar) / width, viewport.offsetHeight / height);
   const largest = largestFit * parseFloat(getComputedStyle(document.body).fontSize);
-  return clamp(all / 1.01, zoom === 'all' ? smallestScale / 10 : smallestFit, largest);
+  const smallest = playground.layOut ? 0.8 * smallestFit : smallestFit; // The editor takes room.
+  return clamp(all / 1.01, zoom === 'all' ? smallestScale / 10 : smallest, largest);
 }
 
 /** For each side, brings its picture to the state's zoom. @type {Partial<Record<Side, () => void>>} */
