@@ -164,7 +164,7 @@ function holdingRow(place, holding, role, func) {
 
 /** @param {Run} run @param {Passage} passage @param {Holding[][]} holdings @param {number} index */
 function machineView(run, passage, holdings, index) {
-  const { places, lines, steps, words_left_out: leftOut } = passage;
+  const { places, lines, steps } = passage;
   const { kind, line, reads, written } = steps[index];
   const func = functionWithId(run.sites[passage.site].function);
   const call = steps.find((step) => step.kind === 'safepoint')?.line;
@@ -177,11 +177,16 @@ function machineView(run, passage, holdings, index) {
       text,
     ),
   );
-  /** A register is left out if the passage never uses it, and it points to no object. @param {number} place */
-  const isShown = (place) =>
-    isInFrame(places[place]) ||
+  /** @param {number} place */
+  const isUsed = (place) =>
     steps.some((step) => step.written === place || step.reads.includes(place)) ||
-    holdings.some((all) => all[place].serial !== 0 || all[place].name);
+    holdings.some((all) => all[place].serial !== 0 || all[place].is_reference);
+  // A small frame is shown whole.
+  const words = places.filter(isInFrame).length;
+  /** @param {number} place */
+  const isShown = (place) => isUsed(place) || (isInFrame(places[place]) && words <= 8);
+  const leftOut =
+    passage.words_left_out + places.filter((place, at) => isInFrame(place) && !isShown(at)).length;
   /** @param {string} title @param {boolean} inFrame */
   const table = (title, inFrame) => {
     const rows = places.flatMap((place, at) => {

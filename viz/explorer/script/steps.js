@@ -63,7 +63,7 @@ let showCurrentStep;
 
 /**
  * The parts of a pane that plays some steps. `draw` gives a step's caption and its picture, in
- * which whatever has the class `now` is kept in sight.
+ * which whatever has the class `now` or `written` is kept in sight.
  * @param {number} length @param {(step: number) => {caption: Node[], scene: Element}} draw
  */
 function playerParts(length, draw) {
@@ -79,6 +79,7 @@ function playerParts(length, draw) {
     caption.replaceChildren(...drawn.caption);
     viewport.replaceChildren(drawn.scene);
     reveal(viewport.querySelector('.now'));
+    reveal(viewport.querySelector('.written'));
   };
   return [controls.element, caption, viewport];
 }
