@@ -14,12 +14,14 @@ target_compile_options(asmjit PRIVATE -w -O1)
 add_executable(rootwalk_engine engine.cpp child.cpp ../driver/grammar.cpp ../driver/recorder.cpp)
 target_link_libraries(rootwalk_engine PRIVATE rootwalk_course)
 rootwalk_compile_together(engine)
-set_target_properties(rootwalk_engine PROPERTIES OUTPUT_NAME engine SUFFIX .mjs)
+set_target_properties(rootwalk_engine PROPERTIES OUTPUT_NAME engine SUFFIX .mjs
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/child.js)
 # With the stack at the bottom of memory, an overflow traps instead of overwriting data.
 target_link_options(rootwalk_engine PRIVATE --no-entry -sENVIRONMENT=worker -sASSERTIONS=0
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=1GB -sSTACK_SIZE=4MB -Wl,--stack-first,--fatal-warnings
-  -sEXPORTED_RUNTIME_METHODS=stringToNewUTF8,UTF8ToString,stackSave,stackRestore
-  -Wl,--wrap=exit,--wrap=_exit,--wrap=_Exit,--wrap=atexit,--wrap=setitimer)
+  -sEXPORTED_RUNTIME_METHODS=stringToNewUTF8,UTF8ToString -sEXPORTED_FUNCTIONS=_answer,_be_child
+  --js-library=${CMAKE_CURRENT_SOURCE_DIR}/child.js
+  -Wl,--wrap=exit,--wrap=_exit,--wrap=_Exit,--wrap=atexit,--wrap=setitimer,--wrap=pthread_kill)
 
 set(licences ${fmt_LICENCE} ${asmjit_LICENCE} ${nlohmann_json_LICENCE}
   ${EMSCRIPTEN_ROOT_PATH}/LICENSE ${EMSCRIPTEN_ROOT_PATH}/system/lib/libc/musl/COPYRIGHT

@@ -1,10 +1,10 @@
 #include "playground/child.h"
 
-#include <emscripten.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -13,25 +13,9 @@
 
 #include "system/process.h"
 
-// clang-format off
-// Gives the status that the child noted, or `crashed` if it came to no end of its own. Memory above
-// `end` is not in use yet.
-EM_JS(int, run_and_undo, (const void* task, const void* end, int crashed), {
-  const memory = HEAPU8.slice(0, end);
-  const stack = stackSave();
-  Module.childStatus = crashed;
-  try {
-    _be_child(task);
-  } catch {
-    // Every child ends with a trap.
-  }
-  HEAPU8.set(memory);
-  stackRestore(stack);
-  return Module.childStatus;
-});
-
-EM_JS(void, note_status, (int status), { Module.childStatus = status; });
-// clang-format on
+// These two are in child.js.
+extern "C" int run_and_undo(const void* task, const void* end_of_memory, int status_of_crash);
+extern "C" void note_status(int status);
 
 namespace rootwalk::playground {
 namespace {
@@ -39,7 +23,8 @@ namespace {
 constexpr int timed_out = system::killed_by_signal + SIGKILL;
 constexpr int crashed = system::killed_by_signal + SIGSEGV;
 
-double deadline = 0;  // In milliseconds.
+using Clock = std::chrono::steady_clock;
+Clock::time_point deadline;
 std::vector<void (*)()> exit_handlers;
 
 // Unlike an exception, a trap runs no destructor on its way out, and no `catch` can stop it.
@@ -55,7 +40,7 @@ system::Descriptor open_file(const std::string& path) {
 }  // namespace
 
 void end_child_if_late() {
-  if (emscripten_get_now() > deadline) end_child(timed_out);
+  if (Clock::now() > deadline) end_child(timed_out);
 }
 
 // The linker sends the calls of `exit` to `__wrap_exit`, and so on.
@@ -83,9 +68,9 @@ int __wrap_atexit(void (*handler)()) {
 int __wrap_setitimer(int /*which*/, const void* /*value*/, void* /*old*/) { return 0; }
 
 // Emscripten lacks this one. The runtime would signal only other threads, and there are none.
-int pthread_kill(pthread_t /*thread*/, int /*signal*/) { return ESRCH; }
+int __wrap_pthread_kill(pthread_t /*thread*/, int /*signal*/) { return ESRCH; }
 
-EMSCRIPTEN_KEEPALIVE void be_child(const std::function<int()>& task) {
+void be_child(const std::function<int()>& task) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   try {
     end_child(task());
@@ -109,11 +94,11 @@ ChildOutcome run_in_child(const ChildTask& task, const ChildLimits& limits) {
   dup2(open_file("/err").number(), STDERR_FILENO);
   const Descriptor channel = open_file("/channel");
   const std::function<int()> whole_task = [&] { return task(channel); };
-  deadline = emscripten_get_now() + 1000.0 * limits.seconds;
+  deadline = Clock::now() + std::chrono::seconds(limits.seconds);
 
   ChildOutcome outcome;
   outcome.status = run_and_undo(&whole_task, sbrk(0), crashed);
-  outcome.timed_out = outcome.status == timed_out && emscripten_get_now() > deadline;
+  outcome.timed_out = outcome.status == timed_out && Clock::now() > deadline;
   outcome.out = read_file("/out").substr(0, limits.output_bytes);
   outcome.err = read_file("/err").substr(0, limits.output_bytes);
   outcome.message = read_file("/channel").substr(0, limits.message_bytes);

@@ -4,7 +4,6 @@
 //
 // is answered with the messages and the explorer's data. script/jobs.js describes every job. No job
 // leaves anything behind for the next, so a worker can be replaced at any moment.
-#include <emscripten.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -211,7 +210,7 @@ Json perform(const Json& request) {
 }  // namespace
 
 // Gives `{"result": ...}`, or `{"failure": "why"}`. The text lasts until the next call.
-extern "C" EMSCRIPTEN_KEEPALIVE const char* answer(const char* request) {
+extern "C" const char* answer(const char* request) {
   Json reply;
   try {
     reply = {{"result", perform(Json::parse(request))}};

@@ -35,7 +35,7 @@ def contents() -> str:
 def page_for_site(page: Path) -> str:
     """Under its title, a page offers what it mentions and the playground can open."""
     text = page.read_text(encoding="utf-8")
-    playground = os.path.relpath(ROOT / "playground", page.parent) + "/index.html"
+    playground = os.path.relpath(ROOT / "play", page.parent) + "/index.html"
     links = [
         f"[{path.name}]({playground}#example={path.stem})"
         for path in sorted(EXAMPLES.glob("*.ll"))
@@ -86,7 +86,7 @@ def build_site(destination: Path) -> None:
         shutil.copy(ROOT / "playground" / "ir.css", folder)
         subprocess.run([BUILT / "tools" / "bin" / "mdbook", "build"], cwd=folder, check=True)
         shutil.copytree(folder / "book", destination, dirs_exist_ok=True)
-    shutil.copytree(BUILT / "page", destination / "playground", dirs_exist_ok=True)
+    shutil.copytree(BUILT / "page", destination / "play", dirs_exist_ok=True)
     # mdBook's own index is a copy of the first page, whose relative links are wrong from there.
     redirect = '<!doctype html><meta http-equiv="refresh" content="0; url=tutorials/README.html">\n'
     (destination / "index.html").write_text(redirect, encoding="utf-8")
@@ -95,11 +95,11 @@ def build_site(destination: Path) -> None:
 
 def serve_site(folder: Path, port: int) -> None:
     """Browsers start no worker from a local file, so the playground needs even this much."""
-    if not (folder / "playground" / "engine.wasm").exists():
+    if not (folder / "play" / "engine.wasm").exists():
         raise BookError(f"there is no site in {folder}; run scripts/book --site {folder}")
     SimpleHTTPRequestHandler.extensions_map[".wasm"] = "application/wasm"
     handler = partial(SimpleHTTPRequestHandler, directory=str(folder))
     with ThreadingHTTPServer(("127.0.0.1", port), handler) as server, suppress(KeyboardInterrupt):
         address = f"http://127.0.0.1:{server.server_port}/"
-        print(f"the book is at {address} and the playground at {address}playground/", flush=True)
+        print(f"the book is at {address} and the playground at {address}play/", flush=True)
         server.serve_forever()

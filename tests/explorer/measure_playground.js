@@ -9,7 +9,7 @@ import { launch } from './browser.js';
 import { serve, settled, visit } from './site.js';
 
 const site = process.argv[2];
-const folder = join(site, 'playground');
+const folder = join(site, 'play');
 const sizes = readdirSync(folder).map((name) => gzipSync(readFileSync(join(folder, name))).length);
 
 /** In the page: notes when the latest key went down, and when each new picture was painted. */
@@ -25,7 +25,7 @@ function watch() {
   }).observe(document, { childList: true, subtree: true });
 }
 
-const address = `${await serve(site)}playground/`;
+const address = `${await serve(site)}play/`;
 const browser = await launch();
 const [loads, edits] = [[], []];
 for (let run = 0; run < 5; ++run) {

@@ -14,7 +14,8 @@ import { serve, settled, visit } from './site.js';
 
 const built = process.env.ROOTWALK_SITE ?? join(root, 'build/site');
 cpSync(built, join(scratch, 'host/project'), { recursive: true });
-cpSync(join(built, 'playground/engine.wasm'), join(scratch, 'host/playground/engine.wasm'));
+// The server looks for this, to tell that a folder holds a site.
+cpSync(join(built, 'play/engine.wasm'), join(scratch, 'host/play/engine.wasm'));
 const site = `${await serve(join(scratch, 'host'))}project/`;
 const browser = await launch();
 after(() => browser.close());
@@ -29,7 +30,7 @@ const visitor = (name, body, viewport = { width: 1440, height: 860 }) =>
     const context = await browser.newContext({ viewport });
     const pages = [];
     await body(async (hash = '') => {
-      pages.push(await visit(context, `${site}playground/#${hash}`));
+      pages.push(await visit(context, `${site}play/#${hash}`));
       await settled(pages.at(-1));
       return pages.at(-1);
     }, context);
@@ -123,7 +124,7 @@ visitor('no reload, example or link loses an edit', async (open) => {
   await has(page, '.cm-content', /^; Builds/);
   await page.goBack();
   await page.waitForSelector('.cm-line:text-is("; mine"), .ir-comment:text-is("; mine")');
-  await page.goto(`${site}playground/#name=list&${linkTo(`; theirs\n${list}`)}`);
+  await page.goto(`${site}play/#name=list&${linkTo(`; theirs\n${list}`)}`);
   await page.waitForSelector('.ir-comment:text-is("; theirs")');
   await edit(page, `; theirs, changed\n${list}`);
 
