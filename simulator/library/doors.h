@@ -42,7 +42,13 @@ inline constexpr Address end = files + 3 * file_bytes;
 }  // namespace variable
 
 // Linux's values for `errno`.
-enum class ErrorNumber : std::int32_t { NoMemory = 12, Invalid = 22, Domain = 33, Range = 34 };
+enum class ErrorNumber : std::int32_t {
+  None = 0,
+  NoMemory = 12,
+  Invalid = 22,
+  Domain = 33,
+  Range = 34
+};
 
 // In malloc.cpp. Its records are the host's, so no bug of the program's can damage them.
 class Allocator {

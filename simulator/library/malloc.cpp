@@ -121,7 +121,7 @@ ErrorNumber allocate_posix(Libc& c, Address result, Size alignment, Size size) {
   const Address block = allocate_aligned(c, alignment, size);
   if (!block) return ErrorNumber::NoMemory;
   c.memory.write(result, block);
-  return {};
+  return ErrorNumber::None;
 }
 
 Address duplicate(Libc& c, Address from, Size most) {

@@ -115,8 +115,10 @@ To convert_wide(Libc&, From x) {
 Size magnitude(Libc&, Long x) { return x < 0 ? -static_cast<Size>(x) : x; }
 
 // Each of these makes two rows: `sin` and `sinf`.
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name can't have them.
 #define BOTH(name, function) \
   {#name, plain<function<double>>}, { #name "f", plain<function<float>> }
+// NOLINTEND(bugprone-macro-parentheses)
 #define UNARY(name, nan_sign)                                                                     \
   {#name, [](Libc& c, double x) { return as_glibc<double, double>(c, std::name, nan_sign, x); }}, \
   {                                                                                               \

@@ -4,7 +4,10 @@
 // register is given or taken for, and from the collector, which names the roots. A place keeps its
 // name for as long as it keeps its bits, and that holds backward too: if `mov [rsp + 8], rsi`
 // stores %rest, then rsi held %rest in the steps before.
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <tuple>
 
 #include "target/x64/instructions.h"
 #include "target/x64/printer.h"
@@ -36,7 +39,7 @@ class PassageTeller {
       passage_.places.emplace_back(name(reg));
     }
     for (const FrameLayout::Word& word : layout_.words) {
-      passage_.places.push_back("[" + name(word.address) + "]");
+      passage_.places.push_back(fmt::format("[{}]", name(word.address)));
     }
 
     add_step({.site = site_of(0)});
