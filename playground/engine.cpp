@@ -180,7 +180,8 @@ Json json_of(const Option& option) {
 
 // What the menus hold. The build asks for this, so that the page can show them at once.
 Json tables_job() {
-  Json tables = {{"palette", viz::palette_styles()}};
+  Json tables = {{"palette", viz::palette_styles()},
+                 {"emptyRun", Json::parse(viz::as_json(viz::Recording{}))}};
   Invocation unused;
   for (const Option& option : offered_options(unused)) tables["options"].push_back(json_of(option));
   for (const course::Exercise& exercise : course::exercises()) {

@@ -22,7 +22,7 @@ import {
   writeProgram,
 } from './programs.js';
 import { exerciseView, messagesView, runView, verdictView } from './results.js';
-import { exercises } from './tables.js';
+import { emptyRun, exercises } from './tables.js';
 
 const pauseMilliseconds = 100; // Keys that come faster than this are one edit.
 
@@ -69,10 +69,7 @@ function explore(page) {
 }
 
 /** What the explorer has for a run until the real one comes. @param {string} ending */
-const noRun = (ending) => ({
-  ...{ sites: [], collections: [], incidents: [], collection_count: 0, incident_count: 0 },
-  ...{ ending, has_failed: false, is_output_cut: false, output: '', errors: '' },
-});
+const noRun = (ending) => ({ ...emptyRun, ending });
 
 function openRun() {
   go({ view: 'run', episode: '', step: '0' });

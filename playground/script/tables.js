@@ -1,4 +1,5 @@
 // What the menus offer. bundle.js takes it from the tool's own tables and tutorials/examples/.
+/** @import {Run} from '../../viz/explorer/script/recording.js' */
 
 /**
  * @typedef {{name: string, text: string, options: string}} Example
@@ -8,6 +9,6 @@
  *            choices: {name: string, description: string}[]}} Option
  */
 
-/** @type {{examples: Example[], exercises: Exercise[], options: Option[]}} */
+/** @type {{examples: Example[], exercises: Exercise[], options: Option[], emptyRun: Run}} */
 // @ts-expect-error: bundle.js defines it.
-export const { examples, exercises, options } = TABLES; // eslint-disable-line no-undef
+export const { examples, exercises, options, emptyRun } = TABLES; // eslint-disable-line no-undef
