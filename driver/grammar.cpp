@@ -622,7 +622,8 @@ Options compile_options(Invocation& invocation) {
 }
 
 Options recording_options(Invocation& invocation) {
-  return {stress(invocation), strict(invocation), collection(invocation)};
+  return {stress(invocation), strict(invocation), collection(invocation),
+          max_instructions(invocation)};
 }
 
 std::size_t read_choice(std::string_view noun, std::string_view word,

@@ -60,7 +60,8 @@ Invocation read_options(const std::vector<std::string>& words) {
     const auto option =
         std::ranges::find_if(options, [&](const Option& each) { return take_word(each, word); });
     if (option == options.end()) throw Error(fmt::format("there is no option '{}' here", word));
-    if (option->name == "--collection") continue;  // No command that is suggested repeats it.
+    // Not every command that the explorer suggests would take these.
+    if (option->name == "--collection" || option->name == "--max-instructions") continue;
     (option->shapes_run ? invocation.run_words : invocation.compile_words)
         .push_back(system::shell_word(word));
   }
@@ -145,6 +146,8 @@ Json run_job(const Json& request) {
   const Invocation invocation = read_options(request.at("options"));
   pipeline::Work work;
   compile_request(request, invocation, work);
+  runtime::default_million_instructions =
+      invocation.million_instructions.value_or(million_instructions_allowed);
   return viz::as_json(record_run(
       work, invocation, [&](const auto& options, const auto& observe, const auto& watch) {
         pipeline::run_program(

@@ -24,7 +24,7 @@ import {
 import { exerciseView, messagesView, runView, verdictView } from './results.js';
 import { emptyRun, exercises } from './tables.js';
 
-const pauseMilliseconds = 100; // Keys that come faster than this are one edit.
+const pauseMilliseconds = 60; // Keys that come faster than this are one edit.
 
 /** One of index.html's. @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -49,7 +49,7 @@ function report(state, text) {
 function excuse(text) {
   part('explorer').hidden = shown !== program;
   part('excuse').textContent =
-    text && shown === program ? `${text} This is the last version that did.` : text;
+    text && shown === program ? `${text} This is the last version that compiled.` : text;
 }
 
 /** @param {Page} page */
