@@ -58,6 +58,7 @@ const { metafile } = await build({
   entryPoints: ['script/main.js', 'script/worker.js'],
   outdir: folder,
   splitting: true,
+  chunkNames: '[name]', // With hashes, old copies would pile up in a site that is built again.
   metafile: true,
   define: { TABLES: JSON.stringify(tables) },
 });

@@ -48,7 +48,7 @@ bool take_word(const Option& option, const std::string& word) {
     return true;
   }
   const std::string lead = std::string(option.name) + option.joint();
-  if (option.flag || !word.starts_with(lead)) return false;
+  if (option.takes == Takes::Nothing || !word.starts_with(lead)) return false;
   option.take(word.substr(lead.size()));
   return true;
 }
