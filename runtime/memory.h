@@ -19,11 +19,18 @@ inline constexpr std::size_t word_size = sizeof(Address);
 // may take the answer for a constant.
 [[gnu::const, gnu::visibility("hidden")]] bool is_simulated();
 
-// Asking that at every access would slow a loop that copies objects by a quarter. This has the loop
-// compiled once for each answer, and in each copy the question is gone.
-[[gnu::flatten]] void for_this_system(auto loop) {
-  // NOLINTNEXTLINE(bugprone-branch-clone)
-  is_simulated() ? loop() : loop();
+class SimulatedSystem;
+[[gnu::visibility("hidden")]] extern constinit SimulatedSystem* simulated_system;
+
+// Asking that at every access would slow the collector by a quarter. So its busiest code is given
+// to this, which has it compiled twice. In the native copy the question is gone.
+template <class Work>
+[[gnu::flatten]] auto for_this_system(Work work) {
+  if (simulated_system) [[unlikely]] {
+    return [](Work same) __attribute__((noinline)) { return same(); }(work);
+  }
+  if (is_simulated()) __builtin_unreachable();
+  return work();
 }
 
 [[gnu::pure, gnu::cold]] void* translate(Address address, std::uint64_t bytes);

@@ -4,11 +4,8 @@
 #include "runtime/platform.h"
 
 namespace rootwalk::runtime {
-namespace {
 
 constinit SimulatedSystem* simulated_system = nullptr;
-
-}  // namespace
 
 bool is_simulated() { return simulated_system != nullptr; }
 

@@ -91,9 +91,11 @@ class Collector {
   }
 
   static Address move_root(Address base) {
-    Collector& collector = the<Collector>();
-    if (const Address moved = collector.move(base)) return moved;
-    return collector.move_unusual_root(base);
+    return for_this_system([base] {
+      Collector& collector = the<Collector>();
+      if (const Address moved = collector.move(base)) return moved;
+      return collector.move_unusual_root(base);
+    });
   }
 
   [[gnu::noinline]] Address move_unusual_root(Address base) {

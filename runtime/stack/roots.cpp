@@ -43,7 +43,8 @@ void RootWalk::visit_stack(Registers& registers, ThreadStack& stack) {
   const Address stack_pointer = registers.general[dwarf::rsp];
   stack.end_of_program(registers);  // The first time, this reads the program's modules.
   find_shadow_entries(stack_pointer, stack);
-  walk_stack(registers, stack, [&](const Frame& frame) { visit_frame(frame); });
+  for_this_system(
+      [&] { walk_stack(registers, stack, [&](const Frame& frame) { visit_frame(frame); }); });
   // The walk may have come upon a library with its own list.
   find_shadow_entries(stack_pointer, stack);
 }
@@ -117,7 +118,7 @@ void RootWalk::find_shadow_entries(Address stack_pointer, ThreadStack& stack) {
   }
 }
 
-void RootWalk::visit_shadow_entries(Address end) {
+[[gnu::noinline]] void RootWalk::visit_shadow_entries(Address end) {
   const RootKind kind = site_ ? RootKind::Shadow : RootKind::StrayShadow;
   for (; !entries_.empty() && entries_.back() < end; entries_.pop_back()) {
     const Address slots = entries_.back() + sizeof(ShadowEntry);
@@ -173,7 +174,7 @@ void RootWalk::visit_runs(std::span<const global_roots::Run> runs, LoneRoot mode
 }
 
 // The same, but it leaves out the pairs that must not be moved, and has events for each root.
-void RootWalk::update_pairs_with_care() {
+[[gnu::noinline]] void RootWalk::update_pairs_with_care() {
   const ValueFormat& values = collection_.values;
   // Where numbers end in 00, the address that an allocator returns looks like one. The code that
   // adds a tag to it makes a derived pointer, and by that the base is known for a reference.

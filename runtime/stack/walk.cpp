@@ -148,8 +148,6 @@ class CallSites {
   std::deque<CallSite> sites_;
 };
 
-CallSite& call_site_at(Address return_address) { return the<CallSites>().at(return_address); }
-
 // Forgets all call sites if a library has been unloaded. Call it before a walk, not during one.
 void refresh_call_sites() {
   static std::uint64_t unloads = 0;
@@ -158,6 +156,8 @@ void refresh_call_sites() {
 }
 
 }  // namespace
+
+CallSite& call_site_at(Address return_address) { return the<CallSites>().at(return_address); }
 
 // ---- The walk ----
 
@@ -199,28 +199,6 @@ Frame::Frame(Registers& registers, ThreadStack& stack)
   for (std::size_t number = 0; number < slots_.size(); ++number) {
     slots_[number] = &registers.general[number];
   }
-}
-
-Address Frame::end() const {
-  const UnwindRule& rule = site_->rule;
-  const Address place = value_of(rule.frame_end.base) + rule.frame_end.offset;
-  return rule.frame_end_is_stored ? *word_at(place) : place;
-}
-
-void Frame::step_to_caller() {
-  const UnwindRule& rule = site_->rule;
-  const Address frame_end = end();
-
-  // A slot may be given relative to a register that is itself saved, so find all, then assign.
-  std::array<Address*, dwarf::callee_saved.size()> found;
-  for (std::size_t i = 0; i < rule.saved_count; ++i) {
-    const auto [base, offset] = rule.saved[i].slot;
-    found[i] = word_at((base == frame_end_base ? frame_end : value_of(base)) + offset);
-  }
-  for (std::size_t i = 0; i < rule.saved_count; ++i) slots_[rule.saved[i].number] = found[i];
-
-  stack_pointer_ = frame_end;
-  site_ = &call_site_at(*word_at(frame_end - word_size));
 }
 
 bool Frame::is_first_elsewhere() const {

@@ -85,6 +85,8 @@ struct CallSite {
   std::optional<std::string> doubt;  // A message, if its record can't be read or believed.
 };
 
+CallSite& call_site_at(Address return_address);
+
 // One frame, as it is during the call that it is making. `step_to_caller` turns it into the next.
 class Frame {
  public:
@@ -138,6 +140,28 @@ class Frame {
   CallSite* site_;
   std::array<Address*, dwarf::r15 + 1> slots_;  // By DWARF number.
 };
+
+inline Address Frame::end() const {
+  const UnwindRule& rule = site_->rule;
+  const Address place = value_of(rule.frame_end.base) + rule.frame_end.offset;
+  return rule.frame_end_is_stored ? *word_at(place) : place;
+}
+
+inline void Frame::step_to_caller() {
+  const UnwindRule& rule = site_->rule;
+  const Address frame_end = end();
+
+  // A slot may be given relative to a register that is itself saved, so find all, then assign.
+  std::array<Address*, dwarf::callee_saved.size()> found;
+  for (std::size_t i = 0; i < rule.saved_count; ++i) {
+    const auto [base, offset] = rule.saved[i].slot;
+    found[i] = word_at((base == frame_end_base ? frame_end : value_of(base)) + offset);
+  }
+  for (std::size_t i = 0; i < rule.saved_count; ++i) slots_[rule.saved[i].number] = found[i];
+
+  stack_pointer_ = frame_end;
+  site_ = &call_site_at(*word_at(frame_end - word_size));
+}
 
 template <typename Visit>
 void walk_stack(Registers& registers, ThreadStack& stack, Visit visit) {
