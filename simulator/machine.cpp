@@ -61,8 +61,8 @@ bool Machine::write_code(Address address, std::span<const std::uint8_t> bytes) {
 }
 
 void Machine::read_registers(Registers& registers) const {
-  for (std::uint8_t i = 0; i < registers.vector.size(); ++i) {
-    registers.general[dwarf_number(Register{i})] = processor[Register{i}];
+  for (unsigned i = 0; i < registers.vector.size(); ++i) {
+    registers.general[dwarf_number(static_cast<Register>(i))] = processor[static_cast<Register>(i)];
     const auto xmm = static_cast<Register>(number(Register::Xmm0) + i);
     std::memcpy(&registers.vector[i], &processor.vector(xmm), sizeof(Vector));
   }
@@ -70,8 +70,8 @@ void Machine::read_registers(Registers& registers) const {
 
 // Like the native stubs, this leaves the vector registers alone: no handler changes one.
 void Machine::write_registers(const Registers& registers) {
-  for (std::uint8_t i = 0; i <= number(Register::R15); ++i) {
-    processor[Register{i}] = registers.general[dwarf_number(Register{i})];
+  for (unsigned i = 0; i <= number(Register::R15); ++i) {
+    processor[static_cast<Register>(i)] = registers.general[dwarf_number(static_cast<Register>(i))];
   }
 }
 
