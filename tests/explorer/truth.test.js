@@ -1,5 +1,6 @@
 // What the page says of a run, held to `--gc-log`, the runtime's report and the root checker: for
 // every example, compiled rightly and in each wrong way.
+/* global document */
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -9,7 +9,7 @@
 int main(int count, char** words) {
   long size = count == 2 ? 256 * strtol(words[1], 0, 10) : 0;
   if (size <= 0) return 2;
-  Tree RW_GC* table = rw_alloc(size, 0);
+  Tree RW_GC* table = (Tree RW_GC*)rw_alloc(size, 0);
   for (long i = 0; i < size; i++) table[i] = make_tree(6);
   long nodes = 0;
   for (long i = 0; i < 32 * size; i++) {

@@ -9,7 +9,7 @@ enum { size = 1024 };
 
 int main(int count, char** words) {
   if (count != 2) return 2;
-  Tree RW_GC* table = rw_alloc(size, 0);
+  Tree RW_GC* table = (Tree RW_GC*)rw_alloc(size, 0);
   for (int i = 0; i < size; i++) table[i] = make_tree(i % 2);
   rw_collect();
   unsigned long random = 1;

@@ -25,7 +25,7 @@ static void* work(void* pinned) {
 }
 
 int main(void) {
-  table = rw_alloc(20000, 0);
+  table = (List RW_GC*)rw_alloc(20000, 0);
   rw_alloc(0, 0);
   for (int i = 0; i < 20000; i++) {
     List node = rw_alloc(1, 16);

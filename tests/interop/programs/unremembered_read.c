@@ -11,8 +11,8 @@ int main(void) {
   rw_collect();
   int ends[2];
   List young = cons(2, 0);
-  if (pipe(ends) != 0 || write(ends[1], (void*)&young, sizeof young) < 0) return 1;
-  if (read(ends[0], (void*)&old->next, sizeof young) < 0) return 1;
+  if (pipe(ends) != 0 || write(ends[1], (void*)&young, sizeof(long)) < 0) return 1;
+  if (read(ends[0], (void*)&old->next, sizeof(long)) < 0) return 1;
   for (int i = 0; i < 200000; i++) cons(i, 0);
   return (int)old->next->value;
 }

@@ -53,7 +53,7 @@ static void by_memmove(Old old, Box young) { memmove((void*)&old->second, (void*
 static void by_mempcpy(Old old, Box young) { mempcpy((void*)&old->second, (void*)&young, 8); }
 
 static void by_bcopy(Old old, Box young) {
-  bcopy((void*)&young, (void*)&old->second, 8);  // NOLINT(clang-analyzer-security.*)
+  bcopy((void*)&young, (void*)&old->second, 8);  // NOLINT(*security*,*unsafe-functions)
 }
 
 static void by_pointer_to_memcpy(Old old, Box young) {
