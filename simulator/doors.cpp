@@ -20,7 +20,9 @@ namespace {
 // A handler's work counts against the budget too, so that a loop that collects for ever is ended
 // about as soon as any other. These are rough costs, in the time of a simulated instruction.
 constexpr std::uint64_t cost_of_a_stub = 40;
+constexpr std::uint64_t cost_of_an_object = 8;
 constexpr std::uint64_t cost_of_a_collection = 300;
+constexpr std::uint64_t free_bytes_per_instruction = 4096;  // Their marks must be cleared.
 constexpr std::uint64_t heap_bytes_per_instruction = 4;
 constexpr std::uint64_t zeroed_bytes_per_instruction = 64;
 constexpr std::uint64_t stack_bytes_per_instruction = 8;
@@ -80,6 +82,7 @@ void Machine::call_handler(void (*handler)(runtime::Registers&)) {
     const std::uint64_t live = (top != 0 ? top : heap.space.top) - heap.space.begin +
                                (runtime::options().stress ? heap.old.top - heap.old.begin : 0);
     processor.spend(cost_of_a_collection + live / heap_bytes_per_instruction +
+                    (heap.space.end - heap.space.top) / free_bytes_per_instruction +
                     (stack_end - processor[Register::Rsp]) / stack_bytes_per_instruction);
   }
   leave_stub(registers);
@@ -134,7 +137,7 @@ void Machine::add_doors() {
     const std::uint64_t bytes = cpu[Rdi] * word_size + cpu[Rsi];
     cpu[Rax] = allocate_quickly(integer(Rdi), integer(Rsi));
     if (cpu[Rax] == 0) call_handler(rootwalk_on_alloc);
-    cpu.budget -= std::min(cpu.budget, bytes / zeroed_bytes_per_instruction);
+    cpu.budget -= std::min(cpu.budget, cost_of_an_object + bytes / zeroed_bytes_per_instruction);
   });
   add_door("rw_safepoint", [this] {
     if (needs_slow_poll()) call_handler(rootwalk_on_safepoint);
