@@ -22,7 +22,7 @@ endif()
 
 # The root walk alone, for programs with a heap of their own. It is made of the same objects.
 if(ROOTWALK_CAN_RUN)
-  set(for_our_heap "/(abi|heap|start)/[^/]*$|/(bad_reference|host|start|throw)\\.[^/]*$")
+  set(for_our_heap "/(abi|heap|start)/[^/]*$|/(bad_reference|host|mapper|start|throw)\\.[^/]*$")
   add_library(rootwalk_roots STATIC
     "$<FILTER:$<TARGET_OBJECTS:rootwalk_runtime>,EXCLUDE,${for_our_heap}>")
   add_dependencies(rootwalk_roots rootwalk_runtime)

@@ -2,7 +2,7 @@
 // and the simulator. The stack maps, the walk, the collector and the reports are the same on both.
 //
 // Say the collector has emptied a space, and wants stale pointers into it to fault. It calls
-// `the_system().move(...)`. On Linux that is `mremap`; the simulator changes a number in a table.
+// `the_mapper().move(...)`. On Linux that is `mremap`; the simulator changes a number in a table.
 #pragma once
 
 #include <pthread.h>
@@ -87,10 +87,10 @@ struct LoadCounts {
   bool operator==(const LoadCounts&) const = default;
 };
 
-class System {
+// The system's memory for the heap. A result may be elsewhere than was wanted, or be no mapping. It
+// is apart from the rest so that a program with a heap of its own links none of it.
+class Mapper {
  public:
-  // ---- Memory for the heap. A result may be elsewhere than was wanted, or be no mapping. ----
-
   virtual Mapping map(Mapping wanted) = 0;
   virtual bool extend(Mapping mapping,
                       std::size_t size) = 0;  // In place. Its contents may be lost.
@@ -99,6 +99,12 @@ class System {
   virtual void unmap(Mapping mapping) = 0;
   virtual void hide(Mapping part) = 0;  // Makes some pages of a mapping fault.
 
+ protected:
+  ~Mapper() = default;
+};
+
+class System {
+ public:
   // ---- Code ----
 
   virtual LoadCounts count_loads() = 0;  // This is quick.
@@ -130,7 +136,7 @@ class System {
 };
 
 // A system whose program has addresses of its own: see memory.h.
-class SimulatedSystem : public System {
+class SimulatedSystem : public System, public Mapper {
  public:
   virtual void* translate(Address address, std::uint64_t bytes) = 0;
   virtual Address translate_back(const void* byte) = 0;
@@ -144,7 +150,8 @@ System& the_system();
 // A host calls this before anything else of the runtime. The simulator must outlast the process.
 void use_simulator(SimulatedSystem& simulator);
 
-// In linux/system.cpp, which only x86-64 Linux has.
+// In linux/, which only x86-64 Linux has.
 System& linux_system();
+Mapper& linux_mapper();
 
 }  // namespace rootwalk::runtime

@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "runtime/object.h"
+#include "runtime/platform.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 
@@ -33,6 +34,13 @@ constinit Address next_address = first_heap_address;
 Address round_up(Address size, Address unit) { return (size + unit - 1) / unit * unit; }
 std::size_t page_for(std::size_t size) { return size >= large_page ? large_page : page_size; }
 
+Mapper& the_mapper() {
+#ifdef ROOTWALK_CAN_RUN
+  if (!simulated_system) return linux_mapper();
+#endif
+  return *simulated_system;
+}
+
 Address take_fresh_addresses(std::size_t size) {
   if (next_address + gap + large_page + size >= last_heap_address) {
     next_address = first_heap_address;
@@ -46,13 +54,13 @@ Address take_fresh_addresses(std::size_t size) {
 void grow(Mapping& mapping, std::size_t size) {
   const bool is_last = mapping.size != 0 && mapping.begin + mapping.size == next_address;
   const bool is_aligned = mapping.begin % page_for(size) == 0;
-  if (is_last && is_aligned && the_system().extend(mapping, size)) {
+  if (is_last && is_aligned && the_mapper().extend(mapping, size)) {
     mapping.size = size;
     next_address = mapping.begin + size;
     return;
   }
-  if (mapping.size != 0) the_system().unmap(mapping);
-  mapping = the_system().map({take_fresh_addresses(size), size});
+  if (mapping.size != 0) the_mapper().unmap(mapping);
+  mapping = the_mapper().map({take_fresh_addresses(size), size});
   if (mapping.size == 0) {
     stop(StopStatus::OutOfMemory,
          formatted("out of memory: the system refused %zu bytes of heap", size));
@@ -71,16 +79,16 @@ Space SpacePair::open(std::size_t size) {
 void SpacePair::close_older() {
   if (!options().guard) return;
   // If the system is short of addresses, the next collection will do without a spare.
-  older_ = the_system().move(older_, take_fresh_addresses(older_.size));
+  older_ = the_mapper().move(older_, take_fresh_addresses(older_.size));
 }
 
 Mapping SpacePair::take_older() { return std::exchange(older_, {}); }
 
 void keep_only(Mapping mapping, std::span<const Space> parts) {
-  if (parts.empty()) return the_system().unmap(mapping);
+  if (parts.empty()) return the_mapper().unmap(mapping);
   // The addresses in between stay ours, so that the whole can be given up at once.
   const auto empty = [](Address begin, Address end) {
-    if (begin < end) the_system().hide({begin, static_cast<std::size_t>(end - begin)});
+    if (begin < end) the_mapper().hide({begin, static_cast<std::size_t>(end - begin)});
   };
   Address kept_until = mapping.begin;
   for (const Space& part : parts) {

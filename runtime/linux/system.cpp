@@ -34,22 +34,6 @@ void rootwalk_foreign_return();  // In threads/doors.S.
 namespace rootwalk::runtime {
 namespace {
 
-// ---- Mappings ----
-
-constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
-void* memory_of(Mapping mapping) { return reinterpret_cast<void*>(mapping.begin); }
-
-Mapping map_pages(Mapping wanted, int access, int flags = 0) {
-  void* memory = mmap(memory_of(wanted), wanted.size, access, anonymous | flags, -1, 0);
-  return memory == MAP_FAILED ? Mapping{} : Mapping{reinterpret_cast<Address>(memory), wanted.size};
-}
-
-// An emulator may ignore the addresses that we ask for. Its own it would soon hand out again.
-void keep_from_reuse(Mapping gone) {
-  if (gone.begin < first_heap_address || gone.begin > last_heap_address) map_pages(gone, PROT_NONE);
-}
-
 // ---- Where a coroutine's stack begins ----
 
 // A coroutine that `makecontext` starts returns, in the end, to some code in the C library. That
@@ -102,37 +86,6 @@ void unwind(Backtrace& backtrace) {
 }
 
 class Linux final : public System {
-  Mapping map(Mapping wanted) override {
-    const Mapping mapping = map_pages(wanted, PROT_READ | PROT_WRITE);
-    madvise(memory_of(mapping), mapping.size, MADV_HUGEPAGE);
-    return mapping;
-  }
-
-  bool extend(Mapping mapping, std::size_t size) override {
-    return mremap(memory_of(mapping), mapping.size, size, 0) != MAP_FAILED;
-  }
-
-  Mapping move(Mapping mapping, Address wanted) override {
-    // mremap would replace whatever is at its target, so the target is first made ours.
-    const Mapping target = map_pages({wanted, mapping.size}, PROT_NONE);
-    if (target.size != 0 &&
-        mremap(memory_of(mapping), mapping.size, target.size, MREMAP_MAYMOVE | MREMAP_FIXED,
-               memory_of(target)) != MAP_FAILED) {
-      keep_from_reuse(mapping);
-      return target;
-    }
-    if (target.size != 0) munmap(memory_of(target), target.size);
-    unmap(mapping);
-    return {};
-  }
-
-  void unmap(Mapping mapping) override {
-    munmap(memory_of(mapping), mapping.size);
-    keep_from_reuse(mapping);
-  }
-
-  void hide(Mapping part) override { map_pages(part, PROT_NONE, MAP_FIXED); }
-
   LoadCounts count_loads() override { return count_loaded_files(); }
 
   std::vector<SystemFile> list_files() override {
@@ -145,12 +98,12 @@ class Linux final : public System {
 
   bool write_code(Address address, std::span<const std::uint8_t> bytes) override {
     constexpr Address page = 4096;
-    const Mapping pages{address - address % page, address % page + bytes.size()};
+    void* const pages = reinterpret_cast<void*>(address - address % page);
+    const std::size_t size = address % page + bytes.size();
     // The pages stay executable, because this very function may be on one of them.
-    if (mprotect(memory_of(pages), pages.size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
-      return false;
+    if (mprotect(pages, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return false;
     std::memcpy(reinterpret_cast<void*>(address), bytes.data(), bytes.size());
-    return mprotect(memory_of(pages), pages.size, PROT_READ | PROT_EXEC) == 0;
+    return mprotect(pages, size, PROT_READ | PROT_EXEC) == 0;
   }
 
   Address call(Address function, Address first, Address second) override {
