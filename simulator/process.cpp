@@ -34,11 +34,12 @@ Process::Process(std::span<const emit::Image* const> images, const std::string& 
         images[input]->symbols[emit::SymbolId{id.index - first_symbols_[input]}];
     const Address address = resolve(symbol.name);
     if (address != 0 || symbol.binding == emit::Binding::Weak) return address;
-    throw InputError({symbol.position,
-                      fmt::format("unsupported: no input defines @{}, and the simulator has only "
-                                  "the common C library, without threads, coroutines or files",
-                                  symbol.name)},
-                     input);
+    throw InputError(
+        {symbol.position, fmt::format("unsupported: no input defines @{}, which is either missing "
+                                      "from the program, or beyond the simulator: that has only "
+                                      "the common C library, without threads, coroutines or files",
+                                      symbol.name)},
+        input);
   };
   image_ = emit::load(
       emit::combine(images),
@@ -118,18 +119,29 @@ void Process::run(std::span<const std::string> arguments, runtime::Options optio
     report(fault);
   } catch (const LibraryStop& stop) {
     if (stop.kind == LibraryStop::Kind::Unsupported) {
-      runtime::stop(runtime::StopStatus::Misuse, "unsupported: " + stop.message);
+      runtime::stop(runtime::StopStatus::Misuse,
+                    "unsupported: " + runtime::printable(stop.message));
     }
     runtime::stop(runtime::StopStatus::Signal, runtime::crash::abort,
                   stop.message.empty() ? "" : "note: " + stop.message + '\n');
   }
 }
 
+// A return or a jump leaves no return address that would say where it came from.
+bool Process::has_just_called(Address instruction) {
+  constexpr Address longest_instruction = 15;
+  const auto top = runtime::the_system().words_if_mapped(processor()[Register::Rsp], 1);
+  return !processor().door_at(instruction).empty() ||
+         (!top.empty() && top[0] - instruction <= longest_instruction);
+}
+
 void Process::report(const Fault& fault) {
   using runtime::StopStatus;
   namespace crash = runtime::crash;
   switch (fault.kind) {
-    case Fault::Kind::Execute: machine_.note_wild_jump(); [[fallthrough]];
+    case Fault::Kind::Execute:
+      if (has_just_called(fault.instruction)) machine_.note_wild_jump();
+      [[fallthrough]];
     case Fault::Kind::Read:
     case Fault::Kind::Write: machine_.stop_on_bad_access(fault.address);
     case Fault::Kind::Divide: runtime::stop(StopStatus::Signal, crash::division);
@@ -144,7 +156,7 @@ void Process::report(const Fault& fault) {
       StopStatus::Signal,
       fmt::format("still running after {} million instructions; is there an endless loop?",
                   runtime::options().million_instructions),
-      "note: --max-instructions or ROOTWALK_MAX_INSTRUCTIONS sets the simulator's limit, "
+      "note: the option --max-instructions sets the simulator's limit, "
       "in millions, and 0 is for none\n");
 }
 

@@ -53,6 +53,7 @@ class Process {
   emit::Block allocate(std::uint64_t size, std::uint64_t alignment);
   Address resolve(const std::string& name);
   Address push_arguments(std::span<const std::string> arguments);
+  bool has_just_called(Address instruction);
   [[noreturn]] void report(const Fault& fault);
 
   Machine machine_;

@@ -101,12 +101,19 @@ async function play(signal) {
     editor.mark(compiled.messages);
     part('messages').replaceChildren(...messagesView(compiled.messages, editor.goTo));
     if (page) explore(Object.assign(page, { run: noRun('The program is running…') }));
+    else if (/^#include/m.test(text))
+      excuse('This looks like C, and the playground takes only LLVM IR.');
     else excuse('The program does not compile.');
     if (!page) part('outcome').replaceChildren();
 
     if (exercise) {
       const verdict = await during('Grading', grade(exercise, text, signal));
       part('verdict').replaceChildren(...verdictView(verdict));
+      if (!page && verdict.status === 'passing') {
+        part('verdict').append(
+          'The grader uses its own copy of the code below the dashed line. Yours has an error there.',
+        );
+      }
     }
     if (!page) return report('failed', 'It does not compile');
     const run = await during('Running', record(input, signal));

@@ -22,7 +22,7 @@ export function programMenu(current, open) {
     programs.set(value, make);
     return html('option', { value }, title);
   };
-  const when = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' });
+  const when = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'medium' });
   const isExample = examples.some(
     ({ name, text }) => name === current.name && text === current.text,
   );

@@ -33,7 +33,7 @@ export const runView = (run, openRun) => [
     run.collections.length + run.incidents.length > 0 &&
       html('button', { id: 'open-run', class: 'link', onclick: openRun }, 'Step through it'),
   ),
-  ...[run.output, run.errors].filter(Boolean).map((text) => html('pre', {}, text)),
+  ...[run.errors, run.output].filter(Boolean).map((text) => html('pre', {}, text)),
 ];
 
 const verdictTitles = {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
@@ -50,10 +51,28 @@ void undo_call(greg_t* registers) {
   registers[REG_RSP] += sizeof(Address);
 }
 
+// The program may have damaged malloc's records, and then every attempt at a report ends in another
+// signal. This one needs no memory.
+void give_up_after_third_signal(const char* meaning) {
+  static constinit thread_local const char* first_meaning = nullptr;
+  static constinit thread_local int count = 0;
+  if (++count == 1) first_meaning = meaning;
+  if (count < 3) return;
+  fflush_unlocked(stdout);
+  for (const char* part : {"rootwalk: error: ", first_meaning,
+                           "\nnote: there is no more to tell, since malloc fails too; the program "
+                           "probably wrote past the end of a block\n"}) {
+    fputs_unlocked(part, stderr);
+  }
+  _exit(static_cast<int>(StopStatus::Signal));
+}
+
 // The report allocates and prints, which a handler shouldn't. But the program won't continue, and a
 // second fault still ends in a message.
 void on_fatal_signal(int number, siginfo_t* signal, void* context) {
   abandon_backtrace();
+  const char* meaning = std::ranges::find(fatal_signals, number, &FatalSignal::number)->meaning;
+  give_up_after_third_signal(meaning);
   Exclusive::seize();
 
   // A signal that some process sent has no address. Nor does the kernel give one for a pointer that
@@ -65,7 +84,7 @@ void on_fatal_signal(int number, siginfo_t* signal, void* context) {
     if (address == static_cast<Address>(registers[REG_RIP])) undo_call(registers);
     stop_on_bad_access(address, by_dwarf_number(registers));
   }
-  stop(StopStatus::Signal, std::ranges::find(fatal_signals, number, &FatalSignal::number)->meaning);
+  stop(StopStatus::Signal, meaning);
 }
 
 constexpr std::size_t signal_stack_size = 1 << 20;

@@ -1,4 +1,4 @@
-// `malloc`, with the same addresses in every run.
+// `malloc`, with the same addresses in every run, and the functions that make a text in its memory.
 //
 // Small blocks are cut from chunks, and once freed are kept for the next request of their size. A
 // large one is a region of its own, so that a use after `free` faults, as it does with glibc.
@@ -75,6 +75,7 @@ void Allocator::release(Address block, std::string_view function) {
   const Size size = size_of(block, function);
   if (size < large_bytes) {
     blocks_[block].is_free = true;
+    std::ranges::fill(memory_.writable(block, size), 0xDF);  // So that a use after `free` shows.
     free_[size].push_back(block);
   } else {
     blocks_.erase(block);
@@ -124,11 +125,57 @@ ErrorNumber allocate_posix(Libc& c, Address result, Size alignment, Size size) {
   return ErrorNumber::None;
 }
 
-Address duplicate(Libc& c, Address from, Size most) {
-  const Text text = c.text(from, most);
+Address duplicate_text(Libc& c, Text text) {
   const Address block = allocate_plain(c, text.size() + 1);
   if (block) c.put_text(block, text);
   return block;
+}
+
+Address duplicate(Libc& c, Address from, Size most) {
+  return duplicate_text(c, c.text(from, most));
+}
+
+int print_to_new_block(Libc& c, Address result, Text format, Arguments rest) {
+  const std::string text = print_formatted(c, format, rest);
+  const Address block = duplicate_text(c, text);
+  c.memory.write(result, block);
+  return block ? static_cast<int>(text.size()) : -1;
+}
+
+Long read_whole_line(Libc& c, Address line, Address room, std::FILE* stream) {
+  std::string text;
+  for (int byte = 0; byte != '\n' && (byte = std::fgetc(stream)) != EOF;) {
+    c.processor.spend(20);
+    text += static_cast<char>(byte);
+  }
+  auto block = c.memory.read<Address>(line);
+  if (!block || c.memory.read<Size>(room) <= text.size()) {
+    block = reallocate(c, block, text.size() + 1);
+    if (!block) return -1;
+    c.memory.write(line, block);
+    c.memory.write<Size>(room, text.size() + 1);
+  }
+  c.put_text(block, text);
+  return text.empty() ? -1 : static_cast<Long>(text.size());
+}
+
+// These are all that the simulator's own functions set.
+std::string describe_error(int number) {
+  switch (static_cast<ErrorNumber>(number)) {
+    case ErrorNumber::None: return "Success";
+    case ErrorNumber::NoMemory: return "Cannot allocate memory";
+    case ErrorNumber::Invalid: return "Invalid argument";
+    case ErrorNumber::Domain: return "Numerical argument out of domain";
+    case ErrorNumber::Range: return "Numerical result out of range";
+  }
+  throw LibraryStop{LibraryStop::Kind::Unsupported,
+                    fmt::format("the simulator has no words for the error {}", number)};
+}
+
+void print_error(Libc& c, Address subject) {
+  const Text lead = subject ? c.text(subject) : "";
+  fmt::print(stderr, "{}{}{}\n", lead, lead.empty() ? "" : ": ",
+             describe_error(c.memory.read<int>(variable::error_number)));
 }
 
 constexpr LibraryFunction malloc_table[] = {
@@ -140,6 +187,10 @@ constexpr LibraryFunction malloc_table[] = {
     {"free", [](Libc& c, Address block) { c.allocator.release(block, "free"); }},
     {"strdup", [](Libc& c, Address from) { return duplicate(c, from, UINT64_MAX); }},
     {"strndup", plain<duplicate>},
+    {"asprintf", plain<print_to_new_block>},
+    {"getline", plain<read_whole_line>},
+    {"strerror", [](Libc& c, int number) { return duplicate_text(c, describe_error(number)); }},
+    {"perror", plain<print_error>},
 };
 
 }  // namespace

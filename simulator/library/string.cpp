@@ -128,6 +128,13 @@ Address next_token(Libc& c, Address from, Text separators) {
   return rest.empty() ? 0 : from;
 }
 
+Address next_token_from(Libc& c, Address from, Text separators, Address state) {
+  const Address others = std::exchange(c.rest_of_tokens, from ? 0 : c.memory.read<Address>(state));
+  const Address token = next_token(c, from, separators);
+  c.memory.write(state, std::exchange(c.rest_of_tokens, others));
+  return token;
+}
+
 Address fill_bytes(Libc& c, Address to, std::uint8_t byte, Size size) {
   std::ranges::fill(c.target(to, size), byte);
   return to;
@@ -179,6 +186,7 @@ constexpr LibraryFunction string_table[] = {
     {"memcpy",  [](Libc& c, Address to, Address from, Size n) { return c.copy(to, from, n); }},
     {"memmove", [](Libc& c, Address to, Address from, Size n) { return c.copy(to, from, n); }},
     {"memset", plain<fill_bytes>},
+    {"bzero", [](Libc& c, Address to, Size size) { fill_bytes(c, to, 0, size); }},
     {"memchr", plain<find_byte>},
     {"memcmp", compare_some<Compared::Bytes>}, {"bcmp", compare_some<Compared::Bytes>},
     {"strcmp", compare_all<Compared::Text>},   {"strncmp", compare_some<Compared::Text>},
@@ -197,6 +205,7 @@ constexpr LibraryFunction string_table[] = {
     {"strstr",  [](Libc& c, Address s, Text part) { return found_at(s, c.text(s).find(part)); }},
     {"strpbrk", [](Libc& c, Address s, Text set) { return found_at(s, c.text(s).find_first_of(set)); }},
     {"strspn", plain<span_of>}, {"strcspn", plain<span_until>}, {"strtok", plain<next_token>},
+    {"strtok_r", plain<next_token_from>},
 
     {"__memcpy_chk", plain<copy_checked>}, {"__memmove_chk", plain<copy_checked>},
     {"__memset_chk", [](Libc& c, Address to, std::uint8_t byte, Size size, Size room) {

@@ -58,6 +58,7 @@ for (const path of [
   'tests/programs/invoke_throw.ll',
   'tests/programs/dynamic_frame.ll',
   'tests/programs/vector_gep.ll',
+  'tutorials/examples/lanes.ll',
 ]) {
   test(`the steps of ${path} agree with the collector, and read nothing stale`, () => {
     for (const option of ['--isel=dag', '--isel=fast', '--gc-registers=4']) {
@@ -73,6 +74,14 @@ test('a call that throws is followed to its landing pad', () => {
   const thrown = run.passages.filter(({ steps }) => steps.some(({ kind }) => kind === 'unwind'));
   assert.ok(thrown.length > 0 && thrown.length < run.passages.length);
   for (const { callee } of thrown) assert.match(callee, /@dive|@rw_throw/);
+});
+
+test('an index that helps to find a reference is not taken for one', () => {
+  const { passages } = dataOf(simulated('tutorials/examples/lanes.ll')).run;
+  const holdings = passages.flatMap(({ steps }) => steps.flatMap(({ changes }) => changes));
+  const chosen = holdings.filter(({ name }) => name === '%chosen');
+  assert.ok(chosen.some(({ text }) => text === '1'));
+  for (const holding of chosen) assert.equal(holding.is_reference, holding.serial !== 0);
 });
 
 test('a native run has no instructions, and --collection chooses the first that are kept', () => {

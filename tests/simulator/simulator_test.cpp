@@ -86,6 +86,14 @@ TEST_P(BothWays, AgreeOrIsRefusedByName) {
                                    HasSubstr(refusals.contains(name) ? refusals.at(name) : " @")));
     return;
   }
+  // A native run knows less of these: it has no memory for a report, or is not told the address.
+  if (name == "damaged_malloc" || name == "smashed_return") {
+    const Outcome outcome = simulated(words);
+    EXPECT_EQ(outcome.status, 8);
+    EXPECT_THAT(outcome.err, HasSubstr(name == "smashed_return" ? "in @smash: invalid memory"
+                                                                : "in @main: invalid memory"));
+    return;
+  }
   expect_agreement(words, {}, said("environment"));
   if (is_interop) return;
   expect_agreement(words + Words{"--gc-stress", "--collector=generational", "--gc-registers=4"});

@@ -116,8 +116,11 @@ class PassageTeller {
 
   // The lanes of a vector are left for the collector to name.
   void name_after(std::uint32_t place, const machine::Virtual& value) {
-    set_name(states_.back()[place], value.size == 16 ? ir::ValueId{} : value.origin,
-             value.is_reference || is_reference(shown_.look(value.origin)));
+    // A register that only helps to compute a reference, such as an index, has that origin too.
+    Holding& holding = states_.back()[place];
+    set_name(
+        holding, value.size == 16 ? ir::ValueId{} : value.origin,
+        value.is_reference || (holding.serial != 0 && is_reference(shown_.look(value.origin))));
   }
 
   // Gives the place's name to the steps before, as far back as it had those bits and no name.

@@ -287,7 +287,7 @@ function stopped(run, { site, values }) {
   const caption =
     root && collection
       ? `${wordName(root.base)} points ${whereBasePoints(collection, root)}. But the collector was told that it is a base, so it stops the run.`
-      : `The runtime reports: ${values[0].replace(/^rootwalk: error: /, '')}.`;
+      : `The runtime reports: ${values[0].replace(/^rootwalk: error: /, '').replace(/[^?]$/, '$&.')}`;
   const card = {
     title: 'The runtime stops the program',
     site: place,

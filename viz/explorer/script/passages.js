@@ -77,7 +77,8 @@ function tellPassage(run, passage, holdings, index) {
       }
       case 'load': {
         const move = `${what(result)} from ${where(source)} into ${where(result)}.`;
-        const isRenamed = source.is_reference && result.is_reference && source.name !== result.name;
+        const isRenamed =
+          source.is_reference && result.is_reference && source.value !== result.value;
         const alias = isRenamed ? ` Until now that word stood for ${source.name}.` : '';
         if (!isRewritten(source.place)) return `Load ${move}${alias}`;
         return `Reload ${move} It gets the new address, \`${result.text}\`, which the collector wrote there.${alias}`;
@@ -99,7 +100,8 @@ function tellPassage(run, passage, holdings, index) {
       case 'other':
         if (!result) {
           const changed = after.filter(({ place, text }) => text !== before[place].text).map(where);
-          return `${code} changes ${someOf(changed) || 'none of the places that are shown'}.`;
+          const use = source?.is_reference ? `takes ${held(source)}, and ` : '';
+          return `${code} ${use}changes ${someOf(changed) || 'none of the places that are shown'}.`;
         }
         return `${code} puts ${result.is_reference ? result.name : `\`${result.text}\``} in ${where(result)}.`;
       case 'call':
