@@ -22,6 +22,8 @@
 
 namespace rootwalk::runtime {
 
+struct PinRequest;  // In threads/threads.h.
+struct Registers;   // In stack/walk.h.
 struct UnwindRule;  // In stack/unwind_rule.h.
 
 struct Mapping {
@@ -120,6 +122,13 @@ class System {
   virtual Address thread_pointer() = 0;
   virtual bool is_in_signal_handler() = 0;
   virtual Address return_address_in_trampoline() = 0;  // That of a GC transition's callee.
+
+  // ---- Threads, if the system has them ----
+
+  // It may put another function in the callee's place. False if the call is to be no transition.
+  virtual bool adapt_foreign_call(Registers& /*call*/) { return true; }
+  virtual Address original_callee(Address callee) { return callee; }
+  virtual void pin_words_of_threads(std::vector<PinRequest>& /*pins*/) {}
 
   // ---- Reports ----
 

@@ -51,13 +51,14 @@ void undo_call(greg_t* registers) {
   registers[REG_RSP] += sizeof(Address);
 }
 
-// The program may have damaged malloc's records, and then every attempt at a report ends in another
-// signal. This one needs no memory.
-void give_up_after_third_signal(const char* meaning) {
+// The program may have damaged malloc's records, and then every attempt at a report ends in `abort`
+// or another fault. This one needs no memory. A few faults are to be expected of a damaged stack.
+void give_up_if_reports_fail(int number, const char* meaning) {
+  constexpr int most_faults = 8;
   static constinit thread_local const char* first_meaning = nullptr;
   static constinit thread_local int count = 0;
   if (++count == 1) first_meaning = meaning;
-  if (count < 3) return;
+  if (count == 1 || (number != SIGABRT && count < most_faults)) return;
   fflush_unlocked(stdout);
   for (const char* part : {"rootwalk: error: ", first_meaning,
                            "\nnote: there is no more to tell, since malloc fails too; the program "
@@ -70,9 +71,9 @@ void give_up_after_third_signal(const char* meaning) {
 // The report allocates and prints, which a handler shouldn't. But the program won't continue, and a
 // second fault still ends in a message.
 void on_fatal_signal(int number, siginfo_t* signal, void* context) {
-  abandon_backtrace();
   const char* meaning = std::ranges::find(fatal_signals, number, &FatalSignal::number)->meaning;
-  give_up_after_third_signal(meaning);
+  give_up_if_reports_fail(number, meaning);
+  abandon_backtrace();
   Exclusive::seize();
 
   // A signal that some process sent has no address. Nor does the kernel give one for a pointer that

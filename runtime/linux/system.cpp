@@ -147,6 +147,12 @@ class Linux final : public System {
     return was_interrupted;
   }
 
+  bool adapt_foreign_call(Registers& call) override { return adapt_thread_call(call); }
+  Address original_callee(Address callee) override { return original_of_thread_call(callee); }
+  void pin_words_of_threads(std::vector<PinRequest>& pins) override {
+    pin_arguments_and_results_of_threads(pins);
+  }
+
   Address return_address_in_trampoline() override {
     return reinterpret_cast<Address>(&rootwalk_foreign_return);
   }

@@ -1,8 +1,8 @@
 // The program's threads, and the stopping of them all for a collection.
 //
-// The runtime learns of a thread when the thread is started (foreign.cpp), or else when it first
-// calls the runtime, and forgets it when it ends. Whatever a thread does to the heap beyond its own
-// buffer, it does in a Turn. To collect, it also makes a StoppedWorld:
+// The runtime learns of a thread when the thread is started (linux/thread_calls.cpp), or else when
+// it first calls the runtime, and forgets it when it ends. Whatever a thread does to the heap
+// beyond its own buffer, it does in a Turn. To collect, it also makes a StoppedWorld:
 //
 //     const Turn turn(registers);   // Another thread may collect while this waits.
 //     StoppedWorld world;           // From here on, no other thread runs compiled code.
@@ -137,7 +137,6 @@ CodePoint find_callee(const Registers& call);
 void pin_arguments(const Registers& call, ThreadNumber thread, std::vector<PinRequest>& pins);
 // The same if this frame is the trampoline's, as it is below a callback.
 void pin_arguments(const Frame& frame, ThreadNumber thread, std::vector<PinRequest>& pins);
-void pin_arguments_and_results_of_threads(std::vector<PinRequest>& pins);
 
 // ---- Suspended stacks (coroutines.cpp) ----
 

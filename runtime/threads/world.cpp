@@ -120,7 +120,7 @@ const Thread* StoppedWorld::try_to_stop() {
   std::ranges::sort(threads_, {}, &Thread::number);
 
   pins_.clear();
-  pin_arguments_and_results_of_threads(pins_);
+  the_system().pin_words_of_threads(pins_);
   for (Thread* thread : threads_) {
     for (const Address result : thread->joined) {
       if (result != 0) pins_.push_back({result, Pin::Joined, thread->number});
