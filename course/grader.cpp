@@ -82,8 +82,7 @@ std::string describe_failure(const Step& step, const system::Outcome& outcome,
   const std::string messages = system::replace_all(outcome.err, folder.path() + '/', "");
   std::string text = "It does not compile.\n" + excerpt(messages, most_lines_of_complaints, "  ");
   // GNU's linker says "undefined reference", and Apple's "Undefined symbols".
-  if (messages.find("ndefined") != messages.npos &&
-      messages.find(step.function) != messages.npos) {
+  if (messages.find("ndefined") != messages.npos && messages.find(step.function) != messages.npos) {
     text += fmt::format("Define rootwalk::steps::{} just as include/{}.h declares it.\n",
                         step.function, step.source);
   }

@@ -432,9 +432,9 @@ std::string describe_times(const Work& work) {
 
 // If a function's address is taken before the types in its signature are complete, clang declares
 // it as `void()`, and in WebAssembly the later calls of it then trap. So these complete them.
-static_assert(sizeof(std::vector<steps::BarrierVerdict>) > 0);
-static_assert(sizeof(std::span<const steps::BarrierBlock>) > 0);
-static_assert(sizeof(std::span<const steps::BarrierStore>) > 0);
+static_assert(std::is_destructible_v<std::vector<steps::BarrierVerdict>>);
+static_assert(std::is_destructible_v<std::span<const steps::BarrierBlock>>);
+static_assert(std::is_destructible_v<std::span<const steps::BarrierStore>>);
 
 bool CompileOptions::is_generational() const {
   if (collector) return collector == Collector::Generational;

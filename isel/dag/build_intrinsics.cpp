@@ -497,7 +497,7 @@ Parts build_intrinsic(Builder& builder, Intrinsic intrinsic) {
     case Trap: dag.add({.op = Op::Trap}); return {};
     case DebugTrap: dag.add({.op = Op::Breakpoint}); return {};
     case Pause: dag.add({.op = Op::Pause}); return {};
-    case ThreadLocalAddress: return builder.parts_of(builder.argument(0));
+    case ThreadLocalAddress:
     case Expect: return builder.parts_of(builder.argument(0));
     case LifetimeStart:
     case LifetimeEnd:

@@ -27,11 +27,11 @@ Table<ValueId, ValueId> find_places_after(Function& function,
   Table<BlockId, ValueId> first(function.blocks.size());
   for (const BlockId block : function.layout) {
     const std::vector<ValueId>& code = function.blocks[block].instructions;
-    for (auto id = code.rbegin(); id != code.rend(); ++id) {
-      after[*id] = first[block];
-      const Opcode opcode = function[*id].opcode;
+    for (std::size_t i = code.size(); i-- > 0;) {
+      after[code[i]] = first[block];
+      const Opcode opcode = function[code[i]].opcode;
       if (opcode != Opcode::Phi && opcode != Opcode::GcResult && opcode != Opcode::GcRelocate) {
-        first[block] = *id;
+        first[block] = code[i];
       }
     }
   }

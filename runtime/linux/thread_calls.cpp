@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <csetjmp>
-#include <cstring>
 #include <map>
 #include <memory>
 
@@ -107,7 +106,7 @@ int join_thread(pthread_t thread, void** result) {
   if (!result) return pthread_join(thread, nullptr);
   Address& kept = this_thread.joined[this_thread.join_count++ % this_thread.joined.size()];
   const int error = pthread_join(thread, reinterpret_cast<void**>(&kept));
-  if (error == 0) std::memcpy(result, &kept, sizeof kept);
+  if (error == 0) *result = reinterpret_cast<void*>(kept);
   return error;
 }
 

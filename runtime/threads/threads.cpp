@@ -137,7 +137,7 @@ ThreadNumber take_thread_number() { return ++thread_count; }
 // ---- Entering the runtime ----
 
 void enter_program() {
-  switch (this_thread.state) {
+  switch (this_thread.state.load()) {
     case State::Absent: return add_this_thread();
     case State::Stopped: return handshake().step_in(this_thread);
     case State::Running:

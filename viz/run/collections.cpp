@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <ranges>
 #include <span>
 
 #include "ir/prose.h"
@@ -435,8 +434,8 @@ void CollectionRecorder::take(const runtime::ObjectCopied& event) {
   // While fields are scanned, no root is waiting to be rewritten.
   const bool is_for_root = roots_read_ > roots_rewritten_;
   if (is_for_root && frame_ == no_index) {
-    const auto steps = std::views::reverse(collection_.steps);
-    ++std::ranges::find(steps, StepKind::Skip, &CollectionStep::kind)->part;
+    auto& steps = collection_.steps;
+    ++std::ranges::find(steps.rbegin(), steps.rend(), StepKind::Skip, &CollectionStep::kind)->part;
   }
   if (collection_.objects.size() == most_copies) return;
   RecordedObject object = describe(event.copy, event.from);

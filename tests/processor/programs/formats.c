@@ -27,13 +27,14 @@ static void print(void) {
   printf("%hhd %hd %ld %lld %zu %jd %td\n", 255, 65535, INT64_MIN, -1LL, SIZE_MAX, -2L, -3L);
   printf("%u %hhu %#o %#x %#lX %08lx %.0d|\n", -1, -1, 8, 255, -1L, 0xABCL, 0);
   printf("%*d|%*d|%.*f|%.*s|%-*.*s|\n", 4, 1, -4, 2, -1, 0.5, 2, "abc", 5, 1, "xyz");
-  printf("%f %e %g %G %a %10.2f|%-+10.1e|%#.0f %lf\n", 0.1, 1e100, 1e-5, 1e-9, 1.5, 2.345, 6., 7., 8.);
+  printf("%f %e %g %G %a %10.2f|%-+10.1e|%#.0f %lf\n", 0.1, 1e100, 1e-5, 1e-9, 1.5, 2.345, 6., 7.,
+         8.);
   printf("%f %f %5F|%-6f|%+g %08f %f %F\n", NAN, -NAN, NAN, NAN, NAN, NAN, INFINITY, -INFINITY);
   printf("%p %p %20p|%-8p|%s %.3s|%8s|\n", null, null + 16, null + 255, null, null, null, null);
   printf("%c%3c%-3c|%c|%n", 'a', 'b', 'c', 0, &count);
   printf("%d %d\n", count, snprintf(null, 0, "%1000d", 1));
-  through_list("%d %f %d %f %d %f %d %f %d %f %s %f %ld %f %f %f %d %f\n", 1, 1., 2, 2., 3, 3., 4, 4.,
-               5, 5., "six", 6., 7L, 7., 8., 9., 8, 10.);
+  through_list("%d %f %d %f %d %f %d %f %d %f %s %f %ld %f %f %f %d %f\n", 1, 1., 2, 2., 3, 3., 4,
+               4., 5, 5., "six", 6., 7L, 7., 8., 9., 8, 10.);
   printf("%d %s\n", sprintf(text, "%s=%x", "key", 48879), text);
   __printf_chk(1, "%d %s\n", __sprintf_chk(text, 1, sizeof text, "%.1f", 2.25), text);
   printf("%d %d %d", puts("line"), fputs("part", stdout), fputc(0x141, stdout));
@@ -51,9 +52,11 @@ static void scan(void) {
   long large = 0;
   float single = 0;
   double twice = 0;
-  int count = sscanf(" -12, 0x1f 9000000000 1.5 2e3 ab]cd!xy", "%hd ,%i%ld%f%lf %[]a-c]%*[^!]!%2c%n",
-                     &small, &number, &large, &single, &twice, rest, letters, &used);
-  printf("%d: %d %d %ld %g %g %s %s %d\n", count, small, number, large, single, twice, rest, letters, used);
+  int count =
+      sscanf(" -12, 0x1f 9000000000 1.5 2e3 ab]cd!xy", "%hd ,%i%ld%f%lf %[]a-c]%*[^!]!%2c%n",
+             &small, &number, &large, &single, &twice, rest, letters, &used);
+  printf("%d: %d %d %ld %g %g %s %s %d\n", count, small, number, large, single, twice, rest,
+         letters, used);
   printf("%d %d %d ", sscanf("", "%d", &used), sscanf("x", "%d", &used), sscanf(" ", "%s", word));
   printf("%d %s\n", sscanf("5% abcdef", "%d%% %3s", &used, word), word);
   char long_word[520];

@@ -3,8 +3,9 @@
 #include <stdio.h>
 
 static volatile uint64_t edges[] = {
-    0, 1, 2, 7, 31, 63, 0x7F, 0x80, 0xFF, 0x7FFF, 0x8000, 0xFFFF, 0x7FFFFFFF, 0x80000000,
-    0xFFFFFFFF, 0x100000000, INT64_MAX, INT64_MIN, -2, -1, 0x0123456789ABCDEF};
+    0,          1,           2,         7,         31,     63,         0x7F,
+    0x80,       0xFF,        0x7FFF,    0x8000,    0xFFFF, 0x7FFFFFFF, 0x80000000,
+    0xFFFFFFFF, 0x100000000, INT64_MAX, INT64_MIN, -2,     -1,         0x0123456789ABCDEF};
 enum { count = sizeof edges / sizeof *edges };
 
 #define EACH(T, expression)                                          \
@@ -21,28 +22,28 @@ enum { count = sizeof edges / sizeof *edges };
     printf("%s %s: %lx\n", #T, #expression, hash);                   \
   }
 
-#define ALL(T)                                                                         \
-  static void all_##T(void) {                                                          \
-    EACH(T, __builtin_add_overflow(a, b, &r))                                          \
-    EACH(T, __builtin_sub_overflow(a, b, &r))                                          \
-    EACH(T, __builtin_mul_overflow(a, b, &r))                                          \
-    EACH(T, (a & b) + 3 * (uint64_t)(a | ~b) + (a ^ b))                                \
-    EACH(T, b == 0 || b == (T)-1 ? 0 : a / b + 5 * (uint64_t)(a % b))                  \
-    EACH(T, (a >> (b & (8 * sizeof a - 1))) + ((uint64_t)a << (b & 63)))               \
-    EACH(T, (a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a < 0) + 16 * (a > (T)-100))  \
-    EACH(T, a > b ? a : -(uint64_t)b)                                                  \
-    EACH(T, __atomic_fetch_add(&m, b, __ATOMIC_SEQ_CST))                               \
-    EACH(T, __atomic_exchange_n(&m, b, __ATOMIC_SEQ_CST))                              \
-    EACH(T, __atomic_fetch_nand(&m, b, __ATOMIC_SEQ_CST))                              \
-    EACH(T, __atomic_fetch_max(&m, b, __ATOMIC_SEQ_CST))                               \
-    EACH(T, (r = b, __atomic_compare_exchange_n(&m, &r, 9, 0, __ATOMIC_SEQ_CST, 0)))   \
+#define ALL(T)                                                                          \
+  static void all_##T(void) {                                                           \
+    EACH(T, __builtin_add_overflow(a, b, &r))                                           \
+    EACH(T, __builtin_sub_overflow(a, b, &r))                                           \
+    EACH(T, __builtin_mul_overflow(a, b, &r))                                           \
+    EACH(T, (a & b) + 3 * (uint64_t)(a | ~b) + (a ^ b))                                 \
+    EACH(T, b == 0 || b == (T) - 1 ? 0 : a / b + 5 * (uint64_t)(a % b))                 \
+    EACH(T, (a >> (b & (8 * sizeof a - 1))) + ((uint64_t)a << (b & 63)))                \
+    EACH(T, (a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a < 0) + 16 * (a > (T) - 100)) \
+    EACH(T, a > b ? a : -(uint64_t)b)                                                   \
+    EACH(T, __atomic_fetch_add(&m, b, __ATOMIC_SEQ_CST))                                \
+    EACH(T, __atomic_exchange_n(&m, b, __ATOMIC_SEQ_CST))                               \
+    EACH(T, __atomic_fetch_nand(&m, b, __ATOMIC_SEQ_CST))                               \
+    EACH(T, __atomic_fetch_max(&m, b, __ATOMIC_SEQ_CST))                                \
+    EACH(T, (r = b, __atomic_compare_exchange_n(&m, &r, 9, 0, __ATOMIC_SEQ_CST, 0)))    \
   }
 
-ALL(int8_t) ALL(uint8_t) ALL(int16_t) ALL(uint16_t)
-ALL(int32_t) ALL(uint32_t) ALL(int64_t) ALL(uint64_t)
+ALL(int8_t)
+ALL(uint8_t) ALL(int16_t) ALL(uint16_t) ALL(int32_t) ALL(uint32_t) ALL(int64_t) ALL(uint64_t)
 
-// A frame of several pages is probed by a loop, and so is one that grows.
-__attribute__((noinline)) static int large_frame(int size) {
+    // A frame of several pages is probed by a loop, and so is one that grows.
+    __attribute__((noinline)) static int large_frame(int size) {
   volatile char fixed[20000], grown[size];
   fixed[7] = 3;
   grown[size - 1] = 4;
