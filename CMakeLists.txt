@@ -30,8 +30,8 @@ file(GLOB rootwalk_step_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
 list(APPEND rootwalk_step_headers emit/bytes.h ir/bits.h runtime/format/stack_map.h)
 
 # Each folder may use only those before it; its CMakeLists.txt says which.
-foreach(folder ir runtime passes isel regalloc emit target/x64 verify simulator
-    pipeline viz system course)
+foreach(folder ir runtime passes isel regalloc emit target/x64 target/ptx verify
+    simulator pipeline viz system course)
   add_subdirectory(${folder})
 endforeach()
 if(EMSCRIPTEN)

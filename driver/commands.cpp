@@ -38,12 +38,15 @@ void ReportingCompiler::read(const Invocation& invocation, const std::string& pa
   std::string name = name_of_input(path);
   const Ancestry ancestry{.read = system::read_if_modest, .is_generated = is_c_file(path)};
   if (ancestry.is_generated) {
-    Translation translation = translate_c(path, invocation.clang_flags);
+    const bool is_for_nvptx = invocation.compile.target == ir::Target::Nvptx64;
+    std::vector<std::string> flags = invocation.clang_flags;
+    if (is_for_nvptx) flags.insert(flags.begin(), {"--target=nvptx64-nvidia-cuda", "-march=sm_90"});
+    Translation translation = translate_c(path, flags);
     print_message(translation.messages);
     if (!translation.failure.empty()) throw Error(translation.failure);
     bytes = std::move(translation.ir);
     name = fmt::format("<IR of {}>", path);  // No file holds it, but `opt --as-read` prints it.
-    if (work_->options.gc.empty()) work_->options.gc = strategy_for_c;
+    if (work_->options.gc.empty() && !is_for_nvptx) work_->options.gc = strategy_for_c;
   } else if (is_bitcode(bytes)) {
     bytes = disassemble(name, std::move(bytes));
     name = fmt::format("<IR of {}>", name);
@@ -180,7 +183,9 @@ std::vector<std::string> arguments_for_main(const Invocation& invocation) {
 }
 
 void build_command(ReportingCompiler& compiler, const Invocation& invocation) {
-  if (invocation.object_only) {
+  if (invocation.compile.target == ir::Target::Nvptx64) {
+    system::write_file(invocation.output, compiler.compile(invocation, {}).result.ptx);
+  } else if (invocation.object_only) {
     compiler.read(invocation);
     system::write_file(invocation.output, make_object(compiler, invocation));
   } else {

@@ -27,6 +27,7 @@ struct Typed {
       clang_flags;  // Only -I and -D: another flag might make clang write files.
   const Option* awaits_value = nullptr;
   bool is_past_dashes = false;
+  ir::Target target = ir::Target::X64;
 };
 
 const Option* find_option(const Options& options, std::string_view name) {
@@ -45,6 +46,8 @@ Typed sort_out(const Options& options, std::span<const std::string> words) {
   for (const std::string& word : words) {
     const std::size_t equals = word.find('=');
     const Option* option = find_option(options, word.substr(0, equals));
+    const bool is_target = typed.awaits_value && typed.awaits_value->name == "--target";
+    if (word == (is_target ? "nvptx64" : "--target=nvptx64")) typed.target = ir::Target::Nvptx64;
     if (typed.awaits_value) {
       if (typed.awaits_value->takes == Takes::Function) typed.function = word;
       const std::string name(typed.awaits_value->name);
@@ -78,7 +81,8 @@ Names names_in_input(Takes kind, const Typed& typed) try {
                                      : system::read_file(path);
   if (is_bitcode(text)) text = disassemble(path, std::move(text));
   Diagnostics warnings;
-  const ir::Module module = ir::parse(std::make_shared<Source>(path, std::move(text)), warnings);
+  const ir::Module module =
+      ir::parse(std::make_shared<Source>(path, std::move(text)), warnings, typed.target);
 
   Names names;
   const auto add = [&](ir::NameId name) {

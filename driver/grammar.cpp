@@ -158,6 +158,17 @@ Option output(Invocation& invocation,
 
 Option json(Invocation& invocation) { return flag("--json", "Print JSON", invocation.json); }
 
+Option target(Invocation& invocation) {
+  return enumerator("--target", "The machine; nvptx64 makes PTX text (default: x86-64)", "target",
+                    invocation.compile.target,
+                    {{"x86-64", ir::Target::X64}, {"nvptx64", ir::Target::Nvptx64}});
+}
+
+void refuse_for_nvptx(const Invocation& invocation, bool is_asked_for, std::string_view what) {
+  require(!is_asked_for || invocation.compile.target != ir::Target::Nvptx64,
+          fmt::format("unsupported with --target=nvptx64: {}", what));
+}
+
 Option stress(Invocation& invocation) {
   return {.name = "--gc-stress",
           .takes = Takes::OptionalNumber,
@@ -332,21 +343,28 @@ Options run_options(Invocation& invocation) {
                   invocation.has_no_guard)),
       strict(invocation),
       simulate(invocation),
-      max_instructions(invocation)};
+      max_instructions(invocation),
+      target(invocation)};
 }
 
 void check_run(const Invocation& invocation) {
+  refuse_for_nvptx(invocation, true, "'run'; 'build -c' makes PTX, for NVIDIA's tools to run");
   require(!invocation.million_instructions || invocation.simulates,
           "--max-instructions needs --simulate");
 }
 
 Options build_options(Invocation& invocation) {
-  return {inputs(invocation), library(invocation), library_folder(invocation),
+  return {inputs(invocation),
+          library(invocation),
+          library_folder(invocation),
           required(output(invocation, "The file to make")),
-          flag("-c", "Make an object file of one input, and don't link", invocation.object_only)};
+          flag("-c", "Make an object file of one input, and don't link", invocation.object_only),
+          target(invocation)};
 }
 
 void check_build(const Invocation& invocation) {
+  refuse_for_nvptx(invocation, !invocation.object_only,
+                   "linking; add -c, and give the PTX to NVIDIA's ptxas and nvlink");
   require(!invocation.object_only || invocation.inputs.size() == 1,
           "-c makes one object file, so it takes one input");
   require(!invocation.object_only || invocation.libraries.empty(),
@@ -364,12 +382,14 @@ Options check_options(Invocation& invocation) {
 Options opt_options(Invocation& invocation) {
   return {input(invocation), output(invocation),
           flag("--as-read", "Print the IR whose lines messages count: for C, what clang made",
-               invocation.as_read)};
+               invocation.as_read),
+          target(invocation)};
 }
 
 Options show_options(Invocation& invocation) {
   return {input(invocation),    output(invocation), required(stage(invocation, Form::Text)),
-          function(invocation), block(invocation),  json(invocation)};
+          function(invocation), block(invocation),  json(invocation),
+          target(invocation)};
 }
 
 Options viz_options(Invocation& invocation) {
@@ -389,6 +409,7 @@ Options viz_options(Invocation& invocation) {
       strict(invocation),
       simulate(invocation),
       collection(invocation),
+      target(invocation),
   };
 }
 
@@ -397,6 +418,8 @@ void check_viz(const Invocation& invocation) {
   const bool is_heap = invocation.stage == viz::heap_stage.name;
   const bool shapes_run =
       invocation.collection != 0 || invocation.stress != 0 || !invocation.program_arguments.empty();
+  refuse_for_nvptx(invocation, invocation.records_run || is_heap, "a run");
+  refuse_for_nvptx(invocation, form == "html", "the explorer; draw a picture with --stage=dag");
   require(!invocation.is_strict || invocation.records_run || is_heap,
           "--gc-strict needs --run or --stage=heap");
   require(!invocation.simulates || !runtime::can_run_natively || invocation.records_run || is_heap,
@@ -504,6 +527,7 @@ constexpr Command commands[] = {
      .summary = "Make an executable or an object file",
      .examples = "rootwalk build list.ll -o list && ROOTWALK_GC_STRESS=1 ./list\n"
                  "rootwalk build -c list.ll -o list.o\n"
+                 "rootwalk build -c --target=nvptx64 one_call.ll -o one_call.ptx\n"
                  "rootwalk build tree.c -o tree && gdb ./tree\n"
                  "rootwalk build main.ll from-llc.o -o program",
      .options = build_options,

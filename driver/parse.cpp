@@ -95,6 +95,15 @@ void spell_as_given(const CLI::App& app, const Option& option, Words& words) {
   }
 }
 
+// Most options that shape a compilation are about the collector, or about x86-64's back end.
+void refuse_options_for_x86_64(const Invocation& invocation) {
+  if (invocation.compile.target == ir::Target::X64) return;
+  for (const std::string& word : invocation.compile_words) {
+    if (word.starts_with("-W") || word == "--stats" || word == "--verify") continue;
+    throw BadUsage(fmt::format("unsupported with --target=nvptx64: {}", word));
+  }
+}
+
 Parsed parse_options(const std::string& path, const Command& command, Words words) {
   Invocation invocation{.command = command.perform};
   const auto dashes = std::find(words.begin(), words.end(), "--");
@@ -139,6 +148,7 @@ Parsed parse_options(const std::string& path, const Command& command, Words word
   for (const Option& option : own) {
     if (option.shapes_run) spell_as_given(app, option, invocation.run_words);
   }
+  refuse_options_for_x86_64(invocation);
   return invocation;
 }
 

@@ -49,8 +49,9 @@ pipeline::Goal goal_to_draw(const viz::Stage* only, const Invocation& invocation
 }
 
 void draw_one(ReportingCompiler& compiler, const Invocation& invocation, const std::string& form) {
-  const viz::Stage& stage =
-      *viz::find_stage(invocation.stage.empty() ? default_stage : invocation.stage);
+  const std::string_view usual =
+      invocation.compile.target == ir::Target::X64 ? default_stage : "dag";
+  const viz::Stage& stage = *viz::find_stage(invocation.stage.empty() ? usual : invocation.stage);
   const pipeline::Compilation& compilation =
       compiler.compile(invocation, goal_to_draw(&stage, invocation)).result;
   const auto foci = find_foci(compilation, invocation.function, invocation.block);
@@ -117,7 +118,7 @@ void draw_all(ReportingCompiler& compiler, const Invocation& invocation) {
     const std::string stem =
         invocation.output + unused_stem(function_name(compilation.module, focus.function), stems);
     for (const viz::Stage& stage : viz::stages()) {
-      if (!stage.draw || (only && only != &stage)) continue;
+      if (!stage.draw || (only ? only != &stage : !applies(stage, compilation))) continue;
       add_pages(sheaf, compilation, stage, focus, stem, invocation.page);
     }
   }
@@ -321,7 +322,8 @@ void viz_command(ReportingCompiler& compiler, const Invocation& invocation) {
   try {
     draw(compiler, invocation, form);
   } catch (const Error&) {
-    if (invocation.compile.verify && compiler.source() && form != "html") {
+    if (invocation.compile.verify && compiler.source() && form != "html" &&
+        invocation.compile.target == ir::Target::X64) {
       draw_fault(compiler, invocation, form);
     }
     throw;

@@ -12,6 +12,11 @@ constexpr Offset align_up(Offset offset, std::uint64_t alignment) {
   return static_cast<Offset>((static_cast<std::uint64_t>(offset) + alignment - 1) & -alignment);
 }
 
+// What is left of an address's alignment `offset` bytes further on.
+constexpr std::uint64_t alignment_at(std::uint64_t alignment, std::uint64_t offset) {
+  return (alignment | offset) & -(alignment | offset);
+}
+
 // The word that has its lowest `bits` bits set, and no others.
 constexpr std::uint64_t low_mask(unsigned bits) {
   return bits >= 64 ? UINT64_MAX : (std::uint64_t{1} << bits) - 1;

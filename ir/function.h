@@ -56,7 +56,7 @@ enum class Suffix : std::uint8_t {
 };
 
 // Numbered as in the stack map.
-enum class CallingConvention : std::uint8_t { C = 0, Fast = 8, Cold = 9, Tail = 18 };
+enum class CallingConvention : std::uint8_t { C = 0, Fast = 8, Cold = 9, Tail = 18, Kernel = 71 };
 
 // `tail` is usually only a hint. But in a call from one `tailcc` function to another, with a `ret`
 // of the result next, it demands a jump as `musttail` does. The parser marks such a call

@@ -34,7 +34,8 @@ inline constexpr std::uint32_t sled_bytes = 1U << 16;  // Of nops that stand in 
 namespace rootwalk::ir {
 
 // Throws at the first syntax error, undefined name, mismatched type or unsupported construct.
-Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings);
+Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings,
+             Target target = Target::X64);
 
 // Throws at the first broken rule, such as a use that its definition does not dominate. Every later
 // stage relies on these rules.

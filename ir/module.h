@@ -166,11 +166,12 @@ inline constexpr std::string_view stack_map_symbol = "__LLVM_StackMaps";
 
 struct Module {
   std::shared_ptr<const Source> source;
+  Target target = Target::X64;
   std::string triple;
   std::string data_layout;
   Linkage stack_map_linkage = Linkage::Internal;  // `module asm` may export `stack_map_symbol`.
 
-  Types types;
+  Types types{target};
   Constants constants;
   Names names;
   Table<GlobalId, Global> globals;
@@ -178,6 +179,11 @@ struct Module {
   Table<AttributeListId, AttributeList> attribute_lists{1};  // The first is `no_attributes`.
   Table<MetadataId, MetadataNode> metadata;
   Table<AnnotationsId, Annotations> annotations;
+
+  // On a GPU each address space is a memory with addresses of its own, and address space 0 has
+  // *generic* addresses, which reach them all. So there an `addrspacecast` changes a pointer's
+  // bits.
+  bool has_generic_addresses() const { return target == Target::Nvptx64; }
 
   TypeId type_of(const Function& function, ValueId value) const {
     return value.is_local() ? function[value].type : constants[value].type;

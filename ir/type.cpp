@@ -62,7 +62,6 @@ Type laid_out(Type type, const Types& types) {
       lay_out_bits(type, type.bits);
       type.scalar_count = 1;
       type.holds_x87 = type.kind == TypeKind::X87;
-      type.holds_references = type.address_space == reference_address_space;
       break;
     case TypeKind::Vector:
       lay_out_bits(type, type.count * types[type.element].bits);
@@ -94,7 +93,7 @@ std::uint64_t hash_of(const Type& type, std::span<const TypeId> members) {
 }  // namespace
 
 // In the order of the ids in `types::`.
-Types::Types() {
+Types::Types(Target target) {
   for (const TypeKind kind : {TypeKind::Void, TypeKind::Token, TypeKind::Metadata}) {
     intern({.kind = kind});
   }
@@ -102,7 +101,8 @@ Types::Types() {
   intern({.kind = TypeKind::Float, .bits = 32});
   intern({.kind = TypeKind::Double, .bits = 64});
   pointer(0);
-  pointer(reference_address_space);
+  const TypeId reference = pointer(reference_address_space);
+  types_[reference].holds_references = target == Target::X64;
 }
 
 TypeId Types::intern(Type type, std::span<const TypeId> members) {

@@ -1,7 +1,8 @@
 // The IR's types, and their layout in x86-64 memory.
 //
 // Types are interned: two types are equal exactly when their ids are. A *reference* is a pointer
-// in address space 1, the only kind of value that the collector moves.
+// in address space 1, the only kind of value that the collector moves. NVPTX lays types out in the
+// same way, but has no references: there address space 1 is the GPU's global memory.
 #pragma once
 
 #include <cstdint>
@@ -29,6 +30,9 @@ enum class TypeKind : std::uint8_t {
   Struct,
   Function,
 };
+
+// The machine that a module is compiled for.
+enum class Target : std::uint8_t { X64, Nvptx64 };
 
 inline constexpr std::uint32_t reference_address_space = 1;
 inline constexpr std::uint64_t saturated = std::uint64_t{1} << 60;  // Where sizes and counts stop.
@@ -73,7 +77,7 @@ inline constexpr TypeId pointer{10}, reference{11};
 
 class Types {
  public:
-  Types();
+  explicit Types(Target target = Target::X64);
 
   // The result is invalidated by making a type.
   const Type& operator[](TypeId id) const { return types_[id]; }

@@ -154,14 +154,14 @@ void CallLowering::lay_out(CallLayout& layout) {
 
   const Passed& result = layout.description.result;
   cut(result.type, {.content = content_of(result)}, layout.results);
-  layout.has_result_in_memory = !convention.place_results(layout);
+  layout.has_result_in_memory = !convention.place_results(context_, layout);
   if (layout.has_result_in_memory) {
     layout.results.clear();
     layout.arguments.push_back({.content = Content::ResultAddress});
   }
 
   cut_arguments(layout);
-  convention.place_arguments(layout);
+  convention.place_arguments(context_, layout);
 }
 
 // The callee's side.
@@ -175,10 +175,10 @@ CallLowering::CallLowering(Context& context, const Convention& convention)
   }
 }
 
-void CallLowering::lay_out_function(const ir::Global& function) {
-  const ir::Type& signature = context_.module.types[function.type];
-  const ir::AttributeList& attributes = context_.module.attribute_lists[function.attributes];
-  CallDescription& description = own_layout_.description;
+void describe_function(const ir::Module& module, const ir::Global& function,
+                       CallDescription& description) {
+  const ir::Type& signature = module.types[function.type];
+  const ir::AttributeList& attributes = module.attribute_lists[function.attributes];
   description.result = {signature.element, attributes.result};
   description.is_variadic = signature.variadic;
   description.convention = function.convention;
@@ -186,6 +186,10 @@ void CallLowering::lay_out_function(const ir::Global& function) {
   for (std::size_t index = 0; index < signature.members.size(); ++index) {
     description.arguments.push_back({signature.members[index], attributes.parameter(index)});
   }
+}
+
+void CallLowering::lay_out_function(const ir::Global& function) {
+  describe_function(context_.module, function, own_layout_.description);
   culprit_ = function.position;
   lay_out(own_layout_);
   // A number that the convention adds to the arguments is no parameter of the IR function.

@@ -1,10 +1,11 @@
-// Call lowering: from the types and attributes of a call to the registers and stack bytes that
-// carry it.
+// Call lowering: from the types and attributes of a call to the registers, stack bytes or PTX
+// parameters that carry it.
 //
 // There are two layers. This one knows no machine, and cuts each value into *pieces* that fit a
 // register: `call i64 @f(i128 %a, {double, ptr} %b)` has four pieces of arguments and one of
 // result. The target's Convention then says where each piece goes. The outcome is a CallLayout,
-// which serves the caller and the callee, plain calls and statepoints, and both selectors.
+// which serves the caller and the callee, plain calls and statepoints, both selectors and both
+// targets.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +32,11 @@ struct CallDescription {
   ir::CallingConvention convention = ir::CallingConvention::C;
 };
 
-// What goes in one register, or at one offset on the stack.
+// Fills in how a function is called, as it is declared.
+void describe_function(const ir::Module& module, const ir::Global& function,
+                       CallDescription& description);
+
+// What goes in one register, or at one offset on the stack or in a parameter.
 struct Piece {
   enum class Content : std::uint8_t {
     Part,           // One part of the value.
@@ -50,11 +55,12 @@ struct Piece {
   std::uint32_t first_part = 0;  // Among the parts of that argument, or of the result.
   std::uint32_t part_count = 1;
   std::uint32_t size = 8;
-  std::uint32_t alignment = 0;  // Of a Copy.
+  std::uint32_t alignment = 0;  // Of a Copy. For PTX also of any other piece's parameter.
   std::uint32_t lane_bits = 0;  // From one of the Lanes to the next.
   std::uint32_t number = 0;
 
   // The convention's answer: a register, or else an offset among the arguments on the stack.
+  // PTX has a parameter for each argument and one for the result, and the offset is within that.
   machine::Register reg = machine::no_register;
   std::uint32_t offset = 0;
 
@@ -88,16 +94,19 @@ struct VariadicLayout {
   std::uint32_t first_float = 0;
 };
 
-// All that call lowering asks of a target.
+// All that the laying out of a call asks of a target.
 struct Convention {
   std::uint32_t stack_alignment;  // Of the stack pointer, at every call.
   // How many bits each lane takes when a vector is passed 16 bytes at a time; or 0, if a vector of
   // `count` lanes of `bits` bits is passed lane by lane.
   unsigned (*packed_lane_bits)(std::uint64_t count, unsigned bits);
-  // Gives each piece of the result a register, or returns false if they don't all fit.
-  bool (*place_results)(CallLayout& layout);
+  // Gives each piece of the result its place, or returns false if they don't all fit.
+  bool (*place_results)(Context& context, CallLayout& layout);
   // Gives each piece of the arguments a register or an offset, and completes the layout.
-  void (*place_arguments)(CallLayout& layout);
+  void (*place_arguments)(Context& context, CallLayout& layout);
+
+  // The rest is for tail calls, variadic functions and GC transitions, none of which PTX has here.
+
   // Why `callee` can't return to the caller of `own` in its stead; empty if it can.
   std::string_view (*find_mismatch)(const CallLayout& callee, const CallLayout& own);
   VariadicLayout (*place_variadic)(const CallLayout& own);

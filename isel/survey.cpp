@@ -136,7 +136,10 @@ void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorde
     const ValueId source = context.function().operands(id)[0];
     const bool is_object = context.type_of(id).is_reference() && context.is_frame_address(source);
     if (is_object && !gives_homes) gives_homes = frame_objects_need_homes(context.function());
-    if (is_pointer && !(is_object && *gives_homes)) inherit_recipe(context, id, source);
+    const bool changes_bits =
+        opcode == Opcode::AddrSpaceCast && context.module.has_generic_addresses();
+    if (is_pointer && !changes_bits && !(is_object && *gives_homes))
+      inherit_recipe(context, id, source);
   } else if (context[id].is_call()) {
     number_if_recorded(context, id, recorded);
   } else if (opcode == Opcode::GcResult || opcode == Opcode::GcRelocate) {

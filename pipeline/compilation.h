@@ -6,6 +6,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "emit/code_tables.h"
 #include "emit/image.h"
@@ -18,6 +20,7 @@
 #include "passes/rewrite/account.h"
 #include "passes/shadow_stack.h"
 #include "regalloc/allocate.h"
+#include "target/ptx/target.h"
 
 namespace rootwalk::pipeline {
 
@@ -45,6 +48,7 @@ struct CompiledFunction {
   regalloc::Account allocation;
   machine::Function allocated;
   emit::Account emission;
+  std::vector<ptx::Line> ptx;  // For NVPTX there is only this, and the DAGs of `selection`.
 };
 
 // If a stage never saw a function, the function's entry in its table is empty, or the table is too
@@ -59,6 +63,7 @@ struct Compilation {
   passes::ShadowRoots shadow_roots;
   Table<ir::FunctionId, CompiledFunction> functions;
   emit::Image image;  // For the bytes of the code and of the stack map.
+  std::string ptx;    // For NVPTX, in place of the image.
 };
 
 }  // namespace rootwalk::pipeline

@@ -64,7 +64,7 @@ passes::CallGraphOptions call_graph_options(const Work& work) {
 // ---- The stages. Each records an account only if it is handed somewhere to put it. ----
 
 void parse(Work& work) {
-  work.result.module = ir::parse(work.source, work.warnings);
+  work.result.module = ir::parse(work.source, work.warnings, work.options.target);
   give_strategy(work.result.module, work.options.gc);
 }
 
@@ -165,6 +165,19 @@ void finish(Work& work) {
 
 void verify_roots(Work& work) { check_roots(work.result); }
 
+void write_ptx(Work& work) {
+  ir::Module& module = work.result.module;
+  ptx::Writer writer(module);
+  for (const ir::FunctionId id : module.functions.ids()) {
+    CompiledFunction function;
+    if (module.globals[module.functions[id].global].is_defined()) {
+      function.ptx = writer.add(id, keeps(work, Keep::Accounts) ? &function.selection : nullptr);
+    }
+    if (keeps(work, Keep::Accounts)) work.result.functions.add(std::move(function));
+  }
+  work.result.ptx = writer.finish();
+}
+
 // ---- Snapshots of what a later stage will change ----
 //
 // Each makes a copy and moves it in. Copy assignment would do the same, but it takes the C++
@@ -196,6 +209,7 @@ enum class Runs : std::uint8_t {
   AmongPasses,   // Always, at the place that `order_passes` finds for it.
   PerFunction,
   Last,
+  ForNvptx,  // In place of all that follows the First.
 };
 
 struct Stage {
@@ -236,6 +250,8 @@ constexpr Stage stages[] = {
   {"allocate",            PerFunction,  Allocate, allocate,          {},           keep_allocated},
   {"emit",                PerFunction,  Emit,     emit,              {},           {}},
   {"finish",              Last,         Emit,     finish,            verify_roots, {}},
+  // A GPU's code has no roots to find, and NVIDIA's assembler allocates its registers.
+  {"write-ptx",           ForNvptx,     Select,   write_ptx,         {},           {}},
 };
 // clang-format on
 
@@ -369,6 +385,7 @@ std::string describe_counts(const Work& work) {
     return function[id].opcode == ir::Opcode::GcRelocate;
   };
   row(module.functions.size(), "functions");
+  if (module.target == ir::Target::Nvptx64) return text;
   row(count_instructions(module, std::mem_fn(&ir::Function::is_statepoint)), "statepoints");
   row(count_instructions(module, is_relocate), "relocations");
   if (work.result.barriers) {
@@ -470,9 +487,12 @@ bool starts_threads(const std::shared_ptr<const Source>& source) {
 void compile(Work& work) {
   if (work.options.verify) work.goal.keep = std::max(work.goal.keep, Keep::Code);
   work.workings = std::make_shared<Workings>();
+  const bool is_for_nvptx = work.options.target == ir::Target::Nvptx64;
   try {
     run_stages(work, Runs::First);
-    for (const Stage* pass : order_passes(work)) run_stage(work, *pass);
+    if (!is_for_nvptx) {
+      for (const Stage* pass : order_passes(work)) run_stage(work, *pass);
+    }
   } catch (const Error&) {
     sift_warnings(work.warnings, work.options.warnings);
     throw;
@@ -481,6 +501,7 @@ void compile(Work& work) {
   if (work.options.warnings.are_errors && !work.warnings.empty()) {
     throw Error(std::exchange(work.warnings, {}));
   }
+  if (is_for_nvptx) return run_stages(work, Runs::ForNvptx);
   if (work.goal.last >= Phase::Select) run_back_end(work);
 }
 

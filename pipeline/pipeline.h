@@ -3,6 +3,8 @@
 //     parse -> verify-input -> the passes -> ( select -> allocate -> emit )* -> finish
 //                                              one function at a time
 //
+// For NVPTX the input goes straight to `write-ptx`, and the result is text.
+//
 // pipeline.cpp has the table of stages, and the one place where a stage is run, timed, checked and
 // kept for looking at.
 #pragma once
@@ -55,6 +57,7 @@ std::span<const Bug> bugs();  // In sabotage.cpp.
 enum class Collector : std::uint8_t { Copying, Generational };
 
 struct CompileOptions {
+  ir::Target target = ir::Target::X64;  // Of the options below, NVPTX heeds only `warnings`.
   std::vector<std::string> passes{"rewrite-statepoints"};
   bool optimize = false;  // Adds `forward-loads` and `infer-leaves`, before the rewrite.
   std::string gc;         // If not empty, the strategy of each function that names none.

@@ -179,7 +179,11 @@ std::string json(const Compilation& compilation, const Stage& stage, std::span<c
   for (const Focus& focus : foci) {
     const ShownFunction shown(compilation, focus);
     Json& function = document["functions"].emplace_back(Json{{"name", shown.name()}});
-    stage.write(shown, function);
+    if (applies(stage, compilation)) {
+      stage.write(shown, function);
+    } else {
+      function["not_applicable"] = why_not_applicable(stage);
+    }
   }
   return text_of(document);
 }
@@ -480,6 +484,15 @@ void write_calls(const ShownFunction& shown, Json& out) {
 }
 
 void write_assembly(const ShownFunction& shown, Json& out) {
+  if (shown.module.target == ir::Target::Nvptx64) {
+    out["ptx"] = array_of(shown.compiled.ptx, [&](const auto& line) -> Json {
+      if (!shown.in_focus(line.block)) return nullptr;
+      return {{"text", line.text},
+              {"origin", value_json(shown, line.origin)},
+              {"line", line_json(shown, line.origin)}};
+    });
+    return;
+  }
   const machine::Function& function = shown.compiled.allocated;
   const auto instruction = [&](const emit::EncodedInstruction& encoded) -> Json {
     if (encoded.length == 0) return nullptr;

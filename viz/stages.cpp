@@ -77,13 +77,28 @@ const Stage* find_stage(std::string_view name) {
   return stage == std::end(table) ? nullptr : stage;
 }
 
+bool applies(const Stage& stage, const Compilation& compilation) {
+  return compilation.module.target == ir::Target::X64 || stage.name == "ir" ||
+         stage.name == "dag" || stage.name == "asm";
+}
+
+std::string why_not_applicable(const Stage& stage) {
+  return fmt::format("The stage '{}' does not apply to nvptx64, which has 'ir', 'dag' and 'asm'.",
+                     stage.name);
+}
+
 pipeline::Goal goal_for(const Stage& shown) { return {shown.needs, shown.keep}; }
 
 Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ShownFunction shown(compilation, focus);
-  Drawing drawing(shown, {stage.name, stage.title, stage.description});
+  const bool is_applicable = applies(stage, compilation);
+  Drawing drawing(shown, {stage.name, stage.title, is_applicable ? stage.description : ""});
   if (!caveat(shown).empty()) drawing.note(std::string(caveat(shown)));
-  stage.draw(shown, drawing);
+  if (is_applicable) {
+    stage.draw(shown, drawing);
+  } else {
+    drawing.say(why_not_applicable(stage));
+  }
   return drawing.finish();
 }
 
@@ -92,7 +107,11 @@ std::vector<ListingLine> lines(const Compilation& compilation, const Stage& stag
   const ShownFunction shown(compilation, focus);
   Listing listing(shown);
   if (!caveat(shown).empty()) listing.add(fmt::format("; {}", caveat(shown)));
-  stage.list(shown, listing);
+  if (applies(stage, compilation)) {
+    stage.list(shown, listing);
+  } else {
+    listing.say(why_not_applicable(stage));
+  }
   return listing.finish();
 }
 

@@ -48,6 +48,10 @@ struct Stage {
 std::span<const Stage> stages();  // In the order in which the explorer offers them.
 const Stage* find_stage(std::string_view name);
 
+// NVPTX has only the input, the DAG and the assembly. Each form of another stage just says so.
+bool applies(const Stage& stage, const Compilation& compilation);
+std::string why_not_applicable(const Stage& stage);
+
 // The least that the pipeline must do for the stage to be shown.
 pipeline::Goal goal_for(const Stage& shown);
 

@@ -31,7 +31,9 @@ constexpr std::string_view unsupported_string_attributes[] = {
     "instrument-function-exit-inlined", "patchable-function", "patchable-function-entry",
     "patchable-function-prefix", "trap-func-name", "xray-instruction-threshold",
     // A section, as `#pragma clang section` names it.
-    "bss-section", "data-section", "implicit-section-name", "relro-section", "rodata-section"};
+    "bss-section", "data-section", "implicit-section-name", "relro-section", "rodata-section",
+    // For its NVPTX back end: how a kernel is launched.
+    "nvvm.blocksareclusters", "nvvm.cluster_dim", "nvvm.reqntid"};
 
 // The processors and features from before AVX. Any other may bring it along.
 constexpr std::string_view without_avx[] = {
@@ -70,7 +72,7 @@ void read_string_attribute(Reader& reader, AttributeList* list) {
   } else if (key.text == "no_callee_saved_registers") {
     list->function.add(Attribute::PreservesNothing);
   } else if (key.text == "target-cpu" || key.text == "target-features") {
-    read_processor(key.position, value, list->function);
+    if (reader.module.target == Target::X64) read_processor(key.position, value, list->function);
   } else if (key.text == "no-builtins") {
     reader.attributes.has_no_builtins = true;
   } else if (constexpr std::string_view lead = "no-builtin-"; key.text.starts_with(lead)) {
@@ -266,14 +268,19 @@ MetadataNode read_node(Reader& reader) {
 
 }  // namespace
 
-CallingConvention read_convention(Lexer& in) {
+CallingConvention read_convention(Reader& reader) {
+  Lexer& in = reader.in;
   if (!in.at(TokenKind::Word) || !in.at(WordClass::None)) return CallingConvention::C;
   if (in.accept("fastcc")) return CallingConvention::Fast;
   if (in.accept("tailcc")) return CallingConvention::Tail;
   if (in.accept("coldcc")) return CallingConvention::Cold;
   if (in.accept("ccc") || in.accept("x86_64_sysvcc")) return CallingConvention::C;
+  if (reader.module.target == Target::Nvptx64) {
+    if (in.accept("ptx_kernel")) return CallingConvention::Kernel;
+    if (in.accept("ptx_device")) return CallingConvention::C;
+  }
   const Token word = in.token();
-  if (word.text.starts_with("cc") || word.text.ends_with("cc")) {
+  if (word.text.starts_with("cc") || word.text.ends_with("cc") || word.text.starts_with("ptx_")) {
     in.advance();
     const std::string_view number = in.at(TokenKind::Number) ? in.token().text : "";
     if (!in.is_lenient) {
@@ -365,6 +372,9 @@ void finish_attributes(Reader& reader) {
 void read_metadata_definition(Reader& reader) {
   Lexer& in = reader.in;
   const Token name = in.expect(TokenKind::Metadata, "a name");
+  if (name.text == "nvvm.annotations" && reader.module.target == Target::Nvptx64) {
+    fail_at(name.position, "unsupported: !nvvm.annotations; mark a kernel with 'ptx_kernel'");
+  }
   in.expect('=');
   Position& body = reader.metadata.named[name].body;
   if (body && is_numeral(name.text)) fail_at(name.position, "!{} is defined twice", name.text);

@@ -216,7 +216,7 @@ Token read_callee(Reader& reader, std::uint32_t address_space) {
     call_unknown_leaf(reader);
     return {};
   }
-  if (!in.at(TokenKind::Global) || !in.token().text.starts_with("llvm.")) {
+  if (!in.at(TokenKind::Global) || !names_intrinsic(reader.module, in.token().text)) {
     const TypeId type =
         address_space == 0 ? types::pointer : reader.module.types.pointer(address_space);
     reader.written.callee = read_operand(reader, type);
@@ -365,7 +365,7 @@ bool read_call(Reader& reader, TailMarker tail) {
   written.position = reader.statement.value.position;
   written.call.tail = tail;
   while (in.accept(WordClass::Flag)) continue;
-  written.call.convention = read_convention(in);
+  written.call.convention = read_convention(reader);
   written.attributes.result = read_result_attributes(reader);
   const std::uint32_t address_space = read_address_space(in);
   const TypeId written_type = read_type(reader);

@@ -108,7 +108,7 @@ ValueId read_address(Reader& reader, TypeId type) {
     fail_at(name.position, "@{} is a pointer, but is used as '{}'", name.text,
             print_type(module, type));
   }
-  if (name.text.starts_with("llvm.")) {
+  if (names_intrinsic(module, name.text)) {
     fail_at(name.position, "unsupported use of @{}: an intrinsic can only be called", name.text);
   }
   return module.address_of(mention_global(reader, name, module.types[type].address_space));
@@ -369,8 +369,12 @@ ValueId read_constant_expression(Reader& reader, TypeId expected, Within within)
   check_operation(module, reader.builder.function(), operation, operands);
 
   const ValueId folded = fold(module, operation, operands);
-  // The distance between two symbols can be stored as data, but code has to compute it.
-  if (within == Within::Instruction && (!folded || module.constants[folded].relative_to)) {
+  // The distance between two symbols can be stored as data, but code has to compute it. So it is
+  // with a generic address.
+  const bool changes_bits =
+      operation.opcode == Opcode::AddrSpaceCast && module.has_generic_addresses();
+  if (within == Within::Instruction &&
+      (!folded || module.constants[folded].relative_to || changes_bits)) {
     return reader.builder.hoist(operation, operands);
   }
   if (folded) return folded;

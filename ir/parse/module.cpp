@@ -32,6 +32,13 @@ void read_target(Reader& reader, Postponed& postponed) {
   (is_triple ? reader.module.triple : reader.module.data_layout) = value.text;
   if (!is_triple) {
     postponed.data_layout = value.position;
+  } else if (reader.module.target == Target::Nvptx64) {
+    if (value.text.empty() || value.text.starts_with("nvptx64")) return;
+    fail_at(value.position, "unsupported: a module for '{}' with --target=nvptx64", value.text);
+  } else if (value.text.starts_with("nvptx") && !in.is_lenient) {
+    fail_at(value.position,
+            "unsupported: a module for '{}' on x86-64; 'build -c --target=nvptx64' makes PTX",
+            value.text);
   } else if (!is_for_x86_64(value.text)) {
     reader.warn(
         Warning::ForeignTarget, value.position,
@@ -205,12 +212,12 @@ void read_function(Reader& reader, Header header) {
   while (skip_attachment(reader)) continue;
   Global global{.kind = GlobalKind::Function};
   read_linkage(reader, global);
-  global.convention = read_convention(reader.in);
+  global.convention = read_convention(reader);
   WrittenAttributes attributes;
   attributes.result = read_result_attributes(reader);
   const TypeId result = read_type(reader);
   const Token name = reader.in.expect(TokenKind::Global, "a function name");
-  const bool is_intrinsic = name.text.starts_with("llvm.");
+  const bool is_intrinsic = names_intrinsic(reader.module, name.text);
   if (is_intrinsic && header == Header::Definition) {
     fail_at(name.position, "an intrinsic cannot be defined");
   }
@@ -305,8 +312,8 @@ void read_module(Reader& reader) {
   if (reader.has_debug_records) bind_variables(module);
 }
 
-Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings) {
-  Module module{.source = std::move(source)};
+Module parse(std::shared_ptr<const Source> source, Diagnostics& warnings, Target target) {
+  Module module{.source = std::move(source), .target = target};
   Reader reader{module, warnings};
   read_module(reader);
   return module;

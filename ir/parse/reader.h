@@ -255,14 +255,19 @@ ValueId read_constant_expression(Reader& reader, TypeId expected = {},
 ValueId wide_number(Module& module, TypeId type, Wide value);  // From the low bits of `value`.
 
 // names.cpp
+// NVPTX's own intrinsics are declared and called as plain functions, which target/ptx/ knows.
+inline bool names_intrinsic(const Module& module, std::string_view name) {
+  return name.starts_with("llvm.") &&
+         !(module.target == Target::Nvptx64 && name.starts_with("llvm.nvvm."));
+}
 GlobalId mention_global(Reader& reader, const Token& name, std::uint32_t address_space);
 GlobalId define_global(Reader& reader, const Token& name, Global global);
 GlobalId called_intrinsic(Reader& reader, Token name, TypeId signature);
 void require_globals_defined(Reader& reader);  // At the end of the file.
 
 // attributes.cpp
-CallingConvention read_convention(Lexer& in);  // C if none is written.
-std::uint32_t read_alignment(Lexer& in);       // The number after `align`.
+CallingConvention read_convention(Reader& reader);  // C if none is written.
+std::uint32_t read_alignment(Lexer& in);            // The number after `align`.
 Attributes read_result_attributes(Reader& reader);
 // Comes straight after the parameter's type. Returns what the parameter points to, if a typed
 // pointer or `elementtype` says.

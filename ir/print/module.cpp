@@ -203,6 +203,7 @@ std::string spell_convention(CallingConvention convention) {
     case CallingConvention::Fast: return " fastcc";
     case CallingConvention::Cold: return " coldcc";
     case CallingConvention::Tail: return " tailcc";
+    case CallingConvention::Kernel: return " ptx_kernel";
   }
   return "";
 }

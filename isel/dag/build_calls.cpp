@@ -1,4 +1,5 @@
-// Builds both sides of a call, as call lowering (isel/calls.h) has laid it out.
+// Builds both sides of a call, as call lowering (isel/calls.h) has laid it out, for a machine
+// with registers and a stack.
 //
 // A statepoint is a call with a little more around it. LLVM lowers the call, then cuts its node out
 // of the DAG and splices a STATEPOINT in. Here the STATEPOINT is the call's own node, with more
@@ -42,6 +43,8 @@ std::vector<Part> lanes_of(const Piece& piece, std::span<const Part> shape) {
   return lanes;
 }
 
+}  // namespace
+
 // From a value's parts to what one register, or one place on the stack, carries.
 NodeId make_piece(Builder& builder, const Piece& piece, ir::TypeId type, Parts value) {
   const std::span<const Part> shape = shape_of(builder, piece, type);
@@ -68,6 +71,8 @@ void push_parts_of_piece(Builder& builder, const Piece& piece, ir::TypeId type, 
   }
   builder.push(builder.math.wrap({node, {}, shape[0].bits}).low);
 }
+
+namespace {
 
 // Where this function's caller wants a result that goes through memory.
 NodeId own_result_address(Builder& builder) {
@@ -359,8 +364,8 @@ void build_return(Builder& builder) {
 // Calls that the IR doesn't show: of the C library and the compiler's runtime library, for what the
 // DAG has no operation to do. None of them can collect, and all their arguments fit registers.
 
-Scalar call_library(Builder& builder, std::string_view name,
-                    std::initializer_list<NodeId> arguments, ir::TypeId result) {
+Scalar build_library_call(Builder& builder, std::string_view name,
+                          std::initializer_list<NodeId> arguments, ir::TypeId result) {
   Context& context = builder.context;
   Dag& dag = builder.dag;
   CallLayout layout;
@@ -373,8 +378,8 @@ Scalar call_library(Builder& builder, std::string_view name,
   for (const Part& part : context.shapes[result].parts) {
     layout.results.push_back({.kind = part.kind});
   }
-  builder.lowering.convention.place_results(layout);
-  builder.lowering.convention.place_arguments(layout);
+  builder.lowering.convention.place_results(context, layout);
+  builder.lowering.convention.place_arguments(context, layout);
   for (std::size_t at = 0; at < operands.size(); ++at) operands[at].reg = layout.arguments[at].reg;
 
   const machine::CallId id = context.out().calls.add({.callee = context.library_symbol(name)});

@@ -341,12 +341,19 @@ Parts build_type_id(Builder& builder, unsigned bits) {
 }
 
 void build_memory_intrinsic(Builder& builder, Intrinsic intrinsic) {
-  const NodeId target = builder.node_of(builder.argument(0));
-  const NodeId source = builder.node_of(builder.argument(1));
+  const Context& context = builder.context;
+  const ir::AttributeList& attributes =
+      context.module.attribute_lists[context.function().call(builder.current()).attributes];
+  const auto alignment = [&](std::size_t index) {
+    return std::max(attributes.parameter(index).alignment, 1U);
+  };
+  const NodeId target = builder.address_of(builder.argument(0));
+  const NodeId source = builder.address_of(builder.argument(1));
   const NodeId size = builder.math.resize(builder.scalar_of(builder.argument(2)), 64).low;
-  if (intrinsic == Intrinsic::Memset) return set_memory(builder, target, source, size);
+  if (intrinsic == Intrinsic::Memset)
+    return set_memory(builder, target, source, size, alignment(0));
   const Overlap overlap = intrinsic == Intrinsic::Memmove ? Overlap::Possible : Overlap::None;
-  copy_memory(builder, target, source, size, overlap);
+  copy_memory(builder, target, source, size, overlap, std::min(alignment(0), alignment(1)));
 }
 
 // The table holds 32-bit distances from its own start.

@@ -21,22 +21,33 @@ bool is_small_constant(const Dag& dag, NodeId size) {
   return dag.is_constant(size) && dag.unsigned_value(size) <= most_inline_bytes;
 }
 
-// An i24 is three bytes and no more, so it is read and written as two and one.
-NodeId load_bytes(Dag& dag, Kind kind, NodeId address, unsigned size, bool is_ordered) {
-  const unsigned first = std::bit_floor(size);
+// An i24 is three bytes and no more, so it is read and written as two and one. Where accesses must
+// be aligned, a double in a packed struct is cut up in the same way.
+NodeId load_bytes(Builder& builder, Kind kind, NodeId address, unsigned size,
+                  std::uint64_t alignment, bool is_ordered) {
+  Dag& dag = builder.dag;
+  const unsigned first = access_size(builder, size, alignment);
+  const Kind loaded = first < size && is_floating(kind) ? integer_kind(8 * size) : kind;
   const NodeId low =
-      is_ordered ? dag.ordered_load(kind, address, first) : dag.load(kind, address, first);
+      is_ordered ? dag.ordered_load(loaded, address, first) : dag.load(loaded, address, first);
   if (first == size) return low;
-  const NodeId rest = load_bytes(dag, kind, dag.offset(address, first), size - first, is_ordered);
-  return dag.binary(Op::Or, low, dag.binary(Op::Shl, rest, 8ULL * first));
+  const NodeId rest =
+      load_bytes(builder, loaded, dag.offset(address, first), size - first, first, is_ordered);
+  const NodeId whole = dag.binary(Op::Or, low, dag.binary(Op::Shl, rest, 8ULL * first));
+  return builder.math.reinterpret(whole, kind);
 }
 
-void store_bytes(Dag& dag, NodeId value, NodeId address, unsigned size) {
-  const unsigned first = std::bit_floor(size);
+void store_bytes(Builder& builder, NodeId value, NodeId address, unsigned size,
+                 std::uint64_t alignment) {
+  Dag& dag = builder.dag;
+  const unsigned first = access_size(builder, size, alignment);
+  if (first < size && is_floating(dag.kind(value))) {
+    value = builder.math.reinterpret(value, integer_kind(8 * size));
+  }
   dag.store(value, address, first);
   if (first == size) return;
   const NodeId rest = dag.binary(Op::LShr, value, 8ULL * first);
-  store_bytes(dag, rest, dag.offset(address, first), size - first);
+  store_bytes(builder, rest, dag.offset(address, first), size - first, first);
 }
 
 // The node for the current `atomicrmw` or `cmpxchg`. The last of its inputs is the address.
@@ -52,32 +63,43 @@ NodeId add_atomic(Builder& builder, Op op, Kind kind, std::initializer_list<Inpu
 
 }  // namespace
 
-Parts load_value(Builder& builder, const Shape& shape, NodeId address, bool is_ordered) {
+unsigned access_size(const Builder& builder, std::uint64_t size, std::uint64_t alignment,
+                     std::uint64_t offset) {
+  if (builder.hooks.needs_alignment) size = std::min(size, alignment_at(alignment, offset));
+  return std::bit_floor(std::min<std::uint64_t>(size, builder.hooks.widest_access));
+}
+
+Parts load_value(Builder& builder, const Shape& shape, NodeId address, std::uint64_t alignment,
+                 bool is_ordered) {
   Dag& dag = builder.dag;
   const std::uint32_t first = builder.mark();
   if (shape.is_bit_packed) {
     Words words;
     for (std::uint32_t at = shape.parts.front().byte_offset(); at < shape.store_size; at += 8) {
       const unsigned size = std::min(8U, shape.store_size - at);
-      words.push_back(load_bytes(dag, Kind::I64, dag.offset(address, at), size, is_ordered));
+      words.push_back(load_bytes(builder, Kind::I64, dag.offset(address, at), size,
+                                 alignment_at(alignment, at), is_ordered));
     }
     push_parts_of_words(builder, words, shape.parts);
     return builder.since(first);
   }
   for (const Part& part : shape.parts) {
     const NodeId from = dag.offset(address, part.byte_offset());
-    const NodeId bytes = load_bytes(dag, part.kind, from, part.store_size(), is_ordered);
+    const NodeId bytes = load_bytes(builder, part.kind, from, part.store_size(),
+                                    alignment_at(alignment, part.byte_offset()), is_ordered);
     builder.push(part.bits % 8 == 0 ? bytes : builder.math.wrap({bytes, {}, part.bits}).low);
   }
   return builder.since(first);
 }
 
-void store_value(Builder& builder, const Shape& shape, Parts parts, NodeId address) {
+void store_value(Builder& builder, const Shape& shape, Parts parts, NodeId address,
+                 std::uint64_t alignment) {
   Dag& dag = builder.dag;
   if (shape.is_bit_packed) {
     std::uint32_t at = shape.parts.front().byte_offset();
     for (const NodeId word : to_words(builder, parts, shape.parts)) {
-      store_bytes(dag, word, dag.offset(address, at), std::min(8U, shape.store_size - at));
+      store_bytes(builder, word, dag.offset(address, at), std::min(8U, shape.store_size - at),
+                  alignment_at(alignment, at));
       at += 8;
     }
     return;
@@ -85,25 +107,27 @@ void store_value(Builder& builder, const Shape& shape, Parts parts, NodeId addre
   for (std::uint32_t index = 0; index < parts.count; ++index) {
     const Part& part = shape.parts[index];
     const NodeId to = dag.offset(address, part.byte_offset());
-    store_bytes(dag, builder.part(parts, index), to, part.store_size());
+    store_bytes(builder, builder.part(parts, index), to, part.store_size(),
+                alignment_at(alignment, part.byte_offset()));
   }
 }
 
 Parts build_load(Builder& builder) {
   const ir::Value& load = builder.instruction();
   const bool must_stay = load.is_volatile || ir::is_ordered(load.ordering);
-  const NodeId address = builder.node_of(builder.operand(0));
-  return load_value(builder, builder.context.shape_of(builder.current()), address, must_stay);
+  const NodeId address = builder.address_of(builder.operand(0));
+  return load_value(builder, builder.context.shape_of(builder.current()), address, load.alignment(),
+                    must_stay);
 }
 
 void build_store(Builder& builder) {
   const ValueId value = builder.operand(0);
   if (const NodeId packed = builder.packed_form(value)) {
-    builder.dag.store(packed, builder.node_of(builder.operand(1)), size_of(Kind::Bytes16));
+    builder.dag.store(packed, builder.address_of(builder.operand(1)), size_of(Kind::Bytes16));
   } else {
     const Parts parts = builder.parts_of(value);
     store_value(builder, builder.context.shape_of(value), parts,
-                builder.node_of(builder.operand(1)));
+                builder.address_of(builder.operand(1)), builder.instruction().alignment());
   }
   // A Store waits for all that comes before it. This ordering also makes later loads wait for it.
   if (builder.instruction().ordering == ir::Ordering::SequentiallyConsistent) {
@@ -114,7 +138,7 @@ void build_store(Builder& builder) {
 Parts build_atomic_update(Builder& builder) {
   Arithmetic& math = builder.math;
   const ir::Update update = builder.instruction().update;
-  const NodeId address = builder.node_of(builder.operand(0));
+  const NodeId address = builder.address_of(builder.operand(0));
   Scalar operand = builder.scalar_of(builder.operand(1));
   const Kind kind = builder.context.shape_of(builder.current()).parts.front().kind;
   const Kind as_bits = is_floating(kind) ? integer_kind(operand.bits) : kind;
@@ -133,7 +157,7 @@ Parts build_atomic_update(Builder& builder) {
 }
 
 Parts build_compare_exchange(Builder& builder) {
-  const NodeId address = builder.node_of(builder.operand(0));
+  const NodeId address = builder.address_of(builder.operand(0));
   const NodeId expected = builder.node_of(builder.operand(1));
   const NodeId fresh = builder.node_of(builder.operand(2));
   const Kind kind = builder.context.shape_of(builder.current()).parts.front().kind;
@@ -163,7 +187,8 @@ Parts build_dynamic_alloca(Builder& builder) {
   return builder.single(alignment > stack_alignment ? round_up(room, alignment) : room);
 }
 
-void copy_memory(Builder& builder, NodeId target, NodeId source, NodeId size, Overlap overlap) {
+void copy_memory(Builder& builder, NodeId target, NodeId source, NodeId size, Overlap overlap,
+                 std::uint64_t alignment) {
   Dag& dag = builder.dag;
   if (!is_small_constant(dag, size)) {
     call_library(builder, overlap == Overlap::None ? "memcpy" : "memmove", {target, source, size});
@@ -173,7 +198,7 @@ void copy_memory(Builder& builder, NodeId target, NodeId source, NodeId size, Ov
   const auto total = static_cast<unsigned>(dag.unsigned_value(size));
   std::vector<NodeId> chunks;
   for (unsigned at = 0; at < total; at += dag[chunks.back()].size) {
-    const unsigned bytes = std::bit_floor(std::min(16U, total - at));
+    const unsigned bytes = access_size(builder, total - at, alignment, at);
     const Kind kind = bytes == 16 ? Kind::Bytes16 : integer_kind(8 * bytes);
     chunks.push_back(dag.load(kind, dag.offset(source, at), bytes));
   }
@@ -185,7 +210,8 @@ void copy_memory(Builder& builder, NodeId target, NodeId source, NodeId size, Ov
   }
 }
 
-void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size) {
+void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size,
+                std::uint64_t alignment) {
   Dag& dag = builder.dag;
   if (!is_small_constant(dag, size)) {
     call_library(builder, "memset", {target, byte, size});
@@ -194,7 +220,8 @@ void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size) {
   const NodeId word = dag.binary(Op::Mul, builder.math.convert(byte, Kind::I64), one_in_each_byte);
   const auto total = static_cast<unsigned>(dag.unsigned_value(size));
   for (unsigned at = 0; at < total; at += 8) {
-    store_bytes(dag, word, dag.offset(target, at), std::min(8U, total - at));
+    store_bytes(builder, word, dag.offset(target, at), std::min(8U, total - at),
+                alignment_at(alignment, at));
   }
 }
 

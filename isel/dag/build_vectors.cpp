@@ -232,6 +232,8 @@ void push_unpacked_lanes(Builder& builder, NodeId packed, std::span<const Part> 
 void pack_load(Builder& builder) {
   const ir::Value& load = builder.instruction();
   if (!fills_vector_register(builder) || load.is_volatile || ir::is_atomic(load.ordering)) return;
+  if (access_size(builder, size_of(Kind::Bytes16), load.alignment()) < size_of(Kind::Bytes16))
+    return;
   const NodeId address = builder.node_of(builder.operand(0));
   builder.set_packed_form(builder.dag.load(Kind::Bytes16, address, size_of(Kind::Bytes16)));
 }

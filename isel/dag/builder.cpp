@@ -38,6 +38,12 @@ Parts Builder::parts_of(ValueId value) {
   return since(first);
 }
 
+NodeId Builder::cast_space(Op op, NodeId address, ValueId pointer) {
+  if (!context.module.has_generic_addresses()) return address;
+  const std::uint32_t space = context.module.types[lane_type_of(pointer)].address_space;
+  return space == 0 ? address : dag.unary(op, Kind::I64, address, space);
+}
+
 void Builder::define(ValueId value, Parts parts) {
   if (context.values[value].is_exported) {
     const std::vector<Part>& shape = context.shape_of(value).parts;
@@ -191,6 +197,14 @@ Parts build_to_pointer(Builder& builder) {
   });
 }
 
+Parts build_space_cast(Builder& builder) {
+  return map_unary(builder, [&](Scalar a) {
+    const NodeId generic = builder.cast_space(Op::ToGeneric, a.low, builder.operand(0));
+    const NodeId cast = builder.cast_space(Op::FromGeneric, generic, builder.current());
+    return Scalar{builder.math.reinterpret(cast, result_kind(builder)), {}, 64};
+  });
+}
+
 // The constant indices are added up and come last, where an addressing mode can take them.
 Scalar compute_address(Builder& builder, std::uint32_t lane) {
   Dag& dag = builder.dag;
@@ -298,8 +312,8 @@ bool build_instruction(Builder& builder) {
     case Opcode::FPToUI: define(build_floating_to_integer(builder, Sign::Unsigned)); break;
     case Opcode::FPToSI: define(build_floating_to_integer(builder, Sign::Signed)); break;
     case Opcode::PtrToInt: define(build_from_pointer(builder)); break;
-    case Opcode::IntToPtr:
-    case Opcode::AddrSpaceCast: define(build_to_pointer(builder)); break;
+    case Opcode::IntToPtr: define(build_to_pointer(builder)); break;
+    case Opcode::AddrSpaceCast: define(build_space_cast(builder)); break;
     case Opcode::BitCast: define(build_bitcast(builder)); break;
 
     case Opcode::ExtractElement: define(build_extract_element(builder)); break;
@@ -326,13 +340,13 @@ bool build_instruction(Builder& builder) {
     case Opcode::Call:
     case Opcode::Invoke: {
       const ir::Intrinsic intrinsic = inline_operation(builder.context, builder.current());
-      if (intrinsic == ir::Intrinsic::None) return build_call(builder);
+      if (intrinsic == ir::Intrinsic::None) return builder.hooks.build_call(builder);
       define(build_intrinsic(builder, intrinsic));
       break;
     }
     case Opcode::GcRelocate: define(build_reload(builder)); break;
     case Opcode::Branch: build_branch(builder); break;
-    case Opcode::Return: build_return(builder); break;
+    case Opcode::Return: builder.hooks.build_return(builder); break;
     case Opcode::Resume: build_resume(builder); break;
     case Opcode::Unreachable: builder.dag.add({.op = Op::Unreachable}); break;
 
@@ -357,7 +371,7 @@ void Builder::build(std::span<const ValueId> instructions, bool with_parameters,
   ++dag_number_;  // This makes all of `built_` out of date.
   if (built_.size() < context.values.size()) built_.resize(context.values.size());
 
-  if (with_parameters) build_parameters(*this);
+  if (with_parameters) hooks.build_parameters(*this);
   for (const ValueId instruction : instructions) {
     if (context.values[instruction].needs_no_code) continue;
     current_ = instruction;

@@ -84,10 +84,28 @@ class Arithmetic {
 // A value's nodes, which the Builder holds.
 using Parts = Range;
 
+class Builder;
+
+// All that the builder asks of a target. A call is laid out in one way for all, but its nodes
+// depend on what carries it: build_calls.cpp has these four for registers and a stack, and
+// target/ptx/calls.cpp for named parameters.
+struct Hooks {
+  void (*build_parameters)(Builder& builder);
+  // Defines its own result, and returns false if the call never comes back to this function.
+  bool (*build_call)(Builder& builder);
+  void (*build_return)(Builder& builder);
+  Scalar (*call_library)(Builder& builder, std::string_view name,
+                         std::initializer_list<NodeId> arguments, ir::TypeId result);
+
+  unsigned widest_access;        // The most bytes that one load or store takes.
+  bool needs_alignment = false;  // Its address must be a multiple of that number.
+};
+
 class Builder {
  public:
-  Builder(Context& context, CallLowering& lowering, const StatepointPlan& plan, Dag& dag)
-      : context(context), lowering(lowering), plan(plan), dag(dag), math(dag) {}
+  Builder(Context& context, const Hooks& hooks, CallLowering& lowering, const StatepointPlan& plan,
+          Dag& dag)
+      : context(context), hooks(hooks), lowering(lowering), plan(plan), dag(dag), math(dag) {}
 
   // Makes `dag` the DAG of some instructions. `with_parameters` is for the function's first DAG.
   void build(std::span<const ValueId> instructions, bool with_parameters, DagAccount* account);
@@ -106,6 +124,12 @@ class Builder {
   // One that this DAG doesn't compute is a constant, or is read from its virtual registers.
   Parts parts_of(ValueId value);
   NodeId node_of(ValueId value) { return part(parts_of(value), 0); }
+  // A pointer as loads and stores take it: as a generic address, where the target has those.
+  NodeId address_of(ValueId pointer) {
+    return cast_space(Op::ToGeneric, node_of(pointer), pointer);
+  }
+  // `op` is ToGeneric or FromGeneric, and the address space is that of `pointer`.
+  NodeId cast_space(Op op, NodeId address, ValueId pointer);
   // Also leaves the value in its virtual registers, if anything outside this DAG reads it.
   void define(ValueId value, Parts parts);
   // A vector's second form, if it has one that is still good. See build_vectors.cpp.
@@ -150,6 +174,7 @@ class Builder {
   }
 
   Context& context;
+  const Hooks hooks;
   CallLowering& lowering;
   const StatepointPlan& plan;
   Dag& dag;
@@ -177,17 +202,23 @@ class Builder {
 
 // build_calls.cpp
 
+// From a value's parts to what one piece carries, and back.
+NodeId make_piece(Builder& builder, const Piece& piece, ir::TypeId type, Parts value);
+void push_parts_of_piece(Builder& builder, const Piece& piece, ir::TypeId type, NodeId node);
+// The Hooks of a machine with registers and a stack.
 void build_parameters(Builder& builder);
+bool build_call(Builder& builder);  // A plain call or a statepoint.
 void build_return(Builder& builder);
-// A plain call or a statepoint. Defines its own result, and returns false if the call never comes
-// back to this function.
-bool build_call(Builder& builder);
+Scalar build_library_call(Builder& builder, std::string_view name,
+                          std::initializer_list<NodeId> arguments, ir::TypeId result);
 // A gc.relocate that the plan has made a load.
 Parts build_reload(Builder& builder);
 // Each argument is one node. Absent ones are left out.
-Scalar call_library(Builder& builder, std::string_view name,
-                    std::initializer_list<NodeId> arguments,
-                    ir::TypeId result = ir::types::void_type);
+inline Scalar call_library(Builder& builder, std::string_view name,
+                           std::initializer_list<NodeId> arguments,
+                           ir::TypeId result = ir::types::void_type) {
+  return builder.hooks.call_library(builder, name, arguments, result);
+}
 // Calls `name` for doubles, or `name` with an `f` for floats. Its result is a lane of the current
 // instruction's.
 Scalar call_math_function(Builder& builder, std::string_view name, Scalar a, Scalar b = {},
@@ -201,12 +232,19 @@ Parts build_atomic_update(Builder& builder);
 Parts build_compare_exchange(Builder& builder);
 // An alloca that has no slot in the frame.
 Parts build_dynamic_alloca(Builder& builder);
-Parts load_value(Builder& builder, const Shape& shape, NodeId address, bool is_ordered = false);
-void store_value(Builder& builder, const Shape& shape, Parts parts, NodeId address);
+// An `alignment` is a power of two that the address is known to be a multiple of.
+Parts load_value(Builder& builder, const Shape& shape, NodeId address, std::uint64_t alignment = 1,
+                 bool is_ordered = false);
+void store_value(Builder& builder, const Shape& shape, Parts parts, NodeId address,
+                 std::uint64_t alignment = 1);
+// How many of `size` bytes, `offset` bytes after such an address, one load or store can take.
+unsigned access_size(const Builder& builder, std::uint64_t size, std::uint64_t alignment,
+                     std::uint64_t offset = 0);
 // These call the C library, unless the size is a small constant.
 enum class Overlap : std::uint8_t { None, Possible };
-void copy_memory(Builder& builder, NodeId target, NodeId source, NodeId size, Overlap overlap);
-void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size);
+void copy_memory(Builder& builder, NodeId target, NodeId source, NodeId size, Overlap overlap,
+                 std::uint64_t alignment = 1);
+void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size, std::uint64_t alignment);
 
 // build_vectors.cpp
 

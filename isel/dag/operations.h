@@ -49,6 +49,7 @@ enum class Op : std::uint8_t {
   IntToFloat,              // from a signed integer
   FloatToInt,              // to a signed one, toward zero; out of range gives the most negative
   FloatToFloat,
+  ToGeneric, FromGeneric,  // an address, from or to address space `size`
 
   // Vectors of 16 bytes, in lanes of `size` bytes.
   PackedAdd, PackedSub, PackedAnd, PackedOr, PackedXor,
@@ -84,6 +85,13 @@ enum class Op : std::uint8_t {
   Return,           // the results
   Branch,           // condition; if it holds, to the IR branch's successor `value`
   Trap, Breakpoint, Pause, Unreachable,
+
+  // Calls that pass named parameters, as PTX's do. A parameter's name is that of symbol `id`.
+  CallStart, CallEnd,  // of call `id`. Each node from the one to the other is glued to the last.
+  DeclareParameter,    // `value` bytes, aligned to `size`; or if that is 0, one number of that size
+  StoreParameter,      // value; `size` bytes, at offset `value`
+  LoadParameter,       // `size` bytes, from offset `value`
+  Builtin,             // arguments; what the target does in place of a call of symbol `id`
 
   Glued,  // An instruction that matching adds before another, as a compare is before its branch.
 };
@@ -158,6 +166,8 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case IntToFloat:      return Row{"int_to_fp"};
     case FloatToInt:      return Row{"fp_to_int"};
     case FloatToFloat:    return Row{"fp_to_fp"};
+    case ToGeneric:       return Row{"to_generic"};
+    case FromGeneric:     return Row{"from_generic"};
 
     case PackedAdd:       return Row{"packed_add"};
     case PackedSub:       return Row{"packed_sub"};
@@ -199,6 +209,14 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case Breakpoint:      return Row{"breakpoint",    effect};
     case Pause:           return Row{"pause",         effect};
     case Unreachable:     return Row{"unreachable",   effect | terminator};
+
+    case CallStart:        return Row{"callseq_start", effect};
+    case CallEnd:          return Row{"callseq_end",   effect};
+    case DeclareParameter: return Row{"declare_param", effect};
+    case StoreParameter:   return Row{"store_param",   effect};
+    case LoadParameter:    return Row{"load_param",    effect};
+    case Builtin:          return Row{"builtin",       effect};
+
     case Glued:           return Row{"glued"};
   }
   // clang-format on

@@ -173,8 +173,23 @@ class Copier {
     if (op == Op::CopyFromReg) return fmt::format("v{}", node.id);
     if (op == Op::Result) return std::string(spelling_.of_register(node.reg));
     if (op == Op::Compare) return std::string(info(node.predicate).name);
+    if (op == Op::ToGeneric || op == Op::FromGeneric) return fmt::format("space {}", node.size);
+    if (op == Op::CallStart || op == Op::CallEnd) return std::to_string(node.id);
+    if (op == Op::Builtin) return symbol(node.id);
+    if (op == Op::DeclareParameter || op == Op::StoreParameter || op == Op::LoadParameter) {
+      return parameter_detail(node);
+    }
     const bool has_own_size = node.size != 0 && node.size != size_of(node.kind);
     return has_own_size ? fmt::format("{} bytes", node.size) : "";
+  }
+
+  std::string parameter_detail(const Node& node) const {
+    const std::string& name = context_.out().symbols[machine::SymbolId{node.id}].library_name;
+    if (node.op == Op::DeclareParameter) {
+      return fmt::format("{}, {}", name, counted(node.value, "byte"));
+    }
+    const std::string place = fmt::format("[{}{}]", name, plus(node.value));
+    return node.size >= 4 ? place : fmt::format("{}, {}", place, counted(node.size, "byte"));
   }
 
   // An instruction with a compare glued to it has a condition, and any other may have an address.

@@ -53,7 +53,7 @@ std::size_t sse_result_count(Kind kind, ir::CallingConvention convention) {
   return is_fast ? 3 : 2;
 }
 
-bool place_results(CallLayout& layout) {
+bool place_results(Context& /*context*/, CallLayout& layout) {
   std::size_t general = 0;
   std::size_t sse = 0;
   std::size_t x87 = 0;
@@ -119,7 +119,7 @@ Register callee_register(bool has_nest, bool is_variadic) {
   return is_variadic ? R12 : Rax;
 }
 
-void place_arguments(CallLayout& layout) {
+void place_arguments(Context& /*context*/, CallLayout& layout) {
   const bool is_variadic = layout.description.is_variadic;
   Taken taken;
   for (Piece& piece : layout.arguments) place_argument(piece, taken);

@@ -122,6 +122,9 @@ constexpr std::optional<Plain> plain_row(Op op) {
     // These are never matched.
     case Op::EntryToken: case Op::Constant: case Op::Symbol: case Op::FrameAddress:
     case Op::CopyFromReg: case Op::TokenFactor: case Op::Result: case Op::Glued:
+    // And these are built only for PTX.
+    case Op::ToGeneric: case Op::FromGeneric: case Op::CallStart: case Op::CallEnd:
+    case Op::DeclareParameter: case Op::StoreParameter: case Op::LoadParameter: case Op::Builtin:
       return Plain{};
   }
   // clang-format on

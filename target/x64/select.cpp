@@ -22,6 +22,12 @@ constexpr Spelling spelling = {
     .of_condition = [](machine::Condition condition) { return name(condition); },
     .stack_pointer = machine::stack_pointer};
 
+constexpr Hooks hooks = {.build_parameters = build_parameters,
+                         .build_call = build_call,
+                         .build_return = build_return,
+                         .call_library = build_library_call,
+                         .widest_access = size_of(Kind::Bytes16)};
+
 }  // namespace
 
 struct Selector::State {
@@ -114,7 +120,7 @@ struct Selector::State {
   StatepointPlan plan;
   BlockWriter blocks{context};
   Dag dag{context};
-  Builder builder{context, lowering, plan, dag};
+  Builder builder{context, hooks, lowering, plan, dag};
   Table<ir::GlobalId, bool> is_exposed;  // Worked out for the first `coldcc` function.
 };
 

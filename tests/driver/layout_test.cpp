@@ -47,6 +47,7 @@ const std::map<std::string, Words> may_include = {
     {"regalloc", description + Words{"ir/"}},
     {"emit", {"ir/", "runtime/format/"}},
     {"target", {"ir/", "runtime/format/", "isel/", "emit/"}},
+    {"target/ptx", {"ir/", "isel/"}},
     {"verify", description + Words{"ir/", "runtime/format/"}},
     {"simulator", {"ir/", "runtime/", "emit/", "target/"}},
     {"pipeline", compiler + Words{"target/", "simulator/"}},

@@ -95,6 +95,7 @@ void check_stages(const pipeline::Compilation& compilation, Reference& reference
   for (const Stage& stage : stages()) {
     Json document = json_of(compilation, stage);
     for (Json& function : document["functions"]) {
+      if (!applies(stage, compilation)) continue;
       Json account = std::exchange(function, {{"name", function["name"]}});
       account.erase("name");
       reference.check_object(account, std::string(stage.name));
@@ -104,6 +105,8 @@ void check_stages(const pipeline::Compilation& compilation, Reference& reference
 }
 
 void check_show(Reference& reference) {
+  check_stages(compile(read("tutorials/examples/one_call.ll"), {.target = ir::Target::Nvptx64}),
+               reference);
   for (const test::Path& path : test::files_in("tests/viz/cases", ".ll")) {
     SCOPED_TRACE(path);
     const std::string text = test::read_file(path);

@@ -60,6 +60,15 @@ void list_instruction(const ShownFunction& shown, const emit::EncodedInstruction
   }
 }
 
+void list_ptx(const ShownFunction& shown, Listing& listing) {
+  for (const auto& line : shown.compiled.ptx) {
+    if (!shown.in_focus(line.block)) continue;
+    const std::string where = shown.where(line.origin);
+    listing.add(where.empty() ? line.text : fmt::format("{:<55} // {}", line.text, where),
+                {line.origin});
+  }
+}
+
 }  // namespace
 
 std::span<const std::uint8_t> bytes_of(const ShownFunction& shown,
@@ -70,6 +79,7 @@ std::span<const std::uint8_t> bytes_of(const ShownFunction& shown,
 }
 
 void list_assembly(const ShownFunction& shown, Listing& listing) {
+  if (shown.module.target == ir::Target::Nvptx64) return list_ptx(shown, listing);
   const machine::Function& function = shown.compiled.allocated;
   const emit::Account& emission = shown.compiled.emission;
   Table<machine::CallId, const emit::RecordAccount*> records(function.calls.size(), nullptr);

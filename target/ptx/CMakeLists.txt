@@ -1,0 +1,1 @@
+rootwalk_library(ptx rootwalk_isel)
