@@ -234,6 +234,7 @@ std::string_view caveat(const ShownFunction& shown) {
 }
 
 std::string why_not_rewritten(const ShownFunction& shown) {
+  if (shown.module.target == ir::Target::Nvptx64) return "There is no collector on nvptx64.";
   if (shown.function.uses_statepoints()) {
     return "The rewrite-statepoints pass did not run, so no call became a statepoint.";
   }

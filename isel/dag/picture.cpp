@@ -82,9 +82,12 @@ class Copier {
     if (node.glue) copy.inputs.push_back({index_[node.glue], 0, EdgeKind::Glue});
     if (node.chain && node.chain != node.glue) add_chain(copy, node.chain);
     if (node.is_scheduled()) note_folded(copy, id);
+    // What is made for a call's arguments is not the call's value, though the call has no type.
+    const bool passes =
+        (node.op == Op::Call && !is_statepoint(node)) || node.op == Op::StoreParameter;
     for (const DagPicture::Input& input : copy.inputs) {
       DagPicture::Node& used = result_.nodes[input.node];
-      const bool is_value = input.kind == EdgeKind::Value && !copy.type.empty();
+      const bool is_value = input.kind == EdgeKind::Value && (passes || !copy.type.empty());
       used.is_partial |= is_value && used.origin == copy.origin;
     }
     index_[id] = result_.nodes.size();
@@ -180,7 +183,7 @@ class Copier {
       return parameter_detail(node);
     }
     const bool has_own_size = node.size != 0 && node.size != size_of(node.kind);
-    return has_own_size ? fmt::format("{} bytes", node.size) : "";
+    return has_own_size ? counted(node.size, "byte") : "";
   }
 
   std::string parameter_detail(const Node& node) const {

@@ -12,6 +12,7 @@ target triple = "nvptx64-nvidia-cuda"
 
 declare i32 @printf(ptr, ...)
 declare void @two(i32, i32)
+declare void @param0(i1)
 
 define internal {} @WARP_SZ({} %empty, ptr byval({}) %copy) {
   ret {} %empty
@@ -19,6 +20,7 @@ define internal {} @WARP_SZ({} %empty, ptr byval({}) %copy) {
 
 define ptx_kernel void @kernel(i1 %flag, ptr addrspace(1) %place) {
   call void @two(i64 1)
+  call void @param0(i1 %flag)
   %value = load volatile float, ptr addrspace(3) @dynamic
   store float %value, ptr addrspace(1) %place, align 2
   ret void

@@ -111,12 +111,15 @@ class SignatureGenerator {
     for (int number = 0; number < 12; ++number) {
       const Type result = pick(types_);
       std::string parameters, arguments, reads;
+      // Through a pointer, llc may not align a packed struct as its own callee does (docs/ptx.md).
+      bool has_packed = false;
       kernel += "{\n";
       for (unsigned count = 1 + random_() % 5; count-- > 0;) {
         const Type type = pick(types_);
         const std::string name = fmt::format("a{}", count);
         append(parameters, type.name + " " + name);
         append(arguments, name);
+        has_packed |= type.has_packed;
         reads += read(type, name);
         kernel += write(type, name);
       }
@@ -124,7 +127,7 @@ class SignatureGenerator {
       text_ += header + ";\n";
       callees += fmt::format("{} {{ unsigned long h = 0;\n{}{}return r; }}\n", header, reads,
                              write(result, "r"));
-      const std::string callee = random_() % 3 == 0
+      const std::string callee = random_() % 3 == 0 && !has_packed
                                      ? fmt::format("(__typeof__(&f{0}) volatile){{f{0}}}", number)
                                      : fmt::format("f{}", number);
       kernel += fmt::format("{} r = {}({});\n{}*out++ = h; }}\n", result.name, callee, arguments,
@@ -140,6 +143,7 @@ class SignatureGenerator {
   struct Type {
     std::string name;
     Words scalars = {""};  // How each is reached: `.m1[2]`.
+    bool has_packed = false;
   };
 
   Type pick(const std::vector<Type>& types) { return types[random_() % types.size()]; }
@@ -153,10 +157,12 @@ class SignatureGenerator {
       for (unsigned lane = 0; lane < count; ++lane)
         type.scalars.push_back(fmt::format("[{}]", lane));
     } else {
-      text_ += random_() % 4 == 0 ? "typedef struct __attribute__((packed)) {" : "typedef struct {";
+      type.has_packed = random_() % 4 == 0;
+      text_ += type.has_packed ? "typedef struct __attribute__((packed)) {" : "typedef struct {";
       for (unsigned member = 1 + random_() % 4; member-- > 0;) {
         Type inner = pick(types_);
         if (inner.scalars.size() > 8) inner = types_[0];
+        type.has_packed |= inner.has_packed;
         const unsigned count = random_() % 4 == 0 ? 3 : 0;
         text_ += fmt::format(" {} m{}{};", inner.name, member, count != 0 ? "[3]" : "");
         for (unsigned index = 0; index < std::max(count, 1U); ++index) {
@@ -198,7 +204,7 @@ TEST(PtxPrograms, RandomSignatures) {
   const TemporaryFolder folder;
   const std::string program = SignatureGenerator(seed ? std::stoul(seed) : 1).program();
   write_file(folder / "random.c", program);
-  check_program(folder / "random.c");
+  EXPECT_NO_THROW(check_program(folder / "random.c"));
   if (HasFailure()) std::fputs(program.c_str(), stderr);
 }
 

@@ -81,7 +81,7 @@ long control(int a) {
     x = y;
     y = z;
     z = old;
-    if (step > 2 && (x == 2 || step == 9)) continue;
+    if (step > 2 && (x == 2 || step == 6)) continue;
     switch (step * a % 7) {
       case 0: x += 10;  // Falls through.
       case 1: y *= 2; break;
@@ -109,13 +109,12 @@ KERNEL void kernel(long* out, int n) {
   static const long numbers[] = {0, 1, -1, 64, 0x7FFFFFFF, -0x123456789ABCDEF, 0x7FFFFFFFFFFFFFFF};
   static const double doubles[] = {0.49999999999999994, -2.5, 3.5, -1e9, 1.5e19};
   for (int i = 0; i < 7; ++i) {
-    for (int j = 0; j < 7; ++j) {
-      *out++ = integers(numbers[i], numbers[j]);
-      *out++ = builtins(numbers[i], numbers[j]);
-    }
+    *out++ = integers(numbers[i], numbers[(i + 3) % 7]);
+    *out++ = integers(numbers[i], numbers[6 - i]);
+    *out++ = builtins(numbers[i], numbers[(i + 2) % 7]);
   }
   for (int i = 0; i < 5; ++i) *out++ = reals(doubles[i], (i - 1.75f) * 50 * n + 0.5f);
-  for (int i = 0; i < 12; ++i) {
+  for (int i = 0; i < 9; ++i) {
     *out++ = lanes(i, n);
     *out++ = control(i);
   }

@@ -69,7 +69,7 @@ long scribble(struct Large a, int at);
 union Either either(union Either a);
 long apply(long (*function)(struct Padded, signed char), struct Padded a);
 long (*choose(int which))(struct Padded, signed char);
-void param0(long* retval0);
+void fill(long* place);
 _Noreturn void give_up(void);
 
 #ifdef CALLEES
@@ -120,7 +120,7 @@ long apply(long (*function)(struct Padded, signed char), struct Padded a) {
 }
 static long hidden(struct Padded a, signed char b) { return a.a + a.b * b + a.c; }
 long (*choose(int which))(struct Padded, signed char) { return which ? hidden : 0; }
-void param0(long* retval0) { *retval0 = 77; }
+void fill(long* place) { *place = 77; }
 void give_up(void) { __builtin_trap(); }
 #else
 static long ours(struct Padded a, signed char b) { return a.c * b - a.b; }
@@ -180,7 +180,7 @@ static inline __attribute__((always_inline)) long* call_all(long* out, int n, in
   *out++ = CALL(apply)(ours, padded);
   *out++ = CALL(choose)(n)(padded, -n);
   *out++ = inside(padded, three).b;
-  CALL(param0)(out++);
+  CALL(fill)(out++);
   if (n == 0) CALL(give_up)();
   return out;
 }
