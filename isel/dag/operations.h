@@ -212,7 +212,7 @@ constexpr std::optional<OpInfo> op_row(Op op) {
 
     case CallStart:        return Row{"callseq_start", effect};
     case CallEnd:          return Row{"callseq_end",   effect};
-    case DeclareParameter: return Row{"declare_param", effect};
+    case DeclareParameter: return Row{"declare",       effect};
     case StoreParameter:   return Row{"store_param",   effect};
     case LoadParameter:    return Row{"load_param",    effect};
     case Builtin:          return Row{"builtin",       effect};

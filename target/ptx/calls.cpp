@@ -2,7 +2,7 @@
 //
 // On x86-64 a call is one node, whose inputs are the arguments. Here it is a *call sequence*:
 //
-//     callseq_start = declare_param = store_param ... = call = load_param ... = callseq_end
+//     callseq_start = declare = store_param ... = call = load_param ... = callseq_end
 //
 // The parameters exist only between the two ends, and the next call declares its own under the same
 // names. So each `=` is glue: the arguments are all computed before the start, and the result is

@@ -79,7 +79,7 @@ constexpr std::optional<std::string_view> pattern_row(Op op) {
 
     case Op::Load:
     case Op::OrderedLoad:     return "ld$o.b$z $d, $m";
-    case Op::Store:           return "st$o.b$z $m, $a";
+    case Op::Store:           return "st$o.b$z $m, $v";
     case Op::Fence:
     case Op::Barrier:         return "fence.sc.sys";
     case Op::Exchange:        return "atom$o.exch.b$z $d, $m, $a";
@@ -91,7 +91,7 @@ constexpr std::optional<std::string_view> pattern_row(Op op) {
     case Op::SaveStack:       return "stacksave.u64 $d";
     case Op::RestoreStack:    return "stackrestore.u64 $a";
 
-    case Op::StoreParameter:  return "st.param.b$z $M, $a";
+    case Op::StoreParameter:  return "st.param.b$z $M, $v";
     case Op::LoadParameter:   return "ld.param.b$z $d, $M";
     case Op::Return:          return "ret";
     case Op::Trap:            return "trap";
@@ -137,12 +137,12 @@ constexpr Named builtins[] = {
     {"fma fmaf",     "fma.rn.f$w $d, $a, $b, $c"},
     {"memset",
      "mov.b64 %t64, $c; $l:; setp.ne.s64 %p, %t64, 0; sub.s64 %t64, %t64, 1; "
-     "add.s64 %u64, $a, %t64; @%p st.b8 [%u64], $b; @%p bra $l"},
+     "add.s64 %u64, $a, %t64; @%p st$o.b8 [%u64], $b; @%p bra $l"},
     {"memcpy memmove",
      "mov.b64 %t64, 0; $l:; setp.gt.u64 %p, $a, $b; not.b64 %u64, %t64; add.s64 %u64, %u64, $c; "
      "selp.b64 %v64, %u64, %t64, %p; setp.lt.u64 %p, %t64, $c; add.s64 %t64, %t64, 1; "
-     "add.s64 %u64, $b, %v64; @%p ld.b8 %t32, [%u64]; "
-     "add.s64 %u64, $a, %v64; @%p st.b8 [%u64], %t32; @%p bra $l"},
+     "add.s64 %u64, $b, %v64; @%p ld$o.b8 %t32, [%u64]; "
+     "add.s64 %u64, $a, %v64; @%p st$o.b8 [%u64], %t32; @%p bra $l"},
     {"llvm.nvvm.barrier.cta.sync.aligned.all", "bar.sync $a"},
     {"llvm.nvvm.read.ptx.sreg.warpsize",       "mov.u32 $d, WARP_SZ"},
 };
@@ -324,9 +324,16 @@ std::string Printer::shift_count(NodeId id) {
 
 // We make every atomic access sequentially consistent, across the whole system.
 std::string Printer::ordering(NodeId id) {
-  const ir::Value& access = context_[dag_[id].origin];
+  const ValueId origin = dag_[id].origin;
+  const ir::Value& access = context_[origin];
   if (!ir::is_atomic(access.ordering)) {
-    return access.is_volatile ? ".volatile" : "";
+    // `llvm.memcpy` and its like say in their last argument whether they are volatile.
+    const bool copies =
+        ir::intrinsic_of(context_.module, context_.function(), origin) != ir::Intrinsic::None;
+    const bool is_volatile =
+        copies ? context_.module.constants[context_.function().operands(origin).back()].low != 0
+               : access.is_volatile;
+    return is_volatile ? ".volatile" : "";
   }
   add("fence.sc.sys");
   return dag_[id].op == Op::Store ? ".relaxed.sys" : ".acquire.sys";
@@ -355,6 +362,11 @@ std::string Printer::field(NodeId id, char letter) {
     case 'h': return std::to_string(bits_of(node.kind) - 1);
     case 's': return std::to_string(bits_of(dag_.kind(dag_.input(id, 0))));
     case 'z': return std::to_string(8 * node.size);
+    case 'v': {  // What is stored. A constant is cut to fit.
+      const NodeId value = dag_.input(id, 0);
+      if (!dag_.is_constant(value) || node.size == size_of(dag_.kind(value))) return operand(value);
+      return std::to_string(dag_.unsigned_value(value) & low_mask(8U * node.size));
+    }
     case 'n': return shift_count(id);
     case 'm': return memory_operand(id);
     case 'M': return with_offset(symbol_name(id), node.value);  // In a parameter.

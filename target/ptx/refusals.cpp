@@ -47,7 +47,9 @@ void check_call(const ir::Module& module, const ir::Function& function, ir::Valu
             position, "a call of a kernel");
   const Intrinsic intrinsic = ir::intrinsic_of(module, function, id);
   if (intrinsic == Intrinsic::None) return;
-  refuse_if(!is_portable(intrinsic), position, "the intrinsic " + ir::global_name(module, callee));
+  const std::string name = ir::global_name(module, callee);
+  const bool is_element_atomic = name.find(".atomic") != std::string::npos;
+  refuse_if(!is_portable(intrinsic) || is_element_atomic, position, "the intrinsic " + name);
 }
 
 void check_atomic(const ir::Module& module, const ir::Function& function, ir::ValueId id) {
@@ -135,8 +137,8 @@ void refuse_unsupported(const ir::Module& module) {
   for (const ir::Global& global : module.globals) check_global(module, global);
 }
 
-// `llc` itself makes nothing that works of an i100 or a <4 x i1>, so there is no convention to
-// follow.
+// For an i100 `llc` declares a type that this version of PTX lacks, and for a <4 x i1> it stores
+// past the end of the parameter. So there is no convention to follow.
 void refuse_unsupported(const ir::Module& module, const isel::CallDescription& call,
                         Position position) {
   refuse_if(call.is_variadic, position, "a variadic function or call");

@@ -23,5 +23,6 @@ define ptx_kernel void @kernel(i1 %flag, ptr addrspace(1) %place) {
   call void @param0(i1 %flag)
   %value = load volatile float, ptr addrspace(3) @dynamic
   store float %value, ptr addrspace(1) %place, align 2
+  call void @llvm.memset.p1.i64(ptr addrspace(1) align 2 %place, i8 1, i64 3, i1 true)
   ret void
 }

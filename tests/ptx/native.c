@@ -23,8 +23,8 @@ static void* run(void* thread) {
 int main(int count, char** words) {
   pthread_t threads[64];
   if (count != 3) return 2;
-  BLOCKS = atoi(words[1]);
-  THREADS = atoi(words[2]);
+  BLOCKS = (int)strtol(words[1], NULL, 10);
+  THREADS = (int)strtol(words[2], NULL, 10);
   pthread_barrier_init(&barrier, NULL, THREADS);
   for (BLOCK = 0; BLOCK < BLOCKS; ++BLOCK) {
     for (long at = 0; at < THREADS; ++at) pthread_create(&threads[at], NULL, run, (void*)at);
