@@ -72,7 +72,7 @@ constexpr std::optional<std::string_view> pattern_row(Op op) {
     case Op::FloatToFloat:    return "cvt$r.f$w.f$s $d, $a";
     case Op::ToGeneric:       return "mov.b64 $d, $a; cvta.$S.u64 $d, $d";
     case Op::FromGeneric:     return "mov.b64 $d, $a; cvta.to.$S.u64 $d, $d";
-    // `cvt` gives the nearest integer for what is out of range, but the DAG wants the most negative.
+    // Out of range, `cvt` gives the nearest integer, but the DAG wants the most negative.
     case Op::FloatToInt:
       return "cvt.rzi.s$w.f$s $d, $a; shl.b$w %t$w, 1, $h; cvt.rn.f$s.u$w %u$s, %t$w; "
              "setp.lt.f$s %p, $a, %u$s; selp.b$w $d, $d, %t$w, %p";
@@ -130,7 +130,8 @@ constexpr Named builtins[] = {
     {"trunc truncf", "cvt.rzi.f$w.f$w $d, $a"},
     {"rint rintf nearbyint nearbyintf roundeven roundevenf", "cvt.rni.f$w.f$w $d, $a"},
     // Adds the greatest number below a half, with the argument's sign.
-    {"round",  "copysign.f64 $d, $a, 0d3FDFFFFFFFFFFFFF; add.rn.f64 $d, $d, $a; cvt.rzi.f64.f64 $d, $d"},
+    {"round",  "copysign.f64 $d, $a, 0d3FDFFFFFFFFFFFFF; add.rn.f64 $d, $d, $a; "
+               "cvt.rzi.f64.f64 $d, $d"},
     {"roundf", "copysign.f32 $d, $a, 0f3EFFFFFF; add.rn.f32 $d, $d, $a; cvt.rzi.f32.f32 $d, $d"},
     {"fmin fminf",   "min.f$w $d, $a, $b"},
     {"fmax fmaxf",   "max.f$w $d, $a, $b"},

@@ -84,7 +84,8 @@ TEST(Ptx, WidensAsTheAttributesPromise) {
 
 TEST(Ptx, TakesAKernelsParametersAsTheHostLaysThemOut) {
   const std::string module = R"(
-    define ptx_kernel void @kernel(ptr %out, i8 %a, i1 %b, i16 %c, ptr byval({i8, i16}) align 2 %d, <2 x i8> %e) {
+    define ptx_kernel void @kernel(ptr %out, i8 %a, i1 %b, i16 %c,
+                                   ptr byval({i8, i16}) align 2 %d, <2 x i8> %e) {
       %field = getelementptr i8, ptr %d, i64 2
       %old = load i16, ptr %field
       %sum = add i16 %old, %c
@@ -127,7 +128,8 @@ TEST(Ptx, RefusesByNameAndWithAPosition) {
       {R"(define void @f() gc "statepoint-example" { ret void })", "collector"},
       {R"(declare void @g()
           define void @f() gc "statepoint-example" {
-            call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void ()) @g, i32 0, i32 0, i32 0, i32 0)
+            call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(
+                i64 0, i32 0, ptr elementtype(void ()) @g, i32 0, i32 0, i32 0, i32 0)
             ret void })",
        "statepoint"},
       {"declare i32 @g()\ndefine void @f(ptr %p) personality ptr @g {\ninvoke void %p() to label "
