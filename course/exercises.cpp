@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "course/rows.h"
 #include "ir/prose.h"
 #include "system/messages.h"
 
@@ -16,14 +17,6 @@ namespace rootwalk::course {
 // ---- The table ----
 
 namespace {
-
-// Sets the function pointer that a chain of members leads to. For example,
-// plant<&Steps::rewriting, &RewriteSteps::find_bases> sets `steps.rewriting.find_bases`.
-template <auto... members>
-void plant(pipeline::Steps& steps, void* function) {
-  auto& pointer = (steps.*....*members);
-  pointer = reinterpret_cast<std::remove_reference_t<decltype(pointer)>>(function);
-}
 
 using passes::RewriteSteps;
 using pipeline::Steps;
@@ -69,7 +62,7 @@ std::vector<Exercise> make_exercises() {
   const Step in_ir;
 
   // clang-format off
-  return {
+  std::vector<Exercise> all{
     {"fix-stale", "01-moving", "Mend a function that keeps pointers while objects move",
      in_ir, {.stage = "ir", .modes = {no_passes}}},
     {"write-ir", "02-ir", "Write a function over lists in IR",
@@ -112,6 +105,17 @@ std::vector<Exercise> make_exercises() {
      may_collect, {.stage = "calls", .modes = {optimized}, .judge = judge_collecting}},
   };
   // clang-format on
+  amend_passes(all);
+  amend_machine(all);
+  amend_runtime(all);
+  amend_capstone(all);
+  std::vector<Exercise> sorted;
+  for (int chapter = 1; chapter < 30; ++chapter) {
+    for (const Exercise& one : all) {
+      if (std::stoi(std::string(one.chapter)) == chapter) sorted.push_back(one);
+    }
+  }
+  return sorted;
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "course/drills/drill.h"
 #include "pipeline/pipeline.h"
 
 namespace rootwalk::course {
@@ -38,15 +39,9 @@ void judge_encoding(const pipeline::Work& ours, const pipeline::Work& yours);
 void judge_decoding(const pipeline::Work& ours, const pipeline::Work& yours);
 void judge_collecting(const pipeline::Work& ours, const pipeline::Work& yours);
 
-// A *drill* calls the learner's step directly, with input that no program of ours gives it, such as
-// a stack map that is cut short. It throws an Error if the step's answer is wrong. Before each call
-// it announces what it is about to try ("decoding ..."), in case the step never comes back.
-using Announce = std::function<void(std::string_view)>;
-using Drill = void (*)(const pipeline::Steps& yours, const Announce& announce);
-
-void drill_encoding(const pipeline::Steps& yours, const Announce& announce);
-void drill_decoding(const pipeline::Steps& yours, const Announce& announce);
-void drill_root_updates(const pipeline::Steps& yours, const Announce& announce);
+void drill_encoding(const Drilling& drilling);
+void drill_decoding(const Drilling& drilling);
+void drill_root_updates(const Drilling& drilling);
 
 // A *coach* names a mistake in the words of the step's own header. Some mistakes show only several
 // stages later, as a fault in machine code that the learner never saw. So a coach wraps the

@@ -156,10 +156,11 @@ class Grader {
     }
     trial_.library = folder / library_file;
     trial_.path = failure_path(exercise_, "ll");
+    if (!passes_drill()) return false;
+    if (exercise_.grading.modes.empty()) return true;
     for (const std::string& program : course_programs()) {
       if (!passes(try_in_each_mode(program, program))) return false;
     }
-    if (!passes_drill()) return false;
     for (std::uint64_t seed = 0; seed < random_programs; ++seed) {
       if (!passes(try_random({seed}))) return false;
     }
@@ -169,8 +170,10 @@ class Grader {
   bool passes_drill() {
     if (!exercise_.grading.drill) return true;
     const std::optional<Failure> failure = attempt_drill(trial_);
-    if (failure) verdict_.problem = failure->problem;
-    return !failure;
+    if (!failure) return true;
+    verdict_.problem = failure->problem;
+    verdict_.picture = {"that input", failure->dot};
+    return false;
   }
 
   // Leaves `trial_` as it was when it failed.

@@ -63,12 +63,14 @@ struct Trial {
   // step, the two are the same.
   std::string your_program;
   std::string our_program;
+  std::uint64_t seed = 0;  // For a drill.
 };
 
 struct Failure {
   std::string problem;          // In words, on several lines.
   Position position;            // In the program, if it is known.
   bool was_too_costly = false;  // It ran out of time or memory, and so is slow to try again.
+  std::string dot;              // A drill's picture.
 };
 
 std::optional<Failure> attempt(const Trial& trial);  // Nothing if the answer passes.

@@ -127,6 +127,7 @@ bool was_too_costly(const system::Outcome& outcome) {
 
 enum class NoteKind : char {
   Activity = 'a',   // Completes "While ...".
+  Input = 'i',      // Of a drill.
   Objection = 'o',  // An error from the compiler, a judge or a drill.
   Position = 'p',   // Of an objection, in decimal.
   Remark = 'r',     // A coach's.
@@ -157,6 +158,7 @@ void send_objections(const system::Descriptor& channel, const Source* source,
 
 struct Notes {
   std::string activity = "starting";  // The last one sent.
+  std::string input;                  // Likewise.
   std::string objections;             // All of them, as messages for the learner.
   Position position;                  // The first one sent.
   std::string remark;                 // The first one sent.
@@ -171,6 +173,7 @@ Notes read_notes(std::string_view message) {
     const std::string_view text = note.substr(1);
     switch (static_cast<NoteKind>(note.front())) {
       case NoteKind::Activity: notes.activity = text; break;
+      case NoteKind::Input: notes.input = text; break;
       case NoteKind::Objection: notes.objections += text; break;
       case NoteKind::Position:
         if (!notes.position)
@@ -286,12 +289,14 @@ int try_answer(const Trial& trial, const pipeline::Work& ours, const system::Des
 
 int try_drill(const Trial& trial, const system::Descriptor& channel) {
   const pipeline::Steps steps = load_answer(trial, channel);
-  const Announce announce = [&](std::string_view activity) {
-    send_note(channel, NoteKind::Activity, activity);
+  const auto show = [&](const Example& example) {
+    send_note(channel, NoteKind::Activity, example.activity);
+    send_note(channel, NoteKind::Input, example.input);
+    send_note(channel, NoteKind::Picture, example.dot);
   };
   const Drill drill = trial.exercise->grading.drill;
-  if (!succeeds(channel, nullptr, [&] { drill(steps, announce); })) return EXIT_FAILURE;
-  announce(drill_is_over);
+  if (!succeeds(channel, nullptr, [&] { drill({steps, trial.seed, show}); })) return EXIT_FAILURE;
+  show({std::string(drill_is_over)});
   return EXIT_SUCCESS;
 }
 
@@ -315,12 +320,13 @@ std::string describe_problem(const system::Outcome& outcome, const Notes& notes,
   if (outcome.status == 0 && (was_running || notes.activity == drill_is_over)) {
     return notes.objections + compare_output(right_output, outcome.out);
   }
+  const std::string input = excerpt(notes.input, SIZE_MAX, "  ");
   if (!was_running && !notes.objections.empty()) {
-    return fmt::format("While {}:\n{}", notes.activity, notes.objections);
+    return fmt::format("While {}:\n{}{}", notes.activity, input, notes.objections);
   }
   const std::string own_end = fmt::format(
       "{} with status {}", was_running ? "the program was stopped" : "it exited", outcome.status);
-  return fmt::format("{}While {}:\n{}\n", notes.objections, notes.activity,
+  return fmt::format("{}While {}:\n{}{}\n", notes.objections, notes.activity, input,
                      describe_forced_end(outcome).value_or(own_end));
 }
 
@@ -334,7 +340,7 @@ std::optional<Failure> find_failure(const system::ChildOutcome& outcome,
   if (!outcome.err.empty()) {
     problem += "On stderr:\n" + excerpt(outcome.err, most_lines_of_stderr, "  ");
   }
-  return Failure{std::move(problem), notes.position, was_too_costly(outcome)};
+  return Failure{std::move(problem), notes.position, was_too_costly(outcome), notes.picture};
 }
 
 // Compiles our side, and gives what it prints.

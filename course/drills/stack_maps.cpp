@@ -23,6 +23,7 @@ using stack_map::LocationKind;
 using stack_map::Table;
 using steps::StackMapField;
 using steps::StackMapPart;
+using Announce = std::function<void(std::string)>;
 using Bytes = std::vector<std::uint8_t>;
 
 // ---- Comparing stack maps ----
@@ -192,13 +193,17 @@ void judge_decoding(const pipeline::Work& ours, const pipeline::Work& yours) {
   compare_decodings(yours.options.steps, stack_map_of(ours));
 }
 
-void drill_encoding(const pipeline::Steps& yours, const Announce& announce) {
+void drill_encoding(const Drilling& drilling) {
+  const pipeline::Steps& yours = drilling.yours;
+  const Announce announce = [&](std::string activity) { drilling.show({activity}); };
   announce("encoding a table with every kind of location, and large and negative numbers");
   compare_encodings(steps::encode_stack_map(varied_table()),
                     yours.emission.encode_stack_map(varied_table()));
 }
 
-void drill_decoding(const pipeline::Steps& yours, const Announce& announce) {
+void drill_decoding(const Drilling& drilling) {
+  const pipeline::Steps& yours = drilling.yours;
+  const Announce announce = [&](std::string activity) { drilling.show({activity}); };
   const Bytes good = steps::encode_stack_map(varied_table());
   announce("decoding a table with every kind of location, and large and negative numbers");
   compare_decodings(yours, good);
@@ -220,7 +225,9 @@ void drill_decoding(const pipeline::Steps& yours, const Announce& announce) {
   drill_refusals(yours, announce, good);
 }
 
-void drill_root_updates(const pipeline::Steps& yours, const Announce& announce) {
+void drill_root_updates(const Drilling& drilling) {
+  const pipeline::Steps& yours = drilling.yours;
+  const Announce announce = [&](std::string activity) { drilling.show({activity}); };
   const FrameDrill frames[] = {
       {"a base that has no pair of its own", {0x1000, 0x1008}, {{0, 1}}, {0x10000, 0x10008}},
       {"a pointer below its base", {0x2000, 0x1FF0}, {{0, 1}}, {0x20000, 0x1FFF0}},
