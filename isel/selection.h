@@ -13,6 +13,7 @@
 #include "ir/function.h"
 #include "ir/machine.h"
 #include "isel/steps/previous_slot.h"
+#include "isel/steps/register_roots.h"
 #include "isel/steps/relocation_record.h"
 #include "isel/steps/slot_assignment.h"
 
@@ -48,6 +49,7 @@ struct Options {
 
 // The taught algorithms, which an exercise or a sabotage may replace.
 struct Steps {
+  decltype(&steps::choose_register_roots) choose_register_roots = steps::choose_register_roots;
   decltype(&steps::assign_fresh_slots) assign_fresh_slots = steps::assign_fresh_slots;
   decltype(&steps::assign_pooled_slots) assign_pooled_slots = steps::assign_pooled_slots;
   decltype(&steps::assign_home_slots) assign_home_slots = steps::assign_home_slots;

@@ -12,9 +12,10 @@
 // The function at the end of the file takes them in order.
 #include "isel/statepoints/plan.h"
 
-#include <algorithm>
 #include <utility>
 
+#include "ir/prose.h"
+#include "isel/steps/register_roots.h"
 #include "isel/steps/relocation_record.h"
 
 namespace rootwalk::isel {
@@ -149,10 +150,9 @@ StatepointPlan list_statepoints(Context& context, std::span<const ValueId> calls
 
 // Step 3: registers.
 //
-// Up to `--gc-registers` roots at each statepoint may stay in callee-saved registers. Derived
-// pointers go first. They are what the code goes on to use, while a base may be there only for
-// their sake. The choice is a permission: the allocator may still spill any of these roots, and the
-// record then names its slot.
+// Up to `--gc-registers` roots at each statepoint may stay in callee-saved registers, and a step
+// (isel/steps/register_roots.h) chooses which. The choice is a permission: the allocator may still
+// spill any of these roots, and the record then names its slot.
 
 bool may_stay_in_register(const Context& context, const RecordedValue& value) {
   if (!value.is_root || context.is_constant(value.value)) return false;
@@ -160,57 +160,55 @@ bool may_stay_in_register(const Context& context, const RecordedValue& value) {
   return !value.is_used_by_pad || context.options.landing_pad_registers;
 }
 
+// A learner's step may answer anything. A family that is only partly in registers would have a home
+// that is never stored, so the selectors could not follow such a plan.
+void check_choice(const steps::RegisterProblem& problem, std::span<const std::uint32_t> chosen) {
+  std::vector<bool> is_chosen(problem.roots.size());
+  std::vector<bool> has_registers(problem.family_count);
+  for (const std::uint32_t root : chosen) {
+    check_answer(root < is_chosen.size() && !is_chosen[root] && problem.roots[root].fits_register,
+                 "register", "chose a root twice, or one that can't have a register");
+    is_chosen[root] = true;
+    has_registers[problem.roots[root].family] = true;
+  }
+  for (std::size_t root = 0; root < is_chosen.size(); ++root) {
+    const steps::RegisterRoot& info = problem.roots[root];
+    check_answer(!info.has_home || is_chosen[root] == has_registers[info.family], "register",
+                 "gave registers to only some roots of a family with a home");
+  }
+}
+
 void choose_registers(Context& context, StatepointPlan& plan, Families& families) {
   if (context.options.gc_registers == 0) return;
-  // One recorded value, and the count of registers that its statepoint has left.
-  struct Candidate {
-    RecordedValue* value = nullptr;
-    std::uint32_t* registers_left = nullptr;
-  };
-  const auto fits = [&](Candidate candidate) {
-    return *candidate.registers_left > 0 && may_stay_in_register(context, *candidate.value);
-  };
-  const auto take = [](Candidate candidate) {
-    --*candidate.registers_left;
-    candidate.value->placement = Placement::Register;
-    candidate.value->role = machine::Role::Preserved;
-  };
-  const auto would_have_home = [&](const RecordedValue& value) {
-    return context.options.slots == SlotPolicy::Home && !value.is_fixed() &&
-           families.may_have_home(value);
-  };
-  std::vector<std::uint32_t> registers_left(plan.size(), context.options.gc_registers);
-
-  // A collection that updates a register leaves the home slot behind. So a family that would have
-  // a home is in a register at all of its statepoints, or at none.
-  std::vector<Groups<Candidate>::Entry> entries;
-  for (std::size_t number = 0; number < plan.size(); ++number) {
+  std::vector<steps::RegisterRoot> roots;
+  std::vector<RecordedValue*> values;  // For each of the roots.
+  const auto statepoint_count = static_cast<std::uint32_t>(plan.size());
+  for (std::uint32_t number = 0; number < statepoint_count; ++number) {
     for (RecordedValue& value : plan[number].values) {
-      if (!would_have_home(value)) continue;
-      entries.emplace_back(families.family_of(value), Candidate{&value, &registers_left[number]});
+      if (value.is_fixed()) continue;
+      values.push_back(&value);
+      roots.push_back(
+          {.statepoint = number,
+           .family = families.family_of(value),
+           .has_home = context.options.slots == SlotPolicy::Home && families.may_have_home(value),
+           .is_derived = value.is_derived,
+           .fits_register = may_stay_in_register(context, value)});
     }
   }
-  const Groups<Candidate> by_family(families.member_count(), entries);
-  for (const bool is_derived : {true, false}) {
-    for (std::uint32_t family = 0; family < families.member_count(); ++family) {
-      const std::span<const Candidate> members = by_family[family];
-      if (members.empty() || members.front().value->is_derived != is_derived) continue;
-      if (!std::ranges::all_of(members, fits)) continue;
-      share_virtual(context, families, *members.front().value, /*home=*/{});
-      std::ranges::for_each(members, take);
-    }
-  }
+  const steps::RegisterProblem problem{roots, statepoint_count, families.member_count(),
+                                       context.options.gc_registers};
+  const std::vector<std::uint32_t> chosen = context.steps.choose_register_roots(problem);
+  check_choice(problem, chosen);
 
-  // Any other root is decided anew at each statepoint. The call updates a copy of it, which then
-  // is the relocated value.
-  for (std::size_t number = 0; number < plan.size(); ++number) {
-    for (const bool is_derived : {true, false}) {
-      for (RecordedValue& value : plan[number].values) {
-        const Candidate candidate{&value, &registers_left[number]};
-        if (value.is_derived != is_derived || would_have_home(value) || !fits(candidate)) continue;
-        take(candidate);
-        value.tied_copy = context.add_virtual(Kind::Reference, value.value);
-      }
+  for (const std::uint32_t root : chosen) {
+    RecordedValue& value = *values[root];
+    value.placement = Placement::Register;
+    value.role = machine::Role::Preserved;
+    if (roots[root].has_home) {
+      share_virtual(context, families, value, /*home=*/{});
+    } else {
+      // The call updates a copy, which then is the relocated value.
+      value.tied_copy = context.add_virtual(Kind::Reference, value.value);
     }
   }
 }
