@@ -17,8 +17,9 @@
 
 namespace rootwalk::steps {
 
-// No record has more locations than 16 bits can count. The functions' addresses aren't known yet:
-// a linker or loader writes them over what the table says.
+// Writes all that the table says, in its order, with zeros for padding. No record has more
+// locations than 16 bits can count. The functions' addresses aren't known yet: a linker or loader
+// writes them over those that come from the table.
 std::vector<std::uint8_t> encode_stack_map(const stack_map::Table& table);
 
 using EncodeStackMap = decltype(&encode_stack_map);

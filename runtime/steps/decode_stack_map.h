@@ -27,9 +27,19 @@ struct StackMapField {
   std::uint32_t index = 0;  // Into the table's functions, constants, records or locations.
 };
 
-// Decodes every table in the section, and appends to `fields` unless that is null. Throws
-// std::runtime_error if the bytes are not stack maps of version 3. In the result the functions'
-// record counts add up to the number of records, and every constant index is in range.
+// Decodes every table in the section, which may have none. The layout is in encode_stack_map.h,
+// but a record may also have live-outs, of 4 bytes each after their count, which are skipped.
+//
+// Reads nothing outside the section, and throws std::runtime_error if in any table
+//
+// - the bytes end too soon, be it only in the last padding;
+// - the version isn't 3;
+// - the functions' record counts don't add up to the number of records;
+// - a location's kind is no LocationKind; or
+// - a ConstantIndex is not the index of one of that table's constants.
+//
+// Appends to `fields` unless that is null. They only explain the bytes to a reader, and an answer
+// to the exercise may leave them all out.
 std::vector<stack_map::Table> decode_stack_map(std::span<const std::uint8_t> section,
                                                std::vector<StackMapField>* fields);
 

@@ -19,8 +19,9 @@ struct RootPair {
   std::uint64_t* derived = nullptr;
 };
 
-// Copies the object at `base` unless that is done already, and returns its new address. Stops the
-// program if `base` is not the address of an object.
+// Copies the object at `base` unless that is done already, and returns its new address. That may be
+// the old one, since some objects never move. Stops the program if `base` is not the address that
+// an object had when the collection began.
 using MoveObject = std::uint64_t (*)(std::uint64_t base);
 
 // Afterwards every base slot holds its object's new address, and every derived slot is as far from
