@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "course/ir_answers.h"
 #include "course/rows.h"
 #include "ir/prose.h"
 #include "system/messages.h"
@@ -64,9 +65,9 @@ std::vector<Exercise> make_exercises() {
   // clang-format off
   std::vector<Exercise> all{
     {"fix-stale", "01-moving", "Mend a function that keeps pointers while objects move",
-     in_ir, {.stage = "ir", .modes = {no_passes}}},
+     in_ir, {.stage = "ir", .modes = {no_passes}, .judge = judge_safepoints}},
     {"write-ir", "02-ir", "Write a function over lists in IR",
-     in_ir, {.stage = "ir"}},
+     in_ir, {.stage = "ir", .judge = judge_safepoints}},
     {"liveness", "03-liveness", "Find the references that are live across each safepoint",
      liveness, {.stage = "liveness", .judge = judge_liveness}},
     {"hunt-back-edge", "03-liveness", "Find the bug in a liveness analysis",
@@ -80,11 +81,11 @@ std::vector<Exercise> make_exercises() {
     {"relocation", "06-statepoints", "Make every use read the latest relocation of its reference",
      relocation, {.stage = "rewritten", .coach = coach_relocation}},
     {"write-statepoint", "06-statepoints", "Rewrite a call as a statepoint by hand",
-     in_ir, {.stage = "ir", .modes = {by_hand}, .judge = judge_hand_written_statepoint}},
+     in_ir, {.stage = "ir", .modes = {by_hand}, .judge = judge_derived_relocation}},
     {"polls", "07-polls", "Decide which loops must poll",
      poll_placement, {.stage = "rewritten", .modes = {with_polls}, .judge = judge_polls}},
     {"tail-call", "09-calls", "Make a deep recursion run in constant stack",
-     in_ir, {.stage = "rewritten"}},
+     in_ir, {.stage = "rewritten", .judge = judge_safepoints}},
     {"previous-slot", "10-slots", "Find the slot that a value is already in",
      previous_slot, {.stage = "slots", .modes = {pool}, .judge = judge_stores}},
     {"slot-assignment", "10-slots", "Give each reference one home in the frame",
@@ -105,6 +106,7 @@ std::vector<Exercise> make_exercises() {
      may_collect, {.stage = "calls", .modes = {optimized}, .judge = judge_collecting}},
   };
   // clang-format on
+  row(all, "relocation-records").is_optional = true;
   amend_passes(all);
   amend_machine(all);
   amend_runtime(all);
@@ -211,13 +213,6 @@ std::string without_comments_and_spaces(std::string_view text, std::string_view 
   return code;
 }
 
-// This is 64-bit FNV-1a. Its results are stored, so it must never change.
-std::uint64_t stable_hash(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001B3;
-  return hash;
-}
-
 }  // namespace
 
 std::size_t start_of_supporting_code(std::string_view program) {
@@ -261,6 +256,13 @@ std::vector<std::string> course_programs() {
   programs.reserve(files.size());
   for (const Material& file : files) programs.push_back(fmt::format("{}\n{}", file.text, support));
   return programs;
+}
+
+// This is 64-bit FNV-1a.
+std::uint64_t stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001B3;
+  return hash;
 }
 
 std::string fingerprint(const Exercise& exercise, std::string_view answer) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -60,7 +61,8 @@ void coach_slot_assignment(pipeline::Steps& yours, Remark remark);
 struct Step {
   std::string_view source;    // Its header and source file, without `.h` or `.cpp`.
   std::string_view function;  // In namespace rootwalk::steps.
-  void (*plant)(pipeline::Steps&, void* function) = nullptr;  // Puts the learner's in its place.
+  // Puts the learner's in its place. Null if the step is no part of the pipeline.
+  void (*plant)(pipeline::Steps&, void* function) = nullptr;
 };
 
 // One way to compile a program.
@@ -71,7 +73,7 @@ struct Mode {
 
 struct Grading {
   std::string_view stage;           // The stage that is drawn when an answer fails.
-  std::vector<Mode> modes{Mode{}};  // Each program is tried in each of these.
+  std::vector<Mode> modes{Mode{}};  // Each program is tried in each; with none, no program is.
   Judge judge = nullptr;
   Drill drill = nullptr;
   Coach coach = nullptr;
@@ -83,6 +85,7 @@ struct Exercise {
   std::string_view summary;
   Step step;  // Empty for an exercise in IR.
   Grading grading;
+  bool is_optional = false;  // A warm-up, which the course never asks for.
 
   bool is_ir() const { return step.source.empty(); }
   std::string file_name() const { return std::string(name) + (is_ir() ? ".ll" : ".cpp"); }
@@ -141,6 +144,8 @@ std::vector<std::string> course_programs();  // From the smallest up.
 // file lists a fingerprint of every starting file that a workspace may hold.
 inline constexpr std::string_view fingerprints_path =
     "tutorials/exercises/history/fingerprints.txt";
+
+std::uint64_t stable_hash(std::string_view text);  // It is stored, so it must never change.
 
 // A line of that list. Comments and spaces make no difference to it.
 std::string fingerprint(const Exercise& exercise, std::string_view answer);

@@ -1,123 +1,51 @@
 #include "course/grader.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
-#include <cstdlib>
+#include <algorithm>
+#include <filesystem>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "course/ir_answers.h"
 #include "course/random/generator.h"
+#include "course/step_library.h"
 #include "ir/prose.h"
-#include "pipeline/run.h"
-#include "system/messages.h"
-#include "system/process.h"
 
 namespace rootwalk::course {
 namespace {
 
-// ---- From a learner's C++ to a shared object ----
-
-constexpr const char* library_file = "step.so";
-constexpr std::uint32_t seconds_to_compile = 120;
-constexpr std::size_t most_lines_of_complaints = 40;
-
-// CXX is a program's path, which may hold spaces, or a command such as `ccache g++`.
-std::vector<std::string> compiler_command() {
-  const char* variable = std::getenv("CXX");
-  const std::string_view chosen = variable ? variable : "";
-  struct stat status{};
-  if (variable && stat(variable, &status) == 0 && S_ISREG(status.st_mode)) return {variable};
-
-  std::vector<std::string> words;
-  for (const std::string_view word : split(chosen, " ")) {
-    if (!word.empty()) words.emplace_back(word);
-  }
-  if (words.empty()) words = {system::cxx_compiler()};
-  return words;
-}
-
-void write_sources(const Exercise& exercise, const std::string& answer,
-                   const system::TemporaryFolder& folder) {
-  for (const auto& [path, text] : public_headers()) {
-    system::write_file_and_its_folders(folder / fmt::format("include/{}", path), text);
-  }
-  system::write_file(folder / exercise.file_name(), answer);
-  system::write_file(
-      folder / "export.h",
-      fmt::format("#include \"{}.h\"\nextern \"C\" {{\n[[gnu::visibility(\"default\")]] "
-                  "auto {} = &rootwalk::steps::{};\n}}\n",
-                  exercise.step.source, exported_pointer, exercise.step.function));
-}
-
-system::Outcome run_compiler(const Exercise& exercise, const system::TemporaryFolder& folder) {
-  // With this, a step that the answer doesn't define is an error, and never quietly ours.
-#ifdef __APPLE__
-  constexpr const char* require_definitions = "-Wl,-undefined,error";
-#else
-  constexpr const char* require_definitions = "-Wl,-z,defs";
-#endif
-  std::vector<std::string> words = compiler_command();
-  words.insert(
-      words.end(),
-      {"-std=c++20", "-O0", "-pipe", "-D_GLIBCXX_ASSERTIONS", "-Werror=return-type", "-fPIC",
-       "-fvisibility=hidden", "-shared", require_definitions, "-I", folder / "include", "-include",
-       folder / "export.h", folder / exercise.file_name(), "-o", folder / library_file});
-  const std::optional<system::Outcome> outcome =
-      system::run_process({.words = words, .time_limit = seconds_to_compile});
-  if (!outcome) {
-    throw Error(
-        fmt::format("cannot find '{}'; install a C++20 compiler, or name one in CXX", words[0]));
-  }
-  return *outcome;
-}
-
-std::string describe_failure(const Step& step, const system::Outcome& outcome,
-                             const system::TemporaryFolder& folder) {
-  if (outcome.timed_out) {
-    return fmt::format("The compiler did not finish in {} seconds.\n", seconds_to_compile);
-  }
-  // Without the temporary folder, the paths are those of the workspace.
-  const std::string messages = system::replace_all(outcome.err, folder.path() + '/', "");
-  std::string text = "It does not compile.\n" + excerpt(messages, most_lines_of_complaints, "  ");
-  // GNU's linker says "undefined reference", and Apple's "Undefined symbols".
-  if (messages.find("ndefined") != messages.npos && messages.find(step.function) != messages.npos) {
-    text += fmt::format("Define rootwalk::steps::{} just as include/{}.h declares it.\n",
-                        step.function, step.source);
-  }
-  return text;
-}
-
-// Makes `library_file` in the folder, or else says why the answer doesn't compile. Throws only if
-// there is no C++ compiler.
-std::optional<std::string> compile_step(const Exercise& exercise, const std::string& answer,
-                                        const system::TemporaryFolder& folder) {
-  write_sources(exercise, answer, folder);
-  const system::Outcome outcome = run_compiler(exercise, folder);
-  if (outcome.status == 0) return std::nullopt;
-  return describe_failure(exercise.step, outcome, folder);
-}
+// The seeds are fixed, so that an answer gets the same verdict from its author and its marker.
+constexpr std::uint64_t random_programs = 24;  // For each seed.
+constexpr int most_shrinking_trials = 200;
 
 // A compiler that is broken or too old would fail every answer, through no fault of the learner's.
 void require_working_compiler(const Exercise& exercise) {
-  const auto complaints =
-      compile_step(exercise, starting_text(exercise), system::TemporaryFolder());
-  if (!complaints) return;
+  const StepLibrary start(exercise.step, exercise.file_name(), starting_text(exercise));
+  if (start.complaints().empty()) return;
   throw Error("the C++ compiler fails even on the starting file; name a C++20 compiler in CXX.\n" +
-              *complaints);
+              start.complaints());
 }
 
-// ---- The trials, until one fails ----
-
-// The seeds are fixed, so that an answer gets the same verdict from its author and its marker.
-constexpr std::uint64_t random_programs = 24;
-constexpr int most_shrinking_trials = 200;
+// An extra program such as `write-ir.long.ll` is for that exercise in IR alone. Null for any other.
+const Exercise* exercise_of(const ExtraProgram& program) {
+  const std::string name = std::filesystem::path(program.path).filename();
+  for (const Exercise& exercise : exercises()) {
+    if (exercise.is_ir() && name.starts_with(fmt::format("{}.", exercise.name))) return &exercise;
+  }
+  return nullptr;
+}
 
 class Grader {
  public:
-  explicit Grader(const Exercise& exercise)
-      : exercise_(exercise), trial_{.exercise = &exercise}, verdict_{.exercise = &exercise} {}
+  Grader(const Exercise& exercise, const ExtraTests& extra)
+      : exercise_(exercise),
+        extra_(extra),
+        trial_{.exercise = &exercise},
+        verdict_{.exercise = &exercise} {
+    if (extra.seed) seeds_.push_back(std::uint64_t{*extra.seed} + 1);
+  }
 
   Verdict grade_ir(const std::string& answer) { return conclude(passes_as_ir(answer), answer); }
   Verdict grade_step(const std::string& answer) { return conclude(passes_as_step(answer), answer); }
@@ -132,6 +60,8 @@ class Grader {
     return std::move(verdict_);
   }
 
+  // ---- An answer in IR ----
+
   bool passes_as_ir(const std::string& answer) {
     const std::size_t end = start_of_supporting_code(answer);
     if (end == answer.npos) {
@@ -140,41 +70,86 @@ class Grader {
           supporting_code);
       return false;
     }
-    trial_.path = exercise_.file_name();
+    const std::string yours = answer.substr(0, end);
     const std::string solution = solution_text(exercise_);
-    const std::string program =
-        answer.substr(0, end) + solution.substr(start_of_supporting_code(solution));
-    return passes(try_in_each_mode(program, solution));
+    const std::string ours = solution.substr(0, start_of_supporting_code(solution));
+    const auto passes_with = [&](const std::string& support, std::string_view preface) {
+      if (passes(try_in_each_mode(yours + support, ours + support))) return true;
+      verdict_.problem.insert(0, preface);
+      return false;
+    };
+
+    trial_.path = exercise_.file_name();
+    if (!passes_with(solution.substr(ours.size()), "")) return false;
+    trial_.path = failure_path(exercise_, "ll");
+    for (const std::uint64_t seed : seeds_) {
+      for (const auto& [support, lines] : unseen_supports(exercise_, yours, seed)) {
+        const std::string preface = fmt::format(
+            "It is right for the program in your file, but not for one with these lines:\n\n{}\n",
+            lines);
+        if (!passes_with(support, preface)) return false;
+      }
+    }
+    return std::ranges::all_of(extra_.programs, [&](const ExtraProgram& program) {
+      if (exercise_of(program) != &exercise_) return true;
+      const std::size_t start = start_of_supporting_code(program.text);
+      const std::string support = start == program.text.npos
+                                      ? fmt::format("{}\n{}", supporting_code, program.text)
+                                      : program.text.substr(start);
+      trial_.path = program.path;
+      return passes_with(support, fmt::format("It fails as a part of {}.\n", program.path));
+    });
   }
 
+  // ---- A step ----
+
   bool passes_as_step(const std::string& answer) {
-    const system::TemporaryFolder folder;
-    if (const auto complaints = compile_step(exercise_, answer, folder)) {
+    const StepLibrary library(exercise_.step, exercise_.file_name(), answer);
+    if (!library.complaints().empty()) {
       require_working_compiler(exercise_);
-      verdict_.problem = *complaints;
+      verdict_.problem = library.complaints();
       return false;
     }
-    trial_.library = folder / library_file;
+    trial_.library = &library;
     trial_.path = failure_path(exercise_, "ll");
-    if (!passes_drill()) return false;
-    if (exercise_.grading.modes.empty()) return true;
-    for (const std::string& program : course_programs()) {
-      if (!passes(try_in_each_mode(program, program))) return false;
-    }
-    for (std::uint64_t seed = 0; seed < random_programs; ++seed) {
-      if (!passes(try_random({seed}))) return false;
-    }
-    return true;
+    return passes_drill() && (exercise_.grading.modes.empty() || passes_programs());
   }
 
   bool passes_drill() {
     if (!exercise_.grading.drill) return true;
-    const std::optional<Failure> failure = attempt_drill(trial_);
-    if (!failure) return true;
-    verdict_.problem = failure->problem;
-    verdict_.picture = {"that input", failure->dot};
-    return false;
+    for (const std::uint64_t seed : seeds_) {
+      std::span<const ExtraProgram> programs;
+      if (seed == seeds_.back()) programs = extra_.programs;
+      const std::optional<Failure> failure = attempt_drill(trial_, seed, programs);
+      if (!failure) continue;
+      verdict_.has_failed_drill = true;
+      verdict_.problem = failure->problem;
+      verdict_.program = failure->example.program;
+      verdict_.picture = {"that input", failure->example.dot};
+      return false;
+    }
+    return true;
   }
+
+  bool passes_programs() {
+    for (const std::string& program : course_programs()) {
+      if (!passes(try_in_each_mode(program, program))) return false;
+    }
+    for (const std::uint64_t seed : seeds_) {
+      for (std::uint64_t index = 0; index < random_programs; ++index) {
+        if (!passes(try_random({seed * random_programs + index}))) return false;
+      }
+    }
+    return std::ranges::all_of(extra_.programs, [&](const ExtraProgram& program) {
+      const bool is_ir = program.path.ends_with(".ll") || program.path.ends_with(".c");
+      if (!is_ir || exercise_of(program)) return true;
+      trial_.path = program.path;
+      trial_.gc = program.gc;
+      return passes(try_in_each_mode(program.text, program.text));
+    });
+  }
+
+  // ---- One program ----
 
   // Leaves `trial_` as it was when it failed.
   std::optional<Failure> try_in_each_mode(const std::string& yours, const std::string& ours) {
@@ -221,6 +196,8 @@ class Grader {
   }
 
   const Exercise& exercise_;
+  const ExtraTests& extra_;
+  std::vector<std::uint64_t> seeds_{0};
   Trial trial_;
   Verdict verdict_;
 };
@@ -240,12 +217,13 @@ std::string failure_path(const Exercise& exercise, std::string_view extension) {
   return fmt::format("failures/{}.{}", exercise.name, extension);
 }
 
-Verdict grade(const Exercise& exercise, const std::string& answer) {
-  return exercise.is_ir() ? grade_ir(exercise, answer) : Grader(exercise).grade_step(answer);
+Verdict grade(const Exercise& exercise, const std::string& answer, const ExtraTests& extra) {
+  Grader grader(exercise, extra);
+  return exercise.is_ir() ? grader.grade_ir(answer) : grader.grade_step(answer);
 }
 
 Verdict grade_ir(const Exercise& exercise, const std::string& answer) {
-  return Grader(exercise).grade_ir(answer);
+  return Grader(exercise, {}).grade_ir(answer);
 }
 
 }  // namespace rootwalk::course

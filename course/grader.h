@@ -1,9 +1,9 @@
 // Grading an answer by what it does.
 //
-// A step is compiled to a shared object and tried on the course's programs from the smallest up,
-// then in the exercise's drill, and then on random programs. If it fails a random one, that program
-// is shrunk before it is shown. An answer in IR is tried as a part of the exercise's own program.
-// Grading stops at the first failure.
+// A step is compiled to a shared object. It is tried in the exercise's drill, on the course's
+// programs from the smallest up, and then on random programs. If it fails a random one, that
+// program is shrunk before it is shown. An answer in IR is tried as a part of the exercise's own
+// program, and then with other numbers in that. Grading stops at the first failure.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "course/exercises.h"
 
@@ -32,9 +33,9 @@ struct Verdict {
   Status status = Status::NotStarted;
   std::uint32_t programs_passed = 0;
   std::string problem;
+  bool has_failed_drill = false;
 
-  // These are empty unless it was a program that failed.
-  std::string program;
+  std::string program;     // The one that failed, if any.
   std::string_view flags;  // Those of the mode that it failed in.
   Illustration picture;
 };
@@ -42,8 +43,19 @@ struct Verdict {
 // Where messages expect the failing program to be saved, within the workspace.
 std::string failure_path(const Exercise& exercise, std::string_view extension);
 
-// Throws only if grading is impossible: with no working C++ compiler, say.
-Verdict grade(const Exercise& exercise, const std::string& answer);
+// Tests that the class hasn't seen. They come after the usual ones, and never in their place.
+struct ExtraTests {
+  std::optional<std::uint32_t> seed;  // For the drills, the random programs and the unseen numbers.
+  std::vector<ExtraProgram> programs;
+
+  bool empty() const { return !seed && programs.empty(); }
+};
+
+inline constexpr std::string_view program_extensions[] = {".ll", ".c"};
+
+// Throws only if grading is impossible: with no working C++ compiler, say, or with an extra program
+// that fails even with our solution.
+Verdict grade(const Exercise& exercise, const std::string& answer, const ExtraTests& extra = {});
 
 // The part of that which takes exercises in IR. The playground has no C++ compiler, and by calling
 // only this it does without the random programs too.
@@ -51,32 +63,32 @@ Verdict grade_ir(const Exercise& exercise, const std::string& answer);
 
 // ---- One trial, on one program: see trial.cpp ----
 
-// An answer in C++ comes as a shared object, which exports a pointer of this name to its step.
-inline constexpr const char* exported_pointer = "rootwalk_step";
+class StepLibrary;
 
 struct Trial {
   const Exercise* exercise = nullptr;
-  std::string library;  // The shared object's path; empty for an answer in IR.
+  const StepLibrary* library = nullptr;  // Null for an answer in IR.
   const Mode* mode = nullptr;
   std::string path;  // What messages call the program.
   // For an exercise in IR, the program with the answer in it, and with our solution in it. For a
   // step, the two are the same.
   std::string your_program;
   std::string our_program;
-  std::uint64_t seed = 0;  // For a drill.
+  std::string gc;  // As in ExtraProgram.
 };
 
 struct Failure {
   std::string problem;          // In words, on several lines.
   Position position;            // In the program, if it is known.
   bool was_too_costly = false;  // It ran out of time or memory, and so is slow to try again.
-  std::string dot;              // A drill's picture.
+  Example example;              // The last that a drill showed.
 };
 
 std::optional<Failure> attempt(const Trial& trial);  // Nothing if the answer passes.
 
 // Runs the exercise's drill. Needs no program and no mode.
-std::optional<Failure> attempt_drill(const Trial& trial);
+std::optional<Failure> attempt_drill(const Trial& trial, std::uint64_t seed,
+                                     std::span<const ExtraProgram> programs);
 
 // Draws the function that failed, as the answer compiled it. If the answer doesn't get that far,
 // draws it as our step compiles it.

@@ -3,7 +3,6 @@
 // what it prints with our solution.
 //
 // The answer may crash or never end, so it only ever runs in a child process.
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -16,6 +15,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <functional>
 #include <map>
 #include <memory>
@@ -23,6 +23,7 @@
 #include <vector>
 
 #include "course/grader.h"
+#include "course/step_library.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
 #include "pipeline/run.h"
@@ -38,8 +39,10 @@ namespace {
 
 // A trial takes milliseconds. The limit that counts is on processor time, so that a busy machine
 // fails nobody. The limit by the clock only catches an answer that sleeps.
-constexpr int most_processor_seconds = 3;
-constexpr system::ChildLimits trial_limits{.seconds = 60};
+constexpr int usual_processor_seconds = 3;
+// An instructor's program may take longer, and an answer is compiled without optimization.
+constexpr double most_times_as_slow = 100;
+constexpr system::ChildLimits trial_limits{.seconds = 60, .output_bytes = 1 << 20};
 constexpr int most_megabytes = 1024;
 constexpr std::size_t most_heap_bytes = 64 << 20;  // For the compiled program's objects.
 
@@ -51,6 +54,8 @@ constexpr int out_of_memory = 125;
 // The stack may grow from its top down by a little less than the reach. `check_fault` reads these.
 std::uintptr_t stack_top = 0;
 std::uintptr_t stack_reach = 0;
+
+int most_processor_seconds = usual_processor_seconds;  // For the trial at hand.
 
 void check_usage(int /*signal*/) {
   rusage usage{};
@@ -133,6 +138,7 @@ enum class NoteKind : char {
   Remark = 'r',     // A coach's.
   Caption = 'c',
   Picture = 'd',  // In DOT.
+  Program = 'l',  // That a step made in a drill.
 };
 
 // The child has come to its end only if its last activity is one of these.
@@ -164,6 +170,7 @@ struct Notes {
   std::string remark;                 // The first one sent.
   std::string caption;
   std::string picture;
+  std::string program;
 };
 
 Notes read_notes(std::string_view message) {
@@ -184,6 +191,7 @@ Notes read_notes(std::string_view message) {
         break;
       case NoteKind::Caption: notes.caption = text; break;
       case NoteKind::Picture: notes.picture = text; break;
+      case NoteKind::Program: notes.program = text; break;
     }
   }
   return notes;
@@ -196,6 +204,7 @@ pipeline::Work prepare(const Trial& trial, const std::string& program,
                        const pipeline::Steps& steps) {
   pipeline::CompileOptions options = trial.mode->options;
   options.steps = steps;
+  options.gc = trial.gc;
   // Keep what the stage's picture needs, since the judge reads the same accounts. But compile to
   // the end, since the program will be run.
   const pipeline::Keep keep = goal_for(*viz::find_stage(trial.exercise->grading.stage)).keep;
@@ -216,14 +225,11 @@ pipeline::Steps load_answer(const Trial& trial, const system::Descriptor& channe
   constexpr rlimit no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
   dup2(STDERR_FILENO, STDOUT_FILENO);  // What a step prints must not pass for the program's output.
-  if (trial.library.empty()) return {};
+  if (!trial.library) return {};
 
   send_note(channel, NoteKind::Activity, "loading your step");
-  void* library = dlopen(trial.library.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* pointer = library ? dlsym(library, exported_pointer) : nullptr;
-  if (!pointer) throw Error(dlerror());
   pipeline::Steps steps;
-  trial.exercise->step.plant(steps, *static_cast<void**>(pointer));
+  if (const auto plant = trial.exercise->step.plant) plant(steps, trial.library->load());
   if (const Coach coach = trial.exercise->grading.coach) {
     coach(steps, [&channel](std::string_view text) { send_note(channel, NoteKind::Remark, text); });
   }
@@ -287,15 +293,18 @@ int try_answer(const Trial& trial, const pipeline::Work& ours, const system::Des
   return EXIT_FAILURE;
 }
 
-int try_drill(const Trial& trial, const system::Descriptor& channel) {
+int try_drill(const Trial& trial, std::uint64_t seed, std::span<const ExtraProgram> programs,
+              const system::Descriptor& channel) {
   const pipeline::Steps steps = load_answer(trial, channel);
   const auto show = [&](const Example& example) {
     send_note(channel, NoteKind::Activity, example.activity);
     send_note(channel, NoteKind::Input, example.input);
     send_note(channel, NoteKind::Picture, example.dot);
+    send_note(channel, NoteKind::Program, example.program);
   };
   const Drill drill = trial.exercise->grading.drill;
-  if (!succeeds(channel, nullptr, [&] { drill({steps, trial.seed, show}); })) return EXIT_FAILURE;
+  const Drilling drilling{steps, seed, show, trial.library->load(), programs};
+  if (!succeeds(channel, nullptr, [&] { drill(drilling); })) return EXIT_FAILURE;
   show({std::string(drill_is_over)});
   return EXIT_SUCCESS;
 }
@@ -340,22 +349,32 @@ std::optional<Failure> find_failure(const system::ChildOutcome& outcome,
   if (!outcome.err.empty()) {
     problem += "On stderr:\n" + excerpt(outcome.err, most_lines_of_stderr, "  ");
   }
-  return Failure{std::move(problem), notes.position, was_too_costly(outcome), notes.picture};
+  return Failure{std::move(problem),
+                 notes.position,
+                 was_too_costly(outcome),
+                 {.dot = notes.picture, .program = notes.program}};
 }
 
-// Compiles our side, and gives what it prints.
-std::string compile_and_run(pipeline::Work& ours) {
-  constexpr const char* our_fault = "the solution itself fails a program: ";
+// Compiles our side, and runs it.
+system::Outcome compile_and_run(const Trial& trial, pipeline::Work& ours) {
+  const std::string our_fault = fmt::format(
+      "'{}' can't test {}, since it fails with our own solution (as in 'rootwalk run --verify "
+      "--gc-stress --gc-strict{}{}'):\n",
+      trial.path, trial.exercise->name, trial.mode->flags.empty() ? "" : " ", trial.mode->flags);
   ours.options.verify = true;
   try {
     compile(ours);
   } catch (const Error& error) {
-    throw Error(std::string(our_fault) + error.what());
+    throw Error(our_fault + system::render_messages(ours.source.get(), error.diagnostics()));
   }
   const auto run = [&](const system::Descriptor& /*channel*/) -> int { run_under_stress(ours); };
   const system::ChildOutcome outcome = system::run_in_child(run, trial_limits);
-  if (outcome.status != 0) throw Error(our_fault + outcome.err);
-  return outcome.out;
+  if (outcome.timed_out) throw Error(our_fault + "it takes too long");
+  if (outcome.status != 0) {
+    throw Error(
+        fmt::format("{}{}it exits with {}, and not 0", our_fault, outcome.err, outcome.status));
+  }
+  return outcome;
 }
 
 // ---- The picture of a failure ----
@@ -417,15 +436,22 @@ std::optional<Illustration> draw_yours(const Trial& trial, const Failure& failur
 
 std::optional<Failure> attempt(const Trial& trial) {
   pipeline::Work ours = prepare(trial, trial.our_program, {});
-  const std::string right_output = compile_and_run(ours);
+  const std::clock_t start = std::clock();
+  const system::Outcome right = compile_and_run(trial, ours);
+  const double seconds = right.cpu_seconds + double(std::clock() - start) / CLOCKS_PER_SEC;
+  most_processor_seconds = std::max(usual_processor_seconds, int(seconds * most_times_as_slow));
   const auto task = [&](const system::Descriptor& channel) {
     return try_answer(trial, ours, channel);
   };
-  return find_failure(system::run_in_child(task, trial_limits), right_output);
+  return find_failure(system::run_in_child(task, trial_limits), right.out);
 }
 
-std::optional<Failure> attempt_drill(const Trial& trial) {
-  const auto task = [&](const system::Descriptor& channel) { return try_drill(trial, channel); };
+std::optional<Failure> attempt_drill(const Trial& trial, std::uint64_t seed,
+                                     std::span<const ExtraProgram> programs) {
+  most_processor_seconds = usual_processor_seconds;
+  const auto task = [&](const system::Descriptor& channel) {
+    return try_drill(trial, seed, programs, channel);
+  };
   return find_failure(system::run_in_child(task, trial_limits), "");
 }
 

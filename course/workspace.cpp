@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
+#include "system/messages.h"
 #include "system/process.h"
 
 namespace rootwalk::course {
@@ -18,9 +20,11 @@ std::string note_path(const Exercise& exercise, std::string_view kind) {
   return fmt::format(".rootwalk/{}.{}", exercise.name, kind);
 }
 
-// A verdict holds only for this very answer and this version of the tool.
+// A verdict holds only for this very answer, this version of the tool and this course.
 std::string verdict_note(Status status, const std::string& answer) {
-  return fmt::format("{} {}\n{}", name_of(status), ROOTWALK_VERSION, answer);
+  std::uint64_t course = 0;
+  for (const Material& file : all_material()) course += stable_hash(file.text);
+  return fmt::format("{} {} {:016x}\n{}", name_of(status), ROOTWALK_VERSION, course, answer);
 }
 
 // An editor may add a byte-order mark, or save as UTF-16.
@@ -47,6 +51,7 @@ Workspace Workspace::open(const std::string& folder) {
     }
   }
   const std::optional<std::string> text = as_utf8(workspace.read(marker));
+  if (!text && !folder.empty() && is_at(folder)) return workspace;
   if (!text) {
     throw Error(fmt::format(
         "{}; go to one, or make one with 'rootwalk learn init FOLDER'",
@@ -57,6 +62,12 @@ Workspace Workspace::open(const std::string& folder) {
                             workspace.path(marker), format));
   }
   return workspace;
+}
+
+bool Workspace::is_at(const std::string& folder) {
+  const Workspace workspace(folder);
+  const auto has_answer = [&](const Exercise& each) { return workspace.has(each.file_name()); };
+  return workspace.has(marker) || std::ranges::any_of(exercises(), has_answer);
 }
 
 std::size_t Workspace::create(const std::string& folder) {
@@ -100,15 +111,17 @@ bool Workspace::is_started(const Exercise& exercise) const {
   return text && !is_untouched(exercise, *text);
 }
 
-Verdict Workspace::grade(const Exercise& exercise) const {
+Verdict Workspace::grade(const Exercise& exercise, const ExtraTests& extra) const {
   const std::optional<std::string> text = answer(exercise);
   if (!text) {
     return {.exercise = &exercise,
-            .problem = fmt::format("The file is missing; 'rootwalk learn reset {}' writes it.\n",
-                                   exercise.name)};
+            .problem = fmt::format(
+                "The file is missing; 'rootwalk learn init {}' adds every file that is.\n",
+                prefix_.empty() ? "." : system::shell_word(prefix_))};
   }
-  Verdict verdict = course::grade(exercise, *text);
-  try_to_write(note_path(exercise, "verdict"), verdict_note(verdict.status, *text));
+  Verdict verdict = course::grade(exercise, *text, extra);
+  if (extra.empty())
+    try_to_write(note_path(exercise, "verdict"), verdict_note(verdict.status, *text));
   return verdict;
 }
 
@@ -124,7 +137,7 @@ Status Workspace::status(const Exercise& exercise) const {
 
 const Exercise* Workspace::next_exercise() const {
   for (const Exercise& exercise : exercises()) {
-    if (status(exercise) != Status::Passing) return &exercise;
+    if (!exercise.is_optional && status(exercise) != Status::Passing) return &exercise;
   }
   return nullptr;
 }

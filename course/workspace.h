@@ -22,6 +22,8 @@ class Workspace {
   // The folder given, or if that is "", the current one or the nearest above it. Throws if it is no
   // workspace, or is one of a later format.
   static Workspace open(const std::string& folder);
+  // Whether the folder is one. A hand-in may hold nothing but answers, and then counts as format 1.
+  static bool is_at(const std::string& folder);
   // Adds whichever of a workspace's files the folder lacks. Returns how many those were.
   static std::size_t create(const std::string& folder);
 
@@ -35,11 +37,11 @@ class Workspace {
 
   bool is_started(const Exercise& exercise) const;
 
-  // Grades the answer afresh, and remembers the result.
-  Verdict grade(const Exercise& exercise) const;
+  // Grades the answer afresh. Remembers the result, unless there are extra tests.
+  Verdict grade(const Exercise& exercise, const ExtraTests& extra = {}) const;
   // These two trust what is remembered, and grade only an answer that has changed since.
   Status status(const Exercise& exercise) const;
-  const Exercise* next_exercise() const;  // The first that doesn't pass, or null.
+  const Exercise* next_exercise() const;  // The first that is asked for and doesn't pass.
 
   struct Evidence {
     std::string program;  // Paths; each is empty if the file wasn't written.

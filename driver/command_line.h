@@ -37,6 +37,7 @@ enum class Takes : std::uint8_t {
   Block,
   Value,
   Exercise,
+  Exercises,  // A word for each.
 };
 
 struct Choice {
@@ -56,12 +57,14 @@ struct Option {
   bool repeats = false;       // Each of its values counts, and not only the last.
   bool shapes_run = false;    // It is among an invocation's `run_words`.
   bool is_for_clang = false;  // Or among its `clang_words`.
+  bool shapes_code = false;   // Or among its `compile_words`, as all `compile_options` are.
   std::string_view excludes;  // The name of an earlier option.
 
   bool* flag = nullptr;                          // If it takes nothing.
   std::function<void(const std::string&)> take;  // Otherwise. Throws BadUsage.
 
   bool is_operand() const { return !name.starts_with('-'); }
+  bool takes_many() const { return takes == Takes::Files || takes == Takes::Exercises; }
   bool is_flag() const { return takes == Takes::Nothing || takes == Takes::OptionalNumber; }
   // What stands between the name and the value: `--isel=fast`, but `-Iinclude`.
   const char* joint() const { return name.starts_with("--") ? "=" : ""; }

@@ -37,6 +37,8 @@ struct Invocation {
 
   pipeline::CompileOptions compile;
   bool is_sabotaged = false;
+  std::vector<std::string> step_files;
+  bool has_step_of_runtime = false;  // Among those.
   bool prints_statistics = false;
 
   // For an input in C: its -I, -D and --clang-flag, as clang takes them.
@@ -80,11 +82,16 @@ struct Invocation {
   bool json = false;
   bool hex = false;
 
-  // learn, which also takes `json`; the first two may be empty
-  std::string workspace;
-  std::string exercise;
+  // learn, which also takes `json`; any may be empty
+  std::string workspace;  // For `mark`, the folder of hand-ins.
+  std::vector<std::string> exercises;
+  std::string programs;
+  std::optional<std::uint32_t> seed;
   bool all = false;
   bool junit = false;
+
+  // Whether a step of the pipeline is not ours, and so may be wrong.
+  bool has_foreign_step() const { return is_sabotaged || !step_files.empty(); }
 };
 
 // The pipeline as a command uses it: it reads the input, compiles it, and prints the messages. It
@@ -119,6 +126,9 @@ class ReportingCompiler {
   std::shared_ptr<pipeline::Work> work_;
 };
 
+// Compiles each --step, and puts it into the invocation's pipeline.
+void plant_steps(const ReportingCompiler& compiler, Invocation& invocation);
+
 [[noreturn]] void run_command(ReportingCompiler& compiler, const Invocation& invocation);
 void build_command(ReportingCompiler& compiler, const Invocation& invocation);
 // Exits with `bad_input` if it finds anything.
@@ -134,6 +144,7 @@ void init_command(ReportingCompiler& compiler, const Invocation& invocation);
 void list_command(ReportingCompiler& compiler, const Invocation& invocation);
 // Exits with `bad_input` unless all that it grades passes.
 void grade_command(ReportingCompiler& compiler, const Invocation& invocation);
+void mark_command(ReportingCompiler& compiler, const Invocation& invocation);
 [[noreturn]] void watch_command(ReportingCompiler& compiler, const Invocation& invocation);
 void hint_command(ReportingCompiler& compiler, const Invocation& invocation);
 void solution_command(ReportingCompiler& compiler, const Invocation& invocation);

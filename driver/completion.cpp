@@ -146,6 +146,7 @@ std::string complete_value(const Option& option, const Typed& typed, std::string
     case Takes::Block:
     case Takes::Value: names = names_in_input(option.takes, typed); break;
     case Takes::Exercise:
+    case Takes::Exercises:
       for (const course::Exercise& exercise : course::exercises()) names.emplace(exercise.name);
       break;
   }
@@ -174,10 +175,12 @@ std::string complete_options(const Command& command, std::span<const std::string
   }
 
   Names names = {"--help"};
+  std::size_t operands = 0;
   for (const Option& option : options) {
     if (!option.is_operand()) {
       names.emplace(option.name);
-    } else if (!word.starts_with('-') && (typed.operands.empty() || option.takes == Takes::Files)) {
+    } else if (!word.starts_with('-') &&
+               (operands++ == typed.operands.size() || option.takes_many())) {
       return complete_value(option, typed, word, 0);
     }
   }

@@ -225,7 +225,42 @@ Option workspace(Invocation& invocation) {
 
 Option exercise(Invocation& invocation,
                 std::string_view help = "The exercise (default: the first that doesn't pass)") {
-  return text("NAME", Takes::Exercise, "", help, invocation.exercise);
+  return {.name = "NAME",
+          .takes = Takes::Exercise,
+          .help = help,
+          .take = [&invocation](const std::string& name) { invocation.exercises.push_back(name); }};
+}
+
+Option several_exercises(Invocation& invocation, std::string_view help) {
+  Option option = exercise(invocation, help);
+  option.takes = Takes::Exercises;
+  return option;
+}
+
+Option programs(Invocation& invocation) {
+  return text("--programs", Takes::Folder, "FOLDER", "Also try the answers on these programs",
+              invocation.programs);
+}
+
+Option seed(Invocation& invocation) {
+  return {.name = "--seed",
+          .takes = Takes::Number,
+          .placeholder = "N",
+          .help = "Also try them on inputs that are generated from N",
+          .take = [&invocation](const std::string& word) {
+            invocation.seed = read_number("--seed", word, 0);
+          }};
+}
+
+Option step(Invocation& invocation) {
+  return {
+      .name = "--step",
+      .takes = Takes::File,
+      .placeholder = "ANSWER.cpp",
+      .help = "Put your answer to an exercise in the place of our step",
+      .repeats = true,
+      .shapes_code = true,
+      .take = [&invocation](const std::string& path) { invocation.step_files.push_back(path); }};
 }
 
 Option passes_option(std::vector<std::string>& passes) {
@@ -332,7 +367,8 @@ Options run_options(Invocation& invocation) {
                   invocation.has_no_guard)),
       strict(invocation),
       simulate(invocation),
-      max_instructions(invocation)};
+      max_instructions(invocation),
+      step(invocation)};
 }
 
 void check_run(const Invocation& invocation) {
@@ -364,12 +400,14 @@ Options check_options(Invocation& invocation) {
 Options opt_options(Invocation& invocation) {
   return {input(invocation), output(invocation),
           flag("--as-read", "Print the IR whose lines messages count: for C, what clang made",
-               invocation.as_read)};
+               invocation.as_read),
+          step(invocation)};
 }
 
 Options show_options(Invocation& invocation) {
   return {input(invocation),    output(invocation), required(stage(invocation, Form::Text)),
-          function(invocation), block(invocation),  json(invocation)};
+          function(invocation), block(invocation),  json(invocation),
+          step(invocation)};
 }
 
 Options viz_options(Invocation& invocation) {
@@ -389,6 +427,7 @@ Options viz_options(Invocation& invocation) {
       strict(invocation),
       simulate(invocation),
       collection(invocation),
+      step(invocation),
   };
 }
 
@@ -417,7 +456,7 @@ Options explain_options(Invocation& invocation) {
   return {input(invocation), output(invocation),
           required(text("--value", Takes::Value, "NAME",
                         "A value of the IR, or a variable of its source", invocation.value)),
-          function(invocation)};
+          function(invocation), step(invocation)};
 }
 
 Options stackmap_options(Invocation& invocation) {
@@ -434,12 +473,21 @@ Options init_options(Invocation& invocation) {
 Options list_options(Invocation& invocation) { return {workspace(invocation), json(invocation)}; }
 
 Options grade_options(Invocation& invocation) {
-  return {exercise(invocation),
+  return {several_exercises(invocation, "The exercises (default: the first that doesn't pass)"),
           workspace(invocation),
           excluding("NAME", flag("--all", "Grade every exercise", invocation.all)),
           json(invocation),
           excluding("--json", flag("--junit", "Print JUnit XML", invocation.junit)),
+          programs(invocation),
+          seed(invocation),
           output(invocation)};
+}
+
+Options mark_options(Invocation& invocation) {
+  return {required(text("FOLDER", Takes::Folder, "", "It holds a folder for each student",
+                        invocation.workspace)),
+          several_exercises(invocation, "The exercises (default: all)"), programs(invocation),
+          seed(invocation), output(invocation)};
 }
 
 Options any_exercise(Invocation& invocation) {
@@ -462,9 +510,10 @@ constexpr Command learn_commands[] = {
      .options = list_options,
      .perform = list_command},
     {.name = "check",
-     .summary = "Grade an answer",
+     .summary = "Grade answers",
      .notes = "The exit status is 0 only if all that is graded passes.",
      .examples = "rootwalk learn check liveness\n"
+                 "rootwalk learn check bases lanes --seed=2027 --programs=unseen/\n"
                  "rootwalk learn check --all --junit --workspace=handed-in/17 -o 17.xml",
      .options = grade_options,
      .perform = grade_command},
@@ -484,6 +533,13 @@ constexpr Command learn_commands[] = {
      .summary = "Start an exercise again, and keep a copy of the answer",
      .options = one_exercise,
      .perform = reset_command},
+    {.name = "mark",
+     .summary = "Grade a folder of hand-ins, and print a table in CSV",
+     .notes = "It runs the students' C++ as you, so do it in a container.",
+     .examples = "rootwalk learn mark handed-in/ -o marks.csv\n"
+                 "rootwalk learn mark handed-in/ liveness bases --seed=2027",
+     .options = mark_options,
+     .perform = mark_command},
 };
 
 constexpr Command commands[] = {

@@ -13,6 +13,7 @@
 
 #include "course/workspace.h"
 #include "driver/commands.h"
+#include "driver/marking.h"
 #include "ir/prose.h"
 #include "system/messages.h"
 #include "system/process.h"
@@ -47,7 +48,7 @@ std::string listing(std::string_view program) {
 
 std::string explain_failure(const Verdict& verdict, const Workspace::Evidence& evidence) {
   std::string text;
-  if (!verdict.program.empty() && !verdict.exercise->is_ir()) {
+  if (!verdict.program.empty() && !verdict.exercise->is_ir() && !verdict.has_failed_drill) {
     text += fmt::format("The smallest program that fails ({} passed before it):\n\n{}\n",
                         verdict.programs_passed, listing(verdict.program));
   }
@@ -69,9 +70,11 @@ std::string explain(const Workspace& workspace, const Verdict& verdict) {
   const std::string hint = fmt::format("Stuck? rootwalk learn hint {}\n", exercise.name);
   switch (verdict.status) {
     case Status::Passing:
-      return fmt::format(
-          "{0}: PASSING{1}\nCompare it with ours: rootwalk learn solution {0}\n", exercise.name,
-          exercise.is_ir() ? "" : fmt::format(", on {} programs", verdict.programs_passed));
+      return fmt::format("{0}: PASSING{1}\nCompare it with ours: rootwalk learn solution {0}\n",
+                         exercise.name,
+                         exercise.is_ir() || verdict.programs_passed == 0
+                             ? ""
+                             : fmt::format(", on {} programs", verdict.programs_passed));
     case Status::Failing:
       return fmt::format("{}: FAILING\n\n{}{}", exercise.name, explain_failure(verdict, evidence),
                          hint);
@@ -79,7 +82,8 @@ std::string explain(const Workspace& workspace, const Verdict& verdict) {
   }
   // It helps to see how a starting file fails if it is IR, or has a bug to hunt for, but not if it
   // is an empty stub.
-  const bool has_clue = exercise.is_ir() || is_hunt(exercise) || verdict.program.empty();
+  const bool has_clue = exercise.is_ir() || is_hunt(exercise) ||
+                        (verdict.program.empty() && !verdict.has_failed_drill);
   return fmt::format(
       "{}: not started\n\n{}.\nRead chapter {}, then edit {}.\n\n{}{}", exercise.name,
       exercise.summary, exercise.chapter, workspace.path(exercise.file_name()),
@@ -89,8 +93,9 @@ std::string explain(const Workspace& workspace, const Verdict& verdict) {
 std::string table_row(const Verdict& verdict) {
   const Exercise& exercise = *verdict.exercise;
   const std::string_view chapter_number = exercise.chapter.substr(0, exercise.chapter.find('-'));
-  return fmt::format("{}  {:<20}{:<13}{}\n", chapter_number, exercise.name, name_of(verdict.status),
-                     exercise.summary);
+  return fmt::format("{}  {:<20}{:<13}{}{}\n", chapter_number, exercise.name,
+                     name_of(verdict.status), exercise.summary,
+                     exercise.is_optional ? " (optional)" : "");
 }
 
 std::string table_totals(std::span<const Verdict> verdicts) {
@@ -155,8 +160,8 @@ constexpr std::chrono::milliseconds time_between_looks{200};
 void say(std::string_view text) { system::write_file("-", text); }
 
 const Exercise* chosen_exercise(const Workspace& workspace, const Invocation& invocation) {
-  return invocation.exercise.empty() ? workspace.next_exercise()
-                                     : &find_exercise(invocation.exercise);
+  return invocation.exercises.empty() ? workspace.next_exercise()
+                                      : &find_exercise(invocation.exercises[0]);
 }
 
 std::string what_next(const Workspace& workspace) {
@@ -172,15 +177,16 @@ std::string explain_and_advise(const Workspace& workspace, const Verdict& verdic
 }
 
 // Grades each answer afresh. A workspace also stores past results, but a student can edit those.
-std::vector<Verdict> grade_all(const Workspace& workspace,
-                               const std::function<void(const Verdict&)>& on_verdict) {
+std::vector<Verdict> grade_several(const Workspace& workspace,
+                                   std::span<const Exercise* const> chosen, const ExtraTests& extra,
+                                   const std::function<void(const Verdict&)>& on_verdict) {
   std::vector<Verdict> verdicts;
-  for (const Exercise& exercise : exercises()) {
-    Verdict verdict{&exercise};
-    if (workspace.is_started(exercise)) {
+  for (const Exercise* exercise : chosen) {
+    Verdict verdict{exercise};
+    if (workspace.is_started(*exercise)) {
       const system::Progress progress;
-      progress.show("checking " + exercise.file_name());
-      verdict = workspace.grade(exercise);
+      progress.show("checking " + exercise->file_name());
+      verdict = workspace.grade(*exercise, extra);
     }
     on_verdict(verdict);
     verdicts.push_back(std::move(verdict));
@@ -188,10 +194,11 @@ std::vector<Verdict> grade_all(const Workspace& workspace,
   return verdicts;
 }
 
-std::vector<Verdict> grade_chosen(const Workspace& workspace, const Invocation& invocation) {
+std::vector<Verdict> grade_one(const Workspace& workspace, const Invocation& invocation,
+                               const ExtraTests& extra) {
   const Exercise* exercise = chosen_exercise(workspace, invocation);
   if (!exercise) return {};
-  return {workspace.grade(*exercise)};
+  return {workspace.grade(*exercise, extra)};
 }
 
 std::string explain_failures(const Workspace& workspace, std::span<const Verdict> verdicts) {
@@ -238,9 +245,11 @@ void list_command(ReportingCompiler& /*compiler*/, const Invocation& invocation)
   say(table_totals(verdicts) + what_next(workspace));
 }
 
-void grade_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
+void grade_command(ReportingCompiler& compiler, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
   refuse_to_overwrite_answers(workspace, invocation.output);
+  const ExtraTests extra = extra_tests(compiler, invocation);
+  const bool is_table = invocation.all || invocation.exercises.size() > 1;
 
   // Grading every answer takes a while. So each row of the table is printed as soon as it is known,
   // unless it goes to a file, which is written whole or not at all.
@@ -251,19 +260,24 @@ void grade_command(ReportingCompiler& /*compiler*/, const Invocation& invocation
     if (invocation.output == "-") say(std::exchange(text, ""));
   };
   const std::vector<Verdict> verdicts =
-      invocation.all ? grade_all(workspace, add_row) : grade_chosen(workspace, invocation);
+      is_table ? grade_several(workspace, named_exercises(invocation), extra, add_row)
+               : grade_one(workspace, invocation, extra);
 
   if (invocation.json) {
     text = as_json(verdicts);
   } else if (invocation.junit) {
     text = as_junit(verdicts);
-  } else if (invocation.all) {
+  } else if (is_table) {
     text += explain_failures(workspace, verdicts) + table_totals(verdicts);
   } else {
     text = verdicts.empty() ? std::string(all_done) : explain_and_advise(workspace, verdicts[0]);
   }
   system::write_file(invocation.output, text);
-  const auto passes = [](const Verdict& verdict) { return verdict.status == Status::Passing; };
+  const auto passes = [&](const Verdict& verdict) {
+    const bool is_excused = invocation.all && verdict.exercise->is_optional;
+    return verdict.status == Status::Passing ||
+           (is_excused && verdict.status == Status::NotStarted);
+  };
   if (!std::ranges::all_of(verdicts, passes)) std::exit(bad_input);
 }
 
@@ -309,12 +323,12 @@ void hint_command(ReportingCompiler& /*compiler*/, const Invocation& invocation)
 }
 
 void solution_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
-  say(solution_text(find_exercise(invocation.exercise)));
+  say(solution_text(find_exercise(invocation.exercises[0])));
 }
 
 void reset_command(ReportingCompiler& /*compiler*/, const Invocation& invocation) {
   const Workspace workspace = Workspace::open(invocation.workspace);
-  const Exercise& exercise = find_exercise(invocation.exercise);
+  const Exercise& exercise = find_exercise(invocation.exercises[0]);
   const std::string backup = workspace.reset(exercise);
   say(fmt::format("{} is as it was at the start.{}\n", workspace.path(exercise.file_name()),
                   backup.empty() ? "" : " Your work is in " + backup + '.'));

@@ -43,9 +43,10 @@ void take_memory_in_bulk() {
 #endif
 }
 
-int perform(ReportingCompiler& compiler, const Invocation& invocation) {
+int perform(ReportingCompiler& compiler, Invocation invocation) {
   try {
     system::refuse_to_overwrite(invocation.output, invocation.inputs);
+    plant_steps(compiler, invocation);
     invocation.command(compiler, invocation);
     return success;
   } catch (const Error& error) {

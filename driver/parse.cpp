@@ -65,7 +65,7 @@ CLI::Option* add_taker(CLI::App& app, const Option& option) {
   if (!option.letter.empty()) names = fmt::format("{},{}", option.letter, option.name);
   if (option.takes == Takes::Nothing) return app.add_flag(names, *option.flag);
   if (option.takes == Takes::OptionalNumber) return app.add_flag(names)->each(option.take);
-  if (option.takes == Takes::Files) {
+  if (option.takes_many()) {
     return app.add_option(names)->expected(1, -1)->allow_extra_args()->each(option.take);
   }
   if (option.repeats) return app.add_option(names)->take_all()->each(option.take);
@@ -138,6 +138,7 @@ Parsed parse_options(const std::string& path, const Command& command, Words word
   }
   for (const Option& option : own) {
     if (option.shapes_run) spell_as_given(app, option, invocation.run_words);
+    if (option.shapes_code) spell_as_given(app, option, invocation.compile_words);
   }
   return invocation;
 }

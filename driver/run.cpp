@@ -26,7 +26,7 @@ void check_compiled(const pipeline::Work& work) {
   pipeline::compile(again);
 }
 
-std::string root_checkers_finding(const Program& program) {
+std::string root_checkers_finding(const Program& program, const Invocation& invocation) {
   for (const Program::Input& input : program.inputs()) {
     try {
       if (input.work) check_compiled(*input.work);
@@ -39,6 +39,7 @@ std::string root_checkers_finding(const Program& program) {
       return text;
     }
   }
+  if (!invocation.is_sabotaged) return "";
   return "rootwalk: note: the root checker finds no fault in this program's code\n";
 }
 
@@ -50,10 +51,12 @@ void print_finding() {
   std::fputs(finding.c_str(), stderr);
 }
 
-// With --sabotage, a run shows what harm the bug does but not where it is, and the program may even
-// print a wrong answer and exit normally. So however it ends, the root checker's finding follows.
-void explain_after_run(const Program& program, runtime::Hooks& hooks) {
-  finding = root_checkers_finding(program);
+// With --sabotage or a wrong --step, a run shows what harm the bug does but not where it is, and
+// the program may even print a wrong answer and exit normally. So however it ends, the root
+// checker's finding follows.
+void explain_after_run(const Program& program, const Invocation& invocation,
+                       runtime::Hooks& hooks) {
+  finding = root_checkers_finding(program, invocation);
   std::atexit(print_finding);
   hooks.sink = [](const runtime::Event& event) {
     if (std::holds_alternative<runtime::Stopped>(event)) print_finding();
@@ -70,7 +73,7 @@ void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
   if (invocation.stress != 0) options.stress = invocation.stress;
   if (invocation.logs) options.log = true;
   if (invocation.is_strict || invocation.is_sabotaged) options.strict = true;
-  if (invocation.is_sabotaged) explain_after_run(program, options.hooks);
+  if (invocation.has_foreign_step()) explain_after_run(program, invocation, options.hooks);
   if (invocation.simulates) {
     options.million_instructions =
         invocation.million_instructions.value_or(options.million_instructions);
@@ -90,12 +93,18 @@ void run_command(ReportingCompiler& compiler, const Invocation& invocation) {
   const pipeline::Executable executable = program.link();
   const std::string obstacle = executable.obstacle();
   if (obstacle.empty()) pipeline::run_program(executable, arguments, std::move(options));
+  if (invocation.has_step_of_runtime) {
+    throw Error(
+        fmt::format("the program must run apart from rootwalk, since {}; so a --step of the "
+                    "runtime can't reach it",
+                    obstacle));
+  }
   if (options.log) {
     compiler.note(fmt::format(
         "the program runs apart from rootwalk, since {}; so its log has no source lines or names",
         obstacle));
   }
-  if (invocation.is_sabotaged) print_finding();
+  if (invocation.has_foreign_step()) print_finding();
   pipeline::run_alone(executable, arguments, options);
 }
 

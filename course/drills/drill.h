@@ -18,6 +18,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 
 #include "pipeline/pipeline.h"
@@ -29,6 +30,14 @@ struct Example {
   std::string activity;  // Completes "While ...", as in "decoding an empty section".
   std::string input;     // A few lines, in the words of the step's header.
   std::string dot;       // A picture of it.
+  std::string program;   // IR that the step made of it, if any, for the learner to look at.
+};
+
+// A file of an instructor's `--programs` folder.
+struct ExtraProgram {
+  std::string path;
+  std::string text;  // C has been turned into IR.
+  std::string gc;    // If not empty, the strategy of each function that names none.
 };
 
 struct Drilling {
@@ -37,6 +46,10 @@ struct Drilling {
   // The step may never come back, so a drill shows each input before the call. To mark the fault in
   // the picture, it shows the input once more before it throws. The verdict has the last one shown.
   std::function<void(const Example&)> show;
+
+  // For a step that is no part of the pipeline.
+  void* function = nullptr;
+  std::span<const ExtraProgram> programs;
 };
 
 using Drill = void (*)(const Drilling& drilling);
