@@ -19,6 +19,7 @@ struct RelocatedValue {
   bool is_read_in_same_block = false;  // The gc.relocate is in the statepoint's block.
 };
 
+// The most direct record that is right. A fixed value is never in a register, and has no slot.
 RecordKind choose_relocation_record(const RelocatedValue& value);
 
 }  // namespace rootwalk::steps

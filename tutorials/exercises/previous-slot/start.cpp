@@ -1,9 +1,9 @@
 // previous-slot (chapter 10). LLVM's search for the slot that a value is in already, which saves a
 // store. Read include/isel/steps/slot_problem.h and previous_slot.h first.
 //
-// Answering no_slot is always safe, but the grader counts the stores. Answering the wrong slot
-// hands the collector, and then the program, some other value. Phis can lead round a loop, so give
-// up when `depth` runs out.
+// Answering no_slot is always safe, but it costs a store, and the grader wants each slot that can
+// be found. Answering the wrong slot hands the collector, and then the program, some other value.
+// Phis can lead round a loop, so give up when `depth` runs out.
 #include "isel/steps/previous_slot.h"
 
 namespace rootwalk::steps {
