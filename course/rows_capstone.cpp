@@ -1,5 +1,10 @@
-// TEMPORARY: see rows.h. For example: row(all, "bases").grading.drill = drill_bases; all.push_back({...});
+// TEMPORARY: see rows.h.
+#include "course/drills/sprig/drill.h"
 #include "course/rows.h"
 namespace rootwalk::course {
-void amend_capstone([[maybe_unused]] std::vector<Exercise>& all) {}
+void amend_capstone(std::vector<Exercise>& all) {
+  constexpr Step front_end{"course/steps/front_end", "generate_ir"};
+  all.push_back({"front-end", "16-your-language", "Generate IR for a tiny functional language",
+                 front_end, {.stage = "ir", .modes = {}, .drill = drill_front_end}});
+}
 }
