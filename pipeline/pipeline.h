@@ -21,8 +21,11 @@
 #include "passes/steps/may_collect.h"
 #include "pipeline/compilation.h"
 #include "runtime/format/values.h"
+#include "runtime/steps/copy_scan.h"
 #include "runtime/steps/decode_stack_map.h"
+#include "runtime/steps/stop_thread.h"
 #include "runtime/steps/update_roots.h"
+#include "runtime/steps/walk_stack.h"
 #include "verify/root_checker.h"
 
 namespace rootwalk::pipeline {
@@ -39,7 +42,10 @@ struct Steps {
   isel::Steps selection;
   emit::Steps emission;
   steps::DecodeStackMap decode_stack_map = steps::decode_stack_map;
+  steps::WalkStack walk_stack = steps::walk_stack;
   steps::UpdateRoots update_roots = steps::update_roots;
+  steps::CopyAndScan copy_and_scan = steps::copy_and_scan;
+  steps::StoppingProtocol stopping_protocol = steps::stopping_protocol;
 };
 
 // A classic compiler bug, to plant with --sabotage. It is a wrong implementation of one step. The

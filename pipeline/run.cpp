@@ -59,10 +59,17 @@ void speak_in(const SourceTerms& terms, const Observer& observe, runtime::Hooks&
   if (observe) hooks.sink = [&](const runtime::Event& event) { observe(event, terms); };
 }
 
+void use_steps(const Steps& steps, runtime::Hooks& hooks) {
+  hooks.decode_stack_map = steps.decode_stack_map;
+  hooks.walk_stack = steps.walk_stack;
+  hooks.update_roots = steps.update_roots;
+  hooks.copy_and_scan = steps.copy_and_scan;
+  hooks.protocol = steps.stopping_protocol();
+}
+
 void use_steps_of(const Work& work, runtime::Options& options) {
   options.values = work.options.values;
-  options.hooks.decode_stack_map = work.options.steps.decode_stack_map;
-  options.hooks.update_roots = work.options.steps.update_roots;
+  use_steps(work.options.steps, options.hooks);
 }
 
 void add_to_runtime(const emit::LoadedImage& image) {
@@ -141,6 +148,7 @@ void Executable::add_input(const Work& work, emit::Image& image) {
                        .offset = image.symbols[symbol].offset});
   });
   inputs.push_back(&work);
+  steps = work.options.steps;
 }
 
 // ---- Natively ----
@@ -308,6 +316,7 @@ void run_program(const Executable& executable, std::span<const std::string> argu
   const Guest guest(executable.bytes);
   const SourceTerms terms(find_marks(executable, guest), shown ? &shown->result : nullptr);
   speak_in(terms, observe, options.hooks);
+  use_steps(executable.steps, options.hooks);
 
   auto& [join_host, guests_options] = runtime::the<GuestsRuntime>();
   guests_options = options;

@@ -50,6 +50,7 @@ using Watch = std::function<void(simulator::Processor&, const SourceTerms&)>;
 struct Executable {
   std::string bytes;
   std::vector<const Work*> inputs;  // Those that we compiled.
+  Steps steps;                      // For its runtime. `add_input` takes them from the work.
 
   // Before the link. Marks the functions in the work's image, so that they can be found afterwards.
   void add_input(const Work& work, emit::Image& image);

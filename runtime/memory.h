@@ -10,10 +10,11 @@
 #include <span>
 
 #include "runtime/events.h"
+#include "runtime/steps/words.h"
 
 namespace rootwalk::runtime {
 
-inline constexpr std::size_t word_size = sizeof(Address);
+using steps::word_size;
 
 // Whether use_simulator (system.h) has been called. That comes before all else, so the C++ compiler
 // may take the answer for a constant.

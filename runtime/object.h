@@ -1,14 +1,7 @@
-// How an object lies in memory.
+// Objects by their addresses, for all of the runtime but the collector's inner loop.
 //
-//   | header | pointer fields ... | raw data ... |
-//            ^ a reference points here
-//
-// The header is one word: 30 bits of size, 30 bits for the number of pointer fields, and a 4-bit
-// tag. Once the object is copied, its header is replaced by a *forwarding pointer*, the address of
-// the copy. The tag is odd and addresses are even, so the two can't be confused.
-//
-// A list node from `rw_alloc(1, 8)` takes three words: a header that says "two words, of which one
-// is a pointer", the `next` field, and eight raw bytes.
+// steps/heap_view.h shows how an object lies in memory: a header, then pointer fields, then raw
+// data. For a list node at 0x7008, `header_of` is the word at 0x7000, and `next_object` is 0x7020.
 #pragma once
 
 #include <cstddef>
@@ -16,31 +9,14 @@
 
 #include "runtime/events.h"
 #include "runtime/memory.h"
+#include "runtime/steps/heap_view.h"
 
 namespace rootwalk::runtime {
 
 // Linux gives a program only addresses that fit in these bits.
 inline constexpr Address address_bits = 0x7FFF'FFFF'FFFF;
 
-struct Header {
-  static constexpr int tag_bits = 4;
-  static constexpr int count_bits = 30;
-  static constexpr Address tag = 0b1011;
-  static constexpr std::size_t most_words = (1 << count_bits) - 1;
-
-  Address bits;
-
-  static Header make(std::uint64_t pointer_fields, std::uint64_t words) {
-    return {words << (tag_bits + count_bits) | pointer_fields << tag_bits | tag};
-  }
-
-  std::uint64_t words() const { return bits >> (tag_bits + count_bits); }
-  std::size_t pointer_fields() const { return (bits >> tag_bits) & most_words; }
-  bool is_plausible() const { return bits % (1 << tag_bits) == tag && pointer_fields() <= words(); }
-
-  // In bytes, with the header: the distance from this object to the next.
-  std::uint64_t footprint() const { return (words() + 1) * word_size; }
-};
+using steps::Header;
 
 inline Header& header_of(Address object) {
   return *reinterpret_cast<Header*>(word_at(object - word_size));

@@ -17,15 +17,21 @@
 
 #include "runtime/events.h"
 #include "runtime/platform.h"
+#include "runtime/steps/copy_scan.h"
 #include "runtime/steps/decode_stack_map.h"
+#include "runtime/steps/stop_thread.h"
 #include "runtime/steps/update_roots.h"
+#include "runtime/steps/walk_stack.h"
 
 namespace rootwalk::runtime {
 
 // What a host (host.h) may replace or listen to.
 struct Hooks {
   steps::DecodeStackMap decode_stack_map = steps::decode_stack_map;
+  steps::WalkStack walk_stack = steps::walk_stack;
   steps::UpdateRoots update_roots = steps::update_roots;
+  steps::CopyAndScan copy_and_scan = steps::copy_and_scan;
+  steps::Protocol protocol = steps::stopping_protocol();
   EventSink sink;  // Called with each event, if it is set.
 
   // These let the log and the reports speak of the source. Each may be unset, or return "".

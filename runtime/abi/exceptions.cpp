@@ -29,7 +29,7 @@ void stop_on_uncaught_throw(Registers& registers) {
   // The unwinder also gives up, without saying so, at a frame that has no table.
   const Exclusive exclusive;
   self.stack.may_end_in_coroutine = is_suspended(self.stack);
-  walk_stack(registers, self.stack, [](const Frame&) {});
+  StackWalk().walk(registers, self.stack);
   stop(StopStatus::UncaughtThrow, "uncaught exception: no caller has a handler for this rw_throw");
 }
 

@@ -1,9 +1,8 @@
-// One collection: Cheney's algorithm, with its roots taken from the stack maps.
+// One collection. The step `copy_and_scan` does the copying, and this file is the Heap that it is
+// given. It knows where the roots are, and which words are references to objects that must move.
 //
-// Every object that a root points to is copied into an empty space. Then the copies are scanned in
-// order, and every object that a field points to is copied after them, until the scan catches up.
-// So the new space is its own work list, and garbage is never touched. Nothing else on the stack is
-// looked at: a reference that is in no record keeps its old address, and is stale from then on.
+// Nothing on the stack is looked at but the roots that the stack maps list: a reference that is in
+// no record keeps its old address, and is stale from then on.
 //
 // A language may keep other things where it keeps references: small integers, or the addresses of
 // static objects. Such a word is *inert*, and is left alone. But an address that is in the heap, or
@@ -15,42 +14,42 @@
 #include "runtime/heap/heap.h"
 
 #include <algorithm>
-#include <cstring>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "runtime/object.h"
 #include "runtime/process.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/roots.h"
+#include "runtime/steps/copy_scan.h"
 
 namespace rootwalk::runtime {
 namespace {
 
-class Collector {
+class Collector final : public steps::Heap {
  public:
   CollectionEnded run(const Collection& collection, const StoppedWorld& world) {
     from_ = &collection.from;
     to_ = &collection.to;
     is_minor_ = collection.extent == Extent::Minor;
     values_ = value_format_for_heap();
-    is_watched_ = is_watched();
     if (options().stress) check_every_header();
-    const std::vector<LoneRoot> remembered =
-        is_minor_ ? take_remembered_fields() : std::vector<LoneRoot>();
-    const Address first_copy = to_->top + word_size;
+    fields_ = is_minor_ ? take_remembered_fields() : std::vector<LoneRoot>();
 
     walk_.begin({0, collection.cause, *from_, *to_, values_, describe_inert, collection.extent},
                 move_root);
     pins_ = world.pins();
     pinned_.hold(pins_, *from_, is_minor_);
-    if (!remembered.empty() || pinned_.bytes() != 0) note_addresses_in_malloc();
-    world.visit_stacks(walk_);
-    walk_.visit(registered_roots());
-    walk_.visit_listed_globals(needs_moving);
-    world.visit_thread_locals(walk_, needs_moving);
-    walk_.visit(remembered);
-    scan_all(first_copy);
+    if (!fields_.empty() || pinned_.bytes() != 0) note_addresses_in_malloc();
+
+    // A copy may lead to an object that is pinned, whose fields are roots for another round.
+    world_ = &world;
+    do {
+      run_step();
+      fields_ = pinned_.take_fields();
+    } while (!fields_.empty());
 
     remember_collection(walk_.number(), *from_, walk_.calls());
     for (const Space& place : pinned_.release())
@@ -58,7 +57,45 @@ class Collector {
     return walk_.end(*to_);
   }
 
+  void move_roots(Move move) override {
+    if (std::exchange(move_, move)) stop_on_bad_step("called move_roots twice");
+    if (const StoppedWorld* world = std::exchange(world_, nullptr)) {
+      world->visit_stacks(walk_);
+      walk_.visit(registered_roots());
+      walk_.visit_listed_globals(needs_moving);
+      world->visit_thread_locals(walk_, needs_moving);
+      walk_.visit(fields_);
+      fields_ = pinned_.take_fields();
+    }
+    walk_.visit(fields_);
+  }
+
  private:
+  void run_step() {
+    top_ = &to_->top;
+    first_copy_ = next_copy() - to_->begin;
+    move_ = nullptr;
+    if (values_.number_mask != 0) {
+      shortcuts_.number_mask = values_.number_mask;
+      shortcuts_.number_pattern = values_.number_pattern;
+    }
+    // They take an address for a pointer, and announce nothing.
+    if (!is_simulated() && !is_watched()) {
+      shortcuts_.are_on = true;
+      shortcuts_.old_starts = from_->starts();
+      shortcuts_.old_bytes = from_->top - from_->begin;
+      shortcuts_.new_starts = to_->starts();
+      shortcuts_.limit = to_->plain_limit();
+    }
+    hooks().copy_and_scan(*this);
+    if (!move_) stop_on_bad_step("returned without calling move_roots");
+    shortcuts_ = {};  // A report searches memory for a stale address, and must not find one here.
+  }
+
+  [[noreturn]] static void stop_on_bad_step(const std::string& deed) {
+    stop(StopStatus::Misuse, "the step copy_and_scan " + deed);
+  }
+
   // A store past an object's end is otherwise noticed only if the object is live.
   void check_every_header() const {
     for (Address object = first_object(*from_); object <= from_->top;
@@ -91,15 +128,16 @@ class Collector {
   }
 
   static Address move_root(Address base) {
-    return for_this_system([base] {
-      Collector& collector = the<Collector>();
-      if (const Address moved = collector.move(base)) return moved;
-      return collector.move_unusual_root(base);
-    });
+    Collector& collector = the<Collector>();
+    if (const steps::Object object = collector.usual_target_of(base)) [[likely]] {
+      return collector.move_(collector, object);
+    }
+    return collector.move_unusual_root(base);
   }
 
   [[gnu::noinline]] Address move_unusual_root(Address base) {
-    if (const Address moved = move_unusual(base)) return moved;
+    const std::optional<steps::Object> target = classify(base);
+    if (target) return *target ? move_(*this, *target) | values_.tag_of(base) : base;
     // A stack cell that two frames list is already up to date the second time.
     if (to_->has_object_at(values_.untagged(base))) return base;
     if (const auto root = walk_.root_with_base(base)) {
@@ -108,50 +146,56 @@ class Collector {
     stop_on_bad_move(base, walk_.frame());
   }
 
-  // A copy may lead to an object that is pinned, and that to more to copy.
-  void scan_all(Address first_copy) {
-    std::vector<LoneRoot> pinned_fields = pinned_.take_fields();
-    do {
-      walk_.visit(pinned_fields);
-      for_this_system([&] {
-        values_.number_mask == 0 ? scan_copies<false>(first_copy) : scan_copies<true>(first_copy);
-      });
-      first_copy = to_->top + word_size;
-      pinned_fields = pinned_.take_fields();
-    } while (!pinned_fields.empty());
+  // ---- What the step asks when no shortcut serves ----
+
+  steps::Object find_target(Address word) override {
+    if (const std::optional<steps::Object> target = classify(word)) return *target;
+    for (Address copy = to_->begin + first_copy_; copy <= to_->top; copy = next_object(copy)) {
+      const std::span fields = words_at(copy, header_of(copy).pointer_fields());
+      const auto field = std::ranges::find(fields, word);
+      if (field != fields.end()) stop_on_bad_field(word, copy, field - fields.begin(), *from_);
+    }
+    stop_on_bad_step(formatted("asked for the target of %#lx, which is in no field", word));
   }
 
-  template <bool has_numbers>
-  void scan_copies(Address first_copy) {
-    // to_->top runs ahead as the loop copies more.
-    for (Address object = first_copy; object <= to_->top; object = next_object(object)) {
-      const std::size_t fields = header_of(object).pointer_fields();
-      for (std::size_t i = 0; i < fields; ++i) {
-        Address& field = *word_at(object + i * word_size);
-        const Address before = field;
-        if (before != 0 && !(has_numbers && values_.is_number(before))) {
-          field = move(before);
-          if (field == 0) [[unlikely]] {
-            field = move_unusual(before);
-            if (field == 0) stop_on_bad_field(before, object, i, *from_);
-          }
-        }
-        if (is_watched_) announce(FieldScanned{object, i, before, field});
-      }
+  steps::Object allocate_slowly(Header header) override {
+    if (!header.is_plausible() || header.footprint() > to_->end - to_->top) {
+      stop_on_bad_step("has filled the new space, or gave `allocate` what is no header");
     }
+    const Address copy = to_->add_object(header);
+    if (shortcuts_.are_on) shortcuts_.limit = to_->plain_limit();
+    return object_at(copy);
   }
 
-  // What becomes of a word that is not the plain address of an object; 0 if it is a bad reference.
-  [[gnu::noinline]] Address move_unusual(Address word) {
-    const Address address = values_.untagged(word);
-    if (is_old(address)) return word;
-    if (const Address moved = move(address)) return moved | values_.tag_of(word);
-    if (pinned_.reach(address)) return word;
-    if (pinned_.has(address)) {
-      return (has_new_address(address) ? header_of(address).bits : copy(address)) |
-             values_.tag_of(word);
-    }
-    return is_inert(word) || is_in_pinned_old_object(address) ? word : 0;
+  steps::Object find_copy(Address address) override { return object_at(address); }
+
+  void forward_slowly(steps::Object object, steps::Object copy) override {
+    object.words[-1] = copy.address;
+    announce(ObjectCopied{object.address, view_of(copy.address)});
+  }
+
+  void set_field_slowly(steps::Object copy, std::size_t index, Address word) override {
+    announce(FieldScanned{copy.address, index, std::exchange(copy.words[index], word), word});
+  }
+
+  // An empty object may lie at the very end of its memory, but its header doesn't.
+  static steps::Object object_at(Address address) {
+    return {address, word_at(address - word_size) + 1};
+  }
+
+  // ---- What a word is ----
+
+  // The object that must move, if there is one. Nothing if the word is a bad reference.
+  std::optional<steps::Object> classify(Address word) {
+    return for_this_system([&]() -> std::optional<steps::Object> {
+      const Address address = values_.untagged(word);
+      if (is_old(address)) return steps::Object{};
+      if (may_move(address)) return object_at(address);
+      if (pinned_.reach(address)) return steps::Object{};
+      if (pinned_.has(address)) return object_at(address);
+      if (is_inert(word) || is_in_pinned_old_object(address)) return steps::Object{};
+      return std::nullopt;
+    });
   }
 
   // A thread's argument may point into the middle of an object, since that doesn't move.
@@ -171,34 +215,13 @@ class Collector {
            !is_stale(address);
   }
 
-  // The object's new address, or 0 if there is no object at this address that may move.
-  [[gnu::always_inline]] Address move(Address object) {
-    if (!from_->has_object_at(object)) return 0;
-    if (has_new_address(object)) return header_of(object).bits;
-    if (is_pinned(object)) return 0;
+  // Whether it is an object of the space that is being emptied, and is not pinned.
+  bool may_move(Address object) const {
+    if (!from_->has_object_at(object)) return false;
+    if (has_new_address(object)) return true;
+    if (is_pinned(object)) return false;
     check_bounds(object);
-    return copy(object);
-  }
-
-  [[gnu::always_inline]] Address copy(Address object) {
-    Header& header = header_of(object);
-    const Address copy = to_->add_object(header);
-    copy_words(words_at(copy, header.words()), words_at(object, header.words()));
-    header.bits = copy;
-    if (is_watched_) announce(ObjectCopied{object, view_of(copy)});
-    return copy;
-  }
-
-  // Most objects are too small to be worth a call.
-  static void copy_words(std::span<Address> to, std::span<const Address> from) {
-    constexpr std::size_t few = 8;
-    const std::size_t count = from.size();
-    if (count > few) {
-      std::memcpy(to.data(), from.data(), count * word_size);
-      return;
-    }
-#pragma GCC unroll few
-    for (std::size_t i = 0; i < few && i < count; ++i) to[i] = from[i];
+    return true;
   }
 
   bool has_new_address(Address object) const {
@@ -208,7 +231,7 @@ class Collector {
 
   // What a program stores past the end of an object would not be copied with it. It lands on the
   // next header, so an object is whole if its own header leads to the next, and that one is intact.
-  [[gnu::always_inline]] void check_bounds(Address object) const {
+  void check_bounds(Address object) const {
     if (!looks_like_object(*from_, object)) stop_on_damaged_header(object);
     const Address next = next_object(object);
     if (next > from_->top) return;
@@ -222,7 +245,10 @@ class Collector {
   std::span<const PinRequest> pins_;
   ValueFormat values_;
   bool is_minor_ = false;
-  bool is_watched_ = false;
+  const StoppedWorld* world_ = nullptr;  // Until its roots have been moved.
+  std::vector<LoneRoot> fields_;         // The roots in objects that don't move.
+  std::uint64_t first_copy_ = 0;         // Of this round, from the beginning of the space.
+  Move move_ = nullptr;                  // The step's.
   PinnedObjects& pinned_ = the<PinnedObjects>();
   RootWalk& walk_ = the<RootWalk>();
 };

@@ -109,8 +109,9 @@ Address ObjectSpace::object_around(Address address) {
   if (address < first_object(*this) || address > top) return 0;
   address -= address % word_size;
   if (has_object_at(address)) return address;  // Either way, its stretch is now marked.
-  std::size_t entry = entry_of(address);
-  std::uint64_t below = bits_[entry] & (bit_of(address) - 1);
+  constexpr std::size_t entry_bits = 64;
+  std::size_t entry = starts().entry_of(address);
+  std::uint64_t below = bits_[entry] & (steps::StartBits::bit_of(address) - 1);
   while (below == 0) below = bits_[--entry];
   return begin + (entry * entry_bits + std::bit_width(below) - 1) * word_size;
 }

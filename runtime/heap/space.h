@@ -1,6 +1,7 @@
 // The *spaces* that objects live in, and their memory.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -48,7 +49,7 @@ class ObjectSpace : public Space {
  public:
   void open(const Space& empty) {
     static_cast<Space&>(*this) = empty;
-    bits_.assign(entry_of(end + word_size) + 1, 0);
+    bits_.assign(starts().entry_of(end + word_size) + 1, 0);
     stretches_.clear();
     next_edge_ = begin + edge_distance;
   }
@@ -77,8 +78,11 @@ class ObjectSpace : public Space {
   // From here to the next `add_object`, objects may be added by just raising the top.
   void begin_stretch() { stretches_.push_back(top + word_size - begin); }
 
+  // A caller that marks each object may raise the top this far without `add_object`.
+  Address plain_limit() const { return std::min(end, next_edge_); }
+  steps::StartBits starts() { return {begin, bits_.data()}; }
+
  private:
-  static constexpr std::size_t entry_bits = 64;
   static constexpr std::size_t edge_distance = 16 * page_size;
 
   Address put(Header header) {
@@ -90,14 +94,8 @@ class ObjectSpace : public Space {
   }
   void skip_to_edge(std::size_t next_bytes);
 
-  std::size_t entry_of(Address address) const { return (address - begin) / word_size / entry_bits; }
-  static std::uint64_t bit_of(Address address) {
-    return std::uint64_t{1} << (address / word_size % entry_bits);
-  }
-  void mark(Address object) { bits_[entry_of(object)] |= bit_of(object); }
-  bool is_marked(Address address) const {
-    return (bits_[entry_of(address)] & bit_of(address)) != 0;
-  }
+  void mark(Address object) { starts().add(object); }
+  bool is_marked(Address address) { return starts().has(address); }
   // Returns whether the address is now marked.
   bool mark_stretch_around(Address address);
 

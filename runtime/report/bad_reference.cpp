@@ -252,10 +252,8 @@ std::string note_holder(Address pointer, const StaleUse& use, const std::string&
   const std::vector<CodePoint> calls = find_holding_calls(pointer, use.stack_then);
   if (calls.empty()) return "";
   const char* which = calls.size() == 1 ? "this call" : "one of these calls";
-  const char* unless = "";
-  if (has_own_addresses_in_malloc) unless = "in memory from malloc (not searched in this run), or ";
-  if (shares_malloc_with_sink())
-    unless = "in memory from malloc (not searched in a logged run), or ";
+  const bool has_searched = !has_own_addresses_in_malloc && !shares_malloc_with_sink();
+  const char* unless = has_searched ? "" : "in memory from malloc (not searched in this run), or ";
   return lead + formatted(", which was held %sacross %s:\n", unless, which) +
          list_collected_calls(calls);
 }

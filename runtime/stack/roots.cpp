@@ -39,12 +39,19 @@ CollectionEnded RootWalk::end(const Space& to) {
 
 // ---- The stack ----
 
+namespace {
+
+[[noreturn, gnu::noinline]] void stop_on_wrong_count() {
+  stop(StopStatus::Misuse, "the step walk_stack must give one pair for each root of a frame");
+}
+
+}  // namespace
+
 void RootWalk::visit_stack(Registers& registers, ThreadStack& stack) {
   const Address stack_pointer = registers.general[dwarf::rsp];
   stack.end_of_program(registers);  // The first time, this reads the program's modules.
   find_shadow_entries(stack_pointer, stack);
-  for_this_system(
-      [&] { walk_stack(registers, stack, [&](const Frame& frame) { visit_frame(frame); }); });
+  walk(registers, stack);
   // The walk may have come upon a library with its own list.
   find_shadow_entries(stack_pointer, stack);
 }
@@ -57,24 +64,22 @@ void RootWalk::end_stacks() {
   visit_shadow_entries(UINT64_MAX);
 }
 
-[[gnu::always_inline]] inline void RootWalk::visit_frame(const Frame& frame) {
-  CallSite& site = frame.site();
+void RootWalk::visit(const steps::Frame& frame, std::span<const steps::RootPair> pairs) {
+  CallSite& site = site_at(frame.return_address);
+  if (pairs.size() != site.roots.size()) stop_on_wrong_count();
   // For a later report of a stale pointer, note each call once, however deep a recursion goes.
   if (site.last_collection != collections_) calls_.push_back(&site.point);
   site.last_collection = collections_;
   ++totals_.frames;
   if (!site.point.record) ++totals_.frames_without_record;
   if (needs_care_) [[unlikely]] {
-    frame_end_ = frame.end();
+    frame_end_ = steps::end_of(frame, site, *this);
     site.point.has_shadow_entry = !entries_.empty() && entries_.back() < frame_end_;
-    if (is_watched_) announce(frame.description());
+    if (is_watched_) announce(describe_frame(frame, site));
   }
 
   site_ = &site;
-  pairs_.resize(site.roots.size());
-  for (std::size_t i = 0; i < pairs_.size(); ++i) {
-    pairs_[i] = {frame.slot_of(site.roots[i].base), frame.slot_of(site.roots[i].derived)};
-  }
+  pairs_ = pairs;
   update_pairs();
   if (needs_care_) [[unlikely]] {
     visit_shadow_entries(frame_end_);
@@ -136,8 +141,9 @@ void RootWalk::find_shadow_entries(Address stack_pointer, ThreadStack& stack) {
 // ---- The roots that are in no record ----
 
 void RootWalk::visit(std::span<const LoneRoot> roots) {
-  pairs_.clear();
-  for (const LoneRoot& root : roots) pairs_.push_back({root.slot, root.slot});
+  lone_pairs_.clear();
+  for (const LoneRoot& root : roots) lone_pairs_.push_back({root.slot, root.slot});
+  pairs_ = lone_pairs_;
   lone_roots_ = roots;
   update_pairs();
   lone_roots_ = {};
@@ -220,7 +226,7 @@ Root RootWalk::read_root(std::size_t index) const {
                 .holder = lone.holder,
                 .thread = lone.thread};
   };
-  Root root = lone_roots_.empty() ? site_->roots[index].identity : identity_of(lone_roots_[index]);
+  Root root = lone_roots_.empty() ? site_->identities[index] : identity_of(lone_roots_[index]);
   root.base_slot = address_in_program(pairs_[index].base);
   root.derived_slot = address_in_program(pairs_[index].derived);
   root.base = *pairs_[index].base;

@@ -34,7 +34,7 @@ struct LoneRoot {
   ThreadNumber thread = 0;
 };
 
-class RootWalk {
+class RootWalk final : StackWalk {
  public:
   // Numbers the collection and announces it. `move` is given each base that is neither null nor a
   // number, with its tag on.
@@ -57,7 +57,7 @@ class RootWalk {
   CodePoint frame() const { return site_ ? site_->point : CodePoint{}; }
 
  private:
-  void visit_frame(const Frame& frame);
+  void visit(const steps::Frame& frame, std::span<const steps::RootPair> pairs) override;
   void find_shadow_entries(Address stack_pointer, ThreadStack& stack);
   void visit_shadow_entries(Address end);
   void update_pairs();
@@ -78,7 +78,8 @@ class RootWalk {
   const CallSite* site_ = nullptr;
   Address frame_end_ = 0;  // Known only if needs_care_.
   std::span<const LoneRoot> lone_roots_;
-  std::vector<steps::RootPair> pairs_;
+  std::span<const steps::RootPair> pairs_;
+  std::vector<steps::RootPair> lone_pairs_;
   std::vector<steps::RootPair> movable_;
   std::unordered_set<const Address*> updated_;  // Slots that may be listed again.
 

@@ -14,22 +14,11 @@
 
 #include "runtime/events.h"
 #include "runtime/format/dwarf.h"
+#include "runtime/steps/walk_stack.h"
 
 namespace rootwalk::runtime {
 
-// As a FrameOffset's base, this stands for the frame's end, just above the return address.
-inline constexpr std::uint8_t frame_end_base = 0xFF;
-
-// An address in a frame: a register, by its DWARF number, plus an offset.
-struct FrameOffset {
-  std::uint8_t base = frame_end_base;
-  std::int64_t offset = 0;
-};
-
-struct SavedRegister {
-  std::uint8_t number = 0;
-  FrameOffset slot;
-};
+using steps::frame_end_base, steps::FrameOffset, steps::SavedRegister;
 
 enum class Unwinding : std::uint8_t {
   Possible,

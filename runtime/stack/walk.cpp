@@ -54,18 +54,19 @@ Location lane_of(const CodePoint& call, Location location, std::uint32_t lane) {
   return location;
 }
 
-std::vector<RootLocations> list_roots(const CodePoint& call) {
+void list_roots(CallSite& site) {
+  const CodePoint& call = site.point;
   const stack_map::Statepoint statepoint = *as_statepoint(*call.table, *call.record);
   const std::span<const Location> locations = locations_of(*call.table, *call.record);
-  std::vector<RootLocations> roots;
   for (std::uint32_t i = 0; i < locations.size(); ++i) {
     const stack_map::Role role = statepoint.role(i);
     if (role == stack_map::Role::Base && has_slot(locations[i])) {
       // If only the base has a slot, it is a pair by itself.
       const std::uint32_t derived = has_slot(locations[i + 1]) ? i + 1 : i;
       for (std::uint32_t lane = 0; lane * word_size < locations[derived].size; ++lane) {
-        roots.push_back({lane_of(call, locations[i], lane), lane_of(call, locations[derived], lane),
-                         Root{RootKind::Pair, i, derived, lane}});
+        site.roots.push_back(
+            {lane_of(call, locations[i], lane), lane_of(call, locations[derived], lane)});
+        site.identities.push_back({RootKind::Pair, i, derived, lane});
       }
     } else if (role == stack_map::Role::Cell) {
       // The location gives the cell's address; the root is what is stored there.
@@ -73,10 +74,10 @@ std::vector<RootLocations> list_roots(const CodePoint& call) {
       contents.kind = LocationKind::Indirect;
       contents.size = word_size;
       contents = lane_of(call, contents, 0);
-      roots.push_back({contents, contents, Root{RootKind::Cell, i, i}});
+      site.roots.push_back({contents, contents});
+      site.identities.push_back({RootKind::Cell, i, i});
     }
   }
-  return roots;
 }
 
 // The walk takes a frame's rsp to be where its callee's frame ends. That fails if the callee is
@@ -86,14 +87,14 @@ void rebase_on_frame_pointer(CallSite& site) {
   constexpr std::uint64_t tailcc = 18;
   const stack_map::Table& table = *site.point.table;
   if (as_statepoint(table, *site.point.record)->convention != tailcc) return;
-  if (site.rule.frame_end.base != dwarf::rbp || site.rule.frame_end_is_stored) return;
+  if (site.frame_end.base != dwarf::rbp || site.frame_end_is_stored) return;
   if (site.point.stack_size == stack_map::unknown_stack_size) return;
-  for (RootLocations& root : site.roots) {
+  for (steps::RootLocations& root : site.roots) {
     for (Location* location : {&root.base, &root.derived}) {
       if (location->dwarf_register != dwarf::rsp) continue;
       location->dwarf_register = dwarf::rbp;
       location->offset +=
-          static_cast<std::int32_t>(site.rule.frame_end.offset - word_size - site.point.stack_size);
+          static_cast<std::int32_t>(site.frame_end.offset - word_size - site.point.stack_size);
     }
   }
 }
@@ -127,15 +128,19 @@ class CallSites {
       for (CallSite& site : sites_) insert(site);
     }
     CallSite& site = sites_.emplace_back();
-    site.rule = the_system().find_unwind_rule(return_address);
+    const UnwindRule rule = the_system().find_unwind_rule(return_address);
+    site.unwinding = rule.unwinding;
+    site.frame_end = rule.frame_end;
+    site.frame_end_is_stored = rule.frame_end_is_stored;
+    site.saved.assign(rule.saved.begin(), rule.saved.begin() + rule.saved_count);
     site.point = {return_address};
     // The outermost frame is never visited, and its name isn't worth reading a file for.
-    if (site.rule.unwinding != Unwinding::Outermost) {
+    if (site.unwinding != Unwinding::Outermost) {
       site.point = find_call(return_address);
       site.doubt = doubt_about_record(return_address);
     }
     if (site.point.record && !site.doubt) {
-      site.roots = list_roots(site.point);
+      list_roots(site);
       rebase_on_frame_pointer(site);
     }
     insert(site);
@@ -154,6 +159,13 @@ void refresh_call_sites() {
   const std::uint64_t now = refresh_modules();
   if (std::exchange(unloads, now) != now) the<CallSites>() = {};
 }
+
+bool is_near_stack_base(Address stack_pointer) {
+  constexpr Address nearby = 4096;
+  return stack_pointer - rootwalk_stack_base < nearby;
+}
+
+steps::Memory program_memory() { return {is_simulated() ? word_at : nullptr}; }
 
 }  // namespace
 
@@ -192,29 +204,21 @@ extern "C" [[gnu::used]] void rootwalk_join_host(const Options& options, Address
   (&start_runtime ? start_runtime : adopt_options)(options);
 }
 
-Frame::Frame(Registers& registers, ThreadStack& stack)
-    : stack_pointer_(registers.general[dwarf::rsp]), stack_(&stack) {
-  refresh_call_sites();
-  site_ = &call_site_at(registers.general[dwarf::return_address]);
-  for (std::size_t number = 0; number < slots_.size(); ++number) {
-    slots_[number] = &registers.general[number];
-  }
-}
-
-bool Frame::is_first_elsewhere() const {
-  const Unwinding unwinding = site_->rule.unwinding;
-  if (unwinding != Unwinding::Outermost && unwinding != Unwinding::OtherStack) return false;
-  if (stack_->may_end_in_coroutine) return true;
-  return unwinding == Unwinding::Outermost && !stack_->contains(rootwalk_stack_base) &&
-         stack_->contains(stack_pointer_);
-}
-
-bool Frame::may_end_walk() const {
-  return site_->rule.unwinding == Unwinding::NoTable && !shadow_stack_heads().empty() &&
+bool CallSite::may_end_walk() const {
+  return unwinding == Unwinding::NoTable && !shadow_stack_heads().empty() &&
          !may_have_statepoints();
 }
 
-void Frame::stop_unwalkable() const {
+bool ThreadStack::is_first(const CallSite& site, Address stack_pointer) {
+  if (is_near_stack_base(stack_pointer)) return true;
+  const Unwinding unwinding = site.unwinding;
+  if (unwinding != Unwinding::Outermost && unwinding != Unwinding::OtherStack) return false;
+  if (may_end_in_coroutine) return true;
+  return unwinding == Unwinding::Outermost && !contains(rootwalk_stack_base) &&
+         contains(stack_pointer);
+}
+
+void ThreadStack::stop_unwalkable(const CallSite& site, Address stack_pointer) {
   const auto stop_on_other_stack = [] {
     stop(StopStatus::StaleOrUnwalkable,
          "code on another stack, such as a coroutine's, reached the collector; from there it "
@@ -222,7 +226,7 @@ void Frame::stop_unwalkable() const {
          "note: a stack is walked while it is suspended only if it was left through rw_suspend\n");
   };
   const char* why = "";
-  switch (site_->rule.unwinding) {
+  switch (site.unwinding) {
     case Unwinding::SignalHandler:
       stop(StopStatus::StaleOrUnwalkable,
            "a signal handler reached the collector; the signal interrupted the program where there "
@@ -237,9 +241,62 @@ void Frame::stop_unwalkable() const {
       break;
     case Unwinding::Possible: break;  // Such a frame never comes here.
   }
-  if (!stack_->contains(stack_pointer_)) stop_on_other_stack();
+  if (!contains(stack_pointer)) stop_on_other_stack();
   stop(StopStatus::StaleOrUnwalkable,
-       formatted("unwalkable frame of %s: %s", name_function(site_->point).c_str(), why));
+       formatted("unwalkable frame of %s: %s", name_function(site.point).c_str(), why));
+}
+
+void StackWalk::walk(Registers& registers, ThreadStack& stack) {
+  translate = program_memory().translate;
+  end = stack.end_of_program(registers);
+  stack_ = &stack;
+  last_ = nullptr;
+  hooks().walk_stack(Frame(registers, stack).plain(), *this);
+}
+
+const steps::CallSite* StackWalk::site_of(const steps::Frame& frame) {
+  CallSite& site = the<CallSites>().at(frame.return_address);
+  if (is_near_stack_base(frame.stack_pointer) || !site.can_step()) [[unlikely]] {
+    if (stack_->is_first(site, frame.stack_pointer) || site.may_end_walk()) return nullptr;
+    stack_->stop_unwalkable(site, frame.stack_pointer);
+  }
+  if (site.doubt) stop(StopStatus::Misuse, *site.doubt);
+  return last_ = &site;
+}
+
+FrameVisited describe_frame(const steps::Frame& frame, const CallSite& site) {
+  return {site.point, steps::end_of(frame, site, program_memory()), frame.stack_pointer,
+          frame.register_slots};
+}
+
+// ---- One frame at a time ----
+
+Frame::Frame(Registers& registers, ThreadStack& stack)
+    : frame_{registers.general[dwarf::return_address], registers.general[dwarf::rsp]},
+      stack_(&stack) {
+  refresh_call_sites();
+  site_ = &call_site_at(frame_.return_address);
+  for (std::size_t number = 0; number < frame_.register_slots.size(); ++number) {
+    frame_.register_slots[number] = &registers.general[number];
+  }
+}
+
+Address Frame::end() const { return steps::end_of(frame_, *site_, program_memory()); }
+
+FrameVisited Frame::description() const { return describe_frame(frame_, *site_); }
+
+void Frame::require_sure_record() const {
+  if (site_->doubt) stop(StopStatus::Misuse, *site_->doubt);
+}
+
+void Frame::require_walkable() const {
+  if (!can_step()) stack_->stop_unwalkable(*site_, stack_pointer());
+  require_sure_record();
+}
+
+void Frame::step_to_caller() {
+  steps::step_to_caller(frame_, *site_, program_memory());
+  site_ = &call_site_at(frame_.return_address);
 }
 
 }  // namespace rootwalk::runtime

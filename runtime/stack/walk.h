@@ -7,10 +7,8 @@
 //            |  spill slots, cells  |   hold this frame's roots
 //   rsp ->   +----------------------+
 //
-// When a record says that a root is in rbx, it means what rbx held at the call. Since then some
-// callee has put that value in its own frame, to restore it on return. So a Frame tracks, for
-// each callee-saved register, the *slot* that holds this frame's value; the collector rewrites the
-// slot, and an ordinary return, or an exception, carries the new value back into the register.
+// The walk itself is the step `walk_stack`. This file gives it the call site for each return
+// address, and knows where a real stack ends, and which frames can't be crossed.
 #pragma once
 
 #include <pthread.h>
@@ -19,6 +17,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,10 +26,17 @@
 #include "runtime/object.h"
 #include "runtime/report/report.h"
 #include "runtime/stack/unwind_rule.h"
+#include "runtime/steps/walk_stack.h"
 #include "runtime/system.h"
 
 // In the thread that started the program, a frame whose stack pointer is here has no caller.
 extern "C" rootwalk::runtime::Address rootwalk_stack_base;
+
+// The two halves of our own step, for code that goes from frame to frame with no eye for roots.
+namespace rootwalk::steps {
+Address end_of(const Frame& frame, const CallSite& site, const Memory& memory);
+void step_to_caller(Frame& frame, const CallSite& site, const Memory& memory);
+}  // namespace rootwalk::steps
 
 namespace rootwalk::runtime {
 
@@ -47,6 +53,27 @@ static_assert(sizeof(Registers) == 392, "stub.inc depends on this layout");
 // Sets rootwalk_stack_base, in an executable. It is in linux/system.cpp.
 void find_stack_base();
 
+static_assert(steps::rsp_number == dwarf::rsp);
+
+// All that a walk needs to know about one return address. A program has few call sites and visits
+// them very often, so this is worked out once, and a step is one hash lookup and a few additions.
+// Its roots are the record's pairs, each lane of a pair of vectors, and the stack cells.
+struct CallSite : steps::CallSite {
+  Unwinding unwinding = Unwinding::NoTable;
+  std::uint64_t last_collection = 0;  // The latest that found this call on the stack.
+  CodePoint point;
+  std::optional<std::string> doubt;  // A message, if its record can't be read or believed.
+  std::vector<Root> identities;      // Of the roots, without slots and values.
+
+  bool can_step() const { return unwinding == Unwinding::Possible; }
+
+  // A shadow stack needs no unwind tables. So if the program has one, and has no statepoints, a
+  // frame without a table hides no roots.
+  bool may_end_walk() const;
+};
+
+CallSite& call_site_at(Address return_address);
+
 // The stack that the system gave a thread, and what is known of where a walk of it ends.
 struct ThreadStack {
   // All addresses, if there is no owner or the system won't say.
@@ -58,6 +85,11 @@ struct ThreadStack {
   // frame ends at the same place.
   Address end_of_program(Registers& registers);
 
+  // Whether it is the frame that the system started the thread with, or a coroutine's first.
+  bool is_first(const CallSite& site, Address stack_pointer);
+  // Stops the run. Going on quietly would lose this frame's roots, or every root beyond.
+  [[noreturn]] void stop_unwalkable(const CallSite& site, Address stack_pointer);
+
   pthread_t owner{};
   Address start_function = 0;
   // Whether the frames that a walk would miss by ending on another stack are visited some other
@@ -67,110 +99,56 @@ struct ThreadStack {
   Address known_end = 0;
 };
 
-// One root of a record: a pair, one lane of a pair of vectors, or a stack cell. Both locations are
-// Register or Indirect, and one word wide.
-struct RootLocations {
-  stack_map::Location base;
-  stack_map::Location derived;
-  Root identity;  // Without slots and values, which differ from frame to frame.
-};
-
-// All that a walk needs to know about one return address. A program has few call sites and visits
-// them very often, so this is worked out once, and a step is one hash lookup and a few additions.
-struct CallSite {
-  UnwindRule rule;
-  std::vector<RootLocations> roots;
-  std::uint64_t last_collection = 0;  // The latest that found this call on the stack.
-  CodePoint point;
-  std::optional<std::string> doubt;  // A message, if its record can't be read or believed.
-};
-
-CallSite& call_site_at(Address return_address);
-
-// One frame, as it is during the call that it is making. `step_to_caller` turns it into the next.
+// One frame with its call site. `step_to_caller` turns it into the next.
 class Frame {
  public:
   // Use it under an Exclusive (process.h).
   Frame(Registers& registers, ThreadStack& stack);
 
+  const steps::Frame& plain() const { return frame_; }
   CallSite& site() const { return *site_; }
-  Address stack_pointer() const { return stack_pointer_; }
+  Address stack_pointer() const { return frame_.stack_pointer; }
   Address end() const;
-  FrameVisited description() const { return {site_->point, end(), stack_pointer_, slots_}; }
+  FrameVisited description() const;
 
-  // For the stack pointer and the callee-saved registers.
-  Address value_of(std::uint16_t number) const {
-    return number == dwarf::rsp ? stack_pointer_ : *slots_[number];
-  }
+  // For a callee-saved register.
+  Address value_of(std::uint16_t number) const { return *frame_.register_slots[number]; }
 
-  Address* slot_of(const stack_map::Location& location) const {
-    if (location.kind == stack_map::LocationKind::Register) return slots_[location.dwarf_register];
-    return word_at(value_of(location.dwarf_register) + location.offset);
-  }
+  bool can_step() const { return site_->can_step(); }
+  bool is_first() const { return stack_->is_first(*site_, stack_pointer()); }
 
-  bool can_step() const { return site_->rule.unwinding == Unwinding::Possible; }
-
-  // Whether it is the frame that the system started the thread with, or a coroutine's first.
-  bool is_first() const {
-    constexpr Address nearby = 4096;
-    return stack_pointer_ - rootwalk_stack_base < nearby || (!can_step() && is_first_elsewhere());
-  }
-
-  // These stop the run. Going on quietly would lose this frame's roots, or every root beyond.
-  void require_sure_record() const {
-    if (site_->doubt) stop(StopStatus::Misuse, *site_->doubt);
-  }
-  void require_walkable() const {
-    if (!can_step()) stop_unwalkable();
-    require_sure_record();
-  }
-
-  // A shadow stack needs no unwind tables. So if the program has one, and has no statepoints, a
-  // frame without a table hides no roots.
-  bool may_end_walk() const;
+  // These stop the run.
+  void require_sure_record() const;
+  void require_walkable() const;
 
   void step_to_caller();
 
  private:
-  bool is_first_elsewhere() const;
-  [[noreturn]] void stop_unwalkable() const;
-
-  Address stack_pointer_;
+  steps::Frame frame_;
   ThreadStack* stack_;
   CallSite* site_;
-  std::array<Address*, dwarf::r15 + 1> slots_;  // By DWARF number.
 };
 
-inline Address Frame::end() const {
-  const UnwindRule& rule = site_->rule;
-  const Address place = value_of(rule.frame_end.base) + rule.frame_end.offset;
-  return rule.frame_end_is_stored ? *word_at(place) : place;
-}
+FrameVisited describe_frame(const steps::Frame& frame, const CallSite& site);
 
-inline void Frame::step_to_caller() {
-  const UnwindRule& rule = site_->rule;
-  const Address frame_end = end();
+// A thread's stack as the step sees it, for a subclass to do something with each frame.
+class StackWalk : public steps::Stack {
+ public:
+  // Has the step visit each frame of the program.
+  void walk(Registers& registers, ThreadStack& stack);
 
-  // A slot may be given relative to a register that is itself saved, so find all, then assign.
-  std::array<Address*, dwarf::callee_saved.size()> found;
-  for (std::size_t i = 0; i < rule.saved_count; ++i) {
-    const auto [base, offset] = rule.saved[i].slot;
-    found[i] = word_at((base == frame_end_base ? frame_end : value_of(base)) + offset);
+  const steps::CallSite* site_of(const steps::Frame& frame) final;
+  void visit(const steps::Frame& /*frame*/, std::span<const steps::RootPair> /*pairs*/) override {}
+
+ protected:
+  // That is nearly always the one that the step has just asked for.
+  CallSite& site_at(Address return_address) const {
+    return last_ && last_->point.address == return_address ? *last_ : call_site_at(return_address);
   }
-  for (std::size_t i = 0; i < rule.saved_count; ++i) slots_[rule.saved[i].number] = found[i];
 
-  stack_pointer_ = frame_end;
-  site_ = &call_site_at(*word_at(frame_end - word_size));
-}
-
-template <typename Visit>
-void walk_stack(Registers& registers, ThreadStack& stack, Visit visit) {
-  const Address end = stack.end_of_program(registers);
-  for (Frame frame(registers, stack); frame.stack_pointer() != end; frame.step_to_caller()) {
-    if (frame.is_first() || (!frame.can_step() && frame.may_end_walk())) break;
-    frame.require_walkable();
-    visit(frame);
-  }
-}
+ private:
+  ThreadStack* stack_ = nullptr;
+  CallSite* last_ = nullptr;
+};
 
 }  // namespace rootwalk::runtime

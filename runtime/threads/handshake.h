@@ -11,7 +11,9 @@
 // just to wait for that lock. A thread that is about to block in `read` can't answer later, so it
 // answers in advance: it *steps out*, and counts as stopped until it steps in again.
 //
-// This file knows nothing of stacks or objects, and is tested alone, under ThreadSanitizer.
+// Who does what, in which order, is a step (steps/stop_thread.h). This file makes its flag, marks
+// and lock out of real atomics, and adds fairness and a limit to the asker's patience. It knows
+// nothing of stacks or objects, and is tested alone, under ThreadSanitizer.
 #pragma once
 
 #include <atomic>
@@ -20,6 +22,8 @@
 #include <mutex>
 #include <span>
 #include <vector>
+
+#include "runtime/steps/stop_thread.h"
 
 namespace rootwalk::runtime {
 
@@ -42,7 +46,8 @@ class Handshake {
 
   // The other bits of the poll's flag are left as they are.
   static constexpr std::uint8_t asking_bit = 4;
-  explicit Handshake(volatile std::uint8_t& poll_flag) : poll_flag_(poll_flag) {}
+  Handshake(volatile std::uint8_t& poll_flag, const steps::Protocol& protocol)
+      : poll_flag_(poll_flag), protocol_(protocol) {}
 
   // A thread counts as stopped while it waits for the lock. An absent one joins.
   void lock(Member& self);
@@ -50,9 +55,10 @@ class Handshake {
   void unlock_and_leave(Member& self);
   void let_others_have_lock(Member& self);
 
-  // What a poll does when it finds the flag raised, and a foreign call when it returns.
-  void step_in(Member& self);
+  // What a poll does when it finds the flag raised, and a foreign call before and after.
+  void answer_poll(Member& self);
   void step_out(Member& self);
+  void step_in(Member& self);
   bool is_asking() const { return is_asking_; }
 
   // These are for the holder of the lock. `stop_others` returns null once all have stopped, or else
@@ -64,7 +70,11 @@ class Handshake {
   void forget_others(Member& self);  // In the child of a `fork`.
 
  private:
+  class AnyThread;
+  class AskingThread;
+
   volatile std::uint8_t& poll_flag_;
+  const steps::Protocol& protocol_;
   // A program may write the poll's flag too, so that is only a hint to look here.
   std::atomic<bool> is_asking_ = false;
   std::atomic<std::uint32_t> waiting_ = 0;  // For the lock.

@@ -116,7 +116,7 @@ extern "C" void rootwalk_on_fork(Registers& registers) {
 }
 
 Handshake& handshake() {
-  static Handshake& instance = *new Handshake(rw_poll_requested);
+  static Handshake& instance = *new Handshake(rw_poll_requested, hooks().protocol);
   return instance;
 }
 
@@ -151,7 +151,7 @@ bool has_signal_frame(Registers& registers) {
   const Exclusive exclusive;
   Frame frame(registers, this_thread.stack);
   while (!frame.is_first() && frame.can_step()) frame.step_to_caller();
-  return frame.site().rule.unwinding == Unwinding::SignalHandler;
+  return frame.site().unwinding == Unwinding::SignalHandler;
 }
 
 Turn::Turn(Registers* registers, StoppedAt place) {
@@ -194,7 +194,8 @@ extern "C" void rootwalk_on_safepoint(Registers& registers) {
     enter_program();
   }
   if (handshake().is_asking()) {
-    const Turn turn(&registers, StoppedAt::Poll);
+    self.stand_at({&registers, StoppedAt::Poll});
+    handshake().answer_poll(self);
   }
   if (&poll_heap) return poll_heap(registers);
   __atomic_fetch_and(&rw_poll_requested, Handshake::asking_bit, __ATOMIC_RELAXED);

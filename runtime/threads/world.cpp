@@ -77,7 +77,7 @@ bool survey(Thread& thread, std::vector<PinRequest>& pins) {
   for (; !frame.is_first() && frame.can_step(); frame.step_to_caller()) {
     pin_arguments(frame, thread.number, pins);
   }
-  return frame.site().rule.unwinding != Unwinding::SignalHandler;
+  return frame.site().unwinding != Unwinding::SignalHandler;
 }
 
 CodePoint innermost_call_of_program(Thread& thread) {

@@ -3,7 +3,9 @@ if(ROOTWALK_SANITIZE)
   return()
 endif()
 
-add_executable(handshake_tests handshake_test.cpp ${PROJECT_SOURCE_DIR}/runtime/threads/handshake.cpp)
+add_executable(handshake_tests handshake_test.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/threads/handshake.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/steps/stop_thread.cpp)
 target_include_directories(handshake_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(handshake_tests PRIVATE GTest::gtest_main)
 target_compile_options(handshake_tests PRIVATE -fsanitize=thread -g -Wall -Wextra)

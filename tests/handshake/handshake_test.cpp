@@ -22,7 +22,8 @@ struct Worker : Handshake::Member {
 
 struct World {
   volatile std::uint8_t flag = 0;
-  Handshake handshake{flag};
+  steps::Protocol protocol = steps::stopping_protocol();
+  Handshake handshake{flag, protocol};
   bool stops_others = true;
   long collections = 0;
 
@@ -38,8 +39,7 @@ struct World {
 
   void poll(Worker& self) {
     if (__atomic_load_n(&flag, __ATOMIC_RELAXED) == 0 || !handshake.is_asking()) return;
-    handshake.lock(self);
-    handshake.unlock(self);
+    handshake.answer_poll(self);
   }
 
   void block(Worker& self) {
