@@ -51,7 +51,7 @@ struct ExtraTests {
   bool empty() const { return !seed && programs.empty(); }
 };
 
-inline constexpr std::string_view program_extensions[] = {".ll", ".c"};
+inline constexpr std::string_view program_extensions[] = {".ll", ".c", ".sprig"};
 
 // Throws only if grading is impossible: with no working C++ compiler, say, or with an extra program
 // that fails even with our solution.

@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "course/drills/sprig/drill.h"
 #include "course/workspace.h"
 #include "ir/prose.h"
 #include "system/messages.h"
@@ -128,6 +129,7 @@ course::ExtraTests extra_tests(ReportingCompiler& compiler, const Invocation& in
     if (std::ranges::count(course::program_extensions, path.extension().string()) == 0) continue;
     compiler.read(invocation, path, system::read_file(path));
     extra.programs.push_back({path, compiler.source()->text(), compiler.options().gc});
+    course::require_usable_sprig(extra.programs.back());
   }
   if (extra.programs.empty()) {
     throw Error(fmt::format("'{}' holds no programs: no file's name ends in {}",

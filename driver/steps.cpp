@@ -22,6 +22,11 @@ Error no_step_in(const std::string& path) {
     if (exercise.step.plant) names.push_back(exercise.step.function);
   }
   sort_unique(names);
+  if (path.ends_with("front-end.cpp")) {
+    return Error(
+        "a front end is a program of its own, and no step of the pipeline; "
+        "include/course/steps/sprig_main.h in the workspace says how to build it");
+  }
   return Error(
       fmt::format("'{}' defines no step of the pipeline; those are {}", path, joined(names)));
 }

@@ -81,13 +81,15 @@ TEST(Course, EachModesFlagsGiveItsOptions) {
   }
 }
 
-// other/NAME.cpp shares no method with the solution, and ignores what only the pictures use.
+// other/NAME.cpp, or NAME.HOW.cpp, shares no method with the solution, and ignores what only the
+// pictures use.
 TEST_F(Learn, OtherRightAnswersPass) {
   const std::vector<Path> answers = files_in("tests/exercises/other", ".cpp");
   ASSERT_FALSE(answers.empty());
   for (const Path& path : answers) {
-    save(path.stem().string(), read_file(path));
-    const system::Outcome outcome = command({"check", path.stem()});
+    const std::string name = path.stem().stem();
+    save(name, read_file(path));
+    const system::Outcome outcome = command({"check", name});
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   }
 }
