@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
+#include <set>
 #include <type_traits>
 #include <utility>
 
@@ -203,6 +204,15 @@ std::string own_path(const Exercise& exercise, std::string_view file) {
   return fmt::format("tutorials/exercises/{}/{}", exercise.name, file);
 }
 
+// "@box" for a line of IR that declares or defines that, and "" for any other.
+std::string_view name_introduced_by(std::string_view line) {
+  line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
+  if (!line.starts_with("declare") && !line.starts_with("define") && !line.starts_with('@'))
+    return {};
+  line.remove_prefix(std::min(line.size(), line.find('@')));
+  return line.substr(0, line.find_first_of(" (="));
+}
+
 std::string without_comments_and_spaces(std::string_view text, std::string_view comment_start) {
   std::string code;
   for (const std::string_view line : split(text, "\n")) {
@@ -247,14 +257,29 @@ std::vector<std::string> hints(const Exercise& exercise) {
   return {paragraphs.begin(), paragraphs.end()};
 }
 
+std::string with_support(std::string_view program) {
+  std::set<std::string_view> names;
+  for (const std::string_view line : split(program, "\n")) names.insert(name_introduced_by(line));
+  names.erase("");
+
+  std::string text = fmt::format("{}\n", program);
+  const std::string support = material("tutorials/exercises/support.ll");
+  bool is_wanted = true;
+  for (const std::string_view line : split(support, "\n")) {
+    const bool is_in_body = line.starts_with(' ') || line.starts_with('}');
+    if (!is_in_body) is_wanted = !names.contains(name_introduced_by(line));
+    if (is_wanted) text += fmt::format("{}\n", line);
+  }
+  return text;
+}
+
 std::vector<std::string> course_programs() {
   std::vector<Material> files = materials("tutorials/exercises/programs/");
   std::ranges::sort(files, {},
                     [](const Material& file) { return std::pair(file.text.size(), file.path); });
-  const std::string support = material("tutorials/exercises/support.ll");
   std::vector<std::string> programs;
   programs.reserve(files.size());
-  for (const Material& file : files) programs.push_back(fmt::format("{}\n{}", file.text, support));
+  for (const Material& file : files) programs.push_back(with_support(file.text));
   return programs;
 }
 

@@ -139,6 +139,9 @@ std::vector<std::string> hints(const Exercise& exercise);  // Each gives more aw
 
 std::vector<std::string> course_programs();  // From the smallest up.
 
+// Adds those functions of support.ll, such as `@box` and the poll, that the program lacks.
+std::string with_support(std::string_view program);
+
 // An answer that is still its starting file counts as not started. But a workspace outlives the
 // tool that made it, and starting files change: a hunt's does whenever its step is edited. So this
 // file lists a fingerprint of every starting file that a workspace may hold.

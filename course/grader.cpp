@@ -145,7 +145,8 @@ class Grader {
       if (!is_ir || exercise_of(program)) return true;
       trial_.path = program.path;
       trial_.gc = program.gc;
-      return passes(try_in_each_mode(program.text, program.text));
+      const std::string text = with_support(program.text);
+      return passes(try_in_each_mode(text, text));
     });
   }
 
