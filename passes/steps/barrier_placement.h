@@ -17,8 +17,9 @@
 
 namespace rootwalk::steps {
 
-// Blocks are numbered from the entry, 0, which reaches every block that has a store. No edge leads
-// back to it. Each safepoint has a number of its own, and an allocation is a safepoint too.
+// Block 0 is the entry, and no edge leads back to it. The others come in any order. One that the
+// entry doesn't reach is empty: it has no successors, safepoints or stores. Each safepoint has a
+// number of its own, which may be any number, and an allocation is a safepoint too.
 struct BarrierBlock {
   std::span<const std::uint32_t> successors;
   std::optional<std::uint32_t> last_safepoint;  // Absent if it has none.
@@ -34,7 +35,8 @@ enum class Stored : std::uint8_t {
 struct BarrierStore {
   std::uint32_t block = 0;
   std::optional<std::uint32_t> last_safepoint;  // The nearest before it in its block.
-  // The safepoint that allocated the object that it writes to, if that is known.
+  // The safepoint that allocated the object that it writes to, if that is known. Every path to the
+  // store passes it.
   std::optional<std::uint32_t> allocation;
   bool is_outside_heap = false;  // It writes to the frame or a global.
   Stored value = Stored::Anything;
@@ -49,7 +51,7 @@ enum class BarrierVerdict : std::uint8_t {
   Barrier,
 };
 
-// A verdict for each store.
+// A verdict for each store, in their order. A store gets Barrier only if no other verdict fits.
 std::vector<BarrierVerdict> place_barriers(std::span<const BarrierBlock> blocks,
                                            std::span<const BarrierStore> stores);
 

@@ -53,7 +53,17 @@ struct BaseMove {
   BaseState state;
 };
 
-// Fills in `states`, which has an Unknown for each node. Records its moves if `trace` isn't null.
+// Fills in `states`, which has an Unknown for each node, and must be left with none.
+//
+//   - A node that no offset can reach is its own base, even if it chooses between two objects. (If
+//     it can only be a copy of one such node, that node will do as well.)
+//   - A Rearrange that an offset can reach, its own included, is a Conflict.
+//   - Any other node has the meet of its inputs' states, as high in the lattice as the loops allow.
+//
+// The nodes come in any order. A Source has no inputs and no offset. A Forward has inputs, just one
+// if it adds an offset, and following them back leads to at least one node of another kind.
+//
+// If `trace` isn't null, the step may record its moves there. Only the pictures read them.
 void find_bases(std::span<const PointerNode> nodes, std::span<BaseState> states,
                 std::vector<BaseMove>* trace);
 

@@ -3,7 +3,9 @@
 //
 // Blocks, safepoints, references and uses are each numbered from 0. Blocks come in reverse
 // postorder, so block 0 is the entry, and an edge that doesn't lead to a higher number closes a
-// loop. Safepoints and uses are numbered in the order in which they appear in those blocks.
+// loop. Safepoints and uses are numbered in the order in which they appear in those blocks. The
+// entry reaches every block, and no edge leads back to it. A loop may have several ways in, and a
+// switch may have several edges to one block.
 //
 // Two conventions leave the algorithms without special cases:
 //   - A phi uses each input at the end of the block that the input comes from.

@@ -45,8 +45,14 @@ struct Lane {
   bool has_offset = false;  // The lane that was asked about is this one plus some offset.
 };
 
-// Follows a lane back as far as is certain. Records each stop, from `start` on, if `trace` isn't
-// null.
+// Follows a lane back as far as is certain: the result must be true whichever lanes the variables
+// hold. The search must get past every Offset; a Shuffle, if the lane is a constant; and an Insert,
+// if the two indices are equal or are both constants. It may give up after 64 such steps.
+//
+// `start` is a lane of a vector, with no offset yet. In the result, a scalar's `index` means
+// nothing. The two operands of a Shuffle are equally wide, but it may itself be wider or narrower.
+//
+// If `trace` isn't null, the step may record each stop there, from `start` on, for the pictures.
 Lane follow_lane(std::span<const LaneNode> nodes, Lane start, std::vector<Lane>* trace);
 
 }  // namespace rootwalk::steps

@@ -27,7 +27,9 @@ struct Liveness {
   std::vector<LiveFact> across;    // Both before and after a safepoint.
 };
 
-// Fills in `answer`, which starts empty.
+// Fills in `answer`, which starts empty, with every fact that is true and no other. The evidence
+// may be left at 0. A parameter or a phi is defined in its block, and so is not live into it. If a
+// reference is defined and used at the same FlowPoint, the definition comes first.
 void find_liveness(const Flow& flow, Liveness& answer);
 
 }  // namespace rootwalk::steps

@@ -37,6 +37,9 @@ struct BackEdge {
 };
 
 // Every back edge with its verdict, by latch and then in the order of the latch's successors.
+//
+// The entry reaches every block, and is no header. Beware of a loop with several ways in: its
+// header need not dominate its latch.
 std::vector<BackEdge> place_polls(std::span<const PollBlock> blocks);
 
 using PlacePolls = decltype(&place_polls);

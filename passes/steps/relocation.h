@@ -56,6 +56,13 @@ struct Relocations {
 };
 
 // Fills in `answer`, which starts with no relocates or merges and every use reading the original.
+//
+//   - There is one Relocate for each reference in `live.across`, and no other.
+//   - Each use, and each Relocate's `before`, reads the latest name on every path to it. A merge
+//     counts as the latest name if each of its inputs is, at the end of that input's predecessor.
+//   - Needless merges are harmless, so long as the reference is defined on every path to the block.
+//
+// Relocates, merges and their inputs may come in any order.
 void plan_relocations(const Flow& flow, const LiveSets& live, Relocations& answer);
 
 }  // namespace rootwalk::steps

@@ -2,11 +2,12 @@
 // if the compiler must make a base for it. Read include/passes/steps/bases.h first.
 //
 //   - A node that no offset can reach is its own base, even if it chooses between two objects.
-//   - Any other Rearrange node is a Conflict.
+//   - Any other Rearrange node is a Conflict, whatever its inputs are. These nodes are operations
+//     on vectors. Chapter 5 gives the reason, but you need the rule now: it is one line.
 //   - The rest take the meet of their inputs' states.
 //
 // A Conflict is always safe, but costs instructions, so the grader wants no needless ones. `trace`
-// only feeds the pictures, and you may ignore it.
+// only feeds the pictures. It may be null, and you may ignore it.
 #include "passes/steps/bases.h"
 
 namespace rootwalk::steps {

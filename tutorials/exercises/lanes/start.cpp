@@ -2,8 +2,8 @@
 // shuffles and offsets, as far as is certain. Read include/passes/steps/lanes.h first.
 //
 // Stopping is always safe, but then the compiler has to build a whole vector of bases. Going one
-// step too far gives a pointer the wrong base. `trace` only feeds the pictures, and you may ignore
-// it.
+// step too far gives a pointer the wrong base. The grader accepts neither. `trace` only feeds the
+// pictures. It may be null, and you may ignore it.
 #include "passes/steps/lanes.h"
 
 namespace rootwalk::steps {

@@ -2,8 +2,8 @@
 // that is live across each safepoint, a Merge where names may meet, and for each use the name
 // that it reads. Read include/passes/steps/flow.h and relocation.h first.
 //
-// A Merge needs a MergeInput from each predecessor of its block. Be generous with merges: the pass
-// makes no phi for one that sees a single name.
+// A Merge needs a MergeInput for each edge into its block. Be generous with merges: the pass makes
+// no phi for one that sees a single name.
 #include "passes/steps/relocation.h"
 
 namespace rootwalk::steps {
