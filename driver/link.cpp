@@ -230,6 +230,7 @@ std::vector<const pipeline::Work*> Program::works_to_simulate() const {
 pipeline::Executable Program::link() const {
   const system::TemporaryFolder folder;
   pipeline::Executable executable;
+  executable.steps = invocation_.compile.steps;
   // An absolute path can't be mistaken for an option.
   std::vector<std::string> words;
   const auto add_object = [&](const std::string& path, std::string_view bytes) {

@@ -34,6 +34,7 @@ std::string root_checkers_finding(const Program& program, const Invocation& invo
       std::string text =
           "rootwalk: note: the root checker finds this fault in the program's code:\n";
       for (const Diagnostic& diagnostic : error.diagnostics()) {
+        if (diagnostic.text.starts_with("--verify")) continue;  // Nobody asked for it here.
         text += render(*input.work->source, diagnostic);
       }
       return text;

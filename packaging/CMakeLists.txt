@@ -19,7 +19,7 @@ endif()
 # users compile is not among them, since small systems leave documentation out. Readers work in
 # tutorials/examples/, so only sources are taken from there.
 install(DIRECTORY ${root}/tutorials/examples DESTINATION ${data}/rootwalk
-  FILES_MATCHING PATTERN *.ll PATTERN *.c)
+  FILES_MATCHING PATTERN *.ll PATTERN *.c PATTERN *.sprig)
 install(DIRECTORY ${root}/docs/your-collector DESTINATION ${data}/rootwalk/examples)
 install(DIRECTORY ${root}/tutorials/exercises DESTINATION ${data}/rootwalk)
 install(FILES ${root}/README.md ${root}/CHANGELOG.md ${root}/LICENSE TYPE DOC)
