@@ -6,11 +6,12 @@
 // `((second a) 7)`.
 #include <fmt/core.h>
 
-#include <utility>
+#include <algorithm>
 #include <vector>
 
 #include "course/drills/sprig/programs.h"
 #include "course/random/values.h"
+#include "ir/prose.h"
 
 namespace rootwalk::sprig {
 namespace {
@@ -145,8 +146,9 @@ class Author {
       case Shape::Number: return arithmetic(visible, size);
       case Shape::Nil: return "nil";
       case Shape::Pair: {
-        const std::string first = expression(type.parts[0], visible, size / 2);
-        return fmt::format("({}, {})", first, expression(type.parts[1], visible, size / 2));
+        const int half = std::min(size, size / 2);  // A size below 0 must not rise; see `use`.
+        const std::string first = expression(type.parts[0], visible, half);
+        return fmt::format("({}, {})", first, expression(type.parts[1], visible, half));
       }
       case Shape::Function: {
         const Known parameter{new_variable(0).name, type.parts[0]};
@@ -196,8 +198,25 @@ class Author {
   random::Dice dice_;
 };
 
+// Breaks each long line at spaces, so that a verdict can show it.
+std::string wrapped(std::string_view text) {
+  constexpr std::size_t widest = 90;
+  std::string result;
+  for (std::string_view line : split(text, "\n")) {
+    while (line.size() > widest) {
+      const std::size_t space = line.rfind(' ', widest);
+      result += fmt::format("{}\n    ", line.substr(0, space));
+      line.remove_prefix(space + 1);
+    }
+    result += fmt::format("{}\n", line);
+  }
+  return result;
+}
+
 }  // namespace
 
-std::string random_program(std::uint64_t seed, int size) { return Author(seed).program(size); }
+std::string random_program(std::uint64_t seed, int size) {
+  return wrapped(Author(seed).program(size));
+}
 
 }  // namespace rootwalk::sprig
