@@ -232,7 +232,7 @@ void expect_refusal(const Drilling& drilling, const std::string& what, const Sec
     return chart_of_fields(section, fields_around(fields, place, reach), fields[place].offset);
   };
   Example example{"decoding " + what,
-                  fmt::format("{}The section has {}, and a read past them crashes.\n",
+                  fmt::format("{}The section ends after {}, and a read beyond that crashes.\n",
                               list_chart(chart(2)), counted(section.size(), "byte")),
                   draw_chart("The section, around the damage", chart(fields_in_a_picture))};
   drilling.show(example);

@@ -114,7 +114,7 @@ class SlotSearch {
 
   // Shows only the values that the search can reach.
   Example describe(unsigned depth, std::uint32_t at_fault) const {
-    Example shown{fmt::format("looking for the slot of value {}, with a depth of {}, in {}",
+    Example shown{fmt::format("looking for the slot of value {}, with a depth of {} ({})",
                               reached_.front().value, depth, example_.what)};
     std::string graph;
     for (const Reached& one : reached_) {

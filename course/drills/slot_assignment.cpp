@@ -121,12 +121,15 @@ class HomesTrial {
     fail_at({}, "choices[{}] and choices[{}] {}", earlier, need, fault);
   }
 
-  // A row for each need, with the step's choice once there is one. Marks these two.
+  // A row for each need, with the step's choice once there is one. Marks these two, which are
+  // shown even if the list is cut short.
   void show(std::uint32_t one, std::uint32_t other) const {
+    constexpr std::uint32_t most_rows = 12;
     const auto number = [](std::uint32_t value) { return viz::Piece{std::to_string(value)}; };
     Chart chart{{{"need"}, {"statepoint"}, {"value"}, {"size"}, {"family"}, {"may_have_home"}}};
     if (!answer_.choices.empty()) chart.front().push_back({"your choice"});
     for (std::uint32_t need = 0; need < need_count(); ++need) {
+      if (need >= most_rows && need != one && need != other) continue;
       const steps::SlotValue& value = value_of(need);
       chart.push_back({number(need),
                        number(statepoint_of_[need]),
@@ -143,7 +146,9 @@ class HomesTrial {
       chart.back().push_back(
           {text, need == one || need == other ? viz::Look::Fault : viz::Look::Plain});
     }
-    drilling_.show({"assigning slots for " + example_.what, list_chart(chart),
+    const std::size_t left_out = need_count() + 1 - chart.size();
+    drilling_.show({"assigning slots for " + example_.what,
+                    list_chart(chart) + (left_out == 0 ? "" : fmt::format("and {} more", left_out)),
                     draw_chart("The needs of " + example_.what, chart)});
   }
 

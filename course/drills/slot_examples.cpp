@@ -152,6 +152,13 @@ std::vector<SlotExample> classic_slot_examples() {
     const std::uint32_t first = f.statepoint({f.other()})[0];
     f.statepoint({first, f.relocate(0, 0)});
   });
+  add("a switch with one arm that differs", [](SlotExample& f) {
+    const std::uint32_t a = f.other();
+    SlotValues arms(8);
+    for (std::uint32_t& arm : arms) arm = f.statepoint({a})[0];
+    arms.push_back(f.statepoint({f.other(), a})[1]);
+    f.statepoint({f.phi(arms)});
+  });
   for (const int length : {5, 7}) {
     add("a chain of bitcasts", [&](SlotExample& f) {
       std::uint32_t value = f.statepoint({f.other()})[0];
@@ -263,6 +270,11 @@ std::vector<SlotExample> slot_examples(std::uint64_t seed) {
   for (int number = 0; number < random_examples; ++number) {
     all.push_back(random_slot_example(random::Dice(random::mix(seed, number)), 1 + number / 30));
   }
+  SlotExample& crowded = all.emplace_back(SlotExample{"hundreds of references"});
+  SlotValues references(260);
+  for (std::uint32_t& reference : references) reference = crowded.other();
+  crowded.statepoint(crowded.statepoint(references));
+
   for (SlotExample& example : all) find_slot_families(example);
   return all;
 }

@@ -129,10 +129,10 @@ std::string_view name_of(steps::StackMapPart part) {
 
 std::string list_table(const stack_map::Table& table) {
   constexpr std::size_t most_lines = 12;
-  std::string text = fmt::format("{}, {}, {}, {}\n", counted(table.functions.size(), "function"),
-                                 counted(table.constants.size(), "constant"),
-                                 counted(table.records.size(), "record"),
-                                 counted(table.locations.size(), "location"));
+  std::string text = fmt::format(
+      "a table of {}, {}, {} and {}\n", counted(table.functions.size(), "function"),
+      counted(table.constants.size(), "constant"), counted(table.records.size(), "record"),
+      counted(table.locations.size(), "location"));
   const std::size_t lines = table.functions.size() + table.constants.size() + table.records.size() +
                             table.locations.size();
   if (lines > most_lines) return text;
@@ -171,7 +171,7 @@ std::string describe_field(const steps::StackMapField& field) {
 }
 
 std::string bytes_of_field(const SectionBytes& section, const steps::StackMapField& field) {
-  if (field.offset >= section.size()) return "";
+  if (field.offset >= section.size()) return "(missing)";
   const std::span rest = std::span(section).subspan(field.offset);
   return viz::hex(rest.first(std::min(field.size, rest.size())));
 }

@@ -77,11 +77,12 @@ FrameExample random_frame(random::Dice& dice, int size) {
   std::vector<std::size_t> bases;
   for (int left = size; left > 0; --left) {
     if (dice.chance(15)) frame.slots.push_back({0, static_cast<std::int64_t>(space)});  // No root.
-    if (bases.empty() || dice.chance(40)) {
+    const bool is_new_base = bases.empty() || dice.chance(40);
+    if (is_new_base) {
       bases.push_back(frame.slots.size());
       frame.slots.push_back({static_cast<std::uint32_t>(dice.between(0, objects))});
     }
-    const std::size_t base = bases[dice.below(bases.size())];
+    const std::size_t base = is_new_base ? bases.back() : bases[dice.below(bases.size())];
     std::size_t derived = base;
     if (dice.chance(60)) {
       derived = frame.slots.size();
@@ -141,8 +142,10 @@ Example describe_frame(const FrameExample& frame, std::span<const std::uint64_t>
     for (std::size_t number = 0; number < frame.pairs.size(); ++number) {
       const auto [base, derived] = frame.pairs[number];
       if (slot != base && slot != derived) continue;
-      const std::string_view name = slot != base ? "derived" : slot != derived ? "base" : "both";
-      append(role.text, fmt::format("{} in pair {}", name, number));
+      const std::string_view name = slot != base      ? "derived in"
+                                    : slot != derived ? "base of"
+                                                      : "all of";
+      append(role.text, fmt::format("{} pair {}", name, number));
       role.look = slot == base ? viz::Look::Base : viz::Look::Derived;
     }
     role.text = role.text.empty() ? "in no pair" : viz::shortened(role.text, 64);
