@@ -129,15 +129,6 @@ void judge_bases(const pipeline::Work& ours, const pipeline::Work& yours) {
   }
 }
 
-void judge_hand_written_statepoint(const pipeline::Work& /*ours*/, const pipeline::Work& yours) {
-  for (const ir::Function& function : yours.result.module.functions) {
-    for (const ir::Value& value : function.values) {
-      if (value.opcode == ir::Opcode::GcRelocate && value.base_index != value.derived_index) return;
-    }
-  }
-  throw Error("no gc.relocate here names a derived pointer and its base; %field is to have one");
-}
-
 void judge_polls(const pipeline::Work& ours, const pipeline::Work& yours) {
   const ir::Module& module = ours.result.parsed;
   for (const passes::PollDecision& right : ours.result.polls) {

@@ -225,9 +225,9 @@ void rootwalk::course::drill_barriers(const Drilling& drilling) {
   for (const std::uint32_t length : chain_lengths) {
     for (const bool collects : {false, true}) {
       const StoreBlocks chain = store_chain(length, collects);
-      ask(drilling, question_about(chain));
-      ask(drilling, question_about(renumbered(chain, &StoreBlock::successors,
-                                              backward_order(chain.size(), 1))));
+      for (const auto& order : chain_orders(chain.size(), 1)) {
+        ask(drilling, question_about(renumbered(chain, &StoreBlock::successors, order)));
+      }
     }
   }
 }

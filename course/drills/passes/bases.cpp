@@ -85,12 +85,12 @@ Pointers generate_pointers(Choices& choices) {
                             : nodes;
 }
 
-// An offset, and a base or a conflict, that must be handed down a long line of phis.
+// An offset, and a base or a conflict, that must be handed down a long line of nodes.
 Pointers pointer_chain(std::uint32_t length, bool has_conflict) {
   Pointers nodes = {source(), source(), offset_from(0)};
   nodes.push_back(one_of({2, has_conflict ? 1U : 0U}));
   for (std::uint32_t last = 3; last <= length; ++last) {
-    nodes.push_back(one_of({last, has_conflict ? 0 : last}));
+    nodes.push_back(has_conflict ? one_of({last, 0}) : one_of({last}));
   }
   return nodes;
 }
@@ -158,7 +158,7 @@ class BaseChecker {
     if (is_derived(base)) {
       const Path& path = from_offset_[base];
       return wrong(
-          node, fmt::format("node {} may be a derived pointer", base),
+          node, fmt::format("{} may be a derived pointer", base == node ? "it" : "that"),
           path.size() == 1 ? "it adds an offset" : "an offset reaches it along " + in_words(path),
           path);
     }
@@ -241,9 +241,9 @@ void rootwalk::course::drill_bases(const Drilling& drilling) {
   for (const std::uint32_t length : chain_lengths) {
     for (const bool has_conflict : {false, true}) {
       const Pointers nodes = pointer_chain(length, has_conflict);
-      ask(drilling, question_about(nodes));
-      ask(drilling,
-          question_about(renumbered(nodes, &Pointer::inputs, backward_order(nodes.size()))));
+      for (const auto& order : chain_orders(nodes.size())) {
+        ask(drilling, question_about(renumbered(nodes, &Pointer::inputs, order)));
+      }
     }
   }
 }

@@ -13,6 +13,13 @@ std::vector<std::uint32_t> backward_order(std::uint32_t count, std::uint32_t kep
   return order;
 }
 
+std::vector<std::vector<std::uint32_t>> chain_orders(std::uint32_t count, std::uint32_t kept) {
+  const std::vector<std::uint32_t> forward = backward_order(count, count);
+  std::vector<std::uint32_t> zigzag;  // 0, 2, 4, 5, 3, 1
+  for (const std::uint32_t node : forward) zigzag.insert(zigzag.begin() + (node + 1) / 2, node);
+  return {forward, backward_order(count, kept), zigzag};
+}
+
 Edges turned_round(const Edges& edges) {
   Edges turned(edges.size());
   for (std::uint32_t from = 0; from < edges.size(); ++from) {

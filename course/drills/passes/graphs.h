@@ -45,6 +45,10 @@ std::vector<Node> renumbered(const std::vector<Node>& nodes,
 // An order for that: the first `kept` nodes stay in place, and the rest come last to first.
 std::vector<std::uint32_t> backward_order(std::uint32_t count, std::uint32_t kept = 0);
 
+// Orders for a chain: forward, backward and zigzag. A step that sweeps over the nodes in some order
+// of its own, however it turns, needs many sweeps for one of these.
+std::vector<std::vector<std::uint32_t>> chain_orders(std::uint32_t count, std::uint32_t kept = 0);
+
 Edges turned_round(const Edges& edges);
 Path backward(const Path& path);
 ir::Graph as_graph(const Edges& edges);

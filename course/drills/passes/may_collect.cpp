@@ -145,8 +145,8 @@ void rootwalk::course::drill_may_collect(const Drilling& drilling) {
   ask_generated(drilling, [](Choices& choices) { return question_about(generate_calls(choices)); });
   for (const std::uint32_t length : chain_lengths) {
     const Callables chain = call_chain(length);
-    ask(drilling, question_about(chain));
-    ask(drilling,
-        question_about(renumbered(chain, &Callable::callees, backward_order(chain.size()))));
+    for (const auto& order : chain_orders(chain.size())) {
+      ask(drilling, question_about(renumbered(chain, &Callable::callees, order)));
+    }
   }
 }

@@ -9,7 +9,7 @@ namespace rootwalk::course::questions {
 namespace {
 
 constexpr std::uint32_t largest_size = 8;
-constexpr std::uint32_t questions_of_each_size = 60;
+constexpr std::uint32_t questions_of_each_size = 120;
 constexpr int most_shrinking_attempts = 1500;
 
 Finding put(const Drilling& drilling, const Question& question) {

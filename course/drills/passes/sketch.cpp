@@ -44,6 +44,16 @@ std::string heading_of(const Sketch& sketch, Stretch stretch) {
   return fmt::format("[{}s {} to {} are left out]", sketch.noun, stretch.first, stretch.end - 1);
 }
 
+std::string list_box(const Sketch& sketch, Stretch stretch) {
+  constexpr std::size_t longest_line = 84;
+  const std::string heading = heading_of(sketch, stretch);
+  if (!stretch.is_shown()) return heading + '\n';
+  const std::vector<std::string>& lines = sketch.boxes[stretch.first];
+  const std::string line = joined(lines, "; ");
+  if (line.size() <= longest_line) return fmt::format("{}: {}\n", heading, line);
+  return fmt::format("{}:\n  {}\n", heading, joined(lines, "\n  "));
+}
+
 std::string draw_row(std::string_view text, Look look) {
   const viz::Style& style = style_of(look);
   return fmt::format(
@@ -110,9 +120,7 @@ Example present(const Sketch& sketch, const Fault& fault) {
   std::string listing;
   std::string boxes;
   for (const Stretch stretch : stretches) {
-    listing += heading_of(sketch, stretch);
-    if (stretch.is_shown()) listing += ": " + joined(sketch.boxes[stretch.first], "; ");
-    listing += '\n';
+    listing += list_box(sketch, stretch);
     boxes += draw_box(sketch, stretch, fault);
   }
   return {sketch.activity, listing,
