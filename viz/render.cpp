@@ -184,6 +184,8 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
+void Drawing::lead_down(double distance) { layout_ = fmt::format("ranksep={}", distance); }
+
 void Drawing::lead_right(double distance) {
   layout_ = fmt::format("rankdir=LR ranksep={}", distance);
 }

@@ -144,6 +144,7 @@ class Drawing {
   Drawing(const ShownFunction& shown, Caption caption) : shown_(shown), caption_(caption) {}
 
   // By default arrows lead down. The distance is between ranks, in inches.
+  void lead_down(double distance);
   void lead_right(double distance);
   // After that. Between tall tables, Graphviz's curves swing through the text.
   void keep_arrows_straight() { layout_ += " splines=false"; }

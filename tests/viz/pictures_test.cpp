@@ -58,6 +58,20 @@ TEST(Pictures, AreValidForGraphviz) {
   EXPECT_THAT(svg_of(draw_all_pages(in_registers)), HasSubstr("Registers"));
 }
 
+// A slide of 16:9 is 960 by 540 points. Shrunk by a tenth, the text can still be read.
+TEST(Pictures, OfTheBooksLanesAndDagFitASlide) {
+  const auto expect_fit = [](const std::string& file, std::size_t function, const char* stage) {
+    const pipeline::Compilation compilation = compile(read("tutorials/examples/" + file));
+    const std::string svg = svg_of(draw(compilation, stage, everything(compilation).at(function)));
+    std::smatch size;
+    ASSERT_TRUE(std::regex_search(svg, size, std::regex(R"(width="(\d+)pt" height="(\d+)pt)")));
+    EXPECT_LE(std::stoi(size[1]) * 0.9, 960) << file;
+    EXPECT_LE(std::stoi(size[2]) * 0.9, 540) << file;
+  };
+  expect_fit("lanes.ll", 0, "bases");
+  expect_fit("dag.ll", 1, "dag");
+}
+
 // The text of each row of the first function's liveness chart, with a `|` after each cell.
 std::string liveness_chart(const std::string& module) {
   const pipeline::Compilation compilation = compile(module);

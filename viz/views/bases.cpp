@@ -3,8 +3,9 @@
 // A *base by contract* is a reference that is taken to be a base without a search, such as a
 // parameter or the result of a load or a call.
 //
-// A vector's node has a cell for each lane, with what it holds and its base. Thick arrows show the
-// search that follows one lane back from an extractelement to the scalar that was put there.
+// A vector's node has a cell for each lane, side by side, with what it holds and its base. Thick
+// arrows show the search that follows one lane back from an extractelement to the scalar that was
+// put there. Such nodes are wide, so a graph that has them leads down, and any other leads right.
 
 #include <fmt/core.h>
 
@@ -92,11 +93,15 @@ std::vector<Cell> lane_cells(std::span<const std::string> lanes, std::uint64_t c
   std::vector<Cell> cells;
   for (const std::string& lane : lanes) {
     const std::string port = fmt::format("lane{}", cells.size());
-    cells.push_back(code(lane).filled(Look::Muted).boxed().at(port).within(32, 3));
+    cells.push_back(code(lane).filled(Look::Muted).boxed().at(port).within(26, 3));
   }
   if (count > lanes.size())
     cells.push_back(prose(fmt::format("… of {} lanes", count), Look::Muted));
   return cells;
+}
+
+bool leads_down(const ShownFunction& shown) {
+  return !shown.rewrite.lanes.empty() || !shown.rewrite.lane_searches.empty();
 }
 
 // A node for each reference, made when it is first needed, and an arrow from each of its inputs.
@@ -108,6 +113,7 @@ class ReferenceGraph {
         code_(shown, shown.rewrite.with_bases),
         steps_(steps_by_reference(shown.rewrite)),
         lanes_(describe_lanes(shown)),
+        line_length_(leads_down(shown) ? 64 : 32),
         accounts_(shown.rewrite.with_bases.values.size(), nullptr) {
     for (const passes::BaseAccount& account : shown.rewrite.bases) {
       accounts_[account.reference] = &account;
@@ -128,6 +134,7 @@ class ReferenceGraph {
   IrCode code_;
   Groups<const passes::LatticeStep*> steps_;
   std::map<ir::ValueId, std::vector<std::string>> lanes_;
+  std::uint32_t line_length_;
   Table<ir::ValueId, const passes::BaseAccount*> accounts_;
   std::map<ir::ValueId, NodeId> nodes_;
   std::set<std::pair<NodeId, NodeId>> joined_;
@@ -142,7 +149,7 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
   const auto definition = [&](ir::ValueId defined, Look look) {
     Text text = code_.line(defined).text;
     text.insert(text.begin(), marked("", look));
-    return code(text).filled(look).within(32, 4).about(defined);
+    return code(text).filled(look).within(line_length_, 4).about(defined);
   };
   Grid grid{.rows = {{definition(value, shown_.look(value))}},
             .border = shown_.look(value),
@@ -152,9 +159,6 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
     append(written, shown_.where(value));
     grid.rows.push_back({prose(written, Look::Muted).within(38, 2).about(value)});
   }
-  for (Cell& lane : lane_cells(lanes_[value], lane_count(shown_, value))) {
-    grid.rows.push_back({std::move(lane).about(value)});
-  }
 
   // The reference's moves down the lattice. A single move would only repeat the verdict below.
   const auto steps = steps_[value.index];
@@ -163,10 +167,14 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
     grid.rows.push_back({prose(describe(shown_, *step), Look::Muted).within(38).about(value)});
   }
   if (const passes::BaseAccount* account = accounts_[value]) {
-    grid.rows.push_back({prose(explain(shown_, *account)).within(36, 3).about(value)});
+    grid.rows.push_back(
+        {prose(explain(shown_, *account)).within(line_length_ + 4, 3).about(value)});
     if (account->reason == passes::BaseReason::Added) {
       grid.rows.push_back({definition(account->base, Look::Added)});
     }
+  }
+  for (Cell& lane : lane_cells(lanes_[value], lane_count(shown_, value))) {
+    grid.rows[0].push_back(std::move(lane).about(value).down(grid.rows.size()));
   }
   return nodes_[value] = drawing_.add(grid);
 }
@@ -174,21 +182,23 @@ NodeId ReferenceGraph::node(ir::ValueId value) {
 End ReferenceGraph::lane_end(const passes::LaneStop& stop, std::string_view side) {
   const std::optional<std::int64_t> lane = number_in(shown_, stop.lane);
   const bool has_cell = lane && *lane >= 0 && *lane < std::ssize(lanes_[stop.value]);
-  return {node(stop.value), has_cell ? fmt::format("lane{}:{}", *lane, side) : std::string(side)};
+  if (has_cell) return {node(stop.value), fmt::format("lane{}:{}", *lane, side)};
+  // At a vector's left corner, the arrow can't be taken to mean one of the lanes.
+  return {node(stop.value), lanes_[stop.value].empty() ? "" : fmt::format("{}w", side)};
 }
 
 void ReferenceGraph::add(const passes::LaneSearch& search) {
-  End reader{node(search.extract), "w"};
+  End reader{node(search.extract)};
   const std::span<const passes::LaneStop> stops = search.stops;
   for (const passes::LaneStop& stop : stops.first(std::min(stops.size(), most_stops))) {
     joined_.emplace(node(stop.value), reader.node);
-    drawing_.add(Arrow{.from = lane_end(stop, "e"),
+    drawing_.add(Arrow{.from = lane_end(stop, "s"),
                        .to = reader,
                        .look = Look::Base,
                        .stroke = Stroke::Thick,
                        .value = search.extract,
                        .points_back = true});
-    reader = lane_end(stop, "w");
+    reader = lane_end(stop, "n");
   }
   if (stops.size() > most_stops) {
     drawing_.left_out(stops.size() - most_stops,
@@ -244,7 +254,11 @@ void draw_bases(const ShownFunction& shown, Drawing& drawing) {
   }
   if (sources.empty() && others.empty()) return drawing.say(no_references);
 
-  drawing.lead_right(shown.rewrite.lane_searches.empty() ? 0.4 : 0.7);
+  if (!leads_down(shown)) {
+    drawing.lead_right(0.4);
+  } else if (shown.rewrite.lane_searches.size() > 1) {
+    drawing.lead_down(0.8);  // Their arrows need room to cross.
+  }
   if (!others.empty()) drawing.add(lattice_key());
   ReferenceGraph graph(shown, drawing);
   const auto page = drawing.page_of(others, most_references, "references");

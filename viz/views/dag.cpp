@@ -82,7 +82,7 @@ Grid grid_of(const ShownFunction& shown, const Dag& dag, std::uint32_t index) {
   if (!mark.empty()) text.insert(text.begin(), {mark + " ", look});
 
   const std::string facts = facts_of(shown, node);
-  Grid grid{.rows = {{code(text).within(34, 3).centered()}}, .border = look, .padding = 3};
+  Grid grid{.rows = {{code(text).within(40, 3).centered()}}, .border = look, .padding = 3};
   if (!facts.empty()) grid.rows.push_back({code(facts, Look::Muted).within(34, 2).centered()});
   if (shown.source_line(node.origin)) {
     grid.rows.push_back({prose(shown.where(node.origin), Look::Muted).within(40).centered()});
@@ -177,6 +177,7 @@ void draw(const ShownFunction& shown, Snapshot snapshot, Drawing& drawing) {
                         page.nodes.first + page.nodes.count - 1, dag.nodes.size());
   }
   drawing.note_page(note);
+  drawing.lead_down(0.2);  // Even a small DAG has many ranks, and should fit a slide.
   draw_nodes(shown, dag, page.nodes, drawing);
 }
 
