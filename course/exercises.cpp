@@ -9,8 +9,10 @@
 #include <type_traits>
 #include <utility>
 
+#include "course/drills/passes/drills.h"
+#include "course/drills/runtime/drills.h"
+#include "course/drills/sprig/drill.h"
 #include "course/ir_answers.h"
-#include "course/rows.h"
 #include "ir/prose.h"
 #include "system/messages.h"
 
@@ -19,6 +21,14 @@ namespace rootwalk::course {
 // ---- The table ----
 
 namespace {
+
+// Sets the function pointer that a chain of members leads to. For example,
+// plant<&Steps::rewriting, &RewriteSteps::find_bases> sets `steps.rewriting.find_bases`.
+template <auto... members>
+void plant(pipeline::Steps& steps, void* function) {
+  auto& pointer = (steps.*....*members);
+  pointer = reinterpret_cast<std::remove_reference_t<decltype(pointer)>>(function);
+}
 
 using passes::RewriteSteps;
 using pipeline::Steps;
@@ -35,18 +45,27 @@ constexpr Step poll_placement{"passes/steps/poll_placement", "place_polls",
                               plant<&Steps::place_polls>};
 constexpr Step may_collect{"passes/steps/may_collect", "find_collecting",
                            plant<&Steps::find_collecting>};
+constexpr Step barrier_placement{"passes/steps/barrier_placement", "place_barriers",
+                                 plant<&Steps::place_barriers>};
 constexpr Step previous_slot{"isel/steps/previous_slot", "find_previous_slot",
                              plant<&Steps::selection, &isel::Steps::find_previous_slot>};
 constexpr Step slot_assignment{"isel/steps/slot_assignment", "assign_home_slots",
                                plant<&Steps::selection, &isel::Steps::assign_home_slots>};
 constexpr Step relocation_record{"isel/steps/relocation_record", "choose_relocation_record",
                                  plant<&Steps::selection, &isel::Steps::choose_relocation_record>};
+constexpr Step register_roots{"isel/steps/register_roots", "choose_register_roots",
+                              plant<&Steps::selection, &isel::Steps::choose_register_roots>};
 constexpr Step encoding{"emit/steps/encode_stack_map", "encode_stack_map",
                         plant<&Steps::emission, &emit::Steps::encode_stack_map>};
 constexpr Step decoding{"runtime/steps/decode_stack_map", "decode_stack_map",
                         plant<&Steps::decode_stack_map>};
 constexpr Step root_updates{"runtime/steps/update_roots", "update_roots",
                             plant<&Steps::update_roots>};
+constexpr Step stack_walk{"runtime/steps/walk_stack", "walk_stack", plant<&Steps::walk_stack>};
+constexpr Step copying{"runtime/steps/copy_scan", "copy_and_scan", plant<&Steps::copy_and_scan>};
+constexpr Step stopping{"runtime/steps/stop_thread", "stopping_protocol",
+                        plant<&Steps::stopping_protocol>};
+constexpr Step front_end{"course/steps/front_end", "generate_ir"};
 
 std::vector<Exercise> make_exercises() {
   const Mode usual;
@@ -61,64 +80,68 @@ std::vector<Exercise> make_exercises() {
       "--spill-slots=llvm --gc-registers=2",
       {.selection = {.slots = isel::SlotPolicy::Llvm, .gc_registers = 2}}};
   const Mode registers{"--gc-registers=4", {.selection = {.gc_registers = 4}}};
+  const Mode two_registers{"--gc-registers=2", {.selection = {.gc_registers = 2}}};
+  const Mode generational{"--collector=generational",
+                          {.collector = pipeline::Collector::Generational}};
   const Step in_ir;
+  constexpr bool optional = true;
 
   // clang-format off
-  std::vector<Exercise> all{
+  return {
     {"fix-stale", "01-moving", "Mend a function that keeps pointers while objects move",
      in_ir, {.stage = "ir", .modes = {no_passes}, .judge = judge_safepoints}},
     {"write-ir", "02-ir", "Write a function over lists in IR",
      in_ir, {.stage = "ir", .judge = judge_safepoints}},
     {"liveness", "03-liveness", "Find the references that are live across each safepoint",
-     liveness, {.stage = "liveness", .judge = judge_liveness}},
+     liveness, {.stage = "liveness", .drill = drill_liveness}},
     {"hunt-back-edge", "03-liveness", "Find the bug in a liveness analysis",
-     liveness, {.stage = "liveness", .judge = judge_liveness}},
+     liveness, {.stage = "liveness", .drill = drill_liveness}},
     {"bases", "04-bases", "Find the object that each pointer points into",
-     bases, {.stage = "bases", .judge = judge_bases}},
+     bases, {.stage = "bases", .drill = drill_bases}},
     {"hunt-derived", "04-bases", "Find the bug in a base search",
-     bases, {.stage = "bases", .judge = judge_bases}},
+     bases, {.stage = "bases", .drill = drill_bases}},
     {"lanes", "05-vectors", "Follow a vector's lane back to the pointer that was put there",
-     lanes, {.stage = "bases", .judge = judge_bases}},
+     lanes, {.stage = "bases", .drill = drill_lanes}},
     {"relocation", "06-statepoints", "Make every use read the latest relocation of its reference",
-     relocation, {.stage = "rewritten", .coach = coach_relocation}},
+     relocation, {.stage = "rewritten", .drill = drill_relocation}},
     {"write-statepoint", "06-statepoints", "Rewrite a call as a statepoint by hand",
      in_ir, {.stage = "ir", .modes = {by_hand}, .judge = judge_derived_relocation}},
     {"polls", "07-polls", "Decide which loops must poll",
-     poll_placement, {.stage = "rewritten", .modes = {with_polls}, .judge = judge_polls}},
+     poll_placement, {.stage = "rewritten", .modes = {with_polls}, .drill = drill_polls}},
     {"tail-call", "09-calls", "Make a deep recursion run in constant stack",
      in_ir, {.stage = "rewritten", .judge = judge_safepoints}},
     {"previous-slot", "10-slots", "Find the slot that a value is already in",
-     previous_slot, {.stage = "slots", .modes = {pool}, .judge = judge_stores}},
+     previous_slot, {.stage = "slots", .modes = {pool}, .drill = drill_previous_slot}},
     {"slot-assignment", "10-slots", "Give each reference one home in the frame",
-     slot_assignment, {.stage = "slots", .modes = {homes}, .judge = judge_slots,
-                       .coach = coach_slot_assignment}},
+     slot_assignment, {.stage = "slots", .modes = {homes}, .drill = drill_slot_assignment}},
     {"relocation-records", "11-records", "Say where each gc.relocate finds its value",
      relocation_record, {.stage = "relocations", .modes = {pool, pool_and_registers},
-                         .judge = judge_records}},
+                         .drill = drill_relocation_records}, optional},
+    {"register-roots", "11-records", "Choose the roots that stay in registers",
+     register_roots, {.stage = "relocations", .modes = {two_registers},
+                      .drill = drill_register_roots}},
     {"encode", "12-stack-maps", "Write a stack map, byte by byte",
      encoding, {.stage = "stackmap", .judge = judge_encoding, .drill = drill_encoding}},
     {"decode", "12-stack-maps", "Read stack maps, and refuse bad ones",
      decoding, {.stage = "stackmap", .judge = judge_decoding, .drill = drill_decoding}},
+    {"walk-stack", "13-collecting", "Go from frame to frame, and find the slot of each root",
+     stack_walk, {.stage = "frame", .modes = {usual, registers}, .drill = drill_walking}},
     {"update-roots", "13-collecting", "Rewrite a frame's roots while their objects move",
      root_updates, {.stage = "frame", .modes = {usual, registers}, .drill = drill_root_updates}},
+    {"copy-scan", "13-collecting", "Copy every reachable object: write the collector",
+     copying, {.stage = "ir", .drill = drill_copying}},
     {"hunt-unwind", "14-exceptions", "Find the bug that shows only when something throws",
-     relocation, {.stage = "rewritten"}},
+     relocation, {.stage = "rewritten", .drill = drill_relocation}},
     {"may-collect", "15-call-analyses", "Find the functions that never collect",
-     may_collect, {.stage = "calls", .modes = {optimized}, .judge = judge_collecting}},
+     may_collect, {.stage = "calls", .modes = {optimized}, .drill = drill_may_collect}},
+    {"front-end", "16-your-language", "Generate IR for a tiny functional language",
+     front_end, {.modes = {}, .drill = drill_front_end}},
+    {"stop-thread", "19-threads", "Stop every thread for a collection, whatever it is doing",
+     stopping, {.modes = {}, .drill = drill_stopping}},
+    {"barriers", "20-generations", "Decide which stores need a write barrier",
+     barrier_placement, {.stage = "barriers", .modes = {generational}, .drill = drill_barriers}},
   };
   // clang-format on
-  row(all, "relocation-records").is_optional = true;
-  amend_passes(all);
-  amend_machine(all);
-  amend_runtime(all);
-  amend_capstone(all);
-  std::vector<Exercise> sorted;
-  for (int chapter = 1; chapter < 30; ++chapter) {
-    for (const Exercise& one : all) {
-      if (std::stoi(std::string(one.chapter)) == chapter) sorted.push_back(one);
-    }
-  }
-  return sorted;
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,43 +17,27 @@
 
 namespace rootwalk::course {
 
-// ---- What is asked of an answer besides being safe: see judges.cpp and drills.cpp ----
+// ---- What is asked of an answer besides being safe ----
 //
 // The root checker and a run under stress show that the compiled code is safe. But so is code that
-// keeps everything alive, polls everywhere and stores every value again. So an exercise may have a
-// judge, a drill and a coach as well.
+// keeps everything alive, polls everywhere and stores every value again. So a step also has a drill
+// (drills/drill.h), and an exercise may have a judge.
 
-// A *judge* reads the accounts of two compilations of one program, ours and the learner's, and
-// throws an Error where the learner's missed the point: "your step makes 5 slots for this function,
-// where 3 will do". The two are the same up to the learner's step, so an id means the same in both.
+// A *judge* reads two compilations of one program, ours and the learner's, and throws an Error
+// where the learner's misses the point: "the field at byte 24 should be 0x10; you wrote 0x18".
 using Judge = void (*)(const pipeline::Work& ours, const pipeline::Work& yours);
 
-void judge_liveness(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_bases(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_hand_written_statepoint(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_polls(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_stores(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_slots(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_records(const pipeline::Work& ours, const pipeline::Work& yours);
 void judge_encoding(const pipeline::Work& ours, const pipeline::Work& yours);
 void judge_decoding(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_collecting(const pipeline::Work& ours, const pipeline::Work& yours);
 
+// The drills of the steps in drills/*.cpp.
+void drill_previous_slot(const Drilling& drilling);
+void drill_slot_assignment(const Drilling& drilling);
+void drill_relocation_records(const Drilling& drilling);
+void drill_register_roots(const Drilling& drilling);
 void drill_encoding(const Drilling& drilling);
 void drill_decoding(const Drilling& drilling);
 void drill_root_updates(const Drilling& drilling);
-
-// A *coach* names a mistake in the words of the step's own header. Some mistakes show only several
-// stages later, as a fault in machine code that the learner never saw. So a coach wraps the
-// learner's step, reads each of its answers, and remarks on whatever breaks a rule of the header.
-// It fails nobody: its first remark is shown only if the trial fails anyway.
-//
-// The wrapper keeps the step in a global, so a process can coach only one answer.
-using Remark = std::function<void(std::string_view)>;
-using Coach = void (*)(pipeline::Steps& yours, Remark remark);
-
-void coach_relocation(pipeline::Steps& yours, Remark remark);
-void coach_slot_assignment(pipeline::Steps& yours, Remark remark);
 
 // ---- The table ----
 
@@ -76,7 +59,6 @@ struct Grading {
   std::vector<Mode> modes{Mode{}};  // Each program is tried in each; with none, no program is.
   Judge judge = nullptr;
   Drill drill = nullptr;
-  Coach coach = nullptr;
 };
 
 struct Exercise {

@@ -135,7 +135,6 @@ enum class NoteKind : char {
   Input = 'i',      // Of a drill.
   Objection = 'o',  // An error from the compiler, a judge or a drill.
   Position = 'p',   // Of an objection, in decimal.
-  Remark = 'r',     // A coach's.
   Caption = 'c',
   Picture = 'd',  // In DOT.
   Program = 'l',  // That a step made in a drill.
@@ -167,7 +166,6 @@ struct Notes {
   std::string input;                  // Likewise.
   std::string objections;             // All of them, as messages for the learner.
   Position position;                  // The first one sent.
-  std::string remark;                 // The first one sent.
   std::string caption;
   std::string picture;
   std::string program;
@@ -185,9 +183,6 @@ Notes read_notes(std::string_view message) {
       case NoteKind::Position:
         if (!notes.position)
           std::from_chars(text.data(), text.data() + text.size(), notes.position.index);
-        break;
-      case NoteKind::Remark:
-        if (notes.remark.empty()) notes.remark = text;
         break;
       case NoteKind::Caption: notes.caption = text; break;
       case NoteKind::Picture: notes.picture = text; break;
@@ -230,9 +225,6 @@ pipeline::Steps load_answer(const Trial& trial, const system::Descriptor& channe
   send_note(channel, NoteKind::Activity, "loading your step");
   pipeline::Steps steps;
   if (const auto plant = trial.exercise->step.plant) plant(steps, trial.library->load());
-  if (const Coach coach = trial.exercise->grading.coach) {
-    coach(steps, [&channel](std::string_view text) { send_note(channel, NoteKind::Remark, text); });
-  }
   return steps;
 }
 
@@ -345,7 +337,6 @@ std::optional<Failure> find_failure(const system::ChildOutcome& outcome,
   const Notes notes = read_notes(outcome.message);
   std::string problem = describe_problem(outcome, notes, right_output);
   if (problem.empty()) return std::nullopt;
-  if (!notes.remark.empty()) problem += fmt::format("In your step's answer, {}\n", notes.remark);
   if (!outcome.err.empty()) {
     problem += "On stderr:\n" + excerpt(outcome.err, most_lines_of_stderr, "  ");
   }
