@@ -132,10 +132,14 @@ struct Ruling {
 
 Ruling rule_on(const BarrierStore& store, std::span<const steps::BarrierBlock> blocks,
                const Edges& predecessors) {
-  constexpr const char* first = "of the reasons that apply, the first in BarrierVerdict counts";
-  if (store.is_outside_heap) return {BarrierVerdict::OutsideHeap, first};
-  if (store.value == Stored::Constant) return {BarrierVerdict::Constant, first};
-  if (store.value == Stored::Number) return {BarrierVerdict::Number, first};
+  const auto at_sight = [](BarrierVerdict verdict, std::string_view why) {
+    return Ruling{verdict, fmt::format("it {}, and the first reason that applies counts", why)};
+  };
+  if (store.is_outside_heap) return at_sight(BarrierVerdict::OutsideHeap, "has `is_outside_heap`");
+  if (store.value == Stored::Constant) {
+    return at_sight(BarrierVerdict::Constant, "writes a Constant");
+  }
+  if (store.value == Stored::Number) return at_sight(BarrierVerdict::Number, "writes a Number");
   if (!store.allocation) return {.reason = "an object whose allocation is unknown may be old"};
 
   std::optional<std::uint32_t> last = store.last_safepoint;
