@@ -254,7 +254,11 @@ std::string note_holder(Address pointer, const StaleUse& use, const std::string&
   const char* which = calls.size() == 1 ? "this call" : "one of these calls";
   const bool has_searched = !has_own_addresses_in_malloc && !shares_malloc_with_sink();
   const char* unless = has_searched ? "" : "in memory from malloc (not searched in this run), or ";
-  return lead + formatted(", which was held %sacross %s:\n", unless, which) +
+  // The collector has met it in a field, which a minor collection may have passed over.
+  const bool may_lack_barrier = !use.is_use && !use.root && wants_generations();
+  const char* field =
+      may_lack_barrier ? "in that field (if a store there had no write barrier), or " : "";
+  return lead + formatted(", which was held %s%sacross %s:\n", field, unless, which) +
          list_collected_calls(calls);
 }
 

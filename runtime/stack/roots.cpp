@@ -67,23 +67,29 @@ void RootWalk::end_stacks() {
 void RootWalk::visit(const steps::Frame& frame, std::span<const steps::RootPair> pairs) {
   CallSite& site = site_at(frame.return_address);
   if (pairs.size() != site.roots.size()) stop_on_wrong_count();
-  // For a later report of a stale pointer, note each call once, however deep a recursion goes.
-  if (site.last_collection != collections_) calls_.push_back(&site.point);
-  site.last_collection = collections_;
+  if (site.last_collection != collections_) note_call(site);
   ++totals_.frames;
   if (!site.point.record) ++totals_.frames_without_record;
-  if (needs_care_) [[unlikely]] {
-    frame_end_ = steps::end_of(frame, site, *this);
-    site.point.has_shadow_entry = !entries_.empty() && entries_.back() < frame_end_;
-    if (is_watched_) announce(describe_frame(frame, site));
-  }
-
   site_ = &site;
   pairs_ = pairs;
-  update_pairs();
   if (needs_care_) [[unlikely]] {
-    visit_shadow_entries(frame_end_);
+    return visit_with_care(frame, site);
   }
+  update_pairs();
+}
+
+// For a later report of a stale pointer. Each call is noted once, however deep a recursion goes.
+[[gnu::noinline]] void RootWalk::note_call(CallSite& site) {
+  calls_.push_back(&site.point);
+  site.last_collection = collections_;
+}
+
+[[gnu::noinline]] void RootWalk::visit_with_care(const steps::Frame& frame, CallSite& site) {
+  frame_end_ = steps::end_of(frame, site, *this);
+  site.point.has_shadow_entry = !entries_.empty() && entries_.back() < frame_end_;
+  if (is_watched_) announce(describe_frame(frame, site));
+  update_pairs();
+  visit_shadow_entries(frame_end_);
 }
 
 // ---- The shadow stack ----

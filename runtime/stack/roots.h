@@ -58,6 +58,8 @@ class RootWalk final : StackWalk {
 
  private:
   void visit(const steps::Frame& frame, std::span<const steps::RootPair> pairs) override;
+  void visit_with_care(const steps::Frame& frame, CallSite& site);
+  void note_call(CallSite& site);
   void find_shadow_entries(Address stack_pointer, ThreadStack& stack);
   void visit_shadow_entries(Address end);
   void update_pairs();

@@ -169,7 +169,9 @@ steps::Memory program_memory() { return {is_simulated() ? word_at : nullptr}; }
 
 }  // namespace
 
-CallSite& call_site_at(Address return_address) { return the<CallSites>().at(return_address); }
+[[gnu::flatten]] CallSite& call_site_at(Address return_address) {
+  return the<CallSites>().at(return_address);
+}
 
 // ---- The walk ----
 
@@ -250,18 +252,24 @@ void StackWalk::walk(Registers& registers, ThreadStack& stack) {
   translate = program_memory().translate;
   end = stack.end_of_program(registers);
   stack_ = &stack;
-  last_ = nullptr;
-  hooks().walk_stack(Frame(registers, stack).plain(), *this);
+  const Frame innermost(registers, stack);
+  last_ = &innermost.site();
+  hooks().walk_stack(innermost.plain(), *this);
 }
 
 const steps::CallSite* StackWalk::site_of(const steps::Frame& frame) {
-  CallSite& site = the<CallSites>().at(frame.return_address);
-  if (is_near_stack_base(frame.stack_pointer) || !site.can_step()) [[unlikely]] {
-    if (stack_->is_first(site, frame.stack_pointer) || site.may_end_walk()) return nullptr;
-    stack_->stop_unwalkable(site, frame.stack_pointer);
+  const CallSite& site = site_at(frame.return_address);
+  const bool is_usual = site.can_step() && !site.doubt && !is_near_stack_base(frame.stack_pointer);
+  return is_usual ? &site : check_unusual(site, frame.stack_pointer);
+}
+
+[[gnu::noinline]] const CallSite* StackWalk::check_unusual(const CallSite& site,
+                                                           Address stack_pointer) {
+  if (stack_pointer == end || stack_->is_first(site, stack_pointer) || site.may_end_walk()) {
+    return nullptr;
   }
-  if (site.doubt) stop(StopStatus::Misuse, *site.doubt);
-  return last_ = &site;
+  if (!site.can_step()) stack_->stop_unwalkable(site, stack_pointer);
+  stop(StopStatus::Misuse, *site.doubt);
 }
 
 FrameVisited describe_frame(const steps::Frame& frame, const CallSite& site) {

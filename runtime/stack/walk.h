@@ -141,12 +141,15 @@ class StackWalk : public steps::Stack {
   void visit(const steps::Frame& /*frame*/, std::span<const steps::RootPair> /*pairs*/) override {}
 
  protected:
-  // That is nearly always the one that the step has just asked for.
-  CallSite& site_at(Address return_address) const {
-    return last_ && last_->point.address == return_address ? *last_ : call_site_at(return_address);
+  // That is the one before if the step has just asked for it, and all through a recursion.
+  CallSite& site_at(Address return_address) {
+    if (return_address != last_->point.address) last_ = &call_site_at(return_address);
+    return *last_;
   }
 
  private:
+  const CallSite* check_unusual(const CallSite& site, Address stack_pointer);
+
   ThreadStack* stack_ = nullptr;
   CallSite* last_ = nullptr;
 };

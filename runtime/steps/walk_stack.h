@@ -74,7 +74,10 @@ class Memory {
  public:
   // The word at this address of the program.
   Word* word_at(Address address) const {
-    return translate ? translate(address) : reinterpret_cast<Word*>(address);
+    if (translate) [[unlikely]] {
+      return translate(address);
+    }
+    return reinterpret_cast<Word*>(address);
   }
 
   Word* (*translate)(Address address) = nullptr;  // For a program that is simulated.

@@ -16,6 +16,7 @@ def steady(output: str) -> str:
 
     output = re.sub(r"\b0x([0-9a-f]{9})([0-9a-f]{3})\b", renumber, output)
     output = re.sub(r"(registers point into the old space:).*", r"\1 ...", output)
+    output = re.sub(r"(time to safepoint) \d+\.\d us", r"\1 ... us", output)
     return re.sub(r" +\d+\.\d+ ms\b", " ... ms", output)
 
 

@@ -92,6 +92,39 @@ TEST(Host, AnUpdaterThatMovesADerivedPointerIsStopped) {
   EXPECT_EXIT(run("two_nodes", options), ExitedWithCode(4), "the root updater asked to move");
 }
 
+TEST(Host, AWalkThatLeavesOutARootIsStopped) {
+  Options options;
+  options.hooks.walk_stack = [](steps::Frame frame, steps::Stack& stack) {
+    stack.visit(frame, {});
+  };
+  EXPECT_EXIT(run("two_nodes", options), ExitedWithCode(7), "one pair for each root");
+}
+
+TEST(Host, ACollectorThatBreaksItsContractIsStopped) {
+  static constexpr steps::Heap::Move never_forward = [](steps::Heap& heap, steps::Object object) {
+    return heap.allocate(object.header()).address;
+  };
+  const std::pair<steps::CopyAndScan, const char*> cases[] = {
+      {[](steps::Heap& /*heap*/) {}, "without calling move_roots"},
+      {[](steps::Heap& heap) {
+         heap.move_roots(never_forward);
+         heap.move_roots(never_forward);
+       },
+       "move_roots twice"},
+      {[](steps::Heap& heap) {
+         while (true) heap.allocate(steps::Header::make(0, 100));
+       },
+       "has filled the new space"},
+      {[](steps::Heap& heap) { heap.target_of(heap.next_copy()); }, "which is in no field"},
+  };
+  for (const auto& [step, words] : cases) {
+    Options options;
+    options.hooks.copy_and_scan = step;
+    const std::string report = words;
+    EXPECT_EXIT(run("two_nodes", options), ExitedWithCode(7), report);
+  }
+}
+
 // GoogleTest has a catch (...) around this.
 TEST(Host, AThrowNeverReachesTheHost) {
   EXPECT_EXIT(run("throw_to_the_host", {}), ExitedWithCode(6),
