@@ -21,10 +21,10 @@ TEST(RuntimeSteps, OthersServeGenerationsAndPins) {
 }
 
 TEST(RuntimeSteps, OthersServeInTheSimulator) {
-  const Words options = {"--simulate", "--gc-stress", "--gc-registers=4", "--tag-bits=7"};
-  const Words both = run_on_other("tags.ll", "copy-scan") +
+  const Words options = {"--simulate", "--gc-stress", "--gc-registers=4"};
+  const Words both = run_on_other("cursor.ll", "copy-scan") +
                      Words{"--step", project_path("tests/exercises/other/walk-stack.cpp")};
-  EXPECT_EQ(succeed(tool(both + options)), "10\n");
+  EXPECT_EQ(succeed(tool(both + options)), "30\n20\n");
 }
 
 TEST(RuntimeSteps, AnotherProtocolStopsRealThreads) {
