@@ -125,7 +125,8 @@ class Grader {
       verdict_.has_failed_drill = true;
       verdict_.problem = failure->problem;
       verdict_.program = failure->example.program;
-      verdict_.picture = {"that input", failure->example.dot};
+      verdict_.picture = {failure->example.program.empty() ? "that input" : "what your answer made",
+                          failure->example.dot};
       return false;
     }
     return true;

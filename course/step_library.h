@@ -26,7 +26,7 @@ class StepLibrary {
   // Why it doesn't compile, or "" if it does.
   const std::string& complaints() const { return complaints_; }
 
-  // The learner's function, which stays loaded when the library's files are gone.
+  // Gives the learner's function.
   void* load() const;
 
  private:

@@ -6,7 +6,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <deque>
 #include <filesystem>
+#include <memory>
 
 #include "course/step_library.h"
 #include "driver/commands.h"
@@ -31,21 +33,30 @@ Error no_step_in(const std::string& path) {
       fmt::format("'{}' defines no step of the pipeline; those are {}", path, joined(names)));
 }
 
+using Libraries = std::deque<course::StepLibrary>;
+
 pid_t worker = 0;
+[[maybe_unused]] Libraries* left_to_parent = nullptr;
 
 // A step is ordinary C++, and may crash. That must not look like a fault of rootwalk's, or of the
 // program. So the command goes on in a child, and this process stays behind to say how that ended.
-void go_on_in_child(const ReportingCompiler& compiler, const Invocation& invocation) {
+// It also removes the libraries' files, but only then: the runtime reads every file that is loaded.
+void go_on_in_child(const ReportingCompiler& compiler, const Invocation& invocation,
+                    std::unique_ptr<Libraries> libraries) {
   std::fflush(nullptr);
   worker = fork();
   if (worker < 0) throw system::cannot("start a process");
-  if (worker == 0) return;
+  if (worker == 0) {
+    left_to_parent = libraries.release();
+    return;
+  }
 
   for (const int request : {SIGHUP, SIGINT, SIGTERM}) {
     std::signal(request, [](int signal) { kill(worker, signal); });
   }
   int status = 0;
   while (waitpid(worker, &status, 0) < 0 && errno == EINTR) continue;
+  libraries.reset();
   if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
   const int signal = WTERMSIG(status);
   if (signal == SIGSEGV || signal == SIGBUS || signal == SIGABRT || signal == SIGFPE ||
@@ -63,6 +74,7 @@ void go_on_in_child(const ReportingCompiler& compiler, const Invocation& invocat
 void plant_steps(const ReportingCompiler& compiler, Invocation& invocation) {
   if (invocation.step_files.empty()) return;
   system::refuse_to_overwrite(invocation.output, invocation.step_files);
+  auto libraries = std::make_unique<Libraries>();
   std::vector<std::string_view> planted;
   for (const std::string& path : invocation.step_files) {
     const std::string text = Source(path, system::read_file(path)).text();
@@ -72,8 +84,8 @@ void plant_steps(const ReportingCompiler& compiler, Invocation& invocation) {
       if (std::ranges::count(planted, step.function) != 0) {
         throw Error(fmt::format("'{}' defines {}, as an earlier --step does", path, step.function));
       }
-      const course::StepLibrary library(step, path, text,
-                                        std::filesystem::absolute(path).parent_path());
+      const course::StepLibrary& library =
+          libraries->emplace_back(step, path, text, std::filesystem::absolute(path).parent_path());
       if (!library.complaints().empty()) {
         throw Error(fmt::format("'{}': {}", path, joined(split(library.complaints(), "\n"), "\n")));
       }
@@ -82,7 +94,7 @@ void plant_steps(const ReportingCompiler& compiler, Invocation& invocation) {
       if (step.source.starts_with("runtime/")) invocation.has_step_of_runtime = true;
     }
   }
-  go_on_in_child(compiler, invocation);
+  go_on_in_child(compiler, invocation, std::move(libraries));
 }
 
 }  // namespace rootwalk::driver

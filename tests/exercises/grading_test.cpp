@@ -70,7 +70,7 @@ INSTANTIATE_TEST_SUITE_P(Course, Exercise, testing::ValuesIn(exercise_names()),
 TEST(Course, EachModesFlagsGiveItsOptions) {
   const auto essence = [](const pipeline::CompileOptions& options) {
     return std::tuple(options.passes, options.optimize, options.selection.selector,
-                      options.selection.slots, options.selection.gc_registers);
+                      options.selection.slots, options.selection.gc_registers, options.collector);
   };
   for (const course::Exercise& exercise : course::exercises()) {
     for (const auto& [flags, options] : exercise.grading.modes) {
@@ -94,21 +94,29 @@ TEST_F(Learn, OtherRightAnswersPass) {
   }
 }
 
-TEST_F(Learn, FailureShowsTheSmallestProgramAndAPicture) {
-  const std::string report =
-      expect_failing("relocation-records", records_step(R"(std::puts("I was here"))"));
-  EXPECT_THAT(report,
-              AllOf(HasSubstr("One reference, across one collection"), HasSubstr("I was here")));
+TEST_F(Learn, FailureInADrillShowsWhatWasPrintedAndAPicture) {
+  EXPECT_THAT(expect_failing("relocation-records", records_step(R"(std::puts("I was here"))")),
+              AllOf(HasSubstr("While "), HasSubstr("I was here")));
   EXPECT_THAT(read_file(folder_ / "failures/relocation-records.svg"), HasSubstr("<svg"));
-  EXPECT_EQ(succeed(tool({"run", folder_ / "failures/relocation-records.ll"})), "10\n");
+}
+
+// The drill asks for no trace, so only a program can find fault with this answer.
+std::string bases_that_give_up(std::string solution, int most_nodes) {
+  const std::size_t body = solution.find('{', solution.find("void find_bases("));
+  return solution.insert(body + 1,
+                         "if (trace && nodes.size() > " + std::to_string(most_nodes) + ") return;");
+}
+
+TEST_F(Learn, FailureOnAProgramShowsTheSmallestAndAPicture) {
+  EXPECT_THAT(expect_failing("bases", bases_that_give_up(solution("bases"), 0)),
+              HasSubstr("The smallest program that fails"));
+  EXPECT_THAT(read_file(folder_ / "failures/bases.svg"), HasSubstr("<svg"));
+  EXPECT_NE(succeed(tool({"run", folder_ / "failures/bases.ll"})), "");
 }
 
 TEST_F(Learn, ARandomProgramIsShrunk) {
-  expect_failing("liveness", solution("liveness", R"(
--   std::vector<Demand> worklist;
-+   std::vector<Demand> worklist;
-+   if (flow.blocks.size() > 8) return;)"));
-  const std::string program = read_file(folder_ / "failures/liveness.ll");
+  expect_failing("bases", bases_that_give_up(solution("bases"), 16));
+  const std::string program = read_file(folder_ / "failures/bases.ll");
   const std::size_t name = program.find("@p");  // @p7.f1 is from the seed 7.
   ASSERT_NE(name, program.npos) << program;
   const random::Recipe recipe{std::stoull(program.substr(name + 2))};

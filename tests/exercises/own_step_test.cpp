@@ -43,6 +43,12 @@ void rootwalk::steps::update_roots(std::span<const RootPair>, MoveObject) { std:
   EXPECT_EQ(outcome.status, 42);
 }
 
+TEST_F(OwnStep, OneForBarriersRunsOnTheGenerationalCollector) {
+  const Outcome outcome = with_step({"run", "--gc-stress", "--gc-log"}, solution("barriers"));
+  EXPECT_EQ(outcome.out, succeed(tool({"run", list_})));
+  EXPECT_THAT(outcome.err, HasSubstr("minor"));
+}
+
 TEST_F(OwnStep, ABrokenOneIsNamed) {
   const Words explain{"explain", "--value=best"};
   EXPECT_THAT(with_step(explain, liveness("std::abort();")).err,
