@@ -6,66 +6,46 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "course/drills/drill.h"
 #include "pipeline/pipeline.h"
 
 namespace rootwalk::course {
 
-// ---- What is asked of an answer besides being safe: see judges.cpp and drills.cpp ----
+// ---- What is asked of an answer besides being safe ----
 //
 // The root checker and a run under stress show that the compiled code is safe. But so is code that
-// keeps everything alive, polls everywhere and stores every value again. So an exercise may have a
-// judge, a drill and a coach as well.
+// keeps everything alive, polls everywhere and stores every value again. So a step also has a drill
+// (drills/drill.h), and an exercise may have a judge.
 
-// A *judge* reads the accounts of two compilations of one program, ours and the learner's, and
-// throws an Error where the learner's missed the point: "your step makes 5 slots for this function,
-// where 3 will do". The two are the same up to the learner's step, so an id means the same in both.
+// A *judge* reads two compilations of one program, ours and the learner's, and throws an Error
+// where the learner's misses the point: "the field at byte 24 should be 0x10; you wrote 0x18".
 using Judge = void (*)(const pipeline::Work& ours, const pipeline::Work& yours);
 
-void judge_liveness(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_bases(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_hand_written_statepoint(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_polls(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_stores(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_slots(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_records(const pipeline::Work& ours, const pipeline::Work& yours);
 void judge_encoding(const pipeline::Work& ours, const pipeline::Work& yours);
 void judge_decoding(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_collecting(const pipeline::Work& ours, const pipeline::Work& yours);
 
-// A *drill* calls the learner's step directly, with input that no program of ours gives it, such as
-// a stack map that is cut short. It throws an Error if the step's answer is wrong. Before each call
-// it announces what it is about to try ("decoding ..."), in case the step never comes back.
-using Announce = std::function<void(std::string_view)>;
-using Drill = void (*)(const pipeline::Steps& yours, const Announce& announce);
-
-void drill_encoding(const pipeline::Steps& yours, const Announce& announce);
-void drill_decoding(const pipeline::Steps& yours, const Announce& announce);
-void drill_root_updates(const pipeline::Steps& yours, const Announce& announce);
-
-// A *coach* names a mistake in the words of the step's own header. Some mistakes show only several
-// stages later, as a fault in machine code that the learner never saw. So a coach wraps the
-// learner's step, reads each of its answers, and remarks on whatever breaks a rule of the header.
-// It fails nobody: its first remark is shown only if the trial fails anyway.
-//
-// The wrapper keeps the step in a global, so a process can coach only one answer.
-using Remark = std::function<void(std::string_view)>;
-using Coach = void (*)(pipeline::Steps& yours, Remark remark);
-
-void coach_relocation(pipeline::Steps& yours, Remark remark);
-void coach_slot_assignment(pipeline::Steps& yours, Remark remark);
+// The drills of the steps in drills/*.cpp.
+void drill_previous_slot(const Drilling& drilling);
+void drill_slot_assignment(const Drilling& drilling);
+void drill_relocation_records(const Drilling& drilling);
+void drill_register_roots(const Drilling& drilling);
+void drill_encoding(const Drilling& drilling);
+void drill_decoding(const Drilling& drilling);
+void drill_root_updates(const Drilling& drilling);
 
 // ---- The table ----
 
 struct Step {
   std::string_view source;    // Its header and source file, without `.h` or `.cpp`.
   std::string_view function;  // In namespace rootwalk::steps.
-  void (*plant)(pipeline::Steps&, void* function) = nullptr;  // Puts the learner's in its place.
+  // Puts the learner's in its place. Null if the step is no part of the pipeline.
+  void (*plant)(pipeline::Steps&, void* function) = nullptr;
 };
 
 // One way to compile a program.
@@ -76,10 +56,9 @@ struct Mode {
 
 struct Grading {
   std::string_view stage;           // The stage that is drawn when an answer fails.
-  std::vector<Mode> modes{Mode{}};  // Each program is tried in each of these.
+  std::vector<Mode> modes{Mode{}};  // Each program is tried in each; with none, no program is.
   Judge judge = nullptr;
   Drill drill = nullptr;
-  Coach coach = nullptr;
 };
 
 struct Exercise {
@@ -88,6 +67,7 @@ struct Exercise {
   std::string_view summary;
   Step step;  // Empty for an exercise in IR.
   Grading grading;
+  bool is_optional = false;  // A warm-up, which the course never asks for.
 
   bool is_ir() const { return step.source.empty(); }
   std::string file_name() const { return std::string(name) + (is_ir() ? ".ll" : ".cpp"); }
@@ -141,11 +121,16 @@ std::vector<std::string> hints(const Exercise& exercise);  // Each gives more aw
 
 std::vector<std::string> course_programs();  // From the smallest up.
 
+// Adds those functions of support.ll, such as `@box` and the poll, that the program lacks.
+std::string with_support(std::string_view program);
+
 // An answer that is still its starting file counts as not started. But a workspace outlives the
 // tool that made it, and starting files change: a hunt's does whenever its step is edited. So this
 // file lists a fingerprint of every starting file that a workspace may hold.
 inline constexpr std::string_view fingerprints_path =
     "tutorials/exercises/history/fingerprints.txt";
+
+std::uint64_t stable_hash(std::string_view text);  // It is stored, so it must never change.
 
 // A line of that list. Comments and spaces make no difference to it.
 std::string fingerprint(const Exercise& exercise, std::string_view answer);
