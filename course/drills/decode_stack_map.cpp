@@ -189,11 +189,13 @@ void expect_true_fields(const Drilling& drilling, const SectionBytes& section) {
       fail_at({}, "a field starts at byte {}, but those before it end at {}", field.offset, next);
     }
     next += field.size;
-    // Where bytes mean nothing, an answer may divide them as it likes.
+    if (field.name.empty()) fail_at({}, "the field at byte {} has no name", field.offset);
+    // An answer may divide as it likes the bytes that it skips.
     const auto ours = std::ranges::find(right, field.offset, &StackMapField::offset);
-    if (ours == right.end() || ours->name == "reserved" || ours->part == StackMapPart::RecordTail ||
-        std::tie(field.size, field.value, field.table, field.part, field.index) ==
-            std::tie(ours->size, ours->value, ours->table, ours->part, ours->index)) {
+    if (ours == right.end() || ours->name == "reserved") continue;
+    if (ours->part == StackMapPart::RecordTail && ours->name != "live-out count") continue;
+    if (std::tie(field.size, field.value, field.table, field.part, field.index) ==
+        std::tie(ours->size, ours->value, ours->table, ours->part, ours->index)) {
       continue;
     }
     fail_at({}, "the field at byte {} is {}, of {} with the value {}; yours is {}, of {} with {}",

@@ -182,6 +182,8 @@ void choose_registers(Context& context, StatepointPlan& plan, Families& families
   if (context.options.gc_registers == 0) return;
   std::vector<steps::RegisterRoot> roots;
   std::vector<RecordedValue*> values;  // For each of the roots.
+  roots.reserve(families.member_count());
+  values.reserve(families.member_count());
   const auto statepoint_count = static_cast<std::uint32_t>(plan.size());
   for (std::uint32_t number = 0; number < statepoint_count; ++number) {
     for (RecordedValue& value : plan[number].values) {
@@ -198,7 +200,7 @@ void choose_registers(Context& context, StatepointPlan& plan, Families& families
   const steps::RegisterProblem problem{roots, statepoint_count, families.member_count(),
                                        context.options.gc_registers};
   const std::vector<std::uint32_t> chosen = context.steps.choose_register_roots(problem);
-  check_choice(problem, chosen);
+  if (context.steps != Steps{}) check_choice(problem, chosen);
 
   for (const std::uint32_t root : chosen) {
     RecordedValue& value = *values[root];

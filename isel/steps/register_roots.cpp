@@ -21,24 +21,23 @@ std::vector<std::uint32_t> choose_register_roots(const RegisterProblem& problem)
     }
   };
 
+  // A family with a home needs room at all its statepoints at once, so those choose first.
   std::vector<std::vector<std::uint32_t>> of_family(problem.family_count);
-  std::vector<std::vector<std::uint32_t>> homeless_at(problem.statepoint_count);
   for (std::uint32_t root = 0; root < roots.size(); ++root) {
-    const RegisterRoot& info = roots[root];
-    (info.has_home ? of_family[info.family] : homeless_at[info.statepoint]).push_back(root);
+    if (roots[root].has_home) of_family[roots[root].family].push_back(root);
   }
-
-  // A family needs room at all its statepoints at once, so the families choose first.
   for (const bool is_derived : {true, false}) {
     for (const std::vector<std::uint32_t>& family : of_family) {
       if (!family.empty() && roots[family.front()].is_derived == is_derived) consider(family);
     }
   }
-  // The other roots fill the gaps, and are decided anew at each statepoint.
-  for (const std::vector<std::uint32_t>& homeless : homeless_at) {
+
+  // The other roots fill the gaps, one statepoint at a time.
+  for (std::uint32_t first = 0, last = 0; first < roots.size(); first = last) {
+    while (last < roots.size() && roots[last].statepoint == roots[first].statepoint) ++last;
     for (const bool is_derived : {true, false}) {
-      for (const std::uint32_t& root : homeless) {
-        if (roots[root].is_derived == is_derived) consider({&root, 1});
+      for (std::uint32_t root = first; root < last; ++root) {
+        if (!roots[root].has_home && roots[root].is_derived == is_derived) consider({&root, 1});
       }
     }
   }

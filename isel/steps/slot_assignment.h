@@ -1,4 +1,5 @@
-// Three policies for giving slots to the values that statepoints record.
+// Three policies for giving slots to the values that statepoints record. The first two are in
+// slot_pool.cpp.
 //
 // Any policy must give the needs of one statepoint different slots, each at least as large as its
 // value, and may leave out a store only where the slot holds the value already.

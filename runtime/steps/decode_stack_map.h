@@ -14,6 +14,7 @@
 
 namespace rootwalk::steps {
 
+// A RecordTail is all that follows a record's locations.
 enum class StackMapPart : std::uint8_t { Header, Function, Constant, Record, Location, RecordTail };
 
 // What a few bytes of the section mean. In order, the fields cover the section exactly.
