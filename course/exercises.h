@@ -17,28 +17,6 @@
 
 namespace rootwalk::course {
 
-// ---- What is asked of an answer besides being safe ----
-//
-// The root checker and a run under stress show that the compiled code is safe. But so is code that
-// keeps everything alive, polls everywhere and stores every value again. So a step also has a drill
-// (drills/drill.h), and an exercise may have a judge.
-
-// A *judge* reads two compilations of one program, ours and the learner's, and throws an Error
-// where the learner's misses the point: "the field at byte 24 should be 0x10; you wrote 0x18".
-using Judge = void (*)(const pipeline::Work& ours, const pipeline::Work& yours);
-
-void judge_encoding(const pipeline::Work& ours, const pipeline::Work& yours);
-void judge_decoding(const pipeline::Work& ours, const pipeline::Work& yours);
-
-// The drills of the steps in drills/*.cpp.
-void drill_previous_slot(const Drilling& drilling);
-void drill_slot_assignment(const Drilling& drilling);
-void drill_relocation_records(const Drilling& drilling);
-void drill_register_roots(const Drilling& drilling);
-void drill_encoding(const Drilling& drilling);
-void drill_decoding(const Drilling& drilling);
-void drill_root_updates(const Drilling& drilling);
-
 // ---- The table ----
 
 struct Step {
@@ -57,8 +35,7 @@ struct Mode {
 struct Grading {
   std::string_view stage;           // The stage that is drawn when an answer fails.
   std::vector<Mode> modes{Mode{}};  // Each program is tried in each; with none, no program is.
-  Judge judge = nullptr;
-  Drill drill = nullptr;
+  Judge judge = nullptr;            // For an answer in IR. A step has its StepChecks.
 };
 
 struct Exercise {

@@ -42,7 +42,7 @@ class Grader {
   Grader(const Exercise& exercise, const ExtraTests& extra)
       : exercise_(exercise),
         extra_(extra),
-        trial_{.exercise = &exercise},
+        trial_{.exercise = &exercise, .judge = exercise.grading.judge},
         verdict_{.exercise = &exercise} {
     if (extra.seed) seeds_.push_back(std::uint64_t{*extra.seed} + 1);
   }
@@ -111,12 +111,12 @@ class Grader {
       return false;
     }
     trial_.library = &library;
+    trial_.judge = checks_of(exercise_.step.function).judge;
     trial_.path = failure_path(exercise_, "ll");
     return passes_drill() && (exercise_.grading.modes.empty() || passes_programs());
   }
 
   bool passes_drill() {
-    if (!exercise_.grading.drill) return true;
     for (const std::uint64_t seed : seeds_) {
       std::span<const ExtraProgram> programs;
       if (seed == seeds_.back()) programs = extra_.programs;

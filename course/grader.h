@@ -69,6 +69,7 @@ struct Trial {
   const Exercise* exercise = nullptr;
   const StepLibrary* library = nullptr;  // Null for an answer in IR.
   const Mode* mode = nullptr;
+  Judge judge = nullptr;
   std::string path;  // What messages call the program.
   // For an exercise in IR, the program with the answer in it, and with our solution in it. For a
   // step, the two are the same.
@@ -86,7 +87,7 @@ struct Failure {
 
 std::optional<Failure> attempt(const Trial& trial);  // Nothing if the answer passes.
 
-// Runs the exercise's drill. Needs no program and no mode.
+// Runs the step's drill. Needs no program and no mode.
 std::optional<Failure> attempt_drill(const Trial& trial, std::uint64_t seed,
                                      std::span<const ExtraProgram> programs);
 

@@ -244,15 +244,14 @@ bool succeeds(const system::Descriptor& channel, const Source* source,
 
 void ask_judge(const Trial& trial, const pipeline::Work& ours, const pipeline::Work& yours,
                const system::Descriptor& channel) {
-  const Judge judge = trial.exercise->grading.judge;
-  if (judge) succeeds(channel, yours.source.get(), [&] { judge(ours, yours); });
+  if (trial.judge) succeeds(channel, yours.source.get(), [&] { trial.judge(ours, yours); });
 }
 
 // --verify has stopped the compilation, and said what harm the step does. The judge may be able to
 // say what the step got wrong, but it needs a whole compilation. So compile again without --verify.
 void look_for_the_cause(const Trial& trial, const pipeline::Work& ours,
                         const pipeline::Steps& steps, const system::Descriptor& channel) {
-  if (!trial.exercise->grading.judge || trial.exercise->is_ir()) return;
+  if (!trial.judge || trial.exercise->is_ir()) return;
   pipeline::Work unchecked = prepare(trial, trial.your_program, steps);
   try {
     compile(unchecked);
@@ -294,7 +293,7 @@ int try_drill(const Trial& trial, std::uint64_t seed, std::span<const ExtraProgr
     send_note(channel, NoteKind::Picture, example.dot);
     send_note(channel, NoteKind::Program, example.program);
   };
-  const Drill drill = trial.exercise->grading.drill;
+  const Drill drill = checks_of(trial.exercise->step.function).drill;
   const Drilling drilling{steps, seed, show, trial.library->load(), programs};
   if (!succeeds(channel, nullptr, [&] { drill(drilling); })) return EXIT_FAILURE;
   show({std::string(drill_is_over)});

@@ -1,7 +1,7 @@
 # The playground, which is built only by Emscripten: see the preset `playground`.
 
-# child.cpp stands in for processes, and nothing here asks for a random program.
-foreach(pair "system;/process\\.cpp$" "course;/random/|/workspace\\.cpp$")
+# child.cpp stands in for processes, and only answers in IR are graded here.
+foreach(pair "system;/process\\.cpp$" "course;/(drills|random|steps)/|/workspace\\.cpp$")
   list(POP_FRONT pair name pattern)
   get_target_property(sources rootwalk_${name} SOURCES)
   list(FILTER sources EXCLUDE REGEX ${pattern})

@@ -31,25 +31,40 @@ std::string list_chart(const Chart& chart) {
 std::string draw_chart(std::string_view title, const Chart& chart) {
   std::string rows;
   for (const ChartRow& row : chart) {
-    rows += "    <tr>";
+    std::string cells;
     for (const viz::Piece& cell : row) {
-      const viz::Style& style =
-          viz::style_of(&row == &chart.front() ? viz::Look::Heading : cell.look);
-      const std::string_view mark = cell.look == viz::Look::Fault ? style.mark : "";
-      // The space is there even with no mark, since Graphviz refuses an empty font.
-      rows += fmt::format(R"(<td align="left" bgcolor="{}"><font color="{}">{} {}</font></td>)",
-                          style.fill, style.ink, viz::escaped(cell.text), mark);
+      const viz::Look look = &row == &chart.front() ? viz::Look::Heading : cell.look;
+      const std::string_view mark = look == viz::Look::Fault ? viz::style_of(look).mark : "";
+      cells += table_cell(fmt::format("{} {}", cell.text, mark), look);
     }
-    rows += "</tr>\n";
+    rows += table_row(cells);
   }
+  return table_picture(title, table_node("chart", rows));
+}
+
+std::string table_cell(std::string_view text, viz::Look fill, std::string_view attributes) {
+  return fmt::format(R"(<td align="left" bgcolor="{}" {}>{} </td>)", style_of(fill).fill,
+                     attributes, viz::escaped(text));
+}
+
+std::string table_row(std::string_view cells) { return fmt::format("<tr>{}</tr>", cells); }
+
+std::string table_node(std::string_view name, std::string_view rows) {
+  return fmt::format(
+      R"(  {} [label=<<table border="0" cellborder="1" cellspacing="0" cellpadding="3" )"
+      R"(color="{}">{}</table>>])"
+      "\n",
+      name, style_of(viz::Look::Muted).line, rows);
+}
+
+std::string table_picture(std::string_view caption, std::string_view body) {
   return fmt::format(R"(digraph drill {{
-  graph [pad=0.2 bgcolor="{}" fontname=Helvetica fontsize=12 labelloc=t label=<{}>]
-  chart [shape=plain fontname=Courier fontsize=10 label=<
-    <table border="0" cellborder="1" cellspacing="0" cellpadding="4" color="{}">
-{}    </table>>]
-}}
+  graph [rankdir=LR pad=0.2 bgcolor="{}" fontname=Helvetica fontsize=12 labelloc=t label=<{}>]
+  node [shape=plain fontname=Courier fontsize=10]
+  edge [arrowsize=0.7 color="{}"]
+{}}}
 )",
-                     viz::paper, viz::escaped(title), viz::style_of(viz::Look::Muted).line, rows);
+                     viz::paper, viz::escaped(caption), style_of(viz::Look::Base).line, body);
 }
 
 }  // namespace rootwalk::course

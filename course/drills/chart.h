@@ -23,4 +23,13 @@ std::string list_chart(const Chart& chart);
 
 std::string draw_chart(std::string_view title, const Chart& chart);  // In DOT.
 
+// ---- Its parts, for a picture of several tables with arrows between ----
+
+// `attributes` are Graphviz's, as in `port="f0"`.
+std::string table_cell(std::string_view text, viz::Look fill = viz::Look::Plain,
+                       std::string_view attributes = "");
+std::string table_row(std::string_view cells);
+std::string table_node(std::string_view name, std::string_view rows);
+std::string table_picture(std::string_view caption, std::string_view body);
+
 }  // namespace rootwalk::course

@@ -20,6 +20,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "pipeline/pipeline.h"
 
@@ -53,5 +54,17 @@ struct Drilling {
 };
 
 using Drill = void (*)(const Drilling& drilling);
+
+// A *judge* reads two compilations of one program, ours and the learner's, and throws an Error
+// where the learner's is safe but misses the point, as a stack map with one wrong byte may be.
+using Judge = void (*)(const pipeline::Work& ours, const pipeline::Work& yours);
+
+struct StepChecks {
+  std::string_view function;
+  Drill drill = nullptr;
+  Judge judge = nullptr;  // Most steps need none.
+};
+
+const StepChecks& checks_of(std::string_view function);  // In drills.cpp.
 
 }  // namespace rootwalk::course

@@ -5,12 +5,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <string>
-#include <string_view>
 
 #include "course/drills/drill.h"
-#include "viz/palette.h"
 
 namespace rootwalk::course {
 
@@ -36,14 +34,5 @@ class DepthGauge {
   std::uintptr_t lowest_ = UINTPTR_MAX;
   std::uintptr_t highest_ = 0;
 };
-
-// ---- Pictures made of tables, in DOT (tables.cpp) ----
-
-// `attributes` are Graphviz's, as in `port="f0"`.
-std::string table_cell(std::string_view text, viz::Look fill = viz::Look::Plain,
-                       std::string_view attributes = "");
-std::string table_row(std::string_view cells);
-std::string table_node(std::string_view name, std::string_view rows);
-std::string table_picture(std::string_view caption, std::string_view body);
 
 }  // namespace rootwalk::course

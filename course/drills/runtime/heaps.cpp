@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "course/drills/chart.h"
 #include "course/drills/runtime/drills.h"
 #include "ir/diagnostic.h"
 #include "ir/prose.h"

@@ -16,6 +16,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "course/drills/chart.h"
 #include "course/drills/runtime/drills.h"
 #include "course/drills/runtime/scripts.h"
 #include "ir/diagnostic.h"

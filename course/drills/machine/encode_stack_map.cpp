@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "course/drills/stack_map_examples.h"
-#include "course/exercises.h"
+#include "course/drills/machine/drills.h"
+#include "course/drills/machine/stack_map_examples.h"
 #include "ir/prose.h"
 
 namespace rootwalk::course {

@@ -1,4 +1,4 @@
-#include "course/drills/slot_examples.h"
+#include "course/drills/machine/slot_examples.h"
 
 #include <algorithm>
 #include <numeric>

@@ -13,8 +13,8 @@
 #include <tuple>
 #include <vector>
 
-#include "course/drills/stack_map_examples.h"
-#include "course/exercises.h"
+#include "course/drills/machine/drills.h"
+#include "course/drills/machine/stack_map_examples.h"
 #include "ir/bits.h"
 #include "ir/prose.h"
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "course/drills/chart.h"
-#include "course/drills/slot_examples.h"
-#include "course/exercises.h"
+#include "course/drills/machine/drills.h"
+#include "course/drills/machine/slot_examples.h"
 #include "ir/prose.h"
 
 namespace rootwalk::course {

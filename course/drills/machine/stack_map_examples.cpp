@@ -1,4 +1,4 @@
-#include "course/drills/stack_map_examples.h"
+#include "course/drills/machine/stack_map_examples.h"
 
 #include <fmt/core.h>
 

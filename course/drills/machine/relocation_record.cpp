@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "course/drills/chart.h"
-#include "course/exercises.h"
+#include "course/drills/machine/drills.h"
 #include "ir/prose.h"
 #include "viz/words.h"
 

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "course/drills/slot_examples.h"
-#include "course/exercises.h"
+#include "course/drills/machine/drills.h"
+#include "course/drills/machine/slot_examples.h"
 #include "ir/prose.h"
 #include "viz/render.h"
 

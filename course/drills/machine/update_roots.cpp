@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "course/drills/chart.h"
-#include "course/exercises.h"
+#include "course/drills/machine/drills.h"
 #include "course/random/values.h"
 #include "ir/prose.h"
 
