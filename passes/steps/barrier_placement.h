@@ -26,7 +26,7 @@ struct BarrierBlock {
 };
 
 enum class Stored : std::uint8_t {
-  Constant,  // Null, a number or a global's address.
+  Constant,  // Null, a literal number or a global's address.
   Number,    // Computed in a way that can't give an object's address, or a piece of one.
   Anything,
 };

@@ -72,7 +72,7 @@ struct CallSite {
 
 class Memory {
  public:
-  // The word at this address of the program.
+  // The word at this address of the program. Never cast an address yourself: it may be made up.
   Word* word_at(Address address) const {
     if (translate) [[unlikely]] {
       return translate(address);
@@ -87,6 +87,7 @@ class Stack : public Memory {
  public:
   // The walk is over at the first frame that has this stack pointer, or for which `site_of` gives
   // null. That frame is not the program's: it is not visited, and its caller can't be found.
+  // `end` may be unset: it is then 0, or another value that no frame has. So test it with ==.
   Address end = 0;
 
   // Looks up the frame's return address. Stops the run if the frame can't be crossed.

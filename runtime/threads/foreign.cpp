@@ -11,6 +11,7 @@
 #include "runtime/code/modules.h"
 #include "runtime/format/transition.h"
 #include "runtime/handlers.h"
+#include "runtime/report/report.h"
 
 namespace rootwalk::runtime {
 namespace {
@@ -45,6 +46,11 @@ extern "C" void rootwalk_on_foreign_call(Registers& call) {
   this_thread.has_made_foreign_call = true;
   this_thread.stand_at({&call, StoppedAt::ForeignCall});
   handshake().step_out(this_thread);
+  if (this_thread.state == State::Busy) {  // Only a learner's protocol leaves it so.
+    stop(StopStatus::Misuse,
+         "the protocol's step_out left this thread not marked as stopped, so a collection would "
+         "have to wait for as long as it stays in foreign code");
+  }
 }
 
 // After a callback the thread is running already. It must not stop here then, because the result

@@ -34,5 +34,12 @@ TEST(RuntimeSteps, AnotherProtocolStopsRealThreads) {
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("stopped in a poll"), HasSubstr("3 objects moved")));
 }
 
+TEST(RuntimeSteps, AProtocolThatDoesNotStepOutIsToldSo) {
+  const Outcome outcome =
+      attempt(tool({"run", project_path("tutorials/examples/handshake.c"), "--step",
+                    project_path("tutorials/exercises/stop-thread/start.cpp")}));
+  EXPECT_THAT(outcome.err, HasSubstr("step_out left this thread not marked as stopped"));
+}
+
 }  // namespace
 }  // namespace rootwalk::test

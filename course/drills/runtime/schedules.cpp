@@ -387,7 +387,8 @@ std::string Explorer::draw(const std::vector<Node>& schedule) const {
                                                : table_cell("running");
     }
     cells += table_cell(state.is_flag_raised ? "raised" : "");
-    cells += table_cell(state.lock_holder == nobody ? "" : fmt::format("{}", state.lock_holder));
+    const bool is_locked = state.lock_holder != nobody;
+    cells += table_cell(is_locked ? fmt::format("thread {}", state.lock_holder) : "");
     rows += table_row(cells);
   }
   cells.clear();

@@ -337,8 +337,9 @@ std::string MadeUpStack::listing() const {
     text += '\n';
   }
   if (sample_.calls.size() > most_shown) text += "and so on\n";
-  return text + (sample_.has_end ? fmt::format("stack.end is {:#x}\n", end)
-                                 : "site_of gives null for the frame after that\n");
+  text += fmt::format("stack.end is {:#x}", end);
+  if (!sample_.has_end) text += " (unset); site_of gives null for the frame after the last";
+  return text + "\nThese addresses are made up: reach a word only through stack.word_at.\n";
 }
 
 std::string MadeUpStack::picture() const {

@@ -7,6 +7,7 @@
 #include <array>
 #include <csignal>
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <string>
 #include <utility>
@@ -38,6 +39,9 @@ constexpr int greatest_input = 12;
 using Inputs = std::array<int, 2>;
 
 constexpr int random_program_count = 16;
+
+// For the program, what went wrong and the IR together. The grader puts a few more round them.
+constexpr int most_verdict_lines = 18;
 
 // ---- One run of a compiled program ----
 
@@ -118,7 +122,11 @@ class ProgramTrial {
   void generate() {
     begin("generating IR for " + name_);
     const auto generate_ir = reinterpret_cast<steps::GenerateIr>(drilling_.function);
-    example_.program = steps::whole_module(generate_ir(program_));
+    try {
+      example_.program = steps::whole_module(generate_ir(program_));
+    } catch (const std::exception& thrown) {
+      throw Error(fmt::format("your generate_ir threw an exception: {}", thrown.what()));
+    }
     source_ = std::make_shared<const Source>(module_path, example_.program);
   }
 
@@ -158,9 +166,11 @@ class ProgramTrial {
           input - 1, outcome.message.size());
     }
     if (problem.empty()) return;
+    const std::ptrdiff_t room = most_verdict_lines - std::ranges::count(problem, '\n') -
+                                std::ssize(split(example_.input, "\n"));
     throw Error(fmt::format(
         "{}{}To see it again: rootwalk run {} --numbers=1:1 --gc-stress --gc-strict -- {}", problem,
-        relevant_lines(outcome.err), module_path, input));
+        relevant_lines(outcome.err, room), module_path, input));
   }
 
   // ---- Explaining a failure ----
@@ -194,17 +204,17 @@ class ProgramTrial {
     return nearest.second ? viz::picture(work.result, stage, {nearest.second}).dot : "";
   }
 
-  // All of the learner's IR if it is short, and otherwise the lines that the runtime's report
-  // names.
-  std::string relevant_lines(std::string_view report) const {
-    constexpr std::uint32_t most_lines = 30;
+  // All of the learner's IR if there is room for so many lines, and otherwise those that the
+  // runtime's report names.
+  std::string relevant_lines(std::string_view report, std::ptrdiff_t room) const {
     constexpr std::uint32_t first = 4;  // See whole_module.
     const std::uint32_t end =
         source_->line_count() + first - split(steps::whole_module(""), "\n").size();
+    const bool fits = std::cmp_less_equal(end - first, room);
     std::string text;
     for (std::uint32_t line = first; line < end; ++line) {
       const bool is_named = report.find(fmt::format("{}:{}:", module_path, line)) != report.npos;
-      if (source_->line(line).empty() || (end - first > most_lines && !is_named)) continue;
+      if (source_->line(line).empty() || (!fits && !is_named)) continue;
       text += fmt::format("  {:>4} | {}\n", line, viz::printable(source_->line(line)));
     }
     return text.empty() ? "" : "From your IR:\n" + text;

@@ -28,10 +28,25 @@ print ((let x = x + 1 in x * 100) + x))"},
       {R"(# Numbers have 63 bits, and wrap round.
 let greatest = 4611686018427387903 in
 print greatest; print (greatest + input); print (greatest * input); print (greatest + 1 < 0))"},
+      {R"(# Arithmetic keeps every bit. This number is 2 to the power 32.
+let big = 4294967296 in
+print (big + big); print (input - big); print (big * input); print (input * big);
+print (big * big); print (123456789012345678 * 7 - 987654321098765432))"},
+      {R"(# A comparison looks at every bit.
+let big = 4294967296 in
+print (big < input); print (input < big); print (2147483648 < 0); print (0 - big < 0);
+print (4611686018427387902 < 4611686018427387903))"},
+      {R"(# Two numbers may be so far apart that their difference wraps round.
+let greatest = 4611686018427387903 in
+let least = greatest + 1 in
+print (greatest < 0 - input); print (least < input);
+print (least < greatest); print (greatest < least))"},
       {R"(# Only one arm is evaluated.
 print (if input < 8 then print 1 else print 2))"},
       {R"(# Every number but 0 is true.
 print (if 2 then 1 else 0); print (if 0 - input then 1 else 0); print (if 0 then 1 else 0))"},
+      {R"(# A number that has only a high bit set is true too.
+print (if 4294967296 then 1 else 0); print (if 4611686018427387903 + 1 then 1 else 0))"},
       {R"(# An arm that has an `if` inside it ends in another block than it began in.
 print (if input < 8 then (if input < 5 then 1 else 2) else (if input < 10 then 3 else 4)))"},
 
@@ -46,6 +61,15 @@ print (first (first q)); print (second (first q)))"},
       {R"(# The first half is held while the second is made, and both while the pair is.
 let p = ((input, 2), (3, 4)) in
 print (first (first p)); print (second (second p)))"},
+      {R"(# Only p leads to the inner pairs, so the collector must take both its halves for references.
+let p = ((input, 2), (3, 4)) in
+let other = (5, 6) in
+print (first (first p)); print (second (second p)); print (first other))"},
+      {R"(# Any number of operands may be waiting, and each of these is a pair.
+let p = ((1, 1), ((2, 2), ((3, 3), ((4, 4), ((5, 5), ((6, 6), ((7, 7), ((8, 8), ((9, 9),
+    ((10, 10), ((11, 11), ((12, 12), ((13, 13), ((14, 14), ((15, 15), ((16, 16), ((17, 17),
+    input))))))))))))))))) in
+print (first (first p)); print (first (first (second p))))"},
       {R"(# A pair that has been read from a field may move too.
 let inner = first ((input, 2), nil) in
 let other = (3, 4) in
@@ -58,11 +82,17 @@ print (if input < 8 then x else first x))"},
 let p = (1, 2) in
 print (input == input + 0); print (input == 0 - input); print (nil == nil); print (nil == 0);
 print (p == p); print (p == (1, 2)); print (p == nil))"},
+      {R"(# Two numbers may differ in just one bit, high or low.
+let greatest = 4611686018427387903 in
+print (4294967296 == 0); print (greatest + 1 == 0); print (greatest == greatest - 1))"},
       {R"(# The left operand moves while the right one is evaluated.
 let p = (input, 2) in
 print (p == first (p, nil)))"},
       {R"(# The tag tells a number from the rest.
 print (is_number input); print (is_number 0); print (is_number nil); print (is_number (1, 2)))"},
+      {R"(# A large number is a number too, and a pair holds all of it.
+let p = (4611686018427387903, 0 - input) in
+print (is_number (first p)); print (is_number (second p)); print (first p); print (second p))"},
 
       // ---- Functions ----
       {R"(# A function that captures nothing.
@@ -102,6 +132,24 @@ print (f input))"},
 let p = (input, 2) in
 let f a b c = first p * 1000 + first a * 100 + b * 10 + c in
 print (f (1, nil) 2 3))"},
+      {R"(# A large number is captured, passed and returned.
+let big = 4294967296 * input in
+let f x = x - big in
+print (f 4611686018427387903))"},
+      {R"(# There is no limit to the number of variables, or of captures.
+let a = input in let b = a+1 in let c = b+1 in let d = c+1 in let e = d+1 in let f = e+1 in
+let g = f+1 in let h = g+1 in let i = h+1 in let j = i+1 in let k = j+1 in let l = k+1 in
+let m = l+1 in let n = m+1 in let o = n+1 in let p = o+1 in let q = p+1 in let r = q+1 in
+let s = r+1 in let t = s+1 in let u = t+1 in let v = u+1 in let w = v+1 in let x = w+1 in
+let y = x+1 in let z = y+1 in let aa = z+1 in let bb = aa+1 in let cc = bb+1 in
+let dd = cc+1 in let ee = dd+1 in let ff = ee+1 in let gg = ff+1 in let last = (gg, 1) in
+let sum more = a+b+c+d+e+f+g+h+i+j+k+l+m+n+o+p+q+r+s+t+u+v+w+x+y+z + aa+bb+cc+dd+ee+ff+gg
+    + first last + first more in
+print (sum (1, 2)))"},
+      {R"(# Nor to how deep functions lie in each other. These are ten.
+let digits a b c d e f g h i j =
+    ((((((((first a*10 + b)*10 + c)*10 + d)*10 + e)*10 + f)*10 + g)*10 + h)*10 + i)*10 + j in
+print (digits (input, nil) 1 2 3 4 5 6 7 8 9))"},
       {R"(# A function calls itself, and its captures are there each time.
 let power n = if n == 0 then 1 else input * power (n - 1) in
 print (power 5))"},

@@ -11,6 +11,7 @@
 
 #include "course/drills/sprig/programs.h"
 #include "course/random/values.h"
+#include "course/steps/sprig.h"
 #include "ir/prose.h"
 
 namespace rootwalk::sprig {
@@ -159,8 +160,19 @@ class Author {
     return {};
   }
 
+  // Most are small. The rest show up a compiler that drops some bits, or lets a difference
+  // overflow.
+  std::string number() {
+    if (dice_.chance(70)) return std::to_string(dice_.below(20));
+    const std::int64_t one_high_bit = std::int64_t{1} << dice_.between(31, 61);
+    const std::int64_t nearly_greatest = greatest_number - dice_.below(3);
+    const auto any = static_cast<std::int64_t>(dice_.next() & greatest_number);
+    const std::string digits = std::to_string(dice_.among({one_high_bit, nearly_greatest, any}));
+    return dice_.chance(50) ? digits : fmt::format("(0 - {})", digits);
+  }
+
   std::string arithmetic(const Visible& visible, int size) {
-    if (size <= 0) return std::to_string(dice_.below(20));
+    if (size <= 0) return number();
     if (dice_.chance(20)) return fmt::format("(print {})", expression({}, visible, size));
     if (dice_.chance(20)) return test(visible, size);
     return binary(dice_.among({"+", "-", "*"}), {}, visible, size);
