@@ -68,6 +68,16 @@ constexpr Stage table[] = {
      Phase::Passes, draw_barriers, list_barriers, write_barriers},
 };
 
+// No call is marked if none may collect, or if the rewrite did not run.
+std::string_view caption_of(const Stage& stage, const ShownFunction& shown) {
+  if (!applies(stage, shown.compilation)) return "";
+  if (stage.name != "ir") return stage.description;
+  for (const ir::ValueId value : shown.parsed.values.ids()) {
+    if (shown.parsed[value].is_call() && shown.safepoint_number(value)) return stage.description;
+  }
+  return "The function as written.";
+}
+
 }  // namespace
 
 std::span<const Stage> stages() { return table; }
@@ -91,10 +101,9 @@ pipeline::Goal goal_for(const Stage& shown) { return {shown.needs, shown.keep}; 
 
 Picture picture(const Compilation& compilation, const Stage& stage, const Focus& focus) {
   const ShownFunction shown(compilation, focus);
-  const bool is_applicable = applies(stage, compilation);
-  Drawing drawing(shown, {stage.name, stage.title, is_applicable ? stage.description : ""});
+  Drawing drawing(shown, {stage.name, stage.title, caption_of(stage, shown)});
   if (!caveat(shown).empty()) drawing.note(std::string(caveat(shown)));
-  if (is_applicable) {
+  if (applies(stage, compilation)) {
     stage.draw(shown, drawing);
   } else {
     drawing.say(why_not_applicable(stage));

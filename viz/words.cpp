@@ -182,6 +182,7 @@ std::string explain(const passes::CallAccount& call) {
 }
 
 std::string explain(const ShownFunction& shown, const passes::LiveReference& live) {
+  if (!live.user) return "the replaced step says so, though no use of it lies ahead";
   if (live.user.index < shown.parsed.values.size() && shown.line(live.user) != 0) {
     return shown.where(live.user) + " uses it";
   }

@@ -61,6 +61,14 @@ States ask_base_step(const Rewrite& rewrite, const PointerGraph& graph) {
     rewrite.account->lattice.push_back(
         {round, graph.values[node], graph.values[cause], state.level, base});
   }
+  // A node can hear only from its inputs. Moves that say otherwise would explain nothing.
+  const auto is_possible = [&](const steps::BaseMove& move) {
+    return move.cause == move.node ||
+           std::ranges::count(graph.nodes[move.node].inputs, move.cause) != 0;
+  };
+  if (rewrite.account->has_replaced_step && !std::ranges::all_of(trace, is_possible)) {
+    rewrite.account->lattice.clear();
+  }
   return states;
 }
 

@@ -10,6 +10,7 @@
 // From that the step finds that reference 0 is live across safepoint 1, because of use 1.
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <utility>
 
 #include "ir/prose.h"
@@ -202,6 +203,30 @@ steps::Liveness ask_liveness_step(const RewriteSteps& steps, const steps::Flow& 
   return answer;
 }
 
+// Gives each fact the evidence of the same fact among `proven`, or none if it isn't there.
+void borrow_evidence(std::span<steps::LiveFact> facts, std::vector<steps::LiveFact> proven) {
+  const auto key = [](const steps::LiveFact& fact) {
+    return std::pair{fact.place, fact.reference};
+  };
+  std::ranges::sort(proven, {}, key);
+  for (steps::LiveFact& fact : facts) {
+    const auto found = std::ranges::lower_bound(proven, key(fact), {}, key);
+    const bool is_proven = found != proven.end() && key(*found) == key(fact);
+    fact = is_proven ? *found : steps::LiveFact{fact.place, fact.reference, no_index};
+  }
+}
+
+// A learner's step may leave its evidence at 0, which looks just like use 0. So its facts are
+// explained by the evidence that our own step finds for them.
+steps::Liveness with_own_evidence(steps::Liveness facts, const steps::Flow& flow) {
+  steps::Liveness own;
+  steps::find_liveness(flow, own);
+  borrow_evidence(facts.live_in, std::move(own.live_in));
+  borrow_evidence(facts.live_out, std::move(own.live_out));
+  borrow_evidence(facts.across, std::move(own.across));
+  return facts;
+}
+
 }  // namespace
 
 ReferenceFlow outline_flow(const Function& function, std::span<const ValueId> calls) {
@@ -236,21 +261,22 @@ LiveReferences find_live_references(const Rewrite& rewrite, ReferenceFlow outlin
 
 void explain_liveness(const LiveReferences& live, RewriteAccount& account) {
   const ReferenceFlow& flow = live.flow;
+  const steps::Liveness facts =
+      account.has_replaced_step ? with_own_evidence(live.facts, flow.view()) : live.facts;
   const auto translate = [&](const steps::LiveFact& fact) {
-    // A learner's step need not give any evidence.
-    const ValueId user = fact.use < flow.sites.size() ? flow.sites[fact.use].user : ValueId{};
+    const ValueId user = fact.use != no_index ? flow.sites[fact.use].user : ValueId{};
     return LiveReference{flow.values[fact.reference], user, fact.round};
   };
   account.blocks.assign(account.prepared.blocks.size());
-  for (const steps::LiveFact& fact : live.facts.live_in) {
+  for (const steps::LiveFact& fact : facts.live_in) {
     account.blocks[flow.block_ids[fact.place]].live_in.push_back(translate(fact));
   }
-  for (const steps::LiveFact& fact : live.facts.live_out) {
+  for (const steps::LiveFact& fact : facts.live_out) {
     account.blocks[flow.block_ids[fact.place]].live_out.push_back(translate(fact));
   }
 
   for (const ValueId call : flow.calls) account.safepoints.push_back({call});
-  for (const steps::LiveFact& fact : live.facts.across) {
+  for (const steps::LiveFact& fact : facts.across) {
     account.safepoints[flow.call_at[fact.place]].live.push_back(translate(fact));
   }
   // Both edges of an invoke may need a reference, and it is listed once.

@@ -104,6 +104,9 @@ LaneStop follow_extract(const Rewrite& rewrite, const PointerGraph& pointers,
       rewrite.steps.follow_lane(lanes.nodes, start, rewrite.account != nullptr ? &trace : nullptr);
   const LaneStop end = stop_at(reached);
   if (rewrite.account != nullptr) {
+    // A learner's step need not record its stops, but we know the first and the last.
+    if (trace.empty() || trace.front().node != start.node) trace.insert(trace.begin(), start);
+    if (trace.back().node != reached.node) trace.push_back(reached);
     LaneSearch& search = rewrite.account->lane_searches.emplace_back(LaneSearch{extract});
     for (const steps::Lane lane : trace) search.stops.push_back(stop_at(lane));
   }

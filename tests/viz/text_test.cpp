@@ -103,6 +103,73 @@ TEST(Text, SaysOnlyWhatASabotagedCompilerDecided) {
               HasSubstr("%best is taken for a base, though it may point inside an object."));
 }
 
+std::string text_of_all(const std::string& module, const char* stage,
+                        const pipeline::CompileOptions& options) {
+  const pipeline::Compilation compilation = compile(module, options);
+  std::string all;
+  for (const Focus& focus : everything(compilation)) {
+    for (const ListingLine& line : lines(compilation, *find_stage(stage), focus)) {
+      if (!line.text.ends_with("may be wrong.")) all += line.text + '\n';
+    }
+  }
+  return all;
+}
+
+TEST(Text, GivesTrueReasonsForALivenessStepThatGivesNone) {
+  const std::string list = read("tutorials/examples/list.ll");
+  pipeline::CompileOptions options;
+  options.steps.rewriting.find_liveness = [](const steps::Flow& flow, steps::Liveness& answer) {
+    steps::find_liveness(flow, answer);
+    for (steps::LiveFact& fact : answer.across) fact.use = fact.round = 0;
+  };
+  EXPECT_EQ(text_of_all(list, "liveness", options), text_of_all(list, "liveness", {}));
+
+  options.steps.rewriting.find_liveness = [](const steps::Flow&, steps::Liveness& answer) {
+    answer.across.push_back({0, 0});
+  };
+  EXPECT_THAT(text_of_all(R"(declare void @collect()
+    define void @f(ptr addrspace(1) %p) gc "coreclr" {
+      store i8 0, ptr addrspace(1) %p
+      call void @collect()
+      ret void
+    })",
+                          "liveness", options),
+              HasSubstr("because the replaced step says so, though no use of it lies ahead"));
+}
+
+TEST(Text, ShowsBothEndsOfALaneSearchThatLeftNoTrace) {
+  pipeline::CompileOptions options;
+  options.steps.rewriting.follow_lane = [](std::span<const steps::LaneNode> nodes,
+                                           steps::Lane start, std::vector<steps::Lane>*) {
+    return steps::follow_lane(nodes, start, nullptr);
+  };
+  EXPECT_THAT(text_of_all(read("tutorials/examples/lanes.ll"), "bases", options),
+              testing::ContainsRegex("%field reads one lane:\n    it is lane [^\n]*\n    it is %"));
+}
+
+TEST(Text, LeavesOutBaseMovesWhoseCausesAreFalse) {
+  pipeline::CompileOptions options;
+  options.steps.rewriting.find_bases = [](std::span<const steps::PointerNode> nodes,
+                                          std::span<steps::BaseState> states,
+                                          std::vector<steps::BaseMove>* trace) {
+    steps::find_bases(nodes, states, trace);
+    for (steps::BaseMove& move : *trace) move.cause = 0;
+  };
+  EXPECT_THAT(text_of_all(read("tutorials/examples/cursor.ll"), "bases", options),
+              testing::AllOf(HasSubstr("%next is derived from %array"),
+                             testing::Not(HasSubstr("%next is derived from %array\n    round"))));
+}
+
+TEST(Text, OfACaptionSpeaksOfMarkedCallsOnlyIfThereAreSome) {
+  const auto drawn = [](const pipeline::CompileOptions& options) {
+    const pipeline::Compilation compilation =
+        compile(read("tutorials/examples/counter.ll"), options);
+    return picture(compilation, *find_stage("ir"), everything(compilation)[0]).dot;
+  };
+  EXPECT_THAT(drawn({}), HasSubstr("marked"));
+  EXPECT_THAT(drawn({.passes = {}}), testing::Not(HasSubstr("marked")));
+}
+
 TEST(Text, PlacesAPollWhereItWasPut) {
   const pipeline::Compilation compilation =
       compile(R"(declare void @slow()
