@@ -193,7 +193,7 @@ std::vector<std::string> find_holders_in_memory(Address pointer, std::span<const
 // Suppose that main called f, f called g, and g collected. Now f, a little further on, has called
 // h, which faults. Then g has returned and h is new; main has not run since. That leaves f, the
 // function that has *resumed*. But main may be calling f in a loop, so it is a suspect if it has
-// the pointer. And g, if it had no record, may have returned it.
+// the pointer. And g, if it had no record, may have returned it or stored it in an object.
 std::vector<CodePoint> find_holding_calls(Address pointer, std::span<const CodePoint> calls_then) {
   std::vector<StackFrame> old_frames = take_backtrace();
   std::erase_if(old_frames, [&](const StackFrame& frame) {
@@ -218,7 +218,6 @@ std::vector<CodePoint> find_holding_calls(Address pointer, std::span<const CodeP
       return is_this(frame) && holds(frame, pointer);
     };
     const bool is_resumed = !old_frames.empty() && is_this(old_frames[resumed]);
-    if (is_resumed && !call.record) suspects.clear();  // It explains the fault by itself.
     has_passed_resumed |= is_resumed;
     const bool is_suspect = has_passed_resumed
                                 ? is_resumed || std::ranges::any_of(old_frames, is_holder)

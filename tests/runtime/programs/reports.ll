@@ -25,6 +25,26 @@ done:
   ret void
 }
 
+define internal ptr addrspace(1) @link_to(ptr addrspace(1) %next) {
+  %node = call ptr addrspace(1) @rw_alloc(i64 1, i64 0)
+  store ptr addrspace(1) %next, ptr addrspace(1) %node
+  ret ptr addrspace(1) %node
+}
+
+; The call that held the pointer has returned by the time that a collection meets it.
+; case: stale_link
+; env: ROOTWALK_GC_STRESS=1
+; status: 3
+; err: stale pointer: field 0 of the object
+; err: across one of these calls
+; err: @link_to+0x
+define void @stale_link() {
+  %box = call ptr addrspace(1) @box(i64 1)
+  %node = call ptr addrspace(1) @link_to(ptr addrspace(1) %box)
+  call void @hold(ptr addrspace(1) %node)
+  ret void
+}
+
 declare i32 @puts(ptr addrspace(1))
 
 ; case: stale_use_in_the_c_library
