@@ -14,8 +14,36 @@
 #include "ir/spelling.h"
 
 namespace rootwalk::ir {
+namespace {
 
-GlobalId mention_global(Reader& reader, const Token& name, std::uint32_t address_space) {
+// A place that names a global, and the address space that it takes the global to be in.
+struct GlobalMention {
+  Position position;
+  std::uint32_t address_space = 0;
+  bool is_definition = false;
+
+  std::string type() const {
+    return address_space == 0 ? "ptr" : fmt::format("ptr addrspace({})", address_space);
+  }
+};
+
+// The error goes to the use that disagrees with the definition. If that is yet to come, it names
+// both uses, and goes to the one outside address space 0, where nearly every global is.
+[[noreturn]] void fail_on_address_space(const Module& module, GlobalId id, GlobalMention wrong,
+                                        GlobalMention other) {
+  if (wrong.is_definition || (!other.is_definition && wrong.address_space == 0)) {
+    std::swap(wrong, other);
+  }
+  if (other.is_definition) {
+    fail_at(wrong.position, "{} has type '{}', but is used as '{}'", global_name(module, id),
+            other.type(), wrong.type());
+  }
+  fail_at(wrong.position, "{} is used as '{}' here, but as '{}' on line {}",
+          global_name(module, id), wrong.type(), other.type(),
+          module.source->locate(other.position).line);
+}
+
+GlobalId find_or_add_global(Reader& reader, const Token& name, const GlobalMention& mention) {
   Module& module = reader.module;
   GlobalName& known = reader.globals[name];
   GlobalId& id = known.id;
@@ -30,20 +58,30 @@ GlobalId mention_global(Reader& reader, const Token& name, std::uint32_t address
   if (!id) {
     id = module.globals.add({.name = std::string(name.text),
                              .position = name.position,
-                             .address_space = address_space});
+                             .address_space = mention.address_space});
   }
-  if (module.globals[id].address_space != address_space) {
-    fail_at(name.position, "{} is in address space {} here, but in {} elsewhere",
-            global_name(module, id), address_space, module.globals[id].address_space);
+  if (mention.is_definition && known.is_defined) {
+    fail_at(name.position, "{} is defined twice", global_name(module, id));
+  }
+  const Global& global = module.globals[id];
+  if (global.address_space != mention.address_space) {
+    fail_on_address_space(module, id, mention,
+                          {global.position, global.address_space, known.is_defined});
   }
   return id;
 }
 
+}  // namespace
+
+GlobalId mention_global(Reader& reader, const Token& name, std::uint32_t address_space) {
+  return find_or_add_global(reader, name, {name.position, address_space});
+}
+
 GlobalId define_global(Reader& reader, const Token& name, Global global) {
   Module& module = reader.module;
-  const GlobalId id = mention_global(reader, name, global.address_space);
+  const GlobalId id = find_or_add_global(
+      reader, name, {name.position, global.address_space, /*is_definition=*/true});
   GlobalName& known = reader.globals[name];
-  if (known.is_defined) fail_at(name.position, "{} is defined twice", global_name(module, id));
   known.is_defined = true;
   if (known.is_called) global.type = module.globals[id].type;
   global.name = std::move(module.globals[id].name);

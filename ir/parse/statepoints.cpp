@@ -67,6 +67,22 @@ TypeId stated_signature(Reader& reader, const WrittenArgument& callee) {
   return id && module.globals[id].kind == GlobalKind::Function ? module.globals[id].type : TypeId{};
 }
 
+// The count says where the callee's arguments end. If it is wrong, all that follows is misread, so
+// it is checked first.
+void check_argument_count(const Reader& reader, TypeId signature, std::size_t count) {
+  const Module& module = reader.module;
+  const std::span<const WrittenArgument> all = reader.written.arguments;
+  const std::size_t parameters = module.types[signature].members.size();
+  if (count == parameters || module.types[signature].variadic) return;
+  const ValueId callee = all[callee_at].value;
+  const GlobalId id = callee.is_constant() ? module.constants[callee].global : GlobalId{};
+  // The statepoint may state another signature than the function was declared with.
+  const bool is_own = id && (module.globals[id].kind != GlobalKind::Function ||
+                             module.globals[id].type == signature);
+  fail_at(all[count_at].position, "the argument count is {}, but {} takes {}", count,
+          is_own ? global_name(module, id) : "'" + print_type(module, signature) + "'", parameters);
+}
+
 // Cuts a list down to its part for the wrapped call's arguments. The list may stop short.
 template <class T>
 void keep_wrapped_arguments(std::vector<T>& list, std::size_t count) {
@@ -138,7 +154,12 @@ void unwrap_statepoint(Reader& reader) {
   call.flags = number(flags_at, "the flags word", gc_transition_flag | deopt_live_in_flag);
   const std::size_t count =
       number(count_at, "the number of call arguments", all.size() - first_argument_at);
+  call.signature = stated_signature(reader, all[callee_at]);
+  if (call.signature) check_argument_count(reader, call.signature, count);
   std::size_t at = first_argument_at + count;
+  if (all.size() < at + 2) {
+    fail_at(all.back().position, "two `i32 0` must follow the callee's arguments");
+  }
   at = take_counted_values(reader, at, written.transition, "the number of transition arguments");
   at = take_counted_values(reader, at, written.deopt, "the number of deopt arguments");
 
@@ -153,7 +174,6 @@ void unwrap_statepoint(Reader& reader) {
   }
 
   written.callee = all[callee_at].value;
-  call.signature = stated_signature(reader, all[callee_at]);
   keep_wrapped_arguments(written.arguments, count);
   keep_wrapped_arguments(written.attributes.parameters, count);
   notes.infers_result = !call.signature;

@@ -81,3 +81,9 @@ pad:
   %r = call ptr addrspace(1) @llvm.experimental.gc.relocate(token %e, i32 0, i32 0)
   ret void
 }
+
+define void @f() gc "statepoint-example" {
+  %t = call token (...) @llvm.experimental.gc.statepoint(i64 0, i32 0, ptr elementtype(void (i64, i64)) @g, i32 1, i32 0, i64 1, i64 8, i32 0, i32 0)
+  ret void
+}
+declare void @g(i64, i64)

@@ -19,6 +19,13 @@
 
 @g = global ptr addrspace(1) @g
 
+@g = global i8 0
+@a = global ptr addrspace(1) @g
+
+@a = global ptr addrspace(1) @g
+@b = global ptr @g
+@g = global i8 0
+
 @g = global i8 0, align 3
 
 @g = global %t zeroinitializer
