@@ -113,6 +113,11 @@ Translation translate_c(const std::string& path, std::span<const std::string> fl
     result.failure = fmt::format("'{}' took more than {} s over '{}'", program, seconds, path);
   } else if (outcome->status != 0 || result.ir.empty()) {
     result.failure = fmt::format("'{}' made no IR of '{}'", program, path);
+    if (result.messages.find("unknown target CPU 'sm_90'") != std::string::npos) {
+      result.failure +=
+          fmt::format("; it is too old for nvptx64, so set {} to a newer one, such as clang-{}",
+                      clang_tool.variable, newest_clang);
+    }
   }
   return result;
 }

@@ -116,6 +116,40 @@ constexpr std::optional<std::string_view> pattern_row(Op op) {
 
 constexpr EnumTable<pattern_row> patterns;
 
+// PTX has no atomics on local memory, and needs none, as no other thread can reach it. These do the
+// work of an `atom` there. Empty for any other operation.
+std::string_view local_update_pattern(Op op) {
+  if (op == Op::Exchange) return "ld.b$z $d, $m; st.b$z $m, $v";
+  if (op == Op::ExchangeAdd || op == Op::AtomicUpdate) {
+    return "ld.b$z $d, $m; $u$z %u$z, $d, $a; st.b$z $m, %u$z";
+  }
+  if (op != Op::CompareExchange) return "";
+  return "ld.b$z $d, $m; setp.eq.b$z %p, $d, $a; selp.b$z %u$z, $b, $d, %p; st.b$z $m, %u$z";
+}
+
+// Whether an access is plainly to local memory: by its address's type, or since that leads back to
+// an alloca or to the copy of a `byval` argument.
+bool accesses_local_memory(const Context& context, ValueId access) {
+  using enum ir::Opcode;
+  const ir::Module& module = context.module;
+  const ir::Function& function = context.function();
+  ValueId address = function.operands(access)[function[access].opcode == Store ? 1 : 0];
+  while (state_space(module.types[module.type_of(function, address)].address_space) != "local") {
+    if (!address.is_local()) return false;
+    if (function.is_parameter(address)) {
+      CallDescription own;
+      describe_function(module, module.globals[function.global], own);
+      return own.arguments[address.index].attributes.has(ir::Attribute::ByVal);
+    }
+    const ir::Opcode opcode = function[address].opcode;
+    if (opcode != GetElementPtr && opcode != AddrSpaceCast && opcode != BitCast) {
+      return opcode == Alloca;
+    }
+    address = function.operands(address)[0];
+  }
+  return true;
+}
+
 struct Named {
   std::string_view names;
   std::string_view pattern;
@@ -336,6 +370,7 @@ std::string Printer::ordering(NodeId id) {
                : access.is_volatile;
     return is_volatile ? ".volatile" : "";
   }
+  if (accesses_local_memory(context_, origin)) return "";
   add("fence.sc.sys");
   return dag_[id].op == Op::Store ? ".relaxed.sys" : ".acquire.sys";
 }
@@ -443,6 +478,8 @@ void Printer::print(NodeId id) {
     expand(id, builtin_text(symbol_name(id)));
   } else if (op == Op::ByteSwap && node.kind == Kind::I32) {
     expand(id, "prmt.b32 $d, $a, 0, 0x0123");
+  } else if (!local_update_pattern(op).empty() && accesses_local_memory(context_, node.origin)) {
+    expand(id, local_update_pattern(op));
   } else if (!node.has(OpInfo::no_instruction)) {
     if (patterns[op].empty()) {
       fail_at(context_[node.origin].position, "unsupported: `{}` on nvptx64", info(op).name);

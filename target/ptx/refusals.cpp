@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/bits.h"
 #include "ir/printer.h"
 #include "ir/prose.h"
 #include "target/ptx/parts.h"
@@ -18,8 +19,10 @@ namespace {
 using ir::Intrinsic;
 using ir::Opcode;
 
-constexpr std::uint64_t most_copied_bytes = 1
-                                            << 16;  // A `byval` copy is written out, with no loop.
+// A `byval` copy is written out, with no loop.
+constexpr std::uint64_t most_copied_bytes = 1 << 16;
+// Of a kernel. `ptxas` takes more only from PTX 8.1 on.
+constexpr std::uint64_t most_parameter_bytes = 4352;
 
 void refuse_if(bool is_present, Position position, std::string_view what) {
   if (is_present) fail_at(position, "unsupported: {} on nvptx64", what);
@@ -88,6 +91,16 @@ void check_instruction(const ir::Module& module, const ir::Function& function, i
     refuse_if(value.opcode == Opcode::Switch && module.types[type].bits > 64, value.position,
               "a `switch` on more than 64 bits");
   }
+}
+
+// Each parameter follows the last, at its own alignment.
+std::uint64_t parameter_bytes(const ir::Types& types, const isel::CallDescription& call) {
+  std::uint64_t end = 0;
+  for (const isel::Passed& argument : call.arguments) {
+    const auto [size, alignment] = declare(types, argument, call.convention);
+    end = align_up(end, alignment != 0 ? alignment : size) + size;
+  }
+  return end;
 }
 
 void check_global(const ir::Module& module, const ir::Global& global) {
@@ -159,6 +172,10 @@ void refuse_unsupported(const ir::Module& module, const isel::CallDescription& c
   };
   check(call.result);
   for (const isel::Passed& argument : call.arguments) check(argument);
+  refuse_if(call.convention == ir::CallingConvention::Kernel &&
+                parameter_bytes(module.types, call) > most_parameter_bytes,
+            position,
+            fmt::format("a kernel with more than {} bytes of parameters", most_parameter_bytes));
 }
 
 }  // namespace rootwalk::ptx

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <utility>
 
 #include "tests/ptx/evaluator.h"
@@ -120,6 +121,38 @@ TEST(Ptx, CopiesThePaddingOfAByvalStruct) {
             -3);
 }
 
+// The evaluator stops at an atomic on local memory.
+TEST(Ptx, UsesPlainAccessesForAtomicsOnLocalMemory) {
+  EXPECT_THAT(first(2, ptx::evaluate({ours(R"(
+    define i64 @bump(ptr addrspace(5) %p) {
+      %old = atomicrmw sub ptr addrspace(5) %p, i64 2 seq_cst
+      ret i64 %old
+    }
+    define i64 @copied(ptr byval(i64) %p) {
+      atomicrmw or ptr %p, i64 64 seq_cst
+      %new = load atomic i64, ptr %p seq_cst, align 8
+      ret i64 %new
+    }
+    define ptx_kernel void @kernel(ptr %out, i32 %n) {
+      %pair = alloca [2 x i64]
+      %p = getelementptr i64, ptr %pair, i64 1
+      store atomic i64 1, ptr %p seq_cst, align 8
+      %one = atomicrmw xchg ptr %p, i64 5 seq_cst
+      atomicrmw max ptr %p, i64 -9 seq_cst
+      cmpxchg ptr %p, i64 5, i64 30 seq_cst seq_cst
+      cmpxchg ptr %p, i64 5, i64 40 seq_cst seq_cst
+      atomicrmw add ptr %p, i64 %one seq_cst
+      %local = addrspacecast ptr %p to ptr addrspace(5)
+      %before = call i64 @bump(ptr addrspace(5) %local)
+      %after = call i64 @copied(ptr byval(i64) %p)
+      store i64 %before, ptr %out
+      %next = getelementptr i64, ptr %out, i64 1
+      store i64 %after, ptr %next
+      ret void
+    })")})),
+              ElementsAre(31, 29 + 64));
+}
+
 TEST(Ptx, RefusesByNameAndWithAPosition) {
   const auto in_function = [](const std::string& code, const std::string& rest = "") {
     return "define void @f(ptr %p, double %x) {\n" + code + "\nret void\n}\n" + rest;
@@ -143,6 +176,9 @@ TEST(Ptx, RefusesByNameAndWithAPosition) {
       {in_function("call void %p() [\"deopt\"()]"), "deopt"},
       {in_function("call void @k()", "declare ptx_kernel void @k()"), "call of a kernel"},
       {"define ptx_kernel i32 @f() { ret i32 0 }", "kernel with a result"},
+      {"define ptx_kernel void @f(i8, ptr byval([4337 x i8]) align 16) { ret void }", "4352 bytes"},
+      {"@a = addrspace(5) global i32 1", "address space 5"},
+      {in_function(R"(call void asm "exit;", ""())"), "inline assembly"},
       {in_function("call void %p(<4 x i1> zeroinitializer)"), "<4 x i1>"},
       {in_function("call i100 %p()"), "i100"},
       {in_function("call void %p(ptr byval([70000 x i8]) %p)"), "byval"},
@@ -224,6 +260,17 @@ TEST(Ptx, CompilesCByWayOfClang) {
               ElementsAre(-11, 13, 120, 20, 24));
 }
 
+TEST(Ptx, SaysWhatToDoAboutAnOldClang) {
+  const TemporaryFolder folder;
+  const std::string clang = folder / "clang";
+  write_file(clang, "#!/bin/sh\necho \"error: unknown target CPU 'sm_90'\" >&2\nexit 1\n");
+  std::filesystem::permissions(clang, std::filesystem::perms::owner_all);
+  const Words words = {"build", "-c", "--target=nvptx64", project_path("tests/ptx/programs/five.c"),
+                       "-o",    "-"};
+  EXPECT_THAT(attempt(tool(words, "", {"ROOTWALK_CLANG=" + clang})).err,
+              HasSubstr("too old for nvptx64, so set ROOTWALK_CLANG"));
+}
+
 TEST(PtxEvaluator, IsStrict) {
   const std::string callee = ".func f(.param .align 4 .b8 a[8]) { ret; }";
   const std::pair<const char*, const char*> cases[] = {
@@ -234,6 +281,8 @@ TEST(PtxEvaluator, IsStrict) {
       {"ld.global.b32 r, [p];", "state space"},
       {".local .b32 x; mov.b64 d, x; ld.b32 r, [d];", "state space"},
       {".local .b32 x; st.local.b8 [x], 1; ld.local.b32 r, [x]; st.b32 [p], r;", "never written"},
+      {".local .b32 x; cvta.local.u64 d, x; atom.add.u32 r, [d], 1;", "atomic on local"},
+      {".local .b32 x; cvta.local.u64 d, x; ld.acquire.sys.b32 r, [d];", "atomic on local"},
       {"{ .param .b32 x; } st.param.b32 [x], 1;", "x is not declared"},
       {".param .align 8 .b8 x[8]; call f, (x);", "do not match"},
       {".param .align 4 .b8 x[8]; mov.b64 d, f; call d, (x);", "needs a prototype"},

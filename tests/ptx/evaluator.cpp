@@ -238,6 +238,12 @@ class Machine {
     return address;
   }
 
+  static void require_not_atomic_on_local(const Statement& statement, Word address) {
+    const bool is_atomic = statement.words[0] == "atom" || statement.has("relaxed") ||
+                           statement.has("acquire") || statement.has("release");
+    require(!is_atomic || address >> 40 != base_of("local") >> 40, "an atomic on local memory");
+  }
+
   void load_or_store(const Statement& statement) {
     const bool is_load = statement.words[0] == "ld";
     const Type type(statement.words.back());
@@ -246,6 +252,7 @@ class Machine {
     const std::vector<Operand> lanes = data.list.empty() ? std::vector{data} : data.list;
     Word address =
         address_for(statement, statement.operands.at(is_load ? 1 : 0), size * lanes.size());
+    require_not_atomic_on_local(statement, address);
     for (const Operand& lane : lanes) {
       require(width(lane) == 0 || width(lane) >= type.bits, "the register is too narrow");
       if (is_load) {
@@ -261,6 +268,7 @@ class Machine {
     const std::vector<Operand>& operands = statement.operands;
     const Type type(statement.words.back());
     const Word address = address_for(statement, operands.at(1), type.bits / 8);
+    require_not_atomic_on_local(statement, address);
     const Bits old = memory_.load(address, type.bits / 8);
     Bits fresh = extend(get(operands.at(2)), type);
     if (statement.has("cas")) {
