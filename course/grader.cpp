@@ -28,15 +28,6 @@ void require_working_compiler(const Exercise& exercise) {
               start.complaints());
 }
 
-// An extra program such as `write-ir.long.ll` is for that exercise in IR alone. Null for any other.
-const Exercise* exercise_of(const ExtraProgram& program) {
-  const std::string name = std::filesystem::path(program.path).filename();
-  for (const Exercise& exercise : exercises()) {
-    if (exercise.is_ir() && name.starts_with(fmt::format("{}.", exercise.name))) return &exercise;
-  }
-  return nullptr;
-}
-
 class Grader {
  public:
   Grader(const Exercise& exercise, const ExtraTests& extra)
@@ -83,10 +74,10 @@ class Grader {
     if (!passes_with(solution.substr(ours.size()), "")) return false;
     trial_.path = failure_path(exercise_, "ll");
     for (const std::uint64_t seed : seeds_) {
-      for (const auto& [support, lines] : unseen_supports(exercise_, yours, seed)) {
-        const std::string preface = fmt::format(
-            "It is right for the program in your file, but not for one with these lines:\n\n{}\n",
-            lines);
+      for (const auto& [support, description] : unseen_supports(exercise_, yours, seed)) {
+        const std::string preface =
+            fmt::format("It is right for the program in your file, but not for another:\n\n{}\n",
+                        excerpt(description, SIZE_MAX, "  "));
         if (!passes_with(support, preface)) return false;
       }
     }
@@ -97,6 +88,7 @@ class Grader {
                                       ? fmt::format("{}\n{}", supporting_code, program.text)
                                       : program.text.substr(start);
       trial_.path = program.path;
+      trial_.is_extra = true;
       return passes_with(support, fmt::format("It fails as a part of {}.\n", program.path));
     });
   }
@@ -145,6 +137,7 @@ class Grader {
       const bool is_ir = program.path.ends_with(".ll") || program.path.ends_with(".c");
       if (!is_ir || exercise_of(program)) return true;
       trial_.path = program.path;
+      trial_.is_extra = true;
       trial_.gc = program.gc;
       const std::string text = with_support(program.text);
       return passes(try_in_each_mode(text, text));
@@ -213,6 +206,14 @@ std::string_view name_of(Status status) {
     case Status::Passing: return "passing";
   }
   return {};
+}
+
+const Exercise* exercise_of(const ExtraProgram& program) {
+  const std::string name = std::filesystem::path(program.path).filename();
+  for (const Exercise& exercise : exercises()) {
+    if (exercise.is_ir() && name.starts_with(fmt::format("{}.", exercise.name))) return &exercise;
+  }
+  return nullptr;
 }
 
 std::string failure_path(const Exercise& exercise, std::string_view extension) {

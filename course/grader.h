@@ -51,6 +51,9 @@ struct ExtraTests {
   bool empty() const { return !seed && programs.empty(); }
 };
 
+// An extra program such as `write-ir.long.ll` is for that exercise in IR alone. Null for any other.
+const Exercise* exercise_of(const ExtraProgram& program);
+
 inline constexpr std::string_view program_extensions[] = {".ll", ".c", ".sprig"};
 
 // Throws only if grading is impossible: with no working C++ compiler, say, or with an extra program
@@ -75,7 +78,8 @@ struct Trial {
   // step, the two are the same.
   std::string your_program;
   std::string our_program;
-  std::string gc;  // As in ExtraProgram.
+  bool is_extra = false;  // The program is an instructor's.
+  std::string gc;         // As in ExtraProgram.
 };
 
 struct Failure {

@@ -43,16 +43,17 @@ std::string fill_in(std::string line, Dice& dice) {
 std::vector<UnseenSupport> unseen_supports(const Exercise& exercise, std::string_view answer,
                                            std::uint64_t seed) {
   const std::string start = starting_text(exercise);
-  const std::string pattern =
-      apply_edit(start.substr(start_of_supporting_code(start)),
-                 material(fmt::format("tutorials/exercises/{}/unseen.edit", exercise.name)));
+  const std::string edit =
+      material(fmt::format("tutorials/exercises/{}/unseen.edit", exercise.name));
+  const std::string pattern = apply_edit(start.substr(start_of_supporting_code(start)), edit);
   Dice dice(stable_hash(fingerprint(exercise, answer)) + seed);
   std::vector<UnseenSupport> supports(unseen_rounds);
-  for (auto& [text, lines_with_numbers] : supports) {
+  for (auto& [text, description] : supports) {
+    description = fmt::format("{}\n\n", split(edit, "\n\n").front());
     for (const std::string_view line : split(pattern, "\n")) {
       const std::string filled = fill_in(std::string(line), dice);
       text += filled + '\n';
-      if (filled != line) lines_with_numbers += filled + '\n';
+      if (filled != line) description += filled + '\n';
     }
   }
   return supports;
@@ -130,6 +131,12 @@ void judge_safepoints(const pipeline::Work& /*ours*/, const pipeline::Work& your
                                   "collection happens while it runs",
                                   name)},
                      {Severity::Note, function[call].position, "but this call may collect"}});
+      }
+      if (const ir::Call& made = function.call(call); made.patch_bytes != 0 || made.flags != 0) {
+        fail_at(function[call].position,
+                "a statepoint's patch bytes and flags should both be 0 here, and are {} and {}{}",
+                made.patch_bytes, made.flags,
+                made.patch_bytes == 0 ? "" : "; patch bytes leave empty room in place of the call");
       }
       if (collecting.is_marked(function, call)) {
         fail_at(function[call].position,

@@ -19,7 +19,7 @@ namespace rootwalk::course {
 // stands for a number in that range, and `<any>` for any 64 bits.
 struct UnseenSupport {
   std::string text;
-  std::string lines_with_numbers;
+  std::string description;  // The edit's first paragraph, and the lines that got numbers.
 };
 
 // The numbers depend on the answer's code as well as the seed. So one answer always gets the same

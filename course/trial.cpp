@@ -242,9 +242,10 @@ bool succeeds(const system::Descriptor& channel, const Source* source,
   return false;
 }
 
-void ask_judge(const Trial& trial, const pipeline::Work& ours, const pipeline::Work& yours,
+// Returns whether the judge, if there is one, is content.
+bool ask_judge(const Trial& trial, const pipeline::Work& ours, const pipeline::Work& yours,
                const system::Descriptor& channel) {
-  if (trial.judge) succeeds(channel, yours.source.get(), [&] { trial.judge(ours, yours); });
+  return !trial.judge || succeeds(channel, yours.source.get(), [&] { trial.judge(ours, yours); });
 }
 
 // --verify has stopped the compilation, and said what harm the step does. The judge may be able to
@@ -271,13 +272,13 @@ int try_answer(const Trial& trial, const pipeline::Work& ours, const system::Des
   yours.options.verify = true;
   const Source* source = yours.source.get();
   const bool is_safe = succeeds(channel, source, [&] { compile(yours); });
+  if (is_safe && !ask_judge(trial, ours, yours, channel)) return EXIT_FAILURE;
   if (trial.exercise->is_ir()) fmt::print("{}", system::render_messages(source, yours.warnings));
   if (!is_safe) {
     look_for_the_cause(trial, ours, steps, channel);
     return EXIT_FAILURE;
   }
 
-  ask_judge(trial, ours, yours, channel);
   send_note(channel, NoteKind::Activity, running);
   dup2(standard_output, STDOUT_FILENO);
   succeeds(channel, source, [&] { run_under_stress(yours); });
@@ -363,6 +364,16 @@ system::Outcome compile_and_run(const Trial& trial, pipeline::Work& ours) {
   if (outcome.status != 0) {
     throw Error(
         fmt::format("{}{}it exits with {}, and not 0", our_fault, outcome.err, outcome.status));
+  }
+  if (trial.is_extra) {
+    // With the memory laid out a little otherwise, so that a printed address shows too.
+    const auto run_again = [&](const system::Descriptor& channel) {
+      const std::vector<std::string> filler(1000, std::string(100, ' '));
+      return run(channel);
+    };
+    if (system::run_in_child(run_again, trial_limits).out != outcome.out) {
+      throw Error(our_fault + "it prints something else each time");
+    }
   }
   return outcome;
 }

@@ -5,9 +5,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <map>
-#include <optional>
+#include <set>
 #include <utility>
 
 #include "course/drills/sprig/drill.h"
@@ -43,69 +44,79 @@ bool is_folder(const fs::path& path) {
 
 // ---- Finding a student's answers ----
 
-// Unpacking an archive often leaves the answers a folder or two down. Gives the shallowest folders
-// that hold any.
-std::vector<fs::path> folders_with_answers(const fs::path& hand_in) {
-  constexpr int deepest = 3;
-  std::vector<fs::path> level{hand_in};
-  for (int depth = 0; depth <= deepest; ++depth) {
-    std::vector<fs::path> found;
-    std::vector<fs::path> below;
-    for (const fs::path& folder : level) {
-      if (course::Workspace::is_at(folder)) found.push_back(folder);
-      for (const fs::path& entry : entries_of(folder)) {
-        if (is_folder(entry) && !fs::is_symlink(entry)) below.push_back(entry);
-      }
-    }
-    if (!found.empty()) return found;
-    level = std::move(below);
-  }
-  return {};
-}
-
-// A file such as `Liveness.cpp` or `bases (1).cpp` was surely meant to count.
-std::string misnamed_files(const fs::path& folder) {
-  std::string names;
+// Everything in a hand-in but folders, and but what the tool itself puts in a workspace.
+void list_files(const fs::path& folder, int depth, std::vector<fs::path>& files) {
+  constexpr int deepest = 4;
   for (const fs::path& path : entries_of(folder)) {
-    const std::string name = path.filename();
-    if (path.extension() != ".cpp" && path.extension() != ".ll") continue;
-    if (std::ranges::count(course::exercises(), name, &course::Exercise::file_name) == 0) {
-      append(names, name);
+    const fs::path name = path.filename();
+    if (name == "backups" || name == "failures" || name == "include") continue;
+    if (name == "rootwalk-workspace") course::Workspace::open(folder);  // Refuses a later format.
+    if (is_folder(path) && !fs::is_symlink(path) && depth < deepest) {
+      list_files(path, depth + 1, files);
+    } else {
+      files.push_back(path);
     }
   }
-  return names.empty() ? "" : "not graded, as no exercise has such a file: " + names;
 }
 
-using Answers = std::vector<std::optional<std::string>>;
+// A file such as `Liveness.cpp`, `polls.cc` or `bases.cpp.txt` was surely meant to count.
+bool looks_like_an_answer(std::string name) {
+  for (char& c : name) c = c == '_' ? '-' : std::tolower(static_cast<unsigned char>(c));
+  for (const char* end : {".cpp", ".ll", ".zip", ".tar", ".gz", ".tgz", ".7z", ".rar"}) {
+    if (name.ends_with(end)) return true;
+  }
+  return std::ranges::any_of(course::exercises(), [&](const course::Exercise& exercise) {
+    return name.starts_with(fmt::format("{}.", exercise.name));
+  });
+}
 
 struct HandIn {
-  Answers answers;  // One for each exercise that is marked.
+  std::map<std::string_view, std::string> answers;  // Those that were started, by exercise.
   std::string note;
 };
 
+// Unpacking an archive often leaves the answers a folder or two down, and a student may keep some
+// beside an untouched workspace. So an answer counts wherever it lies, if it has no rival.
+void find_answer(const course::Exercise& exercise, const fs::path& top,
+                 std::span<const fs::path> files, HandIn& hand_in) {
+  std::set<std::string> answers;
+  std::string places;
+  for (const fs::path& path : files) {
+    if (path.filename() != exercise.file_name()) continue;
+    const std::string place = path.lexically_relative(top);
+    try {
+      const auto text = course::Workspace::open(path.parent_path()).answer(exercise);
+      if (!text) throw Error("it is no plain file");
+      if (!is_untouched(exercise, *text) && answers.insert(*text).second) append(places, place);
+    } catch (const Error&) {
+      append(hand_in.note, "cannot read " + place, "; ");
+    }
+  }
+  if (answers.size() == 1) hand_in.answers.emplace(exercise.name, *answers.begin());
+  if (answers.size() > 1) append(hand_in.note, "not graded, as they differ: " + places, "; ");
+}
+
 // One hand-in that can't be read must not keep the others from being marked.
-HandIn read_hand_in(const fs::path& path, std::span<const course::Exercise* const> exercises) try {
-  if (!is_folder(path)) throw Error("not a folder; unpack each hand-in into one of its own");
-  const std::vector<fs::path> folders = folders_with_answers(path);
-  if (folders.empty()) {
-    std::string note = "no answers found";
-    append(note, misnamed_files(path), "; ");
-    throw Error(note);
+HandIn read_hand_in(const fs::path& top, std::span<const course::Exercise* const> exercises) try {
+  if (!is_folder(top)) throw Error("not a folder; unpack each hand-in into one of its own");
+  std::vector<fs::path> files;
+  list_files(top, 0, files);
+  HandIn hand_in;
+  for (const course::Exercise* exercise : exercises) find_answer(*exercise, top, files, hand_in);
+  if (hand_in.answers.empty() && hand_in.note.empty()) hand_in.note = "no answers found";
+
+  std::string misnamed;
+  for (const fs::path& path : files) {
+    const std::string name = path.filename();
+    if (std::ranges::count(course::exercises(), name, &course::Exercise::file_name) != 0) continue;
+    if (looks_like_an_answer(name)) append(misnamed, path.lexically_relative(top).string());
   }
-  if (folders.size() > 1) {
-    const auto name = [&](const fs::path& folder) {
-      return folder.lexically_relative(path).string();
-    };
-    throw Error("answers in several folders: " + comma_separated(folders, name));
-  }
-  const course::Workspace workspace = course::Workspace::open(folders[0]);
-  HandIn hand_in{.note = misnamed_files(folders[0])};
-  for (const course::Exercise* exercise : exercises) {
-    hand_in.answers.push_back(workspace.answer(*exercise));
+  if (!misnamed.empty()) {
+    append(hand_in.note, "not graded, as no exercise has such a file: " + misnamed, "; ");
   }
   return hand_in;
 } catch (const std::exception& error) {
-  return {Answers(exercises.size()), error.what()};
+  return {.note = error.what()};
 }
 
 // ---- The table ----
@@ -120,6 +131,31 @@ std::string csv_field(std::string_view bytes) {
   return '"' + system::replace_all(std::move(text), "\"", "\"\"") + '"';
 }
 
+// ---- The instructor's programs ----
+
+// A program that won't parse is reported at once, at its own lines, even if no answer gets to it.
+// That also catches a misspelt name: `writeir.a.ll` calls a function that it doesn't have.
+void refuse_fragment(const course::ExtraProgram& program) {
+  if (course::exercise_of(program)) return;
+  const auto source =
+      std::make_shared<const Source>(program.path, course::with_support(program.text));
+  pipeline::Work work{
+      .source = source, .options = {.gc = program.gc}, .goal = {.last = pipeline::Phase::Passes}};
+  try {
+    pipeline::compile(work);
+  } catch (const Error& error) {
+    Diagnostics faults = error.diagnostics();
+    // Past its end lies support.ll, which is not the instructor's.
+    for (Diagnostic& fault : faults) {
+      if (!fault.position || fault.position.index <= program.text.size()) continue;
+      fault.position = {};
+      fault.text.insert(0, "past its end, where support.ll is added: ");
+    }
+    throw Error(fmt::format("'{}' is no whole program:\n{}", program.path,
+                            system::render_messages(source.get(), faults)));
+  }
+}
+
 }  // namespace
 
 course::ExtraTests extra_tests(ReportingCompiler& compiler, const Invocation& invocation) {
@@ -130,6 +166,7 @@ course::ExtraTests extra_tests(ReportingCompiler& compiler, const Invocation& in
     compiler.read(invocation, path, system::read_file(path));
     extra.programs.push_back({path, compiler.source()->text(), compiler.options().gc});
     course::require_usable_sprig(extra.programs.back());
+    if (path.extension() != ".sprig") refuse_fragment(extra.programs.back());
   }
   if (extra.programs.empty()) {
     throw Error(fmt::format("'{}' holds no programs: no file's name ends in {}",
@@ -168,6 +205,8 @@ void mark_command(ReportingCompiler& compiler, const Invocation& invocation) {
     throw Error(
         fmt::format("'{}' is no name for a table, and may be an answer's", invocation.output));
   }
+  const fs::path place = fs::absolute(invocation.output).parent_path();
+  if (!is_folder(place)) throw system::cannot("write", invocation.output, ENOENT);  // Say so early.
 
   std::string table = "hand-in,passing";
   for (const course::Exercise* exercise : exercises) append(table, exercise->name, ",");
@@ -181,11 +220,11 @@ void mark_command(ReportingCompiler& compiler, const Invocation& invocation) {
     std::vector<course::Status> statuses(exercises.size(), course::Status::NotStarted);
     for (std::size_t index = 0; index < exercises.size(); ++index) {
       const course::Exercise& exercise = *exercises[index];
-      const std::optional<std::string>& answer = answers[index];
-      if (!answer || is_untouched(exercise, *answer)) continue;
+      const auto answer = answers.find(exercise.name);
+      if (answer == answers.end()) continue;
       progress.show(fmt::format("marking {}: {}", viz::printable(name), exercise.name));
-      const auto [entry, is_new] = known.try_emplace({exercise.name, *answer});
-      if (is_new) entry->second = grade(exercise, *answer, extra).status;
+      const auto [entry, is_new] = known.try_emplace(*answer);
+      if (is_new) entry->second = grade(exercise, answer->second, extra).status;
       statuses[index] = entry->second;
     }
     table += fmt::format("{},{}", csv_field(name),

@@ -11,6 +11,7 @@
 
 #include "driver/commands.h"
 #include "driver/link.h"
+#include "ir/prose.h"
 #include "pipeline/run.h"
 #include "simulator/process.h"
 
@@ -46,6 +47,7 @@ std::string root_checkers_finding(const Program& program, const Invocation& invo
 
 // There is one run in a process, and `atexit` takes a plain function.
 std::string finding;
+std::string suspicion;  // Of a learner's collector, if the run is stopped.
 
 void print_finding() {
   std::fflush(stdout);
@@ -58,9 +60,17 @@ void print_finding() {
 void explain_after_run(const Program& program, const Invocation& invocation,
                        runtime::Hooks& hooks) {
   finding = root_checkers_finding(program, invocation);
+  if (invocation.has_step_of_runtime) {
+    suspicion = fmt::format(
+        "rootwalk: note: that report takes the collector to be right; but this run had {} in it, "
+        "so try 'rootwalk learn check' first\n",
+        joined(invocation.step_files, " and "));
+  }
   std::atexit(print_finding);
   hooks.sink = [](const runtime::Event& event) {
-    if (std::holds_alternative<runtime::Stopped>(event)) print_finding();
+    if (!std::holds_alternative<runtime::Stopped>(event)) return;
+    print_finding();
+    std::fputs(suspicion.c_str(), stderr);
   };
 }
 

@@ -35,6 +35,22 @@ Error no_step_in(const std::string& path) {
 
 using Libraries = std::deque<course::StepLibrary>;
 
+// What a step lacks if it would never be called, or "".
+std::string_view option_needed(const course::Step& step, const pipeline::CompileOptions& options) {
+  const auto has = [&](const char* pass) { return std::ranges::count(options.passes, pass) != 0; };
+  const std::pair<std::string_view, std::string_view> needs[] = {
+      {"place_polls",
+       has("place-safepoints") ? "" : "--passes=place-safepoints,rewrite-statepoints"},
+      {"find_collecting", options.optimize || has("infer-leaves") ? "" : "-O"},
+      {"find_previous_slot",
+       options.selection.slots == isel::SlotPolicy::Llvm ? "" : "--spill-slots=llvm"},
+      {"choose_register_roots", options.selection.gc_registers > 0 ? "" : "--gc-registers=N"}};
+  for (const auto& [function, option] : needs) {
+    if (function == step.function) return option;
+  }
+  return "";
+}
+
 pid_t worker = 0;
 [[maybe_unused]] Libraries* left_to_parent = nullptr;
 
@@ -91,6 +107,9 @@ void plant_steps(const ReportingCompiler& compiler, Invocation& invocation) {
       }
       step.plant(invocation.compile.steps, library.load());
       planted.push_back(step.function);
+      if (const auto option = option_needed(step, invocation.compile); !option.empty()) {
+        compiler.note(fmt::format("for {} to shape the code, add {}", step.function, option));
+      }
       if (step.source.starts_with("runtime/")) invocation.has_step_of_runtime = true;
     }
   }

@@ -146,7 +146,8 @@ TEST_F(Learn, MistakesGetMessages) {
   EXPECT_EQ(command({"reset"}).status, 2);
   write_file(folder_ / "rootwalk-workspace", "format 2\n");
   EXPECT_THAT(command({"list"}).err, HasSubstr("needs a later rootwalk"));
-  std::filesystem::remove(folder_ / "rootwalk-workspace");
+  std::filesystem::remove_all(folder_);
+  std::filesystem::create_directory(folder_);
   EXPECT_THAT(command({"list"}).err, HasSubstr("rootwalk learn init"));
 }
 

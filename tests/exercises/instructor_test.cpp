@@ -67,6 +67,20 @@ TEST_F(Instructor, ABadUnseenProgramIsNoStudentsFault) {
   EXPECT_THAT(outcome.err, HasSubstr("write-ir.ll' can't test write-ir"));
 }
 
+TEST_F(Instructor, AProgramWhoseOutputVariesIsRefused) {
+  save("polls", solution("polls"));
+  put("unseen/pid.ll", R"(declare i32 @getpid()
+define i32 @main() {
+  %pid = call i32 @getpid()
+  %wide = zext i32 %pid to i64
+  call void @rw_print_i64(i64 %wide)
+  ret i32 0
+})");
+  EXPECT_THAT(command({"check", "polls", unseen()}).err, HasSubstr("something else each time"));
+  put("unseen/writeir.a.ll", "junk");
+  EXPECT_THAT(command({"check", "write-ir", unseen()}).err, HasSubstr("writeir.a.ll:1:1"));
+}
+
 TEST_F(Instructor, ASeedAddsTestsAndGivesTheSameVerdictAgain) {
   save("write-ir", solution("write-ir"));
   EXPECT_EQ(command({"check", "write-ir", "--seed=7"}).status, 0);
@@ -92,7 +106,9 @@ TEST_F(Instructor, MarksAFolderOfHandIns) {
   put("class/empty/notes.txt", "");
   put("class/later/rootwalk-workspace", "format 2\n");
   put("class/two/a/write-ir.ll", right);
-  put("class/two/b/write-ir.ll", right);
+  put("class/two/b/write-ir.ll", "junk");
+  put("class/two/tail-call.ll", course::starting_text(course::find_exercise("tail-call")));
+  put("class/two/b/tail-call.ll", solution("tail-call"));
   put("class/zoe.zip", "");
   const std::string table =
       succeed(tool({"learn", "mark", scratch_ / "class", "write-ir", "tail-call"}));
@@ -102,7 +118,8 @@ TEST_F(Instructor, MarksAFolderOfHandIns) {
           "hand-in,passing,write-ir,tail-call,note", "'=1+1,0,failing,not-started,",
           AllOf(StartsWith(R"("Bo, ""B""",1,passing,not-started,)"), HasSubstr("Tail-Call")),
           "ada,1,passing,failing,", "empty,0,not-started,not-started,no answers found",
-          HasSubstr("needs a later rootwalk"), HasSubstr("several folders: a, b"),
+          HasSubstr("needs a later rootwalk"),
+          AllOf(StartsWith("two,1,not-started,passing"), HasSubstr("a/write-ir.ll, b/write-ir.ll")),
           AllOf(StartsWith("zoe.zip,0"), HasSubstr("unpack"))));
   EXPECT_FALSE(std::filesystem::exists(scratch_ / "class/ada/.rootwalk"));
 

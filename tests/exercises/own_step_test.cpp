@@ -49,6 +49,17 @@ TEST_F(OwnStep, OneForBarriersRunsOnTheGenerationalCollector) {
   EXPECT_THAT(outcome.err, HasSubstr("minor"));
 }
 
+TEST_F(OwnStep, ACollectorThatLeavesAFieldBehindIsShownAndSuspected) {
+  const std::string step = solution("copy-scan", R"(
+- heap.set_field(copy, i, move_field(heap, copy.words[i]));
++ move_field(heap, copy.words[i]);)");
+  EXPECT_THAT(with_step({"run", "--gc-stress"}, step).err, HasSubstr("this run had " + file_));
+  const std::string picture = scratch_ / "heap.dot";
+  succeed(tool({"viz", project_path("tutorials/examples/ring.ll"), "--stage=heap", "--collection=4",
+                "--step", file_, "-o", picture}));
+  EXPECT_THAT(read_file(picture), HasSubstr(", stale"));
+}
+
 TEST_F(OwnStep, ABrokenOneIsNamed) {
   const Words explain{"explain", "--value=best"};
   EXPECT_THAT(with_step(explain, liveness("std::abort();")).err,

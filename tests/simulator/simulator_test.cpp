@@ -48,9 +48,11 @@ const std::map<std::string, std::string> refusals = {
     {"debugtrap", "@signal"},
     {"library_callbacks", "@pthread_atfork"},
     {"handshake", "@pthread_"},
+    {"deaf", "@sem_"},
     // These examples are only to be looked at.
     {"arguments", "@many"},
     {"kinds", "@inspect"},
+    {"one_call", "@scale"},
     {"records", "@use"},
 };
 

@@ -203,6 +203,14 @@ class Half {
     grid.rows.push_back({prose(counted(all - area.size(), noun), Look::Muted).across(2)});
   }
 
+  // Only a learner's collector, or a missing barrier, does that.
+  bool was_left_behind(const RecordedField& field) const {
+    const auto target =
+        std::ranges::find(collection_.objects, field.serial, &RecordedObject::serial);
+    if (field.after != field.before || target == collection_.objects.end()) return false;
+    return target->copy != 0 ? target->copy != target->address : collection_.pinned_count == 0;
+  }
+
   // There is a row for each word that was recorded, and one for each other place that a root points
   // at, such as the one just past the object's end.
   void add_object(const RecordedObject& object, Address address, Grid& grid) {
@@ -228,6 +236,10 @@ class Half {
       const std::string text = with_remarks(
           field.text.empty() ? address_text(is_after_ ? field.after : field.before) : field.text,
           field.tag, field.serial == 0 ? field.inert : "");
+      if (is_after_ && was_left_behind(field)) {
+        rows.emplace(next(), code(marked(text + ", stale", Look::Fault)).filled(Look::Fault));
+        continue;
+      }
       const bool is_live = field.serial != 0 && !is_garbage;
       rows.emplace(next(), code(field.serial ? fmt::format("#{} at {}", field.serial, text) : text,
                                 is_live ? Look::Base : Look::Muted));

@@ -322,7 +322,7 @@ Recording from_parts(std::string_view parts);  // Ignores a part that was cut sh
 // It is a picture of a run, and not of the compiler, so it is not among `stages()`.
 inline constexpr Stage heap_stage = {
     "heap", "One collection",
-    "Every object that a root reaches is copied, and every pointer to it is rewritten.",
+    "The collector is to copy each object that a root reaches, and rewrite the pointers to it.",
     Phase::Emit};
 
 // The collection is one of the recording's, and finished. The focus is the function to name in the

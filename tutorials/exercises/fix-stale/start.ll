@@ -7,6 +7,7 @@
 ;
 ; Mend @push by hand: with --passes=none, the compiler gives no help. The collector knows of one
 ; place outside the heap, the global @saved, and updates the reference in it when its object moves.
+; Keep the function's `gc` attribute.
 ;
 ; All the IR that you need, with TYPE for the value's type and PTR for the address's:
 ;

@@ -3,7 +3,8 @@
 ;
 ;   rootwalk run --gc-stress tail-call.ll
 ;
-; Change @add so that it gives the same total in constant stack. It still has to call %next.
+; Change @add so that it gives the same total in constant stack. It still has to call %next, and
+; to keep its `gc` attribute.
 
 define ptr addrspace(1) @add(i64 %n, ptr addrspace(1) %total, ptr %next) gc "statepoint-example" {
   %less = sub i64 %n, 1
