@@ -8,7 +8,7 @@
 namespace rootwalk::test {
 namespace {
 
-using testing::AllOf, testing::ElementsAre, testing::HasSubstr, testing::Not, testing::StartsWith;
+using testing::AllOf, testing::ElementsAre, testing::HasSubstr, testing::StartsWith;
 
 class Instructor : public Learn {
  protected:

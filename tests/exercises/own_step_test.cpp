@@ -4,7 +4,7 @@
 namespace rootwalk::test {
 namespace {
 
-using testing::AllOf, testing::HasSubstr, testing::Not;
+using testing::AllOf, testing::HasSubstr;
 
 class OwnStep : public Learn {
  protected:
