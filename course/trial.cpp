@@ -359,7 +359,7 @@ system::Outcome compile_and_run(const Trial& trial, pipeline::Work& ours) {
     throw Error(our_fault + system::render_messages(ours.source.get(), error.diagnostics()));
   }
   const auto run = [&](const system::Descriptor& /*channel*/) -> int { run_under_stress(ours); };
-  const system::ChildOutcome outcome = system::run_in_child(run, trial_limits);
+  system::Outcome outcome = system::run_in_child(run, trial_limits);
   if (outcome.timed_out) throw Error(our_fault + "it takes too long");
   if (outcome.status != 0) {
     throw Error(

@@ -257,8 +257,8 @@ ValueId wide_number(Module& module, TypeId type, Wide value);  // From the low b
 // names.cpp
 // NVPTX's own intrinsics are declared and called as plain functions, which target/ptx/ knows.
 inline bool names_intrinsic(const Module& module, std::string_view name) {
-  return name.starts_with("llvm.") &&
-         !(module.target == Target::Nvptx64 && name.starts_with("llvm.nvvm."));
+  if (module.target == Target::Nvptx64 && name.starts_with("llvm.nvvm.")) return false;
+  return name.starts_with("llvm.");
 }
 GlobalId mention_global(Reader& reader, const Token& name, std::uint32_t address_space);
 GlobalId define_global(Reader& reader, const Token& name, Global global);

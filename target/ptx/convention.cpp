@@ -79,7 +79,7 @@ std::string spell_signature(const ir::Types& types, const CallDescription& call,
     const Declaration parameter = declare(types, call.arguments[index], call.convention);
     append(parameters, "\n    " + spell(parameter, own_parameter(index)), ",");
   }
-  const std::string rest = fmt::format("{}({})", name, parameters);
+  std::string rest = fmt::format("{}({})", name, parameters);
   if (call.result.type == ir::types::void_type) return rest;
   return fmt::format("({}) {}", spell(declare(types, call.result, call.convention), own_result),
                      rest);

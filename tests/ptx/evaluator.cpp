@@ -189,10 +189,10 @@ class Machine {
   Frame& frame() { return thread_->frames.back(); }
 
   const Frame::Local* find_local(const std::string& name) {
-    for (auto at = frame().locals.rbegin(); at != frame().locals.rend(); ++at) {
-      if (at->declared.name == name) return &*at;
-    }
-    return nullptr;
+    const auto& locals = frame().locals;
+    const auto found = std::find_if(locals.rbegin(), locals.rend(),
+                                    [&](const auto& local) { return local.declared.name == name; });
+    return found == locals.rend() ? nullptr : &*found;
   }
 
   unsigned width(const Operand& operand) {

@@ -11,11 +11,11 @@ int main(void) {
   long RW_GC* presses = rw_alloc(0, sizeof(long));
   struct Button* button = malloc(sizeof *button);
   button->presses = presses;
-  rw_add_root(&button->presses);
+  rw_add_root((void*)&button->presses);
   rw_collect();
   *button->presses += 1;
   printf("%ld\n", *presses);
-  rw_remove_root(&button->presses);
+  rw_remove_root((void*)&button->presses);
   free(button);
   return 0;
 }

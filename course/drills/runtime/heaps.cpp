@@ -281,8 +281,8 @@ void MadeUpHeap::check_result() {
   };
   if (sample_.is_a_finished) reached.insert(0);
   for (const Address root : sample_.roots) reach(*index_of(root));
-  for (std::size_t next = 0; next < queue.size(); ++next) {
-    const std::size_t index = queue[next];
+  for (std::size_t next = 0; next < queue.size();) {  // The queue grows meanwhile.
+    const std::size_t index = queue[next++];
     const std::vector<Word>& fields = sample_.objects[index].fields;
     check_copy(index, "at the end", [&](std::size_t i) {
       const std::optional<std::size_t> target = index_of(fields[i]);

@@ -311,7 +311,7 @@ std::string in_words(const steps::FrameOffset& place) {
 }
 
 std::string in_words(const Location& location) {
-  const std::string name = register_name(location.dwarf_register);
+  std::string name = register_name(location.dwarf_register);
   if (location.kind == LocationKind::Register) return name;
   return fmt::format("[{}{:+}]", name, location.offset);
 }

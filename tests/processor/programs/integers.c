@@ -40,10 +40,16 @@ enum { count = sizeof edges / sizeof *edges };
   }
 
 ALL(int8_t)
-ALL(uint8_t) ALL(int16_t) ALL(uint16_t) ALL(int32_t) ALL(uint32_t) ALL(int64_t) ALL(uint64_t)
+ALL(uint8_t)
+ALL(int16_t)
+ALL(uint16_t)
+ALL(int32_t)
+ALL(uint32_t)
+ALL(int64_t)
+ALL(uint64_t)
 
-    // A frame of several pages is probed by a loop, and so is one that grows.
-    __attribute__((noinline)) static int large_frame(int size) {
+// A frame of several pages is probed by a loop, and so is one that grows.
+__attribute__((noinline)) static int large_frame(int size) {
   volatile char fixed[20000], grown[size];
   fixed[7] = 3;
   grown[size - 1] = 4;
