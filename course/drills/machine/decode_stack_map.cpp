@@ -29,7 +29,8 @@ using DecodedTables = std::vector<stack_map::Table>;
 // something there, and so a decoder that forgets a check might pass by luck. Here it crashes.
 class FencedSection {
  public:
-  explicit FencedSection(const SectionBytes& section) : room_(align_up(section.size(), fence)) {
+  // The room is never empty, since not every system will protect 0 bytes.
+  explicit FencedSection(const SectionBytes& section) : room_(align_up(section.size() + 1, fence)) {
     memory_ = mmap(nullptr, room_ + fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory_ == MAP_FAILED || mprotect(memory_, room_, PROT_READ | PROT_WRITE) != 0) {
       throw Error("cannot map memory for the section");
