@@ -44,4 +44,9 @@ std::string name(const ir::Module& module, const Symbol& symbol) {
   return symbol.global ? ir::global_name(module, symbol.global) : "@" + symbol.library_name;
 }
 
+std::string vector_name(const Function& function, std::uint32_t literal) {
+  return fmt::format("literal(0x{:016x}{:016x})", function.literals[literal + 1],
+                     function.literals[literal]);
+}
+
 }  // namespace rootwalk::machine

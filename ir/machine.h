@@ -106,6 +106,7 @@ struct Recipe {
     None,
     Number,   // `value`, in a General register
     Literal,  // entry `id` of the function's literals, in a Float register
+    Vector,   // that entry and the next, as the 16 bytes of a Float register
     Symbol,   // the address of symbol `id`, plus `value`
     Slot,     // the address of slot `id`, plus `value`
   };
@@ -321,7 +322,7 @@ struct Function {
   Table<VirtualId, Virtual> virtuals;
   Table<CallId, Call> calls;
   Table<SymbolId, Symbol> symbols;
-  std::vector<std::uint64_t> literals;                  // The bits of floating-point constants.
+  std::vector<std::uint64_t> literals;                  // The bits of floating-point and vector constants.
   std::vector<std::vector<std::uint32_t>> jump_tables;  // Of indices into a block's successors.
   std::vector<ir::ValueId> numbered_types;  // Those of exceptions whose numbers, from 1, it uses.
   Frame frame;
@@ -361,5 +362,7 @@ std::string name(VirtualId value);                                 // `v3`
 std::string name(SlotId slot);                                     // `slot2`
 std::string name(BlockId block);                                   // `bb1`
 std::string name(const ir::Module& module, const Symbol& symbol);  // `@memcpy`
+// A Vector recipe's 16 bytes, as one number: `literal(0x00000004000000030000000200000001)`.
+std::string vector_name(const Function& function, std::uint32_t literal);
 
 }  // namespace rootwalk::machine

@@ -56,8 +56,8 @@ void mark_cold_blocks(Context& context) {
 
 }  // namespace
 
-// A block has a parameter for each part of each phi that is read. A landing pad counts as one more
-// phi, whose input comes from the unwinder.
+// A block has parameters for each phi that is read. A landing pad counts as one more phi,
+// whose input comes from the unwinder.
 void BlockWriter::begin_function() {
   const ir::Function& function = context_.function();
   machine::Function& out = context_.out();
@@ -69,7 +69,7 @@ void BlockWriter::begin_function() {
       if (opcode != Opcode::Phi && opcode != Opcode::LandingPad) break;
       const ValueInfo& info = context_.values[id];
       if (info.needs_no_code || info.uses == 0) continue;
-      for (std::uint32_t part = 0; part < context_.shape_of(id).parts.size(); ++part) {
+      for (std::uint32_t part = 0; part < context_.virtual_count(id); ++part) {
         out.value_pool.push(context_.virtual_of(id, part));
       }
       const std::span<const ir::BlockId> sources = function.targets(id);
@@ -101,7 +101,7 @@ void BlockWriter::collect_arguments() {
     previous_phi = phi;
     Range& arguments = arguments_to_[context_[phi].block];
     if (arguments.count == 0) arguments.first = pool.size();
-    for (std::uint32_t part = 0; part < context_.shape_of(phi).parts.size(); ++part) {
+    for (std::uint32_t part = 0; part < context_.virtual_count(phi); ++part) {
       pool.push(context_.virtual_of(value, part));
       ++arguments.count;
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "ir/bits.h"
@@ -98,12 +99,45 @@ Recipe Context::literal(std::uint64_t bits) {
   return {Recipe::Kind::Literal, index};
 }
 
+Recipe Context::literal(std::uint64_t low, std::uint64_t high) {
+  std::vector<std::uint64_t>& literals = out_->literals;
+  const std::uint32_t index =
+      literal_index_.find_or_add(mix(mix(1, low), high), literals.size(), [&](std::uint32_t at) {
+        return at + 1 < literals.size() && literals[at] == low && literals[at + 1] == high;
+      });
+  if (index == literals.size()) literals.insert(literals.end(), {low, high});
+  return {Recipe::Kind::Vector, index};
+}
+
+std::optional<Recipe> Context::recipe_of_chunk(ValueId constant, std::uint32_t chunk) {
+  if (constant.is_local()) return literal(0, 0);  // It stands in for `undef`.
+  const Shape& shape = shape_of(constant);
+  const unsigned bits = 8U * shape.lane_size;
+  const std::uint32_t first = chunk * chunk_bytes / shape.lane_size;
+  std::array<std::uint64_t, 2> words{};
+  for (unsigned at = 0; at < 128 && first + at / bits < shape.parts.size(); at += bits) {
+    const ir::Constant& lane = module.constants[module.member_of(constant, first + at / bits)];
+    if (lane.kind == ir::ConstantKind::Address) return std::nullopt;
+    const std::uint64_t number = lane.kind == ir::ConstantKind::Number ? lane.low : 0;
+    words[at / 64] |= ((shape.parts[0].bits == 1 ? -number : number) & low_mask(bits)) << at % 64;
+  }
+  return literal(words[0], words[1]);
+}
+
 VirtualId Context::virtual_of(ValueId value, std::uint32_t part) {
-  if (is_constant(value)) return virtual_of(recipe_of(value, part));
+  if (is_constant(value)) {
+    const std::optional<Recipe> chunk =
+        is_packed(value) ? recipe_of_chunk(value, part) : std::nullopt;
+    return virtual_of(chunk ? *chunk : recipe_of(value, part));
+  }
   VirtualId& first = values[value].first_virtual;
-  if (!first) {
-    first = VirtualId{out_->virtuals.size()};
-    for (const Part& each : shape_of(value).parts) {
+  if (first) return VirtualId{first.index + part};
+  first = VirtualId{out_->virtuals.size()};
+  const Shape& shape = shape_of(value);
+  if (is_packed(value)) {
+    for (std::uint32_t at = 0; at < shape.chunk_count(); ++at) add_virtual(Kind::Bytes16, value);
+  } else {
+    for (const Part& each : shape.parts) {
       out_->virtuals[add_virtual(each.kind, value)].size = each.slot_size();
     }
   }
@@ -118,9 +152,10 @@ VirtualId Context::virtual_of(const Recipe& recipe) {
     return other.kind == recipe.kind && other.id == recipe.id && other.value == recipe.value;
   });
   if (index == virtuals.size()) {
-    const bool is_literal = recipe.kind == Recipe::Kind::Literal;
-    virtuals.add(
-        {.bank = is_literal ? machine::Bank::Float : machine::Bank::General, .recipe = recipe});
+    Kind kind = Kind::I64;
+    if (recipe.kind == Recipe::Kind::Literal) kind = Kind::F64;
+    if (recipe.kind == Recipe::Kind::Vector) kind = Kind::Bytes16;
+    virtuals[add_virtual(kind, {})].recipe = recipe;
   }
   return VirtualId{index};
 }

@@ -13,11 +13,13 @@
 //
 // Not every value needs a register. A number, a global's address and an address in the frame each
 // have a *recipe*, from which the allocator makes them wherever they are wanted. Here *constant*
-// means any value with a recipe, so an alloca is one too.
+// means any value with a recipe, so an alloca is one too. And a value that is very cheap, such as
+// `%p + 8`, is *repeated*: each block that uses it computes it again, and so can fold it.
 #pragma once
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -47,6 +49,9 @@ struct ValueInfo {
   bool is_exported = false;  // Must be left in its virtual registers, for another DAG to read.
   bool needs_no_code = false;
   bool is_undefined = false;  // Its recipe is the 0 that stands in for `undef`.
+  // If it is repeated, how many instructions that takes: 1, or more if its operand is repeated too.
+  std::uint8_t repeated = 0;
+  std::int32_t offset = 0;  // What a repeated address adds to its operand.
 };
 
 class Context {
@@ -64,6 +69,7 @@ class Context {
   const ir::Type& type_of(ValueId value) const { return module.types[type_id_of(value)]; }
   const Shape& shape_of(ValueId value) { return shapes[type_id_of(value)]; }
   bool is_reachable(ir::BlockId block) const { return static_cast<bool>(block_of[block]); }
+  bool is_repeated(ValueId value) const { return value.is_local() && values[value].repeated != 0; }
   bool is_recorded(ValueId call) const { return values[call].statepoint != no_index; }
 
   // Constants.
@@ -80,10 +86,18 @@ class Context {
   Recipe recipe_of(ValueId constant, std::uint32_t part = 0);
   // The recipe for a floating-point number with these bits.
   Recipe literal(std::uint64_t bits);
+  // For the 16 bytes of a chunk.
+  Recipe literal(std::uint64_t low, std::uint64_t high);
+  // For a chunk of a constant that can be packed. There is none if a lane is a global's address.
+  std::optional<Recipe> recipe_of_chunk(ValueId constant, std::uint32_t chunk);
 
-  // Virtual registers.
+  // Virtual registers. Between DAGs a value has one for each chunk if it is packed, and otherwise
+  // one for each part. A constant has them too.
 
-  // The one that holds a part of a value between DAGs. A constant has one too.
+  bool is_packed(ValueId value) { return packs_vectors && shape_of(value).lane_size != 0; }
+  std::uint32_t virtual_count(ValueId value) {
+    return is_packed(value) ? shape_of(value).chunk_count() : shape_of(value).parts.size();
+  }
   VirtualId virtual_of(ValueId value, std::uint32_t part = 0);
   VirtualId virtual_of(const Recipe& recipe);
   VirtualId virtual_of_number(std::int64_t number) {
@@ -96,10 +110,21 @@ class Context {
     if (!value.is_local()) return;
     ValueInfo& info = values[value];
     if (info.uses < 2) ++info.uses;
-    info.is_exported |= info.defined_in != block || options.selector == SelectorKind::Fast;
+    if (options.selector == SelectorKind::Fast) {
+      info.is_exported = true;
+    } else if (info.repeated) {
+      note_use(function().operands(value)[0], block);
+    } else {
+      info.is_exported |= info.defined_in != block;
+    }
   }
   // Notes that something outside any DAG reads the value, from its virtual registers.
-  void note_use_of_virtual(ValueId value) { note_use(value, ir::BlockId{}); }
+  void note_use_of_virtual(ValueId value) {
+    if (!value.is_local()) return;
+    ValueInfo& info = values[value];
+    if (info.uses < 2) ++info.uses;
+    info.is_exported = true;
+  }
 
   // The machine function.
 
@@ -127,6 +152,7 @@ class Context {
   Shapes shapes;
   Statistics statistics;
   Account* account = nullptr;
+  bool packs_vectors = false;  // The target sets this, and the survey may clear it.
 
   std::vector<ir::BlockId> order;                 // The reachable blocks, in reverse postorder.
   Table<ir::BlockId, machine::BlockId> block_of;  // Absent for the unreachable.
@@ -151,9 +177,9 @@ class Context {
 
 // survey.cpp
 
-// Gives allocas their slots, finds the instructions that are really constants, and notes every use
-// but those that a record makes, which depend on the statepoint plan. Returns the calls that get a
-// record, in reverse postorder; a statepoint's number is its index there.
+// Gives allocas their slots, finds the instructions that are really constants and those that are
+// repeated, and notes every use but those that a record makes, which depend on the statepoint plan.
+// Returns the calls that get a record, in reverse postorder; a statepoint's number is its index.
 std::vector<ValueId> survey(Context& context);
 
 // The flags in a recorded call's record.

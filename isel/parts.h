@@ -3,6 +3,10 @@
 // This is the back end's one answer to structs, arrays, vectors and wide integers: a value is the
 // list of its scalars, and an integer of more than 64 bits is two of them, low then high. So
 // `{i8, <2 x double>, i100}` has five parts, of kinds I32, F64, F64, I64 and I64.
+//
+// A vector of numbers has a second form, for a target with vector registers. It is *packed*: its
+// lanes lie side by side, in as many *chunks* of 16 bytes as they need. `<6 x i32>` has two chunks,
+// and the upper half of the second may hold anything.
 #pragma once
 
 #include <algorithm>
@@ -73,12 +77,24 @@ struct Part {
   std::uint8_t slot_size() const { return static_cast<std::uint8_t>(std::bit_ceil(store_size())); }
 };
 
+inline constexpr unsigned chunk_bytes = size_of(Kind::Bytes16);
+inline constexpr unsigned most_chunks = 8;  // A larger vector is never packed.
+
+constexpr std::uint32_t chunks_for(std::uint32_t lanes, unsigned lane_size) {
+  return (lanes * lane_size + chunk_bytes - 1) / chunk_bytes;
+}
+
 // All the parts of a type.
 struct Shape {
   std::vector<Part> parts;
   std::uint32_t store_size = 0;  // The bytes that a store writes.
   std::uint32_t slot_size = 0;
   bool is_bit_packed = false;  // Some part shares a byte with another, as in <8 x i1>.
+  // The bytes of a packed lane, or 0 if the type can't be packed. A packed i1 is all ones or all
+  // zeros, and as wide as one chunk allows: those of a <4 x i1> have 4 bytes.
+  std::uint8_t lane_size = 0;
+
+  std::uint32_t chunk_count() const { return chunks_for(parts.size(), lane_size); }
 };
 
 // Each type's shape, worked out when first asked for.
@@ -97,6 +113,7 @@ class Shapes {
  private:
   [[gnu::cold]] void work_out(ir::TypeId type);  // Keeps the lookup above small.
   void add_parts(Shape& shape, ir::TypeId id, std::uint32_t bit_offset) const;
+  unsigned packed_lane_size(const ir::Type& type) const;
 
   const ir::Types& types_;
   Table<ir::TypeId, Shape> shapes_;
@@ -111,6 +128,17 @@ inline void Shapes::work_out(ir::TypeId type) {
     shape.store_size = (part.bit_offset + part.bits + 7) / 8;
     shape.is_bit_packed |= part.bit_offset % 8 != 0;
   }
+  shape.lane_size = packed_lane_size(types_[type]);
+}
+
+// A collector must find each reference in a place of its own, so those are not packed.
+inline unsigned Shapes::packed_lane_size(const ir::Type& type) const {
+  if (type.kind != ir::TypeKind::Vector || type.count < 2 || type.holds_references) return 0;
+  const unsigned bits = types_[type.element].bits;
+  const auto count = static_cast<std::uint32_t>(type.count);
+  if (bits != 1 && (bits < 8 || bits > 64 || !std::has_single_bit(bits))) return 0;
+  const unsigned size = bits == 1 ? std::max(1U, chunk_bytes / std::bit_ceil(count)) : bits / 8;
+  return chunks_for(count, size) <= most_chunks ? size : 0;
 }
 
 inline void Shapes::add_parts(Shape& shape, ir::TypeId id, std::uint32_t bit_offset) const {

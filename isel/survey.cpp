@@ -4,6 +4,7 @@
 //     %last = getelementptr i8, ptr %cell, i64 24    likewise
 //     %item = load i64, ptr %last                    needs a virtual register of its own only if
 //                                                    another block reads it
+//     %next = getelementptr i8, ptr %p, i64 8        repeated in each block that uses it
 
 #include <algorithm>
 #include <optional>
@@ -58,6 +59,55 @@ void inherit_recipe(Context& context, ValueId copy, ValueId source) {
   context.values[copy].is_undefined = context.is_undefined(source);
 }
 
+// An optimizer moves `%p + 8` out of a loop, or a comparison away from its branch, as if a register
+// cost nothing. But beside its user such an instruction is free, or nearly so, and one register for
+// %p then serves for all its offsets. A reference is not repeated, since the rewrite has settled
+// which of those are live where. Nor is what a phi reads: `%p + 8` may be about to replace %p.
+void repeat_if_cheap(Context& context, ValueId id) {
+  constexpr unsigned longest_chain = 4;
+  const ir::Value& value = context[id];
+  if (value.opcode != Opcode::GetElementPtr && value.opcode != Opcode::ICmp) return;
+  ValueInfo& info = context.values[id];
+  const std::span<const ValueId> operands = context.function().operands(id);
+  if (info.is_exported || context.is_constant(operands[0])) return;
+  const unsigned chain = context.values[operands[0]].repeated + 1;
+  if (chain > longest_chain || context[operands[0]].type == ir::types::reference) return;
+  if (value.type == ir::types::i1 && operands[1].is_constant()) {
+    info.repeated = chain;
+  } else if (value.type == ir::types::pointer) {
+    const auto offset = ir::constant_offset(context.module, context.function(), id);
+    if (!offset || !fits_immediate(*offset)) return;
+    info.repeated = chain;
+    info.offset = static_cast<std::int32_t>(*offset);
+  }
+}
+
+// Statepoints that were written by hand may record a vector of numbers, or relocate a pointer that
+// is no reference. The plan wants every such value in its parts, and used only where the IR says.
+bool records_unusual_values(Context& context, std::span<const ValueId> recorded) {
+  return std::ranges::any_of(recorded, [&](ValueId call) {
+    const ir::CallOperands operands = context.function().call_operands(call);
+    const auto is_packed = [&](ValueId value) { return context.is_packed(value); };
+    const auto is_plain = [&](ValueId value) {
+      return !context.type_of(value).holds_references && !context.is_frame_address(value);
+    };
+    return std::ranges::any_of(operands.deopt, is_packed) ||
+           std::ranges::any_of(operands.live, is_plain);
+  });
+}
+
+// These are read on edges, from their virtual registers.
+void note_inputs_of_phi(Context& context, ValueId phi) {
+  const bool is_packed = context.is_packed(phi);
+  for (const ValueId input : context.function().operands(phi)) {
+    context.note_use_of_virtual(input);
+    if (!is_packed || !input.is_constant()) continue;
+    for (std::uint32_t chunk = 0; chunk < context.shape_of(phi).chunk_count(); ++chunk) {
+      if (!context.recipe_of_chunk(input, chunk)) context.packs_vectors = false;
+    }
+  }
+}
+
 void note_uses(Context& context, ValueId id, ir::BlockId block) {
   const ir::Function& function = context.function();
   const Opcode opcode = function[id].opcode;
@@ -66,10 +116,17 @@ void note_uses(Context& context, ValueId id, ir::BlockId block) {
     context.note_use(operands.callee, block);
     for (const ValueId operand : operands.arguments) context.note_use(operand, block);
     for (const ValueId operand : operands.transition) context.note_use(operand, block);
-  } else if (opcode == Opcode::Phi || opcode == Opcode::Switch) {  // These are read on edges.
-    for (const ValueId operand : function.operands(id)) context.note_use_of_virtual(operand);
-  } else {
-    for (const ValueId operand : function.operands(id)) context.note_use(operand, block);
+  } else if (opcode == Opcode::Switch) {
+    context.note_use_of_virtual(function.operands(id)[0]);
+  } else if (opcode != Opcode::Phi) {
+    std::span<const ValueId> operands = function.operands(id);
+    // The fast selector repeats only the address of a load or a store.
+    const bool is_fast_access = context.options.selector == SelectorKind::Fast &&
+                                (opcode == Opcode::Load || opcode == Opcode::Store);
+    if (is_fast_access && context.is_repeated(operands.back())) {
+      operands = operands.first(operands.size() - 1);
+    }
+    for (const ValueId operand : operands) context.note_use(operand, block);
   }
 }
 
@@ -146,6 +203,7 @@ void note_definition(Context& context, ValueId id, std::vector<ValueId>& recorde
     attach_to_statepoint(context, id, recorded);
   } else if (opcode == Opcode::Phi || opcode == Opcode::LandingPad) {
     info.is_exported = true;
+    if (opcode == Opcode::Phi) note_inputs_of_phi(context, id);
   }
   info.needs_no_code |= context.is_constant(id);
 }
@@ -164,9 +222,13 @@ std::vector<ValueId> survey(Context& context) {
       note_definition(context, id, recorded, gives_homes);
     }
   }
+  const bool is_unusual = records_unusual_values(context, recorded);
+  if (is_unusual) context.packs_vectors = false;
   for (const ir::BlockId block : context.order) {
     for (const ValueId id : function.blocks[block].instructions) {
-      if (!context.values[id].needs_no_code) note_uses(context, id, block);
+      if (context.values[id].needs_no_code) continue;
+      if (!is_unusual) repeat_if_cheap(context, id);
+      note_uses(context, id, block);
     }
   }
   return recorded;

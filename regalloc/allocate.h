@@ -7,6 +7,8 @@
 //     resolve.cpp    the stores of evicted values, and the moves on edges
 //     layout.cpp     an offset for each slot, the order of the blocks, and where the frame is built
 //
+// After the fast selector, quick.cpp takes the place of the first three.
+//
 // A value that is in no register is in its *slot* in the frame. Selection has given a slot, called
 // its *home*, to most values that statepoints record. Any other gets one here, if it needs one.
 //
@@ -58,9 +60,13 @@ struct Statistics {
   std::uint64_t moves = 0;
 };
 
+// Quick allocation keeps no value in a register across a call. So a function that asks for that, as
+// under `--gc-registers`, gets the thorough kind anyway.
+enum class Effort : std::uint8_t { Thorough, Quick };
+
 // Gives every operand a register, adds moves and the blocks that edges need for theirs, lays out
 // the frame, and orders the blocks. Virtual registers, block parameters and edge arguments stay as
 // a record of what the moves must achieve. Adds the function's counts to `statistics`.
-void allocate(machine::Function& function, Statistics& statistics, Account* account = nullptr);
+void allocate(machine::Function& function, Effort effort, Statistics& statistics, Account* account = nullptr);
 
 }  // namespace rootwalk::regalloc

@@ -14,57 +14,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <span>
 
 #include "ir/machine.h"
 #include "regalloc/intervals.h"
 #include "regalloc/phases.h"
-#include "target/x64/frame.h"
 
 namespace rootwalk::regalloc {
-
-using machine::callee_saved;
-
-// Which value each register holds at the point that the scan has reached, and the other way round.
-class RegisterFile {
- public:
-  explicit RegisterFile(const machine::Function& function)
-      : where_(function.virtuals.size(), no_register),
-        allocatable_(allocatable_registers(function.frame)) {}
-
-  RegisterSet allocatable() const { return allocatable_; }
-  RegisterSet occupied() const { return occupied_; }
-  RegisterSet free() const { return allocatable_ - occupied_; }
-  RegisterSet written() const { return written_; }  // By the function so far.
-
-  VirtualId holder(Register reg) const { return holders_[number(reg)]; }
-  // `no_register` for a value that is only in its slot.
-  Register where(VirtualId value) const { return where_[value]; }
-  bool has(VirtualId value) const { return where_[value] != no_register; }
-  Location locate(VirtualId value) const { return {value, where_[value]}; }
-
-  // These only keep the books. It is for the caller to move the value.
-  void hold(VirtualId value, Register reg) {
-    holders_[number(reg)] = value;
-    where_[value] = reg;
-    occupied_.add(reg);
-    written_.add(reg);
-  }
-  void release(Register reg) {
-    where_[holder(reg)] = no_register;
-    occupied_.remove(reg);
-  }
-  void note_written(RegisterSet more) { written_ = written_ | more; }
-
- private:
-  std::array<VirtualId, machine::register_count> holders_;
-  Table<VirtualId, Register> where_;
-  RegisterSet allocatable_;
-  RegisterSet occupied_;
-  RegisterSet written_;
-};
 
 // Which register would save a move. A value that will be an argument or a result would like to be
 // made in that register. A value that is passed to a block parameter, or overwritten by a result,

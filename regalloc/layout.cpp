@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <queue>
 #include <span>
@@ -26,13 +27,9 @@ using machine::word_bytes;
 // The frame. Two slots of one size share an offset if one is finished with before the other is
 // first needed: a value that is spilled in a first loop, say, and one that is spilled in a second.
 
-namespace {
-
-// From the first to the last point at which each slot may matter. Empty for a slot that belongs to
-// no virtual register.
-Table<SlotId, LiveRange> find_extents(const machine::Function& function, const Flow& flow,
+Extents find_extents(const machine::Function& function, const Flow& flow,
                                       const Intervals& intervals) {
-  Table<SlotId, LiveRange> extents(function.frame.slots.size(), {.begin = UINT32_MAX, .end = 0});
+  Extents extents(function.frame.slots.size(), {.begin = UINT32_MAX, .end = 0});
   for (const VirtualId value : intervals.values()) {
     const SlotId slot = function.virtuals[value].slot;
     if (!slot || intervals.ranges(value).empty()) continue;
@@ -51,10 +48,12 @@ Table<SlotId, LiveRange> find_extents(const machine::Function& function, const F
   return extents;
 }
 
+namespace {
+
 // Gives slots offsets from `top` upward, and the same offset to slots of one size that are never in
 // use together. Returns the new top.
 std::uint64_t place_shared(machine::Frame& frame, std::span<SlotId> slots,
-                           const Table<SlotId, LiveRange>& extents, std::uint64_t top) {
+                           const Extents& extents, std::uint64_t top) {
   std::ranges::sort(slots, {}, [&](SlotId id) { return std::pair(extents[id].begin, id); });
   using Lease = std::pair<Point, std::int32_t>;  // When an offset falls free, and the offset.
   using SoonestFirst = std::priority_queue<Lease, std::vector<Lease>, std::greater<>>;
@@ -89,8 +88,7 @@ std::uint64_t place_unshared(machine::Frame& frame, std::span<SlotId> slots, std
 
 }  // namespace
 
-void lay_out_frame(machine::Function& function, const Flow& flow, const Intervals& intervals,
-                   RegisterSet written) {
+void lay_out_frame(machine::Function& function, const Extents& extents, RegisterSet written) {
   machine::Frame& frame = function.frame;
   if (has_frame_pointer(frame)) frame.saved.push_back(machine::frame_pointer);
   if (has_base_pointer(frame)) written.add(machine::base_pointer);
@@ -101,12 +99,11 @@ void lay_out_frame(machine::Function& function, const Flow& flow, const Interval
 
   // A slot can share its offset only if its extent is known. Such slots come first, where an
   // instruction's one-byte offset reaches them.
-  const Table<SlotId, LiveRange> extents = find_extents(function, flow, intervals);
   std::vector<SlotId> shared;
   std::vector<SlotId> unshared;
   for (const SlotId id : frame.slots.ids()) {
     if (frame.slots[id].kind == SlotKind::Incoming) continue;
-    const bool can_share = extents[id].end > 0 && !frame.may_resume_twice;
+    const bool can_share = !extents.empty() && extents[id].end > 0 && !frame.may_resume_twice;
     (can_share ? shared : unshared).push_back(id);
   }
   std::uint64_t top = place_shared(frame, shared, extents, frame.outgoing_bytes);
@@ -180,13 +177,17 @@ void lay_out_blocks(machine::Function& function, const Flow& flow) {
   }
   std::sort(ranks.begin(), ranks.end());
 
-  for (const bool is_cold : {false, true}) {
-    for (const Rank& rank : ranks) {
-      if (function.blocks[rank.block].is_cold != is_cold) continue;
-      function.layout.push_back(rank.block);
-    }
-  }
+  for (const Rank& rank : ranks) function.layout.push_back(rank.block);
+  put_cold_blocks_last(function);
   align_loops(function, flow, ranks);
+}
+
+void put_cold_blocks_last(machine::Function& function) {
+  const auto is_cold = [&](BlockId block) { return function.blocks[block].is_cold; };
+  std::vector<BlockId> cold;
+  std::ranges::copy_if(function.layout, std::back_inserter(cold), is_cold);
+  std::erase_if(function.layout, is_cold);
+  function.layout.insert(function.layout.end(), cold.begin(), cold.end());
 }
 
 // Where the frame is built. Many functions begin with a test and return at once if it succeeds, as

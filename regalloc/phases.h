@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "ir/machine.h"
 #include "regalloc/allocate.h"
 #include "regalloc/intervals.h"
+#include "target/x64/frame.h"
 
 namespace rootwalk::regalloc {
 
@@ -27,6 +29,61 @@ struct Location {
 };
 
 inline Location in_slot(VirtualId value) { return {.value = value}; }
+
+using machine::callee_saved;
+
+// Which value each register holds at the point that allocation has reached, and the other way round.
+class RegisterFile {
+ public:
+  explicit RegisterFile(const machine::Function& function)
+      : where_(function.virtuals.size(), no_register),
+        allocatable_(allocatable_registers(function.frame)) {}
+
+  RegisterSet allocatable() const { return allocatable_; }
+  RegisterSet occupied() const { return occupied_; }
+  RegisterSet free() const { return allocatable_ - occupied_; }
+  RegisterSet written() const { return written_; }  // By the function so far.
+
+  VirtualId holder(Register reg) const { return holders_[number(reg)]; }
+  // `no_register` for a value that is only in its slot.
+  Register where(VirtualId value) const { return where_[value]; }
+  bool has(VirtualId value) const { return where_[value] != no_register; }
+  Location locate(VirtualId value) const { return {value, where_[value]}; }
+
+  // These only keep the books. It is for the caller to move the value.
+  void hold(VirtualId value, Register reg) {
+    holders_[number(reg)] = value;
+    where_[value] = reg;
+    occupied_.add(reg);
+    written_.add(reg);
+  }
+  void release(Register reg) {
+    where_[holder(reg)] = no_register;
+    occupied_.remove(reg);
+  }
+  void note_written(RegisterSet more) { written_ = written_ | more; }
+
+ private:
+  std::array<VirtualId, machine::register_count> holders_;
+  Table<VirtualId, Register> where_;
+  RegisterSet allocatable_;
+  RegisterSet occupied_;
+  RegisterSet written_;
+};
+
+// In allocate.cpp. Tells the account what the registers hold at each point of a block, in turn.
+class StayRecorder {
+ public:
+  StayRecorder(const Flow& flow, const Intervals& intervals, Account& account);
+
+  void begin_block(BlockId block) { point_ = intervals_.span_of(block).begin; }
+  void note(const RegisterFile& registers);
+
+ private:
+  const Intervals& intervals_;
+  Account& account_;
+  Point point_ = 0;
+};
 
 // In moves.cpp.
 class Mover {
@@ -109,20 +166,37 @@ inline Register register_of(std::span<const Location> held, VirtualId value) {
 
 // In scan.cpp. Fills in the register of each of the function's operands.
 Scanned scan(machine::Function& function, const Flow& flow, const Intervals& intervals,
-             Mover& mover, Account* account);
+             Mover& mover, StayRecorder* recorder);
 
 // In resolve.cpp. Replaces the function's instructions with the finished code. An edge that needs
 // moves and leaves a fork gets a block of its own, added after all the others.
 void resolve(machine::Function& function, const Flow& flow, const Intervals& intervals,
              Scanned& scanned, Mover& mover);
 
+inline bool is_jump(const Instruction& instruction) {
+  return info(instruction.opcode).form == machine::Form::Jump;
+}
+
+// Makes that block, of the moves in `code` from `first` on, for edge number `index` of `from`.
+BlockId put_block_on_edge(machine::Function& function, BlockId from, std::uint32_t index,
+                          Code& code, std::uint32_t first, ir::ValueId origin);
+
+// In quick.cpp. Does the work of both, and fills in `function.layout`. Returns what it has written.
+RegisterSet allocate_quickly(machine::Function& function, Mover& mover, StayRecorder* recorder);
+
 // In layout.cpp. `flow` is of the function as it was before blocks were added on its edges.
 
-// Gives each slot its offset, and says which registers the prologue saves.
-void lay_out_frame(machine::Function& function, const Flow& flow, const Intervals& intervals,
-                   RegisterSet written);
+// From the first to the last point at which each slot may matter. Empty for a slot that belongs to
+// no virtual register.
+using Extents = Table<machine::SlotId, LiveRange>;
+Extents find_extents(const machine::Function& function, const Flow& flow,
+                     const Intervals& intervals);
+// Gives each slot its offset, and says which registers the prologue saves. With no extents, no
+// slots share an offset.
+void lay_out_frame(machine::Function& function, const Extents& extents, RegisterSet written);
 // Fills in `function.layout`.
 void lay_out_blocks(machine::Function& function, const Flow& flow);
+void put_cold_blocks_last(machine::Function& function);
 // Adds Prologue instructions, and marks the blocks that are entered with no frame.
 void place_prologues(machine::Function& function);
 

@@ -152,13 +152,11 @@ class Resolver {
       if (index + 1 < range.count) code_.push(instructions[index]);
     }
     // An invoke's landing pad needs no moves: it takes the registers as it finds them.
-    const bool is_jump =
-        terminator.opcode == Opcode::Jump || terminator.opcode == Opcode::EndInvoke;
-    if (is_jump) add_moves(function_.successors(block)[0]);
+    if (is_jump(terminator)) add_moves(function_.successors(block)[0]);
     code_.push(terminator);
     function_.blocks[block].instructions = code_.since(first);
 
-    if (!is_jump) add_blocks_on_edges(block, terminator.origin);
+    if (!is_jump(terminator)) add_blocks_on_edges(block, terminator.origin);
     for (const Location& held : scanned_.at_exit(block)) at_exit_[held.value] = no_register;
   }
 
@@ -181,18 +179,9 @@ class Resolver {
   void add_blocks_on_edges(BlockId from, ir::ValueId origin) {
     const Range edges = function_.blocks[from].successors;
     for (std::uint32_t index = 0; index < edges.count; ++index) {
-      const Edge edge = function_.edge_pool[edges][index];
       const std::uint32_t first = code_.size();
-      add_moves(edge);
-      if (code_.size() == first) continue;
-      code_.push({.opcode = Opcode::Jump, .origin = origin});
-      const machine::Block& target = function_.blocks[edge.target];
-      const BlockId between =
-          function_.blocks.add({.instructions = code_.since(first),
-                                .successors = function_.edge_pool.add(std::array{edge}),
-                                .origin = target.origin,
-                                .is_cold = target.is_cold || function_.blocks[from].is_cold});
-      function_.edge_pool[edges][index] = {between};
+      add_moves(function_.edge_pool[edges][index]);
+      if (code_.size() != first) put_block_on_edge(function_, from, index, code_, first, origin);
     }
   }
 
@@ -206,6 +195,21 @@ class Resolver {
 };
 
 }  // namespace
+
+BlockId put_block_on_edge(machine::Function& function, BlockId from, std::uint32_t index,
+                          Code& code, std::uint32_t first, ir::ValueId origin) {
+  const Range edges = function.blocks[from].successors;
+  const Edge edge = function.edge_pool[edges][index];
+  const machine::Block& target = function.blocks[edge.target];
+  code.push({.opcode = Opcode::Jump, .origin = origin});
+  const BlockId between =
+      function.blocks.add({.instructions = code.since(first),
+                           .successors = function.edge_pool.add(std::array{edge}),
+                           .origin = target.origin,
+                           .is_cold = target.is_cold || function.blocks[from].is_cold});
+  function.edge_pool[edges][index] = {between};
+  return between;
+}
 
 void resolve(machine::Function& function, const Flow& flow, const Intervals& intervals,
              Scanned& scanned, Mover& mover) {

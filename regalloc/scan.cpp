@@ -33,11 +33,11 @@ using machine::Operand;
 class Scan : Choices {
  public:
   Scan(machine::Function& function, const Flow& flow, const Intervals& intervals, Mover& mover,
-       Account* account)
+       StayRecorder* recorder)
       : Choices{function, flow, intervals},
         operands_(function.operand_pool),
         mover_(mover),
-        account_(account) {}
+        recorder_(recorder) {}
 
   Scanned run() {
     // Room that is never touched costs nothing, and growing by steps would copy.
@@ -49,6 +49,7 @@ class Scan : Choices {
     for (const ir::Node node : flow.order()) {
       const BlockId block{node};
       cursor.begin_block(block);
+      if (recorder_) recorder_->begin_block(block);
       enter_block(block);
       out_.blocks[block].at_entry = snapshot();
       const std::uint32_t first = out_.code.size();
@@ -111,7 +112,7 @@ class Scan : Choices {
       out_.definitions[value] = sight(value);
       if (!intervals.is_used(value)) unused.add(reg);
     }
-    if (account_) note_stays(cursor.writing());
+    if (recorder_) recorder_->note(registers);
     for (const Register reg : unused) registers.release(reg);
   }
 
@@ -120,17 +121,6 @@ class Scan : Choices {
     const std::uint32_t first = out_.held.size();
     for (const Register reg : registers.occupied()) out_.held.push({registers.holder(reg), reg});
     return out_.held.since(first);
-  }
-
-  // Tells the account what they hold at `point`.
-  void note_stays(Point point) {
-    for (const Register reg : registers.occupied()) {
-      std::vector<Stay>& stays = account_->intervals[registers.holder(reg).index].stays;
-      const bool goes_on =
-          !stays.empty() && stays.back().reg == reg && stays.back().range.end == point;
-      if (!goes_on) stays.push_back({{point, point}, reg});
-      stays.back().range.end = point + 1;
-    }
   }
 
   // An ordinary instruction, `result = first op second`. Its sources are brought into registers,
@@ -146,7 +136,7 @@ class Scan : Choices {
     RegisterSet locked = place_fixed_sources(instruction, row.clobbers);
     locked = place_other_sources(instruction, locked);
     if (count > 1 && operand(instruction, 1).role == Role::Tied) tie_result(instruction, locked);
-    if (account_) note_stays(cursor.reading());
+    if (recorder_) recorder_->note(registers);
 
     const Register freed = release_dying_sources(instruction);
     if (count > 0) {
@@ -280,7 +270,7 @@ class Scan : Choices {
     RegisterSet arguments = move_arguments(call);
     if (facts && facts->trampoline) arguments.add(machine::trampoline_register);
     const RegisterSet live_in = leave_live_in_values(call, arguments);
-    if (account_) note_stays(cursor.reading());
+    if (recorder_) recorder_->note(registers);
     registers.note_written(arguments | (callee_saved - preserved));
     shelter((find_survivors(call) - stale) | live_in, preserved - arguments);
     mover_.finish_parallel(out_.code);
@@ -554,15 +544,15 @@ class Scan : Choices {
 
   Pool<Operand>& operands_;  // The function's.
   Mover& mover_;
-  Account* account_;
+  StayRecorder* recorder_;
   Scanned out_;
 };
 
 }  // namespace
 
 Scanned scan(machine::Function& function, const Flow& flow, const Intervals& intervals,
-             Mover& mover, Account* account) {
-  return Scan(function, flow, intervals, mover, account).run();
+             Mover& mover, StayRecorder* recorder) {
+  return Scan(function, flow, intervals, mover, recorder).run();
 }
 
 }  // namespace rootwalk::regalloc

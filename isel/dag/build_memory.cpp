@@ -122,13 +122,9 @@ Parts build_load(Builder& builder) {
 
 void build_store(Builder& builder) {
   const ValueId value = builder.operand(0);
-  if (const NodeId packed = builder.packed_form(value)) {
-    builder.dag.store(packed, builder.address_of(builder.operand(1)), size_of(Kind::Bytes16));
-  } else {
-    const Parts parts = builder.parts_of(value);
-    store_value(builder, builder.context.shape_of(value), parts,
-                builder.address_of(builder.operand(1)), builder.instruction().alignment());
-  }
+  const Parts parts = builder.parts_of(value);
+  store_value(builder, builder.context.shape_of(value), parts,
+              builder.address_of(builder.operand(1)), builder.instruction().alignment());
   // A Store waits for all that comes before it. This ordering also makes later loads wait for it.
   if (builder.instruction().ordering == ir::Ordering::SequentiallyConsistent) {
     builder.dag.add({.op = Op::Fence});
@@ -219,7 +215,13 @@ void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size,
   }
   const NodeId word = dag.binary(Op::Mul, builder.math.convert(byte, Kind::I64), one_in_each_byte);
   const auto total = static_cast<unsigned>(dag.unsigned_value(size));
-  for (unsigned at = 0; at < total; at += 8) {
+  unsigned at = 0;
+  // A store that is as wide as a later load lets the processor pass its bytes straight on.
+  for (; builder.context.packs_vectors && dag.is_constant(word) && at + chunk_bytes <= total; at += chunk_bytes) {
+    const Recipe chunk = builder.context.literal(dag.unsigned_value(word), dag.unsigned_value(word));
+    dag.store(dag.leaf(Kind::Bytes16, chunk), dag.offset(target, at), chunk_bytes);
+  }
+  for (; at < total; at += 8) {
     store_bytes(builder, word, dag.offset(target, at), std::min(8U, total - at),
                 alignment_at(alignment, at));
   }

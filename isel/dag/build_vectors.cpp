@@ -2,8 +2,9 @@
 //
 // Such a value is a list of nodes, so most of these only rearrange lists: `extractelement %v, 2` is
 // the third node of %v's list. Work is needed only for an index that isn't known until run time,
-// and for the two other forms that a value can take: its bits in words, and packed in one register.
+// and for the two other forms that a value can take: its bits in words, and packed in chunks.
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -49,35 +50,6 @@ struct BitPosition {
   std::uint32_t shift;
   bool runs_over;
 };
-
-// Whether the current instruction gives a vector of four 32-bit lanes, or of two 64-bit ones.
-bool fills_vector_register(const Builder& builder) {
-  const ir::Type& type = builder.context.type_of(builder.current());
-  if (type.kind != ir::TypeKind::Vector) return false;
-  const unsigned lane_bits = builder.lane_bits_of(builder.current());
-  return lane_bits * type.count == bits_of(Kind::Bytes16) && (lane_bits == 32 || lane_bits == 64);
-}
-
-// A *splat* has its first lane in all the others: a shuffle whose mask is all zeros.
-bool is_splat(const Context& context, ValueId value) {
-  if (!value.is_local() || context[value].opcode != ir::Opcode::ShuffleVector) return false;
-  const ValueId mask = context.function().operands(value)[2];
-  return context.module.constants[mask].kind == ir::ConstantKind::Zero;
-}
-
-// An operand with no packed form is worth packing if it is a splat or a constant, or has two lanes.
-NodeId pack_operand(Builder& builder, ValueId value) {
-  if (const NodeId node = builder.packed_form(value)) return node;
-  const std::vector<Part>& shape = builder.context.shape_of(value).parts;
-  if (is_splat(builder.context, value)) {
-    const NodeId lane = builder.node_of(value);
-    const std::uint32_t first = builder.mark();
-    for (std::size_t index = 0; index < shape.size(); ++index) builder.push(lane);
-    return pack_lanes(builder, builder.since(first), shape);
-  }
-  if (!value.is_constant() && shape.size() > 2) return {};
-  return pack_lanes(builder, builder.parts_of(value), shape);
-}
 
 }  // namespace
 
@@ -213,7 +185,8 @@ NodeId pack_lanes(Builder& builder, Parts lanes, std::span<const Part> shape) {
   const Words words = to_words(builder, lanes, shape);
   const NodeId low = builder.math.reinterpret(words[0], Kind::F64);
   if (words.size() == 1) return low;
-  return builder.dag.packed(Op::JoinHalves, low, builder.math.reinterpret(words[1], Kind::F64));
+  const NodeId high = builder.math.reinterpret(words[1], Kind::F64);
+  return builder.dag.share({.op = Op::JoinHalves, .kind = Kind::Bytes16}, {low, high});
 }
 
 void push_unpacked_lanes(Builder& builder, NodeId packed, std::span<const Part> shape) {
@@ -225,29 +198,45 @@ void push_unpacked_lanes(Builder& builder, NodeId packed, std::span<const Part> 
 
 // Packed forms.
 //
-// A 16-byte vector that is loaded, computed with and stored within one block can stay in one
-// register all the way. So beside its lanes, such a value is given a second, *packed* node. A store
-// prefers that one, and whichever form is left without a use is dead and costs nothing.
+// The target builds what it can on packed vectors, and the rest is built lane by lane. So a value
+// is made in one form, and given the other when a user first asks for that. Between DAGs it is
+// always packed, so a loop's vectors stay in their registers.
 
-void pack_load(Builder& builder) {
-  const ir::Value& load = builder.instruction();
-  if (!fills_vector_register(builder) || load.is_volatile || ir::is_atomic(load.ordering)) return;
-  if (access_size(builder, size_of(Kind::Bytes16), load.alignment()) < size_of(Kind::Bytes16))
-    return;
-  const NodeId address = builder.node_of(builder.operand(0));
-  builder.set_packed_form(builder.dag.load(Kind::Bytes16, address, size_of(Kind::Bytes16)));
+Packed Builder::find_packed(ValueId value) {
+  if (context.is_constant(value)) return {};
+  Built& built = built_[value];
+  if (built.dag == dag_number_) return built.packed;
+  if (!context.is_packed(value)) return {};
+  const std::uint32_t first = mark();
+  for (std::uint32_t chunk = 0; chunk < context.virtual_count(value); ++chunk) {
+    push(dag.copy_from_register({Kind::Bytes16}, context.virtual_of(value, chunk), value));
+  }
+  built = {.dag = dag_number_, .packed = {since(first), context.shape_of(value).lane_size}};
+  return built.packed;
 }
 
-void pack_binary(Builder& builder, Op op) {
-  if (!fills_vector_register(builder) || !info(op).packed) return;
-  // A second use might want the lanes, and then the work would be done twice.
-  if (builder.context.values[builder.current()].uses != 1) return;
-  if (!builder.packed_form(builder.operand(0)) && !builder.packed_form(builder.operand(1))) return;
-  const NodeId a = pack_operand(builder, builder.operand(0));
-  const NodeId b = pack_operand(builder, builder.operand(1));
-  if (!a || !b) return;
-  const unsigned lane_size = builder.lane_bits_of(builder.current()) / 8;
-  builder.set_packed_form(builder.dag.packed(*info(op).packed, a, b, lane_size));
+Packed Builder::packed_of(ValueId value) {
+  if (const Packed packed = find_packed(value)) return packed;
+  const Shape& shape = context.shape_of(value);
+  if (!context.is_constant(value)) {
+    return built_[value].packed = hooks.pack(*this, shape, parts_of(value));
+  }
+  const std::uint32_t first = mark();
+  for (std::uint32_t chunk = 0; chunk < shape.chunk_count(); ++chunk) {
+    const std::optional<Recipe> recipe = context.recipe_of_chunk(value, chunk);
+    if (!recipe) return hooks.pack(*this, shape, parts_of(value));
+    push(dag.leaf(Kind::Bytes16, *recipe));
+  }
+  return {since(first), shape.lane_size};
+}
+
+// It keeps any lanes that it has been given. One that is exported must have its shape's lane size.
+void Builder::define(ValueId value, Packed packed) {
+  if (context.values[value].is_exported && context.is_packed(value)) {
+    packed.chunks = leave_in_virtuals(value, packed.chunks);
+  }
+  if (built_[value].dag != dag_number_) built_[value] = {dag_number_};
+  built_[value].packed = packed;
 }
 
 }  // namespace rootwalk::isel

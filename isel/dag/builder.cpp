@@ -23,7 +23,18 @@ Parts Builder::parts_of(ValueId value) {
     }
     return since(first);
   }
-  if (built_[value].dag == dag_number_) return built_[value].parts;
+  Built& built = built_[value];
+  if (context.is_repeated(value)) {
+    // What was built before a call can't be folded after it.
+    const bool is_at_hand = built.dag == dag_number_ && dag.is_since_last_call(part(built.parts, 0));
+    if (!is_at_hand) built = {dag_number_, repeat(value)};
+    return built.parts;
+  }
+  if (built.dag == dag_number_ && (built.parts.count > 0 || !built.packed)) return built.parts;
+  if (context.is_packed(value)) {
+    const Packed packed = find_packed(value);
+    return built.parts = hooks.unpack(*this, context.shape_of(value), packed);
+  }
 
   // A relocated value is what the statepoint left in its register, so it is chained to that call.
   const bool is_just_relocated =
@@ -34,8 +45,19 @@ Parts Builder::parts_of(ValueId value) {
   for (std::uint32_t index = 0; index < shape.size(); ++index) {
     push(dag.copy_from_register(shape[index], context.virtual_of(value, index), value, chain));
   }
-  built_[value] = {dag_number_, since(first)};
-  return since(first);
+  built = {dag_number_, since(first)};
+  return built.parts;
+}
+
+// The survey repeats two things: an address plus a constant, and a comparison with a constant.
+Parts Builder::repeat(ValueId value) {
+  const std::span<const ValueId> operands = context.function().operands(value);
+  const Scalar first = scalar_of(operands[0]);
+  dag.set_origin(value);
+  const NodeId node = context[value].opcode == ir::Opcode::GetElementPtr ? dag.offset(first.low, context.values[value].offset)
+                             : math.compare(context[value].predicate, first, scalar_of(operands[1]));
+  dag.set_origin(current_);
+  return single(node);
 }
 
 NodeId Builder::cast_space(Op op, NodeId address, ValueId pointer) {
@@ -45,23 +67,23 @@ NodeId Builder::cast_space(Op op, NodeId address, ValueId pointer) {
 }
 
 void Builder::define(ValueId value, Parts parts) {
-  if (context.values[value].is_exported) {
-    const std::vector<Part>& shape = context.shape_of(value).parts;
-    const std::uint32_t first = mark();
-    for (std::uint32_t index = 0; index < parts.count; ++index) {
-      const VirtualId target = context.virtual_of(value, index);
-      push(dag.copy_to_register(part(parts, index), shape[index].kind, target));
-    }
-    parts = since(first);
-  }
   built_[value] = {dag_number_, parts};
+  if (!context.values[value].is_exported) return;
+  if (context.is_packed(value)) {
+    define(value, hooks.pack(*this, context.shape_of(value), parts));
+  } else {
+    built_[value].parts = leave_in_virtuals(value, parts);
+  }
 }
 
-NodeId Builder::packed_form(ValueId value) const {
-  if (!value.is_local() || built_[value].dag != dag_number_) return {};
-  // References that were packed before a call are stale after it.
-  const NodeId node = built_[value].packed;
-  return node && dag.is_since_last_call(node) ? node : NodeId{};
+Parts Builder::leave_in_virtuals(ValueId value, Parts nodes) {
+  const std::vector<Part>& shape = context.shape_of(value).parts;
+  const std::uint32_t first = mark();
+  for (std::uint32_t index = 0; index < nodes.count; ++index) {
+    const Kind kind = context.is_packed(value) ? Kind::Bytes16 : shape[index].kind;
+    push(dag.copy_to_register(part(nodes, index), kind, context.virtual_of(value, index)));
+  }
+  return since(first);
 }
 
 // A Scalar's high half is always an I64, but as a part it is only as wide as it has to be.
@@ -122,7 +144,6 @@ void define_binary(Builder& builder, Op op) {
     return builder.math.binary(is_sum ? Op::Add : op, a, b);
   });
   builder.define(builder.current(), result);
-  pack_binary(builder, op);
 }
 
 Parts build_floating_remainder(Builder& builder) {
@@ -274,6 +295,13 @@ void build_resume(Builder& builder) {
   builder.dag.add({.op = Op::Unreachable});
 }
 
+// Whether the current instruction gives a vector, or stores one.
+bool involves_vector(const Builder& builder) {
+  const bool is_store = builder.instruction().opcode == Opcode::Store;
+  const ValueId value = is_store ? builder.operand(0) : builder.current();
+  return builder.context.type_of(value).kind == ir::TypeKind::Vector;
+}
+
 // Returns false if control doesn't go on to the next instruction.
 bool build_instruction(Builder& builder) {
   const auto define = [&](Parts parts) { builder.define(builder.current(), parts); };
@@ -324,10 +352,7 @@ bool build_instruction(Builder& builder) {
 
     case Opcode::Alloca: define(build_dynamic_alloca(builder)); break;
     case Opcode::GetElementPtr: define(build_address(builder)); break;
-    case Opcode::Load:
-      define(build_load(builder));
-      pack_load(builder);
-      break;
+    case Opcode::Load: define(build_load(builder)); break;
     case Opcode::Store: build_store(builder); break;
     case Opcode::AtomicRmw: define(build_atomic_update(builder)); break;
     case Opcode::CmpXchg: define(build_compare_exchange(builder)); break;
@@ -373,9 +398,11 @@ void Builder::build(std::span<const ValueId> instructions, bool with_parameters,
 
   if (with_parameters) hooks.build_parameters(*this);
   for (const ValueId instruction : instructions) {
-    if (context.values[instruction].needs_no_code) continue;
+    const ValueInfo& info = context.values[instruction];
+    if (info.needs_no_code || (info.repeated && !info.is_exported)) continue;
     current_ = instruction;
     dag.set_origin(instruction);
+    if (context.packs_vectors && involves_vector(*this) && hooks.build_packed(*this)) continue;
     if (!build_instruction(*this)) break;
   }
   dag.count_uses();

@@ -2,7 +2,8 @@
 //
 // A value becomes a list of nodes, one for each of its parts (isel/parts.h). A struct is only such
 // a list, and an operation on vectors is the same operation on each lane. So `add <3 x i32>` is
-// three `add` nodes, and `extractvalue` is none at all.
+// three `add` nodes, and `extractvalue` is none at all. A target with vector registers may build an
+// instruction on packed vectors instead, and a value is packed or unpacked where the two ways meet.
 //
 //     builder.cpp            has the case for each IR opcode, and builds arithmetic and branches
 //     build_calls.cpp        both sides of a call, statepoints, and calls of the C library
@@ -84,6 +85,14 @@ class Arithmetic {
 // A value's nodes, which the Builder holds.
 using Parts = Range;
 
+// A packed vector: a node for each chunk. A comparison's i1 lanes are as wide as what it compared.
+struct Packed {
+  Parts chunks;
+  std::uint8_t lane_size = 0;
+
+  explicit operator bool() const { return lane_size != 0; }
+};
+
 class Builder;
 
 // All that the builder asks of a target. A call is laid out in one way for all, but its nodes
@@ -99,6 +108,11 @@ struct Hooks {
 
   unsigned widest_access;        // The most bytes that one load or store takes.
   bool needs_alignment = false;  // Its address must be a multiple of that number.
+
+  // Only for a target that packs vectors. The first builds the current instruction, if it can.
+  bool (*build_packed)(Builder& builder) = nullptr;
+  Packed (*pack)(Builder& builder, const Shape& shape, Parts lanes) = nullptr;
+  Parts (*unpack)(Builder& builder, const Shape& shape, Packed packed) = nullptr;
 };
 
 class Builder {
@@ -132,9 +146,12 @@ class Builder {
   NodeId cast_space(Op op, NodeId address, ValueId pointer);
   // Also leaves the value in its virtual registers, if anything outside this DAG reads it.
   void define(ValueId value, Parts parts);
-  // A vector's second form, if it has one that is still good. See build_vectors.cpp.
-  NodeId packed_form(ValueId value) const;
-  void set_packed_form(NodeId node) { built_[current_].packed = node; }
+
+  // The same for packed vectors (build_vectors.cpp).
+  Packed packed_of(ValueId value);
+  void define(ValueId value, Packed packed);
+  // The packed form that the value has without any work, if it has one and is no constant.
+  Packed find_packed(ValueId value);
 
   // Lists of nodes. To make one, take a `mark`, `push` the nodes, and take all `since` the mark.
   // Nothing that makes a list of its own, such as `parts_of`, may be called in between.
@@ -187,9 +204,12 @@ class Builder {
  private:
   struct Built {
     std::uint64_t dag = 0;  // The number of the DAG that these nodes are in, from 1.
-    Parts parts;
-    NodeId packed;
+    Parts parts;            // A vector may have either of these, or both.
+    Packed packed;
   };
+
+  Parts repeat(ValueId value);
+  Parts leave_in_virtuals(ValueId value, Parts nodes);
 
   ValueId current_;
   std::uint64_t dag_number_ = 0;
@@ -262,9 +282,6 @@ void push_parts_of_words(Builder& builder, const Words& words, std::span<const P
 // The same for up to 16 bytes of lanes, in one register.
 NodeId pack_lanes(Builder& builder, Parts lanes, std::span<const Part> shape);
 void push_unpacked_lanes(Builder& builder, NodeId packed, std::span<const Part> shape);
-// Once a load or a binary operation is defined, give it a packed form too, if that is worth having.
-void pack_load(Builder& builder);
-void pack_binary(Builder& builder, Op op);
 
 // build_frame.cpp
 

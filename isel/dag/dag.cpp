@@ -110,6 +110,7 @@ NodeId Dag::leaf(Kind kind, const Recipe& recipe) {
   switch (recipe.kind) {
     case Recipe::Kind::Number: return constant(kind, recipe.value);
     case Recipe::Kind::Literal: return constant(kind, context_.out().literals[recipe.id]);
+    case Recipe::Kind::Vector: return copy_from_register({kind}, context_.virtual_of(recipe));
     case Recipe::Kind::Symbol: return address(Op::Symbol);
     case Recipe::Kind::Slot: return address(Op::FrameAddress);
     case Recipe::Kind::None: break;

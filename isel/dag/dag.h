@@ -140,10 +140,8 @@ class Dag {
   NodeId select(NodeId condition, NodeId if_true, NodeId if_false);
   void store(NodeId value, NodeId address, std::uint8_t size);
 
-  // An operation that gives a vector.
-  NodeId packed(Op op, NodeId a, NodeId b, std::uint8_t lane_size = 0) {
-    return share({.op = op, .kind = Kind::Bytes16, .size = lane_size}, {a, b});
-  }
+  // These add or find just what is asked for.
+  NodeId share(const Node& node, std::initializer_list<NodeId> inputs = {});
   NodeId load(Kind kind, NodeId address, std::uint8_t size);
   NodeId ordered_load(Kind kind, NodeId address, std::uint8_t size);
   // What a call or the entry leaves in a register. These must be made straight after it.
@@ -159,7 +157,6 @@ class Dag {
   void count_uses();
 
  private:
-  NodeId share(const Node& node, std::initializer_list<NodeId> inputs = {});
   unsigned known_width(NodeId id) const;
 
   // The combiner.

@@ -1,6 +1,6 @@
 // The DAG's operations, and a table with a row for each.
 //
-// They belong to no machine. Each works on values that fit a register (isel/parts.h), and means
+// All but Packed belong to no machine. Each works on values that fit a register (isel/parts.h), and means
 // just what is said here; a target whose instruction does otherwise must make up the difference.
 // The builder and the combiner count on three promises that not every machine keeps for free: a
 // shift counts modulo the width, FloatToInt has one answer for all that is out of range, and other
@@ -51,9 +51,8 @@ enum class Op : std::uint8_t {
   FloatToFloat,
   ToGeneric, FromGeneric,  // an address, from or to address space `size`
 
-  // Vectors of 16 bytes, in lanes of `size` bytes.
-  PackedAdd, PackedSub, PackedAnd, PackedOr, PackedXor,
-  PackedFAdd, PackedFSub, PackedFMul, PackedFDiv,
+  // Vectors of 16 bytes.
+  Packed,      // the target's instruction `id`, on lanes of `size` bytes, with the immediate `value`
   JoinHalves,  // the vector of the low 8 bytes of each input
   HighHalf,    // a vector's high 8 bytes
 
@@ -111,7 +110,6 @@ struct OpInfo {
 
   std::string_view name;
   unsigned flags = 0;
-  std::optional<Op> packed;  // Does the same to each lane of a vector.
 
   constexpr bool has(unsigned any_of) const { return (flags & any_of) != 0; }
 };
@@ -128,12 +126,12 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case FrameAddress:    return Row{"FrameAddress",  leaf | no_instruction};
     case CopyFromReg:     return Row{"CopyFromReg",   leaf | no_instruction};
 
-    case Add:             return Row{"add",           commutes,           PackedAdd};
-    case Sub:             return Row{"sub",           0,                  PackedSub};
+    case Add:             return Row{"add",           commutes};
+    case Sub:             return Row{"sub"};
     case Mul:             return Row{"mul",           commutes};
-    case And:             return Row{"and",           commutes | bitwise, PackedAnd};
-    case Or:              return Row{"or",            commutes | bitwise, PackedOr};
-    case Xor:             return Row{"xor",           commutes | bitwise, PackedXor};
+    case And:             return Row{"and",           commutes | bitwise};
+    case Or:              return Row{"or",            commutes | bitwise};
+    case Xor:             return Row{"xor",           commutes | bitwise};
     case Shl:             return Row{"shl",           shifts};
     case LShr:            return Row{"lshr",          shifts};
     case AShr:            return Row{"ashr",          shifts};
@@ -150,10 +148,10 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case Compare:         return Row{"compare"};
     case Select:          return Row{"select"};
 
-    case FAdd:            return Row{"fadd",          commutes,           PackedFAdd};
-    case FSub:            return Row{"fsub",          0,                  PackedFSub};
-    case FMul:            return Row{"fmul",          commutes,           PackedFMul};
-    case FDiv:            return Row{"fdiv",          0,                  PackedFDiv};
+    case FAdd:            return Row{"fadd",          commutes};
+    case FSub:            return Row{"fsub"};
+    case FMul:            return Row{"fmul",          commutes};
+    case FDiv:            return Row{"fdiv"};
     case FSqrt:           return Row{"fsqrt"};
     case FAnd:            return Row{"fand"};
     case FXor:            return Row{"fxor"};
@@ -169,15 +167,7 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case ToGeneric:       return Row{"to_generic"};
     case FromGeneric:     return Row{"from_generic"};
 
-    case PackedAdd:       return Row{"packed_add"};
-    case PackedSub:       return Row{"packed_sub"};
-    case PackedAnd:       return Row{"packed_and"};
-    case PackedOr:        return Row{"packed_or"};
-    case PackedXor:       return Row{"packed_xor"};
-    case PackedFAdd:      return Row{"packed_fadd"};
-    case PackedFSub:      return Row{"packed_fsub"};
-    case PackedFMul:      return Row{"packed_fmul"};
-    case PackedFDiv:      return Row{"packed_fdiv"};
+    case Packed:          return Row{"packed"};
     case JoinHalves:      return Row{"join_halves"};
     case HighHalf:        return Row{"high_half"};
 

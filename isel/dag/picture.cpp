@@ -150,6 +150,9 @@ class Copier {
     if (node.op == Op::Call && call_of(node).has_plain_record()) {
       return call_of(node).record_kind == machine::RecordKind::StackMap ? "STACKMAP" : "PATCHPOINT";
     }
+    if (node.op == Op::Packed) {
+      return fmt::format("packed_{}", spelling_.of_opcode(static_cast<machine::Opcode>(node.id)));
+    }
     return std::string(node.is_scheduled() ? spelling_.of_opcode(node.instruction.opcode)
                                            : info(node.op).name);
   }
@@ -173,7 +176,8 @@ class Copier {
     if (op == Op::Symbol) return symbol(node.id) + plus(node.value);
     if (op == Op::FrameAddress) return fmt::format("slot{}{}", node.id, plus(node.value));
     if (op == Op::OutgoingAddress) return fmt::format("{}", node.value);
-    if (op == Op::CopyFromReg) return fmt::format("v{}", node.id);
+    if (op == Op::CopyFromReg) return held_value(node);
+    if (op == Op::Packed) return fmt::format("lanes of {}", counted(node.size, "byte"));
     if (op == Op::Result) return std::string(spelling_.of_register(node.reg));
     if (op == Op::Compare) return std::string(info(node.predicate).name);
     if (op == Op::ToGeneric || op == Op::FromGeneric) return fmt::format("space {}", node.size);
@@ -184,6 +188,14 @@ class Copier {
     }
     const bool has_own_size = node.size != 0 && node.size != size_of(node.kind);
     return has_own_size ? counted(node.size, "byte") : "";
+  }
+
+  // A chunk of constants is known to the DAG only by its virtual register.
+  std::string held_value(const Node& node) const {
+    const machine::Function& function = context_.out();
+    const Recipe& recipe = function.virtuals[node.held_in].recipe;
+    if (recipe.kind != Recipe::Kind::Vector) return fmt::format("v{}", node.id);
+    return vector_name(function, recipe.id);
   }
 
   std::string parameter_detail(const Node& node) const {

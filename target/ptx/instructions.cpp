@@ -103,9 +103,7 @@ constexpr std::optional<std::string_view> pattern_row(Op op) {
     case Op::CopyFromReg: case Op::TokenFactor: case Op::Branch: case Op::CallStart:
     case Op::DeclareParameter: case Op::Call: case Op::CallEnd: case Op::Builtin:
     // And these are built only for x86-64.
-    case Op::PackedAdd: case Op::PackedSub: case Op::PackedAnd: case Op::PackedOr:
-    case Op::PackedXor: case Op::PackedFAdd: case Op::PackedFSub: case Op::PackedFMul:
-    case Op::PackedFDiv: case Op::JoinHalves: case Op::HighHalf: case Op::OutgoingAddress:
+    case Op::Packed: case Op::JoinHalves: case Op::HighHalf: case Op::OutgoingAddress:
     case Op::Entry: case Op::TailCall: case Op::Result: case Op::TransitionStart:
     case Op::TransitionEnd: case Op::Pause: case Op::Glued:
       return "";
@@ -274,6 +272,7 @@ void Printer::move(const std::string& target, unsigned bits, VirtualId source) {
       break;
     case Recipe::Kind::Symbol:
     case Recipe::Kind::Slot: return materialize(target, recipe);
+    case Recipe::Kind::Vector: throw Error("internal error: a packed vector in PTX");
   }
   add(fmt::format("mov.b{} {}, {}", bits, target, from));
 }

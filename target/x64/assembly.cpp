@@ -77,7 +77,7 @@ class Expander {
       case Form::InPlace: return put(op(), result());
       case Form::Unary: return put(op(), result(), last_source());
       case Form::Binary: return binary();
-      case Form::Packed: return put(op_for_source(), result(), last_source());
+      case Form::Packed: return packed();
       case Form::Shift: return shift();
       case Form::Wide: return put(op(), last_source());
       case Form::Convert: return put(op_for_source(), result(), converted_source());
@@ -104,8 +104,6 @@ class Expander {
         return put("movzx", in(real(0), 4), in(real(0), 1));
       case Form::ConditionalMove:
         return put_if("cmov", instruction_.condition, result(), last_source());
-      case Form::HighHalf:  // The immediate picks four 4-byte lanes, the last first: 3, 2, 3, 2.
-        return put("pshufd", result(), in(real(1)), immediate(0b11'10'11'10));
       case Form::AtomicUpdate: return atomic_update();
 
       case Form::Entry: return;
@@ -209,6 +207,12 @@ class Expander {
     }
     if (real(0) == real(2)) return put(op(), result(), in(real(1), size_));
     put("lea", result(), indexed(at(real(1), 0, 0), real(2), 1));
+  }
+
+  void packed() {
+    const Argument number = instruction_.has_immediate ? constant() : Argument{};
+    if (operands_.back().role == Role::Tied) return put(op_for_source(), result(), number);
+    put(op_for_source(), result(), in(operands_.back().reg), number);
   }
 
   void shift() {
@@ -323,6 +327,11 @@ class Expander {
       case Recipe::Kind::Literal:
         if (function_.literals[recipe.id] == 0) return put("xorps", in(to), in(to));
         return load(to, at(Anchor::Literal, recipe.id, 0, std::min(value_size(), 8U)));
+      case Recipe::Kind::Vector:
+        if (function_.literals[recipe.id] == 0 && function_.literals[recipe.id + 1] == 0) {
+          return put("xorps", in(to), in(to));
+        }
+        return load(to, at(Anchor::Literal, recipe.id, 0, 16));
       case Recipe::Kind::Slot:
         return put("lea", in(to), in_slot(SlotId{recipe.id}, recipe.value, 0));
       case Recipe::Kind::Symbol: return make_address(to, SymbolId{recipe.id}, recipe.value);

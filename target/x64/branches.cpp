@@ -60,8 +60,8 @@ void write_landing_block(Context& context, BlockWriter& blocks, ValueId pad) {
   if (context.values[pad].uses > 0) {
     // The pad may have any type. The parts that the unwinder has nothing for are 0.
     const std::vector<Part>& parts = context.shape_of(pad).parts;
-    for (std::uint32_t part = 0; part < parts.size(); ++part) {
-      if (part < caught.size() && parts[part].kind == caught_kinds[part]) {
+    for (std::uint32_t part = 0; part < context.virtual_count(pad); ++part) {
+      if (part < caught.size() && !context.is_packed(pad) && parts[part].kind == caught_kinds[part]) {
         arguments.push_back(caught[part]);
       } else {
         arguments.push_back(context.virtual_of(context.module.zero(context[pad].type), part));
@@ -174,9 +174,12 @@ class SwitchLowering {
     // A value below the lowest case wraps round to a large one, so one compare checks both ends.
     const std::uint64_t lowest = cases.front().value;
     const VirtualId entry = distance_from(lowest);
-    const Edge in_range{blocks_.add_block()};
-    branch_if(entry, Condition::BelowOrEqual, cases.back().value - lowest, in_range, to_default_);
-    blocks_.open(in_range.target);
+    const std::uint64_t last = cases.back().value - lowest;
+    if (can_pass(last)) {
+      const Edge in_range{blocks_.add_block()};
+      branch_if(entry, Condition::BelowOrEqual, last, in_range, to_default_);
+      blocks_.open(in_range.target);
+    }
 
     // The table holds indices into the block's list of successors, which has each target once.
     std::vector<Edge> successors;
@@ -195,6 +198,12 @@ class SwitchLowering {
     context_.add_operand(entry);
     context_.append({.opcode = Opcode::JumpTable, .immediate = table_number, .origin = switch_});
     blocks_.close(successors);
+  }
+
+  // Whether the condition can be beyond a table's last entry: a table for all 256 values of an i8
+  // needs no check.
+  bool can_pass(std::uint64_t last) const {
+    return last < low_mask(context_.type_of(condition_).bits);
   }
 
   // The low half less `lowest`, in 64 bits.

@@ -1,7 +1,7 @@
 // The fast selector: one pass over the instructions, with no DAG, and little folding.
 //
-// It takes the common cases, which are operations on whole registers, and calls and statepoints
-// whose values each fit one. It *declines* anything else, such as `add i8`, having appended
+// It takes the common cases: operations on whole registers, loads, stores and tests of narrower
+// integers, and calls and statepoints whose values each fit a register. It *declines* anything else, such as `add i8`, having appended
 // nothing, and that one instruction goes through the DAG. The two mix freely because every value
 // passes between instructions in the virtual register that the context gives it.
 
@@ -27,8 +27,11 @@ class FastSelector {
  public:
   FastSelector(Context& context, ValueId instruction) : context_(context), current_(instruction) {}
 
-  bool select_binary(Opcode opcode) {
-    const Kind kind = kind_of(current_);
+  bool select_binary(Opcode opcode) { return select_binary(opcode, kind_of(current_)); }
+  // These set no bit that neither operand has, so a narrow integer stays zero-extended.
+  bool select_bitwise(Opcode opcode) { return select_binary(opcode, holder_of(current_)); }
+
+  bool select_binary(Opcode opcode, Kind kind) {
     if (kind == Kind::None) return false;
     Instruction instruction = make(opcode, kind);
     const bool is_immediate = make_immediate(instruction, operand(1));
@@ -66,9 +69,25 @@ class FastSelector {
     return true;
   }
 
+  // From a narrow integer or to one, too. Only the smaller of the two sizes is read.
+  bool select_resize(Opcode opcode) {
+    const bool is_from_bit = context_.type_id_of(operand(0)) == ir::types::i1;
+    const unsigned from = is_from_bit && opcode == Opcode::ZeroExtend ? 1 : bytes_of(operand(0));
+    const unsigned to = bytes_of(current_);
+    if (from == 0 || to == 0 || (to < 4 && opcode == Opcode::SignExtend)) return false;
+    const bool is_copy = to >= 4 && to <= from;
+    Instruction instruction = make(is_copy ? Opcode::Copy : opcode, holder_of(current_));
+    instruction.source_size = std::min(from, to);
+    add(current_, Role::Result);
+    add(operand(0));
+    context_.append(instruction);
+    return true;
+  }
+
   // A constant offset, or one 64-bit index with a scale that x86 has.
   bool select_address() {
     if (kind_of(current_) == Kind::None) return false;
+    if (context_.is_repeated(current_) && !context_.values[current_].is_exported) return true;
     Instruction instruction = make(Opcode::Lea, Kind::I64);
     instruction.address = {.kind = AddressKind::Registers};
     const std::optional<std::int64_t> offset =
@@ -91,9 +110,10 @@ class FastSelector {
   }
 
   bool select_load() {
-    const Kind kind = kind_of(current_);
-    if (kind == Kind::None) return false;
-    Instruction instruction = make(Opcode::Load, kind);
+    const unsigned size = bytes_of(current_);
+    if (size == 0) return false;
+    Instruction instruction = make(size < 4 ? Opcode::ZeroExtend : Opcode::Load, holder_of(current_));
+    if (size < 4) instruction.source_size = size;
     add(current_, Role::Result);
     add_address(instruction, operand(0));
     context_.append(instruction);
@@ -101,10 +121,10 @@ class FastSelector {
   }
 
   bool select_store() {
-    const Kind kind = kind_of(operand(0));
     const bool needs_fence = context_[current_].ordering == ir::Ordering::SequentiallyConsistent;
-    if (kind == Kind::None || needs_fence) return false;
-    Instruction instruction = make(Opcode::Store, kind);
+    Instruction instruction = make(Opcode::Store);
+    instruction.size = bytes_of(operand(0));
+    if (instruction.size == 0 || needs_fence) return false;
     if (!make_immediate(instruction, operand(0))) add(operand(0));
     add_address(instruction, operand(1));
     context_.append(instruction);
@@ -117,7 +137,7 @@ class FastSelector {
     const bool is_known = context_[current_].opcode == ir::Opcode::ShuffleVector ||
                           ir::is_number(context_.module, index);
     const unsigned lane_bits = context_.module.types[context_.type_of(operand(0)).element].bits;
-    if (!is_known || lane_bits > 64) return false;
+    if (!is_known || lane_bits > 64 || context_.is_packed(operand(0)) || context_.is_packed(current_)) return false;
 
     const std::vector<Part>& lanes = context_.shape_of(current_).parts;
     for (std::uint32_t lane = 0; lane < lanes.size(); ++lane) {
@@ -132,7 +152,8 @@ class FastSelector {
   // A compare whose only reader is the branch after it is left in the flags, and gets no virtual
   // register.
   bool select_compare(ValueId next) {
-    const Kind kind = kind_of(operand(0));
+    const bool is_signed = ir::info(context_[current_].predicate).is_signed();
+    const Kind kind = is_signed ? kind_of(operand(0)) : holder_of(operand(0));
     if (kind == Kind::None) return false;
     Instruction compare = make(Opcode::Compare, kind);
     add(operand(0));
@@ -151,7 +172,7 @@ class FastSelector {
   }
 
   bool select_choice() {
-    const Kind kind = kind_of(current_);
+    const Kind kind = holder_of(current_);
     if (kind == Kind::None || is_floating(kind)) return false;
     Instruction instruction = make(Opcode::ConditionalMove, kind);
     instruction.condition = test(operand(0));
@@ -172,6 +193,16 @@ class FastSelector {
  private:
   ValueId operand(std::size_t index) const { return context_.function().operands(current_)[index]; }
   Kind kind_of(ValueId value) const { return whole_kind(context_.type_id_of(value)); }
+  // The same, but a narrow integer has the kind of the register that holds it.
+  Kind holder_of(ValueId value) const {
+    const ir::TypeId type = context_.type_id_of(value);
+    const bool is_narrow = type == ir::types::i1 || type == ir::types::i8 || type == ir::types::i16;
+    return is_narrow ? Kind::I32 : whole_kind(type);
+  }
+  // In memory. It is 0 for a type that no one move takes whole.
+  unsigned bytes_of(ValueId value) const {
+    return holder_of(value) == Kind::None ? 0 : context_.type_of(value).bits / 8;
+  }
   Instruction make(Opcode opcode, Kind kind = Kind::None) const {
     return {.opcode = opcode, .size = size_of(kind), .origin = current_};
   }
@@ -196,6 +227,9 @@ class FastSelector {
       instruction.address = {.kind = AddressKind::Slot,
                              .offset = static_cast<std::int32_t>(recipe.value),
                              .id = recipe.id};
+    } else if (context_.is_repeated(pointer)) {
+      instruction.address = {.kind = AddressKind::Registers, .offset = context_.values[pointer].offset};
+      add(context_.function().operands(pointer)[0], Role::Base);
     } else {
       instruction.address = {.kind = AddressKind::Registers};
       add(pointer, Role::Base);
@@ -250,15 +284,14 @@ bool can_pass(const CallLayout& layout) {
   return layout.stack_bytes == 0 && std::ranges::all_of(description.arguments, is_whole);
 }
 
-// Intrinsics, calls that become plain instructions, GC transitions and deopt values that must be
-// extended are left to the DAG.
+// Like intrinsics, calls that become plain instructions, GC transitions and deopt values that must
+// be extended are left to the DAG.
 bool is_ordinary(const Context& context, ValueId call) {
   for (const ValueId value : context.function().call_operands(call).deopt) {
     if (is_extended_in_record(context.type_of(value))) return false;
   }
   if (is_transition(context, call)) return false;
-  return ir::intrinsic_of(context.module, context.function(), call) == ir::Intrinsic::None &&
-         inline_operation(context, call) == ir::Intrinsic::None;
+  return inline_operation(context, call) == ir::Intrinsic::None;
 }
 
 // Loads or stores each part of a value.
@@ -316,7 +349,9 @@ void add_arguments(Context& context, ValueId call, const CallLayout& layout,
 
 bool select_call(Context& context, CallLowering& lowering, const StatepointPlan& plan,
                  ValueId call) {
-  if (!is_ordinary(context, call)) return false;
+  const ir::Intrinsic intrinsic = ir::intrinsic_of(context.module, context.function(), call);
+  if (intrinsic == ir::Intrinsic::LifetimeStart || intrinsic == ir::Intrinsic::LifetimeEnd) return true;
+  if (intrinsic != ir::Intrinsic::None || !is_ordinary(context, call)) return false;
   const CallLayout& layout = lowering.lay_out_call(call);
   if (!can_pass(layout)) return false;
 
@@ -381,9 +416,9 @@ bool select_instruction_fast(Context& context, CallLowering& lowering, const Sta
     case Add: return selector.select_binary(Opcode::Add);
     case Sub: return selector.select_binary(Opcode::Sub);
     case Mul: return selector.select_binary(Opcode::Multiply);
-    case And: return selector.select_binary(Opcode::And);
-    case Or: return selector.select_binary(Opcode::Or);
-    case Xor: return selector.select_binary(Opcode::Xor);
+    case And: return selector.select_bitwise(Opcode::And);
+    case Or: return selector.select_bitwise(Opcode::Or);
+    case Xor: return selector.select_bitwise(Opcode::Xor);
     case Shl: return selector.select_shift(Opcode::ShiftLeft);
     case LShr: return selector.select_shift(Opcode::ShiftRight);
     case AShr: return selector.select_shift(Opcode::ShiftRightSigned);
@@ -391,9 +426,10 @@ bool select_instruction_fast(Context& context, CallLowering& lowering, const Sta
     case FSub: return selector.select_binary(Opcode::FloatSub);
     case FMul: return selector.select_binary(Opcode::FloatMultiply);
     case FDiv: return selector.select_binary(Opcode::FloatDivide);
-    case Trunc: return selector.select_conversion(Opcode::Copy);
-    case ZExt: return selector.select_conversion(Opcode::ZeroExtend);
-    case SExt: return selector.select_conversion(Opcode::SignExtend);
+    case Trunc:
+    case ZExt:
+    case PtrToInt: return selector.select_resize(Opcode::ZeroExtend);
+    case SExt: return selector.select_resize(Opcode::SignExtend);
     case SIToFP: return selector.select_conversion(Opcode::IntegerToFloat);
     case FPToSI: return selector.select_conversion(Opcode::FloatToInteger);
     case FPExt:
@@ -420,7 +456,7 @@ bool select_instruction_fast(Context& context, CallLowering& lowering, const Sta
     case Parameter: case GcResult: case Phi: case LandingPad: case Jump: case Switch: return true;
     // These are left to the DAG.
     case UDiv: case SDiv: case URem: case SRem: case FRem: case FNeg: case FCmp: case FPToUI:
-    case UIToFP: case PtrToInt: case IntToPtr: case BitCast: case AddrSpaceCast: case Freeze:
+    case UIToFP: case IntToPtr: case BitCast: case AddrSpaceCast: case Freeze:
     case Alloca: case Fence: case ExtractValue: case InsertValue: case Resume:
     case AtomicRmw: case CmpXchg: break;
       // clang-format on

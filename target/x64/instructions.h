@@ -13,6 +13,8 @@
 // form, with a case in assembly.cpp.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -79,18 +81,45 @@ enum class Opcode : std::uint8_t {
   FloatToInteger,
   FloatToFloat,
 
-  // On all 16 bytes of an SSE register.
+  // On all 16 bytes of an SSE register, in lanes of `source_size` bytes. SSE2 has each only for the
+  // sizes that its row has a mnemonic for.
   PackedAdd,
   PackedSub,
   PackedAnd,
   PackedOr,
   PackedXor,
+  PackedAndNot,        // d = ~a & b
+  PackedMultiply,      // The low half of each product.
+  PackedMultiplyWide,  // The whole product of the low halves of each lane, as unsigned numbers.
+  // These four stop at the end of the range, where the others wrap round.
+  PackedAddSigned,
+  PackedAddUnsigned,
+  PackedSubSigned,
+  PackedSubUnsigned,
+  // Every lane by one count: the immediate, or the low 8 bytes of b.
+  PackedShiftLeft,
+  PackedShiftRight,
+  PackedShiftRightSigned,
+  // A lane becomes all ones where the comparison holds, and otherwise 0.
+  PackedEqual,
+  PackedGreater,       // Of signed numbers.
+  PackedFloatCompare,  // The immediate says which comparison.
   PackedFloatAdd,
   PackedFloatSub,
   PackedFloatMultiply,
   PackedFloatDivide,
-  JoinHalves,  // d = the low 8 bytes of a, then those of b
-  HighHalf,    // d = the high 8 bytes of a
+  PackedFloatSqrt,
+  // The integers have 4 bytes. Beside doubles, they and floats take up only the low half.
+  PackedIntegerToFloat,
+  PackedFloatToInteger,
+  PackedFloatToFloat,
+  // These move lanes about. In a shuffle, each two bits of the immediate choose a 4-byte lane.
+  InterleaveLow,   // d = a0, b0, a1, b1..., until the low halves are used up
+  InterleaveHigh,  // The same, of the high halves.
+  Narrow,          // d = a's lanes and then b's, each as the nearest signed number of half the size
+  Shuffle,         // d = four lanes of a
+  ShuffleTwo,      // d = two lanes of a, then two of b
+  ShiftBytes,      // d = a without as many of its low bytes as the immediate says
 
   // Each is one indivisible step on 1, 2, 4 or 8 bytes, and a fence. d is what m held before.
   Exchange,         // m = a
@@ -129,7 +158,7 @@ enum class Form : std::uint8_t {
   Unary,    // d = op x.                                            op d, x
   Binary,   // d = a op x, tied;                                    op d, x
             // or with no result, m = m op (a or an immediate).     op m, x
-  Packed,   // d = a op b, tied, in lanes of `source_size` bytes.   op d, b
+  Packed,   // d = a op b, tied, or op a; perhaps with an immediate. op d, b, 3
   Shift,    // d = a op (an immediate, or b fixed to rcx), tied.    op d, cl
   Wide,     // d = a op b, with a fixed to rax and d to rax or rdx. op b
   Convert,  // d = a or m, from `source_size` bytes to `size`.      op d, x
@@ -153,7 +182,6 @@ enum class Form : std::uint8_t {
   Lea,
   SetIf,
   ConditionalMove,
-  HighHalf,
   AtomicUpdate,
   Entry,
   Prologue,
@@ -174,16 +202,17 @@ enum class Form : std::uint8_t {
 // source's for Packed, Convert and ZeroExtend, and otherwise the instruction's.
 struct Mnemonics {
   constexpr Mnemonics() = default;
-  constexpr Mnemonics(const char* always) : for_4_bytes(always), otherwise(always) {}
-  constexpr Mnemonics(const char* for_4, const char* other)
-      : for_4_bytes(for_4), otherwise(other) {}
+  constexpr Mnemonics(const char* always) : Mnemonics(always, always) {}
+  constexpr Mnemonics(const char* for_4, const char* other) : by_size{other, other, for_4, other} {}
+  constexpr Mnemonics(const char* for_1, const char* for_2, const char* for_4, const char* for_8)
+      : by_size{for_1, for_2, for_4, for_8} {}
 
+  // Empty if there is no such instruction.
   constexpr std::string_view for_size(unsigned size) const {
-    return size == 4 ? for_4_bytes : otherwise;
+    return by_size[std::countr_zero(size | 8)];
   }
 
-  std::string_view for_4_bytes;
-  std::string_view otherwise;
+  std::array<std::string_view, 4> by_size;
 };
 
 struct OpcodeInfo {
@@ -222,6 +251,10 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
   constexpr RegisterSet scratch = {general_scratch};
   constexpr unsigned added = added_by_allocation | keeps_flags;
   constexpr unsigned leaves = terminator | uses_convention | leaves_function;
+  constexpr unsigned either = tied | commutes;
+  const auto sse = [](std::string_view name, Mnemonics mnemonics, unsigned flags = Row::tied) {
+    return Row{name, Form::Packed, mnemonics, flags};
+  };
   // clang-format off
   switch (opcode) {
     case Copy:        return Row{"copy",        Form::Move, {}, keeps_flags | prefers_tie};
@@ -278,19 +311,44 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case FloatToInteger: return Row{"ftoi", Form::Convert, {"cvttss2si", "cvttsd2si"}};
     case FloatToFloat:   return Row{"ftof", Form::ConvertToFloat, {"cvtsd2ss", "cvtss2sd"}};
 
-    case PackedAdd: return Row{"add", Form::Packed, {"paddd", "paddq"}, tied | commutes};
-    case PackedSub: return Row{"sub", Form::Packed, {"psubd", "psubq"}, tied};
-    case PackedAnd: return Row{"and", Form::Packed, "andps", tied | commutes};
-    case PackedOr:  return Row{"or",  Form::Packed, "orps", tied | commutes};
-    case PackedXor: return Row{"xor", Form::Packed, "xorps", tied | commutes};
+    case PackedAdd:          return sse("add",    {"paddb", "paddw", "paddd", "paddq"}, either);
+    case PackedSub:          return sse("sub",    {"psubb", "psubw", "psubd", "psubq"});
+    case PackedAnd:          return sse("and",    "pand", either);
+    case PackedOr:           return sse("or",     "por", either);
+    case PackedXor:          return sse("xor",    "pxor", either);
+    case PackedAndNot:       return sse("andnot", "pandn");
+    case PackedMultiply:     return sse("mul",     {"", "pmullw", "", ""}, either);
+    case PackedMultiplyWide: return sse("mulwide", {"", "", "", "pmuludq"}, either);
+    case PackedAddSigned:    return sse("saddsat", {"paddsb", "paddsw", "", ""}, either);
+    case PackedAddUnsigned:  return sse("uaddsat", {"paddusb", "paddusw", "", ""}, either);
+    case PackedSubSigned:    return sse("ssubsat", {"psubsb", "psubsw", "", ""});
+    case PackedSubUnsigned:  return sse("usubsat", {"psubusb", "psubusw", "", ""});
 
-    case PackedFloatAdd:      return Row{"fadd", Form::Packed, {"addps", "addpd"}, tied | commutes};
-    case PackedFloatSub:      return Row{"fsub", Form::Packed, {"subps", "subpd"}, tied};
-    case PackedFloatMultiply: return Row{"fmul", Form::Packed, {"mulps", "mulpd"}, tied | commutes};
-    case PackedFloatDivide:   return Row{"fdiv", Form::Packed, {"divps", "divpd"}, tied};
+    case PackedShiftLeft:        return sse("shl", {"", "psllw", "pslld", "psllq"});
+    case PackedShiftRight:       return sse("shr", {"", "psrlw", "psrld", "psrlq"});
+    case PackedShiftRightSigned: return sse("sar", {"", "psraw", "psrad", ""});
 
-    case JoinHalves: return Row{"join", Form::Packed, "punpcklqdq", tied};
-    case HighHalf:   return Row{"high", Form::HighHalf};
+    case PackedEqual:        return sse("equal",   {"pcmpeqb", "pcmpeqw", "pcmpeqd", ""}, either);
+    case PackedGreater:      return sse("greater", {"pcmpgtb", "pcmpgtw", "pcmpgtd", ""});
+    case PackedFloatCompare: return sse("fcmp",    {"cmpps", "cmppd"});
+
+    case PackedFloatAdd:       return sse("fadd",  {"addps", "addpd"}, either);
+    case PackedFloatSub:       return sse("fsub",  {"subps", "subpd"});
+    case PackedFloatMultiply:  return sse("fmul",  {"mulps", "mulpd"}, either);
+    case PackedFloatDivide:    return sse("fdiv",  {"divps", "divpd"});
+    case PackedFloatSqrt:      return sse("fsqrt", {"sqrtps", "sqrtpd"}, 0);
+    case PackedIntegerToFloat: return sse("itof",  {"cvtdq2ps", "cvtdq2pd"}, 0);
+    case PackedFloatToInteger: return sse("ftoi",  {"cvttps2dq", "cvttpd2dq"}, 0);
+    case PackedFloatToFloat:   return sse("ftof",  {"cvtps2pd", "cvtpd2ps"}, 0);
+
+    case InterleaveLow:
+      return sse("interleave_low", {"punpcklbw", "punpcklwd", "punpckldq", "punpcklqdq"});
+    case InterleaveHigh:
+      return sse("interleave_high", {"punpckhbw", "punpckhwd", "punpckhdq", "punpckhqdq"});
+    case Narrow:     return sse("narrow",  {"", "packsswb", "packssdw", ""});
+    case Shuffle:    return sse("shuffle", "pshufd", 0);
+    case ShuffleTwo: return sse("shuffle", "shufps");
+    case ShiftBytes: return sse("shift_bytes", "psrldq");
 
     case Exchange:        return Row{"xchg",      Form::Atomic, "xchg", tied};
     case ExchangeAdd:     return Row{"xadd",      Form::Atomic, "xadd", tied};

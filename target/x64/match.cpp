@@ -81,17 +81,9 @@ constexpr std::optional<Plain> plain_row(Op op) {
     case Op::FloatToInt:      return Plain{Opcode::FloatToInteger};
     case Op::FloatToFloat:    return Plain{Opcode::FloatToFloat};
 
-    case Op::PackedAdd:       return Plain{Opcode::PackedAdd};
-    case Op::PackedSub:       return Plain{Opcode::PackedSub};
-    case Op::PackedAnd:       return Plain{Opcode::PackedAnd};
-    case Op::PackedOr:        return Plain{Opcode::PackedOr};
-    case Op::PackedXor:       return Plain{Opcode::PackedXor};
-    case Op::PackedFAdd:      return Plain{Opcode::PackedFloatAdd};
-    case Op::PackedFSub:      return Plain{Opcode::PackedFloatSub};
-    case Op::PackedFMul:      return Plain{Opcode::PackedFloatMultiply};
-    case Op::PackedFDiv:      return Plain{Opcode::PackedFloatDivide};
-    case Op::JoinHalves:      return Plain{Opcode::JoinHalves};
-    case Op::HighHalf:        return Plain{Opcode::HighHalf};
+    case Op::Packed:          return Plain{Opcode::PackedAdd};  // Or another of the same form.
+    case Op::JoinHalves:      return Plain{Opcode::InterleaveLow};
+    case Op::HighHalf:        return Plain{Opcode::Shuffle};
 
     case Op::OutgoingAddress: return Plain{Opcode::Lea};
     case Op::Load:
@@ -133,12 +125,26 @@ constexpr std::optional<Plain> plain_row(Op op) {
 
 constexpr EnumTable<plain_row> plain;
 
+// vectors.cpp has chosen most of these already. SSE would insist that a 16-byte memory operand be
+// aligned, so none is folded.
+machine::Instruction packed_instruction(Opcode opcode, const Node& node) {
+  constexpr int high_half_twice = 0b11'10'11'10;  // Four 4-byte lanes, the last first.
+  const bool is_chosen = node.op == Op::Packed;
+  return {.opcode = is_chosen ? static_cast<Opcode>(node.id) : opcode,
+          .size = chunk_bytes,
+          .source_size = is_chosen ? node.size : std::uint8_t{8},
+          .has_immediate = is_chosen ? node.value != no_immediate : opcode == Opcode::Shuffle,
+          .immediate = is_chosen ? static_cast<std::int32_t>(node.value) : high_half_twice};
+}
+
 // An instruction that computes a 32-bit result clears the rest of its register. We count on that
-// for arithmetic and comparisons, but not for a copy, which may come to no code at all.
+// for arithmetic, comparisons and loads that can't be folded, but not for a copy, which may come to
+// no code at all.
 bool clears_upper_half(const Node& node) {
   const Plain& row = plain[node.op];
-  const bool is_computed =
-      row.has(OpcodeInfo::tied | OpcodeInfo::reads_flags) || row.result != machine::no_register;
+  const bool is_computed = row.has(OpcodeInfo::tied | OpcodeInfo::reads_flags) ||
+                           row.result != machine::no_register ||
+                           (node.op == Op::Load && (node.uses > 1 || node.is_pinned));
   return node.kind == Kind::I32 && is_computed;
 }
 
@@ -196,10 +202,7 @@ class Matcher {
         if (!match_shortcut(pattern)) match_binary(pattern);
         put_off_if_increment(pattern);
         break;
-      // SSE would insist that a 16-byte memory operand be aligned, so none is folded.
-      case Form::Packed:
-        instruction.source_size = dag_[root_].size;
-        return take_inputs(instruction);
+      case Form::Packed: return take_inputs(packed_instruction(opcode, dag_[root_]));
       case Form::Shift: match_shift(pattern); break;
       case Form::Wide:
       case Form::Divide:
@@ -239,7 +242,7 @@ class Matcher {
       // The rest have nothing to fold.
       // clang-format off
       case Form::Bare: case Form::InPlace: case Form::Unary: case Form::Test: case Form::Compare:
-      case Form::Move: case Form::Materialize: case Form::HighHalf: case Form::Entry:
+      case Form::Move: case Form::Materialize: case Form::Entry:
       case Form::Prologue: case Form::LandingPad: case Form::GrowStack: case Form::SaveStack:
       case Form::RestoreStack: case Form::Jump: case Form::JumpTable: case Form::Return:
         return take_inputs(instruction);

@@ -82,6 +82,7 @@ class Printer {
       case Recipe::Kind::None: break;
       case Recipe::Kind::Number: return std::to_string(recipe.value);
       case Recipe::Kind::Literal: return literal_name(recipe.id);
+      case Recipe::Kind::Vector: return vector_name(function_, recipe.id);
       case Recipe::Kind::Symbol: return with_offset(symbol_name(recipe.id), recipe.value);
       case Recipe::Kind::Slot: return with_offset("&" + name(SlotId{recipe.id}), recipe.value);
     }
@@ -119,7 +120,9 @@ class Printer {
       case Anchor::ThreadOffset: base = fmt::format("tpoff({})", symbol_name(memory.id)); break;
       case Anchor::FarAddress:
         return fmt::format("[got({}{:+})]", symbol_name(memory.id), memory.value);
-      case Anchor::Literal: base = literal_name(memory.id); break;
+      case Anchor::Literal:
+        base = memory.size == 16 ? vector_name(function_, memory.id) : literal_name(memory.id);
+        break;
       case Anchor::JumpTable: base = fmt::format("table{}", memory.id); break;
     }
     const std::string_view index = memory.index == no_register ? "" : name(memory.index);

@@ -26,7 +26,10 @@ constexpr Hooks hooks = {.build_parameters = build_parameters,
                          .build_call = build_call,
                          .build_return = build_return,
                          .call_library = build_library_call,
-                         .widest_access = size_of(Kind::Bytes16)};
+                         .widest_access = chunk_bytes,
+                         .build_packed = build_packed,
+                         .pack = pack,
+                         .unpack = unpack};
 
 }  // namespace
 
@@ -37,6 +40,7 @@ struct Selector::State {
   void select_function() {
     // `byval` parameters are addresses in the frame, which the survey must know.
     lowering.begin_function();
+    context.packs_vectors = true;
     preserve_for_cold_callers();
     plan = plan_statepoints(context, survey(context));
     blocks.begin_function();

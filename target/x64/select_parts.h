@@ -5,6 +5,7 @@
 
 #include "isel/calls.h"
 #include "isel/context.h"
+#include "isel/dag/builder.h"
 #include "isel/dag/dag.h"
 #include "isel/statepoints/plan.h"
 #include "target/x64/instructions.h"
@@ -56,6 +57,16 @@ AddressMatch match_address(const isel::Context& context, const isel::Dag& dag, i
                            isel::NodeId address);
 // An addition as a `lea`, if that would do the work of several instructions.
 std::optional<AddressMatch> match_lea(const isel::Dag& dag, isel::NodeId sum);
+
+// vectors.cpp and chunks.cpp
+
+// The `value` of a Packed node whose instruction has none.
+inline constexpr int no_immediate = -1;
+
+// The builder's Hooks.
+bool build_packed(isel::Builder& builder);
+isel::Packed pack(isel::Builder& builder, const isel::Shape& shape, isel::Parts lanes);
+isel::Parts unpack(isel::Builder& builder, const isel::Shape& shape, isel::Packed packed);
 
 // fast.cpp. Each of these returns false if it declines, and has then appended nothing.
 

@@ -7,6 +7,7 @@
 //     select.cpp          the loop that drives it all
 //     convention.cpp      which registers carry a call's arguments and results
 //     match.cpp           an instruction for each node of a DAG, with match_address.cpp
+//     vectors.cpp         SSE2 instructions for packed vectors, with chunks.h
 //     fast.cpp            the fast selector, which needs no DAG
 //     branches.cpp        jumps, switches and landing pads
 //

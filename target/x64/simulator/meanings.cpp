@@ -16,9 +16,8 @@ namespace {
 
 using enum Register;
 using machine::Condition;
-using std::int64_t;
-using std::uint32_t;
-using std::uint64_t;
+using std::int8_t, std::int16_t, std::int32_t, std::int64_t;
+using std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t;
 __extension__ using Wide = unsigned __int128;
 __extension__ using SignedWide = __int128;
 
@@ -233,12 +232,6 @@ void truncate(Cpu& cpu, const Step& s) {
   cpu.put(s.a, std::fabs(x) < static_cast<double>(limit) ? static_cast<int64_t>(x) : limit);
 }
 
-void shuffle(Cpu& cpu, const Step& s) {
-  const auto from = get<std::array<uint32_t, 4>>(cpu, s.b);
-  const auto pick = [&](unsigned lane) { return from[(s.c.value >> 2 * lane) & 3]; };
-  put(cpu, s.a, std::array{pick(0), pick(1), pick(2), pick(3)});
-}
-
 void push_x87(Cpu& cpu, const Step& s) {
   const double x = s.a.size == 4 ? get<float>(cpu, s.a) : get<double>(cpu, s.a);
   cpu.x87[++cpu.x87_top % cpu.x87.size()] = with_x86_nan(x, x, x);
@@ -248,6 +241,101 @@ void pop_x87(Cpu& cpu, const Step& s) {
   const double x = cpu.x87[cpu.x87_top-- % cpu.x87.size()];
   s.a.size == 4 ? put<float>(cpu, s.a, x) : put(cpu, s.a, x);
 }
+
+// ---- Packed vectors ----
+
+template <class T>
+using Chunk = std::array<T, sizeof(Vector) / sizeof(T)>;
+
+// Lane i of a becomes `compute(i, a, b)`. The lanes that it reads are of the type From.
+template <class To, class From = To>
+void each_lane(Cpu& cpu, const Step& s, auto compute) {
+  const auto a = get<Chunk<From>>(cpu, s.a);
+  const auto b = s.b.kind == Operand::Kind::Constant ? Chunk<From>{} : get<Chunk<From>>(cpu, s.b);
+  Chunk<To> result;
+  for (unsigned i = 0; i < result.size(); ++i) result[i] = static_cast<To>(compute(i, a, b));
+  put(cpu, s.a, result);
+}
+
+#define LANES(...) [&](unsigned i, [[maybe_unused]] const auto& a, [[maybe_unused]] const auto& b) { return __VA_ARGS__; }
+
+template <class T>
+T saturated(int64_t number) {
+  return std::clamp<int64_t>(number, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+}
+
+template <class T, class Operation>
+void saturating(Cpu& cpu, const Step& s) {
+  each_lane<T>(cpu, s, LANES(saturated<T>(Operation{}(a[i], b[i]))));
+}
+
+template <class T, class Holds>
+void compare_lanes(Cpu& cpu, const Step& s) {
+  each_lane<T>(cpu, s, LANES(Holds{}(a[i], b[i]) ? -1 : 0));
+}
+
+// The immediate's low bits ask for equal, less, less or equal, or unordered. The next says "not".
+template <class Bits, class T>
+void compare_float_lanes(Cpu& cpu, const Step& s) {
+  const auto holds = [&](T x, T y) {
+    return std::array{x == y, x < y, x <= y, std::isunordered(x, y)}[s.c.value % 4];
+  };
+  each_lane<Bits, T>(cpu, s, LANES(holds(a[i], b[i]) != (s.c.value >= 4) ? -1 : 0));
+}
+
+// A count that is too large shifts every bit out.
+template <class T, bool is_left>
+void shift_lanes(Cpu& cpu, const Step& s) {
+  const uint64_t asked = s.b.kind == Operand::Kind::Constant ? s.b.value : get<uint64_t>(cpu, s.b);
+  const uint64_t count = std::min<uint64_t>(asked, 8 * sizeof(T));
+  each_lane<T>(cpu, s, LANES(is_left ? Wide(a[i]) << count : Wide(SignedWide{a[i]} >> count)));
+}
+
+template <class T, bool is_high>
+void interleave(Cpu& cpu, const Step& s) {
+  each_lane<T>(cpu, s, LANES((i % 2 == 0 ? a : b)[i / 2 + (is_high ? a.size() / 2 : 0)]));
+}
+
+template <class To, class From>
+void narrow(Cpu& cpu, const Step& s) {
+  each_lane<To, From>(cpu, s, LANES(saturated<To>((i < a.size() ? a : b)[i % a.size()])));
+}
+
+template <bool has_two_sources>
+void shuffle(Cpu& cpu, const Step& s) {
+  each_lane<uint32_t>(cpu, s, LANES((has_two_sources && i < 2 ? a : b)[s.c.value >> 2 * i & 3]));
+}
+
+void shift_bytes(Cpu& cpu, const Step& s) {
+  each_lane<std::uint8_t>(cpu, s, LANES(i + s.b.value < a.size() ? a[i + s.b.value] : 0));
+}
+
+template <class T>
+void square_roots(Cpu& cpu, const Step& s) {
+  each_lane<T>(cpu, s, LANES(with_x86_nan(std::sqrt(b[i]), b[i], b[i])));
+}
+
+// From two doubles, the upper lanes become 0.
+template <class To, class From>
+void convert_lanes(Cpu& cpu, const Step& s) {
+  const auto convert = [](From x) {
+    const bool fits = std::is_floating_point_v<To> || std::fabs(x) < 0x1p31;
+    return static_cast<To>(fits ? x : INT32_MIN);
+  };
+  each_lane<To, From>(cpu, s, LANES(i < b.size() ? convert(b[i]) : 0));
+}
+
+void multiply_lanes(Cpu& cpu, const Step& s) {
+  each_lane<uint16_t>(cpu, s, LANES(uint32_t{a[i]} * b[i]));
+}
+
+void multiply_low_halves(Cpu& cpu, const Step& s) {
+  each_lane<uint64_t, uint32_t>(cpu, s, LANES(uint64_t{a[2ULL * i]} * b[2ULL * i]));
+}
+
+void and_not(Cpu& cpu, const Step& s) { each_lane<uint64_t>(cpu, s, LANES(~a[i] & b[i])); }
+
+#undef LANES
 
 // ---- Control ----
 
@@ -356,11 +444,43 @@ constexpr std::pair<std::string_view, Meaning> table[] = {
     {"cvtsd2ss", DOES(put<float>(cpu, s.a, get<double>(cpu, s.b)))},
     {"cvtss2sd", DOES(put<double>(cpu, s.a, get<float>(cpu, s.b)))},
 
-    {"andps",      lanes<uint64_t, 2, std::bit_and<>>},
-    {"orps",       lanes<uint64_t, 2, std::bit_or<>>},
-    {"xorps",      lanes<uint64_t, 2, std::bit_xor<>>},
-    {"punpcklqdq", DOES(cpu.processor.vector(s.a.reg)[1] = get<uint64_t>(cpu, s.b))},
-    {"pshufd",     shuffle},
+    {"andps", lanes<uint64_t, 2, std::bit_and<>>}, {"pand", lanes<uint64_t, 2, std::bit_and<>>},
+    {"xorps", lanes<uint64_t, 2, std::bit_xor<>>}, {"pxor", lanes<uint64_t, 2, std::bit_xor<>>},
+    {"por",   lanes<uint64_t, 2, std::bit_or<>>},  {"pandn", and_not},
+    {"paddb", lanes<uint8_t, 16, std::plus<>>},    {"paddw", lanes<uint16_t, 8, std::plus<>>},
+    {"psubb", lanes<uint8_t, 16, std::minus<>>},   {"psubw", lanes<uint16_t, 8, std::minus<>>},
+    {"pmullw", multiply_lanes},                    {"pmuludq", multiply_low_halves},
+    {"sqrtps", square_roots<float>},               {"sqrtpd", square_roots<double>},
+
+    {"paddsb",  saturating<int8_t, std::plus<>>},   {"paddsw",  saturating<int16_t, std::plus<>>},
+    {"paddusb", saturating<uint8_t, std::plus<>>},  {"paddusw", saturating<uint16_t, std::plus<>>},
+    {"psubsb",  saturating<int8_t, std::minus<>>},  {"psubsw",  saturating<int16_t, std::minus<>>},
+    {"psubusb", saturating<uint8_t, std::minus<>>}, {"psubusw", saturating<uint16_t, std::minus<>>},
+
+    {"psllw", shift_lanes<uint16_t, true>}, {"psrlw", shift_lanes<uint16_t, false>},
+    {"pslld", shift_lanes<uint32_t, true>}, {"psrld", shift_lanes<uint32_t, false>},
+    {"psllq", shift_lanes<uint64_t, true>}, {"psrlq", shift_lanes<uint64_t, false>},
+    {"psraw", shift_lanes<int16_t, false>}, {"psrad", shift_lanes<int32_t, false>},
+
+    {"pcmpeqb", compare_lanes<int8_t, std::equal_to<>>},
+    {"pcmpeqw", compare_lanes<int16_t, std::equal_to<>>},
+    {"pcmpeqd", compare_lanes<int32_t, std::equal_to<>>},
+    {"pcmpgtb", compare_lanes<int8_t, std::greater<>>},
+    {"pcmpgtw", compare_lanes<int16_t, std::greater<>>},
+    {"pcmpgtd", compare_lanes<int32_t, std::greater<>>},
+    {"cmpps", compare_float_lanes<int32_t, float>}, {"cmppd", compare_float_lanes<int64_t, double>},
+
+    {"cvtdq2ps",  convert_lanes<float, int32_t>}, {"cvtdq2pd",  convert_lanes<double, int32_t>},
+    {"cvttps2dq", convert_lanes<int32_t, float>}, {"cvttpd2dq", convert_lanes<int32_t, double>},
+    {"cvtps2pd",  convert_lanes<double, float>},  {"cvtpd2ps",  convert_lanes<float, double>},
+
+    {"punpcklbw",  interleave<uint8_t, false>},  {"punpckhbw",  interleave<uint8_t, true>},
+    {"punpcklwd",  interleave<uint16_t, false>}, {"punpckhwd",  interleave<uint16_t, true>},
+    {"punpckldq",  interleave<uint32_t, false>}, {"punpckhdq",  interleave<uint32_t, true>},
+    {"punpcklqdq", interleave<uint64_t, false>}, {"punpckhqdq", interleave<uint64_t, true>},
+    {"packsswb",   narrow<int8_t, int16_t>},     {"packssdw",   narrow<int16_t, int32_t>},
+    {"pshufd",     shuffle<false>},              {"shufps",     shuffle<true>},
+    {"psrldq",     shift_bytes},
 };
 // clang-format on
 
