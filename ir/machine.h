@@ -311,6 +311,7 @@ struct Block {
   bool is_cold = false;     // Seldom run, and so kept out of the way.
   bool is_aligned = false;  // The top of a hot loop, which runs faster from an aligned address.
   bool has_frame = true;    // False where no prologue has run when the block is entered.
+  BlockId skips_to;         // If it has no code but a jump: where a jump to it goes instead.
 };
 
 inline constexpr BlockId entry_block{0};

@@ -80,6 +80,7 @@ void allocate(machine::Function& function, Effort effort, Statistics& statistics
     lay_out_frame(function, {}, written);
   }
   place_prologues(function);
+  if (effort == Effort::Thorough) skip_empty_blocks(function);
   function.is_allocated = true;
 
   if (!account) return;

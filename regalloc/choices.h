@@ -99,6 +99,8 @@ class Cursor {
     block_ = block;
     point_ = intervals_.span_of(block).begin;
     loop_ = loop ? intervals_.span_of(flow_, loop) : LiveRange{};
+    const ir::LoopId outer = loop ? flow_.loops[loop].parent : ir::LoopId{};
+    outer_loop_ = outer ? intervals_.span_of(flow_, outer) : LiveRange{};
     is_in_tight_loop_ = loop && flow_.loops[loop].is_innermost && !intervals_.has_call(loop_);
     has_met_call_ = intervals_.has_call({0, intervals_.span_of(block).end});
   }
@@ -110,13 +112,12 @@ class Cursor {
   Point writing() const { return point_ + 1; }
   // The innermost loop around the block; empty if there is none.
   LiveRange loop() const { return loop_; }
+  LiveRange outer_loop() const { return outer_loop_; }  // The next one out.
   // A loop is *tight* if it has no calls and no inner loops.
   bool is_in_tight_loop() const { return is_in_tight_loop_; }
 
-  bool is_used_in_loop(VirtualId value) const {
-    const Use* use = intervals_.next_use(value, loop_.begin);
-    return use != nullptr && use->point < loop_.end;
-  }
+  bool is_used_in_loop(VirtualId value) const { return is_used_in(loop_, value); }
+  bool is_used_in_outer_loop(VirtualId value) const { return is_used_in(outer_loop_, value); }
 
   // Whether it is next used in this block or tight loop, before any call, and in a register.
   bool is_used_soon(VirtualId value) const {
@@ -178,6 +179,10 @@ class Cursor {
 
  private:
   bool is_in_loop() const { return loop_.end > 0; }
+  bool is_used_in(LiveRange range, VirtualId value) const {
+    const Use* use = intervals_.next_use(value, range.begin);
+    return use != nullptr && use->point < range.end;
+  }
 
   const machine::Function& function_;
   const Flow& flow_;
@@ -185,6 +190,7 @@ class Cursor {
   BlockId block_;
   Point point_ = 0;
   LiveRange loop_;
+  LiveRange outer_loop_;
   bool is_in_tight_loop_ = false;
   bool has_met_call_ = false;  // There is a call in this block or one before it.
 };

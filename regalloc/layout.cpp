@@ -190,6 +190,38 @@ void put_cold_blocks_last(machine::Function& function) {
   function.layout.insert(function.layout.end(), cold.begin(), cold.end());
 }
 
+// A block that is only there to pass arguments, or to copy a value, is empty if allocation has put
+// all those in the right registers already. It is laid out just before the block that it leads to,
+// and so needs not even its jump.
+void skip_empty_blocks(machine::Function& function) {
+  const auto has_no_code = [&](const Instruction& instruction) {
+    const std::span<const machine::Operand> operands = function.operands(instruction);
+    return instruction.opcode == Opcode::Jump ||
+           (instruction.opcode == Opcode::Copy && operands[0].reg == operands[1].reg);
+  };
+  const auto is_empty = [&](BlockId id) {
+    return !function.blocks[id].is_aligned && std::ranges::all_of(function.instructions(id), has_no_code);
+  };
+  std::vector<Groups<BlockId>::Entry> skipped;
+  for (std::size_t place = function.layout.size(); place-- > 1;) {
+    const BlockId block = function.layout[place];
+    if (!is_empty(block)) continue;
+    BlockId target = function.successors(block)[0].target;
+    if (function.blocks[target].skips_to) target = function.blocks[target].skips_to;
+    if (is_empty(target)) continue;  // They may be an endless loop.
+    function.blocks[block].skips_to = target;
+    skipped.emplace_back(target.index, block);
+  }
+  if (skipped.empty()) return;
+
+  const Groups<BlockId> leading_to(function.blocks.size(), skipped);
+  for (const BlockId block : std::exchange(function.layout, {})) {
+    if (function.blocks[block].skips_to) continue;
+    for (const BlockId empty : leading_to[block.index]) function.layout.push_back(empty);
+    function.layout.push_back(block);
+  }
+}
+
 // Where the frame is built. Many functions begin with a test and return at once if it succeeds, as
 // in `if (n < 2) return n;`. Such a path needs no frame, so the prologue is put off until the other
 // paths leave it. This is called *shrink-wrapping*.

@@ -199,5 +199,7 @@ void lay_out_blocks(machine::Function& function, const Flow& flow);
 void put_cold_blocks_last(machine::Function& function);
 // Adds Prologue instructions, and marks the blocks that are entered with no frame.
 void place_prologues(machine::Function& function);
+// Lets jumps go past the blocks that have turned out to need no code.
+void skip_empty_blocks(machine::Function& function);
 
 }  // namespace rootwalk::regalloc

@@ -164,6 +164,15 @@ NodeId Dag::combine_with_constant(Op op, NodeId a, NodeId b) {
   if (op == Op::Mul && std::has_single_bit(bits)) {
     return rule("x * 2^n is x << n", binary(Op::Shl, a, std::countr_zero(bits)));
   }
+  // A multiplication takes three cycles, and a shift or an addition one.
+  if (op == Op::Mul && std::has_single_bit(bits - 1)) {
+    const NodeId shifted = binary(Op::Shl, a, std::countr_zero(bits - 1));
+    return rule("x * (2^n + 1) is (x << n) + x", binary(Op::Add, shifted, a));
+  }
+  if (op == Op::Mul && std::has_single_bit(bits + 1) && nodes_[b].value > 0) {
+    const NodeId shifted = binary(Op::Shl, a, std::countr_zero(bits + 1));
+    return rule("x * (2^n - 1) is (x << n) - x", binary(Op::Sub, shifted, a));
+  }
   if (op == Op::Xor && bits == 1 && is(a, Op::Compare)) {
     return rule("not (a < b) is a >= b",
                 compare(info(nodes_[a].predicate).inverse, input(a, 0), input(a, 1)));
@@ -285,6 +294,15 @@ NodeId Dag::select(NodeId condition, NodeId if_true, NodeId if_false) {
   if (is_constant(condition)) return is_constant(condition, 0) ? if_false : if_true;
   if (if_true == if_false) return rule("both choices are the same", if_true);
   const Kind result = kind(if_true);
+  if (is(condition, Op::Compare) && nodes_[condition].predicate == Predicate::Ogt) {
+    const auto compared = std::pair(input(condition, 0), input(condition, 1));
+    if (compared == std::pair(if_true, if_false)) {
+      return rule("a > b ? a : b is a maximum", binary(Op::FMax, if_true, if_false));
+    }
+    if (compared == std::pair(if_false, if_true)) {
+      return rule("a < b ? a : b is a minimum", binary(Op::FMin, if_true, if_false));
+    }
+  }
   if (is_floating(result)) {  // Choosing between two numbers is choosing between their bits.
     const Kind bits = integer_kind(bits_of(result));
     const NodeId a = unary(Op::Bitcast, bits, if_true);

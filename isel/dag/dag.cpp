@@ -87,6 +87,9 @@ unsigned Dag::known_width(NodeId id) const {
   if (op == Op::Or || op == Op::Xor) return std::max(width(0), width(1));
   if (op == Op::Add) return std::max(width(0), width(1)) + 1;
   if (op == Op::Mul) return width(0) + width(1);
+  if (op == Op::Shl && is_constant(input(id, 1))) {
+    return width(0) + unsigned_value(input(id, 1)) % bits_of(node.kind);
+  }
   if (op == Op::Select) return std::max(width(1), width(2));
   if (op == Op::LShr) {
     const NodeId count = input(id, 1);

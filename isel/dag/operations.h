@@ -39,6 +39,7 @@ enum class Op : std::uint8_t {
 
   // Floating point.
   FAdd, FSub, FMul, FDiv, FSqrt,
+  FMin, FMax,  // `a < b ? a : b` and `a > b ? a : b`, so with a NaN they give b
   FAnd, FXor,  // on the numbers' bits, to clear or flip a sign
 
   // Conversions.
@@ -153,6 +154,8 @@ constexpr std::optional<OpInfo> op_row(Op op) {
     case FMul:            return Row{"fmul",          commutes};
     case FDiv:            return Row{"fdiv"};
     case FSqrt:           return Row{"fsqrt"};
+    case FMin:            return Row{"fmin"};
+    case FMax:            return Row{"fmax"};
     case FAnd:            return Row{"fand"};
     case FXor:            return Row{"fxor"};
 

@@ -61,6 +61,8 @@ constexpr std::optional<std::string_view> pattern_row(Op op) {
     case Op::FSub:            return "sub.rn.f$w $d, $a, $b";
     case Op::FMul:            return "mul.rn.f$w $d, $a, $b";
     case Op::FDiv:            return "div.rn.f$w $d, $a, $b";
+    case Op::FMin:            return "setp.lt.f$w %p, $a, $b; selp.f$w $d, $a, $b, %p";
+    case Op::FMax:            return "setp.gt.f$w %p, $a, $b; selp.f$w $d, $a, $b, %p";
     case Op::FSqrt:           return "sqrt.rn.f$w $d, $a";
 
     case Op::Truncate:        return "cvt.u32.u64 $d, $a";

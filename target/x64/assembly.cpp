@@ -552,22 +552,26 @@ class Expander {
 
   // Jumps.
 
-  BlockId successor(std::size_t index) const {
-    return function_.successors(surroundings_.block)[index].target;
+  BlockId past_empty(BlockId block) const {
+    return block && function_.blocks[block].skips_to ? function_.blocks[block].skips_to : block;
   }
+  BlockId successor(std::size_t index) const {
+    return past_empty(function_.successors(surroundings_.block)[index].target);
+  }
+  bool is_next(BlockId block) const { return block == past_empty(surroundings_.next_block); }
   static Argument label(BlockId block) {
     return {.kind = Argument::Kind::Block, .id = block.index};
   }
 
   void jump(BlockId target) {
-    if (target != surroundings_.next_block) put("jmp", label(target));
+    if (!is_next(target)) put("jmp", label(target));
   }
 
   void branch() {
     // If neither successor is next, the one that takes a single jump should be the loop's.
     const bool is_inverted =
-        successor(0) == surroundings_.next_block ||
-        (successor(1) != surroundings_.next_block && function_.blocks[successor(1)].is_aligned);
+        is_next(successor(0)) ||
+        (!is_next(successor(1)) && function_.blocks[successor(1)].is_aligned);
     const Condition condition = instruction_.condition;
     put_if("j", is_inverted ? negated(condition) : condition,
            label(successor(is_inverted ? 1 : 0)));

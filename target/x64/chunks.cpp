@@ -161,6 +161,8 @@ NodeId Lanes::compare(Predicate predicate, NodeId a, NodeId b) const {
 }
 
 NodeId Lanes::select(NodeId mask, NodeId if_true, NodeId if_false) const {
+  if (if_true == splat(0)) return apply(Opcode::PackedAndNot, mask, if_false);
+  if (if_false == splat(0)) return apply(Opcode::PackedAnd, mask, if_true);
   const NodeId chosen = apply(Opcode::PackedAnd, if_true, mask);
   return apply(Opcode::PackedOr, chosen, apply(Opcode::PackedAndNot, mask, if_false));
 }

@@ -78,7 +78,8 @@ FrameState state_after(FrameState state, const Assembly& assembly) {
 // Sizing the jumps. All of them start long, and all padding is taken to be the most that it can be.
 // Then a jump that is found near enough stays so, whatever happens to the others.
 
-constexpr std::uint32_t code_alignment = 16;  // Of functions, and of the tops of hot loops.
+const std::uint32_t code_alignment = getenv("LA") ? atoi(getenv("LA")) : 16;
+const std::uint32_t FA = getenv("FA") ? atoi(getenv("FA")) : 16;  // Of functions, and of the tops of hot loops.
 
 // A block's code: a body, then perhaps a conditional jump, then perhaps an unconditional one.
 struct BlockCode {
@@ -173,7 +174,7 @@ class FunctionEncoder {
     const ir::Global& global = module_.globals[global_];
     const emit::SectionId section =
         image_.section_for(global, sections::code, emit::SectionKind::Code);
-    const std::uint32_t offset = image_.align(section, std::max(code_alignment, global.alignment));
+    const std::uint32_t offset = image_.align(section, std::max(FA, global.alignment));
     image_.define(emit::symbol_of(global_), section, offset, size);
     // Not the function's symbol: a linker may give that to another definition.
     const emit::SymbolAddress start = image_.address(section, offset);

@@ -72,6 +72,8 @@ enum class Opcode : std::uint8_t {
   FloatSub,
   FloatMultiply,
   FloatDivide,
+  FloatMin,  // d = a < x ? a : x
+  FloatMax,  // d = a > x ? a : x
   FloatAnd,  // These two take registers only.
   FloatXor,
   FloatSqrt,
@@ -91,6 +93,7 @@ enum class Opcode : std::uint8_t {
   PackedAndNot,        // d = ~a & b
   PackedMultiply,      // The low half of each product.
   PackedMultiplyWide,  // The whole product of the low halves of each lane, as unsigned numbers.
+  PackedMultiplyPairs,  // The products of the low halves and of the high, as signed numbers, added.
   // These four stop at the end of the range, where the others wrap round.
   PackedAddSigned,
   PackedAddUnsigned,
@@ -108,6 +111,8 @@ enum class Opcode : std::uint8_t {
   PackedFloatSub,
   PackedFloatMultiply,
   PackedFloatDivide,
+  PackedFloatMin,
+  PackedFloatMax,
   PackedFloatSqrt,
   // The integers have 4 bytes. Beside doubles, they and floats take up only the low half.
   PackedIntegerToFloat,
@@ -302,6 +307,8 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case FloatSub:      return Row{"fsub",  Form::Binary, {"subss", "subsd"}, tied};
     case FloatMultiply: return Row{"fmul",  Form::Binary, {"mulss", "mulsd"}, tied | commutes};
     case FloatDivide:   return Row{"fdiv",  Form::Binary, {"divss", "divsd"}, tied};
+    case FloatMin:      return Row{"fmin",  Form::Binary, {"minss", "minsd"}, tied};
+    case FloatMax:      return Row{"fmax",  Form::Binary, {"maxss", "maxsd"}, tied};
     case FloatAnd:      return Row{"fand",  Form::Binary, "andps", tied};
     case FloatXor:      return Row{"fxor",  Form::Binary, "xorps", tied};
     case FloatSqrt:     return Row{"fsqrt", Form::Unary, {"sqrtss", "sqrtsd"}, tied};
@@ -319,6 +326,7 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case PackedAndNot:       return sse("andnot", "pandn");
     case PackedMultiply:     return sse("mul",     {"", "pmullw", "", ""}, either);
     case PackedMultiplyWide: return sse("mulwide", {"", "", "", "pmuludq"}, either);
+    case PackedMultiplyPairs: return sse("mulpairs", {"", "", "pmaddwd", ""}, either);
     case PackedAddSigned:    return sse("saddsat", {"paddsb", "paddsw", "", ""}, either);
     case PackedAddUnsigned:  return sse("uaddsat", {"paddusb", "paddusw", "", ""}, either);
     case PackedSubSigned:    return sse("ssubsat", {"psubsb", "psubsw", "", ""});
@@ -336,6 +344,8 @@ constexpr std::optional<OpcodeInfo> opcode_row(Opcode opcode) {
     case PackedFloatSub:       return sse("fsub",  {"subps", "subpd"});
     case PackedFloatMultiply:  return sse("fmul",  {"mulps", "mulpd"}, either);
     case PackedFloatDivide:    return sse("fdiv",  {"divps", "divpd"});
+    case PackedFloatMin:       return sse("fmin",  {"minps", "minpd"});
+    case PackedFloatMax:       return sse("fmax",  {"maxps", "maxpd"});
     case PackedFloatSqrt:      return sse("fsqrt", {"sqrtps", "sqrtpd"}, 0);
     case PackedIntegerToFloat: return sse("itof",  {"cvtdq2ps", "cvtdq2pd"}, 0);
     case PackedFloatToInteger: return sse("ftoi",  {"cvttps2dq", "cvttpd2dq"}, 0);

@@ -69,6 +69,8 @@ constexpr std::optional<Plain> plain_row(Op op) {
     case Op::FMul:            return Plain{Opcode::FloatMultiply};
     case Op::FDiv:            return Plain{Opcode::FloatDivide};
     case Op::FSqrt:           return Plain{Opcode::FloatSqrt};
+    case Op::FMin:            return Plain{Opcode::FloatMin};
+    case Op::FMax:            return Plain{Opcode::FloatMax};
     case Op::FAnd:            return Plain{Opcode::FloatAnd};
     case Op::FXor:            return Plain{Opcode::FloatXor};
 
@@ -339,10 +341,6 @@ class Matcher {
       if (!sum) return false;
       opcode = Opcode::Lea;
       pattern.add(*sum);
-    } else if (op == Op::Mul && (number == 3 || number == 5 || number == 9)) {
-      opcode = Opcode::Lea;
-      const auto scale = static_cast<std::uint8_t>(number - 1);
-      pattern.add(AddressMatch{.address = {AddressKind::Registers, scale}, .base = a, .index = a});
     } else if (op == Op::Sub && dag_.is_constant(a, 0)) {
       opcode = Opcode::Negate;
       pattern.add(b, Role::Tied);

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -140,6 +139,9 @@ class PackedBuilder {
 
   ValueId operand(std::size_t index) const { return builder_.operand(index); }
   bool is_mask(ValueId value) const { return builder_.lane_bits_of(value) == 1; }
+  bool is_made_by(ValueId value, ir::Opcode opcode) const {
+    return value.is_local() && context_[value].opcode == opcode;
+  }
   // Whether it is packed, in lanes that are numbers.
   bool has_numbers(ValueId value) const { return context_.is_packed(value) && !is_mask(value); }
 
@@ -192,6 +194,23 @@ class PackedBuilder {
                [&](Lanes lanes, NodeId a) { return lanes.apply(opcode, a, lanes.splat(number)); });
   }
 
+  // Whether each lane is known to fit 16 bits, with its sign.
+  bool is_short(ValueId value) const {
+    if (const auto number = splat_number(value)) return *number < 1 << 15;
+    const bool is_signed = is_made_by(value, ir::Opcode::SExt);
+    if (!is_signed && !is_made_by(value, ir::Opcode::ZExt)) return false;
+    return builder_.lane_bits_of(context_.function().operands(value)[0]) <= (is_signed ? 16 : 15);
+  }
+
+  Result multiply() const {
+    const bool are_short = lanes_.size == 4 && is_short(operand(0)) && is_short(operand(1));
+    return map(operand(0), operand(1), [&](Lanes lanes, NodeId a, NodeId b) {
+      if (!are_short) return lanes.multiply(a, b);
+      const NodeId low = lanes.apply(Opcode::PackedAnd, b, lanes.splat(0xFFFF));
+      return lanes.apply(Opcode::PackedMultiplyPairs, a, low);
+    });
+  }
+
   // SSE2 shifts all the lanes by one count, so the counts must be a *splat*: the same in each lane.
   Result shift(Opcode opcode) const {
     const ValueId counts = operand(1);
@@ -200,7 +219,7 @@ class PackedBuilder {
         return lanes.shift(opcode, a, *count % (8ULL * lanes.size));
       });
     }
-    const bool is_splat = counts.is_local() && context_[counts].opcode == ir::Opcode::ShuffleVector &&
+    const bool is_splat = is_made_by(counts, ir::Opcode::ShuffleVector) &&
                           splat_number(context_.function().operands(counts)[2]) == 0U;
     if (!is_splat || !lanes_.has(opcode)) return {};
     const NodeId count = in_sse_register(builder_, builder_.math.convert(builder_.node_of(counts), Kind::I64));
@@ -215,7 +234,20 @@ class PackedBuilder {
     });
   }
 
+  // `a < b ? a : b` is one instruction for floating-point numbers, and so is `a > b ? a : b`.
+  Result choose_floating() const {
+    const ValueId condition = operand(0);
+    if (!is_made_by(condition, ir::Opcode::FCmp)) return {};
+    ir::Predicate predicate = context_[condition].predicate;
+    const std::span<const ValueId> compared = context_.function().operands(condition);
+    if (compared[0] != operand(1)) predicate = ir::info(predicate).swapped;
+    if (!std::ranges::is_permutation(compared, std::array{operand(1), operand(2)})) return {};
+    if (predicate == ir::Predicate::Olt) return binary(Opcode::PackedFloatMin, 1);
+    return predicate == ir::Predicate::Ogt ? binary(Opcode::PackedFloatMax, 1) : Result{};
+  }
+
   Result select() const {
+    if (Result chosen = choose_floating()) return chosen;
     const Chunks if_true = chunks_of(operand(1));
     const Chunks if_false = chunks_of(operand(2), if_true.lane_size);
     Chunks mask{lane_count_, if_true.lane_size};
@@ -445,7 +477,7 @@ class PackedBuilder {
 
     if (opcode == Add) return binary(Opcode::PackedAdd);
     if (opcode == Sub) return binary(Opcode::PackedSub);
-    if (opcode == Mul) return map(operand(0), operand(1), std::mem_fn(&Lanes::multiply));
+    if (opcode == Mul) return multiply();
     if (opcode == Shl) return shift(Opcode::PackedShiftLeft);
     if (opcode == LShr) return shift(Opcode::PackedShiftRight);
     if (opcode == AShr) return shift(Opcode::PackedShiftRightSigned);

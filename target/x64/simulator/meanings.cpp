@@ -333,6 +333,15 @@ void multiply_low_halves(Cpu& cpu, const Step& s) {
   each_lane<uint64_t, uint32_t>(cpu, s, LANES(uint64_t{a[2ULL * i]} * b[2ULL * i]));
 }
 
+void multiply_pairs(Cpu& cpu, const Step& s) {
+  each_lane<uint32_t, int16_t>(cpu, s, LANES(int64_t{a[2ULL * i]} * b[2ULL * i] + int64_t{a[2ULL * i + 1]} * b[2ULL * i + 1]));
+}
+
+template <class T, class Better>
+void choose_lanes(Cpu& cpu, const Step& s) {
+  each_lane<T>(cpu, s, LANES(Better{}(a[i], b[i]) ? a[i] : b[i]));
+}
+
 void and_not(Cpu& cpu, const Step& s) { each_lane<uint64_t>(cpu, s, LANES(~a[i] & b[i])); }
 
 #undef LANES
@@ -450,6 +459,9 @@ constexpr std::pair<std::string_view, Meaning> table[] = {
     {"paddb", lanes<uint8_t, 16, std::plus<>>},    {"paddw", lanes<uint16_t, 8, std::plus<>>},
     {"psubb", lanes<uint8_t, 16, std::minus<>>},   {"psubw", lanes<uint16_t, 8, std::minus<>>},
     {"pmullw", multiply_lanes},                    {"pmuludq", multiply_low_halves},
+    {"pmaddwd", multiply_pairs},
+    {"maxps", choose_lanes<float, std::greater<>>}, {"maxpd", choose_lanes<double, std::greater<>>},
+    {"minps", choose_lanes<float, std::less<>>},    {"minpd", choose_lanes<double, std::less<>>},
     {"sqrtps", square_roots<float>},               {"sqrtpd", square_roots<double>},
 
     {"paddsb",  saturating<int8_t, std::plus<>>},   {"paddsw",  saturating<int16_t, std::plus<>>},
