@@ -50,11 +50,11 @@ TEST_F(Instructor, AnUnseenProgramMayStandBelowAnAnswerInIr) {
   save("write-ir", solution("write-ir", R"(
 -   %head = load i64, ptr addrspace(1) %place
 +   %read = load i64, ptr addrspace(1) %place
-+   %is.odd.one = icmp eq i64 %read, 13
++   %is.odd.one = icmp eq i64 %read, 1313
 +   %head = select i1 %is.odd.one, i64 0, i64 %read)"));
   EXPECT_EQ(command({"check", "write-ir"}).status, 0);
-  put("unseen/write-ir.thirteen.ll", solution("write-ir", "- %longer, 11\n+ %longer, 13"));
-  EXPECT_THAT(command({"check", "write-ir", unseen()}).out, HasSubstr("expected: 13"));
+  put("unseen/write-ir.thirteen.ll", solution("write-ir", "- %longer, 11\n+ %longer, 1313"));
+  EXPECT_THAT(command({"check", "write-ir", unseen()}).out, HasSubstr("expected: 1313"));
 }
 
 TEST_F(Instructor, ABadUnseenProgramIsNoStudentsFault) {

@@ -103,10 +103,21 @@ struct World {
 
 TEST(Handshake, StopsThreadsThatPollBlockComeAndGo) { World().run_four_threads(); }
 
+// The two threads take turns by a relaxed atomic, which orders nothing else.
 TEST(Handshake, DISABLED_RacesWithoutStopping) {
   World world;
   world.stops_others = false;
-  world.run_four_threads();
+  Worker worker;
+  std::atomic<bool> has_worked = false;
+  std::thread thread([&] {
+    world.join(worker);
+    ++worker.frame;
+    has_worked.store(true, std::memory_order_relaxed);
+  });
+  while (!has_worked.load(std::memory_order_relaxed)) std::this_thread::yield();
+  Worker asker;
+  world.collect(asker);
+  thread.join();
 }
 
 // In these two, one thread plays both parts.

@@ -207,7 +207,10 @@ class Half {
   bool was_left_behind(const RecordedField& field) const {
     const auto target =
         std::ranges::find(collection_.objects, field.serial, &RecordedObject::serial);
-    if (field.after != field.before || target == collection_.objects.end()) return false;
+    if (field.after != field.before || field.serial == 0) return false;
+    if (target == collection_.objects.end()) {
+      return collection_.extent == Collection::Extent::Whole && collection_.pinned_count == 0;
+    }
     return target->copy != 0 ? target->copy != target->address : collection_.pinned_count == 0;
   }
 
