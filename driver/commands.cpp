@@ -210,15 +210,8 @@ void show_command(ReportingCompiler& compiler, const Invocation& invocation) {
   const viz::Stage& stage = *viz::find_stage(invocation.stage);
   const pipeline::Work& work = compiler.compile(invocation, goal_for(stage));
   const auto foci = find_foci(work.result, invocation.function, invocation.block);
-  std::string text;
-  if (invocation.json) {
-    text = viz::json(work.result, stage, foci);
-  } else {
-    for (const viz::Focus& focus : foci) {
-      text += (text.empty() ? "" : "\n") + viz::text(work.result, stage, focus);
-    }
-  }
-  system::write_file(invocation.output, text);
+  system::write_file(invocation.output, invocation.json ? viz::json(work.result, stage, foci)
+                                                        : viz::text(work.result, stage, foci));
 }
 
 void explain_command(ReportingCompiler& compiler, const Invocation& invocation) {

@@ -131,6 +131,13 @@ Json location_json(const ShownFunction& shown, const emit::LocationAccount& entr
           {"slot", index_or_null(entry.slot.index)}};
 }
 
+Json object_json(const passes::CallsAccount& account, passes::ObjectId object) {
+  const auto name = [&](passes::ObjectId id) { return object_name(account, id); };
+  return {{"name", name(object)},
+          {"escapes", account.points_to.has_escaped(object)},
+          {"contents", array_of(account.points_to.contents(object), name)}};
+}
+
 Json decoded_json(const stack_map::ElfFile& file, const emit::LocationAccount& account) {
   using enum stack_map::LocationKind;
   const stack_map::Location& location = account.location;
@@ -176,7 +183,9 @@ Json decoded_json(const stack_map::ElfFile& file, const DecodedRecord& record) {
 
 std::string json(const Compilation& compilation, const Stage& stage, std::span<const Focus> foci) {
   Json document = {{"version", json_version}, {"stage", stage.name}, {"functions", Json::array()}};
-  for (const Focus& focus : foci) {
+  bool lacks_objects = false;
+  for (Focus focus : foci) {
+    focus.is_one_of_many = foci.size() > 1;
     const ShownFunction shown(compilation, focus);
     Json& function = document["functions"].emplace_back(Json{{"name", shown.name()}});
     if (applies(stage, compilation)) {
@@ -184,6 +193,13 @@ std::string json(const Compilation& compilation, const Stage& stage, std::span<c
     } else {
       function["not_applicable"] = why_not_applicable(stage);
     }
+    lacks_objects |= function.value("more_objects", false);
+  }
+  // Objects that are too many to repeat for each function are written once, for them all.
+  if (lacks_objects) {
+    const passes::CallsAccount& account = *compilation.calls;
+    document["objects"] = array_of(account.points_to.objects().ids(),
+                                   [&](passes::ObjectId id) { return object_json(account, id); });
   }
   return text_of(document);
 }
@@ -459,11 +475,10 @@ void write_calls(const ShownFunction& shown, Json& out) {
   out["pointers"] = array_of(calls.pointers, [&](ir::ValueId pointer) -> Json {
     return {{"value", value_json(shown, pointer)}, {"targets", names(calls.targets(pointer))}};
   });
-  out["objects"] = array_of(calls.objects, [&](passes::ObjectId object) -> Json {
-    return {{"name", calls.name(object)},
-            {"escapes", calls.account.points_to.has_escaped(object)},
-            {"contents", names(calls.account.points_to.contents(object))}};
-  });
+  const CallsInFocus::Objects objects = calls.objects();
+  out["objects"] = array_of(
+      objects.listed, [&](passes::ObjectId object) { return object_json(calls.account, object); });
+  out["more_objects"] = objects.has_more;
   const auto query = [&](const passes::LoadQuery& asked) -> Json {
     return {{"instruction", value_json(shown, asked.instruction)},
             {"provider", provider(asked.settled_by)}};

@@ -268,8 +268,9 @@ void Drawing::left_out(std::size_t count, std::string_view noun) {
   std::string text = fmt::format("Left out: {} more {}.", count, noun);
   // The explorer knows the input and the options, and adds the whole command.
   if (shown_.focus.has_caption) {
-    text += fmt::format(" With the same input and options, `show --stage={}` lists them all.",
-                        caption_.stage);
+    text +=
+        fmt::format(" With the same input, options and function, `show --stage={}` lists them all.",
+                    caption_.stage);
   }
   note(std::move(text));
 }

@@ -30,9 +30,12 @@ struct Focus {
   ir::FunctionId function;
   ir::BlockId block;  // Absent for all of them.
   // A picture holds only as much as can be laid out quickly and read, and says what it left out.
-  // The rest is on further pages, counted from 1. Text and JSON are always whole.
+  // The rest is on further pages, counted from 1.
   std::uint32_t page = 1;
   bool has_caption = true;  // The explorer shows the title and the notes as HTML instead.
+  // The text and JSON of one function are whole. Where several are shown together, each cuts short
+  // what it shares with the rest of the module, or the whole would grow as the module's square.
+  bool is_one_of_many = false;
 };
 
 // The names that `--block` takes: those of the blocks that the passes left, without their `%`.

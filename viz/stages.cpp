@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/prose.h"
 #include "viz/views/views.h"
 #include "viz/words.h"
 
@@ -130,6 +131,15 @@ std::string text(const Compilation& compilation, const Stage& stage, const Focus
       fmt::format("; {}: {}\n", stage.title,
                   printable(ir::global_name(module, module.functions[focus.function].global)));
   for (const ListingLine& line : lines(compilation, stage, focus)) result += line.text + "\n";
+  return result;
+}
+
+std::string text(const Compilation& compilation, const Stage& stage, std::span<const Focus> foci) {
+  std::string result;
+  for (Focus focus : foci) {
+    focus.is_one_of_many = foci.size() > 1;
+    append(result, text(compilation, stage, focus), "\n");
+  }
   return result;
 }
 

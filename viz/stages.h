@@ -62,7 +62,8 @@ std::vector<ListingLine> lines(const Compilation& compilation, const Stage& stag
                                const Focus& focus);
 std::string text(const Compilation& compilation, const Stage& stage, const Focus& focus);
 
-// One document for all the functions given; see docs/json.md.
+// One document for all the functions given. For the JSON, see docs/json.md.
+std::string text(const Compilation& compilation, const Stage& stage, std::span<const Focus> foci);
 std::string json(const Compilation& compilation, const Stage& stage, std::span<const Focus> foci);
 
 // Of what the root checker found wrong. The compilation must have run to its end.

@@ -1,5 +1,7 @@
 #include "passes/calls/call_graph.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <string_view>
 
@@ -138,6 +140,25 @@ steps::CollectionPaths run_step(const CallFacts& facts, const CallGraph& graph,
   return next;
 }
 
+// A function's chain is its callee's with one more call in front. So this follows each chain only
+// as far as a function that has been measured, and works back from there.
+void measure_chains(Table<GlobalId, CollectVerdict>& verdicts) {
+  Table<GlobalId, bool> is_seen(verdicts.size());
+  std::vector<GlobalId> callers;
+  for (GlobalId function : verdicts.ids()) {
+    for (; verdicts[function].next && !is_seen[function]; function = verdicts[function].next) {
+      is_seen[function] = true;
+      callers.push_back(function);
+    }
+    for (; !callers.empty(); callers.pop_back()) {
+      CollectVerdict& verdict = verdicts[callers.back()];
+      const CollectVerdict& rest = verdicts[verdict.next];
+      verdict.length = rest.length + 1;
+      verdict.last_caller = rest.next ? rest.last_caller : callers.back();
+    }
+  }
+}
+
 std::string_view describe(CollectReason reason) {
   switch (reason) {
     case CollectReason::Never: return "never collects";
@@ -178,13 +199,20 @@ CallGraph build_call_graph(const CallFacts& facts, const CallGraphOptions& optio
       }
     }
   }
+  measure_chains(graph.verdicts);
   return graph;
 }
 
 std::string describe_path(const Module& module, const CallGraph& graph, GlobalId function) {
-  constexpr int longest_path = 8;
   std::string text = global_name(module, function);
-  for (int length = 0; length < longest_path && graph.verdicts[function].next; ++length) {
+  if (const CollectVerdict& verdict = graph.verdicts[function]; verdict.has_long_chain()) {
+    function = verdict.last_caller;
+    text += fmt::format(" calls {}, which leads through {} more functions to {}, which",
+                        global_name(module, verdict.next), verdict.length - 3,
+                        global_name(module, function));
+  }
+  for (std::uint32_t calls = 0;
+       calls < CollectVerdict::longest_whole_chain && graph.verdicts[function].next; ++calls) {
     function = graph.verdicts[function].next;
     text += " calls " + global_name(module, function) + ", which";
   }

@@ -125,6 +125,14 @@ struct CollectVerdict {
   CollectReason reason = CollectReason::Never;
   ir::ValueId call;   // For Calls, UnknownTarget and PinnedCall: the call that is to blame.
   ir::GlobalId next;  // For Calls: the callee that starts a shortest chain to a collection.
+  // For Calls: how many calls that chain has, and the function that makes the last of them. That is
+  // absent if a wrong step has sent the chain round in a circle.
+  std::uint32_t length = 0;
+  ir::GlobalId last_caller;
+
+  // A chain of more calls than this is shown without its middle.
+  static constexpr std::uint32_t longest_whole_chain = 8;
+  bool has_long_chain() const { return last_caller && length > longest_whole_chain; }
 };
 
 struct CallGraph {
@@ -151,7 +159,8 @@ struct CallGraphOptions {
 
 CallGraph build_call_graph(const CallFacts& facts, const CallGraphOptions& options = {});
 
-// "@f calls @g, which calls @rw_alloc, which runs the collector". A long path is cut short.
+// "@f calls @g, which calls @rw_alloc, which runs the collector". Of a long chain it gives the
+// first call and the last, and counts the functions between. The rest is then the path of @g.
 std::string describe_path(const ir::Module& module, const CallGraph& graph, ir::GlobalId function);
 
 }  // namespace rootwalk::passes

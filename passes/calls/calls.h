@@ -82,6 +82,7 @@ struct CallsAccount {
   ir::Module module;  // As it was analysed. All the ids below belong to this copy.
   PointsTo points_to;
   CallGraph graph;  // A call here that is no leaf, but can't collect, needs no statepoint.
+  // These two are in the order of their functions.
   LoadAccount loads;
   std::vector<CallPairQuery> call_pairs;
 };

@@ -241,7 +241,9 @@ Json functions_of(const Compilation& compilation, PageRequest request) {
   const StackMapBytes stack_map(compilation);
   Json functions = Json::array();
   for (std::size_t spent = 0; functions.size() < request.foci.size() && spent < text_budget;) {
-    functions.push_back(function_of(compilation, stack_map, request.foci[functions.size()]));
+    Focus focus = request.foci[functions.size()];
+    focus.is_one_of_many = request.foci.size() > 1;
+    functions.push_back(function_of(compilation, stack_map, focus));
     spent += functions.back().dump().size();
   }
   request.foci = request.foci.first(functions.size());

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "ir/printer.h"
@@ -19,10 +21,31 @@ namespace rootwalk::viz {
 using passes::CollectReason;
 using passes::ObjectId;
 
+namespace {
+
+// One function's entries, out of the module's.
+template <class Entry>
+std::span<const Entry> entries_of(ir::FunctionId function, const std::vector<Entry>& entries) {
+  return {std::ranges::lower_bound(entries, function, {}, &Entry::function),
+          std::ranges::upper_bound(entries, function, {}, &Entry::function)};
+}
+
+}  // namespace
+
+std::string object_name(const passes::CallsAccount& account, ObjectId object) {
+  const passes::ObjectOrigin& origin = account.points_to.objects()[object];
+  if (origin.global) return ir::global_name(account.module, origin.global);
+  if (!origin.site.function) return "unknown";
+  const ir::Function& maker = account.module.functions[origin.site.function];
+  return fmt::format("{} in {}", ir::source_name(account.module, maker, origin.site.value),
+                     ir::global_name(account.module, maker.global));
+}
+
 CallsInFocus::CallsInFocus(const ShownFunction& shown)
     : account(*shown.compilation.calls),
       id(shown.focus.function),
-      function(account.module.functions[id]) {
+      function(account.module.functions[id]),
+      is_one_of_many(shown.focus.is_one_of_many) {
   const auto in_focus = [&](ir::ValueId value) {
     const bool is_parameter = function.is_parameter(value);
     return shown.in_focus(is_parameter ? ir::entry_block : function[value].block);
@@ -30,43 +53,46 @@ CallsInFocus::CallsInFocus(const ShownFunction& shown)
   for (const passes::CallSite& site : account.graph.calls_in(id)) {
     if (in_focus(site.site.value)) sites.push_back(&site);
   }
-  for (const passes::LoadDecision& load : account.loads) {
-    if (load.function == id && in_focus(load.load)) loads.push_back(&load);
+  for (const passes::LoadDecision& load : entries_of(id, account.loads)) {
+    if (in_focus(load.load)) loads.push_back(&load);
   }
-  for (const passes::CallPairQuery& pair : account.call_pairs) {
-    if (pair.function == id && in_focus(pair.call)) pairs.push_back(&pair);
+  for (const passes::CallPairQuery& pair : entries_of(id, account.call_pairs)) {
+    if (in_focus(pair.call)) pairs.push_back(&pair);
   }
-
-  Table<ObjectId, bool> is_reached(account.points_to.objects().size());
-  const auto reach = [&](std::span<const ObjectId> targets) {
-    for (const ObjectId object : targets) {
-      if (!is_reached[object]) objects.push_back(object);
-      is_reached[object] = true;
-    }
-  };
   for (const ir::ValueId value : function.values.ids()) {
     const ir::Type& type =
         account.module.types[account.module.types.lane_type(function[value].type)];
     if (type.kind != ir::TypeKind::Pointer || !in_focus(value) || targets(value).empty()) continue;
     pointers.push_back(value);
-    reach(targets(value));
   }
-  for (std::size_t done = 0; done < objects.size();) {  // It grows meanwhile.
-    reach(account.points_to.contents(objects[done++]));
+}
+
+CallsInFocus::Objects CallsInFocus::objects() const {
+  constexpr std::size_t most_repeated = 24;  // Besides one for each pointer.
+  const std::size_t most = is_one_of_many ? pointers.size() + most_repeated : SIZE_MAX;
+  std::vector<ObjectId> reached;
+  std::set<ObjectId> seen;
+  const auto reach = [&](std::span<const ObjectId> targets) {
+    for (const ObjectId object : targets) {
+      if (seen.insert(object).second) reached.push_back(object);
+    }
+  };
+  for (const ir::ValueId pointer : pointers) reach(targets(pointer));
+  for (std::size_t done = 0; done < reached.size() && reached.size() <= most;) {
+    reach(account.points_to.contents(reached[done++]));
   }
+  if (reached.size() <= most) return {std::move(reached)};
+
+  reached.clear();
+  seen.clear();
+  for (const ir::ValueId pointer : pointers) {
+    if (targets(pointer).size() == 1) reach(targets(pointer));
+  }
+  return {std::move(reached), /*has_more=*/true};
 }
 
 std::string CallsInFocus::name(ir::GlobalId global) const {
   return ir::global_name(account.module, global);
-}
-
-std::string CallsInFocus::name(ObjectId object) const {
-  const passes::ObjectOrigin& origin = account.points_to.objects()[object];
-  if (origin.global) return name(origin.global);
-  if (!origin.site.function) return "unknown";
-  const ir::Function& maker = account.module.functions[origin.site.function];
-  return fmt::format("{} in {}", ir::source_name(account.module, maker, origin.site.value),
-                     name(maker.global));
 }
 
 std::span<const ObjectId> CallsInFocus::targets(ir::ValueId pointer) const {
@@ -123,6 +149,33 @@ class BoundedGraph {
   std::map<Key, NodeId> nodes_;
   std::vector<Key> drawn_;
   std::size_t targets_left_out_ = 0;
+};
+
+// Does the same for a listing. A set may have 33 members, and in a large module most sets do, so a
+// function that is one of many names only a few of them.
+class Abridger {
+ public:
+  explicit Abridger(const CallsInFocus& calls) : is_wanted_(calls.is_one_of_many) {}
+
+  // All the members of a short list. Of a long one, a few: first those that `matter`.
+  template <class Key, class Predicate>
+  std::vector<Key> choose(std::span<const Key> members, Predicate matter) {
+    if (!is_wanted_ || members.size() <= longest_whole) return {members.begin(), members.end()};
+    has_cut = true;
+    std::vector<Key> chosen;
+    std::ranges::copy_if(members, std::back_inserter(chosen), matter);
+    std::ranges::remove_copy_if(members, std::back_inserter(chosen), matter);
+    chosen.resize(kept);
+    return chosen;
+  }
+
+  bool has_cut = false;
+
+ private:
+  static constexpr std::size_t longest_whole = 12;
+  static constexpr std::size_t kept = 3;
+
+  bool is_wanted_;
 };
 
 // ---- The call graph: where each call may go, and the path from there to a collection ----
@@ -188,22 +241,34 @@ void draw_call_graph(const ShownFunction& shown, const CallsInFocus& calls,
     }
   }
   callees.explore([&](ir::GlobalId function) {
-    const ir::GlobalId next = graph.verdicts[function].next;
-    if (!next) return;
-    add_arrow({.from = {callees.node(function)}, .look = Look::Safepoint, .stroke = Stroke::Thick},
-              next, "its shortest path to a collection");
+    const passes::CollectVerdict& verdict = graph.verdicts[function];
+    if (!verdict.next) return;
+    Arrow arrow{.from = {callees.node(function)}, .look = Look::Safepoint, .stroke = Stroke::Thick};
+    const bool skips = verdict.has_long_chain();
+    if (skips) arrow.label = fmt::format("through {} more", verdict.length - 2);
+    add_arrow(arrow, skips ? verdict.last_caller : verdict.next,
+              "its shortest path to a collection");
   });
   callees.note_left_out("callees");
 }
 
-void list_call_graph(const ShownFunction& shown, const CallsInFocus& calls, Listing& listing) {
+void list_call_graph(const ShownFunction& shown, const CallsInFocus& calls, Abridger& abridger,
+                     Listing& listing) {
   const passes::CallGraph& graph = calls.account.graph;
+  const auto may_collect = [&](ir::GlobalId callee) {
+    return graph.verdicts[callee].reason != CollectReason::Never;
+  };
   listing.add(calls.path_to_collection(calls.function.global));
   for (const passes::CallSite* site : calls.sites) {
     const ir::ValueId call = site->site.value;
     listing.add(fmt::format("  {}: {}", shown.describe_call(call), verdict_of(*site)), {call});
-    for (const ir::GlobalId callee : graph.targets[site->targets]) {
+    const std::span<const ir::GlobalId> targets = graph.targets[site->targets];
+    const std::vector<ir::GlobalId> chosen = abridger.choose(targets, may_collect);
+    for (const ir::GlobalId callee : chosen) {
       listing.add("    " + calls.path_to_collection(callee), {call});
+    }
+    if (chosen.size() < targets.size()) {
+      listing.add(fmt::format("    and {} more targets", targets.size() - chosen.size()), {call});
     }
     if (site->has_unknown_target) listing.add("    it may go to code that can't be seen", {call});
   }
@@ -216,8 +281,15 @@ std::string status_of(const CallsInFocus& calls, ObjectId object) {
   return calls.account.points_to.has_escaped(object) ? "escapes" : "never escapes";
 }
 
-std::string names_of(const CallsInFocus& calls, std::span<const ObjectId> objects) {
-  return comma_separated(objects, [&](ObjectId object) { return calls.name(object); });
+std::string names_of(const CallsInFocus& calls, std::span<const ObjectId> objects,
+                     Abridger& abridger) {
+  const std::vector<ObjectId> chosen =
+      abridger.choose(objects, [](ObjectId object) { return object == passes::unknown_object; });
+  std::string names = comma_separated(chosen, [&](ObjectId object) { return calls.name(object); });
+  if (chosen.size() < objects.size()) {
+    names += fmt::format(" and {} more", objects.size() - chosen.size());
+  }
+  return names;
 }
 
 Grid object_grid(const CallsInFocus& calls, ObjectId object) {
@@ -264,18 +336,23 @@ void draw_points_to(const ShownFunction& shown, const CallsInFocus& calls,
   objects.note_left_out("targets");
 }
 
-void list_points_to(const ShownFunction& shown, const CallsInFocus& calls, Listing& listing) {
+void list_points_to(const ShownFunction& shown, const CallsInFocus& calls, Abridger& abridger,
+                    Listing& listing) {
   if (!calls.pointers.empty()) listing.add_heading("What may point to what:");
   for (const ir::ValueId pointer : calls.pointers) {
-    listing.add(
-        fmt::format("  {} -> {}", shown.label(pointer), names_of(calls, calls.targets(pointer))),
-        {pointer});
+    listing.add(fmt::format("  {} -> {}", shown.label(pointer),
+                            names_of(calls, calls.targets(pointer), abridger)),
+                {pointer});
   }
-  for (const ObjectId object : calls.objects) {
+  const CallsInFocus::Objects objects = calls.objects();
+  for (const ObjectId object : objects.listed) {
     std::string text = fmt::format("  object {}: {}", calls.name(object), status_of(calls, object));
-    append(text, names_of(calls, calls.account.points_to.contents(object)), "; may hold ");
+    append(text, names_of(calls, calls.account.points_to.contents(object), abridger),
+           "; may hold ");
     listing.add(text);
   }
+  if (objects.has_more) listing.add("  they reach more objects than are listed here");
+  abridger.has_cut |= objects.has_more;
 }
 
 // ---- The queries about memory ----
@@ -386,8 +463,10 @@ void draw_calls(const ShownFunction& shown, Drawing& drawing) {
 
 void list_calls(const ShownFunction& shown, Listing& listing) {
   const CallsInFocus calls(shown);
-  list_call_graph(shown, calls, listing);
-  list_points_to(shown, calls, listing);
+  Abridger abridger(calls);
+  list_call_graph(shown, calls, abridger, listing);
+  list_points_to(shown, calls, abridger, listing);
+  if (abridger.has_cut) listing.add("; For the whole lists, choose this function with --function.");
   list_queries(shown, calls, listing);
 }
 

@@ -101,22 +101,33 @@ machine::Register register_at(const regalloc::Interval& interval, regalloc::Poin
 
 // ---- From calls.cpp ----
 
+// `@table`, `%node in @cons`
+std::string object_name(const passes::CallsAccount& account, passes::ObjectId object);
+
 // The call analyses' account is of the whole module. This is the part that concerns the focus.
 struct CallsInFocus {
   explicit CallsInFocus(const ShownFunction& shown);
 
   std::string name(ir::GlobalId global) const;
-  std::string name(passes::ObjectId object) const;  // `@table`, `%node in @cons`
+  std::string name(passes::ObjectId object) const { return object_name(account, object); }
   std::span<const passes::ObjectId> targets(ir::ValueId pointer) const;
   std::string path_to_collection(ir::GlobalId global) const;  // Or why it has none, in words.
+
+  // All that the pointers reach, the nearest first. That may be most of the module. If it is much,
+  // and the function is one of many, there are only the objects that are some pointer's one target.
+  struct Objects {
+    std::vector<passes::ObjectId> listed;
+    bool has_more = false;
+  };
+  Objects objects() const;
 
   const passes::CallsAccount& account;
   const ir::FunctionId id;
   const ir::Function& function;  // As it was analysed.
+  const bool is_one_of_many;
 
   std::vector<const passes::CallSite*> sites;
-  std::vector<ir::ValueId> pointers;      // Those that point to something.
-  std::vector<passes::ObjectId> objects;  // All that they reach, the nearest first.
+  std::vector<ir::ValueId> pointers;  // Those that point to something.
   std::vector<const passes::LoadDecision*> loads;
   std::vector<const passes::CallPairQuery*> pairs;
 };
