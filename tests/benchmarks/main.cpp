@@ -20,7 +20,7 @@ constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--char
        scripts/benchmark workload SHAPE SIZE FILE.ll
 
 Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed,
-threads, generations, verdict (on an exercise), explorer, playground.
+threads, generations, verdict (on an exercise), explain, explorer, playground.
 Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
 )";
 
@@ -216,6 +216,7 @@ constexpr Benchmark benchmarks[] = {{"compile-speed", compile_speed},
                                     {"threads", threads},
                                     {"generations", generations},
                                     {"verdict", verdict},
+                                    {"explain", explain},
                                     {"explorer", explorer},
                                     {"playground", playground},
                                     {"check", check_workloads}};

@@ -46,4 +46,8 @@ Reports generations(const Scratch& scratch);
 Reports against(const std::string& other_tool, const Scratch& scratch);
 void check_collector_programs(const Scratch& scratch);
 
+// ---- explain.cpp ----
+
+Reports explain(const Scratch& scratch);
+
 }  // namespace rootwalk::benchmark

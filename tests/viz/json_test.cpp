@@ -107,6 +107,7 @@ void check_stages(const pipeline::Compilation& compilation, Reference& reference
 void check_show(Reference& reference) {
   check_stages(compile(read("tutorials/examples/one_call.ll"), {.target = ir::Target::Nvptx64}),
                reference);
+  check_stages(compile(cycle_of_calls(60)), reference);
   for (const test::Path& path : test::files_in("tests/viz/cases", ".ll")) {
     SCOPED_TRACE(path);
     const std::string text = test::read_file(path);

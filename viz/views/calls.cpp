@@ -23,6 +23,9 @@ using passes::ObjectId;
 
 namespace {
 
+constexpr std::size_t small_module = 100;  // In objects, among which are its functions.
+constexpr std::size_t short_list = 12;     // Neither of these is ever cut.
+
 // One function's entries, out of the module's.
 template <class Entry>
 std::span<const Entry> entries_of(ir::FunctionId function, const std::vector<Entry>& entries) {
@@ -45,7 +48,7 @@ CallsInFocus::CallsInFocus(const ShownFunction& shown)
     : account(*shown.compilation.calls),
       id(shown.focus.function),
       function(account.module.functions[id]),
-      is_one_of_many(shown.focus.is_one_of_many) {
+      may_be_cut(shown.focus.is_one_of_many && account.points_to.objects().size() > small_module) {
   const auto in_focus = [&](ir::ValueId value) {
     const bool is_parameter = function.is_parameter(value);
     return shown.in_focus(is_parameter ? ir::entry_block : function[value].block);
@@ -68,8 +71,7 @@ CallsInFocus::CallsInFocus(const ShownFunction& shown)
 }
 
 CallsInFocus::Objects CallsInFocus::objects() const {
-  constexpr std::size_t most_repeated = 24;  // Besides one for each pointer.
-  const std::size_t most = is_one_of_many ? pointers.size() + most_repeated : SIZE_MAX;
+  const std::size_t most = may_be_cut ? pointers.size() + short_list : SIZE_MAX;
   std::vector<ObjectId> reached;
   std::set<ObjectId> seen;
   const auto reach = [&](std::span<const ObjectId> targets) {
@@ -155,12 +157,12 @@ class BoundedGraph {
 // function that is one of many names only a few of them.
 class Abridger {
  public:
-  explicit Abridger(const CallsInFocus& calls) : is_wanted_(calls.is_one_of_many) {}
+  explicit Abridger(const CallsInFocus& calls) : may_cut_(calls.may_be_cut) {}
 
   // All the members of a short list. Of a long one, a few: first those that `matter`.
   template <class Key, class Predicate>
   std::vector<Key> choose(std::span<const Key> members, Predicate matter) {
-    if (!is_wanted_ || members.size() <= longest_whole) return {members.begin(), members.end()};
+    if (!may_cut_ || members.size() <= short_list) return {members.begin(), members.end()};
     has_cut = true;
     std::vector<Key> chosen;
     std::ranges::copy_if(members, std::back_inserter(chosen), matter);
@@ -172,10 +174,9 @@ class Abridger {
   bool has_cut = false;
 
  private:
-  static constexpr std::size_t longest_whole = 12;
   static constexpr std::size_t kept = 3;
 
-  bool is_wanted_;
+  bool may_cut_;
 };
 
 // ---- The call graph: where each call may go, and the path from there to a collection ----

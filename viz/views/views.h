@@ -114,7 +114,7 @@ struct CallsInFocus {
   std::string path_to_collection(ir::GlobalId global) const;  // Or why it has none, in words.
 
   // All that the pointers reach, the nearest first. That may be most of the module. If it is much,
-  // and the function is one of many, there are only the objects that are some pointer's one target.
+  // and `may_be_cut`, there are only the objects that are some pointer's one target.
   struct Objects {
     std::vector<passes::ObjectId> listed;
     bool has_more = false;
@@ -124,7 +124,8 @@ struct CallsInFocus {
   const passes::CallsAccount& account;
   const ir::FunctionId id;
   const ir::Function& function;  // As it was analysed.
-  const bool is_one_of_many;
+  // Whether the function is one of many, in a module too large to repeat for each of them.
+  const bool may_be_cut;
 
   std::vector<const passes::CallSite*> sites;
   std::vector<ir::ValueId> pointers;  // Those that point to something.
