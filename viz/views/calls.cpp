@@ -153,8 +153,8 @@ class BoundedGraph {
   std::size_t targets_left_out_ = 0;
 };
 
-// Does the same for a listing. A set may have 33 members, and in a large module most sets do, so a
-// function that is one of many names only a few of them.
+// Keeps a listing short. In a large C program thousands of pointers may each have dozens of
+// targets, so a function that is one of many names only a few of them.
 class Abridger {
  public:
   explicit Abridger(const CallsInFocus& calls) : may_cut_(calls.may_be_cut) {}
