@@ -4,6 +4,8 @@
 // integers, and calls and statepoints whose values each fit a register. It *declines* anything else, such as `add i8`, having appended
 // nothing, and that one instruction goes through the DAG. The two mix freely because every value
 // passes between instructions in the virtual register that the context gives it.
+//
+// regalloc/quick.cpp is its partner.
 
 #include <algorithm>
 #include <bit>

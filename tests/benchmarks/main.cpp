@@ -19,8 +19,8 @@ constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--char
        scripts/benchmark against OTHER-ROOTWALK
        scripts/benchmark workload SHAPE SIZE FILE.ll
 
-Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed,
-threads, generations, verdict (on an exercise), explain, explorer, playground.
+Benchmarks (default: all): real-code, compile-speed (with peak memory), growth, start-up,
+code-speed, threads, generations, verdict (on an exercise), explain, explorer, playground.
 Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
 )";
 
@@ -200,6 +200,7 @@ Reports check_workloads(const Scratch& scratch) {
     compile_with_rootwalk(source, scratch / "a.o", {"--verify"}, 1);
     compile_with_llvm(source, scratch / "a.o", {"-O0"}, 1);
   }
+  check_real_program(scratch);
   check_collector_programs(scratch);
   return {};
 }
@@ -209,7 +210,8 @@ struct Benchmark {
   Reports (*run)(const Scratch&);
 };
 
-constexpr Benchmark benchmarks[] = {{"compile-speed", compile_speed},
+constexpr Benchmark benchmarks[] = {{"real-code", real_code},
+ {"compile-speed", compile_speed},
                                     {"growth", growth},
                                     {"start-up", start_up},
                                     {"code-speed", code_speed},

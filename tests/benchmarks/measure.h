@@ -39,6 +39,11 @@ std::vector<TimedProgram> timed_programs();
 Row race(const TimedProgram& program, const std::string& first, const std::string& second,
          int runs);
 
+// ---- real_code.cpp ----
+
+Reports real_code(const Scratch& scratch);
+void check_real_program(const Scratch& scratch);
+
 // ---- collectors.cpp ----
 
 Reports threads(const Scratch& scratch);
