@@ -31,8 +31,9 @@ bool has_statepoint_of_its_own(const ir::Function& function) {
 
 }  // namespace
 
-Provenance::Provenance(const Code& code, const Safepoints& safepoints)
+Provenance::Provenance(const Code& code, const Safepoints& safepoints, const Timeline& timeline)
     : code_(code),
+      timeline_(timeline),
       has_written_statepoints_(has_statepoint_of_its_own(code.ir_function)),
       block_times_(code.function.blocks.size()),
       derivations_(code.function.virtuals.size()) {
@@ -84,11 +85,20 @@ Derivation Provenance::derivation_of(VirtualId value) const {
   return derivations_[value].source ? derivations_[value] : unknown_;
 }
 
-// A slot that its block hasn't stored to holds what the edges into the block bring.
+// A slot that its block hasn't stored to holds what it did at the end of some block further up, or
+// else what the edges into the block bring.
 Derivation Provenance::in_slot(BlockId block, Storage slot) {
-  const auto [entry, is_new] = slots_.try_emplace({block, slot});
-  if (is_new) entry->second = open_merge({.block = block, .slot = slot});
-  return entry->second;
+  std::vector<BlockId> heirs;
+  while (!slots_.contains({block, slot})) {
+    if (const std::optional<BlockId> above = timeline_.inherited_from(block, {slot})) {
+      heirs.push_back(std::exchange(block, *above));
+    } else {
+      slots_[{block, slot}] = open_merge({.block = block, .slot = slot});
+    }
+  }
+  const Derivation held = slots_[{block, slot}];
+  for (const BlockId heir : heirs) slots_[{heir, slot}] = held;
+  return held;
 }
 
 Derivation Provenance::claimed(BlockId block, const Claim& claim) {

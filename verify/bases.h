@@ -29,6 +29,7 @@
 
 #include "verify/code.h"
 #include "verify/records.h"
+#include "verify/timeline.h"
 
 namespace rootwalk::verify {
 
@@ -71,7 +72,7 @@ struct RecordedPair {
 // Where each of a function's references comes from.
 class Provenance {
  public:
-  Provenance(const Code& code, const Safepoints& safepoints);
+  Provenance(const Code& code, const Safepoints& safepoints, const Timeline& timeline);
 
   const ReferenceSource& operator[](SourceId id) const { return sources_[id]; }
   const std::vector<RecordedPair>& pairs() const { return pairs_; }
@@ -107,6 +108,7 @@ class Provenance {
   void find_what_moves();
 
   const Code& code_;
+  const Timeline& timeline_;
   bool has_written_statepoints_;
   Table<SourceId, ReferenceSource> sources_;
   Derivation fixed_;
@@ -116,7 +118,8 @@ class Provenance {
   Table<machine::VirtualId, Derivation> derivations_;
   std::vector<std::pair<machine::VirtualId, SourceId>> definitions_;
   Table<machine::VirtualId, bool> may_move_;
-  // What each slot holds, as far as its block has been followed.
+  // What a slot holds, as far as its block has been followed. Only where that has been asked or
+  // set.
   std::map<std::pair<machine::BlockId, Storage>, Derivation> slots_;
   std::vector<OpenMerge> open_merges_;
   std::vector<RecordedPair> pairs_;

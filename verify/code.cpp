@@ -56,13 +56,15 @@ bool Aliases::connect(ir::ValueId a, ir::ValueId b) const {
   return a.is_local() && b.is_local() && leaders_[a] == leaders_[b];
 }
 
-bool Aliases::is_opaque(ir::ValueId value) const {
-  return value.is_local() && module_.types[function_[value].type].is_reference() &&
-         !is_transparent_[leaders_[value]];
+// A reference has one if selection can't know how it or any of its aliases was computed.
+ir::ValueId Aliases::identity(ir::ValueId value) const {
+  const bool is_opaque = value.is_local() && module_.types[function_[value].type].is_reference() &&
+                         !is_transparent_[leaders_[value]];
+  return is_opaque ? leaders_[value] : ir::ValueId{};
 }
 
 bool Aliases::are_surely_distinct(ir::ValueId a, ir::ValueId b) const {
-  return is_opaque(a) && is_opaque(b) && !connect(a, b);
+  return identity(a) && identity(b) && identity(a) != identity(b);
 }
 
 using machine::BlockId;
@@ -121,6 +123,12 @@ bool Code::has_root_slot_operand(const machine::Instruction& instruction) const 
   if (instruction.address.kind != machine::AddressKind::Slot) return false;
   const machine::Slot& slot = function.frame.slots[machine::SlotId{instruction.address.id}];
   return slot.kind == machine::SlotKind::Statepoint || slot.kind == machine::SlotKind::Home;
+}
+
+bool Code::only_carries(const machine::Instruction& instruction) const {
+  const Opcode opcode = instruction.opcode;
+  return opcode == Opcode::Move || opcode == Opcode::Materialize ||
+         ((opcode == Opcode::Spill || opcode == Opcode::Reload) && frame_operand(instruction));
 }
 
 bool Code::derives_reference(const machine::Instruction& instruction) const {

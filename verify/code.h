@@ -35,12 +35,12 @@ class Aliases {
 
   // Whether two values are scalar references that selection can't have found to be equal.
   bool are_surely_distinct(ir::ValueId a, ir::ValueId b) const;
+  // Two values are surely distinct if they both have an identity, and not the same one.
+  ir::ValueId identity(ir::ValueId value) const;
 
  private:
   ir::ValueId find(ir::ValueId value);
   void unite(ir::ValueId value, ir::ValueId input);
-  // Whether it is a reference, and selection can't know how it or any of its aliases was computed.
-  bool is_opaque(ir::ValueId value) const;
 
   const ir::Module& module_;
   const ir::Function& function_;
@@ -79,6 +79,8 @@ class Code {
   std::optional<Storage> frame_operand(const machine::Instruction& instruction) const;
   // Whether its memory operand is a root slot.
   bool has_root_slot_operand(const machine::Instruction& instruction) const;
+  // Whether it is a move, spill, reload or constant of the allocator's.
+  bool only_carries(const machine::Instruction& instruction) const;
   // Whether it makes a reference from registers, and so passes on their objects and staleness.
   bool derives_reference(const machine::Instruction& instruction) const;
 

@@ -1,13 +1,11 @@
-// Three parts: a demand; what one instruction does to the demands that flow up through it
-// (Transfer); and the flow through the whole function (DemandFlow). demands.h gives the rules.
+// Three parts: a demand; what one effect does to a demand that flows up through it (Transfer); and
+// the flow through the whole function (DemandFlow). demands.h gives the rules.
 #include "verify/demands.h"
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
-#include <map>
 #include <optional>
-#include <set>
+#include <queue>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -40,94 +38,79 @@ struct Demand {
   // Only messages read the rest.
   ir::ValueId wanted;  // What the use asked for.
   Point use;
-  Point safepoint;  // The last one that the demand has come up through.
-  bool is_on_unwind_edge = false;
+  Point safepoint;     // The last one that the demand is known to have come up through.
+  Point unwinds_from;  // The last call that it has reached from a landing pad.
 
-  // Two demands with one key ask for the same thing, whoever made them.
-  using Key = std::tuple<Storage, machine::VirtualId, ir::ValueId, std::uint8_t, bool>;
-  Key key() const {
-    return {place, name.value, name.value ? ir::ValueId{} : name.origin, size, is_current};
+  bool overlaps(Storage start, std::uint32_t bytes = 1) const {
+    return place < start + bytes && start < place + size;
   }
-};
-
-class DemandSet {
- public:
-  // Of two equal demands the newer is kept, as its use is the first to be reached.
-  void add(const Demand& demand) {
-    auto [entry, end] = demands_.equal_range(demand.place);
-    while (entry != end && entry->second.key() != demand.key()) ++entry;
-    if (entry != end) {
-      entry->second = demand;
-    } else {
-      demands_.emplace(demand.place, demand);
-    }
-  }
-
-  // Removes the demands on a register, or on any of `size` bytes of memory.
-  std::vector<Demand> take(Storage place, std::uint32_t size = 1) {
-    // A demand that starts below the place may still reach into it.
-    constexpr int largest_demand = 16;
-    auto entry = demands_.lower_bound(place + (1 - largest_demand));
-    std::vector<Demand> taken;
-    while (entry != demands_.end() && entry->first < place + size) {
-      const Demand& demand = entry->second;
-      const bool overlaps = place < demand.place + demand.size;
-      if (overlaps) taken.push_back(demand);
-      entry = overlaps ? demands_.erase(entry) : std::next(entry);
-    }
-    return taken;
-  }
-
-  auto begin() { return demands_.begin(); }
-  auto end() { return demands_.end(); }
-  bool empty() const { return demands_.empty(); }
-  void clear() { demands_.clear(); }
-
- private:
-  std::multimap<Storage, Demand> demands_;
-};
-
-// Whether an instruction adds its own demands. It need do so only the first time that it is passed.
-enum class Uses : std::uint8_t { Add, Skip };
-
-// What `list_demands` is to find.
-struct Inquiry {
-  const std::set<ir::ValueId>& calls;
-  std::vector<Failure>& kept;
 };
 
 class Transfer {
  public:
+  // What a demand becomes, and each new demand, is added to `results`.
   Transfer(const Code& code, const Safepoints& safepoints, const Provenance& provenance,
-           DemandSet& demands, const Inquiry* inquiry)
+           std::vector<Demand>& results)
       : code_(code),
         function_(code.function),
         safepoints_(safepoints),
         provenance_(provenance),
-        demands_(demands),
-        inquiry_(inquiry) {}
+        results_(results) {}
 
-  // Turns the demands after an instruction into those before it. `unwinding` are those of a call's
-  // landing pad.
-  void step(Point point, std::span<const Demand> unwinding, Uses uses) {
+  // Says which instruction the functions below are about.
+  void go_to(Point point) {
     point_ = point;
     instruction_ = &code_.at(point);
     operands_ = function_.operands(*instruction_);
+  }
 
+  // Turns a demand just after an effect into those just before it.
+  void cross(const Effect& effect, Demand demand) {
+    const auto is_hit = [&] { return demand.overlaps(effect.place, effect.size); };
+    switch (effect.kind) {
+      case Effect::Kind::Enter: break;  // DemandFlow takes it over the edges.
+      case Effect::Kind::Carry:
+        if (is_hit()) return carry(effect.place, demand);
+        break;
+      case Effect::Kind::Materialize:
+        if (is_hit()) return materialize(demand);
+        break;
+      case Effect::Kind::Define:
+        if (is_hit()) return define(demand);
+        break;
+      case Effect::Kind::Store:
+        if (is_hit()) return store(effect.place, demand);
+        break;
+      case Effect::Kind::Destroy:
+        if (is_hit()) refute(demand, Fault::Destroyed, point_);
+        break;
+      case Effect::Kind::Call:
+        if ((effect.size != 0 && is_hit()) || is_in_register_that_call_destroys(demand)) {
+          refute(demand, Fault::Destroyed, point_);
+        }
+        break;
+      case Effect::Kind::Collect: cross_collection(safepoints_[instruction_->call], demand); break;
+    }
+    results_.push_back(demand);
+  }
+
+  // The runtime reads a record while the call is under way, and perhaps after a collection.
+  void add_demands_during_call() {
+    const Safepoint& safepoint = safepoints_[instruction_->call];
+    demand_pairs(safepoint, /*is_current=*/false);
+    if (!safepoint.is_live_in) demand_deopt_values(safepoint);
+  }
+
+  void add_demands_before() {
     // What allocation added demands nothing of its own. It only passes demands on to its source.
-    const Opcode opcode = instruction_->opcode;
-    const std::optional<Storage> memory = code_.frame_operand(*instruction_);
-    const auto reg = [&](std::size_t operand) { return in_register(operands_[operand].reg); };
-    const auto size = [&] { return std::uint32_t{function_.virtuals[operands_[0].value].size}; };
-    if (opcode == Opcode::Move) return carry(reg(0), reg(1), std::max(size(), least_move_size));
-    if (opcode == Opcode::Spill && memory) return carry(*memory, reg(0), instruction_->size);
-    if (opcode == Opcode::Reload && memory) return carry(reg(0), *memory, size());
-    if (opcode == Opcode::Materialize) return materialize();
-
-    // Going backward, an instruction's writes come before its reads.
-    cross_writes(memory);
-    if (opcode == Opcode::Call) cross_call(unwinding, uses);
-    if (uses == Uses::Add) add_uses();
+    if (code_.only_carries(*instruction_)) return;
+    if (instruction_->opcode == Opcode::Call) {
+      // The collector follows each base that it is given, so all must be current as the call
+      // begins.
+      demand_pairs(safepoints_[instruction_->call], /*is_current=*/true);
+      demand_deopt_values(safepoints_[instruction_->call]);
+    }
+    demand_operands();
   }
 
   Demand demand_for(const Operand& operand, Point use, bool is_current) const {
@@ -160,43 +143,51 @@ class Transfer {
                 .use = demand.use,
                 .culprit = culprit,
                 .safepoint = demand.safepoint,
-                .is_on_unwind_edge = demand.is_on_unwind_edge});
+                .is_on_unwind_edge = demand.safepoint && demand.unwinds_from == demand.safepoint});
+  }
+
+  // The collector doesn't update the demand's place. Does the record have the value somewhere else?
+  Failure left_behind(const Safepoint& safepoint, const Demand& demand) const {
+    const machine::VirtualId value = demand.name.value;
+    const ir::ValueId origin = value ? function_.virtuals[value].origin : demand.name.origin;
+    const auto recorded = std::ranges::find_if(safepoint.pairs, [&](const Pair& pair) {
+      const Name name = pair.derived.name;
+      return (value && name.value == value) || (code_.aliases.connect(name.origin, origin) &&
+                                                as_written(name.origin) == as_written(origin));
+    });
+    const bool is_elsewhere = recorded != safepoint.pairs.end();
+    return {.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,
+            .function = function_.origin,
+            .value = demand.wanted,
+            .other = origin,
+            .place = demand.place,
+            .other_place = is_elsewhere ? recorded->derived.place : Storage{},
+            .use = demand.use,
+            .culprit = point_,
+            .safepoint = point_,
+            .is_on_unwind_edge = demand.unwinds_from == point_};
   }
 
  private:
   // Writes.
 
-  void cross_writes(std::optional<Storage> memory) {
-    const Opcode opcode = instruction_->opcode;
-    bool has_result = false;
-    for (const Operand& operand : operands_) {
-      if (operand.role != Role::Result) break;
-      define(operand);
-      has_result = true;
+  // A move, spill or reload: what is demanded of `to` is now demanded of its source.
+  void carry(Storage to, Demand demand) {
+    const machine::Virtual& moved = function_.virtuals[operands_[0].value];
+    const auto [from, size] = [&]() -> std::pair<Storage, std::uint32_t> {
+      if (to.is_memory) return {in_register(operands_[0].reg), instruction_->size};
+      if (const auto slot = code_.frame_operand(*instruction_)) return {*slot, moved.size};
+      return {in_register(operands_[1].reg), std::max<std::uint32_t>(moved.size, least_move_size)};
+    }();
+    if (demand.place != to || demand.size > size) refute(demand, Fault::Destroyed, point_);
+    // A demand with no virtual register is on a root slot, which only selection may write.
+    if (!demand.name.value) refute(demand, Fault::WrongValue, point_, moved.origin);
+    demand.place = from;
+    // A reload extends what it reads, so each byte of a narrow value's slot matters.
+    if (from.is_memory && demand.size < least_move_size) {
+      demand.size = std::min(size, least_move_size);
     }
-    if (memory && opcode == Opcode::Store) {
-      store(*memory);
-    } else if (memory && !has_result && info(opcode).has(machine::OpcodeInfo::writes_memory)) {
-      destroy(*memory, instruction_->size);
-    }
-    for (const Register reg : info(opcode).clobbers) destroy(in_register(reg));
-  }
-
-  // A move, spill or reload: what is demanded of `to` is now demanded of `from`.
-  void carry(Storage to, Storage from, std::uint32_t size) {
-    for (Demand demand : demands_.take(to, size)) {
-      if (demand.place != to || demand.size > size) refute(demand, Fault::Destroyed, point_);
-      // A demand with no virtual register is on a root slot, which only selection may write.
-      if (!demand.name.value) {
-        refute(demand, Fault::WrongValue, point_, function_.virtuals[operands_[0].value].origin);
-      }
-      demand.place = from;
-      // A reload extends what it reads, so each byte of a narrow value's slot matters.
-      if (from.is_memory && demand.size < least_move_size) {
-        demand.size = std::min(size, least_move_size);
-      }
-      demands_.add(renamed(demand, demand.name.value));
-    }
+    results_.push_back(renamed(demand, demand.name.value));
   }
 
   // Whether the demand is for a constant that the recipe makes, in the bytes that matter.
@@ -215,123 +206,77 @@ class Transfer {
            wanted.id == recipe.id && wanted.value == recipe.value;
   }
 
-  void materialize() {
+  void materialize(const Demand& demand) const {
     const machine::Virtual& constant = function_.virtuals[operands_[0].value];
-    for (const Demand& demand : demands_.take(in_register(operands_[0].reg))) {
-      if (!is_made_by(demand, constant.recipe)) {
-        refute(demand, Fault::WrongValue, point_, constant.origin);
-      }
+    if (!is_made_by(demand, constant.recipe)) {
+      refute(demand, Fault::WrongValue, point_, constant.origin);
     }
   }
 
-  void store_immediate(Storage to) {
-    const std::uint32_t size = instruction_->size;
+  void store_immediate(Storage to, const Demand& demand) const {
     const Recipe number{Recipe::Kind::Number, 0, instruction_->immediate};
-    for (const Demand& demand : demands_.take(to, size)) {
-      const bool is_met = !demand.name.value ||
-                          (demand.place == to && demand.size <= size && is_made_by(demand, number));
-      if (!is_met) refute(demand, Fault::Destroyed, point_);
-    }
+    const bool is_met =
+        !demand.name.value ||
+        (demand.place == to && demand.size <= instruction_->size && is_made_by(demand, number));
+    if (!is_met) refute(demand, Fault::Destroyed, point_);
   }
 
-  void store(Storage to) {
-    if (instruction_->has_immediate) return store_immediate(to);
-    const std::uint32_t size = instruction_->size;
+  void store(Storage to, Demand demand) {
+    if (instruction_->has_immediate) return store_immediate(to, demand);
     const Operand& source = operands_[0];
     const machine::Virtual& stored = function_.virtuals[source.value];
-    for (Demand demand : demands_.take(to, size)) {
-      const bool is_covered = to <= demand.place && demand.place + demand.size <= to + size;
-      if (!is_covered || !code_.has_root_slot_operand(*instruction_)) {
-        refute(demand, Fault::Destroyed, point_);
-      }
-      if (!demand.name.value &&
-          code_.aliases.are_surely_distinct(demand.name.origin, stored.origin)) {
-        refute(demand, Fault::WrongValue, point_, stored.origin);
-      }
-      demand.place = in_register(source.reg);
-      demands_.add(renamed(demand, demand.name.value ? demand.name.value : source.value));
+    const bool is_covered =
+        to <= demand.place && demand.place + demand.size <= to + instruction_->size;
+    if (!is_covered || !code_.has_root_slot_operand(*instruction_)) {
+      refute(demand, Fault::Destroyed, point_);
     }
+    if (!demand.name.value &&
+        code_.aliases.are_surely_distinct(demand.name.origin, stored.origin)) {
+      refute(demand, Fault::WrongValue, point_, stored.origin);
+    }
+    demand.place = in_register(source.reg);
+    results_.push_back(renamed(demand, demand.name.value ? demand.name.value : source.value));
   }
 
   // A copy leaves its source's value in the register too, under both names.
-  void copy(const Operand& result, const Operand& source) {
+  void copy(const Operand& result, const Operand& source, Demand demand) {
     const machine::Virtual& defined = function_.virtuals[result.value];
-    for (Demand demand : demands_.take(in_register(result.reg))) {
-      const bool is_for_result = demand.name.value == result.value;
-      const bool is_cut_short = result.reg != source.reg && demand.size > defined.size;
-      if (!is_for_result && is_cut_short) refute(demand, Fault::WrongValue, point_, defined.origin);
-      demand.place = in_register(source.reg);
-      demands_.add(is_for_result ? renamed(demand, source.value) : demand);
-    }
+    const bool is_for_result = demand.name.value == result.value;
+    const bool is_cut_short = result.reg != source.reg && demand.size > defined.size;
+    if (!is_for_result && is_cut_short) refute(demand, Fault::WrongValue, point_, defined.origin);
+    demand.place = in_register(source.reg);
+    results_.push_back(is_for_result ? renamed(demand, source.value) : demand);
   }
 
-  void define(const Operand& result) {
-    if (instruction_->opcode == Opcode::Copy) return copy(result, operands_[1]);
+  void define(Demand demand) {
+    const Operand& result = *std::ranges::find(operands_, demand.place.reg, &Operand::reg);
+    if (instruction_->opcode == Opcode::Copy) return copy(result, operands_[1], demand);
     const machine::Virtual& defined = function_.virtuals[result.value];
-    for (Demand demand : demands_.take(in_register(result.reg))) {
-      if (demand.name.value != result.value) {
-        refute(demand, Fault::WrongValue, point_, defined.origin);
-      }
-      if (instruction_->opcode == Opcode::Load && code_.has_root_slot_operand(*instruction_)) {
-        // This is how selection gets a relocated value, so the slot must hold it.
-        demand.place = code_.frame_operand(*instruction_).value_or(Storage{});
-        demand.name = {.origin = defined.origin};
-        demand.size = size_in_slot(defined.is_reference);
-        demands_.add(demand);
-      } else if (demand.is_current && code_.derives_reference(*instruction_)) {
-        for (const Operand& input : operands_.subspan(1)) {
-          if (!provenance_.may_move(input.value)) continue;
-          demand.place = in_register(input.reg);
-          demand.wanted = function_.virtuals[input.value].origin;
-          demands_.add(renamed(demand, input.value));
-        }
-      }
+    if (demand.name.value != result.value) {
+      refute(demand, Fault::WrongValue, point_, defined.origin);
     }
-  }
-
-  void destroy(Storage place, std::uint32_t size = 1) {
-    for (const Demand& demand : demands_.take(place, size)) {
-      refute(demand, Fault::Destroyed, point_);
+    if (instruction_->opcode == Opcode::Load && code_.has_root_slot_operand(*instruction_)) {
+      // This is how selection gets a relocated value, so the slot must hold it.
+      demand.place = code_.frame_operand(*instruction_).value_or(Storage{});
+      demand.name = {.origin = defined.origin};
+      demand.size = size_in_slot(defined.is_reference);
+      results_.push_back(demand);
+    } else if (demand.is_current && code_.derives_reference(*instruction_)) {
+      for (const Operand& input : operands_.subspan(1)) {
+        if (!provenance_.may_move(input.value)) continue;
+        demand.place = in_register(input.reg);
+        demand.wanted = function_.virtuals[input.value].origin;
+        results_.push_back(renamed(demand, input.value));
+      }
     }
   }
 
   // Calls.
 
-  void cross_call(std::span<const Demand> unwinding, Uses uses) {
-    const Safepoint& safepoint = safepoints_[instruction_->call];
-    // For the message, note by which edge each demand reaches a safepoint.
-    if (safepoint.may_collect) {
-      for (auto& [place, demand] : demands_) demand.is_on_unwind_edge = false;
-    }
-    for (Demand demand : unwinding) {
-      if (safepoint.may_collect) demand.is_on_unwind_edge = true;
-      demands_.add(demand);
-    }
-
-    // The runtime reads a record while the call is under way, and perhaps after a collection.
-    if (uses == Uses::Add) {
-      demand_pairs(safepoint, /*is_current=*/false);
-      if (!safepoint.is_live_in) demand_deopt_values(safepoint);
-    }
-
-    if (inquiry_ && inquiry_->calls.contains(instruction_->origin)) {
-      for (const auto& [place, demand] : demands_) {
-        if (!safepoint.updates(place)) inquiry_->kept.push_back(left_behind(safepoint, demand));
-      }
-    } else if (!inquiry_ && safepoint.may_collect) {
-      for (auto& [place, demand] : demands_) cross_collection(safepoint, demand);
-    }
-    const machine::RegisterSet preserved = preserved_by(function_.calls[instruction_->call]);
-    for (const Register reg : machine::all_registers - preserved) destroy(in_register(reg));
-    if (function_.frame.outgoing_bytes != 0) {
-      destroy(in_memory(Register::Rsp, 0), function_.frame.outgoing_bytes);
-    }
-
-    // The collector follows each base that it is given, so all must be current as the call begins.
-    if (uses == Uses::Add) {
-      demand_pairs(safepoint, /*is_current=*/true);
-      demand_deopt_values(safepoint);
-    }
+  bool is_in_register_that_call_destroys(const Demand& demand) const {
+    const machine::RegisterSet destroyed =
+        machine::all_registers - preserved_by(function_.calls[instruction_->call]);
+    return destroyed.contains(demand.place.reg) && demand.overlaps(in_register(demand.place.reg));
   }
 
   void cross_collection(const Safepoint& safepoint, Demand& demand) const {
@@ -356,27 +301,7 @@ class Transfer {
     return function[value].origin;
   }
 
-  // The collector doesn't update the demand's place. Does the record have the value somewhere else?
-  Failure left_behind(const Safepoint& safepoint, const Demand& demand) const {
-    const machine::VirtualId value = demand.name.value;
-    const ir::ValueId origin = value ? function_.virtuals[value].origin : demand.name.origin;
-    const auto recorded = std::ranges::find_if(safepoint.pairs, [&](const Pair& pair) {
-      const Name name = pair.derived.name;
-      return (value && name.value == value) || (code_.aliases.connect(name.origin, origin) &&
-                                                as_written(name.origin) == as_written(origin));
-    });
-    const bool is_elsewhere = recorded != safepoint.pairs.end();
-    return {.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,
-            .function = function_.origin,
-            .value = demand.wanted,
-            .other = origin,
-            .place = demand.place,
-            .other_place = is_elsewhere ? recorded->derived.place : Storage{},
-            .use = demand.use,
-            .culprit = point_,
-            .safepoint = point_,
-            .is_on_unwind_edge = demand.is_on_unwind_edge};
-  }
+  // Reads.
 
   void demand_pairs(const Safepoint& safepoint, bool is_current) {
     for (const Pair& pair : safepoint.pairs) {
@@ -396,18 +321,17 @@ class Transfer {
     const auto [value, origin] = claim.name;
     const bool may_move =
         value ? provenance_.may_move(value) : claim.is_reference && origin.is_local();
-    demands_.add({.place = claim.place,
-                  .name = claim.name,
-                  .size = value ? function_.virtuals[value].size : size_in_slot(claim.is_reference),
-                  .is_current = is_current && may_move,
-                  .wanted = origin,
-                  .use = point_,
-                  .safepoint = point_});
+    results_.push_back(
+        {.place = claim.place,
+         .name = claim.name,
+         .size = value ? function_.virtuals[value].size : size_in_slot(claim.is_reference),
+         .is_current = is_current && may_move,
+         .wanted = origin,
+         .use = point_,
+         .safepoint = point_});
   }
 
-  // Reads.
-
-  void add_uses() {
+  void demand_operands() {
     // These don't look at a reference's object. Comparisons in registers are judged in
     // check_demands; what comes from memory is current, so what is compared with it must be too.
     const Opcode opcode = instruction_->opcode;
@@ -418,15 +342,15 @@ class Transfer {
     if (uses_root_slot && opcode != Opcode::Store && opcode != Opcode::Load &&
         opcode != Opcode::Lea) {
       // Selection has folded the load of a relocated value into its user.
-      demands_.add({.place = code_.frame_operand(*instruction_).value_or(Storage{}),
-                    .size = 1,
-                    .is_current = true,
-                    .use = point_});
+      results_.push_back({.place = code_.frame_operand(*instruction_).value_or(Storage{}),
+                          .size = 1,
+                          .is_current = true,
+                          .use = point_});
     }
     for (const Operand& operand : operands_) {
       if (operand.role == Role::Result || is_recorded(operand)) continue;
       const bool is_dereferenced = is_address(operand) && opcode != Opcode::Lea;
-      demands_.add(demand_for(operand, point_, is_dereferenced || !accepts_stale));
+      results_.push_back(demand_for(operand, point_, is_dereferenced || !accepts_stale));
     }
   }
 
@@ -434,8 +358,7 @@ class Transfer {
   const machine::Function& function_;
   const Safepoints& safepoints_;
   const Provenance& provenance_;
-  DemandSet& demands_;
-  const Inquiry* inquiry_;
+  std::vector<Demand>& results_;
 
   // The instruction that is being passed.
   Point point_;
@@ -443,93 +366,168 @@ class Transfer {
   std::span<const machine::Operand> operands_;
 };
 
+// A demand that waits just after the next effect that concerns it.
+struct Waiting {
+  Moment effect = 0;
+  std::uint32_t serial = 0;
+  Demand demand;
+
+  // The greatest goes first: at the latest effect, so that demands from below have caught up. Of
+  // two equal demands it is the newer, as its use is the first to be reached.
+  bool operator<(const Waiting& other) const {
+    return std::tie(effect, other.demand.place, serial) <
+           std::tie(other.effect, demand.place, other.serial);
+  }
+};
+
+// Which demands each effect has been given. A *trial* is an attempt at a proof that may fail.
+class Crossings {
+ public:
+  // Whether it is new, or was seen only in a trial that failed.
+  bool add(Moment effect, const Demand& demand, const Aliases& aliases) {
+    // Only what the rules look at counts. So the many names of a pointer that is relocated again
+    // and again in one root slot make one demand.
+    const auto [value, origin] = demand.name;
+    const Key key{effect,      demand.place, value ? value.index : aliases.identity(origin).index,
+                  bool{value}, demand.size,  demand.is_current};
+    const std::uint64_t hash = mix(mix(effect, key.name), key.place.offset + key.is_current);
+    const auto fresh = static_cast<std::uint32_t>(entries_.size());
+    const std::uint32_t found =
+        index_.find_or_add(hash, fresh, [&](std::uint32_t at) { return entries_[at].key == key; });
+    if (found == fresh) {
+      entries_.push_back({key});
+    } else if (!has_failed_[entries_[found].trial]) {
+      return false;
+    }
+    entries_[found].trial = static_cast<std::uint32_t>(has_failed_.size() - 1);
+    return true;
+  }
+
+  void begin_trial() { has_failed_.push_back(false); }
+  void fail_trial() { has_failed_.back() = true; }
+
+ private:
+  struct Key {
+    Moment effect = 0;
+    Storage place;
+    std::uint32_t name = 0;
+    bool is_virtual = false;
+    std::uint8_t size = 0;
+    bool is_current = false;
+
+    bool operator==(const Key&) const = default;
+  };
+  struct Entry {
+    Key key;
+    std::uint32_t trial = 0;
+  };
+
+  std::vector<Entry> entries_;
+  HashIndex index_;
+  std::vector<bool> has_failed_{false};
+};
+
 // Carries demands up through the function until all are met.
 class DemandFlow {
  public:
-  DemandFlow(const Code& code, const Safepoints& safepoints, const Provenance& provenance,
-             const Inquiry* inquiry = nullptr)
+  // Given `kept`, it doesn't judge the collections, but lists what each leaves behind.
+  DemandFlow(const Code& code, const Safepoints& safepoints, const Timeline& timeline,
+             const Provenance& provenance, std::vector<Failure>* kept = nullptr)
       : code_(code),
         function_(code.function),
-        transfer_(code, safepoints, provenance, demands_, inquiry),
-        blocks_(function_.blocks.size()) {
-    for (std::uint32_t rank = 0; rank < code.order().size(); ++rank) {
-      const BlockId block = code.order()[rank];
-      blocks_[block].rank = rank;
-      const std::span<const machine::VirtualId> parameters = function_.parameters(block);
-      for (std::uint32_t i = 0; i < parameters.size(); ++i) {
-        parameter_indices_.emplace(std::pair(block, parameters[i]), i);
-      }
-    }
-  }
+        safepoints_(safepoints),
+        timeline_(timeline),
+        transfer_(code, safepoints, provenance, results_),
+        kept_(kept) {}
 
   // Proves the demands that all the instructions make.
   void prove_uses() {
-    for (const BlockId block : code_.order()) worklist_.insert(blocks_[block].rank);
-    run();
+    for (Rank rank = timeline_.line().size(); rank-- > 0;) {
+      const BlockId block = timeline_.line()[rank];
+      for (std::uint32_t index = function_.blocks[block].instructions.count; index-- > 0;) {
+        const Point point{block, index};
+        if (code_.at(point).opcode == Opcode::Call) {
+          run_up_to(timeline_.during(point));
+          transfer_.go_to(point);
+          transfer_.add_demands_during_call();
+          send_results(timeline_.during(point));
+        }
+        run_up_to(timeline_.before(point));
+        transfer_.go_to(point);
+        transfer_.add_demands_before();
+        send_results(timeline_.before(point));
+      }
+    }
+    run_up_to(0);
   }
 
   // Why a reference may be stale at one of its uses, or nothing if it is current on every path. The
   // uses must be proved first.
   std::optional<RootError> find_staleness(const machine::Operand& operand, Point use) {
-    journal_.clear();
+    crossings_.begin_trial();
     try {
-      demands_.clear();
-      demands_.add(transfer_.demand_for(operand, use, /*is_current=*/true));
-      walk_up(use, {}, Uses::Skip);
-      run();
+      send(timeline_.before(use), transfer_.demand_for(operand, use, /*is_current=*/true));
+      run_up_to(0);
       return std::nullopt;
     } catch (const RootError& error) {
-      // What was passed on by then is not proved after all.
-      for (const auto& entry : journal_) passed_.erase(entry);
-      for (const std::uint32_t rank : std::exchange(worklist_, {})) {
-        BlockState& block = blocks_[code_.order()[rank]];
-        block.at_end.clear();
-        block.at_call.clear();
-      }
+      crossings_.fail_trial();
+      waiting_ = {};
       return error;
     }
   }
 
  private:
-  struct BlockState {
-    std::uint32_t rank = 0;  // In reverse postorder.
-    Uses uses = Uses::Add;   // Until it has been walked once.
-    // Demands from its successors that haven't been carried through it yet.
-    std::vector<Demand> at_end;
-    std::vector<Demand> at_call;
-  };
-  // The demands that each block has been given: at its end (false), or at its call (true).
-  using Passed = std::set<std::tuple<BlockId, bool, Demand::Key>>;
+  // Lets a demand skip all that doesn't concern it.
+  void send(Moment from, Demand demand) {
+    const Moment effect = timeline_.previous(
+        from, {demand.place, demand.size, demand.name.value, demand.is_current || kept_});
+    const std::optional<Moment> collection = timeline_.last_collection(from);
+    if (collection > effect) demand.safepoint = timeline_[*collection].point;
+    waiting_.push({effect, ++serial_, demand});
+  }
 
-  // Later blocks first, so that most blocks are walked once.
-  void run() {
-    while (!worklist_.empty()) {
-      const auto last = std::prev(worklist_.end());
-      const BlockId block = code_.order()[*last];
-      worklist_.erase(last);
-      BlockState& state = blocks_[block];
-      demands_.clear();
-      for (const Demand& demand : std::exchange(state.at_end, {})) demands_.add(demand);
-      const Point end{block, function_.blocks[block].instructions.count};
-      walk_up(end, std::exchange(state.at_call, {}), std::exchange(state.uses, Uses::Skip));
+  void send_results(Moment from) {
+    for (const Demand& demand : results_) send(from, demand);
+    results_.clear();
+  }
+
+  // Until no demand waits at an effect after `limit`.
+  void run_up_to(Moment limit) {
+    while (!waiting_.empty() && waiting_.top().effect >= limit) {
+      const Waiting next = waiting_.top();
+      waiting_.pop();
+      if (crossings_.add(next.effect, next.demand, code_.aliases)) cross(next.effect, next.demand);
     }
   }
 
-  // From just above `point` to the top of its block, and over the edges into it.
-  void walk_up(Point point, const std::vector<Demand>& at_call, Uses uses) {
-    while (point.index > 0) {
-      --point.index;
-      if (demands_.empty() && at_call.empty() && uses == Uses::Skip) return;
-      const machine::Instruction& instruction = code_.at(point);
-      const bool unwinds =
-          instruction.opcode == Opcode::Call && function_.calls[instruction.call].landing_pad;
-      transfer_.step(point, unwinds ? at_call : std::span<const Demand>{}, uses);
-    }
-    for (const auto& [place, demand] : demands_) {
-      if (point.block == machine::entry_block && !is_incoming_argument(demand)) {
-        transfer_.refute(demand, Fault::NeverWritten, {});
+  void cross(Moment moment, const Demand& demand) {
+    const Effect& effect = timeline_[moment];
+    if (effect.kind == Effect::Kind::Enter) return cross_edges(moment, demand);
+    transfer_.go_to(effect.point);
+    if (effect.kind == Effect::Kind::Collect && kept_) {
+      const Safepoint& safepoint = safepoints_[code_.at(effect.point).call];
+      if (!safepoint.updates(demand.place)) {
+        kept_->push_back(transfer_.left_behind(safepoint, demand));
       }
-      for (const IncomingEdge& incoming : code_.edges_into(point.block)) pass(incoming, demand);
+      return send(moment, demand);
+    }
+    transfer_.cross(effect, demand);
+    send_results(moment);
+  }
+
+  void cross_edges(Moment enter, const Demand& demand) {
+    const BlockId block = timeline_[enter].point.block;
+    if (block == machine::entry_block && !is_incoming_argument(demand)) {
+      transfer_.refute(demand, Fault::NeverWritten, {});
+    }
+    const auto parameter = timeline_.parameter_index(enter, demand.name.value);
+    for (const IncomingEdge& incoming : code_.edges_into(block)) {
+      Demand passed =
+          parameter ? transfer_.renamed(demand, function_.arguments(*incoming.edge)[*parameter])
+                    : demand;
+      const Moment leaving = timeline_.leaving_by(incoming);
+      if (incoming.is_unwind) passed.unwinds_from = timeline_[leaving - 1].point;
+      send(leaving, passed);
     }
   }
 
@@ -540,30 +538,16 @@ class DemandFlow {
            slot_of(function_.frame, value) == demand.place;
   }
 
-  // Hands a demand to a predecessor, unless that has had it before.
-  void pass(const IncomingEdge& incoming, Demand demand) {
-    const auto parameter = parameter_indices_.find({incoming.edge->target, demand.name.value});
-    if (parameter != parameter_indices_.end()) {
-      demand = transfer_.renamed(demand, function_.arguments(*incoming.edge)[parameter->second]);
-    }
-    const auto [entry, is_new] = passed_.emplace(incoming.from, incoming.is_unwind, demand.key());
-    if (!is_new) return;
-    journal_.push_back(entry);
-    BlockState& state = blocks_[incoming.from];
-    (incoming.is_unwind ? state.at_call : state.at_end).push_back(demand);
-    worklist_.insert(state.rank);
-  }
-
   const Code& code_;
   const machine::Function& function_;
-  DemandSet demands_;
+  const Safepoints& safepoints_;
+  const Timeline& timeline_;
+  std::vector<Demand> results_;
   Transfer transfer_;
-  Table<BlockId, BlockState> blocks_;
-  // By block too, since allocation may copy a block that returns.
-  std::map<std::pair<BlockId, machine::VirtualId>, std::uint32_t> parameter_indices_;
-  std::set<std::uint32_t> worklist_;  // Of ranks.
-  Passed passed_;
-  std::vector<Passed::iterator> journal_;  // What find_staleness may have to take back.
+  std::vector<Failure>* kept_;
+  std::priority_queue<Waiting> waiting_;
+  std::uint32_t serial_ = 0;
+  Crossings crossings_;
 };
 
 bool compares_references(const Code& code, const Provenance& provenance, Point point) {
@@ -576,8 +560,9 @@ bool compares_references(const Code& code, const Provenance& provenance, Point p
 
 }  // namespace
 
-void check_demands(const Code& code, const Safepoints& safepoints, const Provenance& provenance) {
-  DemandFlow flow(code, safepoints, provenance);
+void check_demands(const Code& code, const Safepoints& safepoints, const Timeline& timeline,
+                   const Provenance& provenance) {
+  DemandFlow flow(code, safepoints, timeline, provenance);
   flow.prove_uses();
 
   // Two references may be compared if both are current or both are stale.
@@ -593,10 +578,9 @@ void check_demands(const Code& code, const Safepoints& safepoints, const Provena
   }
 }
 
-void list_demands(const Code& code, const Safepoints& safepoints, const Provenance& provenance,
-                  const std::set<ir::ValueId>& calls, std::vector<Failure>& kept) {
-  const Inquiry inquiry{calls, kept};
-  DemandFlow(code, safepoints, provenance, &inquiry).prove_uses();
+void list_demands(const Code& code, const Safepoints& safepoints, const Timeline& timeline,
+                  const Provenance& provenance, std::vector<Failure>& kept) {
+  DemandFlow(code, safepoints, timeline, provenance, &kept).prove_uses();
 }
 
 }  // namespace rootwalk::verify

@@ -23,23 +23,27 @@
 //     the function's start  is refuted, unless it is for an argument that the caller put there
 //
 // So a stale reference may be copied, offset and merged, and it is an error only to use the result.
-// The state at a point is a set of demands, one for each live copy of a value, so it is small. No
-// block is given the same demand twice, so the flow comes to an end.
+//
+// A demand doesn't visit the instructions and blocks that leave it unchanged: timeline.h takes it
+// straight to the next effect that concerns it. No effect is given the same demand twice, so the
+// flow comes to an end.
 #pragma once
 
-#include <set>
 #include <vector>
 
 #include "verify/bases.h"
 #include "verify/code.h"
 #include "verify/records.h"
+#include "verify/timeline.h"
 
 namespace rootwalk::verify {
 
-void check_demands(const Code& code, const Safepoints& safepoints, const Provenance& provenance);
+void check_demands(const Code& code, const Safepoints& safepoints, const Timeline& timeline,
+                   const Provenance& provenance);
 
-// The same flow, to learn what crosses some of the calls. See `find_kept` in root_checker.h.
-void list_demands(const Code& code, const Safepoints& safepoints, const Provenance& provenance,
-                  const std::set<ir::ValueId>& calls, std::vector<Failure>& kept);
+// The same flow, to learn what crosses the timeline's collections. See `find_kept` in
+// root_checker.h.
+void list_demands(const Code& code, const Safepoints& safepoints, const Timeline& timeline,
+                  const Provenance& provenance, std::vector<Failure>& kept);
 
 }  // namespace rootwalk::verify

@@ -14,6 +14,7 @@
 #include "verify/code.h"
 #include "verify/demands.h"
 #include "verify/records.h"
+#include "verify/timeline.h"
 
 namespace rootwalk::verify {
 namespace {
@@ -200,9 +201,12 @@ void check_roots(const Program& program) {
   const bool are_all_used =
       for_each_function(program, [&](const Code& code, MappedFunction mapped) {
         const Safepoints safepoints = read_safepoints(code, program.table, mapped);
-        const Provenance provenance(code, safepoints);
+        const Timeline timeline(code, safepoints, [&](const machine::Instruction& call) {
+          return safepoints[call.call].may_collect;
+        });
+        const Provenance provenance(code, safepoints, timeline);
         check_instructions(code);
-        check_demands(code, safepoints, provenance);
+        check_demands(code, safepoints, timeline, provenance);
         check_bases(code, provenance);
       });
   if (!are_all_used) throw Error("the stack map describes a function that doesn't exist");
@@ -214,8 +218,10 @@ std::vector<Failure> find_kept(const Program& program, const CallsByFunction& ca
     if (!calls.contains(code.function.origin)) return;
     try {
       const Safepoints safepoints = read_safepoints(code, program.table, mapped);
-      list_demands(code, safepoints, Provenance(code, safepoints), calls.at(code.function.origin),
-                   kept);
+      const Timeline timeline(code, safepoints, [&](const machine::Instruction& call) {
+        return calls.at(code.function.origin).contains(call.origin);
+      });
+      list_demands(code, safepoints, timeline, Provenance(code, safepoints, timeline), kept);
     } catch (const RootError&) {
       return;  // The function has a fault of another kind, which `check_roots` tells.
     }
