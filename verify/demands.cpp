@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
-#include <queue>
+#include <set>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -40,6 +42,14 @@ struct Demand {
   Point use;
   Point safepoint;     // The last one that the demand is known to have come up through.
   Point unwinds_from;  // The last call that it has reached from a landing pad.
+
+  // Two demands with one key ask for the same thing, whoever made them. In a root slot, a pointer
+  // and all its relocations are one thing.
+  using Key = std::tuple<Storage, machine::VirtualId, ir::ValueId, std::uint8_t, bool>;
+  Key key(const Aliases& aliases) const {
+    const ir::ValueId identity = name.value ? ir::ValueId{} : aliases.identity(name.origin);
+    return {place, name.value, identity, size, is_current};
+  }
 
   bool overlaps(Storage start, std::uint32_t bytes = 1) const {
     return place < start + bytes && start < place + size;
@@ -146,26 +156,11 @@ class Transfer {
                 .is_on_unwind_edge = demand.safepoint && demand.unwinds_from == demand.safepoint});
   }
 
-  // The collector doesn't update the demand's place. Does the record have the value somewhere else?
-  Failure left_behind(const Safepoint& safepoint, const Demand& demand) const {
-    const machine::VirtualId value = demand.name.value;
-    const ir::ValueId origin = value ? function_.virtuals[value].origin : demand.name.origin;
-    const auto recorded = std::ranges::find_if(safepoint.pairs, [&](const Pair& pair) {
-      const Name name = pair.derived.name;
-      return (value && name.value == value) || (code_.aliases.connect(name.origin, origin) &&
-                                                as_written(name.origin) == as_written(origin));
-    });
-    const bool is_elsewhere = recorded != safepoint.pairs.end();
-    return {.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,
-            .function = function_.origin,
-            .value = demand.wanted,
-            .other = origin,
-            .place = demand.place,
-            .other_place = is_elsewhere ? recorded->derived.place : Storage{},
-            .use = demand.use,
-            .culprit = point_,
-            .safepoint = point_,
-            .is_on_unwind_edge = demand.unwinds_from == point_};
+  // In place of `cross`, for a collection that is not to be judged.
+  void list_if_left_behind(const Demand& demand, std::vector<Failure>& kept) {
+    const Safepoint& safepoint = safepoints_[instruction_->call];
+    if (!safepoint.updates(demand.place)) kept.push_back(left_behind(safepoint, demand));
+    results_.push_back(demand);
   }
 
  private:
@@ -208,7 +203,7 @@ class Transfer {
 
   void materialize(const Demand& demand) const {
     const machine::Virtual& constant = function_.virtuals[operands_[0].value];
-    if (!is_made_by(demand, constant.recipe)) {
+    if (!demand.name.value || !is_made_by(demand, constant.recipe)) {
       refute(demand, Fault::WrongValue, point_, constant.origin);
     }
   }
@@ -301,6 +296,28 @@ class Transfer {
     return function[value].origin;
   }
 
+  // The collector doesn't update the demand's place. Does the record have the value somewhere else?
+  Failure left_behind(const Safepoint& safepoint, const Demand& demand) const {
+    const machine::VirtualId value = demand.name.value;
+    const ir::ValueId origin = value ? function_.virtuals[value].origin : demand.name.origin;
+    const auto recorded = std::ranges::find_if(safepoint.pairs, [&](const Pair& pair) {
+      const Name name = pair.derived.name;
+      return (value && name.value == value) || (code_.aliases.connect(name.origin, origin) &&
+                                                as_written(name.origin) == as_written(origin));
+    });
+    const bool is_elsewhere = recorded != safepoint.pairs.end();
+    return {.fault = is_elsewhere ? Fault::StaleCopy : Fault::MissingRoot,
+            .function = function_.origin,
+            .value = demand.wanted,
+            .other = origin,
+            .place = demand.place,
+            .other_place = is_elsewhere ? recorded->derived.place : Storage{},
+            .use = demand.use,
+            .culprit = point_,
+            .safepoint = point_,
+            .is_on_unwind_edge = demand.unwinds_from == point_};
+  }
+
   // Reads.
 
   void demand_pairs(const Safepoint& safepoint, bool is_current) {
@@ -366,67 +383,6 @@ class Transfer {
   std::span<const machine::Operand> operands_;
 };
 
-// A demand that waits just after the next effect that concerns it.
-struct Waiting {
-  Moment effect = 0;
-  std::uint32_t serial = 0;
-  Demand demand;
-
-  // The greatest goes first: at the latest effect, so that demands from below have caught up. Of
-  // two equal demands it is the newer, as its use is the first to be reached.
-  bool operator<(const Waiting& other) const {
-    return std::tie(effect, other.demand.place, serial) <
-           std::tie(other.effect, demand.place, other.serial);
-  }
-};
-
-// Which demands each effect has been given. A *trial* is an attempt at a proof that may fail.
-class Crossings {
- public:
-  // Whether it is new, or was seen only in a trial that failed.
-  bool add(Moment effect, const Demand& demand, const Aliases& aliases) {
-    // Only what the rules look at counts. So the many names of a pointer that is relocated again
-    // and again in one root slot make one demand.
-    const auto [value, origin] = demand.name;
-    const Key key{effect,      demand.place, value ? value.index : aliases.identity(origin).index,
-                  bool{value}, demand.size,  demand.is_current};
-    const std::uint64_t hash = mix(mix(effect, key.name), key.place.offset + key.is_current);
-    const auto fresh = static_cast<std::uint32_t>(entries_.size());
-    const std::uint32_t found =
-        index_.find_or_add(hash, fresh, [&](std::uint32_t at) { return entries_[at].key == key; });
-    if (found == fresh) {
-      entries_.push_back({key});
-    } else if (!has_failed_[entries_[found].trial]) {
-      return false;
-    }
-    entries_[found].trial = static_cast<std::uint32_t>(has_failed_.size() - 1);
-    return true;
-  }
-
-  void begin_trial() { has_failed_.push_back(false); }
-  void fail_trial() { has_failed_.back() = true; }
-
- private:
-  struct Key {
-    Moment effect = 0;
-    Storage place;
-    std::uint32_t name = 0;
-    bool is_virtual = false;
-    std::uint8_t size = 0;
-    bool is_current = false;
-
-    bool operator==(const Key&) const = default;
-  };
-  struct Entry {
-    Key key;
-    std::uint32_t trial = 0;
-  };
-
-  std::vector<Entry> entries_;
-  HashIndex index_;
-  std::vector<bool> has_failed_{false};
-};
-
 // Carries demands up through the function until all are met.
 class DemandFlow {
  public:
@@ -435,10 +391,10 @@ class DemandFlow {
              const Provenance& provenance, std::vector<Failure>* kept = nullptr)
       : code_(code),
         function_(code.function),
-        safepoints_(safepoints),
         timeline_(timeline),
         transfer_(code, safepoints, provenance, results_),
-        kept_(kept) {}
+        kept_(kept),
+        crossed_(timeline.size()) {}
 
   // Proves the demands that all the instructions make.
   void prove_uses() {
@@ -464,26 +420,29 @@ class DemandFlow {
   // Why a reference may be stale at one of its uses, or nothing if it is current on every path. The
   // uses must be proved first.
   std::optional<RootError> find_staleness(const machine::Operand& operand, Point use) {
-    crossings_.begin_trial();
+    journal_.emplace();
     try {
       send(timeline_.before(use), transfer_.demand_for(operand, use, /*is_current=*/true));
       run_up_to(0);
       return std::nullopt;
     } catch (const RootError& error) {
-      crossings_.fail_trial();
-      waiting_ = {};
+      // What was crossed by then is not proved after all.
+      for (const auto& [effect, key] : *journal_) crossed_[effect].erase(key);
+      waiting_.clear();
+      results_.clear();
       return error;
     }
   }
 
  private:
-  // Lets a demand skip all that doesn't concern it.
+  // Takes a demand past all that doesn't concern it, to wait at the next effect that may.
   void send(Moment from, Demand demand) {
     const Moment effect = timeline_.previous(
         from, {demand.place, demand.size, demand.name.value, demand.is_current || kept_});
     const std::optional<Moment> collection = timeline_.last_collection(from);
     if (collection > effect) demand.safepoint = timeline_[*collection].point;
-    waiting_.push({effect, ++serial_, demand});
+    // Of two equal demands the newer is kept, as its use is the first to be reached.
+    waiting_[effect][demand.key(code_.aliases)] = demand;
   }
 
   void send_results(Moment from) {
@@ -491,43 +450,57 @@ class DemandFlow {
     results_.clear();
   }
 
-  // Until no demand waits at an effect after `limit`.
+  // Until no demand waits at an effect after `limit`. Later effects go first, so that most are
+  // crossed once, by all their demands together.
   void run_up_to(Moment limit) {
-    while (!waiting_.empty() && waiting_.top().effect >= limit) {
-      const Waiting next = waiting_.top();
-      waiting_.pop();
-      if (crossings_.add(next.effect, next.demand, code_.aliases)) cross(next.effect, next.demand);
-    }
-  }
-
-  void cross(Moment moment, const Demand& demand) {
-    const Effect& effect = timeline_[moment];
-    if (effect.kind == Effect::Kind::Enter) return cross_edges(moment, demand);
-    transfer_.go_to(effect.point);
-    if (effect.kind == Effect::Kind::Collect && kept_) {
-      const Safepoint& safepoint = safepoints_[code_.at(effect.point).call];
-      if (!safepoint.updates(demand.place)) {
-        kept_->push_back(transfer_.left_behind(safepoint, demand));
+    while (!waiting_.empty() && waiting_.begin()->first >= limit) {
+      const Moment moment = waiting_.begin()->first;
+      const std::vector<Demand> demands = take_new_demands(moment);
+      if (demands.empty()) continue;
+      const Effect& effect = timeline_[moment];
+      if (effect.kind == Effect::Kind::Enter) {
+        cross_edges(moment, demands);
+        continue;
       }
-      return send(moment, demand);
+      transfer_.go_to(effect.point);
+      for (const Demand& demand : demands) {
+        if (effect.kind == Effect::Kind::Collect && kept_) {
+          transfer_.list_if_left_behind(demand, *kept_);
+        } else {
+          transfer_.cross(effect, demand);
+        }
+      }
+      send_results(moment);
     }
-    transfer_.cross(effect, demand);
-    send_results(moment);
   }
 
-  void cross_edges(Moment enter, const Demand& demand) {
-    const BlockId block = timeline_[enter].point.block;
-    if (block == machine::entry_block && !is_incoming_argument(demand)) {
-      transfer_.refute(demand, Fault::NeverWritten, {});
+  std::vector<Demand> take_new_demands(Moment effect) {
+    std::vector<Demand> demands;
+    for (const auto& [key, demand] : waiting_[effect]) {
+      if (!crossed_[effect].insert(key).second) continue;
+      if (journal_) journal_->emplace_back(effect, key);
+      demands.push_back(demand);
     }
-    const auto parameter = timeline_.parameter_index(enter, demand.name.value);
+    waiting_.erase(effect);
+    return demands;
+  }
+
+  void cross_edges(Moment enter, std::span<const Demand> demands) {
+    const BlockId block = timeline_[enter].point.block;
+    for (const Demand& demand : demands) {
+      if (block == machine::entry_block && !is_incoming_argument(demand)) {
+        transfer_.refute(demand, Fault::NeverWritten, {});
+      }
+    }
     for (const IncomingEdge& incoming : code_.edges_into(block)) {
-      Demand passed =
-          parameter ? transfer_.renamed(demand, function_.arguments(*incoming.edge)[*parameter])
-                    : demand;
       const Moment leaving = timeline_.leaving_by(incoming);
-      if (incoming.is_unwind) passed.unwinds_from = timeline_[leaving - 1].point;
-      send(leaving, passed);
+      for (Demand demand : demands) {
+        if (const auto parameter = timeline_.parameter_index(enter, demand.name.value)) {
+          demand = transfer_.renamed(demand, function_.arguments(*incoming.edge)[*parameter]);
+        }
+        if (incoming.is_unwind) demand.unwinds_from = timeline_[leaving - 1].point;
+        send(leaving, demand);
+      }
     }
   }
 
@@ -540,14 +513,14 @@ class DemandFlow {
 
   const Code& code_;
   const machine::Function& function_;
-  const Safepoints& safepoints_;
   const Timeline& timeline_;
   std::vector<Demand> results_;
   Transfer transfer_;
   std::vector<Failure>* kept_;
-  std::priority_queue<Waiting> waiting_;
-  std::uint32_t serial_ = 0;
-  Crossings crossings_;
+  std::map<Moment, std::map<Demand::Key, Demand>, std::greater<>> waiting_;  // By effect.
+  std::vector<std::set<Demand::Key>> crossed_;  // The demands that each effect has been given.
+  // What find_staleness may have to take back.
+  std::optional<std::vector<std::pair<Moment, Demand::Key>>> journal_;
 };
 
 bool compares_references(const Code& code, const Provenance& provenance, Point point) {

@@ -13,6 +13,9 @@
 //     holds the value recorded there, and a reference that is used after a safepoint is read from
 //     a place that the collector updated (demands.h);
 //   - each derived pointer is paired with its true base (bases.h).
+//
+// The last two follow values up through the function. timeline.h and line.h let them skip the code
+// that leaves a value alone, and can be left out of a first reading.
 #pragma once
 
 #include <compare>
@@ -97,7 +100,7 @@ struct Failure {
   Storage other_place;
   Point use;                       // The instruction that needs the value.
   Point culprit;                   // The instruction at which it is lost.
-  Point safepoint;                 // The first one from the culprit to the use, both included.
+  Point safepoint;                 // One from the culprit to the use, both included, if known.
   bool is_on_unwind_edge = false;  // The use is reached by unwinding from that safepoint.
   std::string rule;
 };

@@ -19,24 +19,24 @@ Timeline::Timeline(const Code& code, const Safepoints& safepoints,
   std::vector<Groups<Parameter>::Entry> parameters;
   for (Rank rank = 0; rank < line_.size(); ++rank) {
     const BlockId block = line_[rank];
-    spans_[rank].enter = now();
+    spans_[rank].enter = size();
     std::uint32_t index = 0;
     for (const machine::VirtualId value : code.function.parameters(block)) {
-      parameters.push_back({value.index, {now(), index++}});
+      parameters.push_back({value.index, {size(), index++}});
     }
     effects_.push_back({Effect::Kind::Enter, {block, 0}});
 
     first_starts_[block] = static_cast<std::uint32_t>(starts_.size());
     for (const Point point : code.points_of(block)) {
       const machine::Instruction& instruction = code.at(point);
-      starts_.push_back(now());
+      starts_.push_back(size());
       if (instruction.opcode == Opcode::Call) {
         add_call(point, collects(instruction) ? &safepoints[instruction.call] : nullptr);
-        if (code.function.calls[instruction.call].landing_pad) spans_[rank].unwind = now();
+        if (code.function.calls[instruction.call].landing_pad) spans_[rank].unwind = size();
       }
       add_writes(point);
     }
-    spans_[rank].end = now();
+    spans_[rank].end = size();
   }
   parameters_.assign(code.function.virtuals.size(), parameters);
   find_quiet_stretches();
@@ -84,17 +84,17 @@ void Timeline::add(const Effect& effect) {
 }
 
 // Files the effect that was added last.
-void Timeline::also_affects(Storage place, std::uint32_t size) {
-  for_each_cell(place, size, [&](Cell cell) { by_cell_[cell].push_back(now() - 1); });
+void Timeline::also_affects(Storage place, std::uint32_t bytes) {
+  for_each_cell(place, bytes, [&](Cell cell) { by_cell_[cell].push_back(size() - 1); });
 }
 
 template <class Visit>
-void Timeline::for_each_cell(Storage place, std::uint32_t size, Visit visit) const {
+void Timeline::for_each_cell(Storage place, std::uint32_t bytes, Visit visit) const {
   if (!place.is_memory) return visit(number(place.reg));
   const auto word_at = [](std::int64_t offset) { return offset >> 3; };
   // Each call destroys all the outgoing arguments, however many, so they share their last word.
   const std::int64_t last_outgoing = word_at(std::int64_t{code_.function.frame.outgoing_bytes} - 1);
-  const std::int64_t last = word_at(std::int64_t{place.offset} + std::max(size, 1U) - 1);
+  const std::int64_t last = word_at(std::int64_t{place.offset} + std::max(bytes, 1U) - 1);
   for (std::int64_t word = word_at(place.offset); word <= last; ++word) {
     if (place.reg == Register::Rsp && word >= 0) word = std::max(word, last_outgoing);
     visit(Cell{number(place.reg) + 1} << 32 | static_cast<std::uint32_t>(word));
@@ -103,11 +103,11 @@ void Timeline::for_each_cell(Storage place, std::uint32_t size, Visit visit) con
 
 void Timeline::find_quiet_stretches() {
   std::vector<bool> collects(line_.size());
-  for (Moment moment = 0; moment < now(); ++moment) {
+  for (Moment moment = 0; moment < size(); ++moment) {
     if (effects_[moment].kind == Effect::Kind::Collect) collects[rank_at(moment)] = true;
   }
   const std::vector<QuietSince> stretches = line_.find_quiet_stretches(collects);
-  quiet_since_.reserve(now());
+  quiet_since_.reserve(size());
   for (Rank rank = 0; rank < line_.size(); ++rank) {
     const Span& start = spans_[stretches[rank].rank];
     Moment since = stretches[rank].is_collection ? quiet_since_[start.end - 1] : start.enter;
@@ -122,7 +122,7 @@ void Timeline::find_quiet_stretches() {
 
 Moment Timeline::during(Point call) const {
   const Moment called = before(call) + 1;
-  return called < now() && effects_[called].kind == Effect::Kind::Collect ? called + 1 : called;
+  return called < size() && effects_[called].kind == Effect::Kind::Collect ? called + 1 : called;
 }
 
 Moment Timeline::leaving_by(const IncomingEdge& edge) const {

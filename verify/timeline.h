@@ -58,6 +58,7 @@ class Timeline {
            const std::function<bool(const machine::Instruction&)>& collects);
 
   const Line& line() const { return line_; }
+  Moment size() const { return static_cast<Moment>(effects_.size()); }
   const Effect& operator[](Moment moment) const { return effects_[moment]; }
 
   Moment before(Point point) const { return starts_[first_starts_[point.block] + point.index]; }
@@ -80,7 +81,7 @@ class Timeline {
   // Effects are filed by register, and by word of the frame.
   using Cell = std::uint64_t;
   template <class Visit>
-  void for_each_cell(Storage place, std::uint32_t size, Visit visit) const;
+  void for_each_cell(Storage place, std::uint32_t bytes, Visit visit) const;
 
   struct Span {
     Moment enter = 0;
@@ -92,10 +93,9 @@ class Timeline {
     std::uint32_t index = 0;
   };
 
-  Moment now() const { return static_cast<Moment>(effects_.size()); }
   Rank rank_at(Moment effect) const { return line_.rank_of(effects_[effect].point.block); }
   void add(const Effect& effect);
-  void also_affects(Storage place, std::uint32_t size);
+  void also_affects(Storage place, std::uint32_t bytes);
   void add_call(Point point, const Safepoint* collection);
   void add_writes(Point point);
   void find_quiet_stretches();

@@ -20,7 +20,7 @@ constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--char
        scripts/benchmark workload SHAPE SIZE FILE.ll
 
 Benchmarks (default: all): compile-speed (with peak memory), growth, start-up, code-speed,
-threads, generations, verdict (on an exercise), explorer, playground.
+verify, threads, generations, verdict (on an exercise), explorer, playground.
 Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
 )";
 
@@ -201,6 +201,7 @@ Reports check_workloads(const Scratch& scratch) {
     compile_with_llvm(source, scratch / "a.o", {"-O0"}, 1);
   }
   check_collector_programs(scratch);
+  check_verify_workloads(scratch);
   return {};
 }
 
@@ -209,16 +210,11 @@ struct Benchmark {
   Reports (*run)(const Scratch&);
 };
 
-constexpr Benchmark benchmarks[] = {{"compile-speed", compile_speed},
-                                    {"growth", growth},
-                                    {"start-up", start_up},
-                                    {"code-speed", code_speed},
-                                    {"threads", threads},
-                                    {"generations", generations},
-                                    {"verdict", verdict},
-                                    {"explorer", explorer},
-                                    {"playground", playground},
-                                    {"check", check_workloads}};
+constexpr Benchmark benchmarks[] = {
+    {"compile-speed", compile_speed}, {"growth", growth},        {"start-up", start_up},
+    {"code-speed", code_speed},       {"verify", verify_cost},   {"threads", threads},
+    {"generations", generations},     {"verdict", verdict},      {"explorer", explorer},
+    {"playground", playground},       {"check", check_workloads}};
 
 template <class Item>
 const Item& find_named(std::span<const Item> items, const std::string& name) {

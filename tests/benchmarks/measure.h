@@ -46,4 +46,9 @@ Reports generations(const Scratch& scratch);
 Reports against(const std::string& other_tool, const Scratch& scratch);
 void check_collector_programs(const Scratch& scratch);
 
+// ---- verify.cpp ----
+
+Reports verify_cost(const Scratch& scratch);
+void check_verify_workloads(const Scratch& scratch);
+
 }  // namespace rootwalk::benchmark
