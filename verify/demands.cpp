@@ -20,7 +20,6 @@ using machine::BlockId;
 using machine::Opcode;
 using machine::Operand;
 using machine::Recipe;
-using machine::Register;
 using machine::Role;
 
 // A move copies at least 4 bytes, as a narrower value is kept zero-extended to that size.
