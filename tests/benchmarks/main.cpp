@@ -20,7 +20,7 @@ constexpr const char* usage = R"(usage: scripts/benchmark [BENCHMARK...] [--char
        scripts/benchmark workload SHAPE SIZE FILE.ll
 
 Benchmarks (default: all): real-code, compile-speed (with peak memory), growth, start-up,
-code-speed, threads, generations, verdict (on an exercise), explain, explorer, playground.
+code-speed, verify, threads, generations, verdict (on an exercise), explain, explorer, playground.
 Shapes: module, calls, live, diamonds, loops, nest, vectors, blocks.
 )";
 
@@ -202,6 +202,7 @@ Reports check_workloads(const Scratch& scratch) {
   }
   check_real_program(scratch);
   check_collector_programs(scratch);
+  check_verify_workloads(scratch);
   return {};
 }
 
@@ -215,7 +216,7 @@ constexpr Benchmark benchmarks[] = {{"real-code", real_code},
                                     {"growth", growth},
                                     {"start-up", start_up},
                                     {"code-speed", code_speed},
-                                    {"threads", threads},
+                                    {"verify", verify_cost}, {"threads", threads},
                                     {"generations", generations},
                                     {"verdict", verdict},
                                     {"explain", explain},

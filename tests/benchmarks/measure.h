@@ -55,4 +55,9 @@ void check_collector_programs(const Scratch& scratch);
 
 Reports explain(const Scratch& scratch);
 
+// ---- verify.cpp ----
+
+Reports verify_cost(const Scratch& scratch);
+void check_verify_workloads(const Scratch& scratch);
+
 }  // namespace rootwalk::benchmark
