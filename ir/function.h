@@ -210,12 +210,14 @@ struct Function {
   }
 
   // Adds a value, which is its own origin unless it names one. The caller puts it in a block.
-  ValueId create(Value value, std::span<const ValueId> operands = {},
+  ValueId create(const Value& value, std::span<const ValueId> operands = {},
                  std::span<const BlockId> targets = {}) {
-    value.operands = operand_pool.add(operands);
-    value.targets = target_pool.add(targets);
-    if (!value.origin) value.origin = ValueId{values.size()};
-    return values.add(value);
+    const ValueId id = values.add(value);
+    Value& added = values[id];
+    added.operands = operand_pool.add(operands);
+    added.targets = target_pool.add(targets);
+    if (!added.origin) added.origin = id;
+    return id;
   }
 };
 

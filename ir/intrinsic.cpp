@@ -173,10 +173,11 @@ constexpr OtherName other_names[] = {
 };
 // clang-format on
 
+constexpr std::string_view name_prefix = "llvm.";
+
 std::optional<OtherName> find_spelling(std::string_view name) {
-  constexpr std::string_view prefix = "llvm.";
-  if (!name.starts_with(prefix)) return std::nullopt;
-  name.remove_prefix(prefix.size());
+  if (!name.starts_with(name_prefix)) return std::nullopt;
+  name.remove_prefix(name_prefix.size());
   // `memcpy.p0.p0.i64` is a `memcpy`.
   const auto is_form_of = [&](std::string_view stem) {
     if (stem.empty() || !name.starts_with(stem)) return false;
@@ -205,7 +206,11 @@ std::optional<Intrinsic> find_intrinsic(std::string_view name) {
 
 std::string_view math_function(std::string_view name) { return find_spelling(name)->c_function; }
 
-std::string_view intrinsic_shapes(std::string_view name) { return find_spelling(name)->shapes; }
+std::string_view intrinsic_shapes(Intrinsic intrinsic, std::string_view name) {
+  const IntrinsicInfo& row = info(intrinsic);
+  const bool is_own = !row.name.empty() && name.substr(name_prefix.size()).starts_with(row.name);
+  return is_own ? row.shapes : find_spelling(name)->shapes;
+}
 
 std::vector<std::string_view> intrinsic_names() {
   std::vector<std::string_view> names;

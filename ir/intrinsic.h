@@ -110,7 +110,7 @@ std::optional<Intrinsic> find_intrinsic(std::string_view name);
 std::string_view math_function(std::string_view name);
 
 // The `shapes` of the supported intrinsic with this name.
-std::string_view intrinsic_shapes(std::string_view name);
+std::string_view intrinsic_shapes(Intrinsic intrinsic, std::string_view name);
 
 // Every supported name, without `llvm.` and the suffixes.
 std::vector<std::string_view> intrinsic_names();

@@ -10,6 +10,7 @@
 
 #include "ir/graph.h"
 #include "ir/input.h"
+#include "ir/name_table.h"
 #include "ir/prose.h"
 
 namespace rootwalk::ir {
@@ -24,16 +25,16 @@ bool is_frame_address(const Module& module, const Function& function, ValueId va
   return list.parameter(value.index).has(Attribute::ByVal);
 }
 
-// The records are those that stand within the function.
+// The records are those that stand within the function. `by_name` is room to work in.
 void bind_records(const Module& module, std::span<const DebugInfo::Record> records,
-                  Function& function) {
-  std::map<std::string_view, ValueId> by_name;
+                  Function& function, NameTable<ValueId>& by_name) {
+  by_name.clear();
   for (const ValueId value : function.values.ids()) {
-    if (function[value].name) by_name.emplace(module.names[function[value].name], value);
+    if (!function[value].name) continue;
+    by_name[keyed(module.names[function[value].name])].index = value.index;
   }
   for (const DebugInfo::Record& record : records) {
-    const auto found = by_name.find(record.operand);
-    const ValueId value = found == by_name.end() ? ValueId{} : found->second;
+    const ValueId value{by_name[keyed(record.operand)].index};
     const bool is_in_frame = value && is_frame_address(module, function, value);
     if (value && record.is_address == is_in_frame && !own_variable(function, value)) {
       set_variable(function, value, record.variable);
@@ -78,10 +79,11 @@ void bind_variables(Module& module) {
   const auto first_after = [&](Position position) {
     return std::ranges::upper_bound(records, position, {}, &DebugInfo::Record::position);
   };
+  NameTable<ValueId> by_name;
   for (Function& function : module.functions) {
     const Position end = function[function.terminator(function.layout.back())].position;
     bind_records(module, {first_after(module.globals[function.global].position), first_after(end)},
-                 function);
+                 function, by_name);
     bind_accesses(module, function);
   }
 }

@@ -62,7 +62,7 @@ std::vector<ValueId> find_tied_arguments(const WrittenCall& written, std::string
 // A reference that is an argument is kept alive as far as the statement.
 void keep_alive(Reader& reader, ValueId reference) {
   Module& module = reader.module;
-  Token name{hashed("llvm.fake.use")};
+  Token name{keyed("llvm.fake.use")};
   name.position = reader.written.position;
   const TypeId signature = module.types.function(types::void_type, {}, /*variadic=*/true);
   const ValueId callee = module.address_of(called_intrinsic(reader, name, signature));
@@ -147,7 +147,7 @@ void read_module_assembly(Lexer& in, std::vector<Export>& exports) {
 void apply_exports(Reader& reader, std::span<const Export> exports) {
   Module& module = reader.module;
   for (const auto& [name, is_weak] : exports) {
-    const GlobalId id = reader.globals[hashed(name)].id;
+    const GlobalId id = reader.globals[keyed(name)].id;
     const bool is_defined = id && module.globals[id].is_defined();
     const bool is_table = name == stack_map_symbol && !is_defined;
     if (!id && !is_table) continue;

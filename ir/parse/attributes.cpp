@@ -219,15 +219,16 @@ void mark_no_builtins(Module& module, const AttributeLists& said) {
 }
 
 bool names_node(const Token& token) {
-  return token.kind == TokenKind::Metadata && is_numeral(token.text);
+  return token.kind == TokenKind::Metadata && (token.is_number() || is_numeral(token.text));
 }
 
 // Passes `!5`, `!{...}`, `!"text"` or `!DIThing(...)`.
 void skip_node(Lexer& in) {
   in.accept("distinct");
   if (in.accept('!')) return in.skip_group();
-  const Token name = in.expect(TokenKind::Metadata, "metadata");
-  if (!is_numeral(name.text) && in.at('(')) in.skip_group();
+  const bool is_mention = names_node(in.token());
+  in.expect(TokenKind::Metadata, "metadata");
+  if (!is_mention && in.at('(')) in.skip_group();
 }
 
 // Gives the next node an id, and leaves the reading for later.

@@ -101,6 +101,16 @@ ValueId read_number(Reader& reader, TypeId type) {
   return wide_number(reader.module, type, *bits);
 }
 
+ValueId read_remembered_number(Reader& reader, TypeId type) {
+  SmallNumbers& known = reader.small_numbers;
+  const std::uint64_t value = reader.in.token().key;
+  if (type.index >= known.size() || value >= known[0].size()) return read_number(reader, type);
+  ValueId& number = known[type.index][value];
+  if (!number) return number = read_number(reader, type);
+  reader.in.advance();
+  return number;
+}
+
 ValueId read_address(Reader& reader, TypeId type) {
   Module& module = reader.module;
   const Token name = reader.in.expect(TokenKind::Global, "a global");
@@ -348,7 +358,7 @@ ValueId fold(Module& module, const Value& operation, std::span<const ValueId> op
 
 ValueId read_constant(Reader& reader, TypeId type, Within within) {
   Lexer& in = reader.in;
-  if (in.at(TokenKind::Number)) return read_number(reader, type);
+  if (in.at(TokenKind::Number)) return read_remembered_number(reader, type);
   if (in.at(TokenKind::Global)) return read_address(reader, type);
   const Lexer::Level level = in.descend();
   if (in.at(WordClass::Opcode)) return read_constant_expression(reader, type, within);

@@ -52,7 +52,9 @@ class InstructionReader {
   bool read(std::string_view word) {
     // A weak one is allowed to fail for no reason, and ours never does.
     if (value_.opcode == Opcode::CmpXchg) in_.accept("weak");
-    if (!value_.is_terminator() && !value_.is_call()) read_flags(in_, value_);
+    if (in_.at(WordClass::Flag) && !value_.is_terminator() && !value_.is_call()) {
+      read_flags(in_, value_);
+    }
     bool is_kept = true;
     switch (value_.form()) {
       case Form::Unary:
@@ -375,17 +377,17 @@ void read_body(Reader& reader) {
 // The flags that are not kept, such as `fast` and `nneg`, only give an optimizer more freedom.
 void read_flags(Lexer& in, Value& value) {
   while (in.at(WordClass::Flag)) {
-    const std::string_view flag = in.token().text;
-    in.advance();
-    if (flag == "nsw") value.no_signed_wrap = true;
-    if (flag == "nuw") value.no_unsigned_wrap = true;
-    if (flag == "exact") value.exact = true;
-    if (flag == "inbounds") value.in_bounds = true;
-    if (flag == "disjoint") value.disjoint = true;
-    if (flag == "volatile") value.is_volatile = true;
-    if (flag == "inrange") in.skip_group();
+    if (in.at("nsw")) value.no_signed_wrap = true;
+    if (in.at("nuw")) value.no_unsigned_wrap = true;
+    if (in.at("exact")) value.exact = true;
+    if (in.at("inbounds")) value.in_bounds = true;
+    if (in.at("disjoint")) value.disjoint = true;
+    if (in.at("volatile")) value.is_volatile = true;
     // The real ordering comes after the operands.
-    if (flag == "atomic") value.ordering = Ordering::Unordered;
+    if (in.at("atomic")) value.ordering = Ordering::Unordered;
+    const bool has_range = in.at("inrange");
+    in.advance();
+    if (has_range) in.skip_group();
   }
 }
 

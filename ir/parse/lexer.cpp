@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -72,7 +73,7 @@ NameTable<Keyword> make_keywords() {
   NameTable<Keyword> table;
   const auto add = [&](std::string_view words, WordClass word_class, auto value) {
     for (const std::string_view word : split(words, " ")) {
-      static_cast<Keyword&>(table[hashed(word)]) = {word_class, static_cast<std::uint8_t>(value)};
+      static_cast<Keyword&>(table[keyed(word)]) = {word_class, static_cast<std::uint8_t>(value)};
     }
   };
   for (const auto& [name, type] : type_names) add(name, WordClass::Type, type.index);
@@ -99,13 +100,53 @@ const NameTable<Keyword>& keywords() {
   return table;
 }
 
-constexpr std::array<bool, 256> name_letters = [] {
-  std::array<bool, 256> table{};
-  for (int letter = 0; letter < 128; ++letter) table[letter] = is_name_letter(letter);
+// What a letter can be part of. The first three make up names.
+enum class Letter : std::uint8_t { Word, Digit, Minus, Symbol, Blank, Other };
+
+constexpr std::array<Letter, 256> letter_kinds = [] {
+  std::array<Letter, 256> table{};
+  table.fill(Letter::Other);
+  for (int letter = 0; letter < 128; ++letter) {
+    if (is_name_letter(letter)) table[letter] = is_digit(letter) ? Letter::Digit : Letter::Word;
+  }
+  table['-'] = Letter::Minus;
+  for (const char letter : std::string_view("()[]{}<>,=*|:")) table[letter] = Letter::Symbol;
+  for (const char letter : std::string_view(" \t\r\n")) table[letter] = Letter::Blank;
   return table;
 }();
 
-bool continues_name(char letter) { return name_letters[static_cast<unsigned char>(letter)]; }
+Letter kind_of(char letter) { return letter_kinds[static_cast<unsigned char>(letter)]; }
+
+bool continues_name(char letter) {
+  const Letter kind = kind_of(letter);
+  return kind == Letter::Word || kind == Letter::Digit || kind == Letter::Minus;
+}
+
+// The digit's value, or more than 9 for any other letter.
+std::uint64_t digit_at(const char* at) {
+  return static_cast<unsigned char>(*at) - std::uint64_t{'0'};
+}
+
+bool starts_comment(const char* at) { return *at == ';' || (*at == '/' && at[1] == '*'); }
+
+const char* skip_blanks(const char* at) {
+  while (kind_of(*at) == Letter::Blank) ++at;
+  return at;
+}
+
+// Passes text such as `line: 5, scope: !7`, in which nothing can be wrong and nothing opens or
+// closes. Most of a file with debug information is that, and there is no need to cut it into
+// tokens.
+const char* skip_inert(const char* at) {
+  static constexpr std::array<bool, 256> is_inert = [] {
+    std::array<bool, 256> table{};
+    for (int letter = 0; letter < 128; ++letter) table[letter] = is_name_letter(letter);
+    for (const char letter : std::string_view(" ,:|!")) table[letter] = true;
+    return table;
+  }();
+  while (is_inert[static_cast<unsigned char>(*at)]) ++at;
+  return at;
+}
 
 // `\\` is a backslash and `\41` a byte; any other backslash stands for itself.
 std::string unescape(std::string_view text) {
@@ -133,135 +174,179 @@ void Lexer::seek(Position position) {
   advance();
 }
 
-Name Lexer::keep(std::string text) { return hashed(kept_.emplace_back(std::move(text))); }
+Name Lexer::keep(std::string text) { return keyed(kept_.emplace_back(std::move(text))); }
 
-inline void Lexer::skip_blanks() {
-  for (const char* at = next_;; ++at) {
-    if (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r') continue;
-    next_ = at;
-    if (*at != ';' && (*at != '/' || at[1] != '*')) return;
-    at = last_of_comment();
-  }
-}
-
-// The last letter of the comment that starts at `next_`.
-[[gnu::noinline]] const char* Lexer::last_of_comment() const {
-  if (*next_ == ';') {
+const char* Lexer::end_of_comment(const char* first) const {
+  if (*first == ';') {
     // `strcspn` also stops at a zero byte, which a comment may hold.
-    const char* at = next_;
+    const char* at = first;
     do at += 1 + std::strcspn(at + 1, "\r\n");
     while (*at == '\0' && at != end_);
-    return at - 1;
+    return at;
   }
-  const std::size_t close = std::string_view(next_, end_).find("*/", 2);
-  if (close != std::string_view::npos) return next_ + close + 1;
-  throw Error(Position{static_cast<std::uint32_t>(next_ - begin_)}, "this comment never ends");
+  const std::size_t close = std::string_view(first, end_).find("*/", 2);
+  if (close != std::string_view::npos) return first + close + 2;
+  throw Error(Position{static_cast<std::uint32_t>(first - begin_)}, "this comment never ends");
 }
 
-inline void Lexer::scan_name() {
-  const char* at = next_;
-  std::uint32_t hash = empty_hash;
-  for (; continues_name(*at); ++at) hash = extend_hash(hash, *at);
-  token_.text = {next_, at};
-  token_.hash = hash;
+void Lexer::scan_past_comments(const char* first) {
+  next_ = first;
+  while (starts_comment(next_)) next_ = skip_blanks(end_of_comment(next_));
+  advance();
+}
+
+[[gnu::noinline]] void Lexer::scan_letters(const char* first) {
+  const char* at = first;
+  std::uint64_t letters = Name::no_letters;
+  for (; continues_name(*at); ++at) letters = Name::extend(letters, *at);
+  const std::string_view text(first, at);
+  token_.text = text;
+  token_.key = Name::is_short(text) ? letters | Name::word_bit : Name::key_of_long(text);
   next_ = at;
 }
 
-void Lexer::scan_quoted() {
-  const std::string_view rest(next_ + 1, end_);
+inline void Lexer::scan_name(const char* first) {
+  const char* at = first;
+  std::uint64_t value = 0;
+  for (; digit_at(at) < 10; ++at) value = value * 10 + digit_at(at);
+  if (continues_name(*at) || !Name::is_number({first, at})) return scan_letters(first);
+  token_.text = {first, at};
+  token_.key = value;
+  next_ = at;
+}
+
+void Lexer::scan_quoted(const char* first) {
+  const std::string_view rest(first + 1, end_);
   const std::size_t length = rest.find('"');
   if (length == std::string_view::npos) throw Error(position(), "this string never ends");
   const std::string_view text = rest.substr(0, length);
   Name& name = token_;
-  name = text.find('\\') == std::string_view::npos ? hashed(text) : keep(unescape(text));
+  name = text.find('\\') == std::string_view::npos ? keyed(text) : keep(unescape(text));
   // `%"5"` is not `%5`, so it keeps its quotes.
   const bool is_local = token_.kind == TokenKind::Local || rest.substr(length).starts_with("\":");
-  if (is_local && is_numeral(text)) name = hashed({next_, length + 2});
-  next_ += length + 2;
+  if (is_local && is_numeral(text)) name = keyed({first, length + 2});
+  next_ = first + length + 2;
 }
 
-inline void Lexer::scan_named(TokenKind kind) {
+// What follows a sigil, if that is no plain name.
+[[gnu::noinline]] void Lexer::scan_quoted_name(const char* first) {
+  const bool is_quoted = first[1] == '"';
+  if (is_quoted) scan_quoted(first + 1);
+  if (!is_quoted || token_.text.empty()) fail_at(position(), "expected a name after '{}'", *first);
+}
+
+[[gnu::noinline]] void Lexer::scan_named(TokenKind kind, const char* first) {
   token_.kind = kind;
-  const char sigil = *next_++;
-  if (*next_ == '"') {
-    scan_quoted();
+  continues_name(first[1]) ? scan_name(first + 1) : scan_quoted_name(first);
+}
+
+inline bool Lexer::accept_colon() {
+  if (*next_ != ':') return false;
+  ++next_;
+  token_.kind = TokenKind::Label;
+  return true;
+}
+
+inline void Lexer::look_up(const Name& word) {
+  const std::uint32_t index = keywords_.find(word);
+  if (index != no_index) token_.keyword = keywords_[index];
+}
+
+[[gnu::noinline]] void Lexer::scan_long_word(const char* first) {
+  scan_letters(first);
+  if (!accept_colon()) look_up(token_);
+}
+
+[[gnu::noinline]] void Lexer::scan_word(const char* first) {
+  const char* at = first;
+  std::uint64_t letters = Name::no_letters;
+  do letters = Name::extend(letters, *at);
+  while (continues_name(*++at));
+  const Name word{{first, at}, letters | Name::word_bit};
+  token_.kind = TokenKind::Word;
+  if (!Name::is_short(word.text)) return scan_long_word(first);
+  token_.text = word.text;
+  token_.key = word.key;
+  next_ = at;
+  if (accept_colon()) return;
+  // The commonest type of all is one token.
+  constexpr Name pointer = keyed("ptr");
+  constexpr std::string_view reference = "ptr addrspace(1)";
+  if (word.key == pointer.key && end_ - first >= std::ssize(reference) &&
+      std::memcmp(first, reference.data(), reference.size()) == 0) {
+    token_.keyword = {WordClass::Type, types::reference.index};
+    next_ = first + reference.size();
   } else {
-    scan_name();
-  }
-  if (token_.text.empty()) fail_at(position(), "expected a name after '{}'", sigil);
-}
-
-void Lexer::scan_string() {
-  token_.kind = TokenKind::String;
-  scan_quoted();
-  if (*next_ == ':') {
-    token_.kind = TokenKind::Label;
-    ++next_;
+    look_up(word);
   }
 }
 
-// A word, a number or a label.
-inline void Lexer::scan_bare() {
-  const char* first = next_;
-  if (!continues_name(*first) && *first != '+') {
-    const unsigned char byte = *first;
-    if (byte > ' ' && byte <= '~') fail_at(position(), "unexpected character '{}'", *first);
+[[gnu::noinline]] void Lexer::scan_number(const char* first) {
+  scan_name(first);
+  if (accept_colon()) return;
+  token_.kind = TokenKind::Number;
+  if (*next_ != '+') return;
+  while (*next_ == '+' || continues_name(*next_)) ++next_;
+  static_cast<Name&>(token_) = {{first, next_}};
+}
+
+inline void Lexer::scan_symbol(const char* first) {
+  token_.kind = TokenKind::Symbol;
+  token_.symbol = *first;
+  token_.text = {first, 1};
+  next_ = first + 1;
+}
+
+[[gnu::noinline]] void Lexer::scan_other(const char* first) {
+  if (starts_comment(first)) return scan_past_comments(first);
+  switch (*first) {
+    case '@': return scan_named(TokenKind::Global, first);
+    case '#': return scan_named(TokenKind::Hash, first);
+    case '^': return scan_named(TokenKind::Summary, first);
+    case '-':
+    case '+': return scan_number(first);
+    case '"':
+      token_.kind = TokenKind::String;
+      scan_quoted(first);
+      accept_colon();
+      return;
+    default: break;
+  }
+  const unsigned char byte = *first;
+  if (first == end_) {
+    token_.kind = TokenKind::End;
+    token_.text = {};
+    next_ = first;
+  } else if (byte > ' ' && byte <= '~') {
+    fail_at(position(), "unexpected character '{}'", *first);
+  } else {
     fail_at(position(), "unexpected byte 0x{:02X}{}", byte,
             byte == 0 ? "; if the file is UTF-16, it needs a byte-order mark" : "");
   }
-  scan_name();
-  if (*next_ == ':') {
-    token_.kind = TokenKind::Label;
-    ++next_;
-  } else if (is_digit(*first) || *first == '-' || *first == '+') {
-    token_.kind = TokenKind::Number;
-    while (*next_ == '+' || continues_name(*next_)) ++next_;
-    token_.text = {first, next_};
-  } else {
-    token_.kind = TokenKind::Word;
-    // The commonest type of all is one token.
-    constexpr std::string_view reference = "ptr addrspace(1)";
-    if (std::string_view(first, end_).starts_with(reference)) {
-      token_.keyword = {WordClass::Type, types::reference.index};
-      next_ = first + reference.size();
-    } else if (const std::uint32_t index = keywords_.find(token_); index != no_index) {
-      token_.keyword = keywords_[index];
-    }
-  }
 }
 
+// This runs ten times for each line. It ends in a jump to one of the functions above, which are
+// kept out of line so that it needs no frame.
 void Lexer::advance() {
-  skip_blanks();
-  token_.position = {static_cast<std::uint32_t>(next_ - begin_)};
+  const char* first = skip_blanks(next_);
+  token_.position = {static_cast<std::uint32_t>(first - begin_)};
   token_.symbol = 0;
   token_.keyword = {};
-  switch (*next_) {
-    case '%': return scan_named(TokenKind::Local);
-    case '@': return scan_named(TokenKind::Global);
-    case '#': return scan_named(TokenKind::Hash);
-    case '^': return scan_named(TokenKind::Summary);
-    case '"': return scan_string();
-    case '!':
-      if (continues_name(next_[1])) return scan_named(TokenKind::Metadata);
-      [[fallthrough]];
-      // clang-format off
-    case '(': case ')': case '[': case ']': case '{': case '}': case '<': case '>':
-    case ',': case '=': case '*': case '|': case ':':
-      // clang-format on
-      token_.kind = TokenKind::Symbol;
-      token_.symbol = *next_;
-      token_.text = {next_++, 1};
-      return;
-    default:
-      if (next_ != end_) return scan_bare();
-      token_.kind = TokenKind::End;
-      token_.text = {};
-  }
+  const Letter kind = kind_of(*first);
+  if (kind == Letter::Word) return scan_word(first);
+  if (kind == Letter::Symbol) return scan_symbol(first);
+  if (*first == '%') return scan_named(TokenKind::Local, first);
+  if (kind == Letter::Digit) return scan_number(first);
+  if (*first != '!') return scan_other(first);
+  return continues_name(first[1]) ? scan_named(TokenKind::Metadata, first) : scan_symbol(first);
 }
 
 std::uint64_t Lexer::expect_unsigned(std::string_view description, std::uint64_t most) {
-  if (!at(TokenKind::Number) || !is_numeral(token_.text)) fail_expecting(description);
-  const std::optional<std::uint64_t> value = numeral_value(token_.text);
+  if (!at(TokenKind::Number) || !(token_.is_number() || is_numeral(token_.text))) {
+    fail_expecting(description);
+  }
+  const std::optional<std::uint64_t> value =
+      token_.is_number() ? token_.key : numeral_value(token_.text);
   if (!value || *value > most) {
     fail_at(position(), "{} is over the limit of {}", description, most);
   }
@@ -283,8 +368,17 @@ void Lexer::skip_group() {
     if (at(TokenKind::End)) throw Error(start, "this bracket is never closed");
     depth += at('(') || at('[') || at('{') || at('<');
     depth -= at(')') || at(']') || at('}') || at('>');
+    if (depth > 0) next_ = skip_inert(next_);
     advance();
   } while (depth > 0);
+}
+
+bool Lexer::skip_flat_group() {
+  const char* last = at('(') ? skip_inert(next_) : end_;
+  if (*last != ')') return false;
+  next_ = last + 1;
+  advance();
+  return true;
 }
 
 Lexer::Level Lexer::descend() {

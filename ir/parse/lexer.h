@@ -1,7 +1,7 @@
 // Cuts LLVM's textual IR into tokens, one at a time.
 //
 // A token is a view of the source, so nothing is copied or allocated unless it holds an escape. It
-// comes with the hash of its text, ready for a NameTable. The parser sees one token ahead, and can
+// comes with the key of its text, ready for a NameTable. The parser sees one token ahead, and can
 // go back to any position to read something again.
 #pragma once
 
@@ -10,101 +10,18 @@
 #include <deque>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "ir/containers.h"
 #include "ir/diagnostic.h"
+#include "ir/name_table.h"
 
 namespace rootwalk::ir {
 
-// Names are hashed by FNV-1a, a letter at a time, so that the lexer can do it as it scans.
-inline constexpr std::uint32_t empty_hash = 2166136261;
-constexpr std::uint32_t extend_hash(std::uint32_t hash, char letter) {
-  return (hash ^ static_cast<unsigned char>(letter)) * 16777619;
+// The C++ compiler makes a comparison or two of this, where `==` would often call the C library.
+template <std::size_t size>
+bool is_spelled(std::string_view text, const char (&literal)[size]) {
+  return text.size() == size - 1 && std::memcmp(text.data(), literal, text.size()) == 0;
 }
-
-struct Name {
-  std::string_view text;
-  std::uint32_t hash = empty_hash;
-};
-
-constexpr Name hashed(std::string_view text) {
-  Name name{text};
-  for (const char letter : text) name.hash = extend_hash(name.hash, letter);
-  return name;
-}
-
-// For a short name, two overlapping words cover it, and comparing them beats calling memcmp.
-inline bool same_text(std::string_view a, std::string_view b) {
-  const std::size_t size = a.size();
-  const auto ends_match = [&](std::size_t width) {
-    return std::memcmp(a.data(), b.data(), width) == 0 &&
-           std::memcmp(&a[size - width], &b[size - width], width) == 0;
-  };
-  if (size != b.size() || size == 0 || size > 16) return a == b;
-  if (size >= 8) return ends_match(8);
-  if (size >= 4) return ends_match(4);
-  return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
-}
-
-// A hash table from names to whatever the parser knows about them. Emptying it keeps its storage
-// and costs only as much as it held, so one table serves the local names of every function.
-template <class T>
-class NameTable {
- public:
-  struct Entry : T {
-    Name name;
-    std::uint32_t slot = 0;
-  };
-
-  // The index of a name's entry, or no_index.
-  std::uint32_t find(const Name& name) const { return slots_[slot_of(name)]; }
-
-  // The index of a name's entry, which is made if need be. Entries are numbered as they are made.
-  std::uint32_t insert(const Name& name) {
-    if (2 * entries_.size() >= slots_.size()) grow();
-    const std::uint32_t slot = slot_of(name);
-    if (slots_[slot] == no_index) {
-      slots_[slot] = entries_.size();
-      entries_.push_back({T{}, name, slot});
-    }
-    return slots_[slot];
-  }
-
-  // References are invalidated by `insert`.
-  Entry& operator[](std::uint32_t index) { return entries_[index]; }
-  const Entry& operator[](std::uint32_t index) const { return entries_[index]; }
-  Entry& operator[](const Name& name) { return entries_[insert(name)]; }
-  auto begin() const { return entries_.begin(); }
-  auto end() const { return entries_.end(); }
-
-  void clear() {
-    for (const Entry& entry : entries_) slots_[entry.slot] = no_index;
-    entries_.clear();
-  }
-
- private:
-  std::uint32_t slot_of(const Name& name) const {
-    const std::uint32_t mask = slots_.size() - 1;
-    for (std::uint32_t at = name.hash ^ name.hash >> 15;; ++at) {
-      const std::uint32_t index = slots_[at & mask];
-      if (index == no_index) return at & mask;
-      const Name& other = entries_[index].name;
-      if (other.hash == name.hash && same_text(other.text, name.text)) return at & mask;
-    }
-  }
-
-  void grow() {
-    slots_.assign(4 * slots_.size(), no_index);
-    for (std::uint32_t index = 0; index < entries_.size(); ++index) {
-      entries_[index].slot = slot_of(entries_[index].name);
-      slots_[entries_[index].slot] = index;
-    }
-  }
-
-  std::vector<Entry> entries_;
-  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(1024, no_index);
-};
 
 // The words of LLVM's syntax are sorted into classes, so that one look-up tells the parser what to
 // do. A word that can appear in only one place has no class: the parser compares its text there.
@@ -138,7 +55,8 @@ enum class TokenKind : std::uint8_t {
   Summary,   // ^0
 };
 
-// The text leaves out sigil, colon and quotes, and has its escapes replaced.
+// The text leaves out sigil, colon and quotes, and has its escapes replaced. A Symbol and the End
+// have no key.
 struct Token : Name {
   TokenKind kind = TokenKind::End;
   char symbol = 0;
@@ -164,6 +82,10 @@ class Lexer {
   bool at(WordClass word_class) const { return token_.keyword.word_class == word_class; }
   bool at(char symbol) const { return token_.symbol == symbol; }
   bool at(std::string_view word) const { return at(TokenKind::Word) && token_.text == word; }
+  template <std::size_t size>
+  bool at(const char (&word)[size]) const {
+    return is_spelled(token_.text, word) && at(TokenKind::Word);
+  }
 
   template <class What>
   bool accept(const What& what) {
@@ -174,7 +96,8 @@ class Lexer {
   void expect(char symbol) {
     if (!accept(symbol)) fail_expecting_text({&symbol, 1});
   }
-  void expect(std::string_view word) {
+  template <std::size_t size>
+  void expect(const char (&word)[size]) {
     if (!accept(word)) fail_expecting_text(word);
   }
   Token expect(TokenKind kind, std::string_view description) {
@@ -198,6 +121,9 @@ class Lexer {
   bool accept_unsupported_attribute();
   // Passes one token, or if it opens a bracket, everything up to its partner.
   void skip_group();
+  // Passes `(line: 5, scope: !7)`, if such a group comes next: one line with no string or group in
+  // it.
+  bool skip_flat_group();
 
   // Counts one level of the parser's recursion for as long as it lives.
   struct Level {
@@ -215,13 +141,21 @@ class Lexer {
 
  private:
   [[noreturn]] void fail_expecting_text(std::string_view text) const;
-  void skip_blanks();
-  const char* last_of_comment() const;
-  void scan_name();
-  void scan_quoted();
-  void scan_named(TokenKind kind);
-  void scan_bare();
-  void scan_string();
+  const char* end_of_comment(const char* first) const;
+  // Each takes the place of the first letter, and leaves `next_` after the last.
+  void scan_past_comments(const char* first);
+  void scan_letters(const char* first);
+  void scan_name(const char* first);
+  void scan_quoted(const char* first);
+  void scan_quoted_name(const char* first);
+  void scan_named(TokenKind kind, const char* first);
+  void look_up(const Name& word);
+  void scan_long_word(const char* first);
+  void scan_word(const char* first);
+  void scan_number(const char* first);
+  void scan_symbol(const char* first);
+  void scan_other(const char* first);
+  bool accept_colon();  // Which makes the token a label.
 
   const char* begin_;
   const char* end_;  // Points at a zero, which stops every scan.

@@ -139,7 +139,7 @@ ValueId FunctionBuilder::define_value(const Statement& statement) {
   if (value.type != types::void_type) {
     Entry& local = define(name, value.type);
     local.value = id;
-    function_[id].name = module_.names.add(local.name.text);
+    function_[id].name = keep_name(local.name);
   } else if (name) {
     fail_at(name.position, "%{} names an instruction that has no result", name.text);
   }
@@ -154,7 +154,7 @@ ValueId FunctionBuilder::add_unnamed(const Value& value, std::span<const ValueId
 }
 
 // A block is given its list when that is complete, which takes one allocation.
-void FunctionBuilder::append_to_block(ValueId instruction) {
+inline void FunctionBuilder::append_to_block(ValueId instruction) {
   const BlockId block = function_.layout.back();
   function_[instruction].block = block;
   instructions_.push_back(instruction);
@@ -165,8 +165,7 @@ void FunctionBuilder::append_to_block(ValueId instruction) {
 
 BlockId FunctionBuilder::define_block(const Token& label, Position position) {
   Entry& local = define(label, {});
-  local.block =
-      function_.blocks.add({.name = module_.names.add(local.name.text), .position = position});
+  local.block = function_.blocks.add({.name = keep_name(local.name), .position = position});
   function_.layout.push_back(local.block);
   return local.block;
 }
@@ -176,24 +175,45 @@ ValueId FunctionBuilder::hoist(Value operation, std::span<const ValueId> operand
   return hoisted_.emplace_back(function_.create(operation, operands));
 }
 
-// Names that are numbers may skip, as in `%1` and then `%5`, but must rise.
-FunctionBuilder::Entry& FunctionBuilder::define(const Token& name, TypeId type) {
-  Entry& local = locals_[name ? Name(name) : in_.keep(std::to_string(next_number_++))];
+inline FunctionBuilder::Entry& FunctionBuilder::define(const Token& name, TypeId type) {
+  Entry& local = name ? locals_[name] : unnamed();
   if (local.is_defined()) fail_at(name.position, "%{} is defined twice", local.name.text);
-  if (name && is_numeral(name.text)) {
-    const std::uint64_t number = numeral_value(name.text).value_or(no_index);
-    if (number < next_number_ || number >= no_index) {
-      fail_at(name.position, "%{} is out of order; the next free number is %{}", name.text,
-              next_number_);
-    }
-    next_number_ = number + 1;
+  if (name && name.key == next_number_) {
+    ++next_number_;
+  } else if (name && is_numeral(name.text)) {
+    skip_to_number(name);
   }
   if (local.first_use && local.type != type) fail_on_type(local, type, local.type, local.first_use);
   local.type = type;
   return local;
 }
 
-std::uint32_t FunctionBuilder::use(const Token& name, TypeId type) {
+FunctionBuilder::Entry& FunctionBuilder::unnamed() {
+  return locals_[in_.keep(std::to_string(next_number_++))];
+}
+
+// Names that are numbers may skip, as in `%1` and then `%5`, but must rise.
+void FunctionBuilder::skip_to_number(const Token& name) {
+  const std::uint64_t number = numeral_value(name.text).value_or(no_index);
+  if (number < next_number_ || number >= no_index) {
+    fail_at(name.position, "%{} is out of order; the next free number is %{}", name.text,
+            next_number_);
+  }
+  next_number_ = number + 1;
+}
+
+inline NameId FunctionBuilder::keep_name(const Name& name) {
+  if (name.key < numerals_.size() && numerals_[name.key]) return numerals_[name.key];
+  const NameId id = module_.names.add(name.text);
+  if (name.is_number()) {
+    if (name.key >= numerals_.size()) numerals_.resize(2 * name.key + 1);
+    numerals_[name.key] = id;
+  }
+  return id;
+}
+
+// The first use of a name that is not yet defined, or else a use with the wrong type.
+std::uint32_t FunctionBuilder::use_first(const Token& name, TypeId type) {
   const std::uint32_t index = locals_.insert(name);
   Entry& local = locals_[index];
   if (!local.is_defined() && !local.first_use) {
@@ -228,12 +248,13 @@ void FunctionBuilder::complete() {
 }
 
 // Copying trims each array to its size, and leaves the large ones here for the next function. The
-// blocks are moved instead, because each has a list of its own.
+// blocks are moved one by one instead, because each has a list of its own.
 void FunctionBuilder::add_to_module() {
   Table<BlockId, Block> blocks = std::exchange(function_.blocks, {});
   const FunctionId id = module_.functions.add(function_);
-  function_.blocks.reserve(blocks.size());
-  module_.functions[id].blocks = std::move(blocks);
+  module_.functions[id].blocks.reserve(blocks.size());
+  for (Block& block : blocks) module_.functions[id].blocks.add(std::move(block));
+  function_.blocks = std::move(blocks);
   module_.globals[function_.global].body = id;
 }
 

@@ -9,6 +9,7 @@
 //   metadata          is skipped, and the little that matters is read last (attributes.cpp).
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -91,8 +92,11 @@ class FunctionBuilder {
   // Makes a constant expression into an instruction at the top of the entry block.
   ValueId hoist(Value operation, std::span<const ValueId> operands);
 
-  // A name may be used before it is defined, so these return *stand-ins* for the real ids.
-  ValueId use_value(const Token& name, TypeId type) { return {use(name, type) | stand_in_bit}; }
+  // A name may be used before it is defined, so these may return *stand-ins* for the real ids.
+  ValueId use_value(const Token& name, TypeId type) {
+    const std::uint32_t index = use(name, type);
+    return locals_[index].value ? locals_[index].value : ValueId{index | stand_in_bit};
+  }
   BlockId use_block(const Token& name) { return {use(name, {})}; }
 
   // After the last block: puts what each name turned out to mean in place of its stand-ins.
@@ -116,7 +120,15 @@ class FunctionBuilder {
 
   void append_to_block(ValueId instruction);
   Entry& define(const Token& name, TypeId type);
-  std::uint32_t use(const Token& name, TypeId type);
+  Entry& unnamed();
+  void skip_to_number(const Token& name);
+  NameId keep_name(const Name& name);
+  // The index of the name's entry.
+  std::uint32_t use(const Token& name, TypeId type) {
+    const std::uint32_t index = locals_.find(name);
+    return index != no_index && locals_[index].type == type ? index : use_first(name, type);
+  }
+  std::uint32_t use_first(const Token& name, TypeId type);
   [[noreturn]] void fail_on_type(const Entry& local, TypeId defined, TypeId used,
                                  Position use) const;
 
@@ -124,6 +136,7 @@ class FunctionBuilder {
   Module& module_;
   Function function_;
   NameTable<Local> locals_;
+  std::vector<NameId> numerals_;  // The module holds "5" once, however many functions have a `%5`.
   std::uint64_t next_number_ = 0;
   std::vector<ValueId> instructions_;  // Of the last block, until its terminator.
   std::vector<ValueId> hoisted_;
@@ -148,6 +161,10 @@ struct GlobalName {
   bool is_called = false;  // Of an intrinsic.
   bool is_quoted = false;  // Of a name that is all digits.
 };
+
+// The constants from 0 to 255 of the types up to `i64`, once they have been read. They are most of
+// all constants, and are found sooner here than by interning them again.
+using SmallNumbers = std::array<std::array<ValueId, 256>, types::i64.index + 1>;
 
 struct AttributeLists {
   Table<AttributeListId, WrittenAttributes> lists{1};  // The first is `no_attributes`.
@@ -206,6 +223,7 @@ struct Reader {
   AttributeLists attributes;
   MetadataNames metadata;
   std::map<GlobalId, AddressedBlocks> addressed_blocks;
+  SmallNumbers small_numbers;
   bool has_debug_records = false;  // They are skipped here; see ir/debug_info.h.
 
   std::vector<Skipped> skipped;  // Only if the lexer is lenient.
@@ -238,13 +256,30 @@ void skip_definition(Reader& reader, Position start, const Error& error);
 // types.cpp
 TypeId read_type(Reader& reader);
 TypeId read_memory_type(Reader& reader);      // One that memory can hold.
-TypeId read_value_type(Reader& reader);       // One that a value can have.
 void read_type_definition(Reader& reader);    // `%name = type ...`
 std::uint32_t read_address_space(Lexer& in);  // 0 if none is written.
 // Throws unless `found` is `expected`, or nothing is expected.
 void require_type(Reader& reader, Position position, TypeId found, TypeId expected);
 // A vector of `lane` as long as `shape`, if that is a vector; otherwise `lane` itself.
 TypeId with_lanes_of(Types& types, TypeId shape, TypeId lane);
+// For `read_value_type`, which has read `start` if that is not absent.
+TypeId finish_value_type(Reader& reader, Position position, TypeId start);
+
+// Whether what comes next makes a pointer or a function of the type before it.
+inline bool at_suffix(const Lexer& in) { return in.at('*') || in.at('(') || in.at("addrspace"); }
+
+// A type that a value can have. Nearly always it is one word, such as `i64`.
+inline TypeId read_value_type(Reader& reader) {
+  Lexer& in = reader.in;
+  const Position position = in.position();
+  const TypeId type{in.token().keyword.value};
+  if (!in.at(WordClass::Type) || type == types::void_type || reader.types.in_definition) {
+    return finish_value_type(reader, position, {});
+  }
+  in.advance();
+  reader.types.last_pointee = {};
+  return at_suffix(in) ? finish_value_type(reader, position, type) : type;
+}
 
 // constants.cpp. In an instruction's operand, an expression that can't be folded is no error.
 enum class Within : std::uint8_t { Data, Instruction };

@@ -16,8 +16,6 @@
 namespace rootwalk::ir {
 namespace {
 
-bool at_suffix(const Lexer& in) { return in.at('*') || in.at('(') || in.at("addrspace"); }
-
 TypeId read_signature(Reader& reader, TypeId result) {
   Lexer& in = reader.in;
   const Lexer::Level level = in.descend();
@@ -215,9 +213,8 @@ TypeId read_memory_type(Reader& reader) {
   return type;
 }
 
-TypeId read_value_type(Reader& reader) {
-  const Position position = reader.in.position();
-  const TypeId type = read_type(reader);
+TypeId finish_value_type(Reader& reader, Position position, TypeId start) {
+  const TypeId type = start ? read_suffixes(reader, start) : read_type(reader);
   if (type == types::void_type || reader.module.types[type].kind == TypeKind::Function) {
     fail_at(position, "a value cannot have type '{}'", print_type(reader.module, type));
   }

@@ -67,7 +67,8 @@ bool fits_shape(const Types& types, std::string_view shape, const Type& signatur
 
 // The shape that the signature fits, or nothing.
 std::string_view find_shape(const Module& module, GlobalId intrinsic, TypeId signature) {
-  const std::string_view shapes = intrinsic_shapes(module.globals[intrinsic].name);
+  const Global& global = module.globals[intrinsic];
+  const std::string_view shapes = intrinsic_shapes(global.intrinsic, global.name);
   for (std::size_t start = 0; start < shapes.size();) {
     const std::string_view shape = shapes.substr(start, shapes.find('|', start) - start);
     if (fits_shape(module.types, shape, module.types[signature])) return shape;

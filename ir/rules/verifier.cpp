@@ -71,9 +71,14 @@ class FlowChecker {
     for (const BlockId block : function_.layout) survey(block);
     for (const BlockId block : function_.layout) check_edges(block);
     for (const BlockId block : function_.layout) {
+      const bool can_run = dominators_.is_reachable(block.index);  // If not, it may use anything.
       for (const ValueId id : function_.blocks[block].instructions) {
-        if (function_[id].opcode == Opcode::Phi) check_phi(id);
-        check_uses(id);
+        if (function_[id].opcode == Opcode::Phi) {
+          check_phi(id);
+          check_inputs(id);
+        } else if (can_run) {
+          check_uses(id);
+        }
         seen_[id] = true;
       }
     }
@@ -109,7 +114,8 @@ class FlowChecker {
       }
       is_past_phis = value.opcode != Opcode::Phi;
     }
-    if (!dominators_.is_reachable(block.index)) return;
+    // Only an invoke's result depends on the ways in, and a valid invoke needs a personality.
+    if (!function_.personality || !dominators_.is_reachable(block.index)) return;
     for (const Node from : graph_.predecessors(block.index)) {
       blocks_[block].ways_in +=
           dominators_.is_reachable(from) && !dominators_.dominates(block.index, from);
@@ -168,32 +174,41 @@ class FlowChecker {
            dominators_.dominates(normal.index, block.index);
   }
 
-  // Whether an operand has been computed on every path to its use. A phi uses each input on the
-  // edge that brings it, and code that can't run may use anything.
-  bool is_available(ValueId user, std::size_t operand) const {
-    const ValueId used = function_.operands(user)[operand];
-    if (!used.is_local() || function_.is_parameter(used)) return true;
-    const bool is_phi = function_[user].opcode == Opcode::Phi;
-    const BlockId place = is_phi ? function_.targets(user)[operand] : function_[user].block;
-    if (!dominators_.is_reachable(place.index)) return true;
-    if (function_[used].block != place) return reaches_end_of(used, place);
-    if (!is_phi) return seen_[used];
-    return function_[used].opcode != Opcode::Invoke ||
-           function_.targets(used)[0] == function_[user].block;
+  bool is_instruction(ValueId id) const { return id.is_local() && !function_.is_parameter(id); }
+
+  // An operand must have been computed on every path to its use.
+  void check_uses(ValueId user) const {
+    const BlockId place = function_[user].block;
+    for (const ValueId used : function_.operands(user)) {
+      if (!is_instruction(used)) continue;
+      const bool is_ready =
+          function_[used].block == place ? seen_[used] : reaches_end_of(used, place);
+      if (!is_ready) fail_on_use(user, used);
+    }
   }
 
-  void check_uses(ValueId user) const {
-    const std::span<const ValueId> operands = function_.operands(user);
-    for (std::size_t at = 0; at < operands.size(); ++at) {
-      if (is_available(user, at)) continue;
-      const ValueId used = operands[at];
-      const std::string written = source_name(module_, function_, used);
-      throw Error(
-          {{Severity::Error, function_[user].position,
-            fmt::format("the definition of {} does not dominate this use", written)},
-           {Severity::Note, function_[used].position,
-            fmt::format("{} is defined here, but the use can be reached without it", written)}});
+  // A phi uses each input on the edge that brings it.
+  void check_inputs(ValueId phi) const {
+    const std::span<const ValueId> inputs = function_.operands(phi);
+    for (std::size_t at = 0; at < inputs.size(); ++at) {
+      const ValueId used = inputs[at];
+      const BlockId place = function_.targets(phi)[at];
+      if (!is_instruction(used) || !dominators_.is_reachable(place.index)) continue;
+      const bool is_ready = function_[used].block != place
+                                ? reaches_end_of(used, place)
+                                : function_[used].opcode != Opcode::Invoke ||
+                                      function_.targets(used)[0] == function_[phi].block;
+      if (!is_ready) fail_on_use(phi, used);
     }
+  }
+
+  [[noreturn]] void fail_on_use(ValueId user, ValueId used) const {
+    const std::string written = source_name(module_, function_, used);
+    throw Error(
+        {{Severity::Error, function_[user].position,
+          fmt::format("the definition of {} does not dominate this use", written)},
+         {Severity::Note, function_[used].position,
+          fmt::format("{} is defined here, but the use can be reached without it", written)}});
   }
 
   const Module& module_;
@@ -205,9 +220,9 @@ class FlowChecker {
 };
 
 // Structs and arrays are split into their scalars, so one that is held as a value must be small.
-void check_value_type(const Module& module, TypeId id, Position position) {
+void check_other_type(const Module& module, TypeId id, Position position) {
   const Type& type = module.types[id];
-  if (!type.is_sized && id != types::void_type && id != types::token) {
+  if (!type.is_sized) {
     fail_at(position, "a value cannot have type '{}'", print_type(module, id));
   }
   if (type.scalar_count > limits::scalars_in_value || type.part_count > limits::parts_in_value) {
@@ -215,6 +230,11 @@ void check_value_type(const Module& module, TypeId id, Position position) {
             "unsupported value of type '{}': it is over the limit of {} scalars; use llvm.memcpy",
             print_type(module, id), limits::scalars_in_value);
   }
+}
+
+// Nearly every value has one of the types that every table starts with.
+inline void check_value_type(const Module& module, TypeId id, Position position) {
+  if (id > types::reference || id == types::metadata) check_other_type(module, id, position);
 }
 
 std::size_t wanted_targets(const Value& value) {

@@ -1,6 +1,7 @@
 // The parser, verifier and printer. A file in text/ is printed in both styles; each paragraph of a
 // file in errors/ is refused. The `.expected` file beside it holds what is printed.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -114,6 +115,53 @@ TEST(Limits, NestingIsRefusedHoweverItIsWritten) {
     EXPECT_THAT(message, HasSubstr("nested deeper than the limit"));
     EXPECT_LT(message.size(), 1000) << "A long line is shown in part.";
   }
+}
+
+// Numbers, short words and long names are each looked up in a way of their own.
+TEST(Names, AreToldApartWhateverTheirLength) {
+  const std::string names[] = {"7",
+                               "08",
+                               R"("7")",
+                               "999999",
+                               "1000000",
+                               "7a",
+                               "abcdefg",
+                               "abcdefgh",
+                               "bbcdefgh",
+                               "abcdefghi",
+                               R"("\00a")",
+                               "a",
+                               "long.name.a.in.the.middle",
+                               "long.name.b.in.the.middle"};
+  for (const std::string& defined : names) {
+    for (const std::string& used : names) {
+      const std::string text =
+          fmt::format("define i8 @f(i8 %{}) {{\nentry:\n ret i8 %{} }}", defined, used);
+      EXPECT_EQ(refusal(text).empty(), defined == used) << text;
+    }
+  }
+  EXPECT_THAT(refusal("define i8 @f(i8 %07) {\n ret i8 %7 }"), HasSubstr("%7 is not defined"));
+  for (const std::string name : {"a", "abcdefg", "abcdefgh", "long.name.a.in.the.middle"}) {
+    EXPECT_EQ(refusal(fmt::format("define i8 @f(i8 %{0}) {{\n ret i8 %\"{0}\" }}", name)), "");
+  }
+}
+
+TEST(Names, AreForgottenWhenTheirFunctionEnds) {
+  std::string first = "define void @f(i8 %5) {\n";
+  for (int at = 0; at < 2000; ++at) first += "%v" + std::to_string(at) + " = freeze i8 %5\n";
+  first += "ret void }\n";
+  for (const std::string name : {"%5", "%v0", "%v1999"}) {
+    EXPECT_THAT(refusal(fmt::format("{}define i8 @g() {{ ret i8 {} }}", first, name)),
+                HasSubstr(name + " is not defined"));
+  }
+}
+
+TEST(Metadata, IsStillCheckedWhereItIsSkipped) {
+  EXPECT_EQ(refusal("!0 = !DIThing(a: 1e+5, b: \")\", c: !1 ; )\n, d: ptr addrspace(1) null)"), "");
+  EXPECT_THAT(refusal("!0 = !DIThing(a: 1, b: ?)"), HasSubstr("1:24: error: unexpected character"));
+  EXPECT_THAT(refusal("!0 = !DIThing(a: 1, b: % c)"), HasSubstr("1:24: error: expected a name"));
+  EXPECT_THAT(refusal("!0 = !DIThing(a: 1, b: !1"),
+              HasSubstr("1:14: error: this bracket is never"));
 }
 
 TEST(Source, ReadsFilesAsPeopleSaveThem) {
