@@ -67,7 +67,9 @@ ValueId find_reference_read(const Module& module, const Function& function,
 Table<GlobalId, Position> find_references_passed(const Module& module) {
   Table<GlobalId, Position> passed(module.globals.size());
   Position indirect;
+  const auto passes_more = [&](const Call& call) { return module.types[call.signature].variadic; };
   for (const Function& function : module.functions) {
+    if (std::ranges::none_of(function.calls, passes_more)) continue;
     for (const ValueId id : function.values.ids()) {
       if (!function[id].is_call() || !function[id].block) continue;
       const GlobalId callee = direct_callee(module, function, id);

@@ -253,13 +253,14 @@ Suspicions scan(const CallFacts& facts, FunctionId id, const runtime::ValueForma
   const Module& module = facts.module;
   const Function& function = module.functions[id];
   Suspicions found{id};
+  const bool has_references = holds_references(module, function);
   bool has_safepoint = false;
   for (const BlockId block : function.layout) {
     for (const ValueId value : function.blocks[block].instructions) {
       if (function[value].opcode == Opcode::Alloca) {
         found.has_reference_alloca |= module.types[function[value].element_type].holds_references;
       } else if (!function[value].is_call()) {
-        found.has_cast |= hides_reference(module, function, value);
+        found.has_cast |= has_references && hides_reference(module, function, value);
       } else {
         const CallKind kind = facts.leaves.classify(function, value);
         has_safepoint |= !is_leaf(kind);
@@ -280,10 +281,11 @@ Suspicions scan(const CallFacts& facts, FunctionId id, const runtime::ValueForma
     found.has_doubtful_leaf = true;
   } else if (has_safepoint && !function.uses_statepoints()) {
     // The poll needs no strategy, since its body runs only as a copy inside other functions.
-    found.lacks_strategy = holds_references(module, function) &&
-                           module.globals[function.global].name != poll_function_name;
+    found.lacks_strategy =
+        has_references && module.globals[function.global].name != poll_function_name;
   }
-  found.leaks_interior = may_leak_interior_pointer(module, facts.leaves, function, format);
+  found.leaks_interior =
+      has_references && may_leak_interior_pointer(module, facts.leaves, function, format);
   return found;
 }
 
