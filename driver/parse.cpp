@@ -73,12 +73,31 @@ CLI::Option* add_taker(CLI::App& app, const Option& option) {
   return option.is_operand() ? added : added->take_last();  // Given twice, the last counts.
 }
 
+// CLI11 takes longer to learn all of a command's options than we take to compile a small file. So
+// unless the words may ask for help, it is not told of the long options that none of them names.
+Options narrowed(Options options, const Words& words) {
+  const auto may_ask_for_help = [](const std::string& word) {
+    return word.starts_with("--") ? word.starts_with("--help")
+                                  : word.starts_with('-') && word.find('h') != word.npos;
+  };
+  if (std::ranges::any_of(words, may_ask_for_help)) return options;
+  std::erase_if(options, [&](const Option& option) {
+    const auto names_it = [&](const std::string& word) { return word.starts_with(option.name); };
+    return option.name.starts_with("--") && option.letter.empty() && !option.is_required &&
+           std::ranges::none_of(words, names_it);
+  });
+  return options;
+}
+
 void add(CLI::App& app, const Options& options) {
   for (const Option& option : options) {
     CLI::Option* added = add_taker(app, option);
     added->description(std::string(option.help))->type_name(option.placeholder);
     added->required(option.is_required);
-    if (!option.excludes.empty()) added->excludes(std::string(option.excludes));
+    if (option.excludes.empty()) continue;
+    if (CLI::Option* other = app.get_option_no_throw(std::string(option.excludes))) {
+      added->excludes(other);
+    }
   }
 }
 
@@ -113,8 +132,9 @@ Parsed parse_options(const std::string& path, const Command& command, Words word
   }
 
   CLI::App app(std::string(command.summary), path);
-  const Options own = command.options(invocation);
-  const Options compiling = command.compiles ? compile_options(invocation) : Options();
+  const Options own = narrowed(command.options(invocation), words);
+  const Options compiling =
+      command.compiles ? narrowed(compile_options(invocation), words) : Options();
   add(app, own);
   app.option_defaults()->group("Compiling");
   add(app, compiling);
