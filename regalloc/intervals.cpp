@@ -1,6 +1,76 @@
 #include "regalloc/intervals.h"
 
 namespace rootwalk::regalloc {
+namespace {
+
+// Walks back from a value's uses to its definition.
+class RangeFinder {
+ public:
+  RangeFinder(const Flow& flow, const Intervals& intervals)
+      : flow_(flow), intervals_(intervals), visits_(flow.graph.size()) {}
+
+  // A range for each block or loop that the value is live in, along the line.
+  std::span<const LiveRange> find(VirtualId value) {
+    const Life& life = intervals_[value];
+    value_ = value;
+    home_ = life.block.index;
+    ranges_.assign(1, {life.defined, life.defined + 1});
+    for (const Use& use : intervals_.uses(value)) live_until(use.block, use.point + 1);
+    while (!live_in_.empty()) {
+      const ir::Node block = live_in_.back();
+      live_in_.pop_back();
+      for (const ir::Node before : flow_.graph.predecessors(block)) {
+        if (flow_.is_reachable(before)) live_until(before, intervals_.span_of(BlockId{before}).end);
+      }
+    }
+    if (ranges_.size() > 1) std::ranges::sort(ranges_, {}, &LiveRange::begin);
+    return ranges_;
+  }
+
+ private:
+  struct Visit {
+    VirtualId value;          // The last one that was found live in the block,
+    std::uint32_t range = 0;  // and which of its ranges that gave.
+  };
+
+  void live_until(ir::Node block, Point end) {
+    if (block == home_) {
+      ranges_[0].end = std::max(ranges_[0].end, end);
+      return;
+    }
+    if (visits_[block].value != value_) visits_[block] = {value_, add_range(block)};
+    LiveRange& range = ranges_[visits_[block].range];
+    range.end = std::max(range.end, end);
+  }
+
+  // A value that comes into a loop from outside is live throughout, since every block of a loop leads
+  // to every other. So the walk takes the loop in one step, and goes on from its one way in.
+  std::uint32_t add_range(ir::Node block) {
+    const Point begin = intervals_.span_of(BlockId{block}).begin;
+    LiveRange range{begin, begin};
+    for (ir::LoopId loop = flow_.loops.innermost(block); loop; loop = flow_.loops[loop].parent) {
+      if (flow_.loops.contains(loop, home_)) break;
+      if (flow_.loops[loop].is_irreducible) continue;
+      block = flow_.loops[loop].header;
+      range = intervals_.span_of(flow_, loop);
+    }
+    if (visits_[block].value == value_) return visits_[block].range;
+    visits_[block] = {value_, static_cast<std::uint32_t>(ranges_.size())};
+    ranges_.push_back(range);
+    live_in_.push_back(block);
+    return visits_[block].range;
+  }
+
+  const Flow& flow_;
+  const Intervals& intervals_;
+  std::vector<Visit> visits_;
+  VirtualId value_;
+  ir::Node home_ = 0;              // The block that defines it.
+  std::vector<LiveRange> ranges_;  // The first is in that block.
+  std::vector<ir::Node> live_in_;  // Blocks whose predecessors are still to be visited.
+};
+
+}  // namespace
 
 Intervals::Intervals(const machine::Function& function, const Flow& flow)
     : lives_(function.virtuals.size()), spans_(function.blocks.size()) {
@@ -58,45 +128,16 @@ void Intervals::note_instruction(const machine::Function& function, const Instru
 }
 
 void Intervals::find_ranges(const Flow& flow) {
-  struct Visit {
-    VirtualId value;  // The last one that was found live in the block,
-    Point end = 0;    // and up to where.
-  };
-  std::vector<Visit> visits(spans_.size());
-  std::vector<ir::Node> live_blocks;
-  live_blocks.reserve(spans_.size());
+  RangeFinder finder(flow, *this);
   ranges_.reserve(lives_.size());
-
   for (const VirtualId value : values()) {
     Life& life = lives_[value];
     if (!life.block) continue;
-    const auto live_until = [&](ir::Node block, Point end) {
-      Visit& visit = visits[block];
-      if (visit.value != value) {
-        visit = {value, end};
-        live_blocks.push_back(block);
-      }
-      visit.end = std::max(visit.end, end);
-    };
-    live_blocks.clear();
-    live_until(life.block.index, life.defined + 1);
-    for (const Use& use : uses(value)) live_until(use.block, use.point + 1);
-    // It is live into every block found but the first, which defines it. So it is live out of all
-    // their predecessors, and those join the list.
-    for (std::size_t at = 1; at < live_blocks.size(); ++at) {
-      for (const ir::Node before : flow.graph.predecessors(live_blocks[at])) {
-        if (flow.is_reachable(before)) live_until(before, spans_[BlockId{before}].end);
-      }
-    }
-
-    // One range for each live block, along the line, joined wherever one ends as the next begins.
-    std::sort(live_blocks.begin(), live_blocks.end(),
-              [&](ir::Node a, ir::Node b) { return flow.loops.place(a) < flow.loops.place(b); });
     const std::uint32_t first = ranges_.size();
-    for (const ir::Node node : live_blocks) {
-      const Point begin = BlockId{node} == life.block ? life.defined : spans_[BlockId{node}].begin;
-      if (ranges_.size() == first || ranges_.all().back().end != begin) ranges_.push({begin});
-      ranges_.all().back().end = visits[node].end;
+    for (const LiveRange range : finder.find(value)) {
+      // Two are joined wherever one ends as the next begins.
+      if (ranges_.size() == first || ranges_.all().back().end != range.begin) ranges_.push(range);
+      ranges_.all().back().end = range.end;
     }
     life.ranges = ranges_.since(first);
 

@@ -35,10 +35,10 @@ using machine::RegisterSet;
 using machine::Role;
 using machine::VirtualId;
 
-// The function's blocks as a graph, with its dominators and loops.
+// The function's blocks as a graph, with its loops.
 struct Flow {
   explicit Flow(const machine::Function& function)
-      : graph(control_flow_graph(function)), dominators(graph), loops(graph) {}
+      : graph(control_flow_graph(function)), loops(graph) {}
 
   std::span<const ir::Node> order() const { return loops.order(); }  // The line.
   std::uint32_t place_of(BlockId block) const { return loops.place(block.index); }
@@ -53,7 +53,6 @@ struct Flow {
   }
 
   ir::Graph graph;
-  ir::Dominators dominators;
   ir::Loops loops;
 };
 

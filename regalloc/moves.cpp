@@ -96,6 +96,7 @@ Location Mover::place_aside(const Move& start) {
 }
 
 void Mover::finish_parallel(Code& code) {
+  if (pending_.empty()) return;
   for (std::uint32_t index = 0; index < pending_.size(); ++index) {
     ++traffic_[key(pending_[index].from)].readers;
     traffic_[key(pending_[index].to)].writer = index;

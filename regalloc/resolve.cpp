@@ -39,7 +39,7 @@ class Resolver {
         scanned_(scanned),
         mover_(mover),
         code_(function.instruction_pool),
-        at_exit_(function.virtuals.size(), no_register) {}
+        where_(function.virtuals.size(), no_register) {}
 
   void run() {
     for (const ir::Node node : flow_.order()) {
@@ -59,31 +59,37 @@ class Resolver {
   }
 
  private:
+  // A block with one way in starts with all that it needs of its predecessor's registers.
+  bool is_settled(const Edge& edge) const {
+    return edge.arguments.count == 0 && flow_.predecessors(edge.target).size() == 1;
+  }
+
   // Stores.
 
   // An edge evicts each value that one block leaves in a register and the next expects in a slot.
   void add_evictions_on_edge(BlockId from, const Edge& edge) {
-    // A block with one way in starts with all that it needs of its predecessor's registers.
-    if (flow_.predecessors(edge.target).size() == 1 && edge.arguments.count == 0) return;
+    if (is_settled(edge)) return;
     const Range code = scanned_.blocks[from].code;
+    for (const Location& held : scanned_.at_entry(edge.target)) where_[held.value] = held.reg;
     for (const Location& held : scanned_.at_exit(from)) {
-      const bool is_live_in = intervals_[held.value].block != edge.target &&
-                              intervals_.is_live(held.value, intervals_.span_of(edge.target).begin);
-      if (is_live_in && register_of(scanned_.at_entry(edge.target), held.value) == no_register) {
+      if (where_[held.value] != no_register || intervals_[held.value].block == edge.target) continue;
+      if (intervals_.is_live(held.value, intervals_.span_of(edge.target).begin)) {
         scanned_.evictions.push_back({held.value, held.reg, from, code.first + code.count - 1});
       }
     }
+    for (const Location& held : scanned_.at_entry(edge.target)) where_[held.value] = no_register;
   }
 
   // Returns the stores in the order of the code.
   std::vector<Sighting> place_stores() const {
     if (scanned_.evictions.empty()) return {};
+    const ir::Dominators dominators(flow_.graph);
     Table<VirtualId, Evictions> by_value(function_.virtuals.size());
     for (const Sighting& eviction : scanned_.evictions) {
       Evictions& all = by_value[eviction.value];
       if (!all.earliest) all = {.earliest = &eviction, .dominator = eviction.block.index};
       if (eviction.at < all.earliest->at) all.earliest = &eviction;
-      all.dominator = flow_.dominators.common(all.dominator, eviction.block.index);
+      all.dominator = dominators.common(all.dominator, eviction.block.index);
       all.are_all_cold &= function_.blocks[eviction.block].is_cold;
     }
 
@@ -96,7 +102,7 @@ class Resolver {
         continue;  // It starts in its slot.
       } else if (all.are_all_cold || &eviction == all.earliest) {
         // Several stores that seldom run are cheaper than one that always does.
-        stores.push_back(all.are_all_cold ? eviction : one_store_for(all));
+        stores.push_back(all.are_all_cold ? eviction : one_store_for(all, dominators));
       }
     }
     std::ranges::sort(stores, {},
@@ -104,10 +110,10 @@ class Resolver {
     return stores;
   }
 
-  Sighting one_store_for(const Evictions& all) const {
+  Sighting one_store_for(const Evictions& all, const ir::Dominators& dominators) const {
     const Sighting& earliest = *all.earliest;
     const Sighting& definition = scanned_.definitions[earliest.value];
-    const BlockId block = hoist_out_of_loops(all.dominator, definition.block);
+    const BlockId block = hoist_out_of_loops(all.dominator, definition.block, dominators);
     if (block == earliest.block && !follows_invoke(earliest)) return earliest;
     if (block == definition.block) return definition;
     // Nothing has evicted it on the first way here, so the block begins with it in a register.
@@ -116,11 +122,11 @@ class Resolver {
   }
 
   // Climbs out of each loop around `block` that the definition is outside of.
-  BlockId hoist_out_of_loops(ir::Node block, BlockId definition) const {
+  BlockId hoist_out_of_loops(ir::Node block, BlockId definition, const ir::Dominators& dominators) const {
     for (;;) {
       const ir::LoopId loop = flow_.loops.innermost(block);
       if (!loop || flow_.loops.contains(loop, definition.index)) return BlockId{block};
-      block = flow_.dominators.immediate(flow_.loops[loop].header);
+      block = dominators.immediate(flow_.loops[loop].header);
     }
   }
 
@@ -139,7 +145,7 @@ class Resolver {
 
   // Blocks come in the order of the scan, and each takes its own off the front of `stores`.
   void add_block(BlockId block, std::span<const Sighting>& stores) {
-    for (const Location& held : scanned_.at_exit(block)) at_exit_[held.value] = held.reg;
+    for (const Location& held : scanned_.at_exit(block)) where_[held.value] = held.reg;
     const Range range = scanned_.blocks[block].code;
     const std::span<const Instruction> instructions = scanned_.code[range];
     const Instruction& terminator = instructions.back();
@@ -157,20 +163,22 @@ class Resolver {
     function_.blocks[block].instructions = code_.since(first);
 
     if (!is_jump(terminator)) add_blocks_on_edges(block, terminator.origin);
-    for (const Location& held : scanned_.at_exit(block)) at_exit_[held.value] = no_register;
+    for (const Location& held : scanned_.at_exit(block)) where_[held.value] = no_register;
   }
 
   void add_moves(const Edge& edge) {
+    if (is_settled(edge)) return;
     for (const Location& expected : scanned_.at_entry(edge.target)) {
+      if (where_[expected.value] == expected.reg) continue;
       if (intervals_[expected.value].block == edge.target) continue;  // It is a parameter.
-      mover_.add_parallel(expected, {expected.value, at_exit_[expected.value]});
+      mover_.add_parallel(expected, {expected.value, where_[expected.value]});
     }
     const std::span<const VirtualId> arguments = function_.arguments(edge);
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       const VirtualId parameter = function_.parameters(edge.target)[index];
       if (!intervals_.is_used(parameter)) continue;
       mover_.add_parallel({parameter, scanned_.definitions[parameter].reg},
-                          {arguments[index], at_exit_[arguments[index]]});
+                          {arguments[index], where_[arguments[index]]});
     }
     mover_.finish_parallel(code_);
   }
@@ -191,7 +199,7 @@ class Resolver {
   Scanned& scanned_;
   Mover& mover_;
   Code& code_;
-  Table<VirtualId, Register> at_exit_;  // Of the block being added.
+  Table<VirtualId, Register> where_;  // At one end of the edge at hand; otherwise left clear.
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <bit>
 #include <cstring>
 #include <string>
-#include <unordered_map>
+#include <vector>
 
 #include "ir/diagnostic.h"
 #include "runtime/format/transition.h"
@@ -97,8 +97,14 @@ bool has_known_mnemonic(const Assembly& assembly) {
 struct Encoder::State {
   asmjit::CodeHolder code;
   x86::Assembler assembler;
-  // What `look_up` has said, by the address of the mnemonic's string literal and then by condition.
-  std::unordered_map<const char*, std::array<asmjit::InstId, 16>> ids;
+  // What `look_up` has said, by the address of the mnemonic's string literal and the condition.
+  struct Known {
+    const char* mnemonic;
+    machine::Condition condition;
+    asmjit::InstId id;
+  };
+  std::vector<Known> known;
+  HashIndex known_index;
   std::uint32_t loop_top = 0;
 
   std::uint32_t offset() const { return static_cast<std::uint32_t>(assembler.offset()); }
@@ -134,12 +140,22 @@ struct Encoder::State {
     return from;
   }
 
+  asmjit::InstId id_of(const Assembly& assembly) {
+    const char* const mnemonic = assembly.mnemonic.data();
+    const auto hash = mix(std::bit_cast<std::uintptr_t>(mnemonic), encoding_of(assembly.condition));
+    const std::uint32_t index = known_index.find_or_add(hash, known.size(), [&](std::uint32_t at) {
+      return known[at].mnemonic == mnemonic && known[at].condition == assembly.condition;
+    });
+    if (index == known.size()) known.push_back({mnemonic, assembly.condition, look_up(assembly)});
+    return known[index].id;
+  }
+
   std::uint32_t encode_with_asmjit(const Assembly& assembly) {
     const std::uint32_t start = offset();
     const auto& [first, second, third] = assembly.arguments;
-    asmjit::InstId& id = ids[assembly.mnemonic.data()][encoding_of(assembly.condition)];
-    if (id == x86::Inst::kIdNone) id = look_up(assembly);
-    const asmjit::Error error = assembler.emit(id, operand(first), operand(second), operand(third));
+    const asmjit::Error error = 
+        third.kind == Argument::Kind::None ? assembler.emit(id_of(assembly), operand(first), operand(second)) :
+ assembler.emit(id_of(assembly), operand(first), operand(second), operand(third));
     if (error != asmjit::kErrorOk) {
       throw Error(fmt::format("internal error: can't encode `{}`: {}", mnemonic_of(assembly),
                               asmjit::DebugUtils::errorAsString(error)));
