@@ -323,7 +323,7 @@ struct Function {
   Table<VirtualId, Virtual> virtuals;
   Table<CallId, Call> calls;
   Table<SymbolId, Symbol> symbols;
-  std::vector<std::uint64_t> literals;                  // The bits of floating-point and vector constants.
+  std::vector<std::uint64_t> literals;  // The bits of floating-point and vector constants.
   std::vector<std::vector<std::uint32_t>> jump_tables;  // Of indices into a block's successors.
   std::vector<ir::ValueId> numbered_types;  // Those of exceptions whose numbers, from 1, it uses.
   Frame frame;

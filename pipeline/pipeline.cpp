@@ -146,7 +146,9 @@ void select(Work& work) {
 
 void allocate(Work& work) {
   const bool is_fast = work.options.selection.selector == isel::SelectorKind::Fast;
-  regalloc::allocate(work.workings->function, is_fast ? regalloc::Effort::Quick : regalloc::Effort::Thorough, work.workings->allocation_counts,
+  regalloc::allocate(work.workings->function,
+                     is_fast ? regalloc::Effort::Quick : regalloc::Effort::Thorough,
+                     work.workings->allocation_counts,
                      keeps(work, Keep::Accounts) ? &kept(work).allocation : nullptr);
 }
 

@@ -34,7 +34,7 @@ void allocate_thoroughly(machine::Function& function, Mover& mover, Account* acc
   Scanned scanned = scan(function, flow, intervals, mover, recorder ? &*recorder : nullptr);
   resolve(function, flow, intervals, scanned, mover);
   lay_out_frame(function, find_extents(function, flow, intervals), scanned.written);
-  lay_out_blocks(function, flow);
+  lay_out_blocks(function, flow, intervals);
 }
 
 // Only the account needs intervals.
@@ -62,14 +62,16 @@ void StayRecorder::note(const RegisterFile& registers) {
   for (const Register reg : registers.occupied()) {
     if (!intervals_.is_live(registers.holder(reg), point_)) continue;
     std::vector<Stay>& stays = account_.intervals[registers.holder(reg).index].stays;
-    const bool goes_on = !stays.empty() && stays.back().reg == reg && stays.back().range.end == point_;
+    const bool goes_on =
+        !stays.empty() && stays.back().reg == reg && stays.back().range.end == point_;
     if (!goes_on) stays.push_back({{point_, point_}, reg});
     stays.back().range.end = point_ + 1;
   }
   ++point_;
 }
 
-void allocate(machine::Function& function, Effort effort, Statistics& statistics, Account* account) {
+void allocate(machine::Function& function, Effort effort, Statistics& statistics,
+              Account* account) {
   count_statepoint_traffic(function, statistics);
   Mover mover(function, statistics);
   if (effort == Effort::Thorough || records_registers(function)) {

@@ -67,6 +67,7 @@ enum class Effort : std::uint8_t { Thorough, Quick };
 // Gives every operand a register, adds moves and the blocks that edges need for theirs, lays out
 // the frame, and orders the blocks. Virtual registers, block parameters and edge arguments stay as
 // a record of what the moves must achieve. Adds the function's counts to `statistics`.
-void allocate(machine::Function& function, Effort effort, Statistics& statistics, Account* account = nullptr);
+void allocate(machine::Function& function, Effort effort, Statistics& statistics,
+              Account* account = nullptr);
 
 }  // namespace rootwalk::regalloc

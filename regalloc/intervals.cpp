@@ -43,8 +43,8 @@ class RangeFinder {
     range.end = std::max(range.end, end);
   }
 
-  // A value that comes into a loop from outside is live throughout, since every block of a loop leads
-  // to every other. So the walk takes the loop in one step, and goes on from its one way in.
+  // A value that comes into a loop from outside is live throughout, since every block of a loop
+  // leads to every other. So the walk takes the loop in one step, and goes on from its one way in.
   std::uint32_t add_range(ir::Node block) {
     const Point begin = intervals_.span_of(BlockId{block}).begin;
     LiveRange range{begin, begin};

@@ -28,7 +28,7 @@ using machine::word_bytes;
 // first needed: a value that is spilled in a first loop, say, and one that is spilled in a second.
 
 Extents find_extents(const machine::Function& function, const Flow& flow,
-                                      const Intervals& intervals) {
+                     const Intervals& intervals) {
   Extents extents(function.frame.slots.size(), {.begin = UINT32_MAX, .end = 0});
   for (const VirtualId value : intervals.values()) {
     const SlotId slot = function.virtuals[value].slot;
@@ -52,8 +52,8 @@ namespace {
 
 // Gives slots offsets from `top` upward, and the same offset to slots of one size that are never in
 // use together. Returns the new top.
-std::uint64_t place_shared(machine::Frame& frame, std::span<SlotId> slots,
-                           const Extents& extents, std::uint64_t top) {
+std::uint64_t place_shared(machine::Frame& frame, std::span<SlotId> slots, const Extents& extents,
+                           std::uint64_t top) {
   std::ranges::sort(slots, {}, [&](SlotId id) { return std::pair(extents[id].begin, id); });
   using Lease = std::pair<Point, std::int32_t>;  // When an offset falls free, and the offset.
   using SoonestFirst = std::priority_queue<Lease, std::vector<Lease>, std::greater<>>;
@@ -149,13 +149,16 @@ Rank rank_of_moves(const machine::Function& function, const Flow& flow, BlockId 
   return {flow.place_of(from), Rank::after, moves};
 }
 
-// An innermost loop starts at the last block of moves before its header, if there is one.
-void align_loops(machine::Function& function, const Flow& flow, const std::vector<Rank>& ranks) {
+// Only an innermost loop with no calls is short enough for its alignment to matter. It starts at
+// the last block of moves before its header, if there is one.
+void align_loops(machine::Function& function, const Flow& flow, const Intervals& intervals,
+                 const std::vector<Rank>& ranks) {
   for (std::size_t index = 1; index < ranks.size(); ++index) {
     const auto [place, side, header] = ranks[index];
     if (side != Rank::at || function.blocks[header].is_cold) continue;
     const ir::LoopId loop = flow.loop_headed_by(header);
     if (!loop || !flow.loops[loop].is_innermost) continue;
+    if (intervals.has_call(intervals.span_of(flow, loop))) continue;
     const Rank& before = ranks[index - 1];
     const bool has_moves = before.place == place && !function.blocks[before.block].is_cold;
     function.blocks[has_moves ? before.block : header].is_aligned = true;
@@ -164,7 +167,7 @@ void align_loops(machine::Function& function, const Flow& flow, const std::vecto
 
 }  // namespace
 
-void lay_out_blocks(machine::Function& function, const Flow& flow) {
+void lay_out_blocks(machine::Function& function, const Flow& flow, const Intervals& intervals) {
   std::vector<Rank> ranks;
   ranks.reserve(function.blocks.size());
   for (const ir::Node node : flow.order()) {
@@ -179,7 +182,7 @@ void lay_out_blocks(machine::Function& function, const Flow& flow) {
 
   for (const Rank& rank : ranks) function.layout.push_back(rank.block);
   put_cold_blocks_last(function);
-  align_loops(function, flow, ranks);
+  align_loops(function, flow, intervals, ranks);
 }
 
 void put_cold_blocks_last(machine::Function& function) {
@@ -200,7 +203,8 @@ void skip_empty_blocks(machine::Function& function) {
            (instruction.opcode == Opcode::Copy && operands[0].reg == operands[1].reg);
   };
   const auto is_empty = [&](BlockId id) {
-    return !function.blocks[id].is_aligned && std::ranges::all_of(function.instructions(id), has_no_code);
+    return !function.blocks[id].is_aligned &&
+           std::ranges::all_of(function.instructions(id), has_no_code);
   };
   std::vector<Groups<BlockId>::Entry> skipped;
   for (std::size_t place = function.layout.size(); place-- > 1;) {

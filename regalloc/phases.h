@@ -32,7 +32,8 @@ inline Location in_slot(VirtualId value) { return {.value = value}; }
 
 using machine::callee_saved;
 
-// Which value each register holds at the point that allocation has reached, and the other way round.
+// Which value each register holds at the point that allocation has reached, and the other way
+// round.
 class RegisterFile {
  public:
   explicit RegisterFile(const machine::Function& function)
@@ -195,7 +196,7 @@ Extents find_extents(const machine::Function& function, const Flow& flow,
 // slots share an offset.
 void lay_out_frame(machine::Function& function, const Extents& extents, RegisterSet written);
 // Fills in `function.layout`.
-void lay_out_blocks(machine::Function& function, const Flow& flow);
+void lay_out_blocks(machine::Function& function, const Flow& flow, const Intervals& intervals);
 void put_cold_blocks_last(machine::Function& function);
 // Adds Prologue instructions, and marks the blocks that are entered with no frame.
 void place_prologues(machine::Function& function);

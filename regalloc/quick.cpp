@@ -66,7 +66,8 @@ class Quick {
   // Also lists the blocks that can be reached, and empties the others.
   void find_last_uses() {
     for (const BlockId block : function_.blocks.ids()) order_.push_back(block);
-    std::ranges::sort(order_, {}, [&](BlockId id) { return function_.blocks[id].instructions.first; });
+    std::ranges::sort(order_, {},
+                      [&](BlockId id) { return function_.blocks[id].instructions.first; });
     std::size_t reachable = 0;
     for (const BlockId block : order_) {
       if (block == machine::entry_block || ways_in_[block].count > 0) {
@@ -84,7 +85,8 @@ class Quick {
       values_[value].last_use = number;
       values_[value].is_shared |= values_[value].block != block;
     };
-    for (const VirtualId parameter : function_.parameters(block)) values_[parameter].is_stored = true;
+    for (const VirtualId parameter : function_.parameters(block))
+      values_[parameter].is_stored = true;
     std::uint32_t number = function_.blocks[block].instructions.first;
     for (const Instruction& instruction : function_.instructions(block)) {
       for (const auto& [value, role, fixed] : function_.operands(instruction)) {
@@ -200,7 +202,7 @@ class Quick {
       claimed.add(fixed);
       locked.add(registers_.where(value));
     }
-    for (const Register reg : claimed & registers_.occupied()) evict(reg);
+    for (const Register reg : claimed& registers_.occupied()) evict(reg);
     locked = locked | claimed;
 
     for (std::uint32_t index = 0; index < count; ++index) {

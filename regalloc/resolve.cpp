@@ -72,7 +72,8 @@ class Resolver {
     const Range code = scanned_.blocks[from].code;
     for (const Location& held : scanned_.at_entry(edge.target)) where_[held.value] = held.reg;
     for (const Location& held : scanned_.at_exit(from)) {
-      if (where_[held.value] != no_register || intervals_[held.value].block == edge.target) continue;
+      if (where_[held.value] != no_register || intervals_[held.value].block == edge.target)
+        continue;
       if (intervals_.is_live(held.value, intervals_.span_of(edge.target).begin)) {
         scanned_.evictions.push_back({held.value, held.reg, from, code.first + code.count - 1});
       }
@@ -122,7 +123,8 @@ class Resolver {
   }
 
   // Climbs out of each loop around `block` that the definition is outside of.
-  BlockId hoist_out_of_loops(ir::Node block, BlockId definition, const ir::Dominators& dominators) const {
+  BlockId hoist_out_of_loops(ir::Node block, BlockId definition,
+                             const ir::Dominators& dominators) const {
     for (;;) {
       const ir::LoopId loop = flow_.loops.innermost(block);
       if (!loop || flow_.loops.contains(loop, definition.index)) return BlockId{block};

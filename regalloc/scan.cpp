@@ -462,10 +462,14 @@ class Scan : Choices {
     const std::span<const VirtualId> arguments =
         function.arguments(*std::ranges::find(edges, block, &machine::Edge::target));
 
+    const bool only_returns = function.instructions(block)[0].opcode == Opcode::Return;
+
     // First those that can stay where the primary predecessor has their arguments.
     for (std::size_t index = 0; index < parameters.size(); ++index) {
       const VirtualId parameter = parameters[index];
-      const Register reg = register_of(out_.at_exit(primary), arguments[index]);
+      Register reg = register_of(out_.at_exit(primary), arguments[index]);
+      // One that is only returned would be moved again at once.
+      if (only_returns && hints.wanted(parameter) != no_register) reg = hints.wanted(parameter);
       const RegisterSet welcome = registers.free() - intervals[parameter].unwelcome;
       if (!welcome.contains(reg) || !intervals.is_used(parameter)) continue;
       if (callee_saved.contains(reg) || !loop_calls || !cursor.wants_callee_saved(parameter)) {
@@ -560,7 +564,8 @@ class Scan : Choices {
     if (!is_available) return;
     if (!loop_calls) {
       const RegisterSet among = registers_for(value) - intervals.claimed_in(cursor.loop());
-      const unsigned reserved = std::min(temporaries.of(function.virtuals[value].bank), most_reserved);
+      const unsigned reserved =
+          std::min(temporaries.of(function.virtuals[value].bank), most_reserved);
       if (make_room(among, 1 + reserved)) registers.hold(value, choose_free(value, among));
     } else if (cursor.wants_callee_saved(value) && make_room(callee_saved, 1)) {
       registers.hold(value, choose_free(value, callee_saved));
@@ -593,7 +598,8 @@ class Scan : Choices {
   Register choose_cheapest(RegisterSet among) const {
     RegisterSet made_earlier;
     for (const Register reg : among) {
-      if (intervals[registers.holder(reg)].defined < cursor.outer_loop().begin) made_earlier.add(reg);
+      if (intervals[registers.holder(reg)].defined < cursor.outer_loop().begin)
+        made_earlier.add(reg);
     }
     return choose_victim(made_earlier.empty() ? among : made_earlier, cursor.reading());
   }

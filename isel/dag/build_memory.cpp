@@ -217,8 +217,10 @@ void set_memory(Builder& builder, NodeId target, NodeId byte, NodeId size,
   const auto total = static_cast<unsigned>(dag.unsigned_value(size));
   unsigned at = 0;
   // A store that is as wide as a later load lets the processor pass its bytes straight on.
-  for (; builder.context.packs_vectors && dag.is_constant(word) && at + chunk_bytes <= total; at += chunk_bytes) {
-    const Recipe chunk = builder.context.literal(dag.unsigned_value(word), dag.unsigned_value(word));
+  for (; builder.context.packs_vectors && dag.is_constant(word) && at + chunk_bytes <= total;
+       at += chunk_bytes) {
+    const Recipe chunk =
+        builder.context.literal(dag.unsigned_value(word), dag.unsigned_value(word));
     dag.store(dag.leaf(Kind::Bytes16, chunk), dag.offset(target, at), chunk_bytes);
   }
   for (; at < total; at += 8) {

@@ -26,7 +26,8 @@ Parts Builder::parts_of(ValueId value) {
   Built& built = built_[value];
   if (context.is_repeated(value)) {
     // What was built before a call can't be folded after it.
-    const bool is_at_hand = built.dag == dag_number_ && dag.is_since_last_call(part(built.parts, 0));
+    const bool is_at_hand =
+        built.dag == dag_number_ && dag.is_since_last_call(part(built.parts, 0));
     if (!is_at_hand) built = {dag_number_, repeat(value)};
     return built.parts;
   }
@@ -54,8 +55,9 @@ Parts Builder::repeat(ValueId value) {
   const std::span<const ValueId> operands = context.function().operands(value);
   const Scalar first = scalar_of(operands[0]);
   dag.set_origin(value);
-  const NodeId node = context[value].opcode == ir::Opcode::GetElementPtr ? dag.offset(first.low, context.values[value].offset)
-                             : math.compare(context[value].predicate, first, scalar_of(operands[1]));
+  const NodeId node = context[value].opcode == ir::Opcode::GetElementPtr
+                          ? dag.offset(first.low, context.values[value].offset)
+                          : math.compare(context[value].predicate, first, scalar_of(operands[1]));
   dag.set_origin(current_);
   return single(node);
 }
@@ -295,8 +297,11 @@ void build_resume(Builder& builder) {
   builder.dag.add({.op = Op::Unreachable});
 }
 
-// Whether the current instruction gives a vector, or stores one.
-bool involves_vector(const Builder& builder) {
+// Whether the current instruction gives a vector or stores one, or chooses a floating-point number.
+bool may_be_packed(const Builder& builder) {
+  if (builder.instruction().opcode == Opcode::Select &&
+      builder.context.type_of(builder.current()).is_floating())
+    return true;
   const bool is_store = builder.instruction().opcode == Opcode::Store;
   const ValueId value = is_store ? builder.operand(0) : builder.current();
   return builder.context.type_of(value).kind == ir::TypeKind::Vector;
@@ -402,7 +407,7 @@ void Builder::build(std::span<const ValueId> instructions, bool with_parameters,
     if (info.needs_no_code || (info.repeated && !info.is_exported)) continue;
     current_ = instruction;
     dag.set_origin(instruction);
-    if (context.packs_vectors && involves_vector(*this) && hooks.build_packed(*this)) continue;
+    if (context.packs_vectors && may_be_packed(*this) && hooks.build_packed(*this)) continue;
     if (!build_instruction(*this)) break;
   }
   dag.count_uses();

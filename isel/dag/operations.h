@@ -1,10 +1,10 @@
 // The DAG's operations, and a table with a row for each.
 //
-// All but Packed belong to no machine. Each works on values that fit a register (isel/parts.h), and means
-// just what is said here; a target whose instruction does otherwise must make up the difference.
-// The builder and the combiner count on three promises that not every machine keeps for free: a
-// shift counts modulo the width, FloatToInt has one answer for all that is out of range, and other
-// threads see a Store only after the loads and stores before it.
+// All but Packed belong to no machine. Each works on values that fit a register (isel/parts.h), and
+// means just what is said here; a target whose instruction does otherwise must make up the
+// difference. The builder and the combiner count on three promises that not every machine keeps for
+// free: a shift counts modulo the width, FloatToInt has one answer for all that is out of range,
+// and other threads see a Store only after the loads and stores before it.
 //
 // `size`, `id`, `value`, `predicate`, `reg` and `held_in` are members of the node (dag.h).
 //

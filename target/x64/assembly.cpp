@@ -569,9 +569,8 @@ class Expander {
 
   void branch() {
     // If neither successor is next, the one that takes a single jump should be the loop's.
-    const bool is_inverted =
-        is_next(successor(0)) ||
-        (!is_next(successor(1)) && function_.blocks[successor(1)].is_aligned);
+    const bool is_inverted = is_next(successor(0)) ||
+                             (!is_next(successor(1)) && function_.blocks[successor(1)].is_aligned);
     const Condition condition = instruction_.condition;
     put_if("j", is_inverted ? negated(condition) : condition,
            label(successor(is_inverted ? 1 : 0)));

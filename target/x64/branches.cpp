@@ -61,7 +61,8 @@ void write_landing_block(Context& context, BlockWriter& blocks, ValueId pad) {
     // The pad may have any type. The parts that the unwinder has nothing for are 0.
     const std::vector<Part>& parts = context.shape_of(pad).parts;
     for (std::uint32_t part = 0; part < context.virtual_count(pad); ++part) {
-      if (part < caught.size() && !context.is_packed(pad) && parts[part].kind == caught_kinds[part]) {
+      if (part < caught.size() && !context.is_packed(pad) &&
+          parts[part].kind == caught_kinds[part]) {
         arguments.push_back(caught[part]);
       } else {
         arguments.push_back(context.virtual_of(context.module.zero(context[pad].type), part));
@@ -206,19 +207,24 @@ class SwitchLowering {
     return last < low_mask(context_.type_of(condition_).bits);
   }
 
-  // The low half less `lowest`, in 64 bits.
+  // The low half less `lowest`, in 64 bits. A 32-bit addition clears the rest of its register, and
+  // so has a load that gave the condition.
   VirtualId distance_from(std::uint64_t lowest) {
-    VirtualId value = low_half_;
-    if (context_.shape_of(condition_).parts[0].kind == Kind::I32) {
-      value = context_.add_virtual(Kind::I64, switch_);
-      context_.add_operand(value, Role::Result);
-      context_.add_operand(low_half_);
-      context_.append({.opcode = Opcode::ZeroExtend, .source_size = 4, .origin = switch_});
-    }
-    if (lowest == 0) return value;
+    const bool is_short = context_.shape_of(condition_).parts[0].kind == Kind::I32;
+    if (lowest == 0 && !is_short) return low_half_;
     const VirtualId distance = context_.add_virtual(Kind::I64, switch_);
     context_.add_operand(distance, Role::Result);
-    append_with_number(Opcode::Add, value, -lowest);
+    if (lowest != 0) {
+      append_with_number(Opcode::Add, low_half_, -lowest);
+      return distance;
+    }
+    const bool is_loaded = condition_.is_local() &&
+                           context_[condition_].opcode == ir::Opcode::Load &&
+                           context_[condition_].type == ir::types::i32;
+    context_.add_operand(low_half_);
+    context_.append(
+        is_loaded ? Instruction{.opcode = Opcode::Copy, .origin = switch_}
+                  : Instruction{.opcode = Opcode::ZeroExtend, .source_size = 4, .origin = switch_});
     return distance;
   }
 

@@ -71,7 +71,9 @@ std::vector<LaneSource> in_pairs(std::span<const LaneSource> sources) {
   std::vector<LaneSource> pairs;
   for (std::size_t lane = 0; lane < sources.size(); lane += 2) {
     const LaneSource either = sources[lane].chunk ? sources[lane] : sources[lane + 1];
-    const auto half = [&](unsigned at) { return LaneSource{either.chunk, either.index / 2 * 2 + at}; };
+    const auto half = [&](unsigned at) {
+      return LaneSource{either.chunk, either.index / 2 * 2 + at};
+    };
     if (!follows(sources.subspan(lane, 2), half)) return {};
     pairs.push_back({either.chunk, either.index / 2});
   }
@@ -129,7 +131,8 @@ NodeId Lanes::multiply(NodeId a, NodeId b) const {
     const NodeId crossed = apply(Opcode::PackedAdd, one, apply(times, a, b_high));
     return apply(Opcode::PackedAdd, low, shift(Opcode::PackedShiftLeft, crossed, half));
   }
-  const NodeId high = large.shift(Opcode::PackedShiftLeft, large.apply(times, a_high, b_high), half);
+  const NodeId high =
+      large.shift(Opcode::PackedShiftLeft, large.apply(times, a_high, b_high), half);
   return apply(Opcode::PackedOr, apply(Opcode::PackedAnd, low, large.splat(low_mask(half))), high);
 }
 

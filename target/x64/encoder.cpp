@@ -153,9 +153,10 @@ struct Encoder::State {
   std::uint32_t encode_with_asmjit(const Assembly& assembly) {
     const std::uint32_t start = offset();
     const auto& [first, second, third] = assembly.arguments;
-    const asmjit::Error error = 
-        third.kind == Argument::Kind::None ? assembler.emit(id_of(assembly), operand(first), operand(second)) :
- assembler.emit(id_of(assembly), operand(first), operand(second), operand(third));
+    const asmjit::Error error =
+        third.kind == Argument::Kind::None
+            ? assembler.emit(id_of(assembly), operand(first), operand(second))
+            : assembler.emit(id_of(assembly), operand(first), operand(second), operand(third));
     if (error != asmjit::kErrorOk) {
       throw Error(fmt::format("internal error: can't encode `{}`: {}", mnemonic_of(assembly),
                               asmjit::DebugUtils::errorAsString(error)));

@@ -1,9 +1,10 @@
 // The fast selector: one pass over the instructions, with no DAG, and little folding.
 //
 // It takes the common cases: operations on whole registers, loads, stores and tests of narrower
-// integers, and calls and statepoints whose values each fit a register. It *declines* anything else, such as `add i8`, having appended
-// nothing, and that one instruction goes through the DAG. The two mix freely because every value
-// passes between instructions in the virtual register that the context gives it.
+// integers, and calls and statepoints whose values each fit a register. It *declines* anything
+// else, such as `add i8`, having appended nothing, and that one instruction goes through the DAG.
+// The two mix freely because every value passes between instructions in the virtual register that
+// the context gives it.
 //
 // regalloc/quick.cpp is its partner.
 
@@ -114,7 +115,8 @@ class FastSelector {
   bool select_load() {
     const unsigned size = bytes_of(current_);
     if (size == 0) return false;
-    Instruction instruction = make(size < 4 ? Opcode::ZeroExtend : Opcode::Load, holder_of(current_));
+    Instruction instruction =
+        make(size < 4 ? Opcode::ZeroExtend : Opcode::Load, holder_of(current_));
     if (size < 4) instruction.source_size = size;
     add(current_, Role::Result);
     add_address(instruction, operand(0));
@@ -139,7 +141,9 @@ class FastSelector {
     const bool is_known = context_[current_].opcode == ir::Opcode::ShuffleVector ||
                           ir::is_number(context_.module, index);
     const unsigned lane_bits = context_.module.types[context_.type_of(operand(0)).element].bits;
-    if (!is_known || lane_bits > 64 || context_.is_packed(operand(0)) || context_.is_packed(current_)) return false;
+    if (!is_known || lane_bits > 64 || context_.is_packed(operand(0)) ||
+        context_.is_packed(current_))
+      return false;
 
     const std::vector<Part>& lanes = context_.shape_of(current_).parts;
     for (std::uint32_t lane = 0; lane < lanes.size(); ++lane) {
@@ -230,7 +234,8 @@ class FastSelector {
                              .offset = static_cast<std::int32_t>(recipe.value),
                              .id = recipe.id};
     } else if (context_.is_repeated(pointer)) {
-      instruction.address = {.kind = AddressKind::Registers, .offset = context_.values[pointer].offset};
+      instruction.address = {.kind = AddressKind::Registers,
+                             .offset = context_.values[pointer].offset};
       add(context_.function().operands(pointer)[0], Role::Base);
     } else {
       instruction.address = {.kind = AddressKind::Registers};
@@ -352,7 +357,8 @@ void add_arguments(Context& context, ValueId call, const CallLayout& layout,
 bool select_call(Context& context, CallLowering& lowering, const StatepointPlan& plan,
                  ValueId call) {
   const ir::Intrinsic intrinsic = ir::intrinsic_of(context.module, context.function(), call);
-  if (intrinsic == ir::Intrinsic::LifetimeStart || intrinsic == ir::Intrinsic::LifetimeEnd) return true;
+  if (intrinsic == ir::Intrinsic::LifetimeStart || intrinsic == ir::Intrinsic::LifetimeEnd)
+    return true;
   if (intrinsic != ir::Intrinsic::None || !is_ordinary(context, call)) return false;
   const CallLayout& layout = lowering.lay_out_call(call);
   if (!can_pass(layout)) return false;

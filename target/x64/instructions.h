@@ -90,9 +90,9 @@ enum class Opcode : std::uint8_t {
   PackedAnd,
   PackedOr,
   PackedXor,
-  PackedAndNot,        // d = ~a & b
-  PackedMultiply,      // The low half of each product.
-  PackedMultiplyWide,  // The whole product of the low halves of each lane, as unsigned numbers.
+  PackedAndNot,         // d = ~a & b
+  PackedMultiply,       // The low half of each product.
+  PackedMultiplyWide,   // The whole product of the low halves of each lane, as unsigned numbers.
   PackedMultiplyPairs,  // The products of the low halves and of the high, as signed numbers, added.
   // These four stop at the end of the range, where the others wrap round.
   PackedAddSigned,

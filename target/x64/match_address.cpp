@@ -82,6 +82,14 @@ struct TermMatcher {
     match.index = dag.input(shift, 0);
     match.address.scale = 1U << dag.unsigned_value(amount);
     ++match.operations;
+    // `(i + 2) << 3` is `i*8 + 16`.
+    const NodeId sum = match.index;
+    if (can_cover(dag, user, sum, Op::Add) && dag.is_constant(dag.input(sum, 1))) {
+      const std::int64_t added = dag[dag.input(sum, 1)].value;
+      if (fits_immediate(added) && add_offset(match, added * match.address.scale)) {
+        match.index = dag.input(sum, 0);
+      }
+    }
     return true;
   }
 };

@@ -48,7 +48,8 @@ Packed keep_chunks(Builder& builder, const Chunks& chunks) {
 
 // An integer's bits in the low end of an SSE register.
 NodeId in_sse_register(Builder& builder, NodeId node) {
-  return builder.math.reinterpret(node, size_of(builder.dag.kind(node)) == 4 ? Kind::F32 : Kind::F64);
+  return builder.math.reinterpret(node,
+                                  size_of(builder.dag.kind(node)) == 4 ? Kind::F32 : Kind::F64);
 }
 
 // Memory. A last chunk that is not full is taken in pieces, so that nothing beyond it is touched.
@@ -103,6 +104,39 @@ bool copy_references(Builder& builder, ValueId value) {
   if (!packed || !builder.dag.is_since_last_call(builder.part(packed.chunks, 0))) return false;
   store_chunk(builder, builder.part(packed.chunks, 0), builder.node_of(builder.operand(1)),
               chunk_bytes);
+  return true;
+}
+
+// If a `select` is `a < b ? a : b`, say, this gives `olt`.
+std::optional<ir::Predicate> predicate_of_choices(const Context& context, ValueId select) {
+  const std::span<const ValueId> operands = context.function().operands(select);
+  const std::span<const ValueId> compared = context.function().operands(operands[0]);
+  if (!std::ranges::is_permutation(compared, operands.subspan(1))) return std::nullopt;
+  const ir::Predicate predicate = context[operands[0]].predicate;
+  return compared[0] == operands[1] ? predicate : ir::info(predicate).swapped;
+}
+
+// A single floating-point number is chosen by a mask too, if a comparison of such numbers in this
+// block decides. That keeps it in its SSE register, where `cmov` would take it out and back.
+bool select_by_mask(Builder& builder) {
+  const Context& context = builder.context;
+  const ValueId condition = builder.operand(0);
+  if (!condition.is_local() || context[condition].opcode != ir::Opcode::FCmp) return false;
+  const std::span<const ValueId> compared = context.function().operands(condition);
+  const auto order = predicate_of_choices(context, builder.current());
+  if (context[condition].block != builder.instruction().block ||
+      context.type_id_of(compared[0]) != builder.instruction().type ||
+      order == ir::Predicate::Olt || order == ir::Predicate::Ogt) {
+    return false;
+  }
+  const std::array nodes = {builder.node_of(compared[0]), builder.node_of(compared[1]),
+                            builder.node_of(builder.operand(1)),
+                            builder.node_of(builder.operand(2))};
+  const Kind kind = builder.dag.kind(nodes[0]);
+  const Lanes lanes{builder, size_of(kind)};
+  const NodeId mask = lanes.compare(context[condition].predicate, nodes[0], nodes[1]);
+  const NodeId chosen = builder.math.reinterpret(lanes.select(mask, nodes[2], nodes[3]), kind);
+  builder.define(builder.current(), builder.single(chosen));
   return true;
 }
 
@@ -170,7 +204,8 @@ class PackedBuilder {
   template <class Compute>
   Chunks map(const Chunks& a, Compute compute) const {
     const Lanes lanes = lanes_.of_size(a.lane_size);
-    return make_chunks(lane_count_, a.lane_size, [&](unsigned at) { return compute(lanes, a[at]); });
+    return make_chunks(lane_count_, a.lane_size,
+                       [&](unsigned at) { return compute(lanes, a[at]); });
   }
   template <class Compute>
   Chunks map(ValueId first, ValueId second, Compute compute) const {
@@ -222,7 +257,8 @@ class PackedBuilder {
     const bool is_splat = is_made_by(counts, ir::Opcode::ShuffleVector) &&
                           splat_number(context_.function().operands(counts)[2]) == 0U;
     if (!is_splat || !lanes_.has(opcode)) return {};
-    const NodeId count = in_sse_register(builder_, builder_.math.convert(builder_.node_of(counts), Kind::I64));
+    const NodeId count =
+        in_sse_register(builder_, builder_.math.convert(builder_.node_of(counts), Kind::I64));
     return map(chunks_of(operand(0)),
                [&](Lanes lanes, NodeId a) { return lanes.apply(opcode, a, count); });
   }
@@ -236,12 +272,8 @@ class PackedBuilder {
 
   // `a < b ? a : b` is one instruction for floating-point numbers, and so is `a > b ? a : b`.
   Result choose_floating() const {
-    const ValueId condition = operand(0);
-    if (!is_made_by(condition, ir::Opcode::FCmp)) return {};
-    ir::Predicate predicate = context_[condition].predicate;
-    const std::span<const ValueId> compared = context_.function().operands(condition);
-    if (compared[0] != operand(1)) predicate = ir::info(predicate).swapped;
-    if (!std::ranges::is_permutation(compared, std::array{operand(1), operand(2)})) return {};
+    if (!is_made_by(operand(0), ir::Opcode::FCmp)) return {};
+    const auto predicate = predicate_of_choices(context_, builder_.current());
     if (predicate == ir::Predicate::Olt) return binary(Opcode::PackedFloatMin, 1);
     return predicate == ir::Predicate::Ogt ? binary(Opcode::PackedFloatMax, 1) : Result{};
   }
@@ -290,8 +322,9 @@ class PackedBuilder {
     if (!is_mask(operand(0))) return resize(chunks_of(operand(0)), lanes_.size, filling);
     const Chunks mask = chunks_of(operand(0), lanes_.size);
     if (filling == Filling::Sign) return mask;
-    return map(mask,
-               [](Lanes lanes, NodeId a) { return lanes.apply(Opcode::PackedAnd, a, lanes.splat(1)); });
+    return map(mask, [](Lanes lanes, NodeId a) {
+      return lanes.apply(Opcode::PackedAnd, a, lanes.splat(1));
+    });
   }
 
   // Between lanes of 4 bytes and of 8, SSE2 converts two at a time, in the low half of a chunk.
@@ -524,6 +557,7 @@ NodeId join_lanes(Builder& builder, std::span<const NodeId> lanes, unsigned size
 bool build_packed(Builder& builder) {
   const bool is_store = builder.instruction().opcode == ir::Opcode::Store;
   const ValueId value = is_store ? builder.operand(0) : builder.current();
+  if (builder.context.type_of(value).is_floating()) return select_by_mask(builder);
   if (builder.context.type_of(value).holds_references) return copy_references(builder, value);
   return builder.context.is_packed(value) && PackedBuilder(builder, value).run();
 }

@@ -21,7 +21,9 @@ struct VectorType {
     return fmt::format("i{}", bits);
   }
   std::string text() const { return fmt::format("<{} x {}>", count, lane()); }
-  std::string suffix() const { return fmt::format("v{}{}{}", count, is_floating ? 'f' : 'i', bits); }
+  std::string suffix() const {
+    return fmt::format("v{}{}{}", count, is_floating ? 'f' : 'i', bits);
+  }
 };
 
 // Writes functions that each store one expression in @out. None has undefined behaviour, and none
@@ -38,7 +40,8 @@ class VectorWriter {
       std::string result = value(type, 3);
       if (type.is_floating) {
         const std::string is_number = put("fcmp ord {0} {1}, {1}", type.text(), result);
-        result = put("select <{0} x i1> {1}, {2} {3}, {2} zeroinitializer", type.count, is_number, type.text(), result);
+        result = put("select <{0} x i1> {1}, {2} {3}, {2} zeroinitializer", type.count, is_number,
+                     type.text(), result);
       }
       code_ += fmt::format("store {} {}, ptr @out, align 1\nret void\n}}\n", type.text(), result);
       calls += fmt::format("call void @case{0}()\ncall void @print(i32 {0})\n", number);
@@ -144,7 +147,8 @@ class VectorWriter {
       return put("select {0} {1}, {2} {3}, {2} {4}", is_whole ? "i1" : mask.text(), condition,
                  type.text(), a, value(type, depth));
     }
-    if (type.bits == 1) return choice < 5 ? binary(pick({"and", "or", "xor"}), type, depth) : compared(type, depth);
+    if (type.bits == 1)
+      return choice < 5 ? binary(pick({"and", "or", "xor"}), type, depth) : compared(type, depth);
     if (choice < 5) return converted(type, depth);
     return type.is_floating ? floating(type, depth) : integer(type, depth);
   }
@@ -154,7 +158,8 @@ class VectorWriter {
     return put("{} {} {}, {}", name, type.text(), a, value(type, depth));
   }
 
-  std::string intrinsic(const char* name, VectorType type, int operands, int depth, const std::string& more = "") {
+  std::string intrinsic(const char* name, VectorType type, int operands, int depth,
+                        const std::string& more = "") {
     std::string arguments;
     for (int at = 0; at < operands; ++at) {
       arguments += (at == 0 ? "" : ", ") + type.text() + ' ' + value(type, depth);
@@ -165,21 +170,37 @@ class VectorWriter {
   std::string compared(VectorType mask, int depth) {
     const VectorType type = any_type(mask.count);
     if (!type.is_floating) {
-      const char* predicate = pick({"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"});
+      const char* predicate =
+          pick({"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"});
       return binary(fmt::format("icmp {}", predicate), type, depth);
     }
-    const char* order = pick({"o", "u"});
-    const std::string predicate = order + std::string(pick({"eq", "ne", "gt", "ge", "lt", "le"}));
-    return binary("fcmp " + (below(6) == 0 ? pick({"ord", "uno", "true"}) : predicate), type, depth);
+    return binary("fcmp " + float_predicate(), type, depth);
+  }
+
+  std::string float_predicate() {
+    if (below(6) == 0) return pick({"ord", "uno", "true"});
+    const std::string order = pick({"o", "u"});
+    return order + pick({"eq", "ne", "gt", "ge", "lt", "le"});
   }
 
   std::string integer(VectorType type, int depth) {
     const unsigned choice = below(10);
     const std::string count = fmt::format("splat ({} {})", type.lane(), below(type.bits));
-    if (choice < 3) return binary(pick({"add", "sub", "mul", "mul", "and", "or", "xor"}), type, depth);
+    if (choice < 3)
+      return binary(pick({"add", "sub", "mul", "mul", "and", "or", "xor"}), type, depth);
     if (choice < 5) {
-      const char* name = pick({"smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"});
+      const char* name =
+          pick({"smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"});
       return intrinsic(name, type, 2, depth);
+    }
+    if (choice == 5 && type.bits == 32 && below(2) == 0) {
+      const auto extended = [&] {
+        const VectorType from{type.count, pick({8U, 16U})};
+        const std::string narrow = value(from, depth);
+        return put("{} {} {} to {}", pick({"sext", "zext"}), from.text(), narrow, type.text());
+      };
+      const std::string a = extended();
+      return put("mul {} {}, {}", type.text(), a, extended());
     }
     if (choice == 5) return intrinsic("abs", type, 1, depth, ", i1 false");
     if (choice == 6) return intrinsic("fshl", type, 2, depth, ", " + type.text() + ' ' + count);
@@ -197,6 +218,15 @@ class VectorWriter {
     if (choice == 0) return put("fneg {} {}", type.text(), value(type, depth));
     if (choice == 1) return intrinsic(pick({"fabs", "sqrt"}), type, 1, depth);
     if (choice == 2) return intrinsic("fmuladd", type, 3, depth);
+    if (choice == 3) {
+      const std::string a = value(type, depth);
+      const std::string b = value(type, depth);
+      const std::string holds =
+          put("fcmp {} {} {}, {}", pick({"olt", "ogt", "ule"}), type.text(), a, b);
+      const bool is_swapped = below(2) == 0;
+      return put("select <{0} x i1> {1}, {2} {3}, {2} {4}", type.count, holds, type.text(),
+                 is_swapped ? b : a, is_swapped ? a : b);
+    }
     return binary(pick({"fadd", "fsub", "fmul", "fdiv"}), type, depth);
   }
 
@@ -206,7 +236,8 @@ class VectorWriter {
       return put("{} {} {} to {}", name, from.text(), operand, to.text());
     };
     if (from.is_floating && !to.is_floating) {
-      const std::string small = list(from, [&](unsigned) { return fmt::format("{}.5", below(127)); });
+      const std::string small =
+          list(from, [&](unsigned) { return fmt::format("{}.5", below(127)); });
       return cast(pick({"fptosi", "fptoui"}), loaded(from, small));
     }
     if (from.bits == to.bits && from.is_floating == to.is_floating) {
@@ -235,11 +266,21 @@ class VectorWriter {
     return put("shufflevector {0} {1}, {0} {2}, {3} {4}", from.text(), a, b, choices.text(), mask);
   }
 
+  // One of two lanes, or a constant, as a comparison of those lanes says.
+  std::string chosen_beside(VectorType type, const std::string& source, const std::string& a) {
+    const std::string b = put("extractelement {} {}, i32 0", type.text(), source);
+    const std::string holds = put("fcmp {} {} {}, {}", float_predicate(), type.lane(), a, b);
+    const std::string first = pick({a, b, number(type)});
+    return put("select i1 {0}, {1} {2}, {1} {3}", holds, type.lane(), first, pick({a, b}));
+  }
+
   std::string inserted(VectorType type, int depth) {
     const std::string source = value(type, depth);
-    const std::string lane = put("extractelement {} {}, i32 {}", type.text(), source, below(type.count));
+    std::string lane = put("extractelement {} {}, i32 {}", type.text(), source, below(type.count));
+    if (type.is_floating) lane = chosen_beside(type, source, lane);
     const std::string target = value(type, depth);
-    return put("insertelement {} {}, {} {}, i32 {}", type.text(), target, type.lane(), lane, below(type.count));
+    return put("insertelement {} {}, {} {}, i32 {}", type.text(), target, type.lane(), lane,
+               below(type.count));
   }
 
   std::mt19937_64 random_;

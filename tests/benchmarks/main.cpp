@@ -211,18 +211,12 @@ struct Benchmark {
   Reports (*run)(const Scratch&);
 };
 
-constexpr Benchmark benchmarks[] = {{"real-code", real_code},
- {"compile-speed", compile_speed},
-                                    {"growth", growth},
-                                    {"start-up", start_up},
-                                    {"code-speed", code_speed},
-                                    {"verify", verify_cost}, {"threads", threads},
-                                    {"generations", generations},
-                                    {"verdict", verdict},
-                                    {"explain", explain},
-                                    {"explorer", explorer},
-                                    {"playground", playground},
-                                    {"check", check_workloads}};
+constexpr Benchmark benchmarks[] = {
+    {"real-code", real_code},  {"compile-speed", compile_speed}, {"growth", growth},
+    {"start-up", start_up},    {"code-speed", code_speed},       {"verify", verify_cost},
+    {"threads", threads},      {"generations", generations},     {"verdict", verdict},
+    {"explain", explain},      {"explorer", explorer},           {"playground", playground},
+    {"check", check_workloads}};
 
 template <class Item>
 const Item& find_named(std::span<const Item> items, const std::string& name) {

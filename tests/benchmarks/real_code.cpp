@@ -1,5 +1,5 @@
-// Other people's C, from Debian's packages: optimized by clang, and then compiled by both back ends.
-// Each file of real/ includes a library's source, and gives it some work to do.
+// Other people's C, from Debian's packages: optimized by clang, and then compiled by both back
+// ends. Each file of real/ includes a library's source, and gives it some work to do.
 #include <algorithm>
 #include <filesystem>
 
@@ -45,7 +45,8 @@ Reports real_code(const Scratch& scratch) {
   Report compiling{"Compiling real C",
                    {"rootwalk, MB", "llc -O2, MB", "rootwalk, ms", "llc -O2, ms"},
                    "times as fast"};
-  Report running{"Running real C", {"rootwalk's code, ms", "llc -O2's code, ms"}, "share of LLVM's"};
+  Report running{
+      "Running real C", {"rootwalk's code, ms", "llc -O2's code, ms"}, "share of LLVM's"};
   Report quickly{"Real C with --isel=fast",
                  {"its code's time, against the DAG's", "compiling, ms", "with the DAG, ms"},
                  "times as fast"};

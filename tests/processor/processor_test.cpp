@@ -20,7 +20,8 @@ using testing::HasSubstr;
 TEST(Processor, KnowsEveryMnemonicOfTheTableAndOfTheExpansion) {
   std::set<std::string> mnemonics;
   for (const machine::Opcode opcode : machine::opcodes.keys()) {
-    for (const unsigned size : {1, 2, 4, 8}) mnemonics.emplace(info(opcode).mnemonics.for_size(size));
+    for (const unsigned size : {1, 2, 4, 8})
+      mnemonics.emplace(info(opcode).mnemonics.for_size(size));
   }
   mnemonics.erase("");
   const std::size_t in_table = mnemonics.size();

@@ -257,7 +257,10 @@ void each_lane(Cpu& cpu, const Step& s, auto compute) {
   put(cpu, s.a, result);
 }
 
-#define LANES(...) [&](unsigned i, [[maybe_unused]] const auto& a, [[maybe_unused]] const auto& b) { return __VA_ARGS__; }
+#define LANES(...)                                                                  \
+  [&](unsigned i, [[maybe_unused]] const auto& a, [[maybe_unused]] const auto& b) { \
+    return __VA_ARGS__;                                                             \
+  }
 
 template <class T>
 T saturated(int64_t number) {
@@ -334,7 +337,9 @@ void multiply_low_halves(Cpu& cpu, const Step& s) {
 }
 
 void multiply_pairs(Cpu& cpu, const Step& s) {
-  each_lane<uint32_t, int16_t>(cpu, s, LANES(int64_t{a[2ULL * i]} * b[2ULL * i] + int64_t{a[2ULL * i + 1]} * b[2ULL * i + 1]));
+  each_lane<uint32_t, int16_t>(
+      cpu, s,
+      LANES(int64_t{a[2ULL * i]} * b[2ULL * i] + int64_t{a[2ULL * i + 1]} * b[2ULL * i + 1]));
 }
 
 template <class T, class Better>
