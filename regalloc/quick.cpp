@@ -55,6 +55,7 @@ class Quick {
     BlockId block;           // That defines it.
     bool is_shared = false;  // Another block reads it.
     bool is_stored = false;
+    Register wanted = no_register;  // The register that a use is fixed to.
   };
   struct Ways {
     std::uint32_t count = 0;
@@ -91,6 +92,7 @@ class Quick {
     for (const Instruction& instruction : function_.instructions(block)) {
       for (const auto& [value, role, fixed] : function_.operands(instruction)) {
         if (role == Role::Result) values_[value].block = block;
+        if (fixed != no_register) values_[value].wanted = fixed;
         note_use(value, number);
       }
       ++number;
@@ -124,6 +126,7 @@ class Quick {
   Register take_register(VirtualId value, RegisterSet locked, Register suggested = no_register) {
     const RegisterSet among = (usable_ & registers_of(function_.virtuals[value].bank)) - locked;
     const RegisterSet free = among & registers_.free();
+    if (free.contains(values_[value].wanted)) return values_[value].wanted;
     if (!free.empty()) return free.contains(suggested) ? suggested : free.first();
     const auto last_use = [&](Register reg) { return values_[registers_.holder(reg)].last_use; };
     Register victim = among.first();

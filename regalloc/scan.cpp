@@ -507,8 +507,10 @@ class Scan : Choices {
         if (role != Role::Result && role != Role::InSlot) preload(value, loop_calls, temporaries);
       }
     });
+    // Where an inner loop has ended the count, the rest of the loop is taken to need this many.
+    const unsigned guessed = flow.loops[id].is_innermost ? 0 : 6;
     for (const Bank bank : {Bank::General, Bank::Float}) {
-      make_room(registers_of(bank), temporaries.of(bank));
+      make_room(registers_of(bank), std::max(temporaries.of(bank), guessed));
     }
   }
 

@@ -44,7 +44,10 @@ Timeline::Timeline(const Code& code, const Safepoints& safepoints,
 
 void Timeline::add_call(Point point, const Safepoint* collection) {
   const machine::Function& function = code_.function;
-  add({Effect::Kind::Call, point, in_memory(Register::Rsp, 0), function.frame.outgoing_bytes});
+  const Effect call{Effect::Kind::Call, point, in_memory(Register::Rsp, 0),
+                    function.frame.outgoing_bytes};
+  effects_.push_back(call);
+  if (call.size != 0) also_affects(call.place, call.size);
   const machine::RegisterSet preserved = preserved_by(function.calls[code_.at(point).call]);
   for (const Register reg : machine::all_registers - preserved) also_affects(in_register(reg), 1);
   if (!collection) return;

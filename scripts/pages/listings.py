@@ -16,7 +16,7 @@ def cut_cpp(lines: list[str], name: str) -> tuple[int, int]:
     word = re.escape(name)
     opening = re.compile(
         rf"\s*(?:(?:struct|class|enum class) {word}\b[^;]*\{{|using {word} ="
-        rf'|(?!return |else )(?:[\w:<>,*&\[\]"]+ )+{word}(?:\(|\[\] =))'
+        rf'|(?!return |else |case )(?:[\w:<>,*&\[\]"]+ )+{word}(?:\(|\[\] =))'
     )
     first = only_match(lines, opening, name)
     depth = 0

@@ -58,7 +58,10 @@ TEST(InstructionTable, EveryMnemonicIsOneThatTheEncoderKnows) {
 
   std::size_t checked = 0;
   for (const Opcode opcode : opcodes.keys()) {
-    for (const std::uint8_t size : {4, 8}) {
+    const bool is_packed = info(opcode).form == Form::Packed;
+    for (const std::uint8_t size : {1, 2, 4, 8}) {
+      // Only a packed row has mnemonics for small lanes, and it leaves out those that SSE2 lacks.
+      if (is_packed ? info(opcode).mnemonics.for_size(size).empty() : size < 4) continue;
       const Instruction instruction{
           .opcode = opcode, .size = size, .source_size = size, .operands = operands, .call = call};
       std::vector<Assembly> code;
