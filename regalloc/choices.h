@@ -248,4 +248,7 @@ struct Choices {
   }
 };
 
+// In preload.cpp. The cursor is at the top of the loop.
+void prepare_loop(Choices& choices, ir::LoopId loop, bool loop_calls);
+
 }  // namespace rootwalk::regalloc

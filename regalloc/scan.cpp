@@ -15,7 +15,8 @@
 //     v2 = load [v1 + 8]            finds v1 in no register, and so reloads it
 //
 // Below come ordinary instructions, then calls, and last the registers that a block begins with.
-// Which register is best for a value is in choices.h.
+// Which register is best for a value is in choices.h, and what a loop begins with is in
+// preload.cpp.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -28,7 +29,6 @@
 namespace rootwalk::regalloc {
 namespace {
 
-using machine::Bank;
 using machine::Operand;
 
 class Scan : Choices {
@@ -349,12 +349,12 @@ class Scan : Choices {
   // Moves as many survivors as will fit to `safe` registers, those used soonest first, and evicts
   // the rest. The moves join the arguments' parallel move.
   void shelter(RegisterSet survivors, RegisterSet safe) {
-    static_assert((callee_saved & registers_of(Bank::Float)).empty());
+    static_assert((callee_saved & registers_of(machine::Bank::Float)).empty());
     RegisterSet shelters = safe & registers.allocatable();
     // A path that is seldom taken shouldn't make every other path save a register.
     if (is_cold(cursor.block())) shelters = shelters & registers.written();
 
-    RegisterSet kept = survivors & registers_of(Bank::General);
+    RegisterSet kept = survivors & registers_of(machine::Bank::General);
     while (kept.size() > shelters.size()) kept.remove(choose_victim(kept, cursor.writing()));
     for (const Register reg : survivors - kept) note_eviction(registers.holder(reg));
     for (const Register reg : registers.occupied() - kept) registers.release(reg);
@@ -397,7 +397,7 @@ class Scan : Choices {
       thin_out_at_join(block);
     }
     place_parameters(block, primary, loop_calls);
-    if (loop) prepare_loop(loop, loop_calls);
+    if (loop) prepare_loop(*this, loop, loop_calls);
   }
 
   // Of the predecessors already scanned: one that is not cold, with the most in registers.
@@ -496,114 +496,6 @@ class Scan : Choices {
       registers.release(reg);
     }
     registers.hold(parameter, reg);
-  }
-
-  // Drops what the loop doesn't use until there is room for its own values, and then loads what it
-  // does use.
-  void prepare_loop(ir::LoopId id, bool loop_calls) {
-    const Temporaries temporaries = count_temporaries(id);
-    for_each_instruction(id, [&](const Instruction& instruction, Point) {
-      for (const auto& [value, role, fixed] : function.operands(instruction)) {
-        if (role != Role::Result && role != Role::InSlot) preload(value, loop_calls, temporaries);
-      }
-    });
-    // Where an inner loop has ended the count, the rest of the loop is taken to need this many.
-    const unsigned guessed = flow.loops[id].is_innermost ? 0 : 6;
-    for (const Bank bank : {Bank::General, Bank::Float}) {
-      make_room(registers_of(bank), std::max(temporaries.of(bank), guessed));
-    }
-  }
-
-  // Only the blocks before its first inner loop are read, so that a deep nest is read just once.
-  template <class Visit>
-  void for_each_instruction(ir::LoopId id, Visit visit) const {
-    const ir::Loop& loop = flow.loops[id];
-    for (const ir::Node node : flow.order().subspan(loop.begin, loop.end - loop.begin)) {
-      if (flow.loops.innermost(node) != id) break;
-      if (is_cold(BlockId{node})) continue;
-      Point point = intervals.span_of(BlockId{node}).begin;
-      for (const Instruction& instruction : function.instructions(BlockId{node})) {
-        visit(instruction, point);
-        point += points_per_instruction;
-      }
-    }
-  }
-
-  // The most values of each bank that the loop's instructions have live at once.
-  struct Temporaries {
-    unsigned general = 0;
-    unsigned floating = 0;
-
-    unsigned& of(Bank bank) { return bank == Bank::General ? general : floating; }
-    unsigned of(Bank bank) const { return bank == Bank::General ? general : floating; }
-  };
-
-  Temporaries count_temporaries(ir::LoopId id) const {
-    Temporaries most;
-    std::array<Point, machine::register_count> busy_until{};  // As if each were given a register.
-    for_each_instruction(id, [&](const Instruction& instruction, Point point) {
-      const std::span<const Operand> operands = function.operands(instruction);
-      if (operands.empty() || operands[0].role != Role::Result) return;
-      const Bank bank = function.virtuals[operands[0].value].bank;
-      unsigned count = 0;
-      for (const Register reg : registers_of(bank)) {
-        ++count;
-        if (busy_until[number(reg)] > point + 1) continue;
-        busy_until[number(reg)] = intervals.ranges(operands[0].value).back().end;
-        break;
-      }
-      most.of(bank) = std::max(most.of(bank), count);
-    });
-    return most;
-  }
-
-  void preload(VirtualId value, bool loop_calls, Temporaries temporaries) {
-    // Beyond this many, a temporary that is evicted costs no more than a value that is reloaded.
-    constexpr unsigned most_reserved = 4;
-    if (registers.has(value)) return;
-    const bool is_available = is_constant(value) ? cursor.is_in_tight_loop()
-                                                 : intervals[value].defined < cursor.reading();
-    if (!is_available) return;
-    if (!loop_calls) {
-      const RegisterSet among = registers_for(value) - intervals.claimed_in(cursor.loop());
-      const unsigned reserved =
-          std::min(temporaries.of(function.virtuals[value].bank), most_reserved);
-      if (make_room(among, 1 + reserved)) registers.hold(value, choose_free(value, among));
-    } else if (cursor.wants_callee_saved(value) && make_room(callee_saved, 1)) {
-      registers.hold(value, choose_free(value, callee_saved));
-    }
-  }
-
-  // Drops values that the loop doesn't use until `wanted` of these registers are free, if it can.
-  // Those that the loop around it uses are the last to go.
-  bool make_room(RegisterSet among, unsigned wanted) {
-    const auto has_room = [&] { return (among & registers.free()).size() >= wanted; };
-    if (has_room()) return true;
-    RegisterSet idle;
-    RegisterSet idle_outside_too;
-    for (const Register reg : (among & registers.occupied())) {
-      const VirtualId value = registers.holder(reg);
-      if (intervals[value].block == cursor.block() || cursor.is_used_in_loop(value)) continue;
-      (cursor.is_used_in_outer_loop(value) ? idle : idle_outside_too).add(reg);
-    }
-    for (RegisterSet choices : {idle_outside_too, idle}) {
-      while (!has_room() && !choices.empty()) {
-        const Register victim = choose_cheapest(choices);
-        registers.release(victim);
-        choices.remove(victim);
-      }
-    }
-    return has_room();
-  }
-
-  // A value that the outer loop makes must be stored on each of its trips, and any other only once.
-  Register choose_cheapest(RegisterSet among) const {
-    RegisterSet made_earlier;
-    for (const Register reg : among) {
-      if (intervals[registers.holder(reg)].defined < cursor.outer_loop().begin)
-        made_earlier.add(reg);
-    }
-    return choose_victim(made_earlier.empty() ? among : made_earlier, cursor.reading());
   }
 
   Pool<Operand>& operands_;  // The function's.

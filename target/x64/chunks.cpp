@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <vector>
 
 namespace rootwalk::x64 {
@@ -10,6 +11,10 @@ namespace {
 using namespace isel;
 using ir::Predicate;
 using machine::Opcode;
+
+Shape integer_of_size(unsigned bytes) {
+  return {.parts = {Part{integer_kind(8 * bytes), static_cast<std::uint8_t>(8 * bytes)}}};
+}
 
 // Comparisons.
 
@@ -101,6 +106,47 @@ NodeId shuffle_four(const Lanes& lanes, std::array<LaneSource, 4> sources, NodeI
 }
 
 }  // namespace
+
+NodeId in_sse_register(Builder& builder, NodeId node) {
+  return builder.math.reinterpret(node,
+                                  size_of(builder.dag.kind(node)) == 4 ? Kind::F32 : Kind::F64);
+}
+
+NodeId load_chunk(Builder& builder, NodeId address, unsigned bytes) {
+  Dag& dag = builder.dag;
+  if (bytes >= chunk_bytes) return dag.load(Kind::Bytes16, address, chunk_bytes);
+  if (bytes == 4 || bytes == 8) return dag.load(bytes == 4 ? Kind::F32 : Kind::F64, address, bytes);
+  if (bytes < 8) {
+    const Parts integer = load_value(builder, integer_of_size(bytes), address);
+    return in_sse_register(builder, builder.part(integer, 0));
+  }
+  const NodeId low = load_chunk(builder, address, 8);
+  const NodeId high = load_chunk(builder, dag.offset(address, 8), bytes - 8);
+  return Lanes{builder, 8}.apply(Opcode::InterleaveLow, low, high);
+}
+
+void store_chunk(Builder& builder, NodeId chunk, NodeId address, unsigned bytes) {
+  Dag& dag = builder.dag;
+  if (bytes >= chunk_bytes || bytes == 4 || bytes == 8) {
+    return dag.store(chunk, address, std::min(bytes, chunk_bytes));
+  }
+  if (bytes < 8) {
+    const NodeId integer = dag.unary(Op::Bitcast, integer_kind(8 * bytes), chunk);
+    return store_value(builder, integer_of_size(bytes), builder.single(integer), address);
+  }
+  store_chunk(builder, chunk, address, 8);
+  const NodeId high = dag.unary(Op::HighHalf, Kind::F64, chunk);
+  store_chunk(builder, high, dag.offset(address, 8), bytes - 8);
+}
+
+// Each half is joined first, so a splat takes few steps.
+NodeId join_lanes(Builder& builder, std::span<const NodeId> lanes, unsigned size) {
+  if (lanes.size() == 1) return in_sse_register(builder, lanes[0]);
+  const std::size_t half = std::bit_ceil(lanes.size()) / 2;
+  const NodeId low = join_lanes(builder, lanes.first(half), size);
+  const NodeId high = join_lanes(builder, lanes.subspan(half), size);
+  return Lanes{builder, static_cast<unsigned>(half * size)}.apply(Opcode::InterleaveLow, low, high);
+}
 
 NodeId Lanes::apply(Opcode opcode, NodeId a, NodeId b, int immediate) const {
   const Node node{.op = Op::Packed,

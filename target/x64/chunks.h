@@ -1,4 +1,4 @@
-// Arithmetic on one chunk of a packed vector, in terms of what SSE2 has.
+// Operations on one chunk of a packed vector, in terms of what SSE2 has.
 //
 // SSE2 is full of gaps. It adds lanes of any size, but multiplies only those of 2 bytes, compares
 // only signed numbers, and can't shift single bytes. Each function here fills one gap with a few
@@ -49,6 +49,14 @@ struct Lanes {
   // The chunk with these lanes. Absent if they are too small and too scattered to be worth it.
   NodeId shuffle(std::span<const LaneSource> sources) const;
 };
+
+// A scalar's bits in the low end of an SSE register.
+isel::NodeId in_sse_register(isel::Builder& builder, isel::NodeId node);
+// Scalars of `size` bytes, side by side.
+isel::NodeId join_lanes(isel::Builder& builder, std::span<const isel::NodeId> lanes, unsigned size);
+// With fewer `bytes` than a chunk has, these take it in pieces, and touch nothing beyond them.
+isel::NodeId load_chunk(isel::Builder& builder, isel::NodeId address, unsigned bytes);
+void store_chunk(isel::Builder& builder, isel::NodeId chunk, isel::NodeId address, unsigned bytes);
 
 // The immediate of a shuffle that chooses these 4-byte lanes.
 constexpr int choosing(unsigned a, unsigned b, unsigned c, unsigned d) {

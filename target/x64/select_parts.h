@@ -58,7 +58,7 @@ AddressMatch match_address(const isel::Context& context, const isel::Dag& dag, i
 // An addition as a `lea`, if that would do the work of several instructions.
 std::optional<AddressMatch> match_lea(const isel::Dag& dag, isel::NodeId sum);
 
-// vectors.cpp and chunks.cpp
+// vectors.cpp
 
 // The `value` of a Packed node whose instruction has none.
 inline constexpr int no_immediate = -1;
