@@ -49,6 +49,7 @@ struct ValueInfo {
   bool is_exported = false;  // Must be left in its virtual registers, for another DAG to read.
   bool needs_no_code = false;
   bool is_undefined = false;  // Its recipe is the 0 that stands in for `undef`.
+  bool is_deopt_state = false;
   // If it is repeated, how many instructions that takes: 1, or more if its operand is repeated too.
   std::uint8_t repeated = 0;
   std::int32_t offset = 0;  // What a repeated address adds to its operand.

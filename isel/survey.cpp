@@ -62,14 +62,15 @@ void inherit_recipe(Context& context, ValueId copy, ValueId source) {
 // An optimizer moves `%p + 8` out of a loop, or a comparison away from its branch, as if a register
 // cost nothing. But beside its user such an instruction is free, or nearly so, and one register for
 // %p then serves for all its offsets. A reference is not repeated, since the rewrite has settled
-// which of those are live where. Nor is what a phi reads: `%p + 8` may be about to replace %p.
+// which of those are live where. Nor is what a phi reads: `%p + 8` may be about to replace %p. Nor
+// is deopt state, which must be in the one virtual register that the plan gives a home.
 void repeat_if_cheap(Context& context, ValueId id) {
   constexpr unsigned longest_chain = 4;
   const ir::Value& value = context[id];
   if (value.opcode != Opcode::GetElementPtr && value.opcode != Opcode::ICmp) return;
   ValueInfo& info = context.values[id];
   const std::span<const ValueId> operands = context.function().operands(id);
-  if (info.is_exported || context.is_constant(operands[0])) return;
+  if (info.is_exported || info.is_deopt_state || context.is_constant(operands[0])) return;
   const unsigned chain = context.values[operands[0]].repeated + 1;
   if (chain > longest_chain || context[operands[0]].type == ir::types::reference) return;
   if (value.type == ir::types::i1 && operands[1].is_constant()) {
@@ -141,6 +142,9 @@ void number_if_recorded(Context& context, ValueId id, std::vector<ValueId>& reco
   const auto number = static_cast<std::uint32_t>(recorded.size());
   recorded.push_back(id);
   context.values[id].statepoint = number;
+  for (const ValueId value : function.call_operands(id).deopt) {
+    if (value.is_local()) context.values[value].is_deopt_state = true;
+  }
   // The landing pad is the statepoint's token on the unwind edge.
   if (function[id].opcode == Opcode::Invoke) {
     context.values[landing_pad_of(function, id)].statepoint = number;

@@ -148,7 +148,13 @@ class RecordReader {
     const auto own = std::find_if(first, end, [&](const auto& entry) {
       return code_.aliases.connect(function_.virtuals[entry.second].origin, recorded.origin);
     });
-    return own != end ? own->second : first->second;
+    if (own != end) return own->second;
+    // If its own slot merely has the offset of another's, then no operand is meant for it.
+    const bool is_in_own_slot =
+        recorded.slot && place == in_slot(function_.frame, recorded.slot) + offset;
+    const bool is_anothers =
+        is_in_own_slot && function_.virtuals[first->second].slot != recorded.slot;
+    return is_anothers ? machine::VirtualId{} : first->second;
   }
 
   bool is_reference(ir::ValueId value) const {

@@ -124,7 +124,7 @@ Term term(isel::StoreReason reason) {
   using enum isel::StoreReason;
   switch (reason) {
     case NeedsNoSlot: return {"needs no slot", ""};
-    case NewSlot: return {"new slot", "stored, because the policy never reuses a slot"};
+    case NewSlot: return {"new slot", "stored, because it gets a new slot at each safepoint"};
     case NoPreviousSlot:
       return {"no previous slot", "stored, because no slot was found to hold it"};
     case FirstVisitHome:
@@ -151,9 +151,9 @@ Term term(machine::SlotKind kind) {
   switch (kind) {
     case Incoming: return {"incoming", "an argument from the caller"};
     case Local: return {"local", "a local variable"};
-    case Statepoint: return {"statepoint", "stored before a safepoint, loaded after it"};
+    case Statepoint: return {"statepoint", "stored before a safepoint that records it"};
     case Home: return {"home", "the home of a value and its relocations"};
-    case Spill: return {"spill", "spilled for want of a register"};
+    case Spill: return {"spill", "spilled, for while it has no register"};
   }
   return {};
 }

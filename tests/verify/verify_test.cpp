@@ -5,6 +5,7 @@
 #include <random>
 
 #include "pipeline/pipeline.h"
+#include "runtime/format/statepoint.h"
 #include "tests/support/support.h"
 #include "verify/root_checker.h"
 #include "verify/timeline.h"
@@ -148,6 +149,25 @@ TEST(RootChecker, NoticesACalleeSavedRegisterThatIsNotSaved) {
     for (machine::Register& reg : compiled.allocated.frame.saved) reg = machine::Register::R15;
   }
   EXPECT_THAT(subject.message(), HasSubstr("that the prologue doesn't save"));
+}
+
+TEST(RootChecker, NoticesAnEmptyHomeAtAnothersOffset) {
+  Subject subject("homes.ll", R"(
+    declare void @g()
+    define ptr addrspace(1) @f(i64 %n, ptr addrspace(1) %p) gc "statepoint-example" {
+      call void @g() ["deopt"(i64 %n)]
+      ret ptr addrspace(1) %p
+    })",
+                  {});
+  ASSERT_EQ(subject.message(), "");
+  machine::Function& function = subject.result.functions.begin()->allocated;
+  machine::Virtual& number = *std::ranges::find_if(
+      function.virtuals, [](const auto& value) { return value.slot && !value.is_reference; });
+  const std::int32_t roots_offset = subject.table.locations.back().offset;
+  function.frame.slots[number.slot].offset = roots_offset;
+  subject.table.locations[stack_map::leading_constants].offset = roots_offset;
+  number.slot = {};
+  EXPECT_THAT(subject.message(), HasSubstr("needs %n, but gets %p"));
 }
 
 TEST(RootChecker, NoticesALocationThatNamesAConstantsRegister) {

@@ -47,3 +47,13 @@ a:
 b:
   ret i32 2
 }
+
+; The record must name the place that %is_large is stored in, so that is not repeated.
+define void @recorded(i64 %n) {
+entry:
+  %is_large = icmp sgt i64 %n, 5
+  br label %next
+next:
+  call void @work() ["deopt"(i1 %is_large)]
+  ret void
+}
