@@ -7,7 +7,12 @@ namespace {
 class RangeFinder {
  public:
   RangeFinder(const Flow& flow, const Intervals& intervals)
-      : flow_(flow), intervals_(intervals), visits_(flow.graph.size()) {}
+      : flow_(flow), intervals_(intervals), visits_(flow.graph.size()) {
+    for (const ir::LoopId id : flow.loops.ids()) {
+      const ir::Loop& loop = flow.loops[id];
+      reducible_.add(loop.is_irreducible ? with_one_way_in(loop.parent) : id);
+    }
+  }
 
   // A range for each block or loop that the value is live in, along the line.
   std::span<const LiveRange> find(VirtualId value) {
@@ -44,26 +49,35 @@ class RangeFinder {
   }
 
   // A value that comes into a loop from outside is live throughout, since every block of a loop
-  // leads to every other. So the walk takes the loop in one step, and goes on from its one way in.
+  // leads to every other. So the walk takes the loop in one step, and goes on from its header. Each
+  // header on the way out is given the same range, so that no nest is climbed twice.
   std::uint32_t add_range(ir::Node block) {
     const Point begin = intervals_.span_of(BlockId{block}).begin;
     LiveRange range{begin, begin};
-    for (ir::LoopId loop = flow_.loops.innermost(block); loop; loop = flow_.loops[loop].parent) {
-      if (flow_.loops.contains(loop, home_)) break;
-      if (flow_.loops[loop].is_irreducible) continue;
-      block = flow_.loops[loop].header;
+    headers_.clear();
+    for (ir::LoopId loop = with_one_way_in(flow_.loops.innermost(block));
+         loop && !flow_.loops.contains(loop, home_) && visits_[block].value != value_;
+         loop = with_one_way_in(flow_.loops[loop].parent)) {
+      block = headers_.emplace_back(flow_.loops[loop].header);
       range = intervals_.span_of(flow_, loop);
     }
-    if (visits_[block].value == value_) return visits_[block].range;
-    visits_[block] = {value_, static_cast<std::uint32_t>(ranges_.size())};
-    ranges_.push_back(range);
-    live_in_.push_back(block);
+    if (visits_[block].value != value_) {
+      visits_[block] = {value_, static_cast<std::uint32_t>(ranges_.size())};
+      ranges_.push_back(range);
+      live_in_.push_back(block);
+    }
+    for (const ir::Node header : headers_) visits_[header] = visits_[block];
     return visits_[block].range;
   }
+
+  // The loop itself, or the nearest one around it that is entered only at its header.
+  ir::LoopId with_one_way_in(ir::LoopId loop) const { return loop ? reducible_[loop] : loop; }
 
   const Flow& flow_;
   const Intervals& intervals_;
   std::vector<Visit> visits_;
+  Table<ir::LoopId, ir::LoopId> reducible_;
+  std::vector<ir::Node> headers_;
   VirtualId value_;
   ir::Node home_ = 0;              // The block that defines it.
   std::vector<LiveRange> ranges_;  // The first is in that block.

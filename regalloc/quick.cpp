@@ -1,15 +1,17 @@
 // The quick allocator, which follows the fast selector. It never works out where values are live.
 //
-// A value that another block reads is stored as soon as it is made, so its slot is always good and
-// a register is only a copy of that. Any other value is stored only if it loses its register before
-// its last use. So there is nothing for an edge to settle but its arguments, which go from slot to
-// slot, and nothing for a call to shelter: it leaves every value in its slot.
+// The blocks are taken in *runs*: a block whose one way in is from the block before it is in that
+// one's run, and begins with its registers. A value that another run reads is stored as soon as it
+// is made, so its slot is always good and a register is only a copy of that. Any other value is
+// stored only if it loses its register before its last use. So there is nothing for an edge to
+// settle but its arguments, which go to their slots, and nothing for a call to shelter: it leaves
+// every value in its slot.
 //
 //     bb1:  v1 = load [slot0]          mov rax, [rsp]         v1 is read only here
 //           v2 = add v1, 8             add rax, 8
-//           call @f                    mov [rsp + 8], rax     v2 is read in bb2, so it is stored
+//           jump bb2                   mov [rsp + 8], rax     v2 is read in a loop, so it is stored
+//     bb2:  call @f, v2:rdi            mov rdi, [rsp + 8]
 //           jump bb2                   call @f
-//     bb2:  ret v2:rax                 mov rax, [rsp + 8]
 //
 // The code is slower than the scan's, and the frame is larger, since no two slots share an offset.
 #include <algorithm>
@@ -34,14 +36,17 @@ class Quick {
         ways_in_(function.blocks.size()) {}
 
   RegisterSet run() {
-    find_last_uses();
+    list_reachable_blocks();
+    BlockId head;
+    for (std::size_t place = 0; place < order_.size(); ++place) {
+      if (begins_run(place)) head = order_[place];
+      note_uses(order_[place], head);
+    }
+
     code_.reserve(2 * function_.instruction_pool.size());
-    BlockId previous;
-    for (const BlockId block : order_) {
-      // Where the one way in is from the block before, the registers still hold what they held.
-      if (!previous || ways_in_[block] != Ways{1, previous}) release_all();
-      allocate_block(block);
-      previous = block;
+    for (std::size_t place = 0; place < order_.size(); ++place) {
+      if (begins_run(place)) release_all();
+      allocate_block(order_[place]);
     }
     function_.instruction_pool = std::move(code_);
     put_cold_blocks_last(function_);
@@ -52,8 +57,8 @@ class Quick {
   // Instructions are numbered as selection made them, which is in reverse postorder.
   struct Value {
     std::uint32_t last_use = 0;
-    BlockId block;           // That defines it.
-    bool is_shared = false;  // Another block reads it.
+    BlockId head;            // Of the run that defines it.
+    bool is_shared = false;  // Another run reads it.
     bool is_stored = false;
     Register wanted = no_register;  // The register that a use is fixed to.
   };
@@ -64,15 +69,21 @@ class Quick {
     bool operator==(const Ways&) const = default;
   };
 
-  // Also lists the blocks that can be reached, and empties the others.
-  void find_last_uses() {
+  bool begins_run(std::size_t place) const {
+    return place == 0 || ways_in_[order_[place]] != Ways{1, order_[place - 1]};
+  }
+
+  // The others are emptied.
+  void list_reachable_blocks() {
     for (const BlockId block : function_.blocks.ids()) order_.push_back(block);
     std::ranges::sort(order_, {},
                       [&](BlockId id) { return function_.blocks[id].instructions.first; });
     std::size_t reachable = 0;
     for (const BlockId block : order_) {
       if (block == machine::entry_block || ways_in_[block].count > 0) {
-        note_uses(block);
+        for (const machine::Edge& edge : function_.successors(block)) {
+          ways_in_[edge.target] = {ways_in_[edge.target].count + 1, block};
+        }
         order_[reachable++] = block;
       } else {
         function_.blocks[block] = {.origin = function_.blocks[block].origin};
@@ -81,17 +92,17 @@ class Quick {
     order_.resize(reachable);
   }
 
-  void note_uses(BlockId block) {
+  void note_uses(BlockId block, BlockId head) {
     const auto note_use = [&](VirtualId value, std::uint32_t number) {
       values_[value].last_use = number;
-      values_[value].is_shared |= values_[value].block != block;
+      values_[value].is_shared |= values_[value].head != head;
     };
     for (const VirtualId parameter : function_.parameters(block))
       values_[parameter].is_stored = true;
     std::uint32_t number = function_.blocks[block].instructions.first;
     for (const Instruction& instruction : function_.instructions(block)) {
       for (const auto& [value, role, fixed] : function_.operands(instruction)) {
-        if (role == Role::Result) values_[value].block = block;
+        if (role == Role::Result) values_[value].head = head;
         if (fixed != no_register) values_[value].wanted = fixed;
         note_use(value, number);
       }
@@ -99,7 +110,6 @@ class Quick {
     }
     for (const machine::Edge& edge : function_.successors(block)) {
       for (const VirtualId argument : function_.arguments(edge)) note_use(argument, number);
-      ways_in_[edge.target] = {ways_in_[edge.target].count + 1, block};
     }
   }
 

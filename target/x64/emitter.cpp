@@ -78,8 +78,7 @@ FrameState state_after(FrameState state, const Assembly& assembly) {
 // Sizing the jumps. All of them start long, and all padding is taken to be the most that it can be.
 // Then a jump that is found near enough stays so, whatever happens to the others.
 
-constexpr std::uint32_t function_alignment = 16;
-constexpr std::uint32_t loop_alignment = 32;  // And so of a function that has an aligned loop.
+constexpr std::uint32_t code_alignment = 32;  // Of functions, and of the tops of hot loops.
 
 // A block's code: a body, then perhaps a conditional jump, then perhaps an unconditional one.
 struct BlockCode {
@@ -98,7 +97,7 @@ std::uint32_t set_offsets(const machine::Function& function, BlockCodes& blocks,
   std::uint32_t size = 0;
   for (const BlockId block : function.layout) {
     if (function.blocks[block].is_aligned) {
-      size = padding == Padding::Exact ? align_up(size, loop_alignment) : size + loop_alignment - 1;
+      size = padding == Padding::Exact ? align_up(size, code_alignment) : size + code_alignment - 1;
     }
     blocks[block].offset = size;
     size += blocks[block].length();
@@ -174,9 +173,7 @@ class FunctionEncoder {
     const ir::Global& global = module_.globals[global_];
     const emit::SectionId section =
         image_.section_for(global, sections::code, emit::SectionKind::Code);
-    const bool has_loop = std::ranges::any_of(function_.blocks, &machine::Block::is_aligned);
-    const std::uint32_t alignment = has_loop ? loop_alignment : function_alignment;
-    const std::uint32_t offset = image_.align(section, std::max(alignment, global.alignment));
+    const std::uint32_t offset = image_.align(section, std::max(code_alignment, global.alignment));
     image_.define(emit::symbol_of(global_), section, offset, size);
     // Not the function's symbol: a linker may give that to another definition.
     const emit::SymbolAddress start = image_.address(section, offset);
