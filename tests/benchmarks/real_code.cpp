@@ -53,9 +53,16 @@ Reports real_code(const Scratch& scratch) {
   for (const std::filesystem::path& source : real_programs()) {
     const std::string name = source.stem();
     const std::string module = optimized(source, scratch);
-    const Built ours = build_with(our_compiler, module, scratch / "ours", 15);
-    const Built fast = build_with(our_fast_compiler, module, scratch / "fast", 15);
-    const Built theirs = build_with(their_compiler, module, scratch / "theirs", 3);
+    Built ours, fast, theirs;
+    const auto keep_best = [](Built& best, const Built& next) {
+      if (best.executable.empty() || next.cost.milliseconds < best.cost.milliseconds) best = next;
+    };
+    // They take turns, since the machine's speed drifts.
+    for (int turn = 0; turn < 4; ++turn) {
+      keep_best(ours, build_with(our_compiler, module, scratch / "ours", 5));
+      keep_best(fast, build_with(our_fast_compiler, module, scratch / "fast", 5));
+      keep_best(theirs, build_with(their_compiler, module, scratch / "theirs", 1));
+    }
     const double our_time = ours.cost.milliseconds;
     const double their_time = theirs.cost.milliseconds;
     compiling.rows.push_back({name,
